@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(Throng VERSION 0.1.0 LANGUAGES C CXX)
+
+option(THRONG_BUILD_SERVER "Build the server and its clients, which need gRPC" ON)
+option(THRONG_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+find_package(absl CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(core)
+if(THRONG_BUILD_SERVER)
+  add_subdirectory(proto)
+  add_subdirectory(server)
+  add_subdirectory(clients)
+endif()
+if(THRONG_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

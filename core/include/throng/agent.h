@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/status/status.h"
+#include "throng/limits.h"
+#include "throng/vec2.h"
+
+namespace throng {
+
+// Chosen by the caller. 0 is never an agent.
+using AgentId = uint64_t;
+
+// Everything that a caller says about an agent.
+struct Agent {
+  AgentId id = 0;
+  Vec2 position;
+  float radius = 0;
+  Vec2 velocity;
+
+  // Where it wants to go, before avoidance. Zero stops it.
+  Vec2 desired_velocity;
+
+  // Shares out overlap correction; it plays no part in acceleration. Raised to kMinMass.
+  float mass = 1;
+
+  // An agent neither avoids nor gives way to one of lower priority.
+  int32_t avoidance_priority = 0;
+
+  // 0 heads straight on, 1 is standard, more swerves harder. Raised to 0.
+  float avoidance_weight = 1;
+
+  // Scales Settings::correction_velocity_influence for this agent. Raised to 0.
+  float correction_velocity_weight = 1;
+
+  // How fast other agents may push it; 0 or less is no limit. Obstacles ignore it.
+  float maximum_correction_speed = 0;
+
+  // Two agents collide when each one's mask shares a bit with the other's layer.
+  uint32_t layer = 1;
+  uint32_t collision_mask = kAllLayers;
+
+  // The layers whose agents raise contact events with this one, whatever the collision masks say.
+  uint32_t contact_event_mask = 0;
+
+  // An inactive agent keeps its id and properties, takes no part in anything and costs no time.
+  bool active = true;
+
+  // Takes the steered velocity at once, without smoothing.
+  bool immediate_velocity = false;
+
+  // Follows its input without avoidance or slowdown, and is swept against the agents in its way.
+  bool direct_control = false;
+
+  // Is corrected by its deepest contact alone, not by the sum of them.
+  bool stable_contact_resolution = false;
+
+  friend bool operator==(const Agent&, const Agent&) = default;
+};
+
+// Changes the fields that it sets. Simulation::Teleport changes the position.
+struct AgentUpdate {
+  std::optional<float> radius;
+  std::optional<Vec2> velocity;
+  std::optional<Vec2> desired_velocity;
+  std::optional<float> mass;
+  std::optional<int32_t> avoidance_priority;
+  std::optional<float> avoidance_weight;
+  std::optional<float> correction_velocity_weight;
+  std::optional<float> maximum_correction_speed;
+  std::optional<uint32_t> layer;
+  std::optional<uint32_t> collision_mask;
+  std::optional<uint32_t> contact_event_mask;
+  std::optional<bool> active;
+  std::optional<bool> immediate_velocity;
+  std::optional<bool> direct_control;
+  std::optional<bool> stable_contact_resolution;
+
+  void ApplyTo(Agent& agent) const;
+};
+
+// The checks that Simulation makes, for callers who want to refuse a batch before any of it
+// applies. An error names the field, its value and its range.
+absl::Status Validate(const Agent& agent);
+absl::Status Validate(const AgentUpdate& update);
+absl::Status ValidatePosition(const char* field, Vec2 position);
+absl::Status ValidateVelocity(const char* field, Vec2 velocity);
+
+}  // namespace throng

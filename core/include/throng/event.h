@@ -1,0 +1,27 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+#include "throng/agent.h"
+
+namespace throng {
+
+// In the order in which one tick's events come.
+enum class EventKind : uint8_t {
+  // A touching pair has parted by more than the contact skin, or one of the two was despawned,
+  // deactivated or no longer selected by a mask. Every enter gets exactly one.
+  kContactExit,
+  // Two circles touch, and either one's contact_event_mask has a bit of the other's layer.
+  kContactEnter,
+};
+
+struct Event {
+  EventKind kind{};
+  AgentId agent = 0;  // Of a pair, the lower id.
+  AgentId other = 0;
+
+  friend auto operator<=>(const Event&, const Event&) = default;
+};
+
+}  // namespace throng

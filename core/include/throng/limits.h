@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace throng {
+
+// The ranges that every input is checked against. Positions are 32-bit floats, so their spacing
+// grows with the distance from the origin: stay within about 100,000 radii of it.
+inline constexpr float kMaxCoordinate = 1e7F;  // Agents stop at this edge of the world.
+inline constexpr float kMaxSpeed = 1e5F;
+inline constexpr float kMinRadius = 1e-3F;
+inline constexpr float kMaxRadius = 1e5F;
+inline constexpr float kMinMass = 1e-4F;
+inline constexpr float kMaxMass = 1e12F;
+inline constexpr float kMaxWeight = 1e6F;
+inline constexpr int32_t kMinPriority = -32768;
+inline constexpr int32_t kMaxPriority = 32767;
+inline constexpr float kMinTimeStep = 1e-6F;
+inline constexpr float kMaxTimeStep = 60;
+inline constexpr size_t kMaxObstaclePoints = 10'000;
+
+inline constexpr uint32_t kAllLayers = 0xFFFFFFFF;
+
+// What one world may hold. Memory follows what it does hold, not these.
+struct Limits {
+  // Active and inactive together; at most 2^28.
+  uint32_t max_agents = 2'000'000;
+
+  // Each edge of a polyline or polygon counts as one.
+  uint32_t max_obstacles = 1'000'000;
+
+  // Past this many touching pairs, contact events are rationed where agents pile up: see
+  // State::piled_up. 0 means 500,000 plus 8 for each agent; a packed crowd has 3 for each.
+  uint32_t max_contact_pairs = 0;
+
+  friend bool operator==(const Limits&, const Limits&) = default;
+};
+
+}  // namespace throng

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <future>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "throng/agent.h"
+#include "throng/limits.h"
+#include "throng/obstacle.h"
+#include "throng/options.h"
+#include "throng/settings.h"
+#include "throng/state.h"
+
+namespace throng {
+
+// Becomes ready when a scheduled step has finished. Any other job's future can stand in for one.
+using StepHandle = std::shared_future<void>;
+
+// A deterministic 2D crowd of circles.
+//
+//   Simulation crowd = *Simulation::Create();
+//   crowd.Spawn({.id = 1, .position = {0, 0}, .radius = 0.4f, .desired_velocity = {2, 0}});
+//   crowd.Step(1.0f / 30);
+//   Vec2 position = crowd.state().Find(1)->position();
+//
+// One thread at a time may call it; hand a State to the others. Every call but Schedule first
+// waits for the scheduled steps. A call that fails changes nothing.
+class Simulation {
+ public:
+  static absl::StatusOr<Simulation> Create(const Options& options = {}, const Limits& limits = {});
+
+  // Continues from State::Snapshot, with the limits that it was taken under.
+  static absl::StatusOr<Simulation> Restore(std::string_view snapshot, const Options& options = {});
+
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
+  ~Simulation();
+
+  absl::Status Spawn(const Agent& agent);
+  absl::Status Update(AgentId id, const AgentUpdate& update);
+  absl::Status Despawn(AgentId id);
+
+  // The fast way to change the desired velocity alone.
+  absl::Status Steer(AgentId id, Vec2 desired_velocity);
+
+  // Puts an agent somewhere without travelling there, and clears its contact state and its chosen
+  // side round obstacles.
+  absl::Status Teleport(AgentId id, Vec2 position, bool keep_velocity = false);
+
+  // Adds the obstacle, or replaces the one with its id.
+  absl::Status PutObstacle(Obstacle obstacle);
+  absl::Status RemoveObstacle(ObstacleId id);
+
+  // Returns a warning for each value that was clamped.
+  absl::StatusOr<std::vector<std::string>> SetSettings(const Settings& settings);
+
+  // Advances by `seconds`; 0 or less does nothing. Once its buffers have grown to fit the crowd, a
+  // step allocates nothing.
+  absl::Status Step(float seconds);
+
+  // Starts the same step on another thread, after `dependency` and after the step scheduled
+  // before it. With 0 seconds or less it returns `dependency`, which may be empty.
+  absl::StatusOr<StepHandle> Schedule(float seconds, StepHandle dependency = {});
+
+  // The world as it stands, changes since the last step included.
+  State state();
+
+  bool HasAgent(AgentId id);
+  size_t agent_count();
+  // What the obstacle counts for against Limits::max_obstacles; 0 if there is none with this id.
+  size_t edge_count(ObstacleId id);
+  size_t edge_count();
+  Settings settings();
+  // As `settings`, with the automatic lengths that the next step will use.
+  Settings settings_in_force();
+
+  int threads() const;
+  std::string_view simd() const;
+
+ private:
+  struct Impl;
+  explicit Simulation(std::unique_ptr<Impl> impl);
+
+  // Waits for the scheduled steps.
+  Impl& Idle();
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace throng

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "throng/agent.h"
+#include "throng/contact.h"
+#include "throng/event.h"
+#include "throng/limits.h"
+#include "throng/obstacle.h"
+#include "throng/raycast.h"
+#include "throng/settings.h"
+
+namespace throng {
+
+namespace internal {
+struct World;
+}
+
+// One active agent of a State, valid as long as that State is.
+class AgentView {
+ public:
+  AgentId id() const;
+  float radius() const;
+  uint32_t layer() const;
+
+  // After avoidance, movement, overlap correction and obstacles.
+  Vec2 position() const;
+  // After movement and obstacles, before overlap correction.
+  Vec2 moved_position() const;
+  Vec2 velocity() const;
+  ContactState contact() const;
+  // Empty unless the step that made this state kept diagnostics.
+  std::optional<Diagnostics> diagnostics() const;
+
+  // Every input, as it now stands.
+  Agent agent() const;
+
+ private:
+  friend class State;
+  AgentView(const internal::World* world, uint32_t row) : world_(world), row_(row) {}
+
+  const internal::World* world_;
+  uint32_t row_;
+};
+
+// A whole world at one moment. It never changes, so any thread may read it while the simulation
+// goes on, and it may outlive the simulation. Taking or copying one copies no agents.
+class State {
+ public:
+  // How many steps led here.
+  uint64_t tick() const;
+
+  // The active agents, by place: near agents are near in this order, which changes every tick.
+  size_t active_count() const;
+  AgentView active(size_t index) const;
+
+  // All agents, inactive ones included, by id.
+  size_t agent_count() const;
+  Agent agent(size_t index) const;
+  // The index of the first agent whose id is `id` or more.
+  size_t LowerBound(AgentId id) const;
+
+  // Empty if there is no such agent, or it is inactive.
+  std::optional<AgentView> Find(AgentId id) const;
+
+  // By id. An obstacle that has not been put again keeps its address from state to state.
+  std::span<const std::shared_ptr<const Obstacle>> obstacles() const;
+
+  // As set, after clamping.
+  const Settings& settings() const;
+  // With the automatic lengths filled in.
+  Settings settings_in_force() const;
+  const Limits& limits() const;
+
+  // What the step that made this state reported, in order.
+  std::span<const Event> events() const;
+
+  // Appends an enter for each pair of `agent` that has entered and not exited. Over all active
+  // agents, each such pair comes once.
+  void AppendTouchingPairs(AgentView agent, std::vector<Event>& pairs) const;
+
+  // More pairs touched than Limits::max_contact_pairs. Agents in the pile then report at most 32
+  // new partners at a time; all others, and every exit, stay exact.
+  bool piled_up() const;
+
+  // Fills `hits` with the nearest hits, by distance and then id. Allocates nothing.
+  absl::StatusOr<RaycastResult> Raycast(const Ray& ray, std::span<RaycastHit> hits) const;
+
+  // Covers everything that the next step depends on. Equal hashes mean equal futures.
+  uint64_t Hash() const;
+
+  // Bytes from which Simulation::Restore continues exactly, on any machine.
+  std::string Snapshot() const;
+
+ private:
+  friend class Simulation;
+  explicit State(std::shared_ptr<const internal::World> world) : world_(std::move(world)) {}
+
+  std::shared_ptr<const internal::World> world_;
+};
+
+}  // namespace throng

@@ -1,0 +1,121 @@
+#include "throng/simulation.h"
+
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "model/checks.h"
+#include "snapshot/snapshot.h"
+#include "step/engine.h"
+#include "step/scheduler.h"
+
+namespace throng {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+
+absl::Status CheckTimeStep(float seconds) {
+  return internal::CheckRange("the time step", seconds, kMinTimeStep, kMaxTimeStep);
+}
+
+}  // namespace
+
+struct Simulation::Impl {
+  Impl(const Options& options, internal::SimdTarget simd) : engine(options, std::move(simd)) {}
+
+  internal::Engine engine;
+  internal::Editor& editor = engine.editor();
+  internal::Scheduler scheduler{[this](float seconds) { engine.Step(seconds); }};
+};
+
+absl::StatusOr<Simulation> Simulation::Create(const Options& options, const Limits& limits) {
+  if (options.threads < 0 || options.threads > kMaxThreads) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("threads is %d, but must be from 0 to %d", options.threads, kMaxThreads));
+  }
+  if (absl::Status status = internal::CheckLimits(limits); !status.ok()) return status;
+  absl::StatusOr<internal::SimdTarget> simd = internal::SimdTarget::Named(options.simd);
+  if (!simd.ok()) return simd.status();
+  auto impl = std::make_unique<Impl>(options, *std::move(simd));
+  impl->engine.world().limits = limits;
+  return Simulation(std::move(impl));
+}
+
+absl::StatusOr<Simulation> Simulation::Restore(std::string_view snapshot, const Options& options) {
+  absl::StatusOr<Simulation> simulation = Create(options);
+  if (!simulation.ok()) return simulation;
+  Impl& impl = *simulation->impl_;
+  absl::Status status = internal::ReadSnapshot(snapshot, impl.engine.world(), impl.editor);
+  if (!status.ok()) return status;
+  return simulation;
+}
+
+Simulation::Simulation(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+Simulation::Simulation(Simulation&&) noexcept = default;
+Simulation& Simulation::operator=(Simulation&&) noexcept = default;
+Simulation::~Simulation() = default;
+
+Simulation::Impl& Simulation::Idle() {
+  impl_->scheduler.Drain();
+  return *impl_;
+}
+
+absl::Status Simulation::Spawn(const Agent& agent) { return Idle().editor.Spawn(agent); }
+
+absl::Status Simulation::Update(AgentId id, const AgentUpdate& update) {
+  return Idle().editor.Update(id, update);
+}
+
+absl::Status Simulation::Despawn(AgentId id) { return Idle().editor.Despawn(id); }
+
+absl::Status Simulation::Steer(AgentId id, Vec2 desired_velocity) {
+  return Idle().editor.Steer(id, desired_velocity);
+}
+
+absl::Status Simulation::Teleport(AgentId id, Vec2 position, bool keep_velocity) {
+  return Idle().editor.Teleport(id, position, keep_velocity);
+}
+
+absl::Status Simulation::PutObstacle(Obstacle obstacle) {
+  return Idle().editor.PutObstacle(std::move(obstacle));
+}
+
+absl::Status Simulation::RemoveObstacle(ObstacleId id) { return Idle().editor.RemoveObstacle(id); }
+
+absl::StatusOr<std::vector<std::string>> Simulation::SetSettings(const Settings& settings) {
+  absl::StatusOr<ClampedSettings> clamped = Clamp(settings);
+  if (!clamped.ok()) return clamped.status();
+  Idle().engine.world().settings = clamped->settings;
+  return std::move(clamped->warnings);
+}
+
+absl::Status Simulation::Step(float seconds) {
+  if (seconds <= 0) return absl::OkStatus();
+  absl::Status status = CheckTimeStep(seconds);
+  if (status.ok()) Idle().engine.Step(seconds);
+  return status;
+}
+
+absl::StatusOr<StepHandle> Simulation::Schedule(float seconds, StepHandle dependency) {
+  if (seconds <= 0) return dependency;
+  if (absl::Status status = CheckTimeStep(seconds); !status.ok()) return status;
+  return impl_->scheduler.Add(seconds, std::move(dependency));
+}
+
+State Simulation::state() {
+  return State(std::make_shared<const internal::World>(Idle().engine.Settle()));
+}
+
+bool Simulation::HasAgent(AgentId id) { return Idle().editor.Has(id); }
+size_t Simulation::agent_count() { return Idle().editor.agent_count(); }
+size_t Simulation::edge_count(ObstacleId id) { return Idle().editor.edge_count(id); }
+size_t Simulation::edge_count() { return Idle().editor.edge_count(); }
+Settings Simulation::settings() { return Idle().engine.world().settings; }
+
+Settings Simulation::settings_in_force() {
+  return Idle().engine.NextLayout().FilledInto(settings());
+}
+
+int Simulation::threads() const { return impl_->engine.threads(); }
+std::string_view Simulation::simd() const { return impl_->engine.simd().name; }
+
+}  // namespace throng

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "state/editor.h"
+#include "state/world.h"
+
+namespace throng::internal {
+
+// docs/snapshots.md has the layout. The world must be settled.
+std::string WriteSnapshot(const World& world);
+
+// Hashes the same bytes, less the few that cannot affect a later tick.
+uint64_t HashWorld(const World& world);
+
+// Fills an empty world. Memory follows the size of `bytes`, whatever they claim.
+absl::Status ReadSnapshot(std::string_view bytes, World& world, Editor& editor);
+
+}  // namespace throng::internal

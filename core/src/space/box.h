@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "throng/vec2.h"
+
+namespace throng::internal {
+
+// Axis-aligned. It starts out empty, overlapping nothing.
+struct Box {
+  static constexpr float kFar = std::numeric_limits<float>::max();
+
+  Vec2 low{kFar, kFar};
+  Vec2 high{-kFar, -kFar};
+
+  bool empty() const { return low.x > high.x; }
+
+  bool Contains(Vec2 point) const {
+    return low.x <= point.x && point.x <= high.x && low.y <= point.y && point.y <= high.y;
+  }
+
+  void Include(const Box& other) {
+    low = {std::min(low.x, other.low.x), std::min(low.y, other.low.y)};
+    high = {std::max(high.x, other.high.x), std::max(high.y, other.high.y)};
+  }
+
+  void Include(Vec2 point) { Include(Box{point, point}); }
+
+  Box Grown(float margin) const { return {low - Vec2{margin, margin}, high + Vec2{margin, margin}}; }
+};
+
+}  // namespace throng::internal

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "state/agent_table.h"
+#include "state/census.h"
+#include "state/column.h"
+#include "throng/settings.h"
+
+namespace throng::internal {
+
+// How agents map to cells. There is no array of cells: the agent table is sorted by cell, so any
+// stretch of a strip is one run of rows, and empty space costs nothing.
+//
+//   cell = tier (7 bits) | strip (25 bits) | column (32 bits)
+//
+// A strip is one cell size high and a column a quarter of that wide. A tier holds the agents of one
+// size class, ordinary or assertive. Class 0 is the typical size; each class up or down doubles or
+// halves the radii, the cells and the neighbour distance.
+struct GridLayout {
+  static constexpr int kTierShift = 57;
+  static constexpr int kClassBias = 32;
+  static constexpr int kColumnsPerCell = 4;
+
+  // Strips and columns are clamped to this, where floats are coarser than cells anyway.
+  static constexpr int32_t kMaxStrip = (1 << 24) - 1;
+  static constexpr int32_t kMaxColumn = 1 << 30;
+
+  // Across what gap two agents are neighbours whatever their size, in neighbour distances.
+  static constexpr float kGapShare = 1.0F / 3;
+
+  // `typical_radius` is 0 in a world that has never had an agent.
+  static GridLayout For(const Settings& settings, float typical_radius);
+
+  // `settings` with each automatic length replaced by this layout's.
+  Settings FilledInto(Settings settings) const {
+    settings.cell_size = settings.cell_size.value_or(cell_size);
+    settings.neighbor_distance = neighbor_distance;
+    return settings;
+  }
+
+  float cell_size = 0;
+  float neighbor_distance = 0;
+  float smallest_typical = 0;  // Class 0 is the radii from here
+  float largest_typical = 0;   // to here.
+
+  friend bool operator==(const GridLayout&, const GridLayout&) = default;
+};
+
+// Rows `begin` up to but not including `end`.
+struct RowRange {
+  Row begin;
+  Row end;
+
+  uint32_t size() const { return end - begin; }
+};
+
+// The agents of one tier at one height. Only strips that hold agents exist.
+struct Strip {
+  int32_t number;
+  RowRange rows;
+};
+
+struct Tier {
+  int size_class;
+  bool assertive;
+  float largest_radius;
+  float neighbor_distance;
+  float strips_per_unit;
+  uint32_t first_strip;  // In Grid::strips.
+  uint32_t strip_count;
+  RowRange rows;
+
+  // Both never fall as the coordinate rises, which is all that a search relies on. The sort does
+  // the same arithmetic in vectors.
+  int32_t StripAt(float y) const { return Floor(y * strips_per_unit, GridLayout::kMaxStrip); }
+  int32_t ColumnAt(float x) const {
+    return Floor(x * (strips_per_unit * GridLayout::kColumnsPerCell), GridLayout::kMaxColumn);
+  }
+
+ private:
+  static int32_t Floor(float value, int32_t limit) {
+    value = std::clamp(value, -static_cast<float>(limit), static_cast<float>(limit));
+    const auto whole = static_cast<int32_t>(value);
+    return whole - static_cast<int32_t>(static_cast<float>(whole) > value);
+  }
+};
+
+// The directory of a sorted agent table. It is exact for the positions in that table.
+struct Grid {
+  GridLayout layout;
+  Column<Tier> tiers;  // Smallest first.
+  Column<Strip> strips;
+  Column<int32_t> columns;  // For each row, written by the sort.
+
+  // Lists the tiers and strips of a table that has just been sorted.
+  void Index(std::span<const Place> places, const Census& census);
+
+  // The strips of `tier` that may hold a centre from `low` to `high` in y.
+  std::span<const Strip> StripsBetween(const Tier& tier, float low, float high) const {
+    const Strip* begin = &strips[tier.first_strip];
+    const Strip* end = begin + tier.strip_count;
+    const int32_t first = tier.StripAt(low);
+    const int32_t last = tier.StripAt(high);
+    // Where no strip is missing, as in any crowd, the first one is found by subtraction.
+    const int64_t guess = int64_t{first} - begin->number;
+    if (guess >= 0 && guess < tier.strip_count && begin[guess].number == first) {
+      begin += guess;
+    } else {
+      begin = std::partition_point(begin, end, [&](const Strip& s) { return s.number < first; });
+    }
+    const Strip* stop = begin;
+    while (stop != end && stop->number <= last) ++stop;
+    return {begin, stop};
+  }
+
+  // The first of `rows`, which are of one strip, whose column is `column` or more.
+  Row LowerBound(RowRange rows, int32_t column) const {
+    const int32_t* first = columns.data();
+    return static_cast<Row>(std::lower_bound(first + rows.begin, first + rows.end, column) - first);
+  }
+
+  // The rows of `strip` that may hold a centre from `low` to `high` in x.
+  RowRange RowsBetween(const Tier& tier, const Strip& strip, float low, float high) const {
+    const Row begin = LowerBound(strip.rows, tier.ColumnAt(low));
+    return {begin, LowerBound({begin, strip.rows.end}, tier.ColumnAt(high) + 1)};
+  }
+};
+
+}  // namespace throng::internal

@@ -1,0 +1,92 @@
+#include "throng/state.h"
+
+#include <algorithm>
+
+#include "snapshot/snapshot.h"
+#include "space/raycast.h"
+#include "state/world.h"
+
+namespace throng {
+
+using internal::Touch;
+
+AgentId AgentView::id() const { return world_->agents.places[row_].id; }
+float AgentView::radius() const { return world_->agents.bodies[row_].radius; }
+uint32_t AgentView::layer() const { return world_->agents.filters[row_].layer; }
+Vec2 AgentView::position() const { return world_->agents.bodies[row_].position; }
+Vec2 AgentView::moved_position() const { return world_->agents.trails[row_].moved_position; }
+Vec2 AgentView::velocity() const { return world_->agents.motions[row_].velocity; }
+Agent AgentView::agent() const { return world_->agents.Read(row_); }
+
+ContactState AgentView::contact() const {
+  const Touch& touch = world_->agents.touches[row_];
+  const internal::Hold& hold = world_->agents.holds[row_];
+  const auto count = [&](int shift) { return static_cast<int>(touch.tally >> shift & 0xFF); };
+  ContactState contact{.agent_contact_count = count(Touch::kAgentsShift),
+                       .obstacle_contact_count = count(Touch::kObstaclesShift),
+                       .blocking_agent_contact_count = count(Touch::kBlockingShift),
+                       .forward_penetration_pressure = touch.forward_penetration,
+                       .combined_normal = touch.combined_normal};
+  if (hold.partner != internal::kNoSlot) {
+    contact.constraint = {.agent = world_->id_of_slot[hold.partner],
+                          .normal = hold.normal,
+                          .allowed_normal_speed = hold.allowed_normal_speed,
+                          .blocks_movement = (touch.tally & Touch::kHoldBlocks) != 0,
+                          .is_dominant = (touch.tally & Touch::kHoldIsDominant) != 0};
+  }
+  return contact;
+}
+
+std::optional<Diagnostics> AgentView::diagnostics() const {
+  if (row_ >= world_->agents.diagnostics.size()) return std::nullopt;
+  return world_->agents.diagnostics[row_];
+}
+
+uint64_t State::tick() const { return world_->tick; }
+size_t State::active_count() const { return world_->agents.size(); }
+AgentView State::active(size_t index) const { return {world_.get(), static_cast<uint32_t>(index)}; }
+size_t State::agent_count() const { return world_->by_id.size(); }
+Agent State::agent(size_t index) const { return world_->Read(world_->by_id[index].home); }
+
+size_t State::LowerBound(AgentId id) const {
+  const std::span residents = world_->by_id.span();
+  return std::partition_point(residents.begin(), residents.end(),
+                              [&](const auto& resident) { return resident.id < id; }) -
+         residents.begin();
+}
+
+std::optional<AgentView> State::Find(AgentId id) const {
+  const size_t index = LowerBound(id);
+  if (index == agent_count()) return std::nullopt;
+  const internal::Resident& resident = world_->by_id[index];
+  if (resident.id != id || resident.home.inactive) return std::nullopt;
+  return active(world_->row_of_slot[resident.home.index]);
+}
+
+std::span<const std::shared_ptr<const Obstacle>> State::obstacles() const {
+  return world_->obstacles->by_id();
+}
+
+const Settings& State::settings() const { return world_->settings; }
+Settings State::settings_in_force() const { return world_->grid.layout.FilledInto(settings()); }
+const Limits& State::limits() const { return world_->limits; }
+std::span<const Event> State::events() const { return world_->events.span(); }
+bool State::piled_up() const { return world_->piled_up; }
+
+void State::AppendTouchingPairs(AgentView agent, std::vector<Event>& pairs) const {
+  const size_t first = pairs.size();
+  for (const internal::Slot partner : world_->PartnersOf(agent.row_)) {
+    pairs.push_back(internal::PairEvent(EventKind::kContactEnter, agent.id(), world_->id_of_slot[partner]));
+  }
+  std::sort(pairs.begin() + static_cast<ptrdiff_t>(first), pairs.end());
+}
+
+absl::StatusOr<RaycastResult> State::Raycast(const Ray& ray, std::span<RaycastHit> hits) const {
+  if (absl::Status status = Validate(ray); !status.ok()) return status;
+  return internal::Raycast(*world_, ray, hits);
+}
+
+uint64_t State::Hash() const { return internal::HashWorld(*world_); }
+std::string State::Snapshot() const { return internal::WriteSnapshot(*world_); }
+
+}  // namespace throng

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "state/census.h"
+#include "state/world.h"
+
+namespace throng::internal {
+
+// Changes a World between steps. Each change is made in constant time, and leaves the agents out of
+// order and the indexes stale until Flush and a sort.
+class Editor {
+ public:
+  explicit Editor(World& world) : world_(world) {}
+
+  absl::Status Spawn(const Agent& agent);
+  absl::Status Update(AgentId id, const AgentUpdate& update);
+  absl::Status Steer(AgentId id, Vec2 desired_velocity);
+  absl::Status Teleport(AgentId id, Vec2 position, bool keep_velocity);
+  absl::Status Despawn(AgentId id);
+  absl::Status PutObstacle(Obstacle obstacle);
+  absl::Status RemoveObstacle(ObstacleId id);
+
+  // Brings World::by_id and World::obstacles up to date.
+  void Flush();
+
+  // Call after a step, when nothing refers to the agents that went before it.
+  void RecycleSlots();
+
+  // A slot that stands for an agent which has gone since the last step.
+  Slot SlotForDeparted(AgentId id);
+
+  // Whether an agent has come, gone or changed its cell since the last call.
+  bool TakeDisorder() { return std::exchange(disordered_, false); }
+  // Whether an agent has been marked Motion::kPlaced since the last call.
+  bool TakePlacements() { return std::exchange(placed_, false); }
+
+  absl::StatusOr<Home> Find(AgentId id) const;
+  bool Has(AgentId id) const { return homes_.contains(id); }
+  size_t agent_count() const { return homes_.size(); }
+  size_t edge_count() const { return edge_count_; }
+  size_t edge_count(ObstacleId id) const;
+  const Census& census() const { return census_; }
+
+ private:
+  void MoveIn(const Agent& agent);
+  void MoveOut(AgentId id, Home home);
+  Slot TakeSlot(AgentId id, Row row);
+  void MarkPlaced(Row row);
+  void FlushResidents();
+
+  World& world_;
+  Census census_;
+  absl::flat_hash_map<AgentId, Home> homes_;
+  std::vector<AgentId> rehomed_;
+  std::vector<Slot> free_slots_;
+  std::vector<Slot> departed_slots_;
+  std::vector<uint32_t> free_inactive_;
+  ObstacleChanges obstacle_changes_;
+  size_t edge_count_ = 0;
+  bool disordered_ = false;
+  bool placed_ = false;
+};
+
+}  // namespace throng::internal

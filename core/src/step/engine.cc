@@ -1,0 +1,79 @@
+#include "step/engine.h"
+
+#include <array>
+#include <utility>
+
+#include "step/phases.h"
+
+namespace throng {
+
+std::string_view PhaseName(Phase phase) {
+  constexpr std::array<std::string_view, kPhaseCount> kNames = {
+      "commands", "neighbors", "steer", "move", "solve", "grid", "contacts"};
+  return kNames[static_cast<size_t>(phase)];
+}
+
+namespace internal {
+
+Engine::Engine(const Options& options, SimdTarget simd)
+    : workers_(options.threads),
+      simd_(std::move(simd)),
+      diagnostics_(options.diagnostics),
+      observer_(options.observer) {}
+
+template <typename Work>
+void Engine::Run(Phase phase, const Work& work) {
+  if (observer_ != nullptr) observer_->Begin(phase);
+  work();
+  if (observer_ != nullptr) observer_->End(phase);
+}
+
+// The sort comes at the end, so that events, raycasts and the next tick's neighbours all share one
+// exact grid. A second sort is needed only after commands that add, remove or displace agents.
+void Engine::Step(float seconds) {
+  const Tick tick = MakeTick(seconds);
+  workers_.Run([&] {
+    Run(Phase::kCommands, [&] {
+      editor_.Flush();
+      world_.typical_radius = editor_.census().TypicalRadius(world_.typical_radius);
+      Regrid(tick, EvictFromSolids(tick, editor_.TakePlacements()));
+    });
+    Run(Phase::kNeighbors, [&] { FindNeighbors(tick); });
+    Run(Phase::kSteer, [&] { Steer(tick); });
+    Run(Phase::kMove, [&] { Move(tick); });
+    Run(Phase::kSolve, [&] {
+      for (int i = 0; i < world_.settings.solver_iterations; ++i) SolveOverlaps(tick, i);
+    });
+    Run(Phase::kGrid, [&] { Regrid(tick, true); });
+    Run(Phase::kContacts, [&] { TrackContacts(tick); });
+  });
+  editor_.RecycleSlots();
+  ++world_.tick;
+}
+
+const World& Engine::Settle() {
+  workers_.Run([&] {
+    editor_.Flush();
+    Regrid(MakeTick(0), false);
+  });
+  return world_;
+}
+
+GridLayout Engine::NextLayout() const {
+  return GridLayout::For(world_.settings, editor_.census().TypicalRadius(world_.typical_radius));
+}
+
+Tick Engine::MakeTick(float seconds) {
+  return {world_, scratch_, editor_.census(), workers_, simd_, seconds, diagnostics_};
+}
+
+void Engine::Regrid(const Tick& tick, bool moved) {
+  const GridLayout layout = NextLayout();
+  const bool same_layout = std::exchange(world_.grid.layout, layout) == layout;
+  if (!editor_.TakeDisorder() && same_layout && !moved) return;
+  SortIntoGrid(tick, same_layout ? sorted_rows_ : 0);
+  sorted_rows_ = world_.agents.size();
+}
+
+}  // namespace internal
+}  // namespace throng

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "state/editor.h"
+#include "state/world.h"
+#include "step/tick.h"
+#include "throng/options.h"
+
+namespace throng::internal {
+
+// A world and the means to step it.
+class Engine {
+ public:
+  Engine(const Options& options, SimdTarget simd);
+
+  void Step(float seconds);
+
+  // Takes in the edits made since the last step, so that the world can be read. Whether and when
+  // this is called changes no later result.
+  const World& Settle();
+
+  GridLayout NextLayout() const;
+
+  World& world() { return world_; }
+  Editor& editor() { return editor_; }
+  const Scratch& scratch() const { return scratch_; }
+  int threads() const { return workers_.threads(); }
+  const SimdTarget& simd() const { return simd_; }
+
+ private:
+  Tick MakeTick(float seconds);
+  void Regrid(const Tick& tick, bool moved);
+
+  template <typename Work>
+  void Run(Phase phase, const Work& work);
+
+  World world_;
+  Editor editor_{world_};
+  Scratch scratch_;
+  Workers workers_;
+  const SimdTarget simd_;
+  const bool diagnostics_;
+  PhaseObserver* const observer_;
+  size_t sorted_rows_ = 0;
+};
+
+}  // namespace throng::internal

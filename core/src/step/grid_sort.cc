@@ -1,0 +1,232 @@
+// In one tick about nine agents in ten keep their cell, and so their order. Only the movers are
+// sorted, and merged back in. Each block of the old order owns the places from its first agent's up
+// to the next block's, so blocks merge in parallel; the few movers that leave theirs are handed
+// over in between.
+
+#include <algorithm>
+#include <bit>
+
+#include "step/phases.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "step/grid_sort.cc"
+#include "hwy/foreach_target.h"
+#include "simd/records-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::internal::HWY_NAMESPACE {
+
+// 0 for typical radii, and one more or less for each doubling or halving beyond them.
+HWY_INLINE Ints SizeClass(const GridLayout& layout, Floats radius) {
+  constexpr int kMantissaBits = 23;
+  const Ints above = BitsOf(radius) - BitsOf(layout.largest_typical) + ((1 << kMantissaBits) - 1);
+  const Ints below = BitsOf(radius) - BitsOf(layout.smallest_typical);
+  return Max(ShiftRight<kMantissaBits>(above), Ints(0)) +
+         Min(ShiftRight<kMantissaBits>(below), Ints(0));
+}
+
+// Writes the two halves of each row's cell, from index 0 on. A row that has gone gets all ones.
+void ComputeCells(const World& world, RowRange rows, uint32_t* high, uint32_t* low) {
+  const GridLayout& layout = world.grid.layout;
+  const Ints typical_scale = BitsOf(1 / layout.cell_size);
+  for (Row row = rows.begin; row < rows.end; row += kLanes, high += kLanes, low += kLanes) {
+    const Bodies body = LoadRecords(&world.agents.bodies[row]);
+    const Motions motion = LoadRecords(&world.agents.motions[row]);
+    const Ints size_class = Where(FirstLanes(rows.end - row), SizeClass(layout, body.radius));
+    const Ints tier =
+        ShiftLeft<1>(size_class + GridLayout::kClassBias) + Where(motion.Has(Motion::kAssertive), 1);
+    const Floats strips_per_unit = FromBits(typical_scale - ShiftLeft<23>(size_class));
+    const Floats columns_per_unit = strips_per_unit * float{GridLayout::kColumnsPerCell};
+    const Ints strip = Floor(body.position.y * strips_per_unit, GridLayout::kMaxStrip);
+    const Ints column = Floor(body.position.x * columns_per_unit, GridLayout::kMaxColumn);
+    const Ints band = ShiftLeft<GridLayout::kTierShift - 32>(tier) | (strip + GridLayout::kMaxStrip);
+    Store(band | Where(motion.Has(Motion::kGone), -1), high);
+    Store(column + GridLayout::kMaxColumn, low);
+  }
+}
+
+}  // namespace throng::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace throng::internal {
+
+HWY_EXPORT(ComputeCells);
+
+namespace {
+
+constexpr uint32_t kGoneBand = 0xFFFFFFFF;
+
+class Sort {
+ public:
+  Sort(const Tick& tick, size_t sorted_rows)
+      : tick_(tick),
+        old_(tick.world.agents),
+        sorted_rows_(sorted_rows),
+        owner_count_(std::max(BlockCount(sorted_rows), 1U)),
+        block_count_(std::max(BlockCount(old_.size()), 1U)),
+        blocks_(tick.scratch.sort_blocks),
+        immigrants_(tick.scratch.immigrants) {
+    if (blocks_.size() <= block_count_) blocks_.resize(block_count_ + 1);
+  }
+
+  void Run() {
+    tick_.ForEachBlock(block_count_, [&](uint32_t block) { FindMovers(block); });
+    Allocate(HandOverEmigrants());
+    tick_.ForEachBlock(owner_count_, [&](uint32_t block) { Merge(block); });
+    // A world that was just loaded is all immigrants. That memory is not needed again.
+    if (immigrants_.size() > std::max<size_t>(old_.size() / 2, kBlockRows)) {
+      blocks_ = {};
+      immigrants_ = std::vector<Mover>();
+    }
+  }
+
+ private:
+  bool Owns(uint32_t block, const Place& place) const {
+    return block < owner_count_ && (block == 0 || old_.places[block * size_t{kBlockRows}] <= place) &&
+           (block + 1 == owner_count_ || place < old_.places[(block + 1) * size_t{kBlockRows}]);
+  }
+
+  void FindMovers(uint32_t index) {
+    const RowRange rows = RowsOfBlock(index, old_.size());
+    uint32_t high[kBlockRows];
+    uint32_t low[kBlockRows];
+    THRONG_DISPATCH(tick_.simd, ComputeCells)(tick_.world, rows, high, low);
+    const auto cell_of = [&](Row row) {
+      return uint64_t{high[row - rows.begin]} << 32 | low[row - rows.begin];
+    };
+
+    // Without branches, since who has moved is a matter of chance.
+    SortBlock& block = blocks_[index];
+    block.stayers.resize(kBlockRows);
+    Row* stayers = block.stayers.data();
+    Row movers[kBlockRows];
+    uint32_t stayer_count = 0;
+    uint32_t mover_count = 0;
+    const Place* places = old_.places.data();
+    for (Row row = rows.begin; row < rows.end; ++row) {
+      const bool stays = (cell_of(row) == places[row].cell) & (row < sorted_rows_);
+      stayers[stayer_count] = movers[mover_count] = row;
+      stayer_count += stays;
+      mover_count += !stays;
+    }
+    block.stayer_count = stayer_count;
+
+    block.locals.clear();
+    block.emigrants.clear();
+    block.locals.reserve(kBlockRows / 4);
+    block.emigrants.reserve(kBlockRows / 16);
+    for (const Row row : std::span(movers, mover_count)) {
+      if (high[row - rows.begin] == kGoneBand) continue;
+      const Mover mover{{cell_of(row), places[row].id}, row};
+      (Owns(index, mover.place) ? block.locals : block.emigrants).push_back(mover);
+    }
+  }
+
+  // Returns how many rows the new table has.
+  Row HandOverEmigrants() {
+    immigrants_.clear();
+    immigrants_.reserve(old_.size() / 32);
+    for (const SortBlock& block : std::span(blocks_).first(block_count_)) {
+      immigrants_.insert(immigrants_.end(), block.emigrants.begin(), block.emigrants.end());
+    }
+    std::sort(immigrants_.begin(), immigrants_.end());
+
+    Row output = 0;
+    uint32_t next = 0;
+    for (uint32_t index = 0; index < owner_count_; ++index) {
+      SortBlock& block = blocks_[index];
+      block.first_output = output;
+      block.first_immigrant = next;
+      while (next < immigrants_.size() && Owns(index, immigrants_[next].place)) ++next;
+      output += block.stayer_count + block.locals.size() + (next - block.first_immigrant);
+    }
+    blocks_[owner_count_].first_immigrant = next;
+    return output;
+  }
+
+  void Allocate(Row rows) {
+    World& world = tick_.world;
+    AgentTable& table = world.agents;
+    places_ = table.places.Overwrite(rows);
+    bodies_ = table.bodies.Overwrite(rows);
+    motions_ = table.motions.Overwrite(rows);
+    drives_ = table.drives.Overwrite(rows);
+    filters_ = table.filters.Overwrite(rows);
+    touches_ = table.touches.Overwrite(rows);
+    holds_ = table.holds.Overwrite(rows);
+    trails_ = table.trails.Overwrite(rows);
+    if (!table.diagnostics.empty()) diagnostics_ = table.diagnostics.Overwrite(rows);
+    columns_ = world.grid.columns.Overwrite(rows);
+    row_of_slot_ = world.row_of_slot.Overwrite(world.id_of_slot.size());
+  }
+
+  void Merge(uint32_t index) {
+    SortBlock& block = blocks_[index];
+    std::sort(block.locals.begin(), block.locals.end());
+    const Mover* local = block.locals.data();
+    const Mover* const locals_end = local + block.locals.size();
+    const Mover* immigrant = immigrants_.data() + block.first_immigrant;
+    const Mover* const immigrants_end = immigrants_.data() + blocks_[index + 1].first_immigrant;
+    const Row* stayer = block.stayers.data();
+    const Row* const stayers_end = stayer + block.stayer_count;
+
+    Row output = block.first_output;
+    while (local != locals_end || immigrant != immigrants_end) {
+      const bool take_local =
+          immigrant == immigrants_end || (local != locals_end && *local < *immigrant);
+      const Mover& mover = take_local ? *local++ : *immigrant++;
+      for (; stayer != stayers_end && old_.places[*stayer] < mover.place; ++stayer) {
+        Copy(old_.places[*stayer], *stayer, output++);
+      }
+      Copy(mover.place, mover.row, output++);
+    }
+    for (; stayer != stayers_end; ++stayer) Copy(old_.places[*stayer], *stayer, output++);
+  }
+
+  [[gnu::always_inline]] void Copy(Place place, Row from, Row to) {
+    places_[to] = place;
+    bodies_[to] = old_.bodies[from];
+    motions_[to] = old_.motions[from];
+    drives_[to] = old_.drives[from];
+    filters_[to] = old_.filters[from];
+    touches_[to] = old_.touches[from];
+    holds_[to] = old_.holds[from];
+    trails_[to] = old_.trails[from];
+    columns_[to] = static_cast<int32_t>(static_cast<uint32_t>(place.cell) - GridLayout::kMaxColumn);
+    row_of_slot_[old_.motions[from].slot] = to;
+    if (diagnostics_ != nullptr) {
+      diagnostics_[to] = from < old_.diagnostics.size() ? old_.diagnostics[from] : Diagnostics{};
+    }
+  }
+
+  const Tick& tick_;
+  const AgentTable old_;
+  const size_t sorted_rows_;
+  const uint32_t owner_count_;  // Blocks past these hold only new agents, and own no places.
+  const uint32_t block_count_;
+  std::vector<SortBlock>& blocks_;
+  std::vector<Mover>& immigrants_;
+
+  Place* places_ = nullptr;
+  Body* bodies_ = nullptr;
+  Motion* motions_ = nullptr;
+  Drive* drives_ = nullptr;
+  Filter* filters_ = nullptr;
+  Touch* touches_ = nullptr;
+  Hold* holds_ = nullptr;
+  Trail* trails_ = nullptr;
+  Diagnostics* diagnostics_ = nullptr;
+  int32_t* columns_ = nullptr;
+  Row* row_of_slot_ = nullptr;
+};
+
+}  // namespace
+
+void SortIntoGrid(const Tick& tick, size_t sorted_rows) {
+  Sort(tick, sorted_rows).Run();
+  tick.world.grid.Index(tick.world.agents.places.span(), tick.census);
+}
+
+}  // namespace throng::internal
+#endif

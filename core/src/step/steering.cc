@@ -1,0 +1,288 @@
+// An agent first decides where it would like to go, from the collisions that it foresees, and its
+// velocity is smoothed towards that. Then the velocity is cut down to what the gaps round it allow.
+// The second part is what keeps a pushing crowd from collapsing: two solver passes cannot.
+
+#include "step/exponential.h"
+#include "step/phases.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "step/steering.cc"
+#include "hwy/foreach_target.h"
+#include "step/right_of_way-inl.h"
+#include "step/wall_lookout-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::internal::HWY_NAMESPACE {
+namespace {
+
+// A pair set to miss by less than this share of their summed radii both keep right. Without it an
+// exact head-on pair picks sides by rounding, and dances.
+constexpr float kKeepRightBias = 0.15F;
+
+// Share of its speed that an agent gives up for a collision that is due now. Hard braking jams.
+constexpr float kBraking = 0.2F;
+
+// Sidestep to the right at full contact pressure, in lateral speeds. It turns a deadlock into a
+// roundabout.
+constexpr float kPressureSidestep = 1.0F;
+
+// Cosine of the widest angle between two headings that are the same flow.
+constexpr float kSameFlow = 0.5F;
+
+// Agents close in to this share of the minimum spacing, so that the solver has something to push
+// with: an idle agent is nudged aside, not walked round for ever.
+constexpr float kSoftSpacing = 0.98F;
+
+// The share of the minimum spacing that no velocity may take a pair inside.
+constexpr float kHardSpacing = 0.9F;
+
+// How long an agent keeps its side of an obstacle after last seeing it, in prediction times.
+constexpr float kSideMemory = 1.25F;
+
+// The furthest that an agent looks for walls, in radii. It bounds the work for a very fast one.
+constexpr float kMaxWallSight = 100;
+
+// A step shorter than this many radii is rest. Smoothing alone would decay into slow denormals.
+constexpr float kRestingStep = 1e-6F;
+
+// How fast an agent may close on one neighbour.
+struct ClosingLimit {
+  Vec2s toward;
+  Floats soft;
+  Floats hard;
+};
+
+// The columns of Scratch that this phase writes.
+struct SteerOutputs {
+  float* x;
+  float* y;
+  float* wall_side;
+  float* wall_leeway;
+  float* wall_gap;
+  uint32_t* near_walls;
+};
+
+// One vector of agents.
+class Steering {
+ public:
+  HWY_INLINE Steering(const Tick& tick, Row first)
+      : settings_(tick.world.settings),
+        agents_(tick.world.agents),
+        seconds_(tick.seconds),
+        self_(CountFrom(first)),
+        body_(LoadRecords(&agents_.bodies[first])),
+        motion_(LoadRecords(&agents_.motions[first])),
+        held_partner_(LoadRecords(&agents_.holds[first]).partner),
+        free_(~motion_.Has(Motion::kDirect)) {
+    const Drives drive = LoadRecords(&agents_.drives[first]);
+    const Touches touch = LoadRecords(&agents_.touches[first]);
+    desired_ = drive.desired_velocity;
+    speed_ = Length(desired_);
+    heading_ = desired_ * Inverse(speed_);
+    top_speed_ = Max(speed_, Length(motion_.velocity));
+    weight_ = Select(free_, drive.avoidance_weight, 0);
+    const Floats blocking = ToFloats(ShiftRight<Touch::kBlockingShift>(touch.tally) & 0xFF);
+    const Floats crowding = Min(blocking / settings_.contacts_for_maximum_slowdown, 1);
+    pressure_ = Select(free_, Max(crowding, touch.forward_penetration), 0);
+  }
+
+  HWY_INLINE void ConsiderNeighbors(const Row* rows) {
+    for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
+      const Mask present = Load(rows) != self_;
+      if (!Any(present)) break;
+      Consider(present, FetchRecords(agents_.bodies.data(), rows),
+               FetchRecords(agents_.motions.data(), rows));
+    }
+  }
+
+  HWY_INLINE void ConsiderWalls(const Tick& tick, Row first, Mask lanes, const SteerOutputs& out) {
+    const Floats sight = Min(speed_ * settings_.collision_prediction_time, body_.radius * kMaxWallSight);
+    // The move, the skin, and the little that the solver adds in any but a crushed crowd.
+    const Floats leeway =
+        Min(top_speed_ * seconds_, body_.radius * kMaxWallSight) +
+        body_.radius * (settings_.contact_skin_ratio + 0.5F);
+    const WallsSeen seen = LookForWalls(
+        tick.world.obstacles->walls(), lanes, body_, LoadRecords(&agents_.filters[first]), heading_,
+        Select(weight_ > 0, sight, 0), leeway, out.near_walls + size_t{first} * kNearWallsPerAgent);
+    Store(leeway, out.wall_leeway + first);
+    Store(seen.gap, out.wall_gap + first);
+    wall_limit_ = {.toward = -seen.normal, .soft = Max(seen.gap, 0) / seconds_};
+
+    // Keeping to the chosen side stops it dithering where the nearer end changes, as at a corner.
+    const Floats kept = LoadRecords(&agents_.trails[first]).wall_side;
+    const Floats side = Select(kept == 0, seen.ahead.side, Select(kept > 0, 1, Floats(-1)));
+    const Floats memory = Select(seen.ahead.urgency > 0, settings_.collision_prediction_time * kSideMemory,
+                                 Max(Abs(kept) - seconds_, 0));
+    Store(Select(memory > 0, side * memory, 0), out.wall_side + first);
+
+    const Vec2s normal = seen.ahead.normal;
+    const Floats head_on = Max(-Dot(heading_, normal), 0) * seen.ahead.urgency;
+    wall_turn_ = normal * (head_on * Min(weight_, 1)) -
+                 Left(normal) * (side * head_on * weight_ * settings_.lateral_speed_ratio);
+  }
+
+  // `response` is the share of the way to the target that smoothing goes in this step.
+  HWY_INLINE Vec2s Velocity(float response) const {
+    const Vec2s target = Target();
+    const Vec2s smoothed = motion_.velocity + (target - motion_.velocity) * response;
+    const Vec2s velocity = WithinLimits(Select(motion_.Has(Motion::kImmediate), target, smoothed));
+    const Mask resting = (speed_ == 0) & (Length(velocity) * seconds_ < body_.radius * kRestingStep);
+    return Select(resting, Vec2s(), velocity);
+  }
+
+ private:
+  HWY_INLINE void Consider(Mask present, const Bodies& other, const Motions& other_motion) {
+    const RightOfWay way(body_.mass, motion_, other.mass, other_motion,
+                         settings_.dominant_mass_ratio_threshold);
+    const Vec2s offset = other.position - body_.position;
+    const Floats distance = Length(offset);
+    const Vec2s toward = offset * Inverse(distance);
+    const Floats radii = body_.radius + other.radius;
+    const Floats preferred = radii * settings_.preferred_separation_multiplier;
+    const Mask avoids = present & way.avoids();
+    const Mask ahead = avoids & (Dot(heading_, offset) > 0);
+
+    // The closest approach, if this agent had its way and the other went on as it is.
+    const Vec2s relative = desired_ - other_motion.velocity;
+    const Floats per_speed = Inverse(Length(relative));
+    const Floats to_closest = Dot(relative, offset) * per_speed;
+    const Floats miss = Cross(relative, offset) * per_speed;
+    const Floats slack = Square(preferred) - Square(miss);
+    const Floats time_to_contact = (to_closest - Sqrt(Max(slack, 0))) * per_speed;
+    const Floats urgency = Saturate(1 - time_to_contact * (1 / settings_.collision_prediction_time));
+    const Mask threat = ahead & (to_closest > 0) & (slack > 0);
+    const Mask keep_right = miss > radii * -kKeepRightBias;
+    Set(threat, sidestep_, sidestep_ + Select(keep_right, -urgency, urgency));
+    Set(threat, urgency_, Max(urgency_, urgency));
+
+    const Floats crowding = Min((preferred - distance) * Inverse(preferred - radii), 1);
+    Set(avoids & (distance < preferred), separation_, separation_ - toward * crowding);
+
+    const Floats drift = Cross(heading_, other_motion.velocity);
+    const Floats pace = Dot(heading_, other_motion.velocity);
+    const Mask leader = ahead & (pace > 0) & (Square(pace) > LengthSquared(other_motion.velocity) * Square(kSameFlow));
+    Set(leader, leaders_drift_, leaders_drift_ + drift);
+    Set(leader, leaders_, leaders_ + 1);
+
+    LimitClosing(present & free_ & way.yields(), toward, distance, radii, other_motion);
+  }
+
+  // Counting on the other's velocity lets a convoy keep its pace.
+  HWY_INLINE void LimitClosing(Mask yields, Vec2s toward, Floats distance, Floats radii,
+                               const Motions& other) {
+    const Floats spacing = radii * settings_.minimum_spacing_ratio;
+    const Floats receding = Dot(toward, other.velocity);
+    const float rate = 1 / seconds_;
+    const Floats soft = Max((distance - spacing * kSoftSpacing) * rate + receding, 0);
+    const Floats hard = Max((distance - spacing * kHardSpacing) * (rate / 2) + Max(receding, 0) * 0.5F, 0);
+    const Mask binds = yields & (Min(soft, hard) < top_speed_);
+    if (!Any(binds)) return;
+    limits_[limit_count_++] = {toward, Select(binds, soft, kHuge), Select(binds, hard, kHuge)};
+    const Mask held = binds & (other.slot == held_partner_);
+    Set(held, held_limit_.toward, toward);
+    Set(held, held_limit_.soft, soft);
+  }
+
+  HWY_INLINE Vec2s Target() const {
+    const Floats forward = (1 - pressure_ * settings_.contact_slowdown) *
+                           (1 - urgency_ * Min(weight_, 1) * kBraking);
+    const Floats sidestep = Clamp(sidestep_, -1, 1) - pressure_ * kPressureSidestep;
+    const Floats flow = leaders_drift_ * Inverse(leaders_) * settings_.lateral_flow_following;
+    const Floats leftward = (sidestep * settings_.lateral_speed_ratio * speed_ + flow) * weight_;
+    const Vec2s apart = ClampLength(separation_, 1) * (weight_ * settings_.separation_speed_ratio);
+    const Vec2s target = desired_ * forward + Left(heading_) * leftward + (apart + wall_turn_) * speed_;
+    return ClampLength(target, speed_);
+  }
+
+  HWY_INLINE static Vec2s SlideAlong(const ClosingLimit& limit, Vec2s velocity) {
+    const Floats excess = Dot(velocity, limit.toward) - limit.soft;
+    return Select(excess > 0, velocity - limit.toward * excess, velocity);
+  }
+
+  // Sliding along one limit can lead into another, so the last word is a slowdown that keeps all
+  // the hard ones. Of the slides, the primary constraint's comes last, so it is the one that holds.
+  HWY_INLINE Vec2s WithinLimits(Vec2s velocity) const {
+    const std::span limits(limits_, limit_count_);
+    Mask limited{};
+    for (const ClosingLimit& limit : limits) {
+      velocity = SlideAlong(limit, velocity);
+      limited = limited | (limit.soft < kHuge);
+    }
+    velocity = SlideAlong(held_limit_, velocity);
+    Set(limited, velocity, SlideAlong(wall_limit_, velocity));
+    Floats scale = 1;
+    for (const ClosingLimit& limit : limits) {
+      const Floats closing = Dot(velocity, limit.toward);
+      Set(closing > limit.hard, scale, Min(scale, limit.hard * Inverse(closing)));
+    }
+    return velocity * scale;
+  }
+
+  const Settings& settings_;
+  const AgentTable& agents_;
+  const float seconds_;
+  const Ints self_;
+  const Bodies body_;
+  const Motions motion_;
+  const Ints held_partner_;
+  const Mask free_;  // Not under direct control.
+  Vec2s desired_{};
+  Vec2s heading_{};
+  Floats speed_{};
+  Floats top_speed_{};
+  Floats weight_{};
+  Floats pressure_{};
+
+  Floats sidestep_{};  // Positive is left.
+  Floats urgency_{};
+  Vec2s separation_{};
+  Floats leaders_drift_{};
+  Floats leaders_{};
+  Vec2s wall_turn_{};
+  ClosingLimit wall_limit_{};
+  ClosingLimit held_limit_{};
+  size_t limit_count_ = 0;
+  ClosingLimit limits_[kMaxNeighbors];
+};
+
+}  // namespace
+
+void SteerWide(const Tick& tick) {
+  const World& world = tick.world;
+  Scratch& scratch = tick.scratch;
+  const size_t rows = world.agents.size();
+  const bool has_walls = !world.obstacles->walls().items.empty();
+  const size_t wall_rows = has_walls ? rows : 0;
+  const SteerOutputs out{
+      .x = scratch.steered_x.Overwrite(rows),
+      .y = scratch.steered_y.Overwrite(rows),
+      .wall_side = scratch.wall_side.Overwrite(wall_rows),
+      .wall_leeway = scratch.wall_leeway.Overwrite(wall_rows),
+      .wall_gap = scratch.wall_gap.Overwrite(wall_rows),
+      .near_walls = scratch.near_walls.Overwrite(wall_rows * kNearWallsPerAgent),
+  };
+  const float response = ApproachShare(double{world.settings.velocity_response} * tick.seconds);
+  tick.ForEachBatch([&](RowRange batch) HWY_ATTR {
+    for (Row first = batch.begin; first < batch.end; first += kLanes) {
+      Steering steering(tick, first);
+      steering.ConsiderNeighbors(&scratch.neighbors[NeighborsAt(world.settings, first)]);
+      if (has_walls) steering.ConsiderWalls(tick, first, FirstLanes(batch.end - first), out);
+      const Vec2s velocity = steering.Velocity(response);
+      Store(velocity.x, out.x + first);
+      Store(velocity.y, out.y + first);
+    }
+  });
+}
+
+}  // namespace throng::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace throng::internal {
+
+HWY_EXPORT(SteerWide);
+
+void Steer(const Tick& tick) { THRONG_DISPATCH(tick.simd, SteerWide)(tick); }
+
+}  // namespace throng::internal
+#endif

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "simd/target.h"
+#include "state/census.h"
+#include "state/column.h"
+#include "state/world.h"
+#include "step/workers.h"
+
+namespace throng::internal {
+
+inline constexpr uint32_t kMaxNeighbors = 10;
+
+// Batches start at multiples of this, so that no vector of any width spans two.
+inline constexpr uint32_t kWidestVector = 16;
+
+// The sort and the contact events split the table into blocks of this many rows.
+inline constexpr uint32_t kBlockRows = 2048;
+
+// Room in Scratch::near_walls, for each agent of a vector.
+inline constexpr uint32_t kNearWallsPerAgent = 2;
+
+// An agent whose cell has changed.
+struct Mover {
+  Place place;
+  Row row;
+
+  friend bool operator<(const Mover& a, const Mover& b) { return a.place < b.place; }
+};
+
+struct alignas(64) SortBlock {
+  std::vector<Row> stayers;
+  std::vector<Mover> locals;     // Their new place is in this block's part of the order.
+  std::vector<Mover> emigrants;  // Theirs is in another's.
+  uint32_t stayer_count = 0;
+  uint32_t first_immigrant = 0;
+  Row first_output = 0;
+};
+
+struct alignas(64) ContactBlock {
+  struct Link {
+    Row row;
+    uint32_t value;
+
+    friend auto operator<=>(const Link&, const Link&) = default;
+  };
+
+  std::vector<Link> entered;  // The value is the new partner's slot.
+  std::vector<Link> heads;    // The value is where the row's list starts in `lists`.
+  std::vector<Slot> lists;
+  std::vector<Event> events;
+  uint32_t first_list = 0;
+};
+
+// What phases hand to each other. None of it outlives a step, but its memory does.
+struct Scratch {
+  // For each vector of agents, a vector of rows for each rank, nearest first. An agent without a
+  // neighbour of some rank has its own row there.
+  Column<Row> neighbors;
+  // How many ranks may come into contact in the solver's later iterations.
+  Column<int32_t> close_ranks;
+
+  Column<float> steered_x;
+  Column<float> steered_y;
+  Column<float> wall_side;
+
+  // For each vector of agents, a count and then the walls that are within some lane's leeway.
+  Column<uint32_t> near_walls;
+  // How far an agent may go and still meet no other wall.
+  Column<float> wall_leeway;
+  // From the agent's rim to the nearest wall; negative inside one.
+  Column<float> wall_gap;
+
+  std::vector<SortBlock> sort_blocks;
+  std::vector<Mover> immigrants;
+  std::vector<ContactBlock> contact_blocks;
+};
+
+// All that a phase may touch.
+struct Tick {
+  World& world;
+  Scratch& scratch;
+  const Census& census;
+  const Workers& workers;
+  const SimdTarget& simd;
+  float seconds;
+  bool diagnostics;
+
+  // Calls `job` on batches of rows that make up the table, in parallel.
+  void ForEachBatch(absl::FunctionRef<void(RowRange)> job) const {
+    const size_t rows = world.agents.size();
+    // Waking a second thread costs more than it saves on a crowd this small.
+    const size_t wanted = rows <= kBlockRows / 2 ? kBlockRows : world.settings.inner_loop_batch_count;
+    const size_t batch = (wanted + kWidestVector - 1) / kWidestVector * kWidestVector;
+    workers.ForEach((rows + batch - 1) / batch, [&](size_t begin, size_t end) {
+      job({static_cast<Row>(begin * batch), static_cast<Row>(std::min(end * batch, rows))});
+    });
+  }
+
+  // Calls `job` on each of `count` blocks, in parallel.
+  void ForEachBlock(size_t count, absl::FunctionRef<void(uint32_t)> job) const {
+    workers.ForEach(count, [&](size_t begin, size_t end) {
+      for (size_t block = begin; block < end; ++block) job(static_cast<uint32_t>(block));
+    });
+  }
+};
+
+inline uint32_t BlockCount(size_t rows) {
+  return static_cast<uint32_t>((rows + kBlockRows - 1) / kBlockRows);
+}
+
+inline RowRange RowsOfBlock(uint32_t block, size_t rows) {
+  return {block * kBlockRows, static_cast<Row>(std::min<size_t>((block + 1) * size_t{kBlockRows}, rows))};
+}
+
+// Where the vector of agents that starts at `first` has its part of Scratch::neighbors.
+inline size_t NeighborsAt(const Settings& settings, Row first) {
+  return size_t{first} * static_cast<size_t>(settings.maximum_neighbors);
+}
+
+}  // namespace throng::internal

@@ -1,0 +1,82 @@
+// The one search of the wall index in a tick. It finds the wall that each agent is heading into,
+// and lists the walls near enough to matter to the move and the solver.
+
+#if defined(THRONG_STEP_WALL_LOOKOUT_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef THRONG_STEP_WALL_LOOKOUT_INL_H_
+#undef THRONG_STEP_WALL_LOOKOUT_INL_H_
+#else
+#define THRONG_STEP_WALL_LOOKOUT_INL_H_
+#endif
+
+#include "step/wall_collision-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::internal::HWY_NAMESPACE {
+
+// What an agent is about to walk into.
+struct WallAhead {
+  Floats urgency;  // 0 with nothing in sight, 1 at contact.
+  Vec2s normal;    // Where it would touch.
+  Floats side;     // Which way round is best: 1 is to its left, -1 to its right.
+};
+
+struct WallsSeen {
+  WallAhead ahead;
+  Floats gap;    // To the nearest wall, or the leeway if none is nearer.
+  Vec2s normal;  // Of that wall.
+};
+
+// The shorter way round `view.wall` for an agent that meets it at `normal`.
+HWY_INLINE Floats SideToPass(const WallView& view, Vec2s heading, Vec2s normal) {
+  // An agent whose heading has more than this share along a wall keeps going that way, since the
+  // nearer end may be behind it.
+  constexpr float kGlancing = 0.5F;
+  const Vec2s left = -Left(normal);
+  const Floats drift = Dot(heading, left);
+  const Floats to_nearer_end = view.along * Dot(left, view.wall.axis);
+  const Mask on_flank = Abs(Dot(normal, view.wall.axis)) < 0.01F;
+  const Mask head_on = on_flank & (Abs(drift) < kGlancing) & (Floats(view.wall.half_length) > 0);
+  return Select(Select(head_on, to_nearer_end, drift) > 0, 1, Floats(-1));
+}
+
+// Looks `sight` along `heading`, and `leeway` all round. Writes the list of near walls.
+HWY_INLINE WallsSeen LookForWalls(const SpatialIndex<Wall>& index, Mask lanes, const Bodies& body,
+                                  const Filters& filter, Vec2s heading, Floats sight, Floats leeway,
+                                  uint32_t* near) {
+  // The share of its radius with which an agent must be set to hit a wall, so that one that it
+  // only brushes, or slides along, does not turn it.
+  constexpr float kSolidCore = 0.98F;
+  WallsSeen seen{.gap = leeway};
+  Floats free = sight;
+  uint32_t near_count = 0;
+  const Boxes boxes(lanes, body.position, body.position + heading * sight, body.radius + leeway);
+  ForEachOverlapping(index, boxes, [&](uint32_t item) HWY_ATTR {
+    const Wall& wall = index.items[item];
+    const Mask collides = lanes & filter.CollidesWith(wall.layer, wall.collides_with);
+    const WallView view(wall, body.position);
+    const Floats gap = view.Gap(body.radius);
+    // Past the room this writes over the count, which is set last.
+    near[near_count + 1 < kNearWallRoom ? near_count + 1 : 0] = item;
+    near_count += Any(collides & (gap < leeway));
+    const Mask nearest = collides & (gap < seen.gap);
+    Set(nearest, seen.gap, gap);
+    Set(nearest, seen.normal, view.Normal());
+
+    const Floats reach = Min(body.radius * kSolidCore + wall.radius, view.distance * 0.999F);
+    const Floats travel = view.FreeTravel(heading, reach);
+    const Mask first = collides & (travel < free);
+    if (!Any(first)) return;
+    const Vec2s normal = WallView(wall, body.position + heading * travel).Normal();
+    Set(first, free, travel);
+    Set(first, seen.ahead.normal, normal);
+    Set(first, seen.ahead.side, SideToPass(view, heading, normal));
+  });
+  near[0] = near_count;
+  seen.ahead.urgency = Select(free < sight, 1 - free * Inverse(sight), 0);
+  return seen;
+}
+
+}  // namespace throng::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

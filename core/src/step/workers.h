@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "absl/functional/function_ref.h"
+
+namespace throng::internal {
+
+// The threads of one simulation. All work runs in the default floating-point mode, whatever
+// rounding or denormal mode the host program has set.
+class Workers {
+ public:
+  // 0 means one for each core.
+  explicit Workers(int threads);
+  ~Workers();
+
+  int threads() const { return threads_; }
+
+  // Runs `job` on the calling thread. Only inside it may the rest be used.
+  void Run(absl::FunctionRef<void()> job);
+
+  // Calls `job(begin, end)` on ranges that make up 0 to `count`, and returns when all are done.
+  void ForEach(size_t count, absl::FunctionRef<void(size_t, size_t)> job) const;
+
+ private:
+  struct Arena;
+
+  std::unique_ptr<Arena> arena_;
+  int threads_;
+};
+
+}  // namespace throng::internal
