@@ -40,11 +40,12 @@ absl::StatusOr<Simulation> Simulation::Create(const Options& options, const Limi
   return Simulation(std::move(impl));
 }
 
-absl::StatusOr<Simulation> Simulation::Restore(std::string_view snapshot, const Options& options) {
+absl::StatusOr<Simulation> Simulation::Restore(std::string_view snapshot, const Options& options,
+                                               const std::optional<Limits>& ceiling) {
   absl::StatusOr<Simulation> simulation = Create(options);
   if (!simulation.ok()) return simulation;
   Impl& impl = *simulation->impl_;
-  absl::Status status = internal::ReadSnapshot(snapshot, impl.engine.world(), impl.editor);
+  absl::Status status = internal::ReadSnapshot(snapshot, ceiling, impl.engine.world(), impl.editor);
   if (!status.ok()) return status;
   return simulation;
 }

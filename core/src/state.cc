@@ -63,9 +63,7 @@ std::optional<AgentView> State::Find(AgentId id) const {
   return active(world_->row_of_slot[resident.home.index]);
 }
 
-std::span<const std::shared_ptr<const Obstacle>> State::obstacles() const {
-  return world_->obstacles->by_id();
-}
+ObstacleList State::obstacles() const { return {world_->obstacles, &world_->obstacles->by_id()}; }
 
 const Settings& State::settings() const { return world_->settings; }
 Settings State::settings_in_force() const { return world_->grid.layout.FilledInto(settings()); }
@@ -76,7 +74,8 @@ bool State::piled_up() const { return world_->piled_up; }
 void State::AppendTouchingPairs(AgentView agent, std::vector<Event>& pairs) const {
   const size_t first = pairs.size();
   for (const internal::Slot partner : world_->PartnersOf(agent.row_)) {
-    pairs.push_back(internal::PairEvent(EventKind::kContactEnter, agent.id(), world_->id_of_slot[partner]));
+    pairs.push_back(
+        internal::PairEvent(EventKind::kContactEnter, agent.id(), world_->id_of_slot[partner]));
   }
   std::sort(pairs.begin() + static_cast<ptrdiff_t>(first), pairs.end());
 }

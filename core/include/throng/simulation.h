@@ -2,6 +2,7 @@
 
 #include <future>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,8 +34,10 @@ class Simulation {
  public:
   static absl::StatusOr<Simulation> Create(const Options& options = {}, const Limits& limits = {});
 
-  // Continues from State::Snapshot, with the limits that it was taken under.
-  static absl::StatusOr<Simulation> Restore(std::string_view snapshot, const Options& options = {});
+  // Continues from State::Snapshot, with the limits that it was taken under. Those on agents and
+  // obstacles are lowered to `ceiling`'s, if there is one.
+  static absl::StatusOr<Simulation> Restore(std::string_view snapshot, const Options& options = {},
+                                            const std::optional<Limits>& ceiling = {});
 
   Simulation(Simulation&&) noexcept;
   Simulation& operator=(Simulation&&) noexcept;

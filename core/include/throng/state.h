@@ -24,6 +24,10 @@ namespace internal {
 struct World;
 }
 
+// Obstacles by id. From state to state, the list keeps its address until it changes, and an
+// obstacle until it is put again. Holding the list holds nothing else of its State.
+using ObstacleList = std::shared_ptr<const std::vector<std::shared_ptr<const Obstacle>>>;
+
 // One active agent of a State, valid as long as that State is.
 class AgentView {
  public:
@@ -71,8 +75,7 @@ class State {
   // Empty if there is no such agent, or it is inactive.
   std::optional<AgentView> Find(AgentId id) const;
 
-  // By id. An obstacle that has not been put again keeps its address from state to state.
-  std::span<const std::shared_ptr<const Obstacle>> obstacles() const;
+  ObstacleList obstacles() const;
 
   // As set, after clamping.
   const Settings& settings() const;

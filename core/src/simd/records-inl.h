@@ -162,7 +162,8 @@ HWY_INLINE void Store(const Motions& v, Motion* to) {
   StoreQuad({v.velocity.x, v.velocity.y, FromBits(v.slot), FromBits(v.traits)}, to);
 }
 HWY_INLINE void Store(const Touches& v, Touch* to) {
-  StoreQuad({v.combined_normal.x, v.combined_normal.y, v.forward_penetration, FromBits(v.tally)}, to);
+  StoreQuad({v.combined_normal.x, v.combined_normal.y, v.forward_penetration, FromBits(v.tally)},
+            to);
 }
 HWY_INLINE void Store(const Holds& v, Hold* to) {
   StoreQuad({v.normal.x, v.normal.y, v.allowed_normal_speed, FromBits(v.partner)}, to);

@@ -40,7 +40,9 @@ HWY_INLINE Mask operator&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
 HWY_INLINE Mask operator|(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
 HWY_INLINE Mask operator~(Mask a) { return {hn::Not(a.raw)}; }
 HWY_INLINE bool Any(Mask mask) { return !hn::AllFalse(FloatTag(), mask.raw); }
-HWY_INLINE Mask FirstLanes(uint32_t count) { return {hn::FirstN(FloatTag(), HWY_MIN(count, kLanes))}; }
+HWY_INLINE Mask FirstLanes(uint32_t count) {
+  return {hn::FirstN(FloatTag(), HWY_MIN(count, kLanes))};
+}
 
 // Lane 0 is bit 0.
 HWY_INLINE uint32_t Bits(Mask mask) {
@@ -86,7 +88,9 @@ HWY_INLINE Floats Min(Floats a, Floats b) { return Select(a < b, a, b); }
 HWY_INLINE Floats Max(Floats a, Floats b) { return Select(a > b, a, b); }
 #endif
 
-HWY_INLINE Floats Clamp(Floats value, Floats low, Floats high) { return Min(Max(value, low), high); }
+HWY_INLINE Floats Clamp(Floats value, Floats low, Floats high) {
+  return Min(Max(value, low), high);
+}
 HWY_INLINE Floats Saturate(Floats value) { return Clamp(value, 0, 1); }
 HWY_INLINE Floats Sqrt(Floats value) { return Floats(hn::Sqrt(value.raw)); }
 HWY_INLINE Floats Square(Floats value) { return value * value; }
@@ -119,9 +123,7 @@ HWY_INLINE Ints Load(const int32_t* from) { return Ints(hn::LoadU(IntTag(), from
 HWY_INLINE Ints Load(const uint32_t* from) { return Load(reinterpret_cast<const int32_t*>(from)); }
 HWY_INLINE void Store(Ints value, int32_t* to) { hn::StoreU(value.raw, IntTag(), to); }
 HWY_INLINE void Store(Ints value, uint32_t* to) { Store(value, reinterpret_cast<int32_t*>(to)); }
-HWY_INLINE Ints CountFrom(uint32_t first) {
-  return Ints(hn::Iota(IntTag(), 0) + Ints(first).raw);
-}
+HWY_INLINE Ints CountFrom(uint32_t first) { return Ints(hn::Iota(IntTag(), 0) + Ints(first).raw); }
 
 HWY_INLINE Ints operator+(Ints a, Ints b) { return Ints(a.raw + b.raw); }
 HWY_INLINE Ints operator-(Ints a, Ints b) { return Ints(a.raw - b.raw); }

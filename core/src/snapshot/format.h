@@ -65,11 +65,11 @@ void Transfer(auto& archive, WorldHeader& header) {
 }
 
 void Transfer(auto& archive, Agent& agent) {
-  archive(agent.id, agent.position, agent.radius, agent.velocity, agent.desired_velocity, agent.mass,
-          agent.avoidance_priority, agent.avoidance_weight, agent.correction_velocity_weight,
-          agent.maximum_correction_speed, agent.layer, agent.collision_mask,
-          agent.contact_event_mask, agent.active, agent.immediate_velocity, agent.direct_control,
-          agent.stable_contact_resolution);
+  archive(agent.id, agent.position, agent.radius, agent.velocity, agent.desired_velocity,
+          agent.mass, agent.avoidance_priority, agent.avoidance_weight,
+          agent.correction_velocity_weight, agent.maximum_correction_speed, agent.layer,
+          agent.collision_mask, agent.contact_event_mask, agent.active, agent.immediate_velocity,
+          agent.direct_control, agent.stable_contact_resolution);
 }
 
 void Transfer(auto& archive, AgentMemory& memory) {

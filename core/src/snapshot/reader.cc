@@ -89,7 +89,8 @@ absl::Status Damaged(absl::string_view why) {
 
 // Returns the bytes between the versions and the checksum.
 absl::StatusOr<std::string_view> Unwrap(std::string_view bytes) {
-  if (!bytes.starts_with(kSnapshotMagic)) return absl::InvalidArgumentError("not a Throng snapshot");
+  if (!bytes.starts_with(kSnapshotMagic))
+    return absl::InvalidArgumentError("not a Throng snapshot");
   constexpr size_t kPreamble = kSnapshotMagic.size() + 2 * sizeof(uint32_t);
   if (bytes.size() < kPreamble + sizeof(uint64_t)) return Damaged("it is cut short");
   uint32_t format = 0;
@@ -112,9 +113,13 @@ class Restorer {
   Restorer(std::string_view body, World& world, Editor& editor)
       : read_(body), world_(world), editor_(editor) {}
 
-  absl::Status Restore() {
+  absl::Status Restore(const std::optional<Limits>& ceiling) {
     WorldHeader header;
     read_(header);
+    if (ceiling) {
+      header.limits.max_agents = std::min(header.limits.max_agents, ceiling->max_agents);
+      header.limits.max_obstacles = std::min(header.limits.max_obstacles, ceiling->max_obstacles);
+    }
     absl::Status status = TakeHeader(header);
     for (uint32_t left = read_.Count(); left > 0 && status.ok(); --left) status = ReadObstacle();
     for (uint32_t left = read_.Count(); left > 0 && status.ok(); --left) status = ReadAgent();
@@ -184,7 +189,8 @@ class Restorer {
   // References can be resolved only now that every agent has a slot.
   absl::Status LinkAgents() {
     const auto missing = [](const Link& link) {
-      return absl::DataLossError(absl::StrCat("a contact names agent ", link.other.id, ", which is not active"));
+      return absl::DataLossError(
+          absl::StrCat("a contact names agent ", link.other.id, ", which is not active"));
     };
     for (const Link& link : holds_) {
       const std::optional<Slot> slot = SlotOf(link.other);
@@ -217,11 +223,12 @@ class Restorer {
 
 }  // namespace
 
-absl::Status ReadSnapshot(std::string_view bytes, World& world, Editor& editor) {
+absl::Status ReadSnapshot(std::string_view bytes, const std::optional<Limits>& ceiling,
+                          World& world, Editor& editor) {
   const absl::StatusOr<std::string_view> body = Unwrap(bytes);
   if (!body.ok()) return body.status();
-  const absl::Status status = Restorer(*body, world, editor).Restore();
-  return status.ok() ? status : Damaged(status.message());
+  const absl::Status status = Restorer(*body, world, editor).Restore(ceiling);
+  return status.ok() || absl::IsResourceExhausted(status) ? status : Damaged(status.message());
 }
 
 }  // namespace throng::internal

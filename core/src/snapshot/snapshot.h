@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,7 @@ std::string WriteSnapshot(const World& world);
 uint64_t HashWorld(const World& world);
 
 // Fills an empty world. Memory follows the size of `bytes`, whatever they claim.
-absl::Status ReadSnapshot(std::string_view bytes, World& world, Editor& editor);
+absl::Status ReadSnapshot(std::string_view bytes, const std::optional<Limits>& ceiling,
+                          World& world, Editor& editor);
 
 }  // namespace throng::internal

@@ -131,7 +131,9 @@ uint64_t HashWorld(const World& world) {
   XXH3_state_t state;
   XXH3_INITSTATE(&state);
   XXH3_64bits_reset(&state);
-  const auto absorb = [&](std::string_view piece) { XXH3_64bits_update(&state, piece.data(), piece.size()); };
+  const auto absorb = [&](std::string_view piece) {
+    XXH3_64bits_update(&state, piece.data(), piece.size());
+  };
   {
     Writer write(absorb);
     WriteWorld(world, header, write);

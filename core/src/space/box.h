@@ -27,7 +27,9 @@ struct Box {
 
   void Include(Vec2 point) { Include(Box{point, point}); }
 
-  Box Grown(float margin) const { return {low - Vec2{margin, margin}, high + Vec2{margin, margin}}; }
+  Box Grown(float margin) const {
+    return {low - Vec2{margin, margin}, high + Vec2{margin, margin}};
+  }
 };
 
 }  // namespace throng::internal

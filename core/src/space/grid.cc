@@ -35,7 +35,8 @@ Row StripEnd(std::span<const Place> places, Row begin) {
   const auto in_strip = [&](const Place& place) { return place.cell >> 32 == strip; };
   size_t stride = 1;
   while (begin + stride < places.size() && in_strip(places[begin + stride])) stride *= 2;
-  const auto last = places.begin() + static_cast<ptrdiff_t>(std::min(begin + stride, places.size()));
+  const auto last =
+      places.begin() + static_cast<ptrdiff_t>(std::min(begin + stride, places.size()));
   const auto first = places.begin() + static_cast<ptrdiff_t>(begin + stride / 2);
   return static_cast<Row>(std::partition_point(first, last, in_strip) - places.begin());
 }

@@ -20,7 +20,8 @@ struct Wall {
   float radius;
   uint32_t layer;
   uint32_t collides_with;
-  uint32_t tag;  // The same for the walls of one obstacle, and never 0. Like a slot, it never shows.
+  uint32_t
+      tag;  // The same for the walls of one obstacle, and never 0. Like a slot, it never shows.
   ObstacleId obstacle;
 };
 
@@ -51,7 +52,7 @@ class ObstacleSet {
   ObstacleSet() = default;
   ObstacleSet(const ObstacleSet& old, const ObstacleChanges& changes);
 
-  std::span<const std::shared_ptr<const Obstacle>> by_id() const { return by_id_; }
+  const std::vector<std::shared_ptr<const Obstacle>>& by_id() const { return by_id_; }
   const Obstacle* Find(ObstacleId id) const;
 
   const SpatialIndex<Wall>& walls() const { return walls_; }

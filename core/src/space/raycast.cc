@@ -99,8 +99,8 @@ class Caster {
     const double rounding = 0x1p-22 * (std::abs(wall.center.x) + std::abs(wall.center.y) + half);
     Span span{0, path_.length};
     span.Clip(along, forward, -half - rounding, half + rounding);
-    span.Clip(wall.axis.x * to_y - wall.axis.y * to_x, wall.axis.x * path_.dy - wall.axis.y * path_.dx,
-              -reach, reach);
+    span.Clip(wall.axis.x * to_y - wall.axis.y * to_x,
+              wall.axis.x * path_.dy - wall.axis.y * path_.dx, -reach, reach);
     std::optional<double> distance;
     if (!span.empty()) distance = span.enter;
     for (const double end : {-half, half}) {
@@ -115,7 +115,8 @@ class Caster {
     if (reach == 0) {
       // A line meets a line at a point, which gives no direction.
       const double facing = wall.axis.x * path_.dy - wall.axis.y * path_.dx;
-      hit.normal = facing == 0 || half == 0 ? Backwards() : Left(wall.axis) * (facing > 0 ? -1.0F : 1.0F);
+      hit.normal =
+          facing == 0 || half == 0 ? Backwards() : Left(wall.axis) * (facing > 0 ? -1.0F : 1.0F);
     }
     AddObstacle(hit);
   }
@@ -125,7 +126,9 @@ class Caster {
     AddObstacle({.obstacle = solid.obstacle, .point = ray_.origin, .normal = Backwards()});
   }
 
-  Vec2 Backwards() const { return {static_cast<float>(0 - path_.dx), static_cast<float>(0 - path_.dy)}; }
+  Vec2 Backwards() const {
+    return {static_cast<float>(0 - path_.dx), static_cast<float>(0 - path_.dy)};
+  }
 
   // Fills in a hit on the circle at `x`, `y`.
   RaycastHit Touching(RaycastHit hit, double distance, double x, double y, double radius) const {
@@ -133,9 +136,11 @@ class Caster {
     const double out_y = path_.y + path_.dy * distance - y;
     const double length = std::sqrt(out_x * out_x + out_y * out_y);
     hit.distance = static_cast<float>(distance);
-    hit.normal = length > 0 ? Vec2{static_cast<float>(out_x / length), static_cast<float>(out_y / length)}
-                            : Backwards();
-    hit.point = {static_cast<float>(x + hit.normal.x * radius), static_cast<float>(y + hit.normal.y * radius)};
+    hit.normal = length > 0
+                     ? Vec2{static_cast<float>(out_x / length), static_cast<float>(out_y / length)}
+                     : Backwards();
+    hit.point = {static_cast<float>(x + hit.normal.x * radius),
+                 static_cast<float>(y + hit.normal.y * radius)};
     return hit;
   }
 

@@ -12,7 +12,8 @@ namespace throng::internal {
 // A straight path. It is in doubles, so that a long one is still right at its far end.
 struct Path {
   Path(Vec2 origin, Vec2 direction, double distance) : x(origin.x), y(origin.y), length(distance) {
-    const double norm = std::sqrt(double{direction.x} * direction.x + double{direction.y} * direction.y);
+    const double norm =
+        std::sqrt(double{direction.x} * direction.x + double{direction.y} * direction.y);
     if (norm > 0) {
       dx = direction.x / norm;
       dy = direction.y / norm;
@@ -68,8 +69,9 @@ void WalkGrid(const Grid& grid, const Tier& tier, const Path& path, double reach
   // The grid rounds in floats.
   reach += 0x1p-21 * (std::abs(path.x) + std::abs(path.y) + path.length + reach);
   const double end_y = path.y + path.dy * path.length;
-  const std::span strips = grid.StripsBetween(tier, static_cast<float>(std::min(path.y, end_y) - reach),
-                                              static_cast<float>(std::max(path.y, end_y) + reach));
+  const std::span strips =
+      grid.StripsBetween(tier, static_cast<float>(std::min(path.y, end_y) - reach),
+                         static_cast<float>(std::max(path.y, end_y) + reach));
   for (size_t i = 0; i < strips.size(); ++i) {
     const Strip& strip = strips[path.dy < 0 ? strips.size() - 1 - i : i];
     Span span{0, path.length};
@@ -80,8 +82,9 @@ void WalkGrid(const Grid& grid, const Tier& tier, const Path& path, double reach
     if (span.empty()) continue;
     const double x_in = path.x + path.dx * span.enter;
     const double x_out = path.x + path.dx * span.exit;
-    const RowRange rows = grid.RowsBetween(tier, strip, static_cast<float>(std::min(x_in, x_out) - reach),
-                                           static_cast<float>(std::max(x_in, x_out) + reach));
+    const RowRange rows =
+        grid.RowsBetween(tier, strip, static_cast<float>(std::min(x_in, x_out) - reach),
+                         static_cast<float>(std::max(x_in, x_out) + reach));
     for (Row row = rows.begin; row < rows.end; ++row) {
       if (!visit(row)) return;
     }

@@ -44,8 +44,8 @@ absl::Status Editor::Spawn(const Agent& agent) {
         absl::StrFormat("id is %d, but an agent already has it", agent.id));
   }
   if (agent_count() >= world_.limits.max_agents) {
-    return absl::ResourceExhaustedError(absl::StrFormat(
-        "no room for id %d: max_agents is %d", agent.id, world_.limits.max_agents));
+    return absl::ResourceExhaustedError(
+        absl::StrFormat("no room for id %d: max_agents is %d", agent.id, world_.limits.max_agents));
   }
   MoveIn(Clamped(agent));
   return absl::OkStatus();
@@ -182,8 +182,8 @@ absl::Status Editor::PutObstacle(Obstacle obstacle) {
   if (absl::Status status = Validate(obstacle); !status.ok()) return status;
   const size_t edges = edge_count_ - edge_count(obstacle.id) + EdgeCount(obstacle);
   if (edges > world_.limits.max_obstacles) {
-    return absl::ResourceExhaustedError(absl::StrFormat(
-        "no room for id %d: max_obstacles is %d", obstacle.id, world_.limits.max_obstacles));
+    return absl::ResourceExhaustedError(absl::StrFormat("no room for id %d: max_obstacles is %d",
+                                                        obstacle.id, world_.limits.max_obstacles));
   }
   edge_count_ = edges;
   std::visit(

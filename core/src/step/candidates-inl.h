@@ -120,8 +120,8 @@ class CandidateFinder {
   HWY_INLINE Row Seek(RowRange rows, Row hint, int32_t column) const {
     constexpr uint32_t kLookAhead = kLanes == 1 ? 4 : Column<int32_t>::kPadding;
     const int32_t* columns = grid_.columns.data();
-    const bool usable = hint == rows.begin ||
-                        (hint > rows.begin && hint <= rows.end && columns[hint - 1] < column);
+    const bool usable =
+        hint == rows.begin || (hint > rows.begin && hint <= rows.end && columns[hint - 1] < column);
     if (!usable) return grid_.LowerBound(rows, column);
     uint64_t reached = uint64_t{1} << kLookAhead;
     for (uint32_t i = 0; i < kLookAhead; i += kLanes) {
@@ -144,10 +144,12 @@ class CandidateFinder {
     for (Stretch& stretch : stretches) {
       RowRange& rows = stretch.rows;
       if (rows.size() <= longest) continue;
-      const Row middle = rows.begin <= row && row < rows.end
-                             ? row
-                             : grid_.LowerBound(rows, stretch.tier->ColumnAt(bodies_[row].position.x));
-      rows.begin = std::min(middle - std::min(longest / 2, middle - rows.begin), rows.end - longest);
+      const Row middle =
+          rows.begin <= row && row < rows.end
+              ? row
+              : grid_.LowerBound(rows, stretch.tier->ColumnAt(bodies_[row].position.x));
+      rows.begin =
+          std::min(middle - std::min(longest / 2, middle - rows.begin), rows.end - longest);
       rows.end = rows.begin + longest;
     }
   }

@@ -36,7 +36,8 @@ HWY_INLINE void NoteIfNew(const World& world, Row a, Row b, ContactBlock& block)
 
 // Lists the pairs that touch and were not touching. `budget` is how many more touching pairs, new
 // or not, the world may have; the search gives up when it is spent. Without one, it is rationed.
-void FindEntered(const World& world, RowRange rows, std::atomic<int64_t>* budget, ContactBlock& block) {
+void FindEntered(const World& world, RowRange rows, std::atomic<int64_t>* budget,
+                 ContactBlock& block) {
   const AgentTable& agents = world.agents;
   CandidateFinder finder(world, rows.begin, Scope::kLaterRows,
                          budget != nullptr ? OverCap::kKeepAll : OverCap::kTrim);
@@ -49,11 +50,13 @@ void FindEntered(const World& world, RowRange rows, std::atomic<int64_t>* budget
     const Ints self = CountFrom(first);
     const Bodies body = LoadRecords(&agents.bodies[first]);
     const Filters filter = LoadRecords(&agents.filters[first]);
-    const auto scan = [&](Mask lanes, const Tier& /*own*/, std::span<const Stretch> stretches) HWY_ATTR {
+    const auto scan = [&](Mask lanes, const Tier& /*own*/,
+                          std::span<const Stretch> stretches) HWY_ATTR {
       for (const Stretch& stretch : stretches) {
         for (Row row = stretch.rows.begin; row < stretch.rows.end; ++row) {
           const Body& other = agents.bodies[row];
-          const Mask touches = lanes & (self < row) &
+          const Mask touches =
+              lanes & (self < row) &
               (LengthSquared(body.position - other.position) <= Square(body.radius + other.radius));
           if (!Any(touches)) continue;
           touching += std::popcount(Bits(touches));
@@ -102,12 +105,14 @@ bool StillTouching(const World& world, Row row, Slot partner) {
   const Filter& theirs = world.agents.filters[*other];
   const Vec2 offset = a.position - b.position;
   const float reach = (a.radius + b.radius) * (1 + world.settings.contact_skin_ratio);
-  return ((ours.contact_event_mask & theirs.layer) | (theirs.contact_event_mask & ours.layer)) != 0 &&
+  return ((ours.contact_event_mask & theirs.layer) | (theirs.contact_event_mask & ours.layer)) !=
+             0 &&
          Dot(offset, offset) <= reach * reach;
 }
 
 // Writes the agent's new list and its events. `entered` are its new partners, in the grid's order.
-void Relist(const World& world, Row row, std::span<const ContactBlock::Link> entered, ContactBlock& block) {
+void Relist(const World& world, Row row, std::span<const ContactBlock::Link> entered,
+            ContactBlock& block) {
   const auto report = [&](EventKind kind, Slot partner) {
     block.events.push_back(PairEvent(kind, world.agents.places[row].id, world.id_of_slot[partner]));
   };
@@ -164,7 +169,8 @@ void RelistBlock(const World& world, RowRange rows, ContactBlock& block) {
 
 void PublishLists(const Tick& tick, std::span<ContactBlock> blocks) {
   uint32_t size = 1;
-  for (ContactBlock& block : blocks) block.first_list = std::exchange(size, size + block.lists.size());
+  for (ContactBlock& block : blocks)
+    block.first_list = std::exchange(size, size + block.lists.size());
   Slot* partners = tick.world.partners.Overwrite(size);
   Trail* trails = tick.world.agents.trails.Edit();
   partners[0] = 0;
@@ -207,7 +213,8 @@ void TrackContacts(const Tick& tick) {
     tick.ForEachBlock(blocks.size(), [&](uint32_t index) {
       if (limit != nullptr && *limit < 0) return;
       blocks[index].entered.reserve(kBlockRows / 4);
-      THRONG_DISPATCH(tick.simd, FindEntered)(world, RowsOfBlock(index, rows), limit, blocks[index]);
+      THRONG_DISPATCH(tick.simd, FindEntered)
+      (world, RowsOfBlock(index, rows), limit, blocks[index]);
     });
   };
   find_entered(&budget);

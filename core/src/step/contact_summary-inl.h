@@ -42,13 +42,16 @@ class ContactSummary {
 
     const Floats depth = other.penetration / other.radii;
     const Mask touching = other.present & (depth >= -settings_.contact_skin_ratio);
-    const Mask blocking = touching & other.way.is_blocked() & (Dot(heading_, other.normal) < -kAhead);
+    const Mask blocking =
+        touching & other.way.is_blocked() & (Dot(heading_, other.normal) < -kAhead);
     touch_.tally = touch_.tally + Where(touching, 1 << Touch::kAgentsShift) +
                    Where(blocking, 1 << Touch::kBlockingShift);
     Set(touching, touch_.combined_normal, touch_.combined_normal + other.normal);
     Set(blocking & (depth > 0), touch_.forward_penetration,
         Max(touch_.forward_penetration, Min(depth * (1 / kFullPenetration), 1)));
-    by_priority_ = by_priority_ + Where(touching, Select(other.way.outranks, 1, Select(other.way.outranked, Ints(1 << 16), 1 << 8)));
+    by_priority_ =
+        by_priority_ + Where(touching, Select(other.way.outranks, 1,
+                                              Select(other.way.outranked, Ints(1 << 16), 1 << 8)));
     ConsiderAsHold(other, touching, depth);
   }
 
@@ -65,7 +68,8 @@ class ContactSummary {
     return {hold_normal_, hold_speed_ + Min(hold_penetration_, 0) / seconds, hold_partner_};
   }
 
-  HWY_INLINE void StoreDiagnostics(Ints neighbor_count, Floats correction_limit, Diagnostics* to) const {
+  HWY_INLINE void StoreDiagnostics(Ints neighbor_count, Floats correction_limit,
+                                   Diagnostics* to) const {
     const Floats limit = Select(hold_partner_ != kNoSlot, correction_limit, 0);
     alignas(64) uint32_t counts[kLanes];
     alignas(64) float details[4][kLanes];
@@ -85,15 +89,18 @@ class ContactSummary {
   // A dominant contact comes before one that blocks, and that before the rest. Among equals the
   // deepest wins, with a head start for last tick's. A stable agent goes by depth alone.
   HWY_INLINE void ConsiderAsHold(const Encounter& other, Mask touching, Floats depth) {
-    const float retention = settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier;
-    const Mask retained = other.present & (other.motion.slot == last_partner_) & (depth >= -retention);
+    const float retention =
+        settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier;
+    const Mask retained =
+        other.present & (other.motion.slot == last_partner_) & (depth >= -retention);
     const Mask blocks = other.way.yields();
     const Ints flags = Where(blocks, Touch::kHoldBlocks) |
                        Where(blocks & other.way.dominated, Touch::kHoldIsDominant);
-    const Floats score = Select(retained & ~stable_, depth + (retention - settings_.contact_skin_ratio), depth);
+    const Floats score =
+        Select(retained & ~stable_, depth + (retention - settings_.contact_skin_ratio), depth);
     const Mask same_kind = stable_ | (flags == hold_flags_);
-    const Mask better = (touching | retained) &
-                        ((same_kind & (score > hold_score_)) | (~same_kind & (flags > hold_flags_)));
+    const Mask better = (touching | retained) & ((same_kind & (score > hold_score_)) |
+                                                 (~same_kind & (flags > hold_flags_)));
     Set(better, hold_flags_, flags);
     Set(better, hold_score_, score);
     Set(better, hold_partner_, other.motion.slot);

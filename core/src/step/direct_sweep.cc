@@ -46,7 +46,8 @@ std::optional<DirectSweep::Blocker> DirectSweep::FirstBlocker(Row row, Vec2 posi
       const Vec2 offset = bodies_[other].position - position + oncoming * elapsed;
       const Vec2 relative = move - oncoming * (1 - elapsed);
       const Path approach({}, relative, Length(relative));
-      const float spacing = (body.radius + bodies_[other].radius) * world.settings.minimum_spacing_ratio;
+      const float spacing =
+          (body.radius + bodies_[other].radius) * world.settings.minimum_spacing_ratio;
       const std::optional<double> distance = approach.DistanceTo(offset.x, offset.y, spacing);
       if (!distance || *distance >= approach.length) return true;
 

@@ -33,13 +33,14 @@ void ComputeCells(const World& world, RowRange rows, uint32_t* high, uint32_t* l
     const Bodies body = LoadRecords(&world.agents.bodies[row]);
     const Motions motion = LoadRecords(&world.agents.motions[row]);
     const Ints size_class = Where(FirstLanes(rows.end - row), SizeClass(layout, body.radius));
-    const Ints tier =
-        ShiftLeft<1>(size_class + GridLayout::kClassBias) + Where(motion.Has(Motion::kAssertive), 1);
+    const Ints tier = ShiftLeft<1>(size_class + GridLayout::kClassBias) +
+                      Where(motion.Has(Motion::kAssertive), 1);
     const Floats strips_per_unit = FromBits(typical_scale - ShiftLeft<23>(size_class));
     const Floats columns_per_unit = strips_per_unit * float{GridLayout::kColumnsPerCell};
     const Ints strip = Floor(body.position.y * strips_per_unit, GridLayout::kMaxStrip);
     const Ints column = Floor(body.position.x * columns_per_unit, GridLayout::kMaxColumn);
-    const Ints band = ShiftLeft<GridLayout::kTierShift - 32>(tier) | (strip + GridLayout::kMaxStrip);
+    const Ints band =
+        ShiftLeft<GridLayout::kTierShift - 32>(tier) | (strip + GridLayout::kMaxStrip);
     Store(band | Where(motion.Has(Motion::kGone), -1), high);
     Store(column + GridLayout::kMaxColumn, low);
   }
@@ -83,7 +84,8 @@ class Sort {
 
  private:
   bool Owns(uint32_t block, const Place& place) const {
-    return block < owner_count_ && (block == 0 || old_.places[block * size_t{kBlockRows}] <= place) &&
+    return block < owner_count_ &&
+           (block == 0 || old_.places[block * size_t{kBlockRows}] <= place) &&
            (block + 1 == owner_count_ || place < old_.places[(block + 1) * size_t{kBlockRows}]);
   }
 

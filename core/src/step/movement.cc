@@ -35,8 +35,8 @@ HWY_NOINLINE Mask StopAtAgents(const DirectSweep& sweep, Row first, Mask direct,
 
 // A wall can turn a move into an agent, and sliding round an agent can turn it into a wall. So
 // walls come first and last, and the second time that agents are met there is no sliding.
-HWY_INLINE Vec2s MoveAmongWalls(WallCollider& walls, const DirectSweep& sweep, Row first, Mask direct,
-                                Vec2s from, Vec2s to, Vec2s& velocity) {
+HWY_INLINE Vec2s MoveAmongWalls(WallCollider& walls, const DirectSweep& sweep, Row first,
+                                Mask direct, Vec2s from, Vec2s to, Vec2s& velocity) {
   const Floats starting_gap = walls.gap();
   Mask moving = FirstLanes(kLanes);
   for (const int slides : {kAgentSlides, 0, -1}) {

@@ -126,7 +126,8 @@ void SearchBatch(const World& world, RowRange batch, Row* neighbors) {
     NearestNeighbors<kRanks> nearest(world.agents, first);
     finder.ForEachGroup(
         {first, std::min(first + kLanes, batch.end)}, nearest.position(),
-        [&](const Tier& own, const Tier& other) HWY_ATTR { return PlanSearch(own, other, cap, most); },
+        [&](const Tier& own, const Tier& other)
+            HWY_ATTR { return PlanSearch(own, other, cap, most); },
         [&](Mask lanes, const Tier& own, std::span<const Stretch> stretches)
             HWY_ATTR { nearest.Scan(lanes, own, stretches); });
     nearest.Write(settings.maximum_neighbors, neighbors + NeighborsAt(settings, first));
@@ -140,7 +141,9 @@ void FindNeighborsWide(const Tick& tick) {
   const int ranks = world.settings.maximum_neighbors;
   Row* neighbors = tick.scratch.neighbors.Overwrite(
       NeighborsAt(world.settings, static_cast<Row>(world.agents.size()) + kWidestVector));
-  const auto search = ranks <= 4 ? SearchBatch<4> : ranks <= 8 ? SearchBatch<8> : SearchBatch<kMaxNeighbors>;
+  const auto search = ranks <= 4   ? SearchBatch<4>
+                      : ranks <= 8 ? SearchBatch<8>
+                                   : SearchBatch<kMaxNeighbors>;
   tick.ForEachBatch([&](RowRange batch) { search(world, batch, neighbors); });
 }
 

@@ -60,11 +60,13 @@ class Solver {
   HWY_INLINE void MeetNeighbors(int iteration, float margin, const Visitor& also) {
     const Ints self = CountFrom(first_);
     const Row* rows = &tick_.scratch.neighbors[NeighborsAt(settings_, first_)];
-    const Ints ranks = iteration == 0 ? Ints(settings_.maximum_neighbors) : Load(columns_.close_ranks + first_);
+    const Ints ranks =
+        iteration == 0 ? Ints(settings_.maximum_neighbors) : Load(columns_.close_ranks + first_);
     // Beyond this many summed radii, the iterations to come cannot bring a pair into contact.
-    const float close = settings_.minimum_spacing_ratio +
-                        settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier +
-                        settings_.maximum_correction_ratio * static_cast<float>(settings_.solver_iterations - 1);
+    const float close =
+        settings_.minimum_spacing_ratio +
+        settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier +
+        settings_.maximum_correction_ratio * static_cast<float>(settings_.solver_iterations - 1);
     Ints close_ranks = 0;
     for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
       const Mask present = (Load(rows) != self) & (ranks > rank);
@@ -83,9 +85,14 @@ class Solver {
       const Mask coincident = near & (distance < kTiny);
       if (Any(coincident)) Set(coincident, normal, TieBreakNormal(self, Load(rows)));
       const Motions motion = FetchRecords(columns_.motions, rows);
-      const Encounter encounter{
-          near, normal, radii, radii * settings_.minimum_spacing_ratio - distance, other, motion,
-          RightOfWay(body_.mass, motion_, other.mass, motion, settings_.dominant_mass_ratio_threshold)};
+      const Encounter encounter{near,
+                                normal,
+                                radii,
+                                radii * settings_.minimum_spacing_ratio - distance,
+                                other,
+                                motion,
+                                RightOfWay(body_.mass, motion_, other.mass, motion,
+                                           settings_.dominant_mass_ratio_threshold)};
       Correct(encounter);
       also(encounter);
     }
@@ -98,7 +105,8 @@ class Solver {
     moved_ = LoadRecords(&agents.trails[first_]).moved_position;
     const Floats speed_cap = LoadRecords(&agents.filters[first_]).maximum_correction_speed;
     const Floats unspent = Max(speed_cap * tick_.seconds - Length(body_.position - moved_), 0);
-    limit_ = Min(body_.radius * settings_.maximum_correction_ratio, Select(speed_cap > 0, unspent, kHuge));
+    limit_ = Min(body_.radius * settings_.maximum_correction_ratio,
+                 Select(speed_cap > 0, unspent, kHuge));
 
     const Mask pushed = deepest_ > 0;
     const Vec2s push = Select(motion_.Has(Motion::kStable), deepest_push_, total_push_);
@@ -125,7 +133,8 @@ class Solver {
     const Drives drive = LoadRecords(&tick_.world.agents.drives[first_]);
     ContactSummary summary(settings_, drive.desired_velocity, motion_.Has(Motion::kStable),
                            LoadRecords(columns_.holds + first_).partner);
-    MeetNeighbors(iteration, settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier,
+    MeetNeighbors(iteration,
+                  settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier,
                   [&](const Encounter& other) HWY_ATTR { summary.Add(other); });
     Apply(&summary);
     RetainCorrection(drive);
@@ -150,9 +159,11 @@ class Solver {
 
   HWY_INLINE void RetainCorrection(const Drives& drive) {
     const Vec2s correction = body_.position - moved_;
-    const Floats gain = drive.correction_velocity_weight * (settings_.correction_velocity_influence / tick_.seconds);
+    const Floats gain = drive.correction_velocity_weight *
+                        (settings_.correction_velocity_influence / tick_.seconds);
     const Mask retains = ~motion_.Has(Motion::kDirect) & (LengthSquared(correction) * gain > 0);
-    const Floats top_speed = Sqrt(Max(LengthSquared(drive.desired_velocity), LengthSquared(motion_.velocity)));
+    const Floats top_speed =
+        Sqrt(Max(LengthSquared(drive.desired_velocity), LengthSquared(motion_.velocity)));
     Set(retains, motion_.velocity, ClampLength(motion_.velocity + correction * gain, top_speed));
   }
 

@@ -42,7 +42,7 @@ struct RightOfWay {
   // The other slows it when in front.
   HWY_INLINE Mask is_blocked() const { return ~outranks & ~dominates; }
 
-  Mask outranks;   // By priority.
+  Mask outranks;  // By priority.
   Mask outranked;
   Mask dominated;  // By mass.
   Mask dominates;

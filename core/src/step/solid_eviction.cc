@@ -22,21 +22,22 @@ constexpr float kOutsideEdge = 0.125F;
 
 const Solid* SolidAt(const SpatialIndex<Solid>& solids, const Filter& filter, Vec2 point) {
   const Solid* found = nullptr;
-  solids.tree.ForEach([&](const Box& box) { return box.Contains(point); },
-                      [&](uint32_t index) {
-                        const Solid& solid = solids.items[index];
-                        if (found == nullptr &&
-                            Collide(filter.layer, filter.collision_mask, solid.layer, solid.collides_with) &&
-                            Encloses(solid.outline, point)) {
-                          found = &solid;
-                        }
-                      });
+  solids.tree.ForEach(
+      [&](const Box& box) { return box.Contains(point); },
+      [&](uint32_t index) {
+        const Solid& solid = solids.items[index];
+        if (found == nullptr &&
+            Collide(filter.layer, filter.collision_mask, solid.layer, solid.collides_with) &&
+            Encloses(solid.outline, point)) {
+          found = &solid;
+        }
+      });
   return found;
 }
 
 // The nearest point that is just outside an edge and in no polygon.
-std::optional<Vec2> WayOut(const SpatialIndex<Solid>& solids, const Filter& filter, const Body& body,
-                           const Solid* start) {
+std::optional<Vec2> WayOut(const SpatialIndex<Solid>& solids, const Filter& filter,
+                           const Body& body, const Solid* start) {
   const Vec2 center = body.position;
   absl::InlinedVector<const Solid*, kLargestCluster> cluster{start};
   std::optional<Vec2> best;
@@ -48,7 +49,8 @@ std::optional<Vec2> WayOut(const SpatialIndex<Solid>& solids, const Filter& filt
       const Vec2 along = outline[(edge + 1) % outline.size()] - a;
       const float length = Length(along);
       if (length == 0) continue;
-      const float margin = std::max(body.radius * kOutsideEdge, (std::abs(a.x) + std::abs(a.y) + length) * 0x1p-21F);
+      const float margin =
+          std::max(body.radius * kOutsideEdge, (std::abs(a.x) + std::abs(a.y) + length) * 0x1p-21F);
       const Vec2 axis = along / length;
       // Staying off the ends keeps the point clear of the next edge at an inner corner.
       const float inset = std::min(margin, length / 2);

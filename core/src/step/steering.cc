@@ -96,11 +96,11 @@ class Steering {
   }
 
   HWY_INLINE void ConsiderWalls(const Tick& tick, Row first, Mask lanes, const SteerOutputs& out) {
-    const Floats sight = Min(speed_ * settings_.collision_prediction_time, body_.radius * kMaxWallSight);
+    const Floats sight =
+        Min(speed_ * settings_.collision_prediction_time, body_.radius * kMaxWallSight);
     // The move, the skin, and the little that the solver adds in any but a crushed crowd.
-    const Floats leeway =
-        Min(top_speed_ * seconds_, body_.radius * kMaxWallSight) +
-        body_.radius * (settings_.contact_skin_ratio + 0.5F);
+    const Floats leeway = Min(top_speed_ * seconds_, body_.radius * kMaxWallSight) +
+                          body_.radius * (settings_.contact_skin_ratio + 0.5F);
     const WallsSeen seen = LookForWalls(
         tick.world.obstacles->walls(), lanes, body_, LoadRecords(&agents_.filters[first]), heading_,
         Select(weight_ > 0, sight, 0), leeway, out.near_walls + size_t{first} * kNearWallsPerAgent);
@@ -111,8 +111,9 @@ class Steering {
     // Keeping to the chosen side stops it dithering where the nearer end changes, as at a corner.
     const Floats kept = LoadRecords(&agents_.trails[first]).wall_side;
     const Floats side = Select(kept == 0, seen.ahead.side, Select(kept > 0, 1, Floats(-1)));
-    const Floats memory = Select(seen.ahead.urgency > 0, settings_.collision_prediction_time * kSideMemory,
-                                 Max(Abs(kept) - seconds_, 0));
+    const Floats memory =
+        Select(seen.ahead.urgency > 0, settings_.collision_prediction_time * kSideMemory,
+               Max(Abs(kept) - seconds_, 0));
     Store(Select(memory > 0, side * memory, 0), out.wall_side + first);
 
     const Vec2s normal = seen.ahead.normal;
@@ -126,7 +127,8 @@ class Steering {
     const Vec2s target = Target();
     const Vec2s smoothed = motion_.velocity + (target - motion_.velocity) * response;
     const Vec2s velocity = WithinLimits(Select(motion_.Has(Motion::kImmediate), target, smoothed));
-    const Mask resting = (speed_ == 0) & (Length(velocity) * seconds_ < body_.radius * kRestingStep);
+    const Mask resting =
+        (speed_ == 0) & (Length(velocity) * seconds_ < body_.radius * kRestingStep);
     return Select(resting, Vec2s(), velocity);
   }
 
@@ -149,7 +151,8 @@ class Steering {
     const Floats miss = Cross(relative, offset) * per_speed;
     const Floats slack = Square(preferred) - Square(miss);
     const Floats time_to_contact = (to_closest - Sqrt(Max(slack, 0))) * per_speed;
-    const Floats urgency = Saturate(1 - time_to_contact * (1 / settings_.collision_prediction_time));
+    const Floats urgency =
+        Saturate(1 - time_to_contact * (1 / settings_.collision_prediction_time));
     const Mask threat = ahead & (to_closest > 0) & (slack > 0);
     const Mask keep_right = miss > radii * -kKeepRightBias;
     Set(threat, sidestep_, sidestep_ + Select(keep_right, -urgency, urgency));
@@ -160,7 +163,8 @@ class Steering {
 
     const Floats drift = Cross(heading_, other_motion.velocity);
     const Floats pace = Dot(heading_, other_motion.velocity);
-    const Mask leader = ahead & (pace > 0) & (Square(pace) > LengthSquared(other_motion.velocity) * Square(kSameFlow));
+    const Mask leader = ahead & (pace > 0) &
+                        (Square(pace) > LengthSquared(other_motion.velocity) * Square(kSameFlow));
     Set(leader, leaders_drift_, leaders_drift_ + drift);
     Set(leader, leaders_, leaders_ + 1);
 
@@ -174,7 +178,8 @@ class Steering {
     const Floats receding = Dot(toward, other.velocity);
     const float rate = 1 / seconds_;
     const Floats soft = Max((distance - spacing * kSoftSpacing) * rate + receding, 0);
-    const Floats hard = Max((distance - spacing * kHardSpacing) * (rate / 2) + Max(receding, 0) * 0.5F, 0);
+    const Floats hard =
+        Max((distance - spacing * kHardSpacing) * (rate / 2) + Max(receding, 0) * 0.5F, 0);
     const Mask binds = yields & (Min(soft, hard) < top_speed_);
     if (!Any(binds)) return;
     limits_[limit_count_++] = {toward, Select(binds, soft, kHuge), Select(binds, hard, kHuge)};
@@ -184,13 +189,14 @@ class Steering {
   }
 
   HWY_INLINE Vec2s Target() const {
-    const Floats forward = (1 - pressure_ * settings_.contact_slowdown) *
-                           (1 - urgency_ * Min(weight_, 1) * kBraking);
+    const Floats forward =
+        (1 - pressure_ * settings_.contact_slowdown) * (1 - urgency_ * Min(weight_, 1) * kBraking);
     const Floats sidestep = Clamp(sidestep_, -1, 1) - pressure_ * kPressureSidestep;
     const Floats flow = leaders_drift_ * Inverse(leaders_) * settings_.lateral_flow_following;
     const Floats leftward = (sidestep * settings_.lateral_speed_ratio * speed_ + flow) * weight_;
     const Vec2s apart = ClampLength(separation_, 1) * (weight_ * settings_.separation_speed_ratio);
-    const Vec2s target = desired_ * forward + Left(heading_) * leftward + (apart + wall_turn_) * speed_;
+    const Vec2s target =
+        desired_ * forward + Left(heading_) * leftward + (apart + wall_turn_) * speed_;
     return ClampLength(target, speed_);
   }
 

@@ -94,7 +94,8 @@ struct Tick {
   void ForEachBatch(absl::FunctionRef<void(RowRange)> job) const {
     const size_t rows = world.agents.size();
     // Waking a second thread costs more than it saves on a crowd this small.
-    const size_t wanted = rows <= kBlockRows / 2 ? kBlockRows : world.settings.inner_loop_batch_count;
+    const size_t wanted =
+        rows <= kBlockRows / 2 ? kBlockRows : world.settings.inner_loop_batch_count;
     const size_t batch = (wanted + kWidestVector - 1) / kWidestVector * kWidestVector;
     workers.ForEach((rows + batch - 1) / batch, [&](size_t begin, size_t end) {
       job({static_cast<Row>(begin * batch), static_cast<Row>(std::min(end * batch, rows))});
@@ -114,7 +115,8 @@ inline uint32_t BlockCount(size_t rows) {
 }
 
 inline RowRange RowsOfBlock(uint32_t block, size_t rows) {
-  return {block * kBlockRows, static_cast<Row>(std::min<size_t>((block + 1) * size_t{kBlockRows}, rows))};
+  return {block * kBlockRows,
+          static_cast<Row>(std::min<size_t>((block + 1) * size_t{kBlockRows}, rows))};
 }
 
 // Where the vector of agents that starts at `first` has its part of Scratch::neighbors.

@@ -114,7 +114,9 @@ class WallCollider {
     Mask curved;
   };
 
-  HWY_INLINE Floats Tolerance(Vec2s position) const { return radius_ * kSlop + Resolution(position); }
+  HWY_INLINE Floats Tolerance(Vec2s position) const {
+    return radius_ * kSlop + Resolution(position);
+  }
 
   // Calls `visit(wall, lanes)` for at least the walls within `margin` of each agent of `wanted`
   // on its way from `a` to `b`.
@@ -160,14 +162,16 @@ class WallCollider {
     const Vec2s left = Left(nearest.normal);
     const Floats lean = Select(LengthSquared(way_out) > kTiny, Dot(left, way_out),
                                Select(left.y == 0, left.x, left.y));
-    const Vec2s slip = Select(nearest.curved & ~started_clear, Select(lean < 0, -left, left), Vec2s());
+    const Vec2s slip =
+        Select(nearest.curved & ~started_clear, Select(lean < 0, -left, left), Vec2s());
     return Select(gain > Square(kLeastWedge), way_out * (depth * Inverse(gain)),
                   (nearest.normal * 0.5F + slip * 2) * depth);
   }
 
   HWY_INLINE Vec2s Travel(Mask moving, Vec2s from, Vec2s to, Vec2s& velocity) const {
     const Floats short_move = radius_ * kShortMove;
-    const Mask risky = moving & ((LengthSquared(to - from) > Square(short_move)) | (gap_ < -short_move));
+    const Mask risky =
+        moving & ((LengthSquared(to - from) > Square(short_move)) | (gap_ < -short_move));
     return Any(risky) ? Select(risky, Sweep(risky, from, to - from, velocity), to) : to;
   }
 

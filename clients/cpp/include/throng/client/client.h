@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "throng/client/session.h"
+#include "throng/v1/simulation_service.pb.h"
+#include "throng/v1/world_service.pb.h"
+
+namespace throng::client {
+
+struct Connection;
+
+// The frames of a Watch.
+class FrameReader {
+ public:
+  virtual ~FrameReader() = default;
+
+  // Waits for a whole frame. An error means that the stream has ended, and says why.
+  virtual absl::StatusOr<v1::Frame> Next() = 0;
+
+  // Ends the stream. Any thread may call it.
+  virtual void Cancel() = 0;
+};
+
+// Blocking calls to one server, with its own error messages. It joins pages and chunks, cuts
+// uploads to size, and sends the routing header. Any thread may call it, and copies share one
+// connection, which is made when first needed.
+class Client {
+ public:
+  // `address` is HOST:PORT. Calls other than open-ended streams fail after `timeout`.
+  explicit Client(const std::string& address,
+                  std::chrono::milliseconds timeout = std::chrono::minutes(2));
+
+  absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;
+
+  absl::StatusOr<v1::CreateWorldResponse> CreateWorld(const std::string& world,
+                                                      const v1::WorldConfig& config = {},
+                                                      bool paused = false) const;
+  absl::StatusOr<v1::LoadScenarioResponse> LoadScenario(const std::string& world,
+                                                        const v1::Scenario& scenario,
+                                                        bool paused = false) const;
+  absl::StatusOr<v1::World> GetWorld(const std::string& world, bool include_hash = false) const;
+  absl::StatusOr<v1::ListWorldsResponse> ListWorlds() const;
+  absl::StatusOr<v1::World> SetPaused(const std::string& world, bool paused) const;
+  absl::Status DeleteWorld(const std::string& world) const;
+
+  absl::StatusOr<std::string> ExportSnapshot(const std::string& world) const;
+  absl::StatusOr<v1::World> ImportSnapshot(const std::string& world, std::string_view snapshot,
+                                           bool paused = false) const;
+
+  absl::StatusOr<v1::CommandResult> Submit(const std::string& world, v1::CommandBatch batch) const;
+  absl::StatusOr<v1::QueryBatchResult> Query(const std::string& world, v1::QueryBatch batch) const;
+  absl::StatusOr<v1::StepResponse> Step(const v1::StepRequest& request) const;
+  absl::StatusOr<v1::StepResponse> Step(const std::string& world, uint32_t ticks = 1) const;
+
+  // All of them, or those of `ids` that exist.
+  absl::StatusOr<std::vector<v1::Agent>> ListAgents(const std::string& world,
+                                                    const std::vector<uint64_t>& ids = {}) const;
+
+  std::unique_ptr<FrameReader> Watch(const v1::WatchRequest& request) const;
+
+  // Returns once the first frame is there to take. A frame_window of 0 becomes 2.
+  absl::StatusOr<std::unique_ptr<Session>> Join(v1::Open open) const;
+
+ private:
+  std::shared_ptr<Connection> connection_;
+};
+
+}  // namespace throng::client

@@ -1,0 +1,267 @@
+#include "throng/client/client.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "connection.h"
+#include "grpcpp/create_channel.h"
+#include "scenario_parts.h"
+#include "throng/proto/errors.h"
+
+namespace throng::client {
+namespace {
+
+using Worlds = v1::WorldService::Stub;
+using Simulation = v1::SimulationService::Stub;
+
+constexpr size_t kUploadChunk = 512 << 10;
+constexpr uint32_t kAgentsInPage = 4000;
+
+// Without pings, a stream from a server that has vanished would wait for ever.
+constexpr int kKeepaliveMs = 20'000;
+
+template <typename Stub, typename Request, typename Response>
+absl::StatusOr<Response> Call(const Connection& connection,
+                              grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                           Response*),
+                              const Request& request) {
+  std::string world;
+  if constexpr (requires { request.world(); }) world = request.world();
+  Stub* stub = nullptr;
+  if constexpr (std::is_same_v<Stub, Worlds>) {
+    stub = connection.worlds.get();
+  } else {
+    stub = connection.simulation.get();
+  }
+  Response response;
+  THRONG_RETURN_IF_ERROR(connection.FromGrpc(
+      (stub->*method)(connection.CallContext(world).get(), request, &response)));
+  return response;
+}
+
+template <typename Request>
+Request For(const std::string& world) {
+  Request request;
+  request.set_world(world);
+  return request;
+}
+
+// The one field of a response that matters.
+template <typename Response, typename Field>
+absl::StatusOr<Field> Take(absl::StatusOr<Response> response, Field* (Response::*field)()) {
+  if (!response.ok()) return response.status();
+  return std::move(*((*response).*field)());
+}
+
+class Watcher final : public FrameReader {
+ public:
+  Watcher(std::shared_ptr<const Connection> connection, const v1::WatchRequest& request)
+      : connection_(std::move(connection)),
+        context_(connection_->StreamContext(request.world())),
+        reader_(connection_->simulation->Watch(context_.get(), request)) {}
+
+  ~Watcher() override {
+    context_->TryCancel();
+    if (end_.ok()) reader_->Finish();
+  }
+
+  absl::StatusOr<v1::Frame> Next() override {
+    if (!end_.ok()) return end_;
+    for (v1::WatchResponse response; reader_->Read(&response);) {
+      if (auto frame = assembler_.Add(std::move(*response.mutable_frame())))
+        return *std::move(frame);
+    }
+    end_ = connection_->FromGrpc(reader_->Finish());
+    end_.Update(absl::UnavailableError("the server ended the stream"));
+    return end_;
+  }
+
+  void Cancel() override { context_->TryCancel(); }
+
+ private:
+  const std::shared_ptr<const Connection> connection_;
+  const std::unique_ptr<grpc::ClientContext> context_;
+  const std::unique_ptr<grpc::ClientReader<v1::WatchResponse>> reader_;
+  FrameAssembler assembler_;
+  absl::Status end_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::ClientContext> Connection::StreamContext(const std::string& world) const {
+  auto context = std::make_unique<grpc::ClientContext>();
+  // gRPC aborts on a header that is not plain text. No such name is valid, and the server says so.
+  constexpr size_t kLongestHeader = 256;
+  if (!world.empty() && world.size() <= kLongestHeader &&
+      std::all_of(world.begin(), world.end(), absl::ascii_isgraph)) {
+    context->AddMetadata(proto::kWorldHeader, world);
+  }
+  return context;
+}
+
+std::unique_ptr<grpc::ClientContext> Connection::CallContext(const std::string& world) const {
+  std::unique_ptr<grpc::ClientContext> context = StreamContext(world);
+  context->set_deadline(std::chrono::system_clock::now() + timeout);
+  return context;
+}
+
+absl::Status Connection::FromGrpc(const grpc::Status& status) const {
+  if (status.ok()) return absl::OkStatus();
+  if (absl::StartsWith(status.error_message(), "failed to connect")) {
+    return absl::UnavailableError(absl::StrCat("cannot reach a server at ", address));
+  }
+  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+}
+
+Client::Client(const std::string& address, std::chrono::milliseconds timeout) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // Otherwise all the clients of a process share one connection, and one another's stalls.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  const auto channel =
+      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  connection_ =
+      std::make_shared<Connection>(Connection{address, timeout, v1::WorldService::NewStub(channel),
+                                              v1::SimulationService::NewStub(channel)});
+}
+
+absl::StatusOr<v1::GetServerInfoResponse> Client::GetServerInfo() const {
+  return Call(*connection_, &Worlds::GetServerInfo, v1::GetServerInfoRequest());
+}
+
+absl::StatusOr<v1::CreateWorldResponse> Client::CreateWorld(const std::string& world,
+                                                            const v1::WorldConfig& config,
+                                                            bool paused) const {
+  auto request = For<v1::CreateWorldRequest>(world);
+  *request.mutable_config() = config;
+  request.set_paused(paused);
+  return Call(*connection_, &Worlds::CreateWorld, request);
+}
+
+absl::StatusOr<v1::LoadScenarioResponse> Client::LoadScenario(const std::string& world,
+                                                              const v1::Scenario& scenario,
+                                                              bool paused) const {
+  const auto context = connection_->CallContext(world);
+  v1::LoadScenarioResponse response;
+  const auto writer = connection_->worlds->LoadScenario(context.get(), &response);
+  auto request = For<v1::LoadScenarioRequest>(world);
+  request.set_paused(paused);
+  bool open = true;
+  ForEachPart(scenario, kUploadChunk, [&](v1::Scenario part) {
+    *request.mutable_part() = std::move(part);
+    open = open && writer->Write(request);
+  });
+  writer->WritesDone();
+  THRONG_RETURN_IF_ERROR(connection_->FromGrpc(writer->Finish()));
+  return response;
+}
+
+absl::StatusOr<v1::World> Client::GetWorld(const std::string& world, bool include_hash) const {
+  auto request = For<v1::GetWorldRequest>(world);
+  request.set_include_hash(include_hash);
+  return Take(Call(*connection_, &Worlds::GetWorld, request), &v1::GetWorldResponse::mutable_world);
+}
+
+absl::StatusOr<v1::ListWorldsResponse> Client::ListWorlds() const {
+  v1::ListWorldsResponse all;
+  v1::ListWorldsRequest request;
+  do {
+    const auto page = Call(*connection_, &Worlds::ListWorlds, request);
+    if (!page.ok()) return page.status();
+    all.mutable_worlds()->MergeFrom(page->worlds());
+    request.set_page_token(page->next_page_token());
+  } while (!request.page_token().empty());
+  return all;
+}
+
+absl::StatusOr<v1::World> Client::SetPaused(const std::string& world, bool paused) const {
+  auto request = For<v1::UpdateWorldRequest>(world);
+  request.set_paused(paused);
+  return Take(Call(*connection_, &Worlds::UpdateWorld, request),
+              &v1::UpdateWorldResponse::mutable_world);
+}
+
+absl::Status Client::DeleteWorld(const std::string& world) const {
+  return Call(*connection_, &Worlds::DeleteWorld, For<v1::DeleteWorldRequest>(world)).status();
+}
+
+absl::StatusOr<std::string> Client::ExportSnapshot(const std::string& world) const {
+  const auto context = connection_->CallContext(world);
+  const auto reader =
+      connection_->worlds->ExportSnapshot(context.get(), For<v1::ExportSnapshotRequest>(world));
+  std::string bytes;
+  for (v1::ExportSnapshotResponse chunk; reader->Read(&chunk);) bytes += chunk.data();
+  THRONG_RETURN_IF_ERROR(connection_->FromGrpc(reader->Finish()));
+  return bytes;
+}
+
+absl::StatusOr<v1::World> Client::ImportSnapshot(const std::string& world,
+                                                 std::string_view snapshot, bool paused) const {
+  const auto context = connection_->CallContext(world);
+  v1::ImportSnapshotResponse response;
+  const auto writer = connection_->worlds->ImportSnapshot(context.get(), &response);
+  auto request = For<v1::ImportSnapshotRequest>(world);
+  request.set_paused(paused);
+  do {
+    request.set_data(std::string(snapshot.substr(0, kUploadChunk)));
+    snapshot.remove_prefix(request.data().size());
+  } while (writer->Write(request) && !snapshot.empty());
+  writer->WritesDone();
+  THRONG_RETURN_IF_ERROR(connection_->FromGrpc(writer->Finish()));
+  return response.world();
+}
+
+absl::StatusOr<v1::CommandResult> Client::Submit(const std::string& world,
+                                                 v1::CommandBatch batch) const {
+  auto request = For<v1::SubmitRequest>(world);
+  *request.mutable_batch() = std::move(batch);
+  return Take(Call(*connection_, &Simulation::Submit, request),
+              &v1::SubmitResponse::mutable_result);
+}
+
+absl::StatusOr<v1::QueryBatchResult> Client::Query(const std::string& world,
+                                                   v1::QueryBatch batch) const {
+  auto request = For<v1::QueryRequest>(world);
+  *request.mutable_batch() = std::move(batch);
+  return Take(Call(*connection_, &Simulation::Query, request), &v1::QueryResponse::mutable_result);
+}
+
+absl::StatusOr<v1::StepResponse> Client::Step(const v1::StepRequest& request) const {
+  return Call(*connection_, &Simulation::Step, request);
+}
+
+absl::StatusOr<v1::StepResponse> Client::Step(const std::string& world, uint32_t ticks) const {
+  auto request = For<v1::StepRequest>(world);
+  request.set_ticks(ticks);
+  return Step(request);
+}
+
+absl::StatusOr<std::vector<v1::Agent>> Client::ListAgents(const std::string& world,
+                                                          const std::vector<uint64_t>& ids) const {
+  std::vector<v1::Agent> agents;
+  auto request = For<v1::ListAgentsRequest>(world);
+  request.set_page_size(kAgentsInPage);
+  auto next_id = ids.begin();
+  do {
+    request.clear_ids();
+    while (next_id != ids.end() && request.ids_size() < int{kAgentsInPage})
+      request.add_ids(*next_id++);
+    const auto page = Call(*connection_, &Simulation::ListAgents, request);
+    if (!page.ok()) return page.status();
+    agents.insert(agents.end(), page->agents().begin(), page->agents().end());
+    request.set_page_token(page->next_page_token());
+  } while (!request.page_token().empty() || next_id != ids.end());
+  return agents;
+}
+
+std::unique_ptr<FrameReader> Client::Watch(const v1::WatchRequest& request) const {
+  return std::make_unique<Watcher>(connection_, request);
+}
+
+absl::StatusOr<std::unique_ptr<Session>> Client::Join(v1::Open open) const {
+  return OpenSession(connection_, std::move(open));
+}
+
+}  // namespace throng::client

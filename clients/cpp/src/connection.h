@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "grpcpp/client_context.h"
+#include "throng/client/session.h"
+#include "throng/v1/simulation_service.grpc.pb.h"
+#include "throng/v1/world_service.grpc.pb.h"
+
+namespace throng::client {
+
+struct Connection {
+  // For a stream that stays open.
+  std::unique_ptr<grpc::ClientContext> StreamContext(const std::string& world) const;
+  // With the timeout.
+  std::unique_ptr<grpc::ClientContext> CallContext(const std::string& world) const;
+
+  absl::Status FromGrpc(const grpc::Status& status) const;
+
+  std::string address;
+  std::chrono::milliseconds timeout;
+  std::unique_ptr<v1::WorldService::Stub> worlds;
+  std::unique_ptr<v1::SimulationService::Stub> simulation;
+};
+
+// Joins chunks into frames.
+class FrameAssembler {
+ public:
+  std::optional<v1::Frame> Add(v1::Frame chunk) {
+    if (partial_) {
+      partial_->MergeFrom(chunk);
+    } else {
+      partial_ = std::move(chunk);
+    }
+    return partial_->last_chunk() ? std::exchange(partial_, std::nullopt) : std::nullopt;
+  }
+
+ private:
+  std::optional<v1::Frame> partial_;
+};
+
+absl::StatusOr<std::unique_ptr<Session>> OpenSession(std::shared_ptr<const Connection> connection,
+                                                     v1::Open open);
+
+}  // namespace throng::client

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "throng/client/client.h"
+
+namespace throng::ctl {
+
+struct CreateOptions {
+  std::string world;
+  std::string scenario;
+  v1::WorldConfig config;  // Overrides the scenario's.
+  bool paused = false;
+};
+
+struct WatchOptions {
+  std::string world;
+  std::vector<std::string> columns;
+  bool json = false;
+  uint64_t frames = 0;  // 0 is no end.
+  double seconds = 0;   // 0 is no end.
+};
+
+struct DemoOptions {
+  std::string world = "demo";
+  uint32_t agents = 20'000;
+  double seconds = 0;  // 0 is no end.
+};
+
+absl::Status Create(const client::Client& client, const CreateOptions& options);
+absl::Status ListWorlds(const client::Client& client, bool json);
+absl::Status Watch(const client::Client& client, const WatchOptions& options);
+absl::Status Demo(const client::Client& client, const DemoOptions& options);
+
+}  // namespace throng::ctl

@@ -1,0 +1,38 @@
+find_package(Protobuf REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+set(services simulation_service world_service)
+set(contract
+  agent command error event frame geometry obstacle query scenario settings snapshot world
+  ${services})
+
+list(TRANSFORM contract REPLACE "(.+)" "throng/v1/\\1.proto" OUTPUT_VARIABLE protos)
+list(TRANSFORM contract REPLACE "(.+)" "${generated}/throng/v1/\\1.pb.cc" OUTPUT_VARIABLE messages)
+list(TRANSFORM services REPLACE "(.+)" "${generated}/throng/v1/\\1.grpc.pb.cc" OUTPUT_VARIABLE stubs)
+set(sources ${messages} ${stubs})
+list(TRANSFORM sources REPLACE "cc$" "h" OUTPUT_VARIABLE headers)
+add_custom_command(
+  OUTPUT ${sources} ${headers}
+  COMMAND protobuf::protoc --cpp_out=${generated} --grpc_out=${generated}
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${protos}
+  DEPENDS ${protos}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMENT "Generating C++ from proto/")
+add_custom_target(throng_generate DEPENDS ${sources})
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
+
+# The messages, and reading and writing them as JSON. No gRPC.
+add_library(throng_proto ${messages} support/json.cc support/json_check.cc support/files.cc)
+add_dependencies(throng_proto throng_generate)
+target_include_directories(throng_proto SYSTEM PUBLIC ${generated})
+target_include_directories(throng_proto PUBLIC support/include)
+target_link_libraries(throng_proto
+  PUBLIC protobuf::libprotobuf absl::status absl::statusor absl::str_format
+  PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(throng_grpc ${stubs})
+add_dependencies(throng_grpc throng_generate)
+target_link_libraries(throng_grpc PUBLIC throng_proto gRPC::grpc++)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace throng::proto {
+
+// Errors name the path and the cause.
+absl::StatusOr<std::string> ReadFile(const std::string& path);
+
+// An existing file is replaced only once all of the new one is written.
+absl::Status WriteFile(const std::string& path, std::string_view bytes);
+
+// The error in errno, as "cannot `action` `path`: cause".
+absl::Status FileError(const char* action, const std::string& path);
+
+}  // namespace throng::proto

@@ -1,0 +1,83 @@
+#include "host/feed.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace throng::server {
+
+Feed::Feed(uint64_t epoch, Publication first, const ServerLimits& limits)
+    : epoch_(epoch),
+      max_ticks_(limits.max_history_ticks),
+      max_events_(limits.max_history_events),
+      latest_(std::make_shared<const Publication>(std::move(first))),
+      complete_after_(latest_->state.tick()) {}
+
+std::shared_ptr<const Publication> Feed::Latest() const {
+  const std::lock_guard lock(mutex_);
+  return latest_;
+}
+
+absl::StatusOr<News> Feed::After(std::optional<uint64_t> tick) const {
+  const std::lock_guard lock(mutex_);
+  if (!closed_.ok()) return closed_;
+  if (!tick) return News{latest_};
+  if (*tick < complete_after_ || *tick > latest_->state.tick()) {
+    return absl::OutOfRangeError(absl::StrFormat(
+        "the events after tick %d are needed, but the world has those after tick %d, up to %d "
+        "(max_history_ticks is %d, max_history_events is %d)",
+        *tick, complete_after_, latest_->state.tick(), max_ticks_, max_events_));
+  }
+  const auto first = std::partition_point(
+      history_.begin(), history_.end(), [&](const auto& events) { return events->tick <= *tick; });
+  return News{latest_, {first, history_.end()}};
+}
+
+void Feed::Publish(Publication publication) {
+  const uint64_t tick = publication.state.tick();
+  const std::span<const Event> events = publication.state.events();
+  auto kept =
+      events.empty()
+          ? nullptr
+          : std::make_shared<const TickEvents>(TickEvents{tick, {events.begin(), events.end()}});
+  // Swapped with the old one, which is then freed outside the lock.
+  auto published = std::make_shared<const Publication>(std::move(publication));
+
+  const std::lock_guard lock(mutex_);
+  latest_.swap(published);
+  if (kept != nullptr) history_.push_back(std::move(kept));
+  event_count_ += events.size();
+  // The newest tick stays whatever its size, so that a reader who keeps up never fails.
+  while (!history_.empty() && history_.front()->tick < tick &&
+         (event_count_ > max_events_ || tick - history_.front()->tick >= max_ticks_)) {
+    complete_after_ = history_.front()->tick;
+    event_count_ -= history_.front()->events.size();
+    history_.pop_front();
+  }
+}
+
+void Feed::Close(absl::Status reason) {
+  const std::lock_guard lock(mutex_);
+  closed_ = std::move(reason);
+}
+
+void Feed::AddListener(std::weak_ptr<Listener> listener) {
+  const std::lock_guard lock(listeners_mutex_);
+  // A world that never ticks would otherwise keep an entry for every stream that it has had.
+  if (listeners_.size() == listeners_.capacity()) {
+    std::erase_if(listeners_, [](const auto& old) { return old.expired(); });
+  }
+  listeners_.push_back(std::move(listener));
+}
+
+void Feed::WakeListeners() {
+  std::vector<std::shared_ptr<Listener>> alive;
+  {
+    const std::lock_guard lock(listeners_mutex_);
+    for (const std::weak_ptr<Listener>& listener : listeners_) {
+      if (auto held = listener.lock()) alive.push_back(std::move(held));
+    }
+  }
+  for (const std::shared_ptr<Listener>& listener : alive) listener->Wake();
+}
+
+}  // namespace throng::server

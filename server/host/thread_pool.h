@@ -1,0 +1,32 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace throng::server {
+
+// Encodes, answers and writes. These are not oneTBB's threads, so no such job can take a worker
+// from a step, and none waits behind one.
+class ThreadPool {
+ public:
+  explicit ThreadPool(int threads);
+  // Finishes the jobs that are queued.
+  ~ThreadPool();
+
+  void Post(std::function<void()> job);
+
+ private:
+  void Work();
+
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::deque<std::function<void()>> jobs_;
+  bool closing_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace throng::server

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "throng/state.h"
+#include "throng/v1/query.pb.h"
+
+namespace throng::server {
+
+// Writes what an offline run produces. A file without a path is not written, and costs nothing.
+class Recorder {
+ public:
+  struct Paths {
+    std::string trace;
+    std::string events;
+    std::string results;
+  };
+
+  absl::Status Open(const Paths& paths);
+  absl::Status WriteTrace(const State& state);
+  absl::Status WriteEvents(const State& state);
+  absl::Status WriteResult(const v1::QueryResult& result);
+  absl::Status Close();
+
+ private:
+  struct Output {
+    absl::Status Open(const std::string& file_path);
+    absl::Status Write(const std::string& text) const;
+    absl::Status Close();
+
+    std::string path;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{nullptr, std::fclose};
+  };
+
+  Output trace_;
+  Output events_;
+  Output results_;
+};
+
+}  // namespace throng::server

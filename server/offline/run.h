@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "offline/recorder.h"
+
+namespace throng::server {
+
+inline constexpr int kExitFailure = 1;
+inline constexpr int kExitBadInput = 2;
+
+struct RunOptions {
+  std::string scenario;
+  std::optional<uint64_t> ticks;
+  int threads = 0;
+  std::string simd;
+  Recorder::Paths outputs;
+  std::string save_snapshot;
+  std::string from_snapshot;
+};
+
+// `throng run`. Returns the exit status.
+int Run(const RunOptions& options);
+
+}  // namespace throng::server

@@ -1,0 +1,115 @@
+#include "rpc/calls.h"
+#include "rpc/frame_stream.h"
+#include "rpc/join_stream.h"
+#include "rpc/services.h"
+#include "throng/v1/simulation_service.grpc.pb.h"
+#include "world/queries.h"
+#include "world/translate.h"
+
+namespace throng::server {
+namespace {
+
+using Context = grpc::CallbackServerContext;
+using Unary = grpc::ServerUnaryReactor;
+
+class WatchStream final
+    : public FrameStream<grpc::ServerWriteReactor<v1::WatchResponse>, v1::WatchResponse> {
+ public:
+  WatchStream(StreamHost& host, Context& context) : FrameStream(host, context) {}
+
+  void Start(const v1::WatchRequest& request) {
+    v1::Open open;
+    open.set_world(request.world());
+    *open.mutable_view() = request.view();
+    if (request.has_resume()) *open.mutable_resume() = request.resume();
+    if (Admit()) Subscribe(open);
+  }
+};
+
+// Ends a call with `result` in `field`, or with its error.
+template <typename T>
+void Finish(Unary* call, absl::StatusOr<T> result, T* field) {
+  const grpc::Status status = ToGrpc(result.status());
+  if (result.ok()) *field = *std::move(result);
+  call->Finish(status);
+}
+
+class SimulationService final : public v1::SimulationService::CallbackService {
+ public:
+  SimulationService(Registry& registry, ThreadPool& pool) : host_{registry, pool} {}
+
+  grpc::ServerBidiReactor<v1::JoinRequest, v1::JoinResponse>* Join(Context* context) override {
+    const auto stream = std::make_shared<JoinStream>(host_, *context);
+    stream->Start();
+    return stream.get();
+  }
+
+  grpc::ServerWriteReactor<v1::WatchResponse>* Watch(Context* context,
+                                                     const v1::WatchRequest* request) override {
+    const auto stream = std::make_shared<WatchStream>(host_, *context);
+    stream->Start(*request);
+    return stream.get();
+  }
+
+  Unary* Submit(Context* context, const v1::SubmitRequest* request,
+                v1::SubmitResponse* response) override {
+    return OnPool(*context, request->world(), [=](Runner& runner, Unary* call) {
+      runner.Submit(
+          std::make_shared<const v1::CommandBatch>(request->batch()),
+          [=](Outcome outcome) { Finish(call, std::move(outcome), response->mutable_result()); });
+    });
+  }
+
+  Unary* Query(Context* context, const v1::QueryRequest* request,
+               v1::QueryResponse* response) override {
+    return OnPool(*context, request->world(), [=](Runner& runner, Unary* call) {
+      Finish(call, runner.Query(request->batch()), response->mutable_result());
+    });
+  }
+
+  Unary* Step(Context* context, const v1::StepRequest* request,
+              v1::StepResponse* response) override {
+    return OnPool(*context, request->world(), [=](Runner& runner, Unary* call) {
+      response->set_epoch(runner.feed()->epoch());
+      runner.Step(*request, [=](const absl::StatusOr<Runner::Published>& last) {
+        if (last.ok()) response->set_tick((*last)->state.tick());
+        if (last.ok() && request->include_hash())
+          response->set_hash(HashText((*last)->state.Hash()));
+        call->Finish(ToGrpc(last.status()));
+      });
+    });
+  }
+
+  Unary* ListAgents(Context* context, const v1::ListAgentsRequest* request,
+                    v1::ListAgentsResponse* response) override {
+    return OnPool(*context, request->world(), [=](Runner& runner, Unary* call) {
+      auto page = server::ListAgents(*request, runner.feed()->Latest()->state);
+      if (page.ok()) page->set_epoch(runner.feed()->epoch());
+      Finish(call, std::move(page), response);
+    });
+  }
+
+ private:
+  // gRPC's own threads must not be kept busy, so `work(runner, call)` runs on the pool.
+  template <typename Work>
+  Unary* OnPool(Context& context, const std::string& world, Work work) {
+    Unary* call = context.DefaultReactor();
+    const auto runner = FindWorld(host_.registry, context, world);
+    if (runner.ok()) {
+      host_.pool.Post([runner = *runner, call, work] { work(*runner, call); });
+    } else {
+      call->Finish(ToGrpc(runner.status()));
+    }
+    return call;
+  }
+
+  StreamHost host_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeSimulationService(Registry& registry, ThreadPool& pool) {
+  return std::make_unique<SimulationService>(registry, pool);
+}
+
+}  // namespace throng::server

@@ -1,0 +1,221 @@
+#include "world/commands.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_format.h"
+#include "throng/proto/errors.h"
+#include "world/limits.h"
+#include "world/translate.h"
+
+namespace throng::server {
+namespace {
+
+using proto::At;
+
+// These keep a result under 1 MiB.
+constexpr int kMostSkipsListed = 4096;
+constexpr int kMostWarnings = 100;
+
+Vec2 VelocityAt(const v1::Steer& steer, int index) {
+  return {steer.velocities(2 * index), steer.velocities(2 * index + 1)};
+}
+
+absl::Status CheckSteer(const v1::Steer& steer) {
+  if (steer.velocities_size() != 2 * steer.ids_size()) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("velocities has %d numbers, but %d ids need %d", steer.velocities_size(),
+                        steer.ids_size(), 2 * steer.ids_size()));
+  }
+  for (int i = 0; i < steer.ids_size(); ++i) {
+    const absl::Status status = ValidateVelocity("its pair in velocities", VelocityAt(steer, i));
+    if (!status.ok()) return At(absl::StrCat("id ", steer.ids(i)), status);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Check(const v1::Command& command) {
+  bool names_zero = command.has_remove_obstacle() && command.remove_obstacle().id() == 0;
+  ForEachNamedAgent(command, [&](AgentId id) { names_zero |= id == 0; });
+  if (names_zero) return absl::InvalidArgumentError("id is 0, but must be 1 or more");
+
+  switch (command.kind_case()) {
+    case v1::Command::kSpawn:
+      return AgentFromProto(command.spawn()).status();
+    case v1::Command::kUpdate:
+      return UpdateFromProto(command.update()).status();
+    case v1::Command::kTeleport:
+      if (!command.teleport().has_position())
+        return absl::InvalidArgumentError("position is required");
+      return ValidatePosition("position", FromProto(command.teleport().position()));
+    case v1::Command::kSteer:
+      return CheckSteer(command.steer());
+    case v1::Command::kUpdateSettings:
+      return Clamp(Updated({}, command.update_settings())).status();
+    case v1::Command::kResetSettings:
+      return Reset({}, command.reset_settings()).status();
+    case v1::Command::kPutObstacle:
+      return ObstacleFromProto(command.put_obstacle()).status();
+    case v1::Command::kDespawn:
+    case v1::Command::kRemoveObstacle:
+      return absl::OkStatus();
+    case v1::Command::KIND_NOT_SET:
+      break;
+  }
+  return absl::InvalidArgumentError("the command is empty, or of a kind that this server lacks");
+}
+
+// Plays through the commands that add and remove, to find those that could not apply.
+class DryRun {
+ public:
+  DryRun(const Limits& limits, Simulation& simulation) : limits_(limits), simulation_(simulation) {}
+
+  absl::Status Try(const v1::Command& command) {
+    if (command.has_spawn()) {
+      const AgentId id = command.spawn().id();
+      if (SetPresent(id, true)) {
+        return absl::AlreadyExistsError(
+            absl::StrFormat("id is %d, but an agent already has it", id));
+      }
+      return CheckLimit("the number of agents", ++agents_, "max_agents", limits_.max_agents);
+    }
+    if (command.has_put_obstacle()) {
+      SetEdges(command.put_obstacle().id(), EdgeCount(*ObstacleFromProto(command.put_obstacle())));
+      return CheckLimit("the number of obstacle edges", edges_, "max_obstacles",
+                        limits_.max_obstacles);
+    }
+    if (command.has_despawn() && SetPresent(command.despawn().id(), false)) --agents_;
+    if (command.has_remove_obstacle()) SetEdges(command.remove_obstacle().id(), 0);
+    return absl::OkStatus();
+  }
+
+ private:
+  // Returns whether it was.
+  bool SetPresent(AgentId id, bool present) {
+    return std::exchange(present_.try_emplace(id, simulation_.HasAgent(id)).first->second, present);
+  }
+
+  void SetEdges(ObstacleId id, size_t edges) {
+    edges_ += edges;
+    edges_ -=
+        std::exchange(edges_of_.try_emplace(id, simulation_.edge_count(id)).first->second, edges);
+  }
+
+  const Limits& limits_;
+  Simulation& simulation_;
+  size_t agents_ = simulation_.agent_count();
+  size_t edges_ = simulation_.edge_count();
+  absl::flat_hash_map<AgentId, bool> present_;
+  absl::flat_hash_map<ObstacleId, size_t> edges_of_;
+};
+
+class Applier {
+ public:
+  explicit Applier(Simulation& simulation) : simulation_(simulation) {}
+
+  v1::CommandResult ApplyAll(const Commands& commands) {
+    for (index_ = 0; index_ < commands.size(); ++index_) Apply(commands[index_]);
+    if (settings_changed_) ToProto(simulation_.settings_in_force(), *result_.mutable_settings());
+    return std::move(result_);
+  }
+
+ private:
+  void Apply(const v1::Command& command) {
+    switch (command.kind_case()) {
+      case v1::Command::kSpawn:
+        return Note(command.spawn().id(), simulation_.Spawn(*AgentFromProto(command.spawn())));
+      case v1::Command::kUpdate:
+        return Note(command.update().id(), Update(command.update()));
+      case v1::Command::kTeleport: {
+        const v1::Teleport& to = command.teleport();
+        return Note(to.id(),
+                    simulation_.Teleport(to.id(), FromProto(to.position()), to.keep_velocity()));
+      }
+      case v1::Command::kDespawn:
+        return Note(command.despawn().id(), simulation_.Despawn(command.despawn().id()));
+      case v1::Command::kSteer:
+        for (int i = 0; i < command.steer().ids_size(); ++i) {
+          const AgentId id = command.steer().ids(i);
+          Note(id, simulation_.Steer(id, VelocityAt(command.steer(), i)));
+        }
+        return;
+      case v1::Command::kUpdateSettings:
+        return SetSettings(Updated(simulation_.settings(), command.update_settings()));
+      case v1::Command::kResetSettings:
+        return SetSettings(*Reset(simulation_.settings(), command.reset_settings()));
+      case v1::Command::kPutObstacle:
+        return Note(command.put_obstacle().id(),
+                    simulation_.PutObstacle(*ObstacleFromProto(command.put_obstacle())));
+      case v1::Command::kRemoveObstacle:
+        return Note(command.remove_obstacle().id(),
+                    simulation_.RemoveObstacle(command.remove_obstacle().id()));
+      case v1::Command::KIND_NOT_SET:
+        return;
+    }
+  }
+
+  absl::Status Update(const v1::Agent& update) {
+    THRONG_RETURN_IF_ERROR(simulation_.Update(update.id(), *UpdateFromProto(update)));
+    if (!update.has_position()) return absl::OkStatus();
+    return simulation_.Teleport(update.id(), FromProto(update.position()), /*keep_velocity=*/true);
+  }
+
+  void SetSettings(const Settings& settings) {
+    settings_changed_ = true;
+    const absl::StatusOr<std::vector<std::string>> warnings = simulation_.SetSettings(settings);
+    if (!warnings.ok()) return Note(0, warnings.status());
+    for (const std::string& warning : *warnings) {
+      if (result_.warnings_size() < kMostWarnings) result_.add_warnings(warning);
+    }
+  }
+
+  void Note(uint64_t id, const absl::Status& status) {
+    if (status.ok()) return;
+    result_.set_skipped_count(result_.skipped_count() + 1);
+    if (result_.skipped_size() == kMostSkipsListed) return;
+    v1::Skipped& skipped = *result_.add_skipped();
+    skipped.set_index(index_);
+    skipped.set_id(id);
+    *skipped.mutable_error() = proto::ToError(status);
+  }
+
+  Simulation& simulation_;
+  v1::CommandResult result_;
+  int index_ = 0;
+  bool settings_changed_ = false;
+};
+
+}  // namespace
+
+std::string CommandPath(const Commands& commands, int index) {
+  const auto* kind = v1::Command::descriptor()->FindFieldByNumber(commands[index].kind_case());
+  return absl::StrCat("commands[", index, "]", kind != nullptr ? "." + kind->name() : "");
+}
+
+size_t CommandCount(const Commands& commands) {
+  size_t count = 0;
+  for (const v1::Command& command : commands) count += std::max(command.steer().ids_size(), 1);
+  return count;
+}
+
+absl::Status CheckCommands(const Commands& commands) {
+  for (int i = 0; i < commands.size(); ++i) {
+    if (const absl::Status status = Check(commands[i]); !status.ok()) {
+      return At(CommandPath(commands, i), status);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::CommandResult> ApplyCommands(const Commands& commands, const Limits& limits,
+                                                Simulation& simulation) {
+  DryRun dry_run(limits, simulation);
+  for (int i = 0; i < commands.size(); ++i) {
+    if (const absl::Status status = dry_run.Try(commands[i]); !status.ok()) {
+      return At(CommandPath(commands, i), status);
+    }
+  }
+  return Applier(simulation).ApplyAll(commands);
+}
+
+}  // namespace throng::server

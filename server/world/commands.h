@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "throng/simulation.h"
+#include "throng/v1/command.pb.h"
+
+namespace throng::server {
+
+using Commands = google::protobuf::RepeatedPtrField<v1::Command>;
+
+// What they count for against the limits: one each, and one for each id of a bulk command.
+size_t CommandCount(const Commands& commands);
+
+// All that can be checked without a world, and so off its thread.
+absl::Status CheckCommands(const Commands& commands);
+
+// Applies checked commands, or none of them if a spawn's id is taken or `limits` would be passed.
+// The result says what was skipped and clamped.
+absl::StatusOr<v1::CommandResult> ApplyCommands(const Commands& commands, const Limits& limits,
+                                                Simulation& simulation);
+
+// Calls `visit(id)` for each agent that the command needs to be there.
+template <typename Visitor>
+void ForEachNamedAgent(const v1::Command& command, Visitor&& visit) {
+  if (command.has_update()) visit(command.update().id());
+  if (command.has_teleport()) visit(command.teleport().id());
+  if (command.has_despawn()) visit(command.despawn().id());
+  for (const AgentId id : command.steer().ids()) visit(id);
+}
+
+// For errors: "commands[3].spawn".
+std::string CommandPath(const Commands& commands, int index);
+
+}  // namespace throng::server

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_format.h"
+#include "throng/limits.h"
+
+namespace throng::server {
+
+// Mirrors v1::ServerLimits.
+struct ServerLimits {
+  uint32_t max_worlds = 1000;
+  uint32_t max_agents = Limits{}.max_agents;
+  uint32_t max_obstacles = Limits{}.max_obstacles;
+  uint32_t max_contact_pairs = 64'000'000;
+  uint32_t max_streams = 10'000;
+  uint32_t max_message_bytes = 4 << 20;
+  uint32_t max_upload_bytes = 1 << 30;
+  uint32_t max_batch_commands = 250'000;
+  uint32_t max_queued_commands = 4'000'000;
+  uint32_t max_remembered_clients = 10'000;
+  uint32_t max_batch_queries = 4096;
+  uint32_t max_query_hits = 4096;
+  uint32_t max_step_ticks = 100'000;
+  uint32_t max_catch_up_ticks = 5;
+  uint32_t max_history_ticks = 18'000;
+  uint32_t max_history_events = 2'000'000;
+};
+
+// Calls `visit(name, &ServerLimits::member, help)` for each.
+template <typename Visitor>
+void ForEachLimit(Visitor&& visit) {
+  using L = ServerLimits;
+  visit("max_worlds", &L::max_worlds, "Worlds on the server");
+  visit("max_agents", &L::max_agents, "Agents in a world");
+  visit("max_obstacles", &L::max_obstacles, "Obstacle edges in a world");
+  visit("max_contact_pairs", &L::max_contact_pairs, "The highest pair limit a world may ask for");
+  visit("max_streams", &L::max_streams, "Open Join and Watch streams");
+  visit("max_message_bytes", &L::max_message_bytes, "Bytes in one request message");
+  visit("max_upload_bytes", &L::max_upload_bytes, "Bytes in a whole scenario or snapshot");
+  visit("max_batch_commands", &L::max_batch_commands, "Commands in a batch, counting each id");
+  visit("max_queued_commands", &L::max_queued_commands, "Commands that a world has yet to show");
+  visit("max_remembered_clients", &L::max_remembered_clients,
+        "Clients whose resends a world detects");
+  visit("max_batch_queries", &L::max_batch_queries, "Queries in a batch");
+  visit("max_query_hits", &L::max_query_hits, "Hits that a query may ask for");
+  visit("max_step_ticks", &L::max_step_ticks, "Ticks in one Step");
+  visit("max_catch_up_ticks", &L::max_catch_up_ticks, "Ticks that a late world runs back to back");
+  visit("max_history_ticks", &L::max_history_ticks, "Ticks for which a world keeps its events");
+  visit("max_history_events", &L::max_history_events, "Events that a world keeps");
+}
+
+// RESOURCE_EXHAUSTED if `value` is past `limit`.
+inline absl::Status CheckLimit(const char* what, uint64_t value, const char* limit_name,
+                               uint64_t limit) {
+  if (value <= limit) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrFormat("%s would be %d, but %s is %d", what, value, limit_name, limit));
+}
+
+}  // namespace throng::server

@@ -1,0 +1,57 @@
+#include "world/snapshot_file.h"
+
+#include <climits>
+#include <cstring>
+
+#include "absl/strings/str_format.h"
+
+#define XXH_INLINE_ALL
+#include "xxhash.h"
+
+namespace throng::server {
+namespace {
+
+constexpr std::string_view kMagic = "THRONGWS";
+constexpr uint32_t kFormat = 1;
+constexpr size_t kPreamble = kMagic.size() + sizeof(kFormat);
+
+template <typename T>
+void Append(std::string& bytes, T value) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
+}
+
+template <typename T>
+T ReadAt(std::string_view bytes, size_t offset) {
+  T value;
+  std::memcpy(&value, bytes.data() + offset, sizeof(value));
+  return value;
+}
+
+}  // namespace
+
+std::string EncodeSnapshotFile(const v1::SavedWorld& saved) {
+  std::string bytes(kMagic);
+  Append(bytes, kFormat);
+  saved.AppendToString(&bytes);
+  Append<uint64_t>(bytes, XXH3_64bits(bytes.data(), bytes.size()));
+  return bytes;
+}
+
+absl::StatusOr<v1::SavedWorld> DecodeSnapshotFile(std::string_view bytes) {
+  if (!bytes.starts_with(kMagic)) return absl::InvalidArgumentError("not a Throng snapshot");
+  const absl::Status damaged = absl::DataLossError("the snapshot is damaged or cut short");
+  if (bytes.size() < kPreamble + sizeof(uint64_t) || bytes.size() > INT_MAX) return damaged;
+  if (const auto format = ReadAt<uint32_t>(bytes, kMagic.size()); format != kFormat) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "the snapshot has format %d, but this version reads format %d", format, kFormat));
+  }
+  const size_t summed = bytes.size() - sizeof(uint64_t);
+  v1::SavedWorld saved;
+  if (ReadAt<uint64_t>(bytes, summed) != XXH3_64bits(bytes.data(), summed) ||
+      !saved.ParseFromArray(bytes.data() + kPreamble, static_cast<int>(summed - kPreamble))) {
+    return damaged;
+  }
+  return saved;
+}
+
+}  // namespace throng::server

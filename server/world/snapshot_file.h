@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "throng/v1/snapshot.pb.h"
+
+namespace throng::server {
+
+// docs/snapshots.md has the layout.
+std::string EncodeSnapshotFile(const v1::SavedWorld& saved);
+absl::StatusOr<v1::SavedWorld> DecodeSnapshotFile(std::string_view bytes);
+
+}  // namespace throng::server

@@ -1,0 +1,245 @@
+#include "world/translate.h"
+
+#include <type_traits>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "throng/proto/errors.h"
+
+namespace throng::server {
+namespace {
+
+using Points = google::protobuf::RepeatedPtrField<v1::Vec2>;
+
+// Each is checked against every hit.
+constexpr int kMaxIgnored = 1024;
+
+absl::Status Required(const char* field) {
+  return absl::InvalidArgumentError(absl::StrCat(field, " is required"));
+}
+
+template <typename T>
+absl::StatusOr<T> Validated(T value) {
+  THRONG_RETURN_IF_ERROR(Validate(value));
+  return value;
+}
+
+template <typename T>
+std::optional<T> If(bool present, T value) {
+  return present ? std::optional(value) : std::nullopt;
+}
+
+AgentUpdate ChangesIn(const v1::Agent& m) {
+  return {
+      .radius = If(m.has_radius(), m.radius()),
+      .velocity = If(m.has_velocity(), FromProto(m.velocity())),
+      .desired_velocity = If(m.has_desired_velocity(), FromProto(m.desired_velocity())),
+      .mass = If(m.has_mass(), m.mass()),
+      .avoidance_priority = If(m.has_avoidance_priority(), m.avoidance_priority()),
+      .avoidance_weight = If(m.has_avoidance_weight(), m.avoidance_weight()),
+      .correction_velocity_weight =
+          If(m.has_correction_velocity_weight(), m.correction_velocity_weight()),
+      .maximum_correction_speed =
+          If(m.has_maximum_correction_speed(), m.maximum_correction_speed()),
+      .layer = If(m.has_layer(), m.layer()),
+      .collision_mask = If(m.has_collision_mask(), m.collision_mask()),
+      .contact_event_mask = If(m.has_contact_event_mask(), m.contact_event_mask()),
+      .active = If(m.has_active(), m.active()),
+      .immediate_velocity = If(m.has_immediate_velocity(), m.immediate_velocity()),
+      .direct_control = If(m.has_direct_control(), m.direct_control()),
+      .stable_contact_resolution =
+          If(m.has_stable_contact_resolution(), m.stable_contact_resolution()),
+  };
+}
+
+std::vector<Vec2> PointsFromProto(const Points& messages) {
+  std::vector<Vec2> points;
+  points.reserve(messages.size());
+  for (const v1::Vec2& point : messages) points.push_back(FromProto(point));
+  return points;
+}
+
+void Put(Vec2 v, v1::Vec2* message) {
+  message->set_x(v.x);
+  message->set_y(v.y);
+}
+
+void Put(const std::vector<Vec2>& points, Points* messages) {
+  for (const Vec2 point : points) Put(point, messages->Add());
+}
+
+// The settings have the same names in both types, so they go across by name.
+const google::protobuf::FieldDescriptor* SettingField(const char* name) {
+  return v1::Settings::descriptor()->FindFieldByName(name);
+}
+
+}  // namespace
+
+absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message) {
+  if (!message.has_position()) return Required("position");
+  if (!message.has_radius()) return Required("radius");
+  Agent agent{.id = message.id(), .position = FromProto(message.position())};
+  ChangesIn(message).ApplyTo(agent);
+  return Validated(agent);
+}
+
+absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Agent& message) {
+  THRONG_RETURN_IF_ERROR(ValidatePosition("position", FromProto(message.position())));
+  return Validated(ChangesIn(message));
+}
+
+absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message) {
+  Obstacle obstacle{.id = message.id()};
+  if (message.has_layer()) obstacle.layer = message.layer();
+  if (message.has_collides_with()) obstacle.collides_with = message.collides_with();
+  switch (message.shape_case()) {
+    case v1::Obstacle::kCircle:
+      if (!message.circle().has_center()) return Required("circle.center");
+      if (!message.circle().has_radius()) return Required("circle.radius");
+      obstacle.shape = Circle{FromProto(message.circle().center()), message.circle().radius()};
+      break;
+    case v1::Obstacle::kSegment:
+      if (!message.segment().has_a()) return Required("segment.a");
+      if (!message.segment().has_b()) return Required("segment.b");
+      obstacle.shape = Segment{FromProto(message.segment().a()), FromProto(message.segment().b()),
+                               message.segment().radius()};
+      break;
+    case v1::Obstacle::kPolyline:
+      obstacle.shape =
+          Polyline{PointsFromProto(message.polyline().points()), message.polyline().radius()};
+      break;
+    case v1::Obstacle::kPolygon:
+      obstacle.shape = Polygon{PointsFromProto(message.polygon().points())};
+      break;
+    case v1::Obstacle::SHAPE_NOT_SET:
+      return Required("one of circle, segment, polyline and polygon");
+  }
+  return Validated(std::move(obstacle));
+}
+
+absl::StatusOr<Ray> RayFromProto(const v1::Raycast& message) {
+  if (!message.has_origin()) return Required("origin");
+  if (!message.has_distance()) return Required("distance");
+  if (message.ignore_size() > kMaxIgnored) {
+    return absl::InvalidArgumentError(absl::StrFormat("ignore has %d ids, but may have at most %d",
+                                                      message.ignore_size(), kMaxIgnored));
+  }
+  return Validated(Ray{
+      .origin = FromProto(message.origin()),
+      .direction = FromProto(message.direction()),
+      .distance = message.distance(),
+      .radius = message.radius(),
+      .layer = message.has_layer() ? message.layer() : kAllLayers,
+      .collision_mask = message.has_collision_mask() ? message.collision_mask() : kAllLayers,
+      .include_obstacles = message.include_obstacles(),
+      .ignore = {message.ignore().data(), static_cast<size_t>(message.ignore_size())},
+  });
+}
+
+Settings Updated(Settings settings, const v1::Settings& changes) {
+  const google::protobuf::Reflection& reflection = *v1::Settings::GetReflection();
+  ForEachSetting([&]<typename T>(const char* name, T Settings::*member) {
+    if (!reflection.HasField(changes, SettingField(name))) return;
+    if constexpr (std::is_integral_v<T>) {
+      settings.*member = reflection.GetInt32(changes, SettingField(name));
+    } else {
+      settings.*member = reflection.GetFloat(changes, SettingField(name));
+    }
+  });
+  return settings;
+}
+
+absl::StatusOr<Settings> Reset(Settings settings, const v1::ResetSettings& reset) {
+  const Settings defaults;
+  if (reset.names().empty()) return defaults;
+  for (const std::string& wanted : reset.names()) {
+    bool known = false;
+    ForEachSetting([&](const char* name, auto member) {
+      if (wanted != name) return;
+      settings.*member = defaults.*member;
+      known = true;
+    });
+    if (!known) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("names has ", proto::Quoted(wanted), ", but there is no such setting"));
+    }
+  }
+  return settings;
+}
+
+void ToProto(const Settings& settings, v1::Settings& message) {
+  const google::protobuf::Reflection& reflection = *v1::Settings::GetReflection();
+  ForEachSetting([&]<typename T>(const char* name, T Settings::*member) {
+    if constexpr (std::is_integral_v<T>) {
+      reflection.SetInt32(&message, SettingField(name), settings.*member);
+    } else if (const std::optional<float> value = settings.*member) {
+      reflection.SetFloat(&message, SettingField(name), *value);
+    }
+  });
+}
+
+void ToProto(const Agent& agent, v1::Agent& message) {
+  message.set_id(agent.id);
+  Put(agent.position, message.mutable_position());
+  message.set_radius(agent.radius);
+  Put(agent.velocity, message.mutable_velocity());
+  Put(agent.desired_velocity, message.mutable_desired_velocity());
+  message.set_mass(agent.mass);
+  message.set_avoidance_priority(agent.avoidance_priority);
+  message.set_avoidance_weight(agent.avoidance_weight);
+  message.set_correction_velocity_weight(agent.correction_velocity_weight);
+  message.set_maximum_correction_speed(agent.maximum_correction_speed);
+  message.set_layer(agent.layer);
+  message.set_collision_mask(agent.collision_mask);
+  message.set_contact_event_mask(agent.contact_event_mask);
+  message.set_active(agent.active);
+  message.set_immediate_velocity(agent.immediate_velocity);
+  message.set_direct_control(agent.direct_control);
+  message.set_stable_contact_resolution(agent.stable_contact_resolution);
+}
+
+void ToProto(const Obstacle& obstacle, v1::Obstacle& message) {
+  message.set_id(obstacle.id);
+  message.set_layer(obstacle.layer);
+  message.set_collides_with(obstacle.collides_with);
+  if (const auto* circle = std::get_if<Circle>(&obstacle.shape)) {
+    Put(circle->center, message.mutable_circle()->mutable_center());
+    message.mutable_circle()->set_radius(circle->radius);
+  } else if (const auto* segment = std::get_if<Segment>(&obstacle.shape)) {
+    Put(segment->a, message.mutable_segment()->mutable_a());
+    Put(segment->b, message.mutable_segment()->mutable_b());
+    message.mutable_segment()->set_radius(segment->radius);
+  } else if (const auto* line = std::get_if<Polyline>(&obstacle.shape)) {
+    Put(line->points, message.mutable_polyline()->mutable_points());
+    message.mutable_polyline()->set_radius(line->radius);
+  } else if (const auto* polygon = std::get_if<Polygon>(&obstacle.shape)) {
+    Put(polygon->points, message.mutable_polygon()->mutable_points());
+  }
+}
+
+void ToProto(const RaycastHit& hit, v1::Hit& message) {
+  if (hit.agent != 0) {
+    message.set_agent(hit.agent);
+  } else {
+    message.set_obstacle(hit.obstacle);
+  }
+  message.set_distance(hit.distance);
+  Put(hit.point, message.mutable_point());
+  Put(hit.normal, message.mutable_normal());
+}
+
+void ToProto(const Event& event, uint64_t tick, v1::Event& message) {
+  message.set_tick(tick);
+  message.set_agent(event.agent);
+  message.set_other(event.other);
+  switch (event.kind) {
+    case EventKind::kContactEnter:
+      return message.set_kind(v1::EVENT_KIND_CONTACT_ENTER);
+    case EventKind::kContactExit:
+      return message.set_kind(v1::EVENT_KIND_CONTACT_EXIT);
+  }
+}
+
+std::string HashText(uint64_t hash) { return absl::StrFormat("%016x", hash); }
+
+}  // namespace throng::server

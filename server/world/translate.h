@@ -1,0 +1,44 @@
+#pragma once
+
+// The one place where protobuf messages and core types become each other. Whatever comes in is
+// checked on the way, and an error names the field.
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "throng/agent.h"
+#include "throng/event.h"
+#include "throng/obstacle.h"
+#include "throng/raycast.h"
+#include "throng/settings.h"
+#include "throng/v1/agent.pb.h"
+#include "throng/v1/command.pb.h"
+#include "throng/v1/event.pb.h"
+#include "throng/v1/obstacle.pb.h"
+#include "throng/v1/query.pb.h"
+#include "throng/v1/settings.pb.h"
+
+namespace throng::server {
+
+inline Vec2 FromProto(const v1::Vec2& v) { return {v.x(), v.y()}; }
+
+absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message);
+absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Agent& message);
+absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message);
+
+// The ray refers to the message's list of ids to ignore.
+absl::StatusOr<Ray> RayFromProto(const v1::Raycast& message);
+
+// `settings` with the changes made, not yet clamped.
+Settings Updated(Settings settings, const v1::Settings& changes);
+absl::StatusOr<Settings> Reset(Settings settings, const v1::ResetSettings& reset);
+
+void ToProto(const Agent& agent, v1::Agent& message);
+void ToProto(const Obstacle& obstacle, v1::Obstacle& message);
+void ToProto(const Settings& settings, v1::Settings& message);
+void ToProto(const RaycastHit& hit, v1::Hit& message);
+void ToProto(const Event& event, uint64_t tick, v1::Event& message);
+
+std::string HashText(uint64_t hash);
+
+}  // namespace throng::server

@@ -1,0 +1,240 @@
+#include "world/world.h"
+
+#include <algorithm>
+
+#include "throng/proto/errors.h"
+#include "world/commands.h"
+#include "world/snapshot_file.h"
+#include "world/translate.h"
+
+namespace throng::server {
+namespace {
+
+using proto::At;
+
+constexpr double kDefaultTickRate = 30;
+constexpr double kMaxTickRate = 1000;
+constexpr size_t kLongestClientId = 128;
+
+// An empty batch is kept like any other, so it must count for something.
+size_t QueueWeight(const Batch& batch) {
+  return std::max<size_t>(CommandCount(batch->commands()), 1);
+}
+
+absl::StatusOr<double> TickRateOf(const v1::WorldConfig& config) {
+  const double rate = config.has_tick_rate() ? config.tick_rate() : kDefaultTickRate;
+  if (rate >= 1 && rate <= kMaxTickRate) return rate;
+  return absl::InvalidArgumentError(
+      absl::StrFormat("tick_rate is %g, but must be from 1 to %g", rate, kMaxTickRate));
+}
+
+absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimits& server) {
+  const Limits limits{
+      .max_agents = config.has_max_agents() ? config.max_agents() : server.max_agents,
+      .max_obstacles = config.has_max_obstacles() ? config.max_obstacles() : server.max_obstacles,
+      .max_contact_pairs = config.max_contact_pairs()};
+  const char* ceiling = "the server's limit";
+  THRONG_RETURN_IF_ERROR(CheckLimit("max_agents", limits.max_agents, ceiling, server.max_agents));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("max_obstacles", limits.max_obstacles, ceiling, server.max_obstacles));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("max_contact_pairs", limits.max_contact_pairs, ceiling, server.max_contact_pairs));
+  return limits;
+}
+
+Options OptionsOf(const v1::WorldConfig& config, const Environment& environment) {
+  return {.threads = environment.threads,
+          .simd = environment.simd,
+          .diagnostics = config.diagnostics()};
+}
+
+absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
+  const auto in_list = [](const char* list, int index, uint64_t id, const absl::Status& status) {
+    return status.ok() ? status : At(absl::StrFormat("%s[%d] (id %d)", list, index, id), status);
+  };
+  for (int i = 0; i < scenario.agents_size(); ++i) {
+    const absl::StatusOr<Agent> agent = AgentFromProto(scenario.agents(i));
+    THRONG_RETURN_IF_ERROR(in_list("agents", i, scenario.agents(i).id(),
+                                   agent.ok() ? simulation.Spawn(*agent) : agent.status()));
+  }
+  for (int i = 0; i < scenario.obstacles_size(); ++i) {
+    const ObstacleId id = scenario.obstacles(i).id();
+    absl::StatusOr<Obstacle> obstacle = ObstacleFromProto(scenario.obstacles(i));
+    if (simulation.edge_count(id) > 0)
+      obstacle = absl::AlreadyExistsError("an earlier obstacle has this id");
+    THRONG_RETURN_IF_ERROR(
+        in_list("obstacles", i, id,
+                obstacle.ok() ? simulation.PutObstacle(*std::move(obstacle)) : obstacle.status()));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status CheckBatch(const v1::CommandBatch& batch, const ServerLimits& limits) {
+  THRONG_RETURN_IF_ERROR(CheckLimit("the number of commands", CommandCount(batch.commands()),
+                                    "max_batch_commands", limits.max_batch_commands));
+  if (batch.client_id().size() > kLongestClientId) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("client_id has %d bytes, but may have at most %d", batch.client_id().size(),
+                        kLongestClientId));
+  }
+  if (batch.client_id().empty() != (batch.sequence() == 0)) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "client_id is %s and sequence is %d, but either both or neither must be set",
+        proto::Quoted(batch.client_id()), batch.sequence()));
+  }
+  return CheckCommands(batch.commands());
+}
+
+World::World(Simulation simulation, v1::WorldConfig config, Script script,
+             const ServerLimits& limits)
+    : simulation_(std::move(simulation)),
+      state_(simulation_.state()),
+      config_(std::move(config)),
+      max_queued_(limits.max_queued_commands),
+      script_(std::move(script)),
+      resends_(limits.max_remembered_clients) {
+  config_.clear_settings();
+  config_.set_tick_rate(*TickRateOf(config_));
+  config_.set_max_agents(state_.limits().max_agents);
+  config_.set_max_obstacles(state_.limits().max_obstacles);
+  config_.set_max_contact_pairs(state_.limits().max_contact_pairs);
+}
+
+absl::StatusOr<World> World::Create(const v1::Scenario& scenario, const Environment& environment,
+                                    std::vector<std::string>& warnings) {
+  const v1::WorldConfig& config = scenario.world();
+  THRONG_RETURN_IF_ERROR(TickRateOf(config).status());
+  const absl::StatusOr<Limits> limits = LimitsOf(config, environment.limits);
+  if (!limits.ok()) return limits.status();
+  absl::StatusOr<Simulation> simulation =
+      Simulation::Create(OptionsOf(config, environment), *limits);
+  if (!simulation.ok()) return simulation.status();
+
+  const auto clamped = simulation->SetSettings(Updated({}, config.settings()));
+  if (!clamped.ok()) return At("settings", clamped.status());
+  warnings.insert(warnings.end(), clamped->begin(), clamped->end());
+  THRONG_RETURN_IF_ERROR(Populate(scenario, *simulation));
+  absl::StatusOr<Script> script = MakeScript(scenario.script(), environment.limits);
+  if (!script.ok()) return script.status();
+  THRONG_RETURN_IF_ERROR(CheckScriptIds(scenario));
+  return World(*std::move(simulation), config, *std::move(script), environment.limits);
+}
+
+absl::StatusOr<World> World::Restore(std::string_view snapshot, const Environment& environment) {
+  const ServerLimits& limits = environment.limits;
+  const absl::StatusOr<v1::SavedWorld> saved = DecodeSnapshotFile(snapshot);
+  if (!saved.ok()) return saved.status();
+  THRONG_RETURN_IF_ERROR(TickRateOf(saved->config()).status());
+  absl::StatusOr<Simulation> simulation =
+      Simulation::Restore(saved->state(), OptionsOf(saved->config(), environment),
+                          Limits{limits.max_agents, limits.max_obstacles});
+  if (!simulation.ok()) return simulation.status();
+  absl::StatusOr<Script> script = MakeScript(saved->script(), limits);
+  if (!script.ok()) return script.status();
+
+  World world(*std::move(simulation), saved->config(), *std::move(script), limits);
+  THRONG_RETURN_IF_ERROR(LimitsOf(world.config_, limits).status());
+  THRONG_RETURN_IF_ERROR(At("the snapshot's commands", world.TakeQueues(*saved, limits)));
+  return world;
+}
+
+absl::Status World::TakeQueues(const v1::SavedWorld& saved, const ServerLimits& limits) {
+  next_script_tick_ = saved.next_script_tick();
+  resends_.Restore(saved);
+  for (const v1::CommandBatch& batch : saved.applied()) {
+    THRONG_RETURN_IF_ERROR(CheckCommands(batch.commands()));
+    THRONG_RETURN_IF_ERROR(Apply(std::make_shared<const v1::CommandBatch>(batch)).status());
+  }
+  for (const v1::CommandBatch& batch : saved.scheduled()) {
+    THRONG_RETURN_IF_ERROR(CheckBatch(batch, limits));
+    THRONG_RETURN_IF_ERROR(Schedule(std::make_shared<const v1::CommandBatch>(batch)).status());
+  }
+  return absl::OkStatus();
+}
+
+Outcome World::Submit(const Batch& batch) {
+  PlayDue();
+  if (std::optional<Outcome> earlier = resends_.Find(*batch)) return *std::move(earlier);
+  const uint64_t tick = batch->has_tick() ? batch->tick() : state_.tick();
+  if (tick < state_.tick()) {
+    return absl::OutOfRangeError(
+        absl::StrFormat("tick is %d, but the world is already at %d", tick, state_.tick()));
+  }
+  THRONG_RETURN_IF_ERROR(CheckLimit("the number of commands yet to show",
+                                    scheduled_commands_ + applied_commands_ + QueueWeight(batch),
+                                    "max_queued_commands", max_queued_));
+  Outcome outcome = tick == state_.tick() ? Apply(batch) : Schedule(batch);
+  // A refused batch changed nothing, so the client may mend it and send it again.
+  if (outcome.ok()) resends_.Record(*batch, outcome);
+  return outcome;
+}
+
+Outcome World::Apply(const Batch& batch) {
+  Outcome outcome = ApplyCommands(batch->commands(), state_.limits(), simulation_);
+  if (!outcome.ok()) return outcome;
+  outcome->set_applied_tick(state_.tick());
+  applied_.push_back(batch);
+  applied_commands_ += QueueWeight(batch);
+  return outcome;
+}
+
+Outcome World::Schedule(const Batch& batch) {
+  scheduled_.emplace(batch->tick(), batch);
+  scheduled_commands_ += QueueWeight(batch);
+  v1::CommandResult result;
+  result.set_applied_tick(batch->tick());
+  result.set_scheduled(true);
+  return result;
+}
+
+// Within a tick the script comes first, then the batches that named it, then the rest.
+void World::PlayDue() {
+  const uint64_t tick = state_.tick();
+  const uint64_t first = std::max(tick, std::exchange(next_script_tick_, tick + 1));
+  auto entry = std::partition_point(script_->begin(), script_->end(),
+                                    [&](const v1::ScriptEntry& e) { return e.tick() < first; });
+  for (; entry != script_->end() && entry->tick() == tick; ++entry) {
+    const auto batch = std::make_shared<v1::CommandBatch>();
+    *batch->mutable_commands() = entry->commands();
+    played_.push_back({nullptr, Apply(batch)});
+  }
+  while (!scheduled_.empty() && scheduled_.begin()->first <= tick) {
+    const Batch batch = scheduled_.extract(scheduled_.begin()).mapped();
+    scheduled_commands_ -= QueueWeight(batch);
+    played_.push_back({batch, Apply(batch)});
+    resends_.Record(*batch, played_.back().outcome);
+  }
+}
+
+void World::Step() {
+  PlayDue();
+  // The tick rate was checked, and nothing else can fail a step.
+  simulation_.Step(static_cast<float>(1 / config_.tick_rate())).IgnoreError();
+  state_ = simulation_.state();
+  applied_.clear();
+  applied_commands_ = 0;
+}
+
+Checkpoint World::Save() const {
+  Checkpoint checkpoint{.state = state_, .applied = applied_, .script = script_};
+  *checkpoint.rest.mutable_config() = config_;
+  checkpoint.rest.set_next_script_tick(std::max(next_script_tick_, state_.tick()));
+  resends_.Save(checkpoint.rest);
+  for (const auto& entry : scheduled_) checkpoint.scheduled.push_back(entry.second);
+  return checkpoint;
+}
+
+std::string Checkpoint::Encode() const {
+  v1::SavedWorld saved = rest;
+  saved.set_state(state.Snapshot());
+  for (const Batch& batch : applied) *saved.add_applied() = *batch;
+  for (const Batch& batch : scheduled) *saved.add_scheduled() = *batch;
+  for (const v1::ScriptEntry& entry : *script) {
+    if (entry.tick() >= saved.next_script_tick()) *saved.add_script() = entry;
+  }
+  return EncodeSnapshotFile(saved);
+}
+
+}  // namespace throng::server

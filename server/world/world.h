@@ -1,0 +1,103 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "throng/simulation.h"
+#include "throng/v1/scenario.pb.h"
+#include "throng/v1/snapshot.pb.h"
+#include "world/limits.h"
+#include "world/resend_table.h"
+#include "world/script.h"
+
+namespace throng::server {
+
+using Batch = std::shared_ptr<const v1::CommandBatch>;
+
+// All that can be checked of a client's batch without its world.
+absl::Status CheckBatch(const v1::CommandBatch& batch, const ServerLimits& limits);
+
+// What a world takes from the machine that it runs on.
+struct Environment {
+  int threads = 0;
+  std::string simd;
+  ServerLimits limits;
+};
+
+// A world at one moment. It is quick to take, and any thread can then encode it.
+struct Checkpoint {
+  State state;
+  v1::SavedWorld rest;  // Without the state and the lists below.
+  std::vector<Batch> applied;
+  std::vector<Batch> scheduled;
+  Script script;
+
+  // The bytes of a snapshot file.
+  std::string Encode() const;
+};
+
+// A simulation and the commands for it, with no thread or clock of its own. Offline runs and the
+// server both drive one of these, so they cannot differ.
+//
+// Commands change the simulation as they arrive, but `state` stays as the last step left it. So a
+// tick names one state, and a paused world can still say what became of a batch.
+class World {
+ public:
+  // A script entry, or a batch that named a later tick, has had its turn.
+  struct Played {
+    Batch batch;  // Null for a script entry.
+    Outcome outcome;
+  };
+
+  // Adds a warning for each setting that was clamped.
+  static absl::StatusOr<World> Create(const v1::Scenario& scenario, const Environment& environment,
+                                      std::vector<std::string>& warnings);
+  static absl::StatusOr<World> Restore(std::string_view snapshot, const Environment& environment);
+
+  // The batch must have passed CheckBatch. The result has no epoch or tick.
+  Outcome Submit(const Batch& batch);
+
+  void Step();
+
+  // What has had its turn since the last call.
+  std::vector<Played> TakePlayed() { return std::exchange(played_, {}); }
+
+  // Replaces what is left of the script.
+  void SetScript(Script script) { script_ = std::move(script); }
+
+  Checkpoint Save() const;
+
+  const State& state() const { return state_; }
+  // With defaults filled in, and without the settings, which the state has.
+  const v1::WorldConfig& config() const { return config_; }
+  const Script& script() const { return script_; }
+  const Simulation& simulation() const { return simulation_; }
+
+ private:
+  World(Simulation simulation, v1::WorldConfig config, Script script, const ServerLimits& limits);
+
+  absl::Status TakeQueues(const v1::SavedWorld& saved, const ServerLimits& limits);
+  void PlayDue();
+  Outcome Apply(const Batch& batch);
+  Outcome Schedule(const Batch& batch);
+
+  Simulation simulation_;
+  State state_;
+  v1::WorldConfig config_;
+  size_t max_queued_;
+
+  Script script_;
+  uint64_t next_script_tick_ = 0;
+  std::multimap<uint64_t, Batch> scheduled_;
+  std::vector<Batch> applied_;  // Since the last step.
+  size_t scheduled_commands_ = 0;
+  size_t applied_commands_ = 0;
+  ResendTable resends_;
+  std::vector<Played> played_;
+};
+
+}  // namespace throng::server

@@ -1,0 +1,13 @@
+find_package(CLI11 CONFIG)
+find_path(DETOUR_INCLUDE_DIR DetourCrowd.h PATH_SUFFIXES recastnavigation)
+find_library(DETOUR_LIBRARY Detour)
+find_library(DETOUR_CROWD_LIBRARY DetourCrowd)
+if(NOT (CLI11_FOUND AND DETOUR_INCLUDE_DIR AND DETOUR_LIBRARY AND DETOUR_CROWD_LIBRARY))
+  message(STATUS "CLI11 or Recast (librecast-dev) is missing, so throng_bench is left out")
+  return()
+endif()
+
+add_executable(throng_bench detour_crowd.cc main.cc measure.cc)
+target_include_directories(throng_bench SYSTEM PRIVATE ${DETOUR_INCLUDE_DIR})
+target_link_libraries(throng_bench PRIVATE
+  throng_scenes absl::str_format CLI11::CLI11 ${DETOUR_CROWD_LIBRARY} ${DETOUR_LIBRARY})

@@ -1,0 +1,150 @@
+// Times whole runs of a scene tick by tick. A crowd changes as it runs, so a harness that picks its
+// own number of iterations would time different crowds on different machines.
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "absl/strings/str_format.h"
+#include "benchmarks/measure.h"
+
+namespace throng::testing {
+namespace {
+
+struct Kind {
+  std::string name;
+  std::function<Scene(int)> make;
+  bool in_detour = false;
+};
+
+const std::vector<Kind>& Kinds() {
+  static const std::vector<Kind> kinds = {
+      {"plaza", Plaza, true}, {"melee", Melee, true}, {"city", City}};
+  return kinds;
+}
+
+// DetourCrowd's 16-bit proximity grid cannot hold the larger sizes.
+constexpr int kDetourAgents = 10'000;
+constexpr int kDetour = 0;  // In place of a thread count.
+
+class Bench {
+ public:
+  void AddFlags(CLI::App& app) {
+    for (const Kind& kind : Kinds()) scenes_.push_back(kind.name);
+    app.add_option("--scenes", scenes_)
+        ->delimiter(',')
+        ->check(CLI::IsMember(std::vector(scenes_)))
+        ->capture_default_str();
+    app.add_option("--agents", sizes_)
+        ->delimiter(',')
+        ->check(CLI::Range(1, 2'000'000))
+        ->capture_default_str();
+    app.add_option("--threads", threads_)
+        ->delimiter(',')
+        ->check(CLI::Range(1, 256))
+        ->capture_default_str();
+    app.add_option("--ticks", ticks_)->check(CLI::PositiveNumber)->capture_default_str();
+    app.add_option("--simd", simd_)->check(CLI::IsMember(SimdTargets()))->capture_default_str();
+    app.add_flag("!--no-peers", peers_, "Leave out DetourCrowd");
+  }
+
+  // False if a target was missed.
+  bool Run() {
+    absl::PrintF("Median nanoseconds per agent per tick, over %d ticks, on %s.\n\n", ticks_, simd_);
+    absl::PrintF("%-8s %8s %7s %8s %7s", "scene", "agents", "threads", "ms/tick", "total");
+    for (int phase = 0; phase < kPhaseCount; ++phase)
+      absl::PrintF(" %9s", std::string(PhaseName(static_cast<Phase>(phase))));
+    absl::PrintF(" %7s %6s %6s\n", "p99/p50", "bytes", "speed");
+    for (const int size : sizes_) {
+      for (const Kind& kind : Kinds()) {
+        if (std::find(scenes_.begin(), scenes_.end(), kind.name) != scenes_.end()) Run(kind, size);
+      }
+    }
+    absl::PrintF("\n");
+    CheckTargets();
+    return all_met_;
+  }
+
+ private:
+  using Key = std::tuple<std::string, int, int>;  // Scene, agents, threads.
+
+  void Run(const Kind& kind, int size) {
+    const Scene scene = kind.make(size);
+    for (const int threads : threads_) {
+      const Key key{kind.name, size, threads};
+      Report(key, MeasureThrong(scene, {.threads = threads, .simd = simd_}, ticks_));
+      if (results_[key].hash != results_[{kind.name, size, threads_[0]}].hash) {
+        absl::PrintF("MISS  the hash differs between thread counts\n");
+        all_met_ = false;
+      }
+    }
+    if (peers_ && kind.in_detour && size == kDetourAgents) {
+      Report({kind.name, size, kDetour}, MeasureDetour(scene, ticks_));
+    }
+  }
+
+  void Report(const Key& key, const Measurement& result) {
+    results_[key] = result;
+    const auto& [scene, size, threads] = key;
+    const bool ours = threads != kDetour;
+    absl::PrintF("%-8s %8d %7s %8.2f %7.1f", scene, size, ours ? std::to_string(threads) : "Detour",
+                 result.tick * size / 1e6, result.tick);
+    for (const double phase : result.phases)
+      absl::PrintF(" %9s", ours ? absl::StrFormat("%.1f", phase) : "");
+    absl::PrintF(" %7.2f %6s %6.2f\n", result.p99_over_median,
+                 ours ? absl::StrFormat("%.0f", result.bytes_per_agent) : "", result.mean_speed);
+    static_cast<void>(std::fflush(stdout));
+  }
+
+  void CheckTargets() {
+    for (const char* scene : {"plaza", "melee"}) {
+      CheckRatio(absl::StrFormat("DetourCrowd / Throng, %s, 10000 agents, 1 thread", scene),
+                 {scene, kDetourAgents, kDetour}, {scene, kDetourAgents, 1}, "at least", 25);
+    }
+    for (const auto& [key, result] : results_) {
+      const auto& [scene, size, threads] = key;
+      const std::string where =
+          absl::StrFormat("%d agents, %d thread%s", size, threads, threads > 1 ? "s" : "");
+      if (scene == "city")
+        CheckRatio("city / plaza, " + where, key, {"plaza", size, threads}, "at most", 1.6);
+      if (size == 1'000'000)
+        Check("bytes per agent, " + scene + ", " + where, result.bytes_per_agent, "at most", 600);
+    }
+  }
+
+  void CheckRatio(const std::string& what, const Key& over, const Key& under,
+                  const std::string& sense, double target) {
+    if (!results_.contains(over) || !results_.contains(under)) return;
+    Check(what, results_.at(over).tick / results_.at(under).tick, sense, target);
+  }
+
+  void Check(const std::string& what, double value, const std::string& sense, double target) {
+    const bool met = sense == "at most" ? value <= target : value >= target;
+    absl::PrintF("%-5s %-56s %7.2f  (%s %g)\n", met ? "ok" : "MISS", what, value, sense, target);
+    all_met_ = all_met_ && met;
+  }
+
+  std::vector<std::string> scenes_;
+  std::vector<int> sizes_ = {10'000, 100'000, 1'000'000};
+  std::vector<int> threads_ = {1, 2};
+  int ticks_ = 150;
+  std::string simd_ = SimdTargets().front();
+  bool peers_ = true;
+  std::map<Key, Measurement> results_;
+  bool all_met_ = true;
+};
+
+}  // namespace
+}  // namespace throng::testing
+
+int main(int argc, char** argv) {
+  CLI::App app("Times Throng's tick, with DetourCrowd beside it. Exits 1 if a target is missed.");
+  throng::testing::Bench bench;
+  bench.AddFlags(app);
+  CLI11_PARSE(app, argc, argv);
+  return bench.Run() ? 0 : 1;
+}

@@ -1,0 +1,126 @@
+#include "support/scenes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+
+namespace throng::testing {
+namespace {
+
+void Require(const absl::Status& status) {
+  if (status.ok()) return;
+  std::cerr << "the scene was refused: " << status << '\n';
+  std::abort();
+}
+
+struct Scatter {
+  Scatter(int count, float density, uint64_t seed) : random(seed) {
+    const int side = static_cast<int>(std::ceil(std::sqrt(count)));
+    const float pitch = 1 / std::sqrt(density);
+    size = static_cast<float>(side) * pitch;
+    points = Block({}, side, side, pitch, random, std::max(0.0F, pitch / 2 - kRadius));
+    points.resize(count);
+    random.Shuffle(points);
+    scene.settings.neighbor_distance = 2.4F;
+  }
+
+  Random random;
+  float size;
+  std::vector<Vec2> points;
+  Scene scene;
+};
+
+}  // namespace
+
+Vec2 Random::Direction() {
+  for (;;) {
+    const Vec2 v = Within(1);
+    if (Length(v) <= 1 && Length(v) > 0.1F) return v / Length(v);
+  }
+}
+
+Scene& Scene::Add(Agent agent) {
+  if (agent.id == 0) agent.id = agents.size() + 1;
+  if (agent.radius == 0) agent.radius = kRadius;
+  agents.push_back(agent);
+  return *this;
+}
+
+Scene& Scene::Add(Obstacle obstacle) {
+  if (obstacle.id == 0) obstacle.id = obstacles.size() + 1;
+  obstacles.push_back(std::move(obstacle));
+  return *this;
+}
+
+Scene& Scene::AddWall(Vec2 a, Vec2 b, float radius) {
+  return Add(Obstacle{.shape = Segment{a, b, radius}});
+}
+
+Scene& Scene::AddPillar(Vec2 center, float radius) {
+  return Add(Obstacle{.shape = Circle{center, radius}});
+}
+
+Scene& Scene::AddBox(Vec2 low, Vec2 high) {
+  return AddWall(low, {high.x, low.y})
+      .AddWall({high.x, low.y}, high)
+      .AddWall(high, {low.x, high.y})
+      .AddWall({low.x, high.y}, low);
+}
+
+Simulation Scene::Build(const Options& options) const {
+  absl::StatusOr<Simulation> simulation = Simulation::Create(options, limits);
+  Require(simulation.status());
+  Require(simulation->SetSettings(settings).status());
+  for (const Agent& agent : agents) Require(simulation->Spawn(agent));
+  for (const Obstacle& obstacle : obstacles) Require(simulation->PutObstacle(obstacle));
+  return *std::move(simulation);
+}
+
+std::vector<Vec2> Block(Vec2 corner, int columns, int rows, float pitch, Random& random,
+                        float jitter) {
+  std::vector<Vec2> points;
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column) {
+      points.push_back(corner + Vec2{static_cast<float>(column), static_cast<float>(row)} * pitch +
+                       random.Within(jitter));
+    }
+  }
+  return points;
+}
+
+Scene Plaza(int count) {
+  Scatter plaza(count, 0.35F, 7);
+  for (const Vec2 point : plaza.points) {
+    plaza.scene.Add(
+        Agent{.position = point, .desired_velocity = plaza.random.Direction() * kSpeed});
+  }
+  return std::move(plaza.scene);
+}
+
+Scene Melee(int count) {
+  Scatter melee(count, 1, 8);
+  for (const Vec2 point : melee.points) {
+    melee.scene.Add(Agent{.position = point,
+                          .desired_velocity = {melee.random.OneOf({-kSpeed, kSpeed}), 0},
+                          .contact_event_mask = 1});
+  }
+  return std::move(melee.scene);
+}
+
+Scene City(int count) {
+  Scatter city(static_cast<int>(count * 1.36), 0.35F, 9);
+  const auto in_lot = [](float coordinate) {
+    return std::abs(std::fmod(coordinate, 10.0F) - 5) < 2.5F;
+  };
+  for (const Vec2 point : city.points) {
+    if ((in_lot(point.x) && in_lot(point.y)) || std::ssize(city.scene.agents) == count) continue;
+    city.scene.Add(Agent{.position = point, .desired_velocity = city.random.Direction() * kSpeed});
+  }
+  const int lots = static_cast<int>(city.size / 10);
+  for (const Vec2 corner : Block({3, 3}, lots, lots, 10, city.random))
+    city.scene.AddBox(corner, corner + Vec2{4, 4});
+  return std::move(city.scene);
+}
+
+}  // namespace throng::testing
