@@ -29,6 +29,7 @@ const std::vector<Kind>& Kinds() {
 
 // DetourCrowd's 16-bit proximity grid cannot hold the larger sizes.
 constexpr int kDetourAgents = 10'000;
+constexpr int kTicksInTurn = 10;
 constexpr int kDetour = 0;  // In place of a thread count.
 
 class Bench {
@@ -47,7 +48,7 @@ class Bench {
         ->delimiter(',')
         ->check(CLI::Range(1, 256))
         ->capture_default_str();
-    app.add_option("--ticks", ticks_)->check(CLI::PositiveNumber)->capture_default_str();
+    app.add_option("--ticks", ticks_)->check(CLI::Range(2, 100'000))->capture_default_str();
     app.add_option("--simd", simd_)->check(CLI::IsMember(SimdTargets()))->capture_default_str();
     app.add_flag("!--no-peers", peers_, "Leave out DetourCrowd");
   }
@@ -59,11 +60,7 @@ class Bench {
     for (int phase = 0; phase < kPhaseCount; ++phase)
       absl::PrintF(" %9s", std::string(PhaseName(static_cast<Phase>(phase))));
     absl::PrintF(" %7s %6s %6s\n", "p99/p50", "bytes", "speed");
-    for (const int size : sizes_) {
-      for (const Kind& kind : Kinds()) {
-        if (std::find(scenes_.begin(), scenes_.end(), kind.name) != scenes_.end()) Run(kind, size);
-      }
-    }
+    for (const int size : sizes_) Run(size);
     absl::PrintF("\n");
     CheckTargets();
     return all_met_;
@@ -72,19 +69,23 @@ class Bench {
  private:
   using Key = std::tuple<std::string, int, int>;  // Scene, agents, threads.
 
-  void Run(const Kind& kind, int size) {
-    const Scene scene = kind.make(size);
-    for (const int threads : threads_) {
-      const Key key{kind.name, size, threads};
-      Report(key, MeasureThrong(scene, {.threads = threads, .simd = simd_}, ticks_));
-      if (results_[key].hash != results_[{kind.name, size, threads_[0]}].hash) {
-        absl::PrintF("MISS  the hash differs between thread counts\n");
-        all_met_ = false;
+  void Run(int size) {
+    std::vector<std::pair<Key, std::unique_ptr<Contestant>>> field;
+    for (const Kind& kind : Kinds()) {
+      if (std::find(scenes_.begin(), scenes_.end(), kind.name) == scenes_.end()) continue;
+      const Scene scene = kind.make(size);
+      for (const int threads : threads_) {
+        field.emplace_back(Key{kind.name, size, threads},
+                           EnterThrong(scene, {.threads = threads, .simd = simd_}));
+      }
+      if (peers_ && kind.in_detour && size == kDetourAgents) {
+        field.emplace_back(Key{kind.name, size, kDetour}, EnterDetour(scene));
       }
     }
-    if (peers_ && kind.in_detour && size == kDetourAgents) {
-      Report({kind.name, size, kDetour}, MeasureDetour(scene, ticks_));
+    for (int tick = 0; tick < ticks_; tick += kTicksInTurn) {
+      for (const auto& entry : field) entry.second->TakeTurn(std::min(kTicksInTurn, ticks_ - tick));
     }
+    for (const auto& [key, contestant] : field) Report(key, contestant->Finish());
   }
 
   void Report(const Key& key, const Measurement& result) {
@@ -97,6 +98,10 @@ class Bench {
       absl::PrintF(" %9s", ours ? absl::StrFormat("%.1f", phase) : "");
     absl::PrintF(" %7.2f %6s %6.2f\n", result.p99_over_median,
                  ours ? absl::StrFormat("%.0f", result.bytes_per_agent) : "", result.mean_speed);
+    if (ours && result.hash != results_[{scene, size, threads_[0]}].hash) {
+      absl::PrintF("MISS  the hash differs between thread counts\n");
+      all_met_ = false;
+    }
     static_cast<void>(std::fflush(stdout));
   }
 

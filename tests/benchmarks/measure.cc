@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <vector>
 
 #include "benchmarks/detour_crowd.h"
@@ -16,8 +17,9 @@ using Clock = std::chrono::steady_clock;
 class Samples {
  public:
   void Start() { start_ = Clock::now(); }
-  void Stop() {
-    nanoseconds_.push_back(std::chrono::duration<double, std::nano>(Clock::now() - start_).count());
+  void Stop(bool keep) {
+    const std::chrono::duration<double, std::nano> taken = Clock::now() - start_;
+    if (keep) nanoseconds_.push_back(taken.count());
   }
 
   double Quantile(double share) {
@@ -25,16 +27,13 @@ class Samples {
     return nanoseconds_[static_cast<size_t>(share * static_cast<double>(nanoseconds_.size() - 1))];
   }
 
+  Measurement Summary(double agents) {
+    return {.tick = Quantile(0.5) / agents, .p99_over_median = Quantile(0.99) / Quantile(0.5)};
+  }
+
  private:
   Clock::time_point start_;
   std::vector<double> nanoseconds_;
-};
-
-struct PhaseTimer : PhaseObserver {
-  void Begin(Phase phase) override { phases[static_cast<size_t>(phase)].Start(); }
-  void End(Phase phase) override { phases[static_cast<size_t>(phase)].Stop(); }
-
-  std::array<Samples, kPhaseCount> phases;
 };
 
 double HeapBytes() {
@@ -42,51 +41,90 @@ double HeapBytes() {
   return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
-Measurement Summarise(Samples& ticks, const Scene& scene) {
-  return {.tick = ticks.Quantile(0.5) / static_cast<double>(scene.agents.size()),
-          .p99_over_median = ticks.Quantile(0.99) / ticks.Quantile(0.5)};
-}
+class Throng final : public Contestant, PhaseObserver {
+ public:
+  Throng(const Scene& scene, Options options) : agents_(static_cast<double>(scene.agents.size())) {
+    options.observer = this;
+    CountHeap([&] { state_ = simulation_.emplace(scene.Build(options)).state(); });
+  }
+
+  void TakeTurn(int ticks) override {
+    for (int tick = 0; tick < ticks; ++tick) {
+      warm_ = tick > 0;
+      CountHeap([&] {
+        ticks_.Start();
+        simulation_->Step(kTimeStep).IgnoreError();
+        state_ = simulation_->state();
+        ticks_.Stop(warm_);
+      });
+    }
+  }
+
+  Measurement Finish() override {
+    Measurement result = ticks_.Summary(agents_);
+    for (int i = 0; i < kPhaseCount; ++i) result.phases[i] = phases_[i].Summary(agents_).tick;
+    result.bytes_per_agent = most_bytes_ / agents_;
+    for (size_t i = 0; i < state_->active_count(); ++i) {
+      result.mean_speed += Length(state_->active(i).velocity()) / agents_;
+    }
+    result.hash = state_->Hash();
+    return result;
+  }
+
+ private:
+  void Begin(Phase phase) override { phases_[static_cast<size_t>(phase)].Start(); }
+  void End(Phase phase) override { phases_[static_cast<size_t>(phase)].Stop(warm_); }
+
+  void CountHeap(const auto& work) {
+    const double before = HeapBytes();
+    work();
+    bytes_ += HeapBytes() - before;
+    most_bytes_ = std::max(most_bytes_, bytes_);
+  }
+
+  const double agents_;
+  std::optional<Simulation> simulation_;
+  std::optional<State> state_;
+  bool warm_ = false;
+  Samples ticks_;
+  std::array<Samples, kPhaseCount> phases_;
+  double bytes_ = 0;
+  double most_bytes_ = 0;
+};
+
+class Detour final : public Contestant {
+ public:
+  explicit Detour(const Scene& scene)
+      : agents_(static_cast<double>(scene.agents.size())), crowd_(scene) {}
+
+  void TakeTurn(int ticks) override {
+    for (int tick = 0; tick < ticks; ++tick) {
+      ticks_.Start();
+      crowd_.Step(kTimeStep);
+      ticks_.Stop(tick > 0);
+    }
+  }
+
+  Measurement Finish() override {
+    Measurement result = ticks_.Summary(agents_);
+    result.mean_speed = crowd_.MeanSpeed();
+    return result;
+  }
+
+ private:
+  const double agents_;
+  DetourCrowd crowd_;
+  Samples ticks_;
+};
 
 }  // namespace
 
-Measurement MeasureThrong(const Scene& scene, Options options, int ticks) {
-  const auto agents = static_cast<double>(scene.agents.size());
-  const double heap_before = HeapBytes();
-  double heap = 0;
-  PhaseTimer timer;
-  options.observer = &timer;
-  Simulation simulation = scene.Build(options);
-  State state = simulation.state();
-  Samples samples;
-  for (int tick = 0; tick < ticks; ++tick) {
-    samples.Start();
-    simulation.Step(kTimeStep).IgnoreError();
-    state = simulation.state();
-    samples.Stop();
-    heap = std::max(heap, HeapBytes());
-  }
-
-  Measurement result = Summarise(samples, scene);
-  for (int phase = 0; phase < kPhaseCount; ++phase)
-    result.phases[phase] = timer.phases[phase].Quantile(0.5) / agents;
-  result.bytes_per_agent = (heap - heap_before) / agents;
-  for (size_t i = 0; i < state.active_count(); ++i)
-    result.mean_speed += Length(state.active(i).velocity()) / agents;
-  result.hash = state.Hash();
-  return result;
+std::unique_ptr<Contestant> EnterThrong(const Scene& scene, Options options) {
+  return std::make_unique<Throng>(scene, std::move(options));
 }
 
-Measurement MeasureDetour(const Scene& scene, int ticks) {
-  DetourCrowd crowd(scene);
-  Samples samples;
-  for (int tick = 0; tick < ticks; ++tick) {
-    samples.Start();
-    crowd.Step(kTimeStep);
-    samples.Stop();
-  }
-  Measurement result = Summarise(samples, scene);
-  result.mean_speed = crowd.MeanSpeed();
-  return result;
+std::unique_ptr<Contestant> EnterDetour(const Scene& scene) {
+  return std::make_unique<Detour>(scene);
 }
 
 }  // namespace throng::testing

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "support/scenes.h"
 
@@ -17,10 +18,21 @@ struct Measurement {
   uint64_t hash = 0;
 };
 
-// A tick is a step and publishing its state, while a reader still holds the one before, as in the
-// server. Memory is the heap in use at its highest between ticks, when no buffer has been freed.
-Measurement MeasureThrong(const Scene& scene, Options options, int ticks);
+// One engine running one scene. Contestants take short turns, so that whatever else the machine is
+// doing slows them all alike, and their ratios hold.
+class Contestant {
+ public:
+  virtual ~Contestant() = default;
 
-Measurement MeasureDetour(const Scene& scene, int ticks);
+  // The first tick of a turn only warms the caches, and is not timed.
+  virtual void TakeTurn(int ticks) = 0;
+  virtual Measurement Finish() = 0;
+};
+
+// A tick is a step and publishing its state, while a reader still holds the one before, as in the
+// server. Memory is the heap that it has in use, at its highest between ticks.
+std::unique_ptr<Contestant> EnterThrong(const Scene& scene, Options options);
+
+std::unique_ptr<Contestant> EnterDetour(const Scene& scene);
 
 }  // namespace throng::testing

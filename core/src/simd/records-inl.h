@@ -24,6 +24,16 @@ HWY_INLINE const float* WordsOf(const Record* record) {
   return reinterpret_cast<const float*>(record);
 }
 
+// A kernel goes through more arrays, more slowly, than the processor's own prefetcher follows.
+// A vector of agents has `count` elements of the array.
+template <typename T>
+HWY_INLINE void PrefetchAhead(const T* elements, size_t count = kLanes) {
+  constexpr size_t kVectorsAhead = 64 / kLanes;
+  constexpr size_t kInCacheLine = 64 / sizeof(T);
+  for (size_t i = 0; i < count; i += kInCacheLine)
+    __builtin_prefetch(elements + kVectorsAhead * count + i);
+}
+
 // kLanes records in a row.
 template <typename Record>
 HWY_INLINE Quad LoadQuad(const Record* records) {
@@ -35,6 +45,7 @@ HWY_INLINE Quad LoadQuad(const Record* records) {
 template <typename Record>
 HWY_INLINE void StoreQuad(const Quad& q, Record* records) {
   static_assert(sizeof(Record) == 16);
+  PrefetchAhead(records);
   hn::StoreInterleaved4(q.a.raw, q.b.raw, q.c.raw, q.d.raw, FloatTag(),
                         reinterpret_cast<float*>(records));
 }
@@ -146,6 +157,7 @@ HWY_INLINE Trails Name(const Trail*, const Quad& q) { return {{q.a, q.b}, q.c, B
 // The agents from `records` on.
 template <typename Record>
 HWY_INLINE auto LoadRecords(const Record* records) {
+  PrefetchAhead(records);
   return Name(records, LoadQuad(records));
 }
 

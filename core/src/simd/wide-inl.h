@@ -100,6 +100,11 @@ HWY_INLINE Floats Abs(Floats value) {
   return Floats(hn::AndNot(hn::SignBit(FloatTag()), value.raw));
 }
 
+// Combines lanes, so it may only bound a search, never enter a result.
+HWY_INLINE float LeastLane(Floats value) {
+  return hn::GetLane(hn::MinOfLanes(FloatTag(), value.raw));
+}
+
 // Far below any length or speed that matters, with a square that is still a normal float.
 inline constexpr float kTiny = 1e-15F;
 // Far above them, with room to multiply.

@@ -8,13 +8,19 @@ namespace throng::internal {
 
 BoxTree::BoxTree(std::vector<Box> items) {
   while (!items.empty()) {
-    items.resize((items.size() + kFanOut - 1) / kFanOut * kFanOut);
-    std::vector<Box> parents;
-    if (items.size() > kFanOut) {
-      parents.resize(items.size() / kFanOut);
-      for (size_t i = 0; i < items.size(); ++i) parents[i / kFanOut].Include(items[i]);
+    std::vector<Box> parents((items.size() + kFanOut - 1) / kFanOut);
+    std::vector<Node>& nodes = levels_.emplace_back(parents.size());
+    items.resize(nodes.size() * kFanOut);
+    for (size_t i = 0; i < items.size(); ++i) {
+      Node& node = nodes[i / kFanOut];
+      node.low_x[i % kFanOut] = items[i].low.x;
+      node.low_y[i % kFanOut] = items[i].low.y;
+      node.high_x[i % kFanOut] = items[i].high.x;
+      node.high_y[i % kFanOut] = items[i].high.y;
+      parents[i / kFanOut].Include(items[i]);
     }
-    levels_.push_back(std::exchange(items, std::move(parents)));
+    if (parents.size() == 1) return;
+    items = std::move(parents);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "space/box.h"
@@ -9,46 +10,75 @@
 namespace throng::internal {
 
 // A bounding-box hierarchy over items that come sorted along a space-filling curve. It has no
-// pointers: node `n` of a level bounds nodes `n * kFanOut` and up of the level below. So it builds
-// in one pass, and visits the items in their own order.
+// pointers: box `n` of a level bounds node `n` of the level below. So it builds in one pass, and
+// visits the items in their own order.
 class BoxTree {
  public:
+  static constexpr uint32_t kFanOut = 16;
+
+  // Sibling boxes, laid out for a vector to test at once. Those left over are empty.
+  struct alignas(64) Node {
+    Box operator[](uint32_t i) const { return {{low_x[i], low_y[i]}, {high_x[i], high_y[i]}}; }
+
+    float low_x[kFanOut];
+    float low_y[kFanOut];
+    float high_x[kFanOut];
+    float high_y[kFanOut];
+  };
+
   BoxTree() = default;
   explicit BoxTree(std::vector<Box> items);
 
-  bool empty() const { return levels_.empty(); }
+  // Goes through the nodes that a search picks, in the order of the items. The search keeps the
+  // loop, since vector code cannot be inlined into a function built for another target.
+  class Walk {
+   public:
+    explicit Walk(const BoxTree& tree) : levels_(tree.levels_), level_(levels_.size() - 1) {}
 
-  // Calls `visit(index)`, in rising order, for each item whose box and whose ancestors' boxes all
-  // pass `wanted(box)`.
+    bool done() const { return level_ >= levels_.size(); }
+    const Node& node() const { return levels_[level_][node_]; }
+
+    // Whether the node's boxes are the items' own, and the index of the first.
+    bool at_items() const { return level_ == 0; }
+    uint32_t first_item() const { return node_ * kFanOut; }
+
+    // `chosen` has a bit for each box of the node that is to be looked into.
+    void Next(uint32_t chosen) {
+      if (at_items()) chosen = 0;
+      while (chosen == 0) {
+        if (++level_ == levels_.size()) return;
+        chosen = waiting_[level_];
+        node_ /= kFanOut;
+      }
+      waiting_[level_--] = chosen & (chosen - 1);
+      node_ = node_ * kFanOut + std::countr_zero(chosen);
+    }
+
+   private:
+    static constexpr size_t kMaxLevels = 8;  // Enough for 2^32 items.
+
+    std::span<const std::vector<Node>> levels_;
+    size_t level_;
+    uint32_t node_ = 0;
+    uint32_t waiting_[kMaxLevels] = {};  // For each level, the chosen boxes that are not done.
+  };
+
+  // Calls `visit(index)` for each item whose box, and whose ancestors' boxes, pass `wanted(box)`.
   template <typename Test, typename Visitor>
-  [[gnu::always_inline]] void ForEach(const Test& wanted, Visitor&& visit) const {
-    if (empty()) return;
-    uint32_t waiting[kMaxLevels];  // For each level, the siblings that passed and are not done.
-    const size_t top = levels_.size() - 1;
-    size_t level = top;
-    uint32_t first = 0;  // The first of those siblings.
-    for (;;) {
-      const Box* siblings = &levels_[level][first];
-      uint32_t passed = 0;
-      for (uint32_t i = 0; i < kFanOut; ++i) passed |= uint32_t{wanted(siblings[i])} << i;
-      if (level == 0) {
-        for (; passed != 0; passed &= passed - 1) visit(first + std::countr_zero(passed));
+  void ForEach(const Test& wanted, const Visitor& visit) const {
+    for (Walk walk(*this); !walk.done();) {
+      uint32_t chosen = 0;
+      for (uint32_t i = 0; i < kFanOut; ++i) {
+        if (!wanted(walk.node()[i])) continue;
+        chosen |= 1U << i;
+        if (walk.at_items()) visit(walk.first_item() + i);
       }
-      while (passed == 0) {
-        if (level == top) return;
-        passed = waiting[++level];
-        first = first / (kFanOut * kFanOut) * kFanOut;
-      }
-      waiting[level--] = passed & (passed - 1);
-      first = (first + std::countr_zero(passed)) * kFanOut;
+      walk.Next(chosen);
     }
   }
 
  private:
-  static constexpr uint32_t kFanOut = 8;
-  static constexpr size_t kMaxLevels = 11;  // Enough for 2^32 items.
-
-  std::vector<std::vector<Box>> levels_;  // Items first, each padded with empty boxes.
+  std::vector<std::vector<Node>> levels_;  // The items' own boxes first.
 };
 
 // A point's place along a Hilbert curve that covers the world.

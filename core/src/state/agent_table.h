@@ -121,6 +121,11 @@ struct AgentTable {
   void Write(Row row, const Agent& agent);
 };
 
+// True if either asks for contact events with the other.
+constexpr bool WantEvents(const Filter& a, const Filter& b) {
+  return ((a.contact_event_mask & b.layer) | (b.contact_event_mask & a.layer)) != 0;
+}
+
 // True if each one's mask has a bit of the other's layer.
 constexpr bool Collide(uint32_t layer_a, uint32_t mask_a, uint32_t layer_b, uint32_t mask_b) {
   return (mask_a & layer_b) != 0 && (mask_b & layer_a) != 0;

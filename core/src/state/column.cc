@@ -1,5 +1,7 @@
 #include "state/column.h"
 
+#include <sys/mman.h>
+
 #include <new>
 
 namespace throng::internal {
@@ -10,6 +12,15 @@ namespace {
 constexpr int kMostFreeBuffers = 4;
 
 constexpr std::align_val_t kAlignment{alignof(BufferPool::Buffer)};
+
+// A step streams through some twenty arrays, and with small pages spends much of it finding them.
+void AskForHugePages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = 2 << 20;
+  if (std::align(kHugePage, kHugePage, memory, bytes) == nullptr) return;
+  madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
 
 void Delete(BufferPool::Buffer* buffer) { ::operator delete(buffer, kAlignment); }
 
@@ -33,9 +44,10 @@ BufferPool::Buffer* BufferPool::Take(size_t bytes) {
     }
   }
   // The margin lets a crowd grow a little without new buffers.
-  const size_t capacity = bytes + bytes / 16 + 256;
+  const size_t capacity = bytes + bytes / 32 + 4096;
   auto* buffer = new (::operator new(sizeof(Buffer) + capacity, kAlignment)) Buffer;
   buffer->capacity = capacity;
+  AskForHugePages(buffer + 1, capacity);
   std::memset(static_cast<void*>(buffer + 1), 0, capacity);
   return buffer;
 }

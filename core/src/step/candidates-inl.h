@@ -73,11 +73,8 @@ class CandidateFinder {
   static constexpr uint32_t kMaxStretches = 1024;
   static constexpr uint32_t kHints = 8;
 
-  // Only the extent of a scan depends on this, never a result, so here lanes may be combined.
   HWY_INLINE static Box BoundsOf(Mask lanes, Vec2s position) {
-    const auto least = [&](Floats v) HWY_ATTR {
-      return hn::GetLane(hn::MinOfLanes(FloatTag(), Select(lanes, v, kHuge).raw));
-    };
+    const auto least = [&](Floats v) HWY_ATTR { return LeastLane(Select(lanes, v, kHuge)); };
     return {{least(position.x), least(position.y)}, {-least(-position.x), -least(-position.y)}};
   }
 

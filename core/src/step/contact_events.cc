@@ -22,15 +22,65 @@ namespace {
 constexpr uint32_t kPileCandidates = 256;
 
 HWY_INLINE bool Lists(const World& world, Row row, Slot partner) {
+  // Most lists are this short, and a search without branches is several times as fast.
+  constexpr size_t kShort = 4;
   const std::span<const Slot> partners = world.PartnersOf(row);
-  return std::binary_search(partners.begin(), partners.end(), partner);
+  if (partners.size() > kShort)
+    return std::binary_search(partners.begin(), partners.end(), partner);
+  bool found = false;
+  for (size_t i = 0; i < kShort; ++i)
+    found |= (i < partners.size()) & (partners.data()[i] == partner);
+  return found;
 }
 
-HWY_INLINE void NoteIfNew(const World& world, Row a, Row b, ContactBlock& block) {
-  const Slot slot = world.agents.motions[b].slot;
-  if (Lists(world, a, slot) || Lists(world, b, world.agents.motions[a].slot)) return;
-  block.entered.push_back({a, slot});
-}
+// Whether a candidate touches anyone is a toss-up, so the scan only notes it and goes on.
+class Touchers {
+ public:
+  HWY_INLINE Touchers(const World& world, ContactBlock& block) : world_(world), block_(block) {}
+
+  // `lanes` of the vector at `first` touch `other`.
+  HWY_INLINE void Note(Row first, uint32_t lanes, Row other) {
+    notes_[count_] = {first, lanes, other};
+    count_ += lanes != 0;
+    if (count_ == kRoom) Flush();
+  }
+
+  // Passes on the pairs that are selected and new.
+  HWY_NOINLINE void Flush() {
+    const AgentTable& agents = world_.agents;
+    for (uint32_t i = 0; i < count_;) {
+      Entry& note = notes_[i];
+      const Row a = note.first + std::countr_zero(note.lanes);
+      const Row b = note.other;
+      note.lanes &= note.lanes - 1;
+      i += note.lanes == 0;
+      ++seen_;
+      const Slot slot = agents.motions[b].slot;
+      const bool known = Lists(world_, a, slot) | Lists(world_, b, agents.motions[a].slot);
+      if (!known && WantEvents(agents.filters[a], agents.filters[b]))
+        block_.entered.push_back({a, b});
+    }
+    count_ = 0;
+  }
+
+  // How many pairs were flushed since the last call.
+  HWY_INLINE int64_t TakeSeen() { return std::exchange(seen_, 0); }
+
+ private:
+  static constexpr uint32_t kRoom = 256;
+
+  struct Entry {
+    Row first;
+    uint32_t lanes;
+    Row other;
+  };
+
+  const World& world_;
+  ContactBlock& block_;
+  int64_t seen_ = 0;
+  uint32_t count_ = 0;
+  Entry notes_[kRoom];
+};
 
 }  // namespace
 
@@ -45,34 +95,27 @@ void FindEntered(const World& world, RowRange rows, std::atomic<int64_t>* budget
     return Search{.reach = own.largest_radius + other.largest_radius, .cap = kPileCandidates};
   };
   block.entered.clear();
-  int64_t touching = 0;
+  Touchers touchers(world, block);
+  const Body* bodies = agents.bodies.data();
   for (Row first = rows.begin; first < rows.end; first += kLanes) {
     const Ints self = CountFrom(first);
-    const Bodies body = LoadRecords(&agents.bodies[first]);
-    const Filters filter = LoadRecords(&agents.filters[first]);
+    const Bodies body = LoadRecords(bodies + first);
     const auto scan = [&](Mask lanes, const Tier& /*own*/,
                           std::span<const Stretch> stretches) HWY_ATTR {
       for (const Stretch& stretch : stretches) {
-        for (Row row = stretch.rows.begin; row < stretch.rows.end; ++row) {
-          const Body& other = agents.bodies[row];
+        for (Row row = stretch.rows.begin, end = stretch.rows.end; row < end; ++row) {
+          const Body& other = bodies[row];
           const Mask touches =
-              lanes & (self < row) &
-              (LengthSquared(body.position - other.position) <= Square(body.radius + other.radius));
-          if (!Any(touches)) continue;
-          touching += std::popcount(Bits(touches));
-          const Filter& theirs = agents.filters[row];
-          const Mask selected = HasAny(filter.contact_event_mask, theirs.layer) |
-                                HasAny(filter.layer, theirs.contact_event_mask);
-          for (uint32_t bits = Bits(touches & selected); bits != 0; bits &= bits - 1) {
-            NoteIfNew(world, first + std::countr_zero(bits), row, block);
-          }
+              LengthSquared(body.position - other.position) <= Square(body.radius + other.radius);
+          touchers.Note(first, Bits(lanes & (self < row) & touches), row);
         }
       }
     };
     finder.ForEachGroup({first, std::min(first + kLanes, rows.end)}, body.position, plan, scan);
+    if (first + kLanes >= rows.end) touchers.Flush();
     // Whether the budget runs out depends on the total alone, not on who spends it first.
-    const bool settle = touching > kBlockRows || first + kLanes >= rows.end;
-    if (budget != nullptr && settle && (*budget -= std::exchange(touching, 0)) < 0) return;
+    const int64_t seen = touchers.TakeSeen();
+    if (budget != nullptr && seen > 0 && (*budget -= seen) < 0) return;
   }
 }
 
@@ -89,96 +132,113 @@ namespace {
 // In a pile-up, an agent that lists this many partners takes no more.
 constexpr size_t kPileRation = 32;
 
-constexpr uint32_t kNoList = 0xFFFFFFFF;
+using Link = ContactBlock::Link;
 
 int64_t PairLimit(const World& world) {
   if (world.limits.max_contact_pairs != 0) return world.limits.max_contact_pairs;
   return 500'000 + 8 * static_cast<int64_t>(world.agents.size());
 }
 
+// Without branches, so that the lookups of one pair overlap those of the next.
 bool StillTouching(const World& world, Row row, Slot partner) {
-  const std::optional<Row> other = world.RowOf(partner);
-  if (!other) return false;
-  const Body& a = world.agents.bodies[row];
-  const Body& b = world.agents.bodies[*other];
-  const Filter& ours = world.agents.filters[row];
-  const Filter& theirs = world.agents.filters[*other];
-  const Vec2 offset = a.position - b.position;
-  const float reach = (a.radius + b.radius) * (1 + world.settings.contact_skin_ratio);
-  return ((ours.contact_event_mask & theirs.layer) | (theirs.contact_event_mask & ours.layer)) !=
-             0 &&
-         Dot(offset, offset) <= reach * reach;
+  const AgentTable& agents = world.agents;
+  const Row other = std::min<Row>(world.row_of_slot[partner], agents.size() - 1);
+  const Vec2 offset = agents.bodies[row].position - agents.bodies[other].position;
+  const float reach = (agents.bodies[row].radius + agents.bodies[other].radius) *
+                      (1 + world.settings.contact_skin_ratio);
+  return (agents.motions[other].slot == partner) &
+         WantEvents(agents.filters[row], agents.filters[other]) &
+         (Dot(offset, offset) <= reach * reach);
 }
 
-// Writes the agent's new list and its events. `entered` are its new partners, in the grid's order.
-void Relist(const World& world, Row row, std::span<const ContactBlock::Link> entered,
-            ContactBlock& block) {
-  const auto report = [&](EventKind kind, Slot partner) {
-    block.events.push_back(PairEvent(kind, world.agents.places[row].id, world.id_of_slot[partner]));
-  };
-  std::vector<Slot>& lists = block.lists;
-  const auto head = static_cast<uint32_t>(lists.size());
-  const auto count = [&] { return static_cast<uint32_t>(lists.size() - head - 1); };
-  lists.push_back(0);
-  for (const Slot partner : world.PartnersOf(row)) {
-    if (StillTouching(world, row, partner)) {
-      lists.push_back(partner);
+void Report(const World& world, EventKind kind, const Link& pair, ContactBlock& block) {
+  block.events.push_back(
+      PairEvent(kind, world.agents.places[pair.row].id, world.id_of_slot[pair.value]));
+}
+
+// Leaves in `block.pairs`, in order, the listed pairs that have not parted.
+void KeepTouching(const World& world, RowRange rows, ContactBlock& block) {
+  std::vector<Link>& pairs = block.pairs;
+  constexpr size_t kShort = 4;
+  size_t count = 0;
+  for (Row row = rows.begin; row < rows.end; ++row) {
+    const std::span<const Slot> partners = world.PartnersOf(row);
+    const size_t copied = std::max(partners.size(), kShort);
+    if (pairs.size() < count + copied) pairs.resize(count + copied + kBlockRows);
+    for (size_t i = 0; i < kShort; ++i) pairs[count + i] = {row, partners.data()[i]};
+    for (size_t i = kShort; i < copied; ++i) pairs[count + i] = {row, partners[i]};
+    count += partners.size();
+  }
+  size_t kept = 0;
+  for (const Link pair : std::span(pairs).first(count)) {
+    if (StillTouching(world, pair.row, pair.value)) {
+      pairs[kept++] = pair;
     } else {
-      report(EventKind::kContactExit, partner);
+      Report(world, EventKind::kContactExit, pair, block);
     }
   }
-  for (const ContactBlock::Link& link : entered) {
-    if (world.piled_up && count() >= kPileRation) break;
-    lists.push_back(link.value);
-    report(EventKind::kContactEnter, link.value);
-  }
-  if (!entered.empty()) std::sort(lists.begin() + head + 1, lists.end());
-  lists[head] = count();
-  block.heads.push_back({row, count() > 0 ? head : kNoList});
-  if (count() == 0) lists.pop_back();
+  pairs.resize(kept);
 }
 
-void RelistBlock(const World& world, RowRange rows, ContactBlock& block) {
-  block.heads.clear();
-  block.lists.clear();
+// Merges the pairs that have entered into `block.pairs`.
+void AdmitEntered(const World& world, ContactBlock& block) {
+  std::vector<Link>& pairs = block.pairs;
+  std::vector<Link>& entered = block.entered;
+  // Still by rows here, so that slots have no say in who gets the ration.
+  if (world.piled_up) std::sort(entered.begin(), entered.end());
+  size_t admitted = 0;
+  Row row = kNoSlot;
+  size_t listed = 0;
+  for (const Link link : entered) {
+    if (world.piled_up && std::exchange(row, link.row) != link.row) {
+      listed = std::lower_bound(pairs.begin(), pairs.end(), Link{row + 1, 0}) -
+               std::lower_bound(pairs.begin(), pairs.end(), Link{row, 0});
+    }
+    if (world.piled_up && listed++ >= kPileRation) continue;
+    entered[admitted] = {link.row, world.agents.motions[link.value].slot};
+    Report(world, EventKind::kContactEnter, entered[admitted++], block);
+  }
+  entered.resize(admitted);
+  std::sort(entered.begin(), entered.end());
+
+  size_t kept = pairs.size();
+  pairs.resize(kept + admitted);
+  for (; admitted > 0; --admitted) {
+    for (; kept > 0 && entered[admitted - 1] < pairs[kept - 1]; --kept)
+      pairs[kept - 1 + admitted] = pairs[kept - 1];
+    pairs[kept - 1 + admitted] = entered[admitted - 1];
+  }
+}
+
+void UpdatePairs(const World& world, RowRange rows, ContactBlock& block) {
   block.events.clear();
-  block.heads.reserve(kBlockRows);
-  block.lists.reserve(kBlockRows);
   block.events.reserve(kBlockRows / 4);
-  // One agent's partners were found in the order of their rows, and must stay so for the ration.
-  std::sort(block.entered.begin(), block.entered.end(), [&](const auto& a, const auto& b) {
-    return a.row != b.row ? a.row < b.row : world.row_of_slot[a.value] < world.row_of_slot[b.value];
-  });
-
-  bool has_news[kBlockRows] = {};
-  for (const ContactBlock::Link& link : block.entered) has_news[link.row - rows.begin] = true;
-  Row owners[kBlockRows];
-  size_t owner_count = 0;
-  for (Row row = rows.begin; row < rows.end; ++row) {
-    owners[owner_count] = row;
-    owner_count += has_news[row - rows.begin] | (world.agents.trails[row].partners != 0);
-  }
-
-  auto next = block.entered.cbegin();
-  for (const Row row : std::span(owners, owner_count)) {
-    const auto first = next;
-    while (next != block.entered.end() && next->row == row) ++next;
-    Relist(world, row, {first, next}, block);
-  }
+  KeepTouching(world, rows, block);
+  AdmitEntered(world, block);
+  block.list_size = block.pairs.size();
+  Row last = kNoSlot;
+  for (const Link& pair : block.pairs) block.list_size += std::exchange(last, pair.row) != pair.row;
 }
 
 void PublishLists(const Tick& tick, std::span<ContactBlock> blocks) {
   uint32_t size = 1;
-  for (ContactBlock& block : blocks)
-    block.first_list = std::exchange(size, size + block.lists.size());
+  for (ContactBlock& block : blocks) block.first_list = std::exchange(size, size + block.list_size);
   Slot* partners = tick.world.partners.Overwrite(size);
   Trail* trails = tick.world.agents.trails.Edit();
   partners[0] = 0;
   tick.ForEachBlock(blocks.size(), [&](uint32_t index) {
-    const ContactBlock& block = blocks[index];
-    std::copy(block.lists.begin(), block.lists.end(), partners + block.first_list);
-    for (const ContactBlock::Link& head : block.heads) {
-      trails[head.row].partners = head.value == kNoList ? 0 : block.first_list + head.value;
+    const RowRange rows = RowsOfBlock(index, tick.world.agents.size());
+    for (Row row = rows.begin; row < rows.end; ++row) trails[row].partners = 0;
+    Row last = kNoSlot;
+    uint32_t head = 0;
+    uint32_t next = blocks[index].first_list;
+    for (const Link& pair : blocks[index].pairs) {
+      const bool starts = std::exchange(last, pair.row) != pair.row;
+      head += (next - head) * starts;
+      next += starts;
+      partners[next] = pair.value;
+      partners[head] = next++ - head;
+      trails[pair.row].partners = head;
     }
   });
 }
@@ -222,7 +282,7 @@ void TrackContacts(const Tick& tick) {
   if (budget < 0) find_entered(nullptr);
 
   tick.ForEachBlock(blocks.size(), [&](uint32_t index) {
-    RelistBlock(world, RowsOfBlock(index, rows), blocks[index]);
+    UpdatePairs(world, RowsOfBlock(index, rows), blocks[index]);
   });
   PublishLists(tick, blocks);
   PublishEvents(world, blocks);

@@ -187,14 +187,20 @@ class Sort {
   }
 
   [[gnu::always_inline]] void Copy(Place place, Row from, Row to) {
+    const auto copy = [&](const auto& source, auto* target) {
+      constexpr size_t kAhead = 48;
+      __builtin_prefetch(source.data() + from + kAhead);
+      __builtin_prefetch(target + to + kAhead, 1);
+      target[to] = source[from];
+    };
     places_[to] = place;
-    bodies_[to] = old_.bodies[from];
-    motions_[to] = old_.motions[from];
-    drives_[to] = old_.drives[from];
-    filters_[to] = old_.filters[from];
-    touches_[to] = old_.touches[from];
-    holds_[to] = old_.holds[from];
-    trails_[to] = old_.trails[from];
+    copy(old_.bodies, bodies_);
+    copy(old_.motions, motions_);
+    copy(old_.drives, drives_);
+    copy(old_.filters, filters_);
+    copy(old_.touches, touches_);
+    copy(old_.holds, holds_);
+    copy(old_.trails, trails_);
     columns_[to] = static_cast<int32_t>(static_cast<uint32_t>(place.cell) - GridLayout::kMaxColumn);
     row_of_slot_[old_.motions[from].slot] = to;
     if (diagnostics_ != nullptr) {

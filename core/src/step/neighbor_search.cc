@@ -91,6 +91,7 @@ class NearestNeighbors {
   }
 
   HWY_INLINE void Write(uint32_t ranks, Row* to) const {
+    PrefetchAhead(to, size_t{ranks} * kLanes);
     for (uint32_t rank = 0; rank < ranks; ++rank) Store(rows_[rank], to + size_t{rank} * kLanes);
   }
 

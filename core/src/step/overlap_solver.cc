@@ -60,6 +60,7 @@ class Solver {
   HWY_INLINE void MeetNeighbors(int iteration, float margin, const Visitor& also) {
     const Ints self = CountFrom(first_);
     const Row* rows = &tick_.scratch.neighbors[NeighborsAt(settings_, first_)];
+    PrefetchAhead(rows, NeighborsAt(settings_, kLanes));
     const Ints ranks =
         iteration == 0 ? Ints(settings_.maximum_neighbors) : Load(columns_.close_ranks + first_);
     // Beyond this many summed radii, the iterations to come cannot bring a pair into contact.

@@ -87,6 +87,7 @@ class Steering {
   }
 
   HWY_INLINE void ConsiderNeighbors(const Row* rows) {
+    PrefetchAhead(rows, NeighborsAt(settings_, kLanes));
     for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
       const Mask present = Load(rows) != self_;
       if (!Any(present)) break;

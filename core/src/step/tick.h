@@ -49,11 +49,11 @@ struct alignas(64) ContactBlock {
     friend auto operator<=>(const Link&, const Link&) = default;
   };
 
-  std::vector<Link> entered;  // The value is the new partner's slot.
-  std::vector<Link> heads;    // The value is where the row's list starts in `lists`.
-  std::vector<Slot> lists;
+  std::vector<Link> entered;  // The value is the other's row.
+  std::vector<Link> pairs;    // The value is the other's slot.
   std::vector<Event> events;
-  uint32_t first_list = 0;
+  uint32_t first_list = 0;  // In World::partners.
+  uint32_t list_size = 0;
 };
 
 // What phases hand to each other. None of it outlives a step, but its memory does.

@@ -47,7 +47,15 @@ class WallCollider {
         anchor_(anchor),
         leeway_(Load(&tick.scratch.wall_leeway[first])),
         gap_(Load(&tick.scratch.wall_gap[first])),
-        skin_(radius * tick.world.settings.contact_skin_ratio) {}
+        skin_(radius * tick.world.settings.contact_skin_ratio) {
+    // Walls are stored along a curve, not by strip, so no prefetcher would guess the next ones.
+    const uint32_t* next = near_ + kNearWallRoom;
+    PrefetchAhead(next, kNearWallRoom);
+    if (first + kLanes >= tick.world.agents.size() || next[0] >= kNearWallRoom) return;
+    for (uint32_t i = 0; i < std::min(kNearWallRoom, 8U); ++i) {
+      __builtin_prefetch(&index_.items[i < next[0] ? next[i + 1] : 0]);
+    }
+  }
 
   // Where the agents of `moving` end up when they try to go from `from` to `to`. Each wall that
   // they meet takes its part out of `velocity`.
@@ -61,10 +69,17 @@ class WallCollider {
       Set(moving, gap_, nearest.gap);
       moving = moving & (nearest.gap < (round == 0 ? Floats(0) : -Tolerance(position)));
       if (!Any(moving) || round == kEjectionRounds) break;
-      Set(moving, velocity, Slide(velocity, nearest.normal, last_normal));
-      const Vec2s push = Ejection(nearest, last_normal, started_clear);
+      const Vec2s normal = nearest.view.Normal();
+      Set(moving, velocity, Slide(velocity, normal, last_normal));
+      const Vec2s push = round == 0 ? normal * -nearest.gap
+                                    : Ejection(nearest, normal, last_normal, started_clear);
       Set(moving, position, Travel(moving, position, position + push, velocity));
-      last_normal = nearest.normal;
+      last_normal = normal;
+      if (round > 0) continue;
+      const Mask freed = moving & (nearest.next_gap > -nearest.gap);
+      Set(freed, gap_, 0);
+      moving = moving & ~freed;
+      if (!Any(moving)) break;
     }
     // There is no room where it wanted to go, as in a crack narrower than itself.
     const Mask refused = moving & started_clear;
@@ -79,9 +94,8 @@ class WallCollider {
     // The walls of one obstacle count once. So few can touch one circle that a short memory does.
     Ints counted[3] = {};
     ForEachWall(lanes_, position, position, skin_, [&](const Wall& wall, Mask lanes) HWY_ATTR {
-      const WallView view(wall, position);
-      Mask touching = lanes & (view.Gap(radius_) <= skin_);
-      if (!Any(touching)) return;
+      const WallView view = WallView::Of(wall, position);
+      Mask touching = lanes & (view.Distance() <= radius_ + wall.radius + skin_);
       for (const Ints& tag : counted) touching = touching & (tag != wall.tag);
       Set(touching, counted[2], counted[1]);
       Set(touching, counted[1], counted[0]);
@@ -104,14 +118,16 @@ class WallCollider {
   static constexpr float kSweepShare = 0.998F;
   // An overlap of this many radii is rounding.
   static constexpr float kSlop = 0.001F;
+  // An ejection of up to this many radii needs no second look, if no other wall is as near.
+  static constexpr float kShallow = 0.2F;
   // Two walls make a corner. What is left of a move after one more is dropped.
   static constexpr int kSlides = 3;
   static constexpr int kEjectionRounds = 6;
 
   struct Nearest {
     Floats gap;
-    Vec2s normal;
-    Mask curved;
+    Floats next_gap;  // Of the second nearest. Neither counts beyond kShallow.
+    WallView view;
   };
 
   HWY_INLINE Floats Tolerance(Vec2s position) const {
@@ -136,36 +152,37 @@ class WallCollider {
     }
   }
 
-  // Walls that it does not overlap are not reported.
+  // The wall that each agent overlaps most, if any.
   HWY_INLINE Nearest FindNearest(Mask wanted, Vec2s position) const {
-    Nearest nearest{};
-    ForEachWall(wanted, position, position, 0, [&](const Wall& wall, Mask lanes) HWY_ATTR {
-      const WallView view(wall, position);
-      const Floats gap = view.Gap(radius_);
-      const Mask nearer = lanes & (gap < nearest.gap);
-      Set(nearer, nearest.gap, gap);
-      Set(nearer, nearest.normal, view.Normal());
-      Set(nearer, nearest.curved, Abs(view.along) >= wall.half_length);
+    const Floats margin = radius_ * kShallow;
+    Nearest nearest{.gap = margin, .next_gap = margin};
+    ForEachWall(wanted, position, position, margin, [&](const Wall& wall, Mask lanes) HWY_ATTR {
+      const WallView view = WallView::Of(wall, position);
+      const Floats gap = Select(lanes, view.Distance() - (radius_ + wall.radius), kHuge);
+      Set(gap < nearest.gap, nearest.view, view);
+      nearest.next_gap = Min(Max(gap, nearest.gap), nearest.next_gap);
+      nearest.gap = Min(gap, nearest.gap);
     });
     return nearest;
   }
 
   // The push that frees an agent from `nearest` without undoing the last one.
-  HWY_INLINE static Vec2s Ejection(const Nearest& nearest, Vec2s last_normal, Mask started_clear) {
+  HWY_INLINE static Vec2s Ejection(const Nearest& nearest, Vec2s normal, Vec2s last_normal,
+                                   Mask started_clear) {
     // Below this sine of the angle between two walls, the way out along one is too long to trust.
     constexpr float kLeastWedge = 0.1F;
     const Floats depth = -nearest.gap;
-    const Floats agreement = Dot(nearest.normal, last_normal);
-    const Vec2s way_out = nearest.normal - last_normal * Min(agreement, 0);
+    const Floats agreement = Dot(normal, last_normal);
+    const Vec2s way_out = normal - last_normal * Min(agreement, 0);
     const Floats gain = LengthSquared(way_out);
     // Between facing walls the middle is the best there is, unless it can slip round one of them.
-    const Vec2s left = Left(nearest.normal);
+    const Vec2s left = Left(normal);
+    const Mask curved = Abs(nearest.view.along) >= nearest.view.half_length;
     const Floats lean = Select(LengthSquared(way_out) > kTiny, Dot(left, way_out),
                                Select(left.y == 0, left.x, left.y));
-    const Vec2s slip =
-        Select(nearest.curved & ~started_clear, Select(lean < 0, -left, left), Vec2s());
+    const Vec2s slip = Select(curved & ~started_clear, Select(lean < 0, -left, left), Vec2s());
     return Select(gain > Square(kLeastWedge), way_out * (depth * Inverse(gain)),
-                  (nearest.normal * 0.5F + slip * 2) * depth);
+                  (normal * 0.5F + slip * 2) * depth);
   }
 
   HWY_INLINE Vec2s Travel(Mask moving, Vec2s from, Vec2s to, Vec2s& velocity) const {
@@ -181,21 +198,23 @@ class WallCollider {
       const Floats length = Length(rest);
       const Vec2s direction = rest * Inverse(length);
       Floats free = length;
-      Vec2s normal{};
+      WallView met{};
       ForEachWall(moving, position, position + rest, 0, [&](const Wall& wall, Mask lanes) HWY_ATTR {
-        const WallView view(wall, position);
-        lanes = lanes & (view.Gap(radius_) < length);
+        const WallView view = WallView::Of(wall, position);
+        const Floats distance = view.Distance();
+        lanes = lanes & (distance - (radius_ + wall.radius) < length);
         if (!Any(lanes)) return;
         // An agent that is already in the wall may leave it, but go no deeper.
-        const Floats contact = Min(view.distance, radius_ + wall.radius);
+        const Floats contact = Min(distance, radius_ + wall.radius);
         const Floats reach = contact - Min(contact, radius_) * (1 - kSweepShare) -
                              Min(Resolution(position), contact * 0.5F);
         const Floats travel = view.FreeTravel(direction, reach);
-        const Mask first = lanes & (travel < free) & (view.distance > kTiny);
+        const Mask first = lanes & (travel < free) & (distance > kTiny);
         Set(first, free, travel);
-        Set(first, normal, WallView(wall, position + direction * travel).Normal());
+        Set(first, met, view);
       });
       const Mask hit = moving & (free < length);
+      const Vec2s normal = met.Moved(direction * free).Normal();
       Set(moving, position, position + Select(hit, direction * free, rest));
       Set(hit, velocity, Slide(velocity, normal, last_normal));
       rest = Slide(direction * (length - free), normal, last_normal);

@@ -26,16 +26,16 @@ struct WallsSeen {
   Vec2s normal;  // Of that wall.
 };
 
-// The shorter way round `view.wall` for an agent that meets it at `normal`.
+// The shorter way round the wall for an agent that meets it at `normal`.
 HWY_INLINE Floats SideToPass(const WallView& view, Vec2s heading, Vec2s normal) {
   // An agent whose heading has more than this share along a wall keeps going that way, since the
   // nearer end may be behind it.
   constexpr float kGlancing = 0.5F;
   const Vec2s left = -Left(normal);
   const Floats drift = Dot(heading, left);
-  const Floats to_nearer_end = view.along * Dot(left, view.wall.axis);
-  const Mask on_flank = Abs(Dot(normal, view.wall.axis)) < 0.01F;
-  const Mask head_on = on_flank & (Abs(drift) < kGlancing) & (Floats(view.wall.half_length) > 0);
+  const Floats to_nearer_end = view.along * Dot(left, view.axis);
+  const Mask on_flank = Abs(Dot(normal, view.axis)) < 0.01F;
+  const Mask head_on = on_flank & (Abs(drift) < kGlancing) & (view.half_length > 0);
   return Select(Select(head_on, to_nearer_end, drift) > 0, 1, Floats(-1));
 }
 
@@ -46,34 +46,41 @@ HWY_INLINE WallsSeen LookForWalls(const SpatialIndex<Wall>& index, Mask lanes, c
   // The share of its radius with which an agent must be set to hit a wall, so that one that it
   // only brushes, or slides along, does not turn it.
   constexpr float kSolidCore = 0.98F;
-  WallsSeen seen{.gap = leeway};
+  Floats least_gap = leeway;
   Floats free = sight;
+  WallView nearest{};
+  WallView first{};
   uint32_t near_count = 0;
-  const Boxes boxes(lanes, body.position, body.position + heading * sight, body.radius + leeway);
-  ForEachOverlapping(index, boxes, [&](uint32_t item) HWY_ATTR {
+  const auto consider = [&](uint32_t item) HWY_ATTR {
     const Wall& wall = index.items[item];
     const Mask collides = lanes & filter.CollidesWith(wall.layer, wall.collides_with);
-    const WallView view(wall, body.position);
-    const Floats gap = view.Gap(body.radius);
+    const WallView view = WallView::Of(wall, body.position);
+    const Floats distance = view.Distance();
+    const Floats gap = distance - (body.radius + wall.radius);
     // Past the room this writes over the count, which is set last.
     near[near_count + 1 < kNearWallRoom ? near_count + 1 : 0] = item;
     near_count += Any(collides & (gap < leeway));
-    const Mask nearest = collides & (gap < seen.gap);
-    Set(nearest, seen.gap, gap);
-    Set(nearest, seen.normal, view.Normal());
+    const Mask nearer = collides & (gap < least_gap);
+    Set(nearer, least_gap, gap);
+    Set(nearer, nearest, view);
 
-    const Floats reach = Min(body.radius * kSolidCore + wall.radius, view.distance * 0.999F);
-    const Floats travel = view.FreeTravel(heading, reach);
-    const Mask first = collides & (travel < free);
-    if (!Any(first)) return;
-    const Vec2s normal = WallView(wall, body.position + heading * travel).Normal();
-    Set(first, free, travel);
-    Set(first, seen.ahead.normal, normal);
-    Set(first, seen.ahead.side, SideToPass(view, heading, normal));
-  });
+    const Floats travel =
+        view.FreeTravel(heading, Min(body.radius * kSolidCore + wall.radius, distance * 0.999F));
+    const Mask sooner = collides & (travel < free);
+    Set(sooner, free, travel);
+    Set(sooner, first, view);
+  };
+  ForEachOverlapping(
+      index, Boxes(lanes, body.position, body.position + heading * sight, body.radius + leeway),
+      consider);
   near[0] = near_count;
-  seen.ahead.urgency = Select(free < sight, 1 - free * Inverse(sight), 0);
-  return seen;
+
+  const Vec2s normal = first.Moved(heading * free).Normal();
+  return {.ahead = {.urgency = Select(free < sight, 1 - free * Inverse(sight), 0),
+                    .normal = normal,
+                    .side = SideToPass(first, heading, normal)},
+          .gap = least_gap,
+          .normal = nearest.Normal()};
 }
 
 }  // namespace throng::internal::HWY_NAMESPACE
