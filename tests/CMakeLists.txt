@@ -1,7 +1,47 @@
-add_library(throng_scenes support/scenes.cc)
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+add_library(throng_scenes support/chaos.cc support/scenes.cc)
 target_include_directories(throng_scenes PUBLIC .)
 # A scene must be the same bits on every machine too.
 target_compile_options(throng_scenes PUBLIC -ffp-contract=off)
 target_link_libraries(throng_scenes PUBLIC throng_core)
+
+function(throng_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_definitions(${name} PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # The time goes into the product, and optimising the tests would triple their build.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_link_libraries(${name} PRIVATE throng_scenes GTest::gmock_main ${arg_LIBRARIES})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+throng_test(core_test LIBRARIES throng_core_internals SOURCES
+  core/agent_test.cc
+  core/contact_state_test.cc
+  core/determinism_test.cc
+  core/events_test.cc
+  core/neighbor_search_test.cc
+  core/obstacle_test.cc
+  core/raycast_test.cc
+  core/settings_test.cc
+  core/simulation_test.cc)
+throng_test(allocation_test SOURCES core/allocation_test.cc)
+
+if(THRONG_BUILD_SERVER)
+  throng_test(host_test LIBRARIES throng_host SOURCES
+    proto/json_test.cc
+    server/runner_test.cc
+    server/world_test.cc)
+  throng_test(rpc_test LIBRARIES throng_rpc throng_grpc throng_client SOURCES
+    clients/client_test.cc
+    server/programs_test.cc
+    server/rpc_test.cc
+    support/process.cc)
+  target_compile_definitions(rpc_test PRIVATE THRONG_BIN_DIR="$<TARGET_FILE_DIR:throng>")
+  add_dependencies(rpc_test throng throngctl)
+endif()
 
 add_subdirectory(benchmarks)

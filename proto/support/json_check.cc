@@ -1,12 +1,16 @@
 #include "json_check.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
+#include <limits>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "nlohmann/json.hpp"
@@ -51,6 +55,45 @@ std::string Suggestion(const Descriptor& type, std::string_view name) {
   return absl::StrCat("; ", type.name(), " has ", all.empty() ? "none" : all);
 }
 
+// All that one JSON value could be taken for.
+struct Literal {
+  std::optional<long double> number;  // Wide enough for every 64-bit integer.
+  bool is_boolean = false;
+  bool is_text = false;
+};
+
+template <typename T>
+bool IsWhole(const Literal& literal) {
+  return literal.number && *literal.number == std::floor(*literal.number) &&
+         *literal.number >= std::numeric_limits<T>::min() &&
+         *literal.number <= std::numeric_limits<T>::max();
+}
+
+// What the field takes, if not this. NaN and infinity pass, for the checks that know its range.
+const char* Mismatch(const FieldDescriptor& field, const Literal& literal) {
+  switch (field.cpp_type()) {
+    case FieldDescriptor::CPPTYPE_BOOL:
+      return literal.is_boolean ? nullptr : "true or false";
+    case FieldDescriptor::CPPTYPE_INT32:
+      return IsWhole<int32_t>(literal) ? nullptr : "a whole number from -2147483648 to 2147483647";
+    case FieldDescriptor::CPPTYPE_UINT32:
+      return IsWhole<uint32_t>(literal) ? nullptr : "a whole number from 0 to 4294967295";
+    case FieldDescriptor::CPPTYPE_UINT64:
+      return IsWhole<uint64_t>(literal) ? nullptr : "a whole number from 0 to 18446744073709551615";
+    case FieldDescriptor::CPPTYPE_FLOAT:
+    case FieldDescriptor::CPPTYPE_DOUBLE:
+      if (!literal.number) return "a number";
+      return std::isfinite(*literal.number) &&
+                     std::abs(*literal.number) > std::numeric_limits<float>::max()
+                 ? "within the range of a float"
+                 : nullptr;
+    case FieldDescriptor::CPPTYPE_STRING:
+      return literal.is_text ? nullptr : "a string";
+    default:
+      return nullptr;
+  }
+}
+
 // Lets the checker see how far the parser has read.
 struct Cursor {
   using iterator_category = std::input_iterator_tag;
@@ -83,14 +126,23 @@ class Checker : public nlohmann::json::json_sax_t {
   bool null() override {
     return !open_.empty() && !open_.back().in_list ? true : Value(Shape::kNull);
   }
-  bool boolean(bool /*value*/) override { return Value(Shape::kScalar); }
-  bool number_integer(int64_t /*value*/) override { return Value(Shape::kScalar); }
-  bool number_unsigned(uint64_t /*value*/) override { return Value(Shape::kScalar); }
-  bool number_float(double /*value*/, const std::string& /*text*/) override {
-    return Value(Shape::kScalar);
+  bool boolean(bool value) override {
+    return Scalar(value ? "true" : "false", {.is_boolean = true});
   }
-  bool string(std::string& /*value*/) override { return Value(Shape::kScalar); }
-  bool binary(binary_t& /*value*/) override { return Value(Shape::kScalar); }
+  bool number_integer(int64_t value) override { return Number(value, absl::StrCat(value)); }
+  bool number_unsigned(uint64_t value) override { return Number(value, absl::StrCat(value)); }
+  bool number_float(double value, const std::string& text) override { return Number(value, text); }
+  bool binary(binary_t& /*value*/) override { return Fail("not valid JSON"); }
+
+  // Protobuf JSON lets a number or a boolean be quoted, and a 64-bit one must be for JavaScript.
+  bool string(std::string& value) override {
+    Literal literal{.is_boolean = value == "true" || value == "false", .is_text = true};
+    uint64_t whole = 0;
+    double number = 0;
+    if (absl::SimpleAtod(value, &number)) literal.number = number;
+    if (absl::SimpleAtoi(value, &whole)) literal.number = whole;
+    return Scalar(Quoted(value), literal);
+  }
 
   bool start_object(size_t /*size*/) override {
     if (!Value(Shape::kObject)) return false;
@@ -152,6 +204,16 @@ class Checker : public nlohmann::json::json_sax_t {
     size_t elements = 0;
     absl::InlinedVector<const FieldDescriptor*, 8> seen;
   };
+
+  bool Number(long double value, const std::string& text) {
+    return Scalar(text, {.number = value});
+  }
+
+  bool Scalar(const std::string& shown, const Literal& literal) {
+    if (!Value(Shape::kScalar)) return false;
+    const char* wanted = Mismatch(*open_.back().field, literal);
+    return wanted == nullptr || Fail(absl::StrCat(shown.substr(0, 100), " is not ", wanted));
+  }
 
   bool Value(Shape shape) {
     Shape wanted = Shape::kObject;

@@ -103,11 +103,15 @@ class WorldService final : public v1::WorldService::Service {
   grpc::Status LoadScenario(Context* context, grpc::ServerReader<v1::LoadScenarioRequest>* reader,
                             v1::LoadScenarioResponse* response) override {
     v1::Scenario scenario;
+    bool more = false;
     const auto first = ReadUpload(*context, *reader, [&](const v1::LoadScenarioRequest& request) {
       scenario.MergeFrom(request.part());
+      more = request.more();
       return CheckLimit("the number of agents", scenario.agents_size(), "max_agents",
                         environment_.limits.max_agents);
     });
+    if (first.ok() && more)
+      return ToGrpc(absl::InvalidArgumentError("more is set on the last part"));
     return ToGrpc(first.ok() ? Create(*first, scenario, *response) : first.status());
   }
 

@@ -149,8 +149,9 @@ absl::StatusOr<v1::LoadScenarioResponse> Client::LoadScenario(const std::string&
   auto request = For<v1::LoadScenarioRequest>(world);
   request.set_paused(paused);
   bool open = true;
-  ForEachPart(scenario, kUploadChunk, [&](v1::Scenario part) {
+  ForEachPart(scenario, kUploadChunk, [&](v1::Scenario part, bool more) {
     *request.mutable_part() = std::move(part);
+    request.set_more(more);
     open = open && writer->Write(request);
   });
   writer->WritesDone();

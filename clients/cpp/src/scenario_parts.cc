@@ -5,7 +5,7 @@
 namespace throng::client {
 
 void ForEachPart(const v1::Scenario& scenario, size_t bytes,
-                 const std::function<void(v1::Scenario)>& send) {
+                 const std::function<void(v1::Scenario, bool)>& send) {
   v1::Scenario part;
   *part.mutable_world() = scenario.world();
   part.set_ticks(scenario.ticks());
@@ -14,7 +14,7 @@ void ForEachPart(const v1::Scenario& scenario, size_t bytes,
     constexpr size_t kTagAndLength = 4;
     const size_t added = item.ByteSizeLong() + kTagAndLength;
     if (size > 0 && size + added > bytes) {
-      send(std::exchange(part, {}));
+      send(std::exchange(part, {}), true);
       size = 0;
     }
     size += added;
@@ -44,7 +44,7 @@ void ForEachPart(const v1::Scenario& scenario, size_t bytes,
       *part.mutable_script()->rbegin()->add_commands() = command;
     }
   }
-  send(std::move(part));
+  send(std::move(part), false);
 }
 
 }  // namespace throng::client

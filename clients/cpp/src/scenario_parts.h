@@ -7,8 +7,9 @@
 
 namespace throng::client {
 
-// Calls `send` with parts of about `bytes` each, one at least, that merge into the same scenario.
+// Calls `send(part, more)` with parts of about `bytes` each, one at least, that merge into the same
+// scenario.
 void ForEachPart(const v1::Scenario& scenario, size_t bytes,
-                 const std::function<void(v1::Scenario)>& send);
+                 const std::function<void(v1::Scenario, bool)>& send);
 
 }  // namespace throng::client

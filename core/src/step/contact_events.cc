@@ -164,7 +164,10 @@ void KeepTouching(const World& world, RowRange rows, ContactBlock& block) {
   for (Row row = rows.begin; row < rows.end; ++row) {
     const std::span<const Slot> partners = world.PartnersOf(row);
     const size_t copied = std::max(partners.size(), kShort);
-    if (pairs.size() < count + copied) pairs.resize(count + copied + kBlockRows);
+    if (pairs.size() < count + copied) {
+      pairs.reserve(std::bit_ceil(count + copied + kBlockRows));
+      pairs.resize(count + copied + kBlockRows / 8);
+    }
     for (size_t i = 0; i < kShort; ++i) pairs[count + i] = {row, partners.data()[i]};
     for (size_t i = kShort; i < copied; ++i) pairs[count + i] = {row, partners[i]};
     count += partners.size();

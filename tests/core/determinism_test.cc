@@ -1,0 +1,136 @@
+#include <cfenv>
+#include <filesystem>
+#include <fstream>
+#include <regex>
+
+#include "support/chaos.h"
+#include "support/testing.h"
+
+namespace throng::testing {
+namespace {
+
+constexpr int kAgents = 4500;  // Three blocks of the sort.
+constexpr int kTicks = 30;
+
+struct Variation {
+  Options options{.threads = 1};
+  int batch = 128;
+  bool shuffled = false;
+  bool observed = false;  // Its state is taken between the commands and the step.
+  bool restored = false;  // There too, it is replaced by its snapshot.
+};
+
+std::vector<uint64_t> Hashes(int seed, const Variation& variation) {
+  Chaos chaos(seed, kAgents, seed % 2 == 0 ? 100 : 1);
+  Scene scene = chaos.scene();
+  scene.settings.inner_loop_batch_count = variation.batch;
+  scene.settings.maximum_candidate_checks = seed % 2 == 0 ? 24 : 512;
+  scene.settings.solver_iterations = 1 + seed;
+  if (variation.shuffled) {
+    Random(1).Shuffle(scene.agents);
+    Random(2).Shuffle(scene.obstacles);
+  }
+  Simulation simulation = scene.Build(variation.options);
+  std::vector<uint64_t> hashes;
+  for (int tick = 0; tick < kTicks; ++tick) {
+    chaos.Meddle(simulation);
+    if (variation.observed) simulation.state();
+    if (variation.restored) simulation = Simulation::Restore(simulation.state().Snapshot()).value();
+    hashes.push_back(Advance(simulation).Hash());
+  }
+  return hashes;
+}
+
+class Determinism : public ::testing::TestWithParam<int> {
+ protected:
+  void ExpectSame(const Variation& variation) {
+    EXPECT_EQ(Hashes(GetParam(), variation), reference_);
+  }
+
+ private:
+  const std::vector<uint64_t> reference_ = Hashes(GetParam(), {});
+};
+
+TEST_P(Determinism, EveryInstructionSetGivesTheSameBits) {
+  ASSERT_EQ(SimdTargets().back(), "scalar");
+  for (const std::string& simd : SimdTargets()) {
+    SCOPED_TRACE(simd);
+    ExpectSame({.options = {.threads = 1, .simd = simd}});
+  }
+}
+
+TEST_P(Determinism, ThreadsAndBatchSizeChangeNothing) {
+  ExpectSame({.options = {.threads = 2}, .batch = 1});
+  ExpectSame({.options = {.threads = 7}, .batch = 37});
+}
+
+TEST_P(Determinism, TheOrderOfSpawnsChangesNothing) { ExpectSame({.shuffled = true}); }
+
+TEST_P(Determinism, LookingChangesNothing) {
+  ExpectSame({.options = {.threads = 1, .diagnostics = true}, .observed = true});
+}
+
+TEST_P(Determinism, ASnapshotAtAnyMomentContinuesExactly) { ExpectSame({.restored = true}); }
+
+INSTANTIATE_TEST_SUITE_P(Seeds, Determinism, ::testing::Range(1, 4));
+
+TEST(FloatMode, OfTheCallerChangesNothing) {
+  const Scene scene = Chaos(1, kAgents).scene();
+  Simulation reference = scene.Build();
+  const uint64_t expected = Advance(reference, 5).Hash();
+  std::fesetround(FE_UPWARD);
+  Simulation simulation = scene.Build({.threads = 2});
+  const uint64_t hash = Advance(simulation, 5).Hash();
+  const int mode = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(hash, expected);
+  EXPECT_EQ(mode, FE_UPWARD);
+}
+
+TEST(Hash, CoversEveryInput) {
+  const AgentUpdate updates[] = {{.radius = 0.5F},
+                                 {.velocity = Vec2{1, 0}},
+                                 {.desired_velocity = Vec2{1, 0}},
+                                 {.mass = 2},
+                                 {.avoidance_priority = 1},
+                                 {.avoidance_weight = 2},
+                                 {.correction_velocity_weight = 2},
+                                 {.maximum_correction_speed = 2},
+                                 {.layer = 2},
+                                 {.collision_mask = 2},
+                                 {.contact_event_mask = 2},
+                                 {.active = false},
+                                 {.immediate_velocity = true},
+                                 {.direct_control = true},
+                                 {.stable_contact_resolution = true},
+                                 {}};
+  std::set<uint64_t> hashes;
+  for (const AgentUpdate& update : updates) {
+    Simulation simulation = Scene().Add(Idler(0)).Build();
+    ASSERT_OK(simulation.Update(1, update));
+    hashes.insert(simulation.state().Hash());
+  }
+  hashes.insert(After(0, Scene().Add(Idler(0)).AddPillar({9, 9}, 1)).Hash());
+  hashes.insert(After(0, Scene{.settings = {.solver_iterations = 3}}.Add(Idler(0))).Hash());
+  EXPECT_EQ(hashes.size(), std::size(updates) + 2);
+}
+
+TEST(CoreSource, UsesNothingThatRoundsDifferentlyBetweenMachines) {
+  const std::regex banned(
+      R"(\b(Neg)?Mul(Add|Sub)\b|Approximate|SumOfLanes|)"
+      R"(\b(fmaf?|sinf?|cosf?|tanf?|a(sin|cos|tan2?)f?|exp(2|m1)?f?|log(2|10|1p)?f?|powf?|hypotf?|cbrtf?)\()");
+  int files = 0;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(THRONG_SOURCE_DIR "/core")) {
+    if (!entry.is_regular_file()) continue;
+    ++files;
+    std::ifstream file(entry.path());
+    for (std::string line; std::getline(file, line);) {
+      EXPECT_FALSE(std::regex_search(line, banned)) << entry.path() << ": " << line;
+    }
+  }
+  EXPECT_GT(files, 30);
+}
+
+}  // namespace
+}  // namespace throng::testing

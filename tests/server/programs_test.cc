@@ -1,0 +1,160 @@
+// The programs, run as a user runs them.
+
+#include <csignal>
+
+#include "absl/strings/str_split.h"
+#include "support/messages.h"
+#include "support/process.h"
+#include "throng/client/client.h"
+
+namespace throng::testing {
+namespace {
+
+constexpr char kScenario[] = R"({"world": {"tick_rate": 10}, "ticks": 12, "agents": [
+  {"id": 2, "position": {"x": -1.3}, "radius": 0.4, "desired_velocity": {"x": 2}, "immediate_velocity": true},
+  {"id": 1, "position": {}, "radius": 0.4, "collision_mask": 0, "contact_event_mask": 1}],
+ "script": [
+  {"tick": 6, "commands": [{"spawn": {"id": 3, "position": {"y": 9}, "radius": 1}}]},
+  {"tick": 1, "queries": [{"raycast": {"origin": {"x": -5}, "direction": {"x": 1}, "distance": 9}}]}]})";
+
+std::vector<std::string> Lines(const std::string& text) {
+  return absl::StrSplit(text, '\n', absl::SkipEmpty());
+}
+
+std::string HashIn(const Finished& run) {
+  EXPECT_EQ(run.status, 0) << run.err;
+  return run.out.substr(run.out.find("\"hash\":\"") + 8, 16);
+}
+
+class Offline : public ::testing::Test {
+ protected:
+  Finished Play(std::vector<std::string> flags = {}) {
+    flags.insert(flags.begin(), {"throng", "run", scenario_});
+    return Execute(flags);
+  }
+
+  const Folder folder_;
+  const std::string scenario_ = folder_.Write("s.json", kScenario);
+};
+
+TEST_F(Offline, WritesASummaryATraceEventsAndResults) {
+  const Finished run = Play({"--threads", "1", "--simd", "scalar", "--trace", folder_.Path("t"),
+                             "--events", folder_.Path("e"), "--results", folder_.Path("r")});
+  EXPECT_THAT(run.out,
+              ::testing::MatchesRegex(
+                  R"(\{"ticks":12,"agents":3,"hash":"[0-9a-f]{16}","threads":1,"simd":"scalar",)"
+                  R"("tick_ms":\{"p50":[^,]+,"p99":[^,]+,"max":[^,]+\}\}.)"));
+  EXPECT_EQ(run.err, "");
+  const std::vector<std::string> trace = Lines(folder_.Read("t"));
+  ASSERT_THAT(trace, SizeIs(1 + 2 * 13 + 6));
+  EXPECT_EQ(trace[0], "tick,id,x,y,vx,vy,agent_contacts,obstacle_contacts");
+  EXPECT_EQ(trace[4], "1,2,-1.0999999,0,2,0,0,0");
+  EXPECT_THAT(
+      Lines(folder_.Read("e")),
+      ElementsAre(R"({"tick":"3","kind":"EVENT_KIND_CONTACT_ENTER","agent":"1","other":"2"})",
+                  HasSubstr("EXIT")));
+  const auto result = Json<v1::QueryResult>(folder_.Read("r"));
+  EXPECT_EQ(result.tick(), 1);
+  EXPECT_FLOAT_EQ(result.hits(0).distance(), 3.5F);
+}
+
+TEST_F(Offline, ContinuesFromASnapshotWithTheRestOfTheScript) {
+  for (const char* tick : {"0", "6", "7"}) {
+    ASSERT_EQ(Play({"--ticks", tick, "--save-snapshot", folder_.Path("s")}).status, 0);
+    EXPECT_EQ(HashIn(Play({"--from-snapshot", folder_.Path("s")})), HashIn(Play()));
+  }
+  EXPECT_THAT(Play({"--from-snapshot", folder_.Path("s"), "--ticks", "3"}).err,
+              HasSubstr("already at tick 7"));
+}
+
+TEST_F(Offline, RefusesBadInputWithStatusTwoAndItsCause) {
+  const std::pair<Finished, const char*> cases[] = {
+      {Execute({"throng", "run", folder_.Path("none.json")}), "none.json: No such file"},
+      {Execute({"throng", "run", folder_.Write("b.json", "{\n\"ticks\": ,}")}), "b.json: line 2"},
+      {Execute(
+           {"throng", "run",
+            folder_.Write("c.json", R"({"agents": [{"id": 7, "position": {}, "radius": -1}]})")}),
+       "(id 7): radius is -1"},
+      {Play({"--simd", "mmx"}), "simd is \"mmx\""},
+      {Play({"--ticks", "-1"}), "--ticks"},
+      {Play({"--from-snapshot", scenario_}), "not a Throng snapshot"},
+      {Play({"--trace", scenario_}), "both an input and an output"}};
+  for (const auto& [run, message] : cases) {
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.err, HasSubstr(message));
+    EXPECT_EQ(run.out, "");
+  }
+  EXPECT_EQ(folder_.Read("s.json"), kScenario);
+}
+
+TEST_F(Offline, FailsWhenAnOutputCannotBeWritten) {
+  for (const char* flag : {"--trace", "--events", "--save-snapshot"}) {
+    const Finished run = Play({flag, "/dev/full"});
+    EXPECT_EQ(run.status, 1);
+    EXPECT_THAT(run.err, HasSubstr("No space left"));
+  }
+}
+
+class Serve : public Offline {
+ protected:
+  Finished Control(std::vector<std::string> command) {
+    command.insert(command.begin(), "throngctl");
+    command.insert(command.end(), {"--server", address_});
+    return Execute(command);
+  }
+
+  Process server_{{"throng", "serve", "--listen", "127.0.0.1:0"}};
+  const std::string address_ = server_.AwaitLine("listening on ");
+};
+
+TEST_F(Serve, IsDrivenByThrongctl) {
+  ASSERT_EQ(Control({"create", "arena", "--scenario", scenario_, "--tick-rate", "200"}).status, 0);
+  const std::vector<std::string> frames = Lines(
+      Control({"watch", "arena", "--json", "--frames", "20", "--columns", "position,radius"}).out);
+  ASSERT_THAT(frames, SizeIs(20));
+  EXPECT_THAT(Json<v1::Frame>(frames.back()).agents().radius(), SizeIs(3));
+  EXPECT_THAT(Control({"watch", "arena", "--frames", "1"}).out, HasSubstr("3 agents"));
+  EXPECT_THAT(Control({"worlds", "--json"}).out,
+              AllOf(HasSubstr(R"({"worlds":[{"name":"arena")"), HasSubstr(R"("agent_count":3)")));
+  EXPECT_THAT(Control({"worlds"}).out, HasSubstr("arena  running"));
+  EXPECT_EQ(Control({"delete", "arena"}).status, 0);
+  const Finished again = Control({"delete", "arena"});
+  EXPECT_EQ(again.status, 1);
+  EXPECT_THAT(again.err, HasSubstr("no such world"));
+}
+
+TEST_F(Serve, GivesTheSameBitsAsAnOfflineRun) {
+  ASSERT_EQ(Control({"create", "w", "--scenario", scenario_, "--manual-step"}).status, 0);
+  const auto request =
+      Json<v1::StepRequest>(R"({"world": "w", "ticks": 12, "include_hash": true})");
+  EXPECT_EQ(client::Client(address_).Step(request)->hash(), HashIn(Play()));
+}
+
+TEST_F(Serve, RunsTheDemoAndCleansUpAfterIt) {
+  const Finished demo = Control({"demo", "--agents", "500", "--seconds", "0.5"});
+  EXPECT_EQ(demo.status, 0) << demo.err;
+  EXPECT_THAT(demo.out, HasSubstr("raycast hits"));
+  EXPECT_THAT(Control({"worlds", "--json"}).out, HasSubstr(R"("worlds":[])"));
+}
+
+TEST_F(Serve, ExitsCleanlyOnSigtermWithAStreamOpen) {
+  const client::Client client(address_);
+  ASSERT_OK(client.CreateWorld("w"));
+  const auto watch = client.Watch(Json<v1::WatchRequest>(R"({"world": "w"})"));
+  absl::StatusOr<v1::Frame> frame = watch->Next();
+  ASSERT_OK(frame);
+  server_.Signal(SIGTERM);
+  while (frame.ok()) frame = watch->Next();
+  EXPECT_THAT(frame, FailsWith(Code::kUnavailable, "shutting down"));
+  EXPECT_EQ(server_.Wait().status, 0);
+  EXPECT_THAT(Control({"worlds"}).err, HasSubstr("cannot reach a server at " + address_));
+}
+
+TEST_F(Serve, RefusesAPortThatIsTaken) {
+  const Finished second = Execute({"throng", "serve", "--listen", address_});
+  EXPECT_EQ(second.status, 1);
+  EXPECT_THAT(second.err, HasSubstr("cannot listen on \"" + address_));
+}
+
+}  // namespace
+}  // namespace throng::testing

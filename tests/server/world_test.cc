@@ -1,0 +1,220 @@
+#include "world/world.h"
+
+#include "support/messages.h"
+#include "world/queries.h"
+#include "world/translate.h"
+
+namespace throng::testing {
+namespace {
+
+using server::Outcome;
+using server::World;
+
+absl::StatusOr<World> Load(const std::string& json, const server::ServerLimits& limits = {}) {
+  std::vector<std::string> warnings;
+  return World::Create(Json<v1::Scenario>(json), {.threads = 1, .limits = limits}, warnings);
+}
+
+World WithOneAgent(const server::ServerLimits& limits = {}) {
+  return Load(R"({"agents": [{"id": 1, "position": {}, "radius": 0.4}]})", limits).value();
+}
+
+Outcome Submit(World& world, const v1::CommandBatch& batch) {
+  if (absl::Status status = server::CheckBatch(batch, {}); !status.ok()) return status;
+  return world.Submit(std::make_shared<const v1::CommandBatch>(batch));
+}
+
+const State& Stepped(World& world, int ticks = 1) {
+  for (int i = 0; i < ticks; ++i) world.Step();
+  return world.state();
+}
+
+std::string SetMass(int mass) {
+  return R"({"update": {"id": 1, "mass": )" + std::to_string(mass) + "}}";
+}
+
+TEST(World, CommandsShowAtTheNextTickAndNotBefore) {
+  World world = WithOneAgent();
+  const uint64_t hash = world.state().Hash();
+  EXPECT_EQ(Submit(world, BatchOf(SpawnAt(2, 5)))->applied_tick(), 0);
+  EXPECT_EQ(world.state().Hash(), hash);
+  EXPECT_TRUE(Stepped(world).Find(2));
+}
+
+TEST(World, EveryAgentFieldGoesInAndComesBack) {
+  const auto agent =
+      Json<v1::Agent>(R"({"id": 7, "position": {"x": 1, "y": 2}, "radius": 3, "velocity": {"x": 4},
+      "desired_velocity": {"y": 5}, "mass": 6, "avoidance_priority": -7, "avoidance_weight": 8, "correction_velocity_weight": 9,
+      "maximum_correction_speed": 10, "layer": 0, "collision_mask": 12, "contact_event_mask": 13, "active": false,
+      "immediate_velocity": true, "direct_control": true, "stable_contact_resolution": true})");
+  World world = Load(R"({"agents": [)" + proto::ToJson(agent) + "]}").value();
+  EXPECT_EQ(proto::ToJson(server::ListAgents({}, world.state())->agents(0)), proto::ToJson(agent));
+}
+
+TEST(World, EverySettingGoesInAndComesBack) {
+  v1::Settings all;
+  server::ToProto(Settings{.cell_size = 1, .neighbor_distance = 2}, all);
+  std::vector<const google::protobuf::FieldDescriptor*> set;
+  v1::Settings::GetReflection()->ListFields(all, &set);
+  EXPECT_THAT(set, SizeIs(20));
+  EXPECT_EQ(v1::Settings::descriptor()->field_count(), 20);
+  Settings zeros;
+  ForEachSetting([&](const char* /*name*/, auto member) { zeros.*member = 0; });
+  EXPECT_EQ(server::Updated(zeros, all), (Settings{.cell_size = 1, .neighbor_distance = 2}));
+}
+
+TEST(World, AnUpdateChangesOnlyWhatItSets) {
+  World world = WithOneAgent();
+  ASSERT_OK(Submit(
+      world, BatchOf(SetMass(3) +
+                     R"(, {"update": {"id": 1, "position": {"x": 4}, "collision_mask": 0}})")));
+  EXPECT_EQ(Stepped(world).agent(0),
+            (Agent{.id = 1, .position = {4, 0}, .radius = 0.4F, .mass = 3, .collision_mask = 0}));
+}
+
+TEST(World, SettingsComeBackInForceWithWarningsAndCanBeReset) {
+  World world = WithOneAgent();
+  const Outcome set = Submit(
+      world, BatchOf(R"({"update_settings": {"solver_iterations": 99, "neighbor_distance": 5}})"));
+  EXPECT_EQ(set->settings().solver_iterations(), 8);
+  EXPECT_EQ(set->settings().cell_size(), 5);
+  EXPECT_THAT(set->warnings(), ElementsAre(HasSubstr("solver_iterations is 99")));
+  const Outcome reset =
+      Submit(world, BatchOf(R"({"reset_settings": {"names": ["neighbor_distance"]}})"));
+  EXPECT_NEAR(reset->settings().neighbor_distance(), 2.4, 0.1);
+  EXPECT_EQ(Stepped(world).settings(), Settings{.solver_iterations = 8});
+}
+
+TEST(World, ABadBatchIsRefusedWholeAndNamesTheField) {
+  const std::tuple<std::string, Code, const char*> cases[] = {
+      {R"({"spawn": {"id": 5, "position": {}}})", Code::kInvalidArgument,
+       "commands[1].spawn: radius is required"},
+      {R"({"spawn": {"id": 5, "radius": 1}})", Code::kInvalidArgument, "position is required"},
+      {R"({"update": {"id": 1, "velocity": {"x": "NaN"}}})", Code::kInvalidArgument,
+       "velocity is (nan, 0)"},
+      {R"({"teleport": {"id": 1}})", Code::kInvalidArgument, "teleport: position is required"},
+      {R"({"despawn": {}})", Code::kInvalidArgument, "id is 0"},
+      {R"({"steer": {"ids": [1], "velocities": [1]}})", Code::kInvalidArgument, "velocities has 1"},
+      {R"({"steer": {"ids": [1], "velocities": [1e6, 0]}})", Code::kInvalidArgument,
+       "velocities is (1000000, 0)"},
+      {R"({"update_settings": {"cell_size": "Infinity"}})", Code::kInvalidArgument,
+       "cell_size is inf"},
+      {R"({"reset_settings": {"names": ["size"]}})", Code::kInvalidArgument, "\"size\""},
+      {R"({"put_obstacle": {"id": 1}})", Code::kInvalidArgument, "circle, segment"},
+      {"{}", Code::kInvalidArgument, "commands[1]: the command is empty"},
+      {SpawnAt(1, 0), Code::kAlreadyExists, "id is 1"},
+      {SpawnAt(2, 0) + "," + SpawnAt(2, 0), Code::kAlreadyExists, "commands[2].spawn: id is 2"},
+      {SpawnAt(2, 0) + "," + SpawnAt(3, 0), Code::kResourceExhausted,
+       "agents would be 3, but max_agents is 2"},
+      {R"({"put_obstacle": {"id": 1, "polyline": {"points": [{}, {"x": 1}, {"y": 1}]}}})",
+       Code::kResourceExhausted, "max_obstacles is 1"}};
+  for (const auto& [commands, code, message] : cases) {
+    World world = WithOneAgent({.max_agents = 2, .max_obstacles = 1});
+    World untouched = WithOneAgent();
+    EXPECT_THAT(Submit(world, BatchOf(SetMass(9) + "," + commands)), FailsWith(code, message));
+    EXPECT_EQ(Stepped(world).Hash(), Stepped(untouched).Hash());
+  }
+}
+
+TEST(World, AFullWorldCanSwapAnAgentInOneBatch) {
+  World world = WithOneAgent({.max_agents = 1});
+  EXPECT_OK(Submit(world, BatchOf(R"({"despawn": {"id": 1}},)" + SpawnAt(1, 7))));
+  EXPECT_EQ(PositionOf(Stepped(world), 1).x, 7);
+}
+
+TEST(World, ACommandForWhatHasGoneIsSkippedAndReportedByIndex) {
+  World world = WithOneAgent();
+  const Outcome outcome = Submit(
+      world,
+      BatchOf(
+          R"({"remove_obstacle": {"id": 4}}, {"steer": {"ids": [8, 1], "velocities": [0, 0, 1, 0]}})"));
+  ASSERT_EQ(outcome->skipped_count(), 2);
+  EXPECT_EQ(outcome->skipped(1).index(), 1);
+  EXPECT_EQ(outcome->skipped(1).id(), 8);
+  EXPECT_EQ(outcome->skipped(1).error().code(), static_cast<int>(Code::kNotFound));
+  EXPECT_GT(VelocityOf(Stepped(world), 1).x, 0);
+}
+
+TEST(World, WithinATickTheScriptComesFirstThenNamedBatchesThenTheRest) {
+  World world = Load(R"({"script": [{"tick": 2, "commands": [)" + SpawnAt(1, 0) + "]}]}").value();
+  EXPECT_TRUE(
+      Submit(world, BatchOf(SetMass(2) + R"(, {"update": {"id": 1, "layer": 4}})", R"("tick": 2)"))
+          ->scheduled());
+  EXPECT_EQ(Stepped(world, 2).agent_count(), 0);
+  EXPECT_EQ(Submit(world, BatchOf(SetMass(3)))->skipped_count(), 0);
+  EXPECT_EQ(Stepped(world).agent(0).mass, 3);
+  EXPECT_EQ(world.state().agent(0).layer, 4);
+  EXPECT_THAT(Submit(world, BatchOf("", R"("tick": 0)")),
+              FailsWith(Code::kOutOfRange, "tick is 0, but the world is already at 3"));
+}
+
+TEST(World, AResentBatchAppliesOnce) {
+  World world = WithOneAgent();
+  const v1::CommandBatch batch = BatchOf(SpawnAt(2, 5), R"("client_id": "a", "sequence": 1)");
+  EXPECT_FALSE(Submit(world, batch)->duplicate());
+  Stepped(world, 2);
+  const Outcome again = Submit(world, batch);
+  EXPECT_TRUE(again->duplicate());
+  EXPECT_EQ(again->applied_tick(), 0);
+  EXPECT_FALSE(Submit(world, BatchOf("", R"("client_id": "b", "sequence": 1)"))->duplicate());
+  for (int i = 2; i < 300; ++i)
+    ASSERT_OK(Submit(world, BatchOf("", R"("client_id": "a", "sequence": )" + std::to_string(i))));
+  EXPECT_THAT(Submit(world, batch), FailsWith(Code::kOutOfRange, "forgotten"));
+}
+
+TEST(World, HoldsOnlySoManyCommandsThatHaveYetToShow) {
+  World world = WithOneAgent({.max_queued_commands = 2});
+  ASSERT_OK(Submit(world, BatchOf(SetMass(2))));
+  ASSERT_OK(Submit(world, BatchOf("", R"("tick": 9)")));
+  EXPECT_THAT(Submit(world, BatchOf(SetMass(3))),
+              FailsWith(Code::kResourceExhausted, "max_queued_commands is 2"));
+  Stepped(world);
+  EXPECT_OK(Submit(world, BatchOf(SetMass(3))));
+}
+
+TEST(World, ASnapshotCarriesAllThatIsPending) {
+  World world = Load(R"({"world": {"tick_rate": 7}, "script": [{"tick": 1, "commands": [)" +
+                     SpawnAt(1, 0) + R"(]}, {"tick": 3, "commands": [)" + SpawnAt(2, 0.1F) + "]}]}")
+                    .value();
+  Stepped(world);
+  const v1::CommandBatch applied = BatchOf(SpawnAt(3, 0.2F), R"("client_id": "a", "sequence": 1)");
+  ASSERT_OK(Submit(world, applied));
+  ASSERT_OK(Submit(world, BatchOf(SpawnAt(4, 0.3F), R"("tick": 4)")));
+  World copy = World::Restore(world.Save().Encode(), {}).value();
+  EXPECT_EQ(copy.state().Hash(), world.state().Hash());
+  EXPECT_EQ(copy.config().tick_rate(), 7);
+  EXPECT_TRUE(Submit(copy, applied)->duplicate());
+  EXPECT_EQ(Stepped(copy, 6).Hash(), Stepped(world, 6).Hash());
+  EXPECT_EQ(copy.state().agent_count(), 4);
+}
+
+TEST(World, ADamagedSnapshotFileIsRefused) {
+  std::string bytes = WithOneAgent().Save().Encode();
+  EXPECT_THAT(World::Restore(bytes.substr(0, bytes.size() - 1), {}),
+              FailsWith(Code::kDataLoss, "cut short"));
+  bytes[8] = 9;
+  EXPECT_THAT(World::Restore(bytes, {}), FailsWith(Code::kFailedPrecondition, "format 9"));
+}
+
+TEST(Scenario, MistakesAreFoundBeforeTheFirstTick) {
+  const std::string one = R"({"id": 7, "position": {}, "radius": 1})";
+  const std::string pillar = R"({"id": 3, "circle": {"center": {}, "radius": 1}})";
+  const std::pair<std::string, const char*> cases[] = {
+      {R"({"world": {"tick_rate": 0}})", "tick_rate is 0"},
+      {R"({"world": {"settings": {"contact_slowdown": "NaN"}}})",
+       "settings: contact_slowdown is nan"},
+      {R"({"world": {"max_agents": 0}, "agents": [)" + one + "]}", "max_agents is 0"},
+      {R"({"agents": [)" + one + "," + one + "]}", "agents[1] (id 7)"},
+      {R"({"obstacles": [)" + pillar + "," + pillar + "]}", "obstacles[1] (id 3)"},
+      {R"({"script": [{"tick": 5, "commands": [{"despawn": {"id": 9}}]}]})",
+       "script[0] (tick 5): commands[0].despawn: id is 9"},
+      {R"({"agents": [)" + one + R"(], "script": [{"commands": [)" + SpawnAt(7, 0) + "]}]}",
+       "id is 7, but an agent already has it"},
+      {R"({"script": [{"queries": [{"raycast": {"origin": {}, "distance": 1}}]}]})",
+       "queries[0]: direction is (0, 0)"}};
+  for (const auto& [json, message] : cases)
+    EXPECT_THAT(std::string(Load(json).status().message()), HasSubstr(message));
+}
+
+}  // namespace
+}  // namespace throng::testing

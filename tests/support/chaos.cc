@@ -1,0 +1,111 @@
+#include "support/chaos.h"
+
+#include <cmath>
+
+namespace throng::testing {
+
+Chaos::Chaos(uint64_t seed, int agents, float scale)
+    : random_(seed), scale_(scale), extent_(0.7F * scale * std::sqrt(static_cast<float>(agents))) {
+  for (int i = 1; i <= agents; ++i) scene_.Add(AnyAgent(i));
+  for (int i = 1; i <= agents / 40 + 4; ++i) scene_.Add(AnyObstacle(i));
+}
+
+Agent Chaos::AnyAgent(AgentId id) {
+  const float rare_size = random_.OneOf({0.02F, 0.08F, 1.5F, 4.0F});
+  const float speed = random_.Chance(0.01F) ? 200 : random_.OneOf({0.0F, 1.0F, 2.0F, 6.0F});
+  return {
+      .id = id,
+      .position = random_.Within(extent_),
+      .radius =
+          scale_ * (random_.Chance(0.03F) ? rare_size : random_.OneOf({0.25F, 0.4F, 0.4F, 0.7F})),
+      .desired_velocity = random_.Direction() * (speed * scale_),
+      .mass = random_.OneOf({0.5F, 1.0F, 1.0F, 8.0F}),
+      .avoidance_priority = random_.OneOf({-1, 0, 0, 0, 1}),
+      .avoidance_weight = random_.OneOf({0.0F, 1.0F, 1.0F, 2.0F}),
+      .correction_velocity_weight = random_.OneOf({0.0F, 1.0F}),
+      .maximum_correction_speed = random_.OneOf({0.0F, 0.0F, scale_}),
+      .layer = random_.OneOf({1U, 1U, 2U, 3U}),
+      .collision_mask = random_.OneOf({kAllLayers, kAllLayers, kAllLayers, 1U, 0U}),
+      .contact_event_mask = random_.OneOf({0U, 1U, 2U}),
+      .active = !random_.Chance(0.03F),
+      .immediate_velocity = random_.Chance(0.2F),
+      .direct_control = random_.Chance(0.05F),
+      .stable_contact_resolution = random_.Chance(0.05F),
+  };
+}
+
+Obstacle Chaos::AnyObstacle(ObstacleId id) {
+  const Vec2 center = random_.Within(extent_);
+  const auto nearby = [&] { return center + random_.Within(3 * scale_); };
+  const float radius = scale_ * random_.OneOf({0.0F, 0.3F});
+  Obstacle obstacle{.id = id, .collides_with = random_.OneOf({kAllLayers, kAllLayers, 1U})};
+  switch (random_.Below(4)) {
+    case 0:
+      obstacle.shape = Circle{center, radius + scale_};
+      break;
+    case 1:
+      obstacle.shape = Segment{nearby(), nearby(), radius};
+      break;
+    case 2:
+      obstacle.shape = Polyline{{nearby(), nearby(), nearby()}, radius};
+      break;
+    default:
+      obstacle.shape = Polygon{{nearby(), nearby(), nearby()}};
+  }
+  return obstacle;
+}
+
+AgentUpdate Chaos::AnyUpdate() {
+  const Agent model = AnyAgent(1);
+  switch (random_.Below(5)) {
+    case 0:
+      return {.radius = model.radius, .mass = model.mass};
+    case 1:
+      return {.layer = model.layer, .collision_mask = model.collision_mask};
+    case 2:
+      return {.contact_event_mask = model.contact_event_mask};
+    case 3:
+      return {.active = random_.Chance(0.5F)};
+    default:
+      return {.direct_control = random_.Chance(0.5F)};
+  }
+}
+
+std::set<AgentId> Chaos::Meddle(Simulation& simulation) {
+  std::set<AgentId> departed;
+  // Quiet ticks take other paths through the sort.
+  if (random_.Chance(0.3F)) return departed;
+  for (int i = 0; i < 8; ++i) {
+    const AgentId id = 1 + random_.Below(scene_.agents.size());
+    const ObstacleId obstacle = 1 + random_.Below(scene_.obstacles.size());
+    switch (random_.Below(8)) {
+      case 0:
+        simulation.Despawn(id).IgnoreError();
+        departed.insert(id);
+        break;
+      case 1:
+        simulation.Despawn(id).IgnoreError();
+        departed.insert(id);
+        simulation.Spawn(AnyAgent(id)).IgnoreError();
+        break;
+      case 2:
+        simulation.Teleport(id, random_.Within(extent_), i % 2 == 0).IgnoreError();
+        break;
+      case 3:
+        simulation.Steer(id, AnyAgent(id).desired_velocity).IgnoreError();
+        break;
+      case 4:
+        (i % 2 == 0 ? simulation.PutObstacle(AnyObstacle(obstacle))
+                    : simulation.RemoveObstacle(obstacle))
+            .IgnoreError();
+        break;
+      default:
+        const AgentUpdate update = AnyUpdate();
+        simulation.Update(id, update).IgnoreError();
+        if (update.active == false) departed.insert(id);
+    }
+  }
+  return departed;
+}
+
+}  // namespace throng::testing

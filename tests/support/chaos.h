@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+
+#include "support/scenes.h"
+
+namespace throng::testing {
+
+// A crowded world that uses every feature, and random commands for it. The same seed gives the same
+// world and the same commands.
+class Chaos {
+ public:
+  // `scale` is the unit of length.
+  Chaos(uint64_t seed, int agents, float scale = 1);
+
+  const Scene& scene() const { return scene_; }
+
+  // One tick's commands. Some name agents that have gone, and fail. Returns the ids that it
+  // despawned or deactivated.
+  std::set<AgentId> Meddle(Simulation& simulation);
+
+ private:
+  Agent AnyAgent(AgentId id);
+  Obstacle AnyObstacle(ObstacleId id);
+  AgentUpdate AnyUpdate();
+
+  Random random_;
+  const float scale_;
+  const float extent_;
+  Scene scene_;
+};
+
+}  // namespace throng::testing
