@@ -8,7 +8,7 @@ target_include_directories(throng_core_internals INTERFACE src)
 target_include_directories(throng_core_internals SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(throng_core_internals INTERFACE
   TBB::tbb hwy::hwy Threads::Threads
-  absl::btree absl::flat_hash_map absl::function_ref absl::inlined_vector absl::str_format)
+  absl::btree absl::flat_hash_map absl::function_ref absl::inlined_vector absl::int128 absl::str_format)
 target_compile_options(throng_core_internals INTERFACE
   # A fused multiply-add rounds once where other processors round twice.
   -ffp-contract=off
@@ -24,6 +24,9 @@ target_compile_definitions(throng_core_internals INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 add_library(throng_core
+  src/flock/behavior_registry.cc
+  src/flock/behaviors.cc
+  src/flock/flock_rules.cc
   src/model/agent.cc
   src/model/checks.cc
   src/model/obstacle.cc
@@ -42,16 +45,21 @@ add_library(throng_core
   src/state/census.cc
   src/state/column.cc
   src/state/editor.cc
+  src/state/orders.cc
   src/step/contact_events.cc
   src/step/direct_sweep.cc
   src/step/engine.cc
+  src/step/flocking.cc
+  src/step/goal_pursuit.cc
   src/step/grid_sort.cc
+  src/step/march.cc
   src/step/movement.cc
   src/step/neighbor_search.cc
   src/step/overlap_solver.cc
   src/step/scheduler.cc
   src/step/solid_eviction.cc
   src/step/steering.cc
+  src/step/wayfinding.cc
   src/step/workers.cc)
 add_library(Throng::core ALIAS throng_core)
 target_include_directories(throng_core PUBLIC include)

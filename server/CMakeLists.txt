@@ -15,11 +15,13 @@ add_library(throng_host
   stream/frame_encoder.cc
   stream/subscription.cc
   world/commands.cc
+  world/listings.cc
   world/queries.cc
   world/resend_table.cc
   world/script.cc
   world/snapshot_file.cc
   world/translate.cc
+  world/translate_flock.cc
   world/world.cc)
 target_include_directories(throng_host PUBLIC .)
 target_include_directories(throng_host SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

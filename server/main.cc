@@ -34,6 +34,7 @@ int Serve(const ServerOptions& options) {
   LogInfo(signal == SIGINT ? "stopping on SIGINT" : "stopping on SIGTERM");
   server->reset();
   LogInfo("stopped");
+  FlushLog();
   return 0;
 }
 

@@ -1,7 +1,8 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-add_library(throng_scenes support/chaos.cc support/scenes.cc)
+add_library(throng_scenes
+  support/chaos.cc support/motion_report.cc support/motion_scenes.cc support/scenes.cc)
 target_include_directories(throng_scenes PUBLIC .)
 # A scene must be the same bits on every machine too.
 target_compile_options(throng_scenes PUBLIC -ffp-contract=off)
@@ -23,6 +24,9 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/contact_state_test.cc
   core/determinism_test.cc
   core/events_test.cc
+  core/flock_test.cc
+  core/intent_test.cc
+  core/motion_test.cc
   core/neighbor_search_test.cc
   core/obstacle_test.cc
   core/raycast_test.cc

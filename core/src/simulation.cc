@@ -82,6 +82,9 @@ absl::Status Simulation::PutObstacle(Obstacle obstacle) {
 
 absl::Status Simulation::RemoveObstacle(ObstacleId id) { return Idle().editor.RemoveObstacle(id); }
 
+absl::Status Simulation::PutFlock(Flock flock) { return Idle().editor.PutFlock(std::move(flock)); }
+absl::Status Simulation::RemoveFlock(FlockId id) { return Idle().editor.RemoveFlock(id); }
+
 absl::StatusOr<std::vector<std::string>> Simulation::SetSettings(const Settings& settings) {
   absl::StatusOr<ClampedSettings> clamped = Clamp(settings);
   if (!clamped.ok()) return clamped.status();
@@ -107,6 +110,10 @@ State Simulation::state() {
 }
 
 bool Simulation::HasAgent(AgentId id) { return Idle().editor.Has(id); }
+bool Simulation::HasFlock(FlockId id) {
+  return FindFlock(*Idle().engine.world().flocks, id) != nullptr;
+}
+size_t Simulation::flock_count() { return Idle().engine.world().flocks->size(); }
 size_t Simulation::agent_count() { return Idle().editor.agent_count(); }
 size_t Simulation::edge_count(ObstacleId id) { return Idle().editor.edge_count(id); }
 size_t Simulation::edge_count() { return Idle().editor.edge_count(); }

@@ -8,6 +8,7 @@
 
 namespace throng {
 
+using internal::Goal;
 using internal::Touch;
 
 AgentId AgentView::id() const { return world_->agents.places[row_].id; }
@@ -16,7 +17,24 @@ uint32_t AgentView::layer() const { return world_->agents.filters[row_].layer; }
 Vec2 AgentView::position() const { return world_->agents.bodies[row_].position; }
 Vec2 AgentView::moved_position() const { return world_->agents.trails[row_].moved_position; }
 Vec2 AgentView::velocity() const { return world_->agents.motions[row_].velocity; }
-Agent AgentView::agent() const { return world_->agents.Read(row_); }
+Agent AgentView::agent() const { return world_->AgentOf(world_->agents.Read(row_), true); }
+
+AgentStatus AgentView::status() const {
+  const internal::AgentTable& agents = world_->agents;
+  const uint32_t state = agents.has_goals() ? agents.goals[row_].state : 0;
+  if ((state & Goal::kResting) != 0) return AgentStatus::kArrived;
+  if ((state & Goal::kStuck) != 0) return AgentStatus::kStuck;
+  const bool pursuing = (state & Goal::kKinds) != 0 && (state & Goal::kWaiting) == 0;
+  return pursuing || agents.drives[row_].desired_velocity != Vec2{} ? AgentStatus::kMoving
+                                                                    : AgentStatus::kIdle;
+}
+
+FlockId AgentView::flock() const {
+  const internal::AgentTable& agents = world_->agents;
+  return agents.has_goals() && (agents.goals[row_].state & Goal::kFlock) != 0
+             ? agents.progresses[row_].order
+             : 0;
+}
 
 ContactState AgentView::contact() const {
   const Touch& touch = world_->agents.touches[row_];
@@ -46,7 +64,13 @@ uint64_t State::tick() const { return world_->tick; }
 size_t State::active_count() const { return world_->agents.size(); }
 AgentView State::active(size_t index) const { return {world_.get(), static_cast<uint32_t>(index)}; }
 size_t State::agent_count() const { return world_->by_id.size(); }
-Agent State::agent(size_t index) const { return world_->Read(world_->by_id[index].home); }
+Agent State::agent(size_t index) const {
+  const internal::Home home = world_->by_id[index].home;
+  return world_->AgentOf(world_->InputsAt(home), !home.inactive);
+}
+
+size_t State::flock_count() const { return world_->flocks->size(); }
+const Flock& State::flock(size_t index) const { return (*world_->flocks)[index]->flock(); }
 
 size_t State::LowerBound(AgentId id) const {
   const std::span residents = world_->by_id.span();

@@ -9,6 +9,9 @@ namespace throng::server {
 void LogInfo(const std::string& message);
 void LogWarning(const std::string& message);
 
+// Logging never blocks, so call this before exiting. It gives stderr a second to take what is left.
+void FlushLog();
+
 // One of "info", "warning" and "off".
 void SetLogLevel(const std::string& level);
 

@@ -211,7 +211,7 @@ void Runner::Tick(bool on_clock) {
   if (stats.lost_seconds() > lost_before) {
     Warn(absl::StrFormat("it is overloaded, and %.1f s behind the clock", stats.lost_seconds()));
   }
-  if (stats.piled_up()) Warn("more pairs touch than max_contact_pairs, so events are rationed");
+  if (stats.piled_up()) Warn(kPiledUp);
   feed_->Publish({world_.state(), std::move(stats)});
   replies_.emplace_back([feed = feed_] { feed->WakeListeners(); });
   NotePlayed();
@@ -255,9 +255,7 @@ void Runner::Warn(const std::string& message) {
   const Time now = clock_.Now();
   if (last_warning_ && now < *last_warning_ + kWarningInterval) return;
   last_warning_ = now;
-  // A log can block, on a full pipe or a slow disk.
-  pool_.Post([line = absl::StrFormat("world %s at tick %d: %s", name_, world_.state().tick(),
-                                     message)] { LogWarning(line); });
+  LogWarning(absl::StrFormat("world %s at tick %d: %s", name_, world_.state().tick(), message));
 }
 
 absl::StatusOr<v1::QueryBatchResult> Runner::Query(const v1::QueryBatch& batch) const {

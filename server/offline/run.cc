@@ -5,6 +5,7 @@
 #include <cmath>
 #include <filesystem>
 #include <limits>
+#include <set>
 #include <vector>
 
 #include "offline/progress.h"
@@ -43,13 +44,19 @@ Environment EnvironmentFor(const RunOptions& options, const v1::WorldConfig& con
 // One slip of the hand should not cost the scenario.
 absl::Status CheckOutputs(const RunOptions& options) {
   const Recorder::Paths& paths = options.outputs;
-  for (const std::string* output :
-       {&paths.trace, &paths.events, &paths.results, &options.save_snapshot}) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(*output, options.scenario, missing) ||
-        (output != &options.save_snapshot &&
-         std::filesystem::equivalent(*output, options.from_snapshot, missing))) {
-      return absl::InvalidArgumentError(absl::StrCat(*output, " is both an input and an output"));
+  std::set<std::filesystem::path> used;
+  // A run may save over the snapshot that it started from.
+  const std::string saved =
+      options.save_snapshot != options.from_snapshot ? options.save_snapshot : "";
+  for (const std::string& path :
+       {options.scenario, options.from_snapshot, paths.trace, paths.events, paths.results, saved}) {
+    std::error_code error;
+    if (path.empty() || std::filesystem::is_other(path, error)) continue;
+    const std::filesystem::path whole =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    if (!error && !used.insert(whole).second) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(path, " is named twice, so it would be overwritten"));
     }
   }
   return absl::OkStatus();
@@ -97,7 +104,8 @@ class Player {
     progress_.Clear();
     THRONG_RETURN_IF_ERROR(recorder_.Close());
     if (options_.save_snapshot.empty() || !refusal_.ok()) return absl::OkStatus();
-    return proto::WriteFile(options_.save_snapshot, world_.Save().Encode());
+    const absl::StatusOr<std::string> snapshot = world_.Save().Encode();
+    return snapshot.ok() ? proto::WriteFile(options_.save_snapshot, *snapshot) : snapshot.status();
   }
 
   const absl::Status& refusal() const { return refusal_; }
@@ -140,7 +148,7 @@ class Player {
       }
     }
     if (world_.state().piled_up() && !std::exchange(piled_up_, true)) {
-      warn("more pairs touch than max_contact_pairs, so events are rationed");
+      warn(kPiledUp);
     }
     progress_.Show(tick + 1);
   }

@@ -18,6 +18,7 @@ namespace throng::server {
 struct StreamHost {
   Registry& registry;
   ThreadPool& pool;
+  ThreadPool& query_pool;
   std::atomic<uint32_t> open_streams = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "rpc/frame_stream.h"
 #include "throng/v1/simulation_service.pb.h"
@@ -46,30 +47,38 @@ class JoinStream final
     } else {
       End(absl::InvalidArgumentError("the first request must be an open"));
     }
-    // If that took the last place, the next answer sent starts the read.
-    if (--places_ >= 0) ReadNext();
+    const std::lock_guard lock(read_mutex_);
+    reading_ = false;
+    ReadIfRoom();
   }
 
-  void OnAnswerSent() override { FreePlace(); }
+  void OnAnswerSent() override { Count(-1); }
 
-  void FreePlace() {
-    if (++places_ == 0) ReadNext();
+  void Count(int change) {
+    const std::lock_guard lock(read_mutex_);
+    unanswered_ += change;
+    ReadIfRoom();
   }
 
-  // Every request frees its place: at once, or when its answer is sent.
+  void ReadIfRoom() {
+    if (unanswered_ < kMostUnanswered && !std::exchange(reading_, true)) ReadNext();
+  }
+
+  // A request counts as unanswered from here until its answer is sent, or it turns out to need
+  // none.
   void Dispatch() {
     const uint64_t id = request_.request_id();
     const std::shared_ptr<Runner> runner = runner_.lock();
     if (runner == nullptr) return;
+    Count(1);
     switch (request_.kind_case()) {
       case v1::JoinRequest::kCommands:
-        return runner->Submit(
-            Batch(request_.release_commands()), [self = Self(), id](Outcome outcome) {
-              self->Answer(id, std::move(outcome), &v1::JoinResponse::mutable_command_result);
-            });
+        return Submit(*runner, id, Batch(request_.release_commands()));
       case v1::JoinRequest::kQueries:
-        return Answer(id, runner->Query(request_.queries()),
-                      &v1::JoinResponse::mutable_query_result);
+        return host().query_pool.Post(
+            [self = Self(), id, runner, batch = std::move(*request_.mutable_queries())] {
+              self->Answer(id, runner->Query(batch), &v1::JoinResponse::mutable_query_result);
+            });
       case v1::JoinRequest::kView:
         return AnswerIfRefused(id, subscription().SetView(request_.view()));
       case v1::JoinRequest::kAcknowledge:
@@ -81,6 +90,17 @@ class JoinStream final
     }
     Refuse(id,
            absl::InvalidArgumentError("the request is empty, or of a kind that this server lacks"));
+  }
+
+  // A batch that names a tick may wait long for it, and must not keep acknowledgements unread.
+  // The world's own limit bounds those.
+  void Submit(Runner& runner, uint64_t id, const Batch& batch) {
+    const bool may_wait = batch->has_tick();
+    if (may_wait) Count(-1);
+    runner.Submit(batch, [self = Self(), id, may_wait](Outcome outcome) {
+      if (may_wait) self->Count(1);
+      self->Answer(id, std::move(outcome), &v1::JoinResponse::mutable_command_result);
+    });
   }
 
   template <typename T>
@@ -101,14 +121,17 @@ class JoinStream final
 
   void AnswerIfRefused(uint64_t id, const absl::Status& status) {
     if (!status.ok()) return Refuse(id, status);
-    FreePlace();
+    Count(-1);
     Wake();
   }
 
   v1::JoinRequest request_;
   bool opened_ = false;
   std::weak_ptr<Runner> runner_;  // A stalled stream must not keep a deleted world in memory.
-  std::atomic<int> places_ = kMostUnanswered;
+
+  std::mutex read_mutex_;
+  int unanswered_ = 0;
+  bool reading_ = true;  // A request is being read or handled.
 };
 
 }  // namespace throng::server

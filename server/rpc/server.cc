@@ -68,9 +68,11 @@ struct Server::Parts {
   const ServerOptions options;
   // Two at least, so that one large chunk does not hold up every small answer.
   std::optional<ThreadPool> pool{std::max(options.environment.threads, 2)};
+  std::optional<ThreadPool> query_pool{std::max(options.environment.threads, 2)};
   Registry registry{options.environment, *options.clock, *pool};
   const std::unique_ptr<grpc::Service> worlds = MakeWorldService(registry);
-  const std::unique_ptr<grpc::Service> simulation = MakeSimulationService(registry, *pool);
+  const std::unique_ptr<grpc::Service> simulation =
+      MakeSimulationService(registry, *pool, *query_pool);
   std::unique_ptr<grpc::Server> grpc;
   std::string address;
 };
@@ -111,7 +113,8 @@ Server::~Server() {
   parts_->registry.Close();
   parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   parts_->grpc.reset();
-  // Its last jobs may still refer to the services.
+  // Their last jobs may still refer to the services, and a query's may post a reply.
+  parts_->query_pool.reset();
   parts_->pool.reset();
 }
 

@@ -9,6 +9,8 @@
 namespace throng::server {
 
 std::unique_ptr<grpc::Service> MakeWorldService(Registry& registry);
-std::unique_ptr<grpc::Service> MakeSimulationService(Registry& registry, ThreadPool& pool);
+// Queries, listings and hashes can take long, so they have a pool apart from frames and replies.
+std::unique_ptr<grpc::Service> MakeSimulationService(Registry& registry, ThreadPool& pool,
+                                                     ThreadPool& query_pool);
 
 }  // namespace throng::server

@@ -3,7 +3,7 @@
 #include "rpc/join_stream.h"
 #include "rpc/services.h"
 #include "throng/v1/simulation_service.grpc.pb.h"
-#include "world/queries.h"
+#include "world/listings.h"
 #include "world/translate.h"
 
 namespace throng::server {
@@ -36,7 +36,8 @@ void Finish(Unary* call, absl::StatusOr<T> result, T* field) {
 
 class SimulationService final : public v1::SimulationService::CallbackService {
  public:
-  SimulationService(Registry& registry, ThreadPool& pool) : host_{registry, pool} {}
+  SimulationService(Registry& registry, ThreadPool& pool, ThreadPool& query_pool)
+      : host_{registry, pool, query_pool} {}
 
   grpc::ServerBidiReactor<v1::JoinRequest, v1::JoinResponse>* Join(Context* context) override {
     const auto stream = std::make_shared<JoinStream>(host_, *context);
@@ -53,7 +54,7 @@ class SimulationService final : public v1::SimulationService::CallbackService {
 
   Unary* Submit(Context* context, const v1::SubmitRequest* request,
                 v1::SubmitResponse* response) override {
-    return OnPool(*context, request->world(), [=](Runner& runner, Unary* call) {
+    return OnPool(host_.pool, *context, request->world(), [=](Runner& runner, Unary* call) {
       runner.Submit(
           std::make_shared<const v1::CommandBatch>(request->batch()),
           [=](Outcome outcome) { Finish(call, std::move(outcome), response->mutable_result()); });
@@ -62,41 +63,54 @@ class SimulationService final : public v1::SimulationService::CallbackService {
 
   Unary* Query(Context* context, const v1::QueryRequest* request,
                v1::QueryResponse* response) override {
-    return OnPool(*context, request->world(), [=](Runner& runner, Unary* call) {
+    return OnPool(host_.query_pool, *context, request->world(), [=](Runner& runner, Unary* call) {
       Finish(call, runner.Query(request->batch()), response->mutable_result());
     });
   }
 
   Unary* Step(Context* context, const v1::StepRequest* request,
               v1::StepResponse* response) override {
-    return OnPool(*context, request->world(), [=](Runner& runner, Unary* call) {
+    ThreadPool* hasher = &host_.query_pool;
+    return OnPool(host_.pool, *context, request->world(), [=](Runner& runner, Unary* call) {
       response->set_epoch(runner.feed()->epoch());
       runner.Step(*request, [=](const absl::StatusOr<Runner::Published>& last) {
         if (last.ok()) response->set_tick((*last)->state.tick());
-        if (last.ok() && request->include_hash())
+        if (!last.ok() || !request->include_hash()) return call->Finish(ToGrpc(last.status()));
+        hasher->Post([=] {
           response->set_hash(HashText((*last)->state.Hash()));
-        call->Finish(ToGrpc(last.status()));
+          call->Finish(grpc::Status::OK);
+        });
       });
     });
   }
 
   Unary* ListAgents(Context* context, const v1::ListAgentsRequest* request,
                     v1::ListAgentsResponse* response) override {
-    return OnPool(*context, request->world(), [=](Runner& runner, Unary* call) {
-      auto page = server::ListAgents(*request, runner.feed()->Latest()->state);
+    return Page(*context, request, response);
+  }
+
+  Unary* ListFlocks(Context* context, const v1::ListFlocksRequest* request,
+                    v1::ListFlocksResponse* response) override {
+    return Page(*context, request, response);
+  }
+
+ private:
+  template <typename Request, typename Response>
+  Unary* Page(Context& context, const Request* request, Response* response) {
+    return OnPool(host_.query_pool, context, request->world(), [=](Runner& runner, Unary* call) {
+      auto page = List(*request, runner.feed()->Latest()->state);
       if (page.ok()) page->set_epoch(runner.feed()->epoch());
       Finish(call, std::move(page), response);
     });
   }
 
- private:
-  // gRPC's own threads must not be kept busy, so `work(runner, call)` runs on the pool.
+  // gRPC's own threads must not be kept busy, so `work(runner, call)` runs on a pool.
   template <typename Work>
-  Unary* OnPool(Context& context, const std::string& world, Work work) {
+  Unary* OnPool(ThreadPool& pool, Context& context, const std::string& world, Work work) {
     Unary* call = context.DefaultReactor();
     const auto runner = FindWorld(host_.registry, context, world);
     if (runner.ok()) {
-      host_.pool.Post([runner = *runner, call, work] { work(*runner, call); });
+      pool.Post([runner = *runner, call, work] { work(*runner, call); });
     } else {
       call->Finish(ToGrpc(runner.status()));
     }
@@ -108,8 +122,9 @@ class SimulationService final : public v1::SimulationService::CallbackService {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeSimulationService(Registry& registry, ThreadPool& pool) {
-  return std::make_unique<SimulationService>(registry, pool);
+std::unique_ptr<grpc::Service> MakeSimulationService(Registry& registry, ThreadPool& pool,
+                                                     ThreadPool& query_pool) {
+  return std::make_unique<SimulationService>(registry, pool, query_pool);
 }
 
 }  // namespace throng::server

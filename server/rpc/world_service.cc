@@ -121,12 +121,13 @@ class WorldService final : public v1::WorldService::Service {
     if (!runner.ok()) return ToGrpc(runner.status());
     const auto checkpoint = Await<Checkpoint>([&](auto reply) { (*runner)->Save(reply); });
     if (!checkpoint.ok()) return ToGrpc(checkpoint.status());
-    const std::string bytes = checkpoint->Encode();
+    const absl::StatusOr<std::string> bytes = checkpoint->Encode();
+    if (!bytes.ok()) return ToGrpc(bytes.status());
     v1::ExportSnapshotResponse chunk;
     chunk.set_epoch((*runner)->feed()->epoch());
     chunk.set_tick(checkpoint->state.tick());
-    for (size_t offset = 0; offset < bytes.size(); offset += kSnapshotChunk) {
-      chunk.set_data(bytes.substr(offset, kSnapshotChunk));
+    for (size_t offset = 0; offset < bytes->size(); offset += kSnapshotChunk) {
+      chunk.set_data(bytes->substr(offset, kSnapshotChunk));
       if (!writer->Write(chunk)) return grpc::Status::CANCELLED;
     }
     return grpc::Status::OK;
@@ -183,7 +184,7 @@ class WorldService final : public v1::WorldService::Service {
     if (!world.ok()) return world.status();
     absl::StatusOr<v1::World> added =
         registry_.Add(request.world(), *std::move(world), request.paused());
-    if (added.ok()) *response.mutable_world() = *std::move(added);
+    if (added.ok()) *response.mutable_world() = *added;
     return added.status();
   }
 

@@ -1,6 +1,7 @@
 #include "stream/columns.h"
 
 #include "absl/strings/str_format.h"
+#include "world/translate.h"
 
 namespace throng::server {
 namespace {
@@ -68,7 +69,8 @@ size_t ColumnSet::bytes_per_agent() const {
   return kLongestVarint + cost(v1::COLUMN_POSITION, 8) + cost(v1::COLUMN_VELOCITY, 8) +
          cost(v1::COLUMN_RADIUS, 4) + cost(v1::COLUMN_LAYER, 5) +
          cost(v1::COLUMN_MOVED_POSITION, 8) + cost(v1::COLUMN_CONTACTS, 19) +
-         cost(v1::COLUMN_CONSTRAINT, kLongestVarint + 14) + cost(v1::COLUMN_DIAGNOSTICS, 20);
+         cost(v1::COLUMN_CONSTRAINT, kLongestVarint + 14) + cost(v1::COLUMN_DIAGNOSTICS, 20) +
+         cost(v1::COLUMN_STATUS, 1) + cost(v1::COLUMN_FLOCK, 5);
 }
 
 void ColumnSet::Write(const State& state, size_t begin, size_t end, v1::AgentColumns& out) const {
@@ -79,6 +81,8 @@ void ColumnSet::Write(const State& state, size_t begin, size_t end, v1::AgentCol
     if (Has(v1::COLUMN_VELOCITY)) WritePair(agent.velocity(), out.mutable_vx(), out.mutable_vy());
     if (Has(v1::COLUMN_RADIUS)) out.add_radius(agent.radius());
     if (Has(v1::COLUMN_LAYER)) out.add_layer(agent.layer());
+    if (Has(v1::COLUMN_STATUS)) out.add_status(ToProto(agent.status()));
+    if (Has(v1::COLUMN_FLOCK)) out.add_flock(agent.flock());
     if (Has(v1::COLUMN_MOVED_POSITION)) {
       WritePair(agent.moved_position(), out.mutable_moved_x(), out.mutable_moved_y());
     }

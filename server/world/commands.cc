@@ -35,7 +35,8 @@ absl::Status CheckSteer(const v1::Steer& steer) {
 }
 
 absl::Status Check(const v1::Command& command) {
-  bool names_zero = command.has_remove_obstacle() && command.remove_obstacle().id() == 0;
+  bool names_zero = (command.has_remove_obstacle() && command.remove_obstacle().id() == 0) ||
+                    (command.has_remove_flock() && command.remove_flock().id() == 0);
   ForEachNamedAgent(command, [&](AgentId id) { names_zero |= id == 0; });
   if (names_zero) return absl::InvalidArgumentError("id is 0, but must be 1 or more");
 
@@ -56,7 +57,12 @@ absl::Status Check(const v1::Command& command) {
       return Reset({}, command.reset_settings()).status();
     case v1::Command::kPutObstacle:
       return ObstacleFromProto(command.put_obstacle()).status();
+    case v1::Command::kMove:
+      return UpdateFromProto(command.move()).status();
+    case v1::Command::kPutFlock:
+      return FlockFromProto(command.put_flock()).status();
     case v1::Command::kDespawn:
+    case v1::Command::kRemoveFlock:
     case v1::Command::kRemoveObstacle:
       return absl::OkStatus();
     case v1::Command::KIND_NOT_SET:
@@ -71,6 +77,17 @@ class DryRun {
   DryRun(const Limits& limits, Simulation& simulation) : limits_(limits), simulation_(simulation) {}
 
   absl::Status Try(const v1::Command& command) {
+    if (const v1::Agent& agent = AgentIn(command);
+        agent.has_flock() && !FlockIsPresent(agent.flock())) {
+      return absl::NotFoundError(
+          absl::StrFormat("flock is %d, but there is no such flock", agent.flock()));
+    }
+    if (command.has_put_flock() && !std::exchange(FlockIsPresent(command.put_flock().id()), true)) {
+      return CheckLimit("the number of flocks", ++flocks_, "the limit", kMaxFlocks);
+    }
+    if (command.has_remove_flock() &&
+        std::exchange(FlockIsPresent(command.remove_flock().id()), false))
+      --flocks_;
     if (command.has_spawn()) {
       const AgentId id = command.spawn().id();
       if (SetPresent(id, true)) {
@@ -90,6 +107,10 @@ class DryRun {
   }
 
  private:
+  bool& FlockIsPresent(FlockId id) {
+    return flock_present_.try_emplace(id, simulation_.HasFlock(id)).first->second;
+  }
+
   // Returns whether it was.
   bool SetPresent(AgentId id, bool present) {
     return std::exchange(present_.try_emplace(id, simulation_.HasAgent(id)).first->second, present);
@@ -105,6 +126,8 @@ class DryRun {
   Simulation& simulation_;
   size_t agents_ = simulation_.agent_count();
   size_t edges_ = simulation_.edge_count();
+  size_t flocks_ = simulation_.flock_count();
+  absl::flat_hash_map<FlockId, bool> flock_present_;
   absl::flat_hash_map<AgentId, bool> present_;
   absl::flat_hash_map<ObstacleId, size_t> edges_of_;
 };
@@ -149,6 +172,17 @@ class Applier {
       case v1::Command::kRemoveObstacle:
         return Note(command.remove_obstacle().id(),
                     simulation_.RemoveObstacle(command.remove_obstacle().id()));
+      case v1::Command::kMove: {
+        const AgentUpdate order = *UpdateFromProto(command.move());
+        for (const AgentId id : command.move().ids()) Note(id, simulation_.Update(id, order));
+        return;
+      }
+      case v1::Command::kPutFlock:
+        return Note(command.put_flock().id(),
+                    simulation_.PutFlock(*FlockFromProto(command.put_flock())));
+      case v1::Command::kRemoveFlock:
+        return Note(command.remove_flock().id(),
+                    simulation_.RemoveFlock(command.remove_flock().id()));
       case v1::Command::KIND_NOT_SET:
         return;
     }
@@ -194,7 +228,8 @@ std::string CommandPath(const Commands& commands, int index) {
 
 size_t CommandCount(const Commands& commands) {
   size_t count = 0;
-  for (const v1::Command& command : commands) count += std::max(command.steer().ids_size(), 1);
+  for (const v1::Command& command : commands)
+    count += std::max(command.steer().ids_size() + command.move().ids_size(), 1);
   return count;
 }
 

@@ -18,8 +18,8 @@ size_t CommandCount(const Commands& commands);
 // All that can be checked without a world, and so off its thread.
 absl::Status CheckCommands(const Commands& commands);
 
-// Applies checked commands, or none of them if a spawn's id is taken or `limits` would be passed.
-// The result says what was skipped and clamped.
+// Applies checked commands, or none of them if a spawn's id is taken, a flock is missing or
+// `limits` would be passed. The result says what was skipped and clamped.
 absl::StatusOr<v1::CommandResult> ApplyCommands(const Commands& commands, const Limits& limits,
                                                 Simulation& simulation);
 
@@ -30,6 +30,12 @@ void ForEachNamedAgent(const v1::Command& command, Visitor&& visit) {
   if (command.has_teleport()) visit(command.teleport().id());
   if (command.has_despawn()) visit(command.despawn().id());
   for (const AgentId id : command.steer().ids()) visit(id);
+  for (const AgentId id : command.move().ids()) visit(id);
+}
+
+// The agent that a spawn or an update describes; an empty one for any other command.
+inline const v1::Agent& AgentIn(const v1::Command& command) {
+  return command.has_spawn() ? command.spawn() : command.update();
 }
 
 // For errors: "commands[3].spawn".

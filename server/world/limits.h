@@ -14,6 +14,7 @@ struct ServerLimits {
   uint32_t max_agents = Limits{}.max_agents;
   uint32_t max_obstacles = Limits{}.max_obstacles;
   uint32_t max_contact_pairs = 64'000'000;
+  uint32_t max_flockmates = 65'536;
   uint32_t max_streams = 10'000;
   uint32_t max_message_bytes = 4 << 20;
   uint32_t max_upload_bytes = 1 << 30;
@@ -36,6 +37,7 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_agents", &L::max_agents, "Agents in a world");
   visit("max_obstacles", &L::max_obstacles, "Obstacle edges in a world");
   visit("max_contact_pairs", &L::max_contact_pairs, "The highest pair limit a world may ask for");
+  visit("max_flockmates", &L::max_flockmates, "The highest flockmate limit a world may ask for");
   visit("max_streams", &L::max_streams, "Open Join and Watch streams");
   visit("max_message_bytes", &L::max_message_bytes, "Bytes in one request message");
   visit("max_upload_bytes", &L::max_upload_bytes, "Bytes in a whole scenario or snapshot");

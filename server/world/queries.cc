@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "absl/strings/numbers.h"
 #include "throng/proto/errors.h"
 #include "world/translate.h"
 
@@ -11,11 +10,9 @@ namespace throng::server {
 namespace {
 
 constexpr uint32_t kDefaultHits = 16;
-constexpr uint32_t kDefaultPage = 1000;
 
-// These keep a reply under 1 MiB.
+// Keeps a reply under 1 MiB.
 constexpr size_t kMostHitsInReply = 16'384;
-constexpr uint32_t kLargestPage = 4000;
 
 uint32_t HitsWanted(const v1::Raycast& raycast) {
   return raycast.has_max_hits() ? raycast.max_hits() : kDefaultHits;
@@ -65,39 +62,6 @@ absl::StatusOr<v1::QueryBatchResult> Answer(const v1::QueryBatch& batch, const S
     room -= (*result.add_results() = Answer(query, state, room)).hits_size();
   }
   return result;
-}
-
-absl::StatusOr<v1::ListAgentsResponse> ListAgents(const v1::ListAgentsRequest& request,
-                                                  const State& state) {
-  v1::ListAgentsResponse page;
-  page.set_tick(state.tick());
-  if (!request.ids().empty()) {
-    THRONG_RETURN_IF_ERROR(
-        CheckLimit("the number of ids", request.ids_size(), "the largest page", kLargestPage));
-    std::vector<AgentId> ids(request.ids().begin(), request.ids().end());
-    std::sort(ids.begin(), ids.end());
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-    for (const AgentId id : ids) {
-      const size_t index = state.LowerBound(id);
-      if (index == state.agent_count()) break;
-      if (const Agent agent = state.agent(index); agent.id == id)
-        ToProto(agent, *page.add_agents());
-    }
-    return page;
-  }
-
-  AgentId first_id = 0;
-  if (!request.page_token().empty() && !absl::SimpleAtoi(request.page_token(), &first_id)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "page_token is ", proto::Quoted(request.page_token()), ", which no page has given"));
-  }
-  const size_t size =
-      request.page_size() == 0 ? kDefaultPage : std::min(request.page_size(), kLargestPage);
-  const size_t begin = state.LowerBound(first_id);
-  const size_t end = std::min(begin + size, state.agent_count());
-  for (size_t i = begin; i < end; ++i) ToProto(state.agent(i), *page.add_agents());
-  if (end < state.agent_count()) page.set_next_page_token(absl::StrCat(state.agent(end).id));
-  return page;
 }
 
 }  // namespace throng::server

@@ -3,7 +3,6 @@
 #include "absl/status/statusor.h"
 #include "throng/state.h"
 #include "throng/v1/query.pb.h"
-#include "throng/v1/simulation_service.pb.h"
 #include "world/limits.h"
 
 namespace throng::server {
@@ -18,9 +17,5 @@ v1::QueryResult Answer(const v1::Query& query, const State& state, size_t most_h
 // Checks and answers a client's batch, within the size of one message. Leaves the epoch unset.
 absl::StatusOr<v1::QueryBatchResult> Answer(const v1::QueryBatch& batch, const State& state,
                                             const ServerLimits& limits);
-
-// Leaves the epoch unset.
-absl::StatusOr<v1::ListAgentsResponse> ListAgents(const v1::ListAgentsRequest& request,
-                                                  const State& state);
 
 }  // namespace throng::server

@@ -29,10 +29,23 @@ class IdTracker {
   explicit IdTracker(const v1::Scenario& scenario) {
     for (const v1::Agent& agent : scenario.agents()) present_[agent.id()] = true;
     for (const v1::Obstacle& obstacle : scenario.obstacles()) obstacles_.insert(obstacle.id());
+    for (const v1::Flock& flock : scenario.flocks()) flocks_.insert(flock.id());
+    for (const v1::ScriptEntry& entry : scenario.script()) {
+      for (const v1::Command& command : entry.commands()) spawned_.insert(command.spawn().id());
+    }
+  }
+
+  // A leader may be spawned later in the same tick, so any in the script will do.
+  absl::Status CheckLeader(const v1::Agent& agent) const {
+    const AgentId leader = agent.follow().agent();
+    if (!agent.has_follow() || present_.contains(leader) || spawned_.contains(leader))
+      return absl::OkStatus();
+    return absl::NotFoundError(
+        absl::StrFormat("follow.agent is %d, but there is never such an agent", leader));
   }
 
   absl::Status Play(const v1::Command& command) {
-    absl::Status status;
+    absl::Status status = CheckLeader(AgentIn(command));
     const auto never_was = [&](const char* what, uint64_t id) {
       status.Update(absl::NotFoundError(
           absl::StrFormat("id is %d, but there has been no such %s", id, what)));
@@ -43,6 +56,11 @@ class IdTracker {
     if (command.has_remove_obstacle() && !obstacles_.contains(command.remove_obstacle().id())) {
       never_was("obstacle", command.remove_obstacle().id());
     }
+    if (command.has_remove_flock() && !flocks_.contains(command.remove_flock().id()))
+      never_was("flock", command.remove_flock().id());
+    if (AgentIn(command).has_flock() && !flocks_.contains(AgentIn(command).flock()))
+      never_was("flock", AgentIn(command).flock());
+    if (command.has_put_flock()) flocks_.insert(command.put_flock().id());
     if (command.has_put_obstacle()) obstacles_.insert(command.put_obstacle().id());
     if (command.has_despawn()) present_[command.despawn().id()] = false;
     if (command.has_spawn() && std::exchange(present_[command.spawn().id()], true)) {
@@ -54,7 +72,9 @@ class IdTracker {
 
  private:
   absl::flat_hash_map<AgentId, bool> present_;
+  absl::flat_hash_set<AgentId> spawned_;
   absl::flat_hash_set<ObstacleId> obstacles_;
+  absl::flat_hash_set<FlockId> flocks_;
 };
 
 }  // namespace
@@ -71,8 +91,12 @@ absl::StatusOr<Script> MakeScript(const ScriptEntries& entries, const ServerLimi
 }
 
 absl::Status CheckScriptIds(const v1::Scenario& scenario) {
-  if (scenario.script().empty()) return absl::OkStatus();
   IdTracker ids(scenario);
+  for (int i = 0; i < scenario.agents_size(); ++i) {
+    if (const absl::Status status = ids.CheckLeader(scenario.agents(i)); !status.ok()) {
+      return proto::At(absl::StrFormat("agents[%d] (id %d)", i, scenario.agents(i).id()), status);
+    }
+  }
   for (const int index : PlayOrder(scenario.script())) {
     const Commands& commands = scenario.script(index).commands();
     for (int i = 0; i < commands.size(); ++i) {

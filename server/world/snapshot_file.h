@@ -9,7 +9,7 @@
 namespace throng::server {
 
 // docs/snapshots.md has the layout.
-std::string EncodeSnapshotFile(const v1::SavedWorld& saved);
+absl::StatusOr<std::string> EncodeSnapshotFile(const v1::SavedWorld& saved);
 absl::StatusOr<v1::SavedWorld> DecodeSnapshotFile(std::string_view bytes);
 
 }  // namespace throng::server

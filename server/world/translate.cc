@@ -29,11 +29,36 @@ std::optional<T> If(bool present, T value) {
   return present ? std::optional(value) : std::nullopt;
 }
 
+std::vector<Vec2> PointsFromProto(const Points& messages) {
+  std::vector<Vec2> points;
+  points.reserve(messages.size());
+  for (const v1::Vec2& point : messages) points.push_back(FromProto(point));
+  return points;
+}
+
+Destination DestinationFromProto(const v1::Destination& m) {
+  return {FromProto(m.position()), m.speed(), PointsFromProto(m.waypoints()), m.patrol()};
+}
+
+std::optional<Intent> IntentIn(const v1::Agent& m) {
+  if (m.has_destination()) return DestinationFromProto(m.destination());
+  if (m.has_follow()) return Follow{m.follow().agent(), m.follow().speed(), m.follow().distance()};
+  if (m.has_flock()) return InFlock{m.flock()};
+  return std::nullopt;
+}
+
+template <typename Message>
+absl::Status CheckDestinationGiven(const Message& m) {
+  return m.has_destination() && !m.destination().has_position() ? Required("destination.position")
+                                                                : absl::OkStatus();
+}
+
 AgentUpdate ChangesIn(const v1::Agent& m) {
   return {
       .radius = If(m.has_radius(), m.radius()),
       .velocity = If(m.has_velocity(), FromProto(m.velocity())),
       .desired_velocity = If(m.has_desired_velocity(), FromProto(m.desired_velocity())),
+      .intent = IntentIn(m),
       .mass = If(m.has_mass(), m.mass()),
       .avoidance_priority = If(m.has_avoidance_priority(), m.avoidance_priority()),
       .avoidance_weight = If(m.has_avoidance_weight(), m.avoidance_weight()),
@@ -50,13 +75,6 @@ AgentUpdate ChangesIn(const v1::Agent& m) {
       .stable_contact_resolution =
           If(m.has_stable_contact_resolution(), m.stable_contact_resolution()),
   };
-}
-
-std::vector<Vec2> PointsFromProto(const Points& messages) {
-  std::vector<Vec2> points;
-  points.reserve(messages.size());
-  for (const v1::Vec2& point : messages) points.push_back(FromProto(point));
-  return points;
 }
 
 void Put(Vec2 v, v1::Vec2* message) {
@@ -78,6 +96,7 @@ const google::protobuf::FieldDescriptor* SettingField(const char* name) {
 absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message) {
   if (!message.has_position()) return Required("position");
   if (!message.has_radius()) return Required("radius");
+  THRONG_RETURN_IF_ERROR(CheckDestinationGiven(message));
   Agent agent{.id = message.id(), .position = FromProto(message.position())};
   ChangesIn(message).ApplyTo(agent);
   return Validated(agent);
@@ -85,7 +104,19 @@ absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message) {
 
 absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Agent& message) {
   THRONG_RETURN_IF_ERROR(ValidatePosition("position", FromProto(message.position())));
-  return Validated(ChangesIn(message));
+  THRONG_RETURN_IF_ERROR(CheckDestinationGiven(message));
+  AgentUpdate update = ChangesIn(message);
+  THRONG_RETURN_IF_ERROR(Validate(message.id(), update));
+  return update;
+}
+
+absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Move& message) {
+  if (!message.has_destination()) return Required("destination");
+  THRONG_RETURN_IF_ERROR(CheckDestinationGiven(message));
+  AgentUpdate update{.intent = DestinationFromProto(message.destination())};
+  // A destination is as good for one id as for another.
+  THRONG_RETURN_IF_ERROR(Validate(1, update));
+  return update;
 }
 
 absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message) {
@@ -183,7 +214,20 @@ void ToProto(const Agent& agent, v1::Agent& message) {
   Put(agent.position, message.mutable_position());
   message.set_radius(agent.radius);
   Put(agent.velocity, message.mutable_velocity());
-  Put(agent.desired_velocity, message.mutable_desired_velocity());
+  if (const auto* destination = std::get_if<Destination>(&agent.intent)) {
+    Put(destination->position, message.mutable_destination()->mutable_position());
+    Put(destination->waypoints, message.mutable_destination()->mutable_waypoints());
+    message.mutable_destination()->set_speed(destination->speed);
+    message.mutable_destination()->set_patrol(destination->patrol);
+  } else if (const auto* follow = std::get_if<Follow>(&agent.intent)) {
+    message.mutable_follow()->set_agent(follow->agent);
+    message.mutable_follow()->set_speed(follow->speed);
+    message.mutable_follow()->set_distance(follow->distance);
+  } else if (const auto* member = std::get_if<InFlock>(&agent.intent)) {
+    message.set_flock(member->flock);
+  } else {
+    Put(agent.desired_velocity, message.mutable_desired_velocity());
+  }
   message.set_mass(agent.mass);
   message.set_avoidance_priority(agent.avoidance_priority);
   message.set_avoidance_weight(agent.avoidance_weight);
@@ -237,7 +281,27 @@ void ToProto(const Event& event, uint64_t tick, v1::Event& message) {
       return message.set_kind(v1::EVENT_KIND_CONTACT_ENTER);
     case EventKind::kContactExit:
       return message.set_kind(v1::EVENT_KIND_CONTACT_EXIT);
+    case EventKind::kArrived:
+      return message.set_kind(v1::EVENT_KIND_ARRIVED);
+    case EventKind::kStuck:
+      return message.set_kind(v1::EVENT_KIND_STUCK);
+    case EventKind::kLeaderLost:
+      return message.set_kind(v1::EVENT_KIND_LEADER_LOST);
   }
+}
+
+v1::AgentStatus ToProto(AgentStatus status) {
+  switch (status) {
+    case AgentStatus::kIdle:
+      return v1::AGENT_STATUS_IDLE;
+    case AgentStatus::kMoving:
+      return v1::AGENT_STATUS_MOVING;
+    case AgentStatus::kArrived:
+      return v1::AGENT_STATUS_ARRIVED;
+    case AgentStatus::kStuck:
+      return v1::AGENT_STATUS_STUCK;
+  }
+  return v1::AGENT_STATUS_UNSPECIFIED;
 }
 
 std::string HashText(uint64_t hash) { return absl::StrFormat("%016x", hash); }

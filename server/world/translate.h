@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "throng/agent.h"
 #include "throng/event.h"
+#include "throng/flock.h"
 #include "throng/obstacle.h"
 #include "throng/raycast.h"
 #include "throng/settings.h"
@@ -24,6 +25,8 @@ inline Vec2 FromProto(const v1::Vec2& v) { return {v.x(), v.y()}; }
 
 absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message);
 absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Agent& message);
+absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Move& message);
+absl::StatusOr<Flock> FlockFromProto(const v1::Flock& message);
 absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message);
 
 // The ray refers to the message's list of ids to ignore.
@@ -34,10 +37,13 @@ Settings Updated(Settings settings, const v1::Settings& changes);
 absl::StatusOr<Settings> Reset(Settings settings, const v1::ResetSettings& reset);
 
 void ToProto(const Agent& agent, v1::Agent& message);
+void ToProto(const Flock& flock, v1::Flock& message);
 void ToProto(const Obstacle& obstacle, v1::Obstacle& message);
 void ToProto(const Settings& settings, v1::Settings& message);
 void ToProto(const RaycastHit& hit, v1::Hit& message);
 void ToProto(const Event& event, uint64_t tick, v1::Event& message);
+
+v1::AgentStatus ToProto(AgentStatus status);
 
 std::string HashText(uint64_t hash);
 

@@ -32,13 +32,18 @@ absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimit
   const Limits limits{
       .max_agents = config.has_max_agents() ? config.max_agents() : server.max_agents,
       .max_obstacles = config.has_max_obstacles() ? config.max_obstacles() : server.max_obstacles,
-      .max_contact_pairs = config.max_contact_pairs()};
+      .max_contact_pairs = config.max_contact_pairs(),
+      .max_flockmates = config.has_max_flockmates()
+                            ? config.max_flockmates()
+                            : std::min(Limits{}.max_flockmates, server.max_flockmates)};
   const char* ceiling = "the server's limit";
   THRONG_RETURN_IF_ERROR(CheckLimit("max_agents", limits.max_agents, ceiling, server.max_agents));
   THRONG_RETURN_IF_ERROR(
       CheckLimit("max_obstacles", limits.max_obstacles, ceiling, server.max_obstacles));
   THRONG_RETURN_IF_ERROR(
       CheckLimit("max_contact_pairs", limits.max_contact_pairs, ceiling, server.max_contact_pairs));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("max_flockmates", limits.max_flockmates, ceiling, server.max_flockmates));
   return limits;
 }
 
@@ -52,6 +57,13 @@ absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
   const auto in_list = [](const char* list, int index, uint64_t id, const absl::Status& status) {
     return status.ok() ? status : At(absl::StrFormat("%s[%d] (id %d)", list, index, id), status);
   };
+  for (int i = 0; i < scenario.flocks_size(); ++i) {
+    const FlockId id = scenario.flocks(i).id();
+    absl::StatusOr<Flock> flock = FlockFromProto(scenario.flocks(i));
+    if (simulation.HasFlock(id)) flock = absl::AlreadyExistsError("an earlier flock has this id");
+    THRONG_RETURN_IF_ERROR(in_list(
+        "flocks", i, id, flock.ok() ? simulation.PutFlock(*std::move(flock)) : flock.status()));
+  }
   for (int i = 0; i < scenario.agents_size(); ++i) {
     const absl::StatusOr<Agent> agent = AgentFromProto(scenario.agents(i));
     THRONG_RETURN_IF_ERROR(in_list("agents", i, scenario.agents(i).id(),
@@ -99,6 +111,7 @@ World::World(Simulation simulation, v1::WorldConfig config, Script script,
   config_.set_tick_rate(*TickRateOf(config_));
   config_.set_max_agents(state_.limits().max_agents);
   config_.set_max_obstacles(state_.limits().max_obstacles);
+  config_.set_max_flockmates(state_.limits().max_flockmates);
   config_.set_max_contact_pairs(state_.limits().max_contact_pairs);
 }
 
@@ -226,7 +239,7 @@ Checkpoint World::Save() const {
   return checkpoint;
 }
 
-std::string Checkpoint::Encode() const {
+absl::StatusOr<std::string> Checkpoint::Encode() const {
   v1::SavedWorld saved = rest;
   saved.set_state(state.Snapshot());
   for (const Batch& batch : applied) *saved.add_applied() = *batch;

@@ -18,6 +18,9 @@ namespace throng::server {
 
 using Batch = std::shared_ptr<const v1::CommandBatch>;
 
+inline constexpr char kPiledUp[] =
+    "agents are piled up past max_contact_pairs or max_flockmates, so those are rationed";
+
 // All that can be checked of a client's batch without its world.
 absl::Status CheckBatch(const v1::CommandBatch& batch, const ServerLimits& limits);
 
@@ -37,7 +40,7 @@ struct Checkpoint {
   Script script;
 
   // The bytes of a snapshot file.
-  std::string Encode() const;
+  absl::StatusOr<std::string> Encode() const;
 };
 
 // A simulation and the commands for it, with no thread or clock of its own. Offline runs and the

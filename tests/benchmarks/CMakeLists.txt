@@ -1,3 +1,6 @@
+add_executable(throng_motion motion.cc)
+target_link_libraries(throng_motion PRIVATE throng_scenes absl::str_format)
+
 find_package(CLI11 CONFIG)
 find_path(DETOUR_INCLUDE_DIR DetourCrowd.h PATH_SUFFIXES recastnavigation)
 find_library(DETOUR_LIBRARY Detour)

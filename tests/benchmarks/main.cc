@@ -19,11 +19,16 @@ struct Kind {
   std::string name;
   std::function<Scene(int)> make;
   bool in_detour = false;
+  double most_over_plaza = 0;  // The target for its time over the plaza's, if it has one.
+  int only_size = 0;           // Unless it is asked for by name.
 };
 
 const std::vector<Kind>& Kinds() {
-  static const std::vector<Kind> kinds = {
-      {"plaza", Plaza, true}, {"melee", Melee, true}, {"city", City}};
+  static const std::vector<Kind> kinds = {{"plaza", Plaza, true},
+                                          {"melee", Melee, true},
+                                          {"city", City, false, 1.6},
+                                          {"errands", Errands, false, 1.25, 100'000},
+                                          {"boids", Boids, false, 2, 100'000}};
   return kinds;
 }
 
@@ -35,11 +40,9 @@ constexpr int kDetour = 0;  // In place of a thread count.
 class Bench {
  public:
   void AddFlags(CLI::App& app) {
-    for (const Kind& kind : Kinds()) scenes_.push_back(kind.name);
-    app.add_option("--scenes", scenes_)
-        ->delimiter(',')
-        ->check(CLI::IsMember(std::vector(scenes_)))
-        ->capture_default_str();
+    std::vector<std::string> names;
+    for (const Kind& kind : Kinds()) names.push_back(kind.name);
+    app.add_option("--scenes", scenes_)->delimiter(',')->check(CLI::IsMember(names));
     app.add_option("--agents", sizes_)
         ->delimiter(',')
         ->check(CLI::Range(1, 2'000'000))
@@ -72,7 +75,9 @@ class Bench {
   void Run(int size) {
     std::vector<std::pair<Key, std::unique_ptr<Contestant>>> field;
     for (const Kind& kind : Kinds()) {
-      if (std::find(scenes_.begin(), scenes_.end(), kind.name) == scenes_.end()) continue;
+      const bool by_default = scenes_.empty() && (kind.only_size == 0 || kind.only_size == size);
+      if (!by_default && std::find(scenes_.begin(), scenes_.end(), kind.name) == scenes_.end())
+        continue;
       const Scene scene = kind.make(size);
       for (const int threads : threads_) {
         field.emplace_back(Key{kind.name, size, threads},
@@ -114,10 +119,18 @@ class Bench {
       const auto& [scene, size, threads] = key;
       const std::string where =
           absl::StrFormat("%d agents, %d thread%s", size, threads, threads > 1 ? "s" : "");
-      if (scene == "city")
-        CheckRatio("city / plaza, " + where, key, {"plaza", size, threads}, "at most", 1.6);
-      if (size == 1'000'000)
-        Check("bytes per agent, " + scene + ", " + where, result.bytes_per_agent, "at most", 600);
+      const Kind& kind = *std::find_if(Kinds().begin(), Kinds().end(),
+                                       [name = scene](const Kind& k) { return k.name == name; });
+      if (kind.most_over_plaza > 0 && (kind.only_size == 0 || kind.only_size == size)) {
+        CheckRatio(absl::StrFormat("%s / plaza, %s", scene, where), key, {"plaza", size, threads},
+                   "at most", kind.most_over_plaza);
+      }
+      if (result.flockmates > 0)
+        Check(absl::StrFormat("flockmates, %s", where), result.flockmates, "at least", 19);
+      if (size == 1'000'000 && kind.only_size == 0) {
+        Check(absl::StrFormat("bytes per agent, %s, %s", scene, where), result.bytes_per_agent,
+              "at most", 600);
+      }
     }
   }
 

@@ -67,6 +67,7 @@ class Throng final : public Contestant, PhaseObserver {
     for (size_t i = 0; i < state_->active_count(); ++i) {
       result.mean_speed += Length(state_->active(i).velocity()) / agents_;
     }
+    if (state_->flock_count() > 0) result.flockmates = MeanFlockmates(*state_);
     result.hash = state_->Hash();
     return result;
   }

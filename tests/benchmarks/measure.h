@@ -15,6 +15,7 @@ struct Measurement {
   std::array<double, kPhaseCount> phases{};
   double bytes_per_agent = 0;
   double mean_speed = 0;
+  double flockmates = 0;
   uint64_t hash = 0;
 };
 

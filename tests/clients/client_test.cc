@@ -119,6 +119,42 @@ TEST_F(Streams, CarryInputInAndPositionsEventsAndHitsOutOfARunningWorld) {
   EXPECT_FLOAT_EQ(seen.results(0).hits(0).distance(), 8.6F);
 }
 
+TEST_F(Streams, ShowAMoveOrderThroughToItsArrivals) {
+  ASSERT_OK(client_.LoadScenario("w", Field(3)));
+  const auto session = Join(R"({"world": "w", "view": {"columns": ["COLUMN_STATUS"]}})");
+  EXPECT_THAT(Next(*session).agents().status(), Each(v1::AGENT_STATUS_IDLE));
+  EXPECT_EQ(
+      session
+          ->Submit(BatchOf(
+              R"({"move": {"ids": [1, 2, 3, 9], "destination": {"position": {"y": 5}, "speed": 2}}})"))
+          .get()
+          ->skipped_count(),
+      1);
+  ASSERT_OK(client_.Step("w"));
+  EXPECT_THAT(Next(*session).agents().status(), Each(v1::AGENT_STATUS_MOVING));
+  ASSERT_OK(client_.Step("w", 299));
+  const v1::Frame frames = Until(300, *session);
+  EXPECT_THAT(frames.agents().status(), AllOf(SizeIs(3), Each(v1::AGENT_STATUS_ARRIVED)));
+  EXPECT_THAT(
+      frames.events(),
+      AllOf(SizeIs(3), Each(::testing::Property(&v1::Event::kind, v1::EVENT_KIND_ARRIVED))));
+}
+
+TEST_F(Worlds, ListAgentsWithLongRoutesAndFlocksInPagesThatFit) {
+  v1::Scenario scenario = Field(2000);
+  auto route = Json<v1::Destination>(R"({"position": {}, "speed": 1})");
+  for (int i = 0; i < 256; ++i) *route.add_waypoints() = Json<v1::Vec2>(R"({"x": 1, "y": 1})");
+  std::vector<uint64_t> ids;
+  for (v1::Agent& agent : *scenario.mutable_agents()) {
+    *agent.mutable_destination() = route;
+    ids.push_back(agent.id());
+  }
+  *scenario.add_flocks() = Json<v1::Flock>(R"({"id": 1, "neighbor_radius": 1, "speed": 1})");
+  ASSERT_OK(client_.LoadScenario("w", scenario));
+  EXPECT_THAT(client_.ListAgents("w", ids).value(), SizeIs(2000));
+  EXPECT_THAT(client_.ListFlocks("w").value(), SizeIs(1));
+}
+
 TEST_F(Streams, GoOnAfterABadRequest) {
   ASSERT_OK(client_.LoadScenario("w", FlyBy()));
   const auto session = Join();
@@ -138,10 +174,18 @@ TEST_F(Streams, ApplyThousandsOfBatchesInTheOrderSent) {
   ASSERT_OK(client_.LoadScenario("w", Field(0)));
   const auto session = Join();
   std::vector<client::Session::Answer<v1::CommandResult>> answers;
+  answers.reserve(3001);
   for (int i = 0; i < 3001; ++i)
     answers.push_back(
         session->Submit(BatchOf(i % 2 == 0 ? SpawnAt(1, 0) : R"({"despawn": {"id": 1}})")));
   for (auto& answer : answers) ASSERT_EQ(answer.get().value().skipped_count(), 0);
+}
+
+TEST_F(Streams, GoOnWhileThousandsOfBatchesWaitForTheirTick) {
+  ASSERT_OK(client_.CreateWorld("w"));
+  const auto session = Join();
+  for (int i = 0; i < 3000; ++i) session->Submit(BatchOf("", R"("tick": 900)"));
+  EXPECT_OK(session->Query(RayEast()).get());
 }
 
 TEST_F(Streams, ChangeColumnsAtOnce) {
@@ -192,10 +236,9 @@ TEST_F(Streams, ResumeWithTheEventsMissedButNeverInAnotherHistory) {
 
 TEST_F(Streams, ThatStallHoldUpNeitherTicksNorOtherReaders) {
   ASSERT_OK(client_.LoadScenario("w", Field(50'000)));
-  std::vector<std::unique_ptr<client::FrameReader>> stalled;
-  for (int i = 0; i < 4; ++i)
-    stalled.push_back(
-        client::Client(server_->address()).Watch(Json<v1::WatchRequest>(R"({"world": "w"})")));
+  std::vector<std::unique_ptr<client::FrameReader>> stalled(4);
+  for (auto& reader : stalled)
+    reader = client::Client(server_->address()).Watch(Json<v1::WatchRequest>(R"({"world": "w"})"));
   const auto session = Join();
   for (uint64_t tick = 1; tick <= 40; ++tick) {
     ASSERT_OK(client_.Step("w"));

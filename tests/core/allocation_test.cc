@@ -47,14 +47,18 @@ int AllocationsIn(const auto& work) {
   return allocations - before;
 }
 
-// Walls, contact events, several sizes and direct control.
+// Walls, contact events, several sizes, direct control and every intent.
 Simulation WarmCrowd(int threads) {
   Scene scene = City(6000);
   for (Agent& agent : scene.agents) {
     agent.contact_event_mask = 1;
     agent.direct_control = agent.id % 50 == 0;
     if (agent.id % 200 == 1) agent.radius = 1.2F;
+    if (agent.id % 9 == 2) agent.intent = Destination{{}, kSpeed, {agent.position}, true};
+    if (agent.id % 9 == 3) agent.intent = InFlock{1};
+    if (agent.id % 9 == 4) agent.intent = Follow{1, kSpeed};
   }
+  scene.flocks = Boids(1).flocks;
   Simulation simulation =
       scene.AddBox({-1, -1}, {155, 155}).Build({.threads = threads, .diagnostics = true});
   Advance(simulation, 200);

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "support/chaos.h"
+#include "support/motion_scenes.h"
 #include "support/testing.h"
 
 namespace throng::testing {
@@ -74,6 +75,22 @@ TEST_P(Determinism, ASnapshotAtAnyMomentContinuesExactly) { ExpectSame({.restore
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Determinism, ::testing::Range(1, 4));
 
+// Long enough for agents to queue, rest, be displaced, cut corners and get stuck.
+TEST(Arrivals, AreTheSameAtEveryWidthAndAcrossSnapshots) {
+  Scene scene = Door(7, 1.6F, 1);
+  for (Agent& agent : scene.agents) std::get<Destination>(agent.intent).position = {7, 3};
+  Simulation reference = scene.Build();
+  Simulation other = scene.Build();
+  const std::vector<std::string> targets = SimdTargets();
+  for (size_t tick = 0; tick < 1200; ++tick) {
+    other = Simulation::Restore(other.state().Snapshot(),
+                                {.threads = 1, .simd = targets[tick % targets.size()]})
+                .value();
+    ASSERT_EQ(Advance(other).Hash(), Advance(reference).Hash()) << "tick " << tick;
+  }
+  EXPECT_EQ(reference.state().Find(1)->status(), AgentStatus::kArrived);
+}
+
 TEST(FloatMode, OfTheCallerChangesNothing) {
   const Scene scene = Chaos(1, kAgents).scene();
   Simulation reference = scene.Build();
@@ -91,6 +108,9 @@ TEST(Hash, CoversEveryInput) {
   const AgentUpdate updates[] = {{.radius = 0.5F},
                                  {.velocity = Vec2{1, 0}},
                                  {.desired_velocity = Vec2{1, 0}},
+                                 {.intent = Destination{{}, 1}},
+                                 {.intent = Destination{{}, 1, {{}}}},
+                                 {.intent = Follow{2, 1}},
                                  {.mass = 2},
                                  {.avoidance_priority = 1},
                                  {.avoidance_weight = 2},

@@ -16,9 +16,10 @@ Event Exit(AgentId a, AgentId b) { return {EventKind::kContactExit, a, b}; }
 Agent Listener(float x, float y = 0) { return With(Idler(x, y), &Agent::contact_event_mask, 1); }
 
 // Keeps the pairs that the events say are touching, and checks that enters and exits alternate.
-void Follow(const State& state, std::set<Pair>& touching) {
+void Track(const State& state, std::set<Pair>& touching) {
   ASSERT_TRUE(std::is_sorted(state.events().begin(), state.events().end()));
   for (const Event& event : state.events()) {
+    if (event.kind > EventKind::kContactEnter) continue;
     ASSERT_LT(event.agent, event.other);
     if (event.kind == EventKind::kContactEnter) {
       ASSERT_TRUE(touching.insert({event.agent, event.other}).second);
@@ -120,13 +121,13 @@ TEST(Events, APileUpIsReportedBoundedDeterministicAndLocal) {
   for (int tick = 0; tick < 3; ++tick) {
     const State state = Advance(simulation);
     EXPECT_TRUE(state.piled_up());
-    ASSERT_NO_FATAL_FAILURE(Follow(state, touching));
+    ASSERT_NO_FATAL_FAILURE(Track(state, touching));
     EXPECT_LE(touching.size(), 32 * 10'000);
     EXPECT_TRUE(touching.contains({1, 2}));
     EXPECT_EQ(Advance(twin).Hash(), state.Hash());
   }
   for (AgentId id = 3; id <= 10'002; ++id) ASSERT_OK(simulation.Despawn(id));
-  ASSERT_NO_FATAL_FAILURE(Follow(Advance(simulation), touching));
+  ASSERT_NO_FATAL_FAILURE(Track(Advance(simulation), touching));
   EXPECT_THAT(touching, ElementsAre(Pair{1, 2}));
   EXPECT_FALSE(simulation.state().piled_up());
 }
@@ -141,7 +142,7 @@ TEST_P(EventProperty, MatchBruteForce) {
     const std::set<AgentId> departed = chaos.Meddle(simulation);
     const State state = Advance(simulation);
     const std::set<Pair> was = touching;
-    ASSERT_NO_FATAL_FAILURE(Follow(state, touching));
+    ASSERT_NO_FATAL_FAILURE(Track(state, touching));
 
     std::vector<Agent> agents;
     std::vector<Event> listed;

@@ -19,11 +19,12 @@ class Search {
   Search(const Scene& scene, const std::string& simd)
       : simd_(*internal::SimdTarget::Named(simd)), engine_({.threads = 1}, simd_) {
     engine_.world().settings = scene.settings;
+    for (const Flock& flock : scene.flocks) EXPECT_OK(engine_.editor().PutFlock(flock));
     for (const Agent& agent : scene.agents) EXPECT_OK(engine_.editor().Spawn(agent));
     engine_.Settle();
     workers_.Run([&] {
-      internal::FindNeighbors({engine_.world(), scratch_, engine_.editor().census(), workers_,
-                               simd_, kTimeStep, false});
+      internal::FindNeighbors(
+          {engine_.world(), scratch_, engine_.editor(), workers_, simd_, kTimeStep, false});
     });
   }
 
@@ -53,8 +54,8 @@ class Search {
 
   // Lower is nearer. Empty if the two are not neighbours.
   std::optional<float> Score(Row row, Row other) {
-    const Agent a = world().agents.Read(row);
-    const Agent b = world().agents.Read(other);
+    const Agent a = world().agents.Read(row).Get(true);
+    const Agent b = world().agents.Read(other).Get(true);
     const Tier& own = TierOf(row);
     const Tier& theirs = TierOf(other);
     const float distance = Length(a.position - b.position);

@@ -213,6 +213,7 @@ TEST(Obstacle, BadShapesAreRefusedByName) {
   const float nan = std::numeric_limits<float>::quiet_NaN();
   const std::pair<Obstacle, const char*> cases[] = {
       {{0, Circle{}}, "id is 0"},
+      {{1, Circle{{}, 0}}, "circle.radius is 0"},
       {{1, Circle{{}, nan}}, "circle.radius is nan"},
       {{1, Segment{{}, {0, 1e9F}}}, "segment.b"},
       {{1, Polyline{{{1, 1}}}}, "polyline.points has 1"},

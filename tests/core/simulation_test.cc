@@ -41,6 +41,10 @@ TEST(Step, StaysFiniteAtTheEndsOfEveryRange) {
     ForEachSetting([&]<typename T>(const char* /*name*/, T Settings::*member) {
       if (random.Chance(0.3F)) scene.settings.*member = random.OneOf<T>({0, 2'000'000'000});
     });
+    scene.flocks = {{1,
+                     kMaxCoordinate,
+                     kMaxSpeed,
+                     {{"cohesion", kMaxWeight}, {"avoidance", -kMaxWeight, {kMinRadius}}}}};
     const float extent = random.OneOf({0.0F, 0.01F, 1e5F, kMaxCoordinate});
     for (int i = 0; i < 40; ++i) {
       scene.Add(
@@ -52,6 +56,12 @@ TEST(Step, StaysFiniteAtTheEndsOfEveryRange) {
                 .correction_velocity_weight = random.OneOf({0.0F, kMaxWeight}),
                 .contact_event_mask = 1,
                 .direct_control = random.Chance(0.2F)});
+      const float speed = random.OneOf({1e-30F, kMaxSpeed});
+      scene.agents.back().intent = random.OneOf<Intent>({{},
+                                                         Destination{random.Within(extent), speed},
+                                                         Follow{41, speed},
+                                                         Follow{1 + (i + 1U) % 40, speed},
+                                                         InFlock{1}});
       if (i % 8 == 0)
         scene.AddWall(random.Within(extent), random.Within(extent),
                       random.OneOf({0.0F, kMaxRadius}));
@@ -72,7 +82,7 @@ TEST(Step, TellsAnObserverOfEachPhaseInOrder) {
   } log;
   Simulation simulation = Scene().Build({.observer = &log});
   Advance(simulation);
-  EXPECT_EQ(log.text, "commands neighbors steer move solve grid contacts ");
+  EXPECT_EQ(log.text, "commands neighbors intent steer move solve grid contacts ");
 }
 
 TEST(Schedule, GivesTheSameResultAsStepping) {

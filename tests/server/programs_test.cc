@@ -77,8 +77,9 @@ TEST_F(Offline, RefusesBadInputWithStatusTwoAndItsCause) {
        "(id 7): radius is -1"},
       {Play({"--simd", "mmx"}), "simd is \"mmx\""},
       {Play({"--ticks", "-1"}), "--ticks"},
-      {Play({"--from-snapshot", scenario_}), "not a Throng snapshot"},
-      {Play({"--trace", scenario_}), "both an input and an output"}};
+      {Play({"--from-snapshot", folder_.Write("other", kScenario)}), "not a Throng snapshot"},
+      {Play({"--trace", scenario_}), "named twice"},
+      {Play({"--trace", folder_.Path("f"), "--events", folder_.Path("f")}), "named twice"}};
   for (const auto& [run, message] : cases) {
     EXPECT_EQ(run.status, 2);
     EXPECT_THAT(run.err, HasSubstr(message));
@@ -93,6 +94,22 @@ TEST_F(Offline, FailsWhenAnOutputCannotBeWritten) {
     EXPECT_EQ(run.status, 1);
     EXPECT_THAT(run.err, HasSubstr("No space left"));
   }
+}
+
+TEST_F(Offline, InEveryShippedScenarioAllWhoAreSentSomewhereArrive) {
+  int files = 0;
+  for (const auto& file :
+       std::filesystem::directory_iterator(THRONG_SOURCE_DIR "/docs/scenarios")) {
+    ++files;
+    const Finished run = Execute({"throng", "run", file.path(), "--events", folder_.Path("e")});
+    EXPECT_EQ(run.status, 0) << run.err;
+    const v1::Scenario scenario = proto::ReadScenarioFile(file.path()).value();
+    EXPECT_THAT(Lines(folder_.Read("e")),
+                Contains(HasSubstr("ARRIVED"))
+                    .Times(scenario.flocks().empty() ? scenario.agents_size() : 0))
+        << file.path();
+  }
+  EXPECT_EQ(files, 7);
 }
 
 class Serve : public Offline {

@@ -1,7 +1,7 @@
 #include "world/world.h"
 
 #include "support/messages.h"
-#include "world/queries.h"
+#include "world/listings.h"
 #include "world/translate.h"
 
 namespace throng::testing {
@@ -48,7 +48,42 @@ TEST(World, EveryAgentFieldGoesInAndComesBack) {
       "maximum_correction_speed": 10, "layer": 0, "collision_mask": 12, "contact_event_mask": 13, "active": false,
       "immediate_velocity": true, "direct_control": true, "stable_contact_resolution": true})");
   World world = Load(R"({"agents": [)" + proto::ToJson(agent) + "]}").value();
-  EXPECT_EQ(proto::ToJson(server::ListAgents({}, world.state())->agents(0)), proto::ToJson(agent));
+  EXPECT_EQ(proto::ToJson(server::List(v1::ListAgentsRequest(), world.state())->agents(0)),
+            proto::ToJson(agent));
+}
+
+TEST(World, EveryIntentAndBehaviorGoesInAndComesBack) {
+  const auto scenario = Json<v1::Scenario>(R"({"agents": [
+      {"id": 1, "position": {}, "radius": 1, "destination": {"position": {"x": 1}, "speed": 2, "waypoints": [{"y": 3}], "patrol": true}},
+      {"id": 2, "position": {}, "radius": 1, "follow": {"agent": 1, "speed": 4, "distance": 5}},
+      {"id": 3, "position": {}, "radius": 1, "flock": 6}],
+    "flocks": [{"id": 6, "neighbor_radius": 7, "speed": 8, "behaviors": [
+      {"weight": 1, "cohesion": {}}, {"weight": 2, "alignment": {}}, {"weight": 0, "avoidance": {"radius": 3}},
+      {"weight": 4, "composite": {"behaviors": [
+        {"weight": 5, "stay_in_radius": {"center": {"x": 1, "y": 2}, "radius": 3}},
+        {"weight": 6, "seek": {"position": {"y": 4}}}, {"weight": 7, "flee": {"position": {"x": 5}, "radius": 6}}]}}]}]})");
+  const World world = Load(proto::ToJson(scenario)).value();
+  const v1::ListAgentsResponse page = server::List(v1::ListAgentsRequest(), world.state()).value();
+  EXPECT_EQ(proto::ToJson(page.agents(0).destination()),
+            proto::ToJson(scenario.agents(0).destination()));
+  EXPECT_EQ(proto::ToJson(page.agents(1).follow()), proto::ToJson(scenario.agents(1).follow()));
+  EXPECT_EQ(page.agents(2).flock(), 6);
+  EXPECT_EQ(proto::ToJson(server::List(v1::ListFlocksRequest(), world.state())->flocks(0)),
+            proto::ToJson(scenario.flocks(0)));
+}
+
+TEST(World, AFlockCanBePutAndJoinedInOneBatch) {
+  World world = WithOneAgent();
+  ASSERT_OK(Submit(
+      world,
+      BatchOf(
+          R"({"put_flock": {"id": 2, "neighbor_radius": 1, "speed": 1}}, {"update": {"id": 1, "flock": 2}})")));
+  EXPECT_EQ(Stepped(world).Find(1)->flock(), 2);
+  EXPECT_THAT(
+      Submit(world, BatchOf(R"({"remove_flock": {"id": 2}}, {"update": {"id": 1, "flock": 2}})")),
+      FailsWith(Code::kNotFound, "flock is 2"));
+  ASSERT_OK(Submit(world, BatchOf(R"({"remove_flock": {"id": 2}})")));
+  EXPECT_EQ(Stepped(world).Find(1)->flock(), 0);
 }
 
 TEST(World, EverySettingGoesInAndComesBack) {
@@ -101,6 +136,12 @@ TEST(World, ABadBatchIsRefusedWholeAndNamesTheField) {
        "cell_size is inf"},
       {R"({"reset_settings": {"names": ["size"]}})", Code::kInvalidArgument, "\"size\""},
       {R"({"put_obstacle": {"id": 1}})", Code::kInvalidArgument, "circle, segment"},
+      {R"({"move": {"ids": [1], "destination": {"speed": 1}}})", Code::kInvalidArgument,
+       "destination.position is required"},
+      {R"({"move": {"ids": [1], "destination": {"position": {}}}})", Code::kInvalidArgument,
+       "destination.speed is 0"},
+      {R"({"put_flock": {"id": 1, "neighbor_radius": 1, "speed": 1, "behaviors": [{"seek": {}}]}})",
+       Code::kInvalidArgument, "behaviors[0].seek.position is required"},
       {"{}", Code::kInvalidArgument, "commands[1]: the command is empty"},
       {SpawnAt(1, 0), Code::kAlreadyExists, "id is 1"},
       {SpawnAt(2, 0) + "," + SpawnAt(2, 0), Code::kAlreadyExists, "commands[2].spawn: id is 2"},
@@ -180,7 +221,7 @@ TEST(World, ASnapshotCarriesAllThatIsPending) {
   const v1::CommandBatch applied = BatchOf(SpawnAt(3, 0.2F), R"("client_id": "a", "sequence": 1)");
   ASSERT_OK(Submit(world, applied));
   ASSERT_OK(Submit(world, BatchOf(SpawnAt(4, 0.3F), R"("tick": 4)")));
-  World copy = World::Restore(world.Save().Encode(), {}).value();
+  World copy = World::Restore(world.Save().Encode().value(), {}).value();
   EXPECT_EQ(copy.state().Hash(), world.state().Hash());
   EXPECT_EQ(copy.config().tick_rate(), 7);
   EXPECT_TRUE(Submit(copy, applied)->duplicate());
@@ -189,7 +230,7 @@ TEST(World, ASnapshotCarriesAllThatIsPending) {
 }
 
 TEST(World, ADamagedSnapshotFileIsRefused) {
-  std::string bytes = WithOneAgent().Save().Encode();
+  std::string bytes = WithOneAgent().Save().Encode().value();
   EXPECT_THAT(World::Restore(bytes.substr(0, bytes.size() - 1), {}),
               FailsWith(Code::kDataLoss, "cut short"));
   bytes[8] = 9;
@@ -205,6 +246,9 @@ TEST(Scenario, MistakesAreFoundBeforeTheFirstTick) {
        "settings: contact_slowdown is nan"},
       {R"({"world": {"max_agents": 0}, "agents": [)" + one + "]}", "max_agents is 0"},
       {R"({"agents": [)" + one + "," + one + "]}", "agents[1] (id 7)"},
+      {R"({"agents": [{"id": 7, "position": {}, "radius": 1, "follow": {"agent": 8, "speed": 1}}]})",
+       "follow.agent is 8"},
+      {R"({"agents": [{"id": 7, "position": {}, "radius": 1, "flock": 2}]})", "flock is 2"},
       {R"({"obstacles": [)" + pillar + "," + pillar + "]}", "obstacles[1] (id 3)"},
       {R"({"script": [{"tick": 5, "commands": [{"despawn": {"id": 9}}]}]})",
        "script[0] (tick 5): commands[0].despawn: id is 9"},

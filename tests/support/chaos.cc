@@ -5,7 +5,11 @@
 namespace throng::testing {
 
 Chaos::Chaos(uint64_t seed, int agents, float scale)
-    : random_(seed), scale_(scale), extent_(0.7F * scale * std::sqrt(static_cast<float>(agents))) {
+    : random_(seed),
+      agents_(agents),
+      scale_(scale),
+      extent_(0.7F * scale * std::sqrt(static_cast<float>(agents))) {
+  scene_.flocks = {AnyFlock(1), AnyFlock(2)};
   for (int i = 1; i <= agents; ++i) scene_.Add(AnyAgent(i));
   for (int i = 1; i <= agents / 40 + 4; ++i) scene_.Add(AnyObstacle(i));
 }
@@ -19,6 +23,7 @@ Agent Chaos::AnyAgent(AgentId id) {
       .radius =
           scale_ * (random_.Chance(0.03F) ? rare_size : random_.OneOf({0.25F, 0.4F, 0.4F, 0.7F})),
       .desired_velocity = random_.Direction() * (speed * scale_),
+      .intent = AnyIntent(id),
       .mass = random_.OneOf({0.5F, 1.0F, 1.0F, 8.0F}),
       .avoidance_priority = random_.OneOf({-1, 0, 0, 0, 1}),
       .avoidance_weight = random_.OneOf({0.0F, 1.0F, 1.0F, 2.0F}),
@@ -32,6 +37,36 @@ Agent Chaos::AnyAgent(AgentId id) {
       .direct_control = random_.Chance(0.05F),
       .stable_contact_resolution = random_.Chance(0.05F),
   };
+}
+
+Intent Chaos::AnyIntent(AgentId id) {
+  const float speed = scale_ * random_.OneOf({2.0F, 20.0F});
+  switch (random_.Below(10)) {
+    case 0:
+      return Destination{{}, speed};
+    case 1:
+      return Destination{
+          random_.Within(extent_), speed, {random_.Within(extent_)}, random_.Chance(0.5F)};
+    case 2:
+      return Follow{1 + (id + random_.Below(agents_ - 1)) % agents_, speed, scale_};
+    case 3:
+      return InFlock{random_.OneOf({1U, 2U})};
+    default:
+      return {};
+  }
+}
+
+Flock Chaos::AnyFlock(FlockId id) {
+  const Behavior homing{"composite",
+                        1,
+                        {},
+                        {{"stay_in_radius", 1, {0, 0, extent_}},
+                         {"seek", 0.1F, {0, 0}},
+                         {"flee", 1, {0, 0, scale_}}}};
+  return {id,
+          scale_ * random_.Between(2, 6),
+          scale_ * 3,
+          {{"cohesion"}, {"alignment"}, {"avoidance", 2, {scale_}}, homing}};
 }
 
 Obstacle Chaos::AnyObstacle(ObstacleId id) {
@@ -55,9 +90,11 @@ Obstacle Chaos::AnyObstacle(ObstacleId id) {
   return obstacle;
 }
 
-AgentUpdate Chaos::AnyUpdate() {
-  const Agent model = AnyAgent(1);
-  switch (random_.Below(5)) {
+AgentUpdate Chaos::AnyUpdate(AgentId id) {
+  const Agent model = AnyAgent(id);
+  switch (random_.Below(6)) {
+    case 4:
+      return {.intent = model.intent};
     case 0:
       return {.radius = model.radius, .mass = model.mass};
     case 1:
@@ -75,6 +112,8 @@ std::set<AgentId> Chaos::Meddle(Simulation& simulation) {
   std::set<AgentId> departed;
   // Quiet ticks take other paths through the sort.
   if (random_.Chance(0.3F)) return departed;
+  if (random_.Chance(0.05F)) simulation.RemoveFlock(2).IgnoreError();
+  if (random_.Chance(0.2F)) simulation.PutFlock(AnyFlock(2)).IgnoreError();
   for (int i = 0; i < 8; ++i) {
     const AgentId id = 1 + random_.Below(scene_.agents.size());
     const ObstacleId obstacle = 1 + random_.Below(scene_.obstacles.size());
@@ -100,7 +139,7 @@ std::set<AgentId> Chaos::Meddle(Simulation& simulation) {
             .IgnoreError();
         break;
       default:
-        const AgentUpdate update = AnyUpdate();
+        const AgentUpdate update = AnyUpdate(id);
         simulation.Update(id, update).IgnoreError();
         if (update.active == false) departed.insert(id);
     }

@@ -22,9 +22,12 @@ class Chaos {
  private:
   Agent AnyAgent(AgentId id);
   Obstacle AnyObstacle(ObstacleId id);
-  AgentUpdate AnyUpdate();
+  Intent AnyIntent(AgentId id);
+  Flock AnyFlock(FlockId id);
+  AgentUpdate AnyUpdate(AgentId id);
 
   Random random_;
+  const size_t agents_;
   const float scale_;
   const float extent_;
   Scene scene_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
+#include <utility>
 
 namespace throng::testing {
 namespace {
@@ -72,6 +73,7 @@ Simulation Scene::Build(const Options& options) const {
   absl::StatusOr<Simulation> simulation = Simulation::Create(options, limits);
   Require(simulation.status());
   Require(simulation->SetSettings(settings).status());
+  for (const Flock& flock : flocks) Require(simulation->PutFlock(flock));
   for (const Agent& agent : agents) Require(simulation->Spawn(agent));
   for (const Obstacle& obstacle : obstacles) Require(simulation->PutObstacle(obstacle));
   return *std::move(simulation);
@@ -121,6 +123,37 @@ Scene City(int count) {
   for (const Vec2 corner : Block({3, 3}, lots, lots, 10, city.random))
     city.scene.AddBox(corner, corner + Vec2{4, 4});
   return std::move(city.scene);
+}
+
+Scene Errands(int count) {
+  Scene scene = Plaza(count);
+  for (Agent& agent : scene.agents) {
+    agent.intent =
+        Destination{agent.position + std::exchange(agent.desired_velocity, {}) * 50, kSpeed};
+  }
+  return scene;
+}
+
+Scene Boids(int count) {
+  Scene scene = Plaza(count);
+  scene.flocks = {{1, 4.3F, kSpeed, {{"cohesion", 0.3F}, {"alignment"}, {"avoidance", 2, {2.4F}}}}};
+  for (Agent& agent : scene.agents) {
+    agent.velocity = agent.desired_velocity;
+    agent.intent = InFlock{1};
+  }
+  return scene;
+}
+
+double MeanFlockmates(const State& state) {
+  constexpr size_t kSamples = 500;
+  std::vector<RaycastHit> hits(1000);
+  double sum = 0;
+  for (size_t i = 0; i < kSamples; ++i) {
+    const AgentView agent = state.active(i * state.active_count() / kSamples);
+    const Ray disc{agent.position(), {1, 0}, 0, state.flock(0).neighbor_radius - agent.radius()};
+    sum += static_cast<double>(state.Raycast(disc, hits)->hit_count - 1);
+  }
+  return sum / kSamples;
 }
 
 }  // namespace throng::testing

@@ -52,6 +52,7 @@ struct Scene {
 
   std::vector<Agent> agents;
   std::vector<Obstacle> obstacles;
+  std::vector<Flock> flocks;
   Settings settings;
   Limits limits;
 };
@@ -68,5 +69,12 @@ Scene Plaza(int count);
 Scene Melee(int count);
 // The plaza with a 4 by 4 building every 10 units: about one wall for nine agents.
 Scene City(int count);
+// The plaza, with each agent's heading given as a far destination.
+Scene Errands(int count);
+// The plaza as one flock that coheres, aligns and avoids, with about 20 flockmates each.
+Scene Boids(int count);
+
+// The mean over a sample of the members of the state's first flock.
+double MeanFlockmates(const State& state);
 
 }  // namespace throng::testing

@@ -246,15 +246,29 @@ absl::StatusOr<std::vector<v1::Agent>> Client::ListAgents(const std::string& wor
   request.set_page_size(kAgentsInPage);
   auto next_id = ids.begin();
   do {
-    request.clear_ids();
-    while (next_id != ids.end() && request.ids_size() < int{kAgentsInPage})
-      request.add_ids(*next_id++);
+    if (request.page_token().empty()) {
+      request.clear_ids();
+      while (next_id != ids.end() && request.ids_size() < int{kAgentsInPage})
+        request.add_ids(*next_id++);
+    }
     const auto page = Call(*connection_, &Simulation::ListAgents, request);
     if (!page.ok()) return page.status();
     agents.insert(agents.end(), page->agents().begin(), page->agents().end());
     request.set_page_token(page->next_page_token());
   } while (!request.page_token().empty() || next_id != ids.end());
   return agents;
+}
+
+absl::StatusOr<std::vector<v1::Flock>> Client::ListFlocks(const std::string& world) const {
+  std::vector<v1::Flock> flocks;
+  auto request = For<v1::ListFlocksRequest>(world);
+  do {
+    const auto page = Call(*connection_, &Simulation::ListFlocks, request);
+    if (!page.ok()) return page.status();
+    flocks.insert(flocks.end(), page->flocks().begin(), page->flocks().end());
+    request.set_page_token(page->next_page_token());
+  } while (!request.page_token().empty());
+  return flocks;
 }
 
 std::unique_ptr<FrameReader> Client::Watch(const v1::WatchRequest& request) const {

@@ -20,6 +20,10 @@ void ForEachPart(const v1::Scenario& scenario, size_t bytes,
     size += added;
   };
 
+  for (const v1::Flock& flock : scenario.flocks()) {
+    make_room_for(flock);
+    *part.add_flocks() = flock;
+  }
   for (const v1::Agent& agent : scenario.agents()) {
     make_room_for(agent);
     *part.add_agents() = agent;

@@ -4,13 +4,11 @@
 #include <optional>
 
 #include "absl/status/status.h"
+#include "throng/intent.h"
 #include "throng/limits.h"
 #include "throng/vec2.h"
 
 namespace throng {
-
-// Chosen by the caller. 0 is never an agent.
-using AgentId = uint64_t;
 
 // Everything that a caller says about an agent.
 struct Agent {
@@ -21,6 +19,9 @@ struct Agent {
 
   // Where it wants to go, before avoidance. Zero stops it.
   Vec2 desired_velocity;
+
+  // With one, each step sets `desired_velocity`.
+  Intent intent;
 
   // Shares out overlap correction; it plays no part in acceleration. Raised to kMinMass.
   float mass = 1;
@@ -63,7 +64,8 @@ struct Agent {
 struct AgentUpdate {
   std::optional<float> radius;
   std::optional<Vec2> velocity;
-  std::optional<Vec2> desired_velocity;
+  std::optional<Vec2> desired_velocity;  // Drops the intent.
+  std::optional<Intent> intent;          // Giving the same one again changes nothing.
   std::optional<float> mass;
   std::optional<int32_t> avoidance_priority;
   std::optional<float> avoidance_weight;
@@ -83,7 +85,7 @@ struct AgentUpdate {
 // The checks that Simulation makes, for callers who want to refuse a batch before any of it
 // applies. An error names the field, its value and its range.
 absl::Status Validate(const Agent& agent);
-absl::Status Validate(const AgentUpdate& update);
+absl::Status Validate(AgentId id, const AgentUpdate& update);
 absl::Status ValidatePosition(const char* field, Vec2 position);
 absl::Status ValidateVelocity(const char* field, Vec2 velocity);
 

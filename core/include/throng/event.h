@@ -14,6 +14,13 @@ enum class EventKind : uint8_t {
   kContactExit,
   // Two circles touch, and either one's contact_event_mask has a bit of the other's layer.
   kContactEnter,
+  // It has come to rest at its destination. Each destination gives one.
+  kArrived,
+  // It has come no nearer to its target for three seconds. It keeps trying, and reports again only
+  // after it has made progress.
+  kStuck,
+  // `other`, whom it was following, does not exist. It has stopped.
+  kLeaderLost,
 };
 
 struct Event {

@@ -34,6 +34,10 @@ struct Limits {
   // State::piled_up. 0 means 500,000 plus 8 for each agent; a packed crowd has 3 for each.
   uint32_t max_contact_pairs = 0;
 
+  // How many agents of one size class a flock member examines to find its flockmates; at most 2^20.
+  // Past it, the member goes by a sample of them: see State::piled_up.
+  uint32_t max_flockmates = 4096;
+
   friend bool operator==(const Limits&, const Limits&) = default;
 };
 

@@ -13,13 +13,12 @@ namespace throng {
 // Chosen by the caller, apart from agents' ids. 0 is never an obstacle.
 using ObstacleId = uint64_t;
 
-// In every shape, a negative radius is raised to 0.
 struct Circle {
   Vec2 center;
   float radius = 0;
 };
 
-// A wall, or with a radius, a capsule.
+// A wall, or with a radius, a capsule. Here and in a polyline, a negative radius is raised to 0.
 struct Segment {
   Vec2 a;
   Vec2 b;

@@ -11,7 +11,16 @@ namespace throng {
 inline constexpr uint32_t kSimulationVersion = 1;
 
 // The parts of a step, in order.
-enum class Phase : uint8_t { kCommands, kNeighbors, kSteer, kMove, kSolve, kGrid, kContacts };
+enum class Phase : uint8_t {
+  kCommands,
+  kNeighbors,
+  kIntent,
+  kSteer,
+  kMove,
+  kSolve,
+  kGrid,
+  kContacts
+};
 inline constexpr int kPhaseCount = static_cast<int>(Phase::kContacts) + 1;
 
 std::string_view PhaseName(Phase phase);

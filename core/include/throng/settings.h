@@ -22,15 +22,15 @@ struct Settings {
   int32_t maximum_candidate_checks = 512;
 
   // How many seconds ahead a collision starts to turn and slow it.
-  float collision_prediction_time = 1.5F;
+  float collision_prediction_time = 1.1F;
   // How fast, per second, its velocity approaches the steered one.
   float velocity_response = 10;
   // Share of its desired speed spent on moving away from close neighbours.
-  float separation_speed_ratio = 0.4F;
+  float separation_speed_ratio = 0.2F;
   // Share of its desired speed spent on sidestepping what is ahead.
-  float lateral_speed_ratio = 0.6F;
+  float lateral_speed_ratio = 0.7F;
   // How much of the sideways velocity of the agents ahead it adopts.
-  float lateral_flow_following = 0.3F;
+  float lateral_flow_following = 0.95F;
 
   // The distance that correction keeps between two agents, as a share of their summed radii.
   float minimum_spacing_ratio = 0.95F;
@@ -41,11 +41,11 @@ struct Settings {
   int32_t inner_loop_batch_count = 128;
 
   // Share of its desired speed that an agent loses at full contact pressure.
-  float contact_slowdown = 0.5F;
+  float contact_slowdown = 0.75F;
   // How many blocking contacts make full pressure.
   float contacts_for_maximum_slowdown = 6;
   // Share of a correction that carries on as velocity.
-  float correction_velocity_influence = 0.15F;
+  float correction_velocity_influence = 0.3F;
   // The gap, as a share of the summed radii, that still counts as contact.
   float contact_skin_ratio = 0.1F;
   // The distance, in summed radii, at which separation starts.

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "throng/agent.h"
+#include "throng/flock.h"
 #include "throng/limits.h"
 #include "throng/obstacle.h"
 #include "throng/options.h"
@@ -47,7 +48,7 @@ class Simulation {
   absl::Status Update(AgentId id, const AgentUpdate& update);
   absl::Status Despawn(AgentId id);
 
-  // The fast way to change the desired velocity alone.
+  // The fast way to set the desired velocity alone. It drops any intent.
   absl::Status Steer(AgentId id, Vec2 desired_velocity);
 
   // Puts an agent somewhere without travelling there, and clears its contact state and its chosen
@@ -57,6 +58,11 @@ class Simulation {
   // Adds the obstacle, or replaces the one with its id.
   absl::Status PutObstacle(Obstacle obstacle);
   absl::Status RemoveObstacle(ObstacleId id);
+
+  // Adds the flock, or replaces the one with its id, which keeps its members.
+  absl::Status PutFlock(Flock flock);
+  // Its members stop.
+  absl::Status RemoveFlock(FlockId id);
 
   // Returns a warning for each value that was clamped.
   absl::StatusOr<std::vector<std::string>> SetSettings(const Settings& settings);
@@ -73,6 +79,8 @@ class Simulation {
   State state();
 
   bool HasAgent(AgentId id);
+  bool HasFlock(FlockId id);
+  size_t flock_count();
   size_t agent_count();
   // What the obstacle counts for against Limits::max_obstacles; 0 if there is none with this id.
   size_t edge_count(ObstacleId id);

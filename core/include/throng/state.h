@@ -13,6 +13,7 @@
 #include "throng/agent.h"
 #include "throng/contact.h"
 #include "throng/event.h"
+#include "throng/flock.h"
 #include "throng/limits.h"
 #include "throng/obstacle.h"
 #include "throng/raycast.h"
@@ -40,6 +41,9 @@ class AgentView {
   // After movement and obstacles, before overlap correction.
   Vec2 moved_position() const;
   Vec2 velocity() const;
+  AgentStatus status() const;
+  // 0 if it is in none.
+  FlockId flock() const;
   ContactState contact() const;
   // Empty unless the step that made this state kept diagnostics.
   std::optional<Diagnostics> diagnostics() const;
@@ -77,6 +81,10 @@ class State {
 
   ObstacleList obstacles() const;
 
+  // By id.
+  size_t flock_count() const;
+  const Flock& flock(size_t index) const;
+
   // As set, after clamping.
   const Settings& settings() const;
   // With the automatic lengths filled in.
@@ -90,8 +98,9 @@ class State {
   // agents, each such pair comes once.
   void AppendTouchingPairs(AgentView agent, std::vector<Event>& pairs) const;
 
-  // More pairs touched than Limits::max_contact_pairs. Agents in the pile then report at most 32
-  // new partners at a time; all others, and every exit, stay exact.
+  // The last step passed Limits::max_contact_pairs or max_flockmates. Agents in the pile then
+  // report at most 32 new partners at a time, or flock by a sample. All others, and every exit,
+  // stay exact.
   bool piled_up() const;
 
   // Fills `hits` with the nearest hits, by distance and then id. Allocates nothing.

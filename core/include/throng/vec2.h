@@ -28,4 +28,10 @@ constexpr Vec2 Left(Vec2 v) { return {-v.y, v.x}; }
 
 inline float Length(Vec2 v) { return std::sqrt(Dot(v, v)); }
 
+// The unit vector along `v`, or zero if it is too short, too long or not a number to have one.
+inline Vec2 Normalized(Vec2 v) {
+  const float length = Length(v);
+  return length > 1e-15F && length < 1e19F ? v / length : Vec2{};
+}
+
 }  // namespace throng

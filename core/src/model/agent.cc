@@ -10,13 +10,52 @@ namespace throng {
 using internal::CheckAtMost;
 using internal::CheckRange;
 
+namespace {
+
+absl::Status CheckDestination(const Destination& destination) {
+  const size_t count = destination.waypoints.size();
+  if (count > kMaxWaypoints || (destination.patrol && count == 0)) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "destination.waypoints has %d, but may have up to %d, and a patrol needs one", count,
+        kMaxWaypoints));
+  }
+  absl::Status status = ValidatePosition("destination.position", destination.position);
+  status.Update(internal::CheckSpeed("destination.speed", destination.speed));
+  for (const Vec2 point : destination.waypoints)
+    status.Update(ValidatePosition("one of destination.waypoints", point));
+  return status;
+}
+
+absl::Status CheckIntent(AgentId id, const Intent& intent) {
+  if (const auto* destination = std::get_if<Destination>(&intent))
+    return CheckDestination(*destination);
+  if (const auto* follow = std::get_if<Follow>(&intent)) {
+    if (follow->agent == 0 || follow->agent == id) {
+      return absl::InvalidArgumentError(
+          absl::StrFormat("follow.agent is %d, but must be another agent", follow->agent));
+    }
+    return internal::FirstError(
+        {internal::CheckSpeed("follow.speed", follow->speed),
+         CheckRange("follow.distance", follow->distance, 0, kMaxCoordinate)});
+  }
+  const auto* member = std::get_if<InFlock>(&intent);
+  if (member != nullptr && member->flock == 0)
+    return absl::InvalidArgumentError("flock is 0, but must be 1 or more");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
 void AgentUpdate::ApplyTo(Agent& agent) const {
   const auto take = [](auto& field, const auto& change) {
     if (change) field = *change;
   };
   take(agent.radius, radius);
   take(agent.velocity, velocity);
-  take(agent.desired_velocity, desired_velocity);
+  if (desired_velocity || intent) {
+    agent.desired_velocity = desired_velocity.value_or(Vec2{});
+    agent.intent = intent.value_or(Intent{});
+  }
   take(agent.mass, mass);
   take(agent.avoidance_priority, avoidance_priority);
   take(agent.avoidance_weight, avoidance_weight);
@@ -62,6 +101,7 @@ absl::Status Validate(const Agent& agent) {
       CheckRange("radius", agent.radius, kMinRadius, kMaxRadius),
       ValidateVelocity("velocity", agent.velocity),
       ValidateVelocity("desired_velocity", agent.desired_velocity),
+      CheckIntent(agent.id, agent.intent),
       CheckAtMost("mass", agent.mass, kMaxMass),
       CheckAtMost("avoidance_weight", agent.avoidance_weight, kMaxWeight),
       CheckAtMost("correction_velocity_weight", agent.correction_velocity_weight, kMaxWeight),
@@ -69,8 +109,8 @@ absl::Status Validate(const Agent& agent) {
   });
 }
 
-absl::Status Validate(const AgentUpdate& update) {
-  Agent updated{.id = 1, .radius = 1};
+absl::Status Validate(AgentId id, const AgentUpdate& update) {
+  Agent updated{.id = id, .radius = 1};
   update.ApplyTo(updated);
   return Validate(updated);
 }

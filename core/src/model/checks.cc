@@ -21,9 +21,20 @@ absl::Status CheckAtMost(absl::string_view field, float value, float high) {
 absl::Status CheckLimits(const Limits& limits) {
   // Rows and slots are signed 32-bit lanes, and a tick can hold several slots for one agent.
   constexpr uint32_t kMostAgents = 1 << 28;
+  constexpr uint32_t kMostFlockmates = 1 << 20;
+  if (limits.max_flockmates > kMostFlockmates) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "max_flockmates is %d, but must be at most %d", limits.max_flockmates, kMostFlockmates));
+  }
   if (limits.max_agents <= kMostAgents) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrFormat("max_agents is %d, but must be at most %d", limits.max_agents, kMostAgents));
+}
+
+absl::Status CheckSpeed(absl::string_view field, float speed) {
+  if (speed > 0 && speed <= kMaxSpeed) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("%s is %.7g, but must be above 0 and at most %g", field, speed, kMaxSpeed));
 }
 
 absl::Status CheckId(uint64_t id) {

@@ -14,6 +14,8 @@ absl::Status CheckRange(absl::string_view field, float value, float low, float h
 // For values that are clamped at their low end, so that only the high end is an error.
 absl::Status CheckAtMost(absl::string_view field, float value, float high);
 
+absl::Status CheckSpeed(absl::string_view field, float speed);
+
 absl::Status CheckId(uint64_t id);
 
 absl::Status CheckLimits(const Limits& limits);

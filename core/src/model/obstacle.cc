@@ -29,7 +29,7 @@ absl::Status CheckPoints(const char* field, std::span<const Vec2> points, size_t
 
 absl::Status Check(const Circle& circle) {
   return FirstError({ValidatePosition("circle.center", circle.center),
-                     CheckAtMost("circle.radius", circle.radius, kMaxRadius)});
+                     internal::CheckRange("circle.radius", circle.radius, kMinRadius, kMaxRadius)});
 }
 
 absl::Status Check(const Segment& segment) {

@@ -29,9 +29,13 @@ HWY_INLINE const float* WordsOf(const Record* record) {
 template <typename T>
 HWY_INLINE void PrefetchAhead(const T* elements, size_t count = kLanes) {
   constexpr size_t kVectorsAhead = 64 / kLanes;
-  constexpr size_t kInCacheLine = 64 / sizeof(T);
-  for (size_t i = 0; i < count; i += kInCacheLine)
-    __builtin_prefetch(elements + kVectorsAhead * count + i);
+  constexpr size_t kCacheLine = 64;
+  // By address, since it may lie past the array, where a prefetch is harmless and a pointer is not.
+  const uintptr_t ahead = reinterpret_cast<uintptr_t>(elements) + kVectorsAhead * count * sizeof(T);
+  for (size_t offset = 0; offset < count * sizeof(T); offset += kCacheLine) {
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
+  }
 }
 
 // kLanes records in a row.
@@ -141,7 +145,24 @@ struct Trails {
   Ints partners;
 };
 
+struct Goals {
+  HWY_INLINE Mask Has(uint32_t flags) const { return HasAny(state, flags); }
+
+  Vec2s target;
+  Floats speed;
+  Ints state;
+};
+
+struct Progresses {
+  Ints order;
+  Floats nearest;
+  Floats stalled_seconds;
+  Floats queued_seconds;
+};
+
 // The pointer only picks the overload.
+HWY_INLINE Goals Name(const Goal*, const Quad& q) { return {{q.a, q.b}, q.c, BitsOf(q.d)}; }
+HWY_INLINE Progresses Name(const Progress*, const Quad& q) { return {BitsOf(q.a), q.b, q.c, q.d}; }
 HWY_INLINE Bodies Name(const Body*, const Quad& q) { return {{q.a, q.b}, q.c, q.d}; }
 HWY_INLINE Motions Name(const Motion*, const Quad& q) {
   return {{q.a, q.b}, BitsOf(q.c), BitsOf(q.d)};
@@ -167,6 +188,17 @@ HWY_INLINE auto FetchRecords(const Record* table, const Row* rows) {
   return Name(table, FetchQuad(table, rows));
 }
 
+HWY_INLINE void Store(const Goals& v, Goal* to) {
+  StoreQuad({v.target.x, v.target.y, v.speed, FromBits(v.state)}, to);
+}
+HWY_INLINE void Store(const Progresses& v, Progress* to) {
+  StoreQuad({FromBits(v.order), v.nearest, v.stalled_seconds, v.queued_seconds}, to);
+}
+HWY_INLINE void Store(const Drives& v, Drive* to) {
+  StoreQuad({v.desired_velocity.x, v.desired_velocity.y, v.avoidance_weight,
+             v.correction_velocity_weight},
+            to);
+}
 HWY_INLINE void Store(const Bodies& v, Body* to) {
   StoreQuad({v.position.x, v.position.y, v.radius, v.mass}, to);
 }

@@ -192,6 +192,9 @@ HWY_INLINE Vec2s Left(Vec2s v) { return {-v.y, v.x}; }
 HWY_INLINE Floats LengthSquared(Vec2s v) { return Dot(v, v); }
 HWY_INLINE Floats Length(Vec2s v) { return Sqrt(Dot(v, v)); }
 
+// The spacing of floats near `point`, twice over.
+HWY_INLINE Floats Resolution(Vec2s point) { return (Abs(point.x) + Abs(point.y)) * 0x1p-22F; }
+
 // Zero stays zero.
 HWY_INLINE Vec2s Normalized(Vec2s v) { return v * Inverse(Length(v)); }
 

@@ -59,14 +59,38 @@ void Transfer(auto& archive, Obstacle& obstacle) {
 
 void Transfer(auto& archive, WorldHeader& header) {
   archive(header.tick, header.limits.max_agents, header.limits.max_obstacles,
-          header.limits.max_contact_pairs);
+          header.limits.max_contact_pairs, header.limits.max_flockmates);
   ForEachSetting([&](const char* /*name*/, auto member) { archive(header.settings.*member); });
   archive(header.typical_radius, header.new_solids.low, header.new_solids.high, header.piled_up);
 }
 
+void Transfer(auto& archive, Behavior& behavior) {
+  archive(behavior.kind, behavior.weight, behavior.parameters, behavior.children);
+}
+
+void Transfer(auto& archive, Flock& flock) {
+  archive(flock.id, flock.neighbor_radius, flock.speed, flock.behaviors);
+}
+
+void Transfer(auto& /*archive*/, std::monostate& /*nothing*/) {}
+void Transfer(auto& archive, Follow& follow) {
+  archive(follow.agent, follow.speed, follow.distance);
+}
+void Transfer(auto& archive, InFlock& member) { archive(member.flock); }
+
+void Transfer(auto& archive, Destination& destination) {
+  archive(destination.position, destination.speed, destination.waypoints, destination.patrol);
+}
+
+// How far an agent has got with its intent.
+void TransferPursuit(auto& archive, Inputs& inputs) {
+  archive(inputs.goal.target, inputs.goal.state, inputs.progress.nearest,
+          inputs.progress.stalled_seconds, inputs.progress.queued_seconds);
+}
+
 void Transfer(auto& archive, Agent& agent) {
   archive(agent.id, agent.position, agent.radius, agent.velocity, agent.desired_velocity,
-          agent.mass, agent.avoidance_priority, agent.avoidance_weight,
+          agent.intent, agent.mass, agent.avoidance_priority, agent.avoidance_weight,
           agent.correction_velocity_weight, agent.maximum_correction_speed, agent.layer,
           agent.collision_mask, agent.contact_event_mask, agent.active, agent.immediate_velocity,
           agent.direct_control, agent.stable_contact_resolution);

@@ -44,7 +44,7 @@ class Reader {
       std::memcpy(&value, rest_.data(), sizeof(T));
       rest_.remove_prefix(sizeof(T));
       if constexpr (std::is_floating_point_v<T>) Expect(std::isfinite(value));
-      if constexpr (std::is_same_v<T, EventKind>) Expect(value <= EventKind::kContactEnter);
+      if constexpr (std::is_same_v<T, EventKind>) Expect(value <= EventKind::kLeaderLost);
     } else {
       Transfer(*this, value);
     }
@@ -67,7 +67,15 @@ class Reader {
   template <typename T>
   void Read(std::vector<T>& values) {
     values.clear();
+    Expect(++depth_ <= kMaxBehaviors + 2);
     for (uint32_t left = Count(); left > 0 && ok_; --left) Read(values.emplace_back());
+    --depth_;
+  }
+
+  void Read(std::string& text) {
+    const uint32_t size = Count();
+    text = rest_.substr(0, size);
+    rest_.remove_prefix(size);
   }
 
   template <typename... T>
@@ -81,6 +89,7 @@ class Reader {
 
   std::string_view rest_;
   bool ok_ = true;
+  size_t depth_ = 0;  // Of lists within lists, which would otherwise overflow the stack.
 };
 
 absl::Status Damaged(absl::string_view why) {
@@ -122,6 +131,7 @@ class Restorer {
     }
     absl::Status status = TakeHeader(header);
     for (uint32_t left = read_.Count(); left > 0 && status.ok(); --left) status = ReadObstacle();
+    for (uint32_t left = read_.Count(); left > 0 && status.ok(); --left) status = ReadFlock();
     for (uint32_t left = read_.Count(); left > 0 && status.ok(); --left) status = ReadAgent();
     if (!status.ok()) return status;
     // Putting the obstacles has grown it.
@@ -157,10 +167,32 @@ class Restorer {
     return editor_.PutObstacle(std::move(obstacle));
   }
 
+  absl::Status ReadFlock() {
+    Flock flock;
+    read_(flock);
+    return editor_.PutFlock(std::move(flock));
+  }
+
+  absl::Status ReadPursuit(Home home) {
+    Inputs inputs = world_.InputsAt(home);
+    const uint32_t kind = inputs.goal.state & Goal::kKinds;
+    if (kind == 0) return absl::OkStatus();
+    TransferPursuit(read_, inputs);
+    const uint32_t state = inputs.goal.state;
+    read_.Expect((state & Goal::kKinds) == kind &&
+                 (kind == Goal::kDestination || (state & (Goal::kPassing | Goal::kCutCorner |
+                                                          Goal::kFresh | Goal::kAbreast)) == 0));
+    if (!read_.ok()) return absl::DataLossError("an intent does not match its progress");
+    editor_.Write(home, inputs);
+    return ValidatePosition("a target", inputs.goal.target);
+  }
+
   absl::Status ReadAgent() {
     Agent agent;
     read_(agent);
-    if (absl::Status status = editor_.Spawn(agent); !status.ok() || !agent.active) return status;
+    absl::Status status = editor_.Spawn(agent);
+    if (status.ok()) status = ReadPursuit(*editor_.HomeOf(agent.id));
+    if (!status.ok() || !agent.active) return status;
     read_(memory_);
     AgentTable& agents = world_.agents;
     const auto row = static_cast<Row>(agents.size() - 1);
@@ -181,8 +213,8 @@ class Restorer {
 
   std::optional<Slot> SlotOf(const AgentRef& ref) {
     if (ref.gone) return editor_.SlotForDeparted(ref.id);
-    const absl::StatusOr<Home> home = editor_.Find(ref.id);
-    if (!home.ok() || home->inactive) return std::nullopt;
+    const std::optional<Home> home = editor_.HomeOf(ref.id);
+    if (!home || home->inactive) return std::nullopt;
     return Slot{home->index};
   }
 

@@ -52,6 +52,8 @@ class Writer {
     Write(std::span<const T>(values));
   }
 
+  void Write(const std::string& text) { Write(std::span<const char>(text)); }
+
   template <typename... T>
   void Write(const std::variant<T...>& value) {
     Write(static_cast<uint8_t>(value.index()));
@@ -95,10 +97,15 @@ void WriteWorld(const World& world, const WorldHeader& header, Writer& write) {
   write(header, static_cast<uint32_t>(world.obstacles->by_id().size()));
   for (const auto& obstacle : world.obstacles->by_id()) write(*obstacle);
 
+  write(static_cast<uint32_t>(world.flocks->size()));
+  for (const auto& rules : *world.flocks) write(rules->flock());
+
   write(static_cast<uint32_t>(world.by_id.size()));
   AgentMemory memory;
   for (const Resident& resident : world.by_id.span()) {
-    write(world.Read(resident.home));
+    Inputs inputs = world.InputsAt(resident.home);
+    write(world.AgentOf(inputs, !resident.home.inactive));
+    if (inputs.goal.state != 0) TransferPursuit(write, inputs);
     if (resident.home.inactive) continue;
     Recall(world, world.row_of_slot[resident.home.index], memory);
     write(memory);

@@ -46,13 +46,15 @@ class Caster {
         return true;
       });
     }
-    if (ray_.include_obstacles) {
-      const ObstacleSet& obstacles = *world_.obstacles;
-      obstacles.walls().tree.ForEach([&](const Box& box) { return Crosses(box); },
-                                     [&](uint32_t i) { TryWall(obstacles.walls().items[i]); });
-      obstacles.solids().tree.ForEach([&](const Box& box) { return box.Contains(ray_.origin); },
-                                      [&](uint32_t i) { TrySolid(obstacles.solids().items[i]); });
-    }
+    return ray_.include_obstacles ? CastAtObstacles() : result_;
+  }
+
+  RaycastResult CastAtObstacles() {
+    const ObstacleSet& obstacles = *world_.obstacles;
+    obstacles.walls().tree.ForEach([&](const Box& box) { return Crosses(box); },
+                                   [&](uint32_t i) { TryWall(obstacles.walls().items[i]); });
+    obstacles.solids().tree.ForEach([&](const Box& box) { return box.Contains(ray_.origin); },
+                                    [&](uint32_t i) { TrySolid(obstacles.solids().items[i]); });
     return result_;
   }
 
@@ -185,6 +187,10 @@ class Caster {
 
 RaycastResult Raycast(const World& world, const Ray& ray, std::span<RaycastHit> hits) {
   return Caster(world, ray, hits).Cast();
+}
+
+bool HitsObstacle(const World& world, const Ray& ray) {
+  return Caster(world, ray, {}).CastAtObstacles().truncated;
 }
 
 }  // namespace internal

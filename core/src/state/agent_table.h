@@ -2,9 +2,9 @@
 
 #include <compare>
 #include <cstdint>
-#include <tuple>
 
 #include "state/column.h"
+#include "state/orders.h"
 #include "throng/agent.h"
 #include "throng/contact.h"
 
@@ -18,8 +18,8 @@ using Row = uint32_t;
 using Slot = uint32_t;
 inline constexpr Slot kNoSlot = 0xFFFFFFFF;
 
-// An agent is eight records of 16 bytes. One load fetches a record of a neighbour, a transpose
-// turns several into vectors, and the sort moves each with one instruction.
+// An agent is eight or ten records of 16 bytes. One load fetches a record of a neighbour, a
+// transpose turns several into vectors, and the sort moves each with one instruction.
 
 // The sort key.
 struct Place {
@@ -92,6 +92,22 @@ struct Trail {
   uint32_t partners = 0;  // Where its list starts in World::partners.
 };
 
+// The records that hold what a caller has said about an agent. They are all that is kept of an
+// inactive one.
+struct Inputs {
+  // These two leave out the intent, which is the OrderBook's to read and write.
+  void Set(const Agent& agent);
+  Agent Get(bool active) const;
+
+  AgentId id = 0;
+  Body body{};
+  Motion motion{};
+  Drive drive{};
+  Filter filter{};
+  Goal goal;
+  Progress progress;
+};
+
 // The active agents, sorted by Place.
 struct AgentTable {
   Column<Place> places;
@@ -103,22 +119,27 @@ struct AgentTable {
   Column<Hold> holds;
   Column<Trail> trails;
 
+  // Empty until some agent has had an intent.
+  Column<Goal> goals;
+  Column<Progress> progresses;
+
   // Empty unless the last step kept them. Rows past its end have none.
   Column<Diagnostics> diagnostics;
 
   size_t size() const { return places.size(); }
 
-  auto records() {
-    return std::tie(places, bodies, motions, drives, filters, touches, holds, trails);
-  }
+  bool has_goals() const { return !goals.empty(); }
 
-  Agent Read(Row row) const;
+  Inputs Read(Row row) const;
 
   // Adds a row at the end, out of order.
-  void Append(const Agent& agent, Slot slot);
+  void Append(const Inputs& inputs);
 
-  // Sets the row's inputs, copying no shared column that would stay the same.
-  void Write(Row row, const Agent& agent);
+  // Copies no shared column that would stay the same.
+  void Write(Row row, const Inputs& inputs);
+
+ private:
+  void AddGoals(size_t rows);
 };
 
 // True if either asks for contact events with the other.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace throng::internal {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 // Positive floats order like their bits, so the exponent and four bits of mantissa are a bucket.
 constexpr int kDroppedBits = 19;
 constexpr int32_t kFirstBucket = std::bit_cast<int32_t>(0x1p-10F) >> kDroppedBits;
+
+constexpr double kAreaUnits = 0x1p40;
 
 int BucketOf(float radius) {
   return ((std::bit_cast<int32_t>(radius) - 1) >> kDroppedBits) + 1 - kFirstBucket;
@@ -20,15 +23,27 @@ float UpperEdge(int bucket) {
 
 }  // namespace
 
-void Census::Count(const Agent& agent, int32_t change) {
-  const int bucket = BucketOf(agent.radius);
+void Census::Count(const Inputs& agent, const OrderBook& orders, int32_t change) {
+  const int bucket = BucketOf(agent.body.radius);
   all_[bucket] += change;
   all_count_ += change;
-  if (agent.layer != 0 && agent.collision_mask != 0) {
-    colliding_[bucket] += change;
-    colliding_count_ += change;
-  }
-  if (agent.contact_event_mask != 0) listeners_ += change;
+  if (agent.filter.contact_event_mask != 0) listeners_ += change;
+  if (agent.filter.layer == 0 || agent.filter.collision_mask == 0) return;
+  colliding_[bucket] += change;
+  colliding_count_ += change;
+
+  if ((agent.goal.state & Goal::kDestination) == 0 || orders[agent.progress.order].patrol) return;
+  const auto entry =
+      area_sent_to_.try_emplace(KeyOf(orders.RouteOf(agent.progress.order).back()), 0).first;
+  const double radius = agent.body.radius;
+  entry->second += absl::int128(radius * radius * kAreaUnits) * change;
+  if (entry->second == 0) area_sent_to_.erase(entry);
+}
+
+float Census::CrowdRadiusAt(Vec2 point) const {
+  const auto entry = area_sent_to_.find(KeyOf(point));
+  if (entry == area_sent_to_.end()) return 0;
+  return static_cast<float>(std::sqrt(static_cast<double>(entry->second) / kAreaUnits));
 }
 
 float Census::TypicalRadius(float current) const {

@@ -8,6 +8,10 @@
 namespace throng::internal {
 namespace {
 
+absl::Status NoSuch(const char* what, uint64_t id) {
+  return absl::NotFoundError(absl::StrFormat("id is %d, but there is no such %s", id, what));
+}
+
 Agent Clamped(Agent agent) {
   agent.mass = std::max(kMinMass, agent.mass);
   agent.avoidance_weight = std::max(0.0F, agent.avoidance_weight);
@@ -31,14 +35,23 @@ uint32_t Store(Column<T>& column, std::vector<uint32_t>& free, const T& value) {
 
 }  // namespace
 
-absl::StatusOr<Home> Editor::Find(AgentId id) const {
+std::optional<Home> Editor::HomeOf(AgentId id) const {
   const auto found = homes_.find(id);
-  if (found != homes_.end()) return found->second;
-  return absl::NotFoundError(absl::StrFormat("id is %d, but there is no such agent", id));
+  return found != homes_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+absl::Status Editor::CheckFlockExists(const Intent& intent) const {
+  const auto* member = std::get_if<InFlock>(&intent);
+  if (member != nullptr && FindFlock(*world_.flocks, member->flock) == nullptr) {
+    return absl::NotFoundError(
+        absl::StrFormat("flock is %d, but there is no such flock", member->flock));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Editor::Spawn(const Agent& agent) {
   if (absl::Status status = Validate(agent); !status.ok()) return status;
+  if (absl::Status status = CheckFlockExists(agent.intent); !status.ok()) return status;
   if (Has(agent.id)) {
     return absl::AlreadyExistsError(
         absl::StrFormat("id is %d, but an agent already has it", agent.id));
@@ -47,62 +60,85 @@ absl::Status Editor::Spawn(const Agent& agent) {
     return absl::ResourceExhaustedError(
         absl::StrFormat("no room for id %d: max_agents is %d", agent.id, world_.limits.max_agents));
   }
-  MoveIn(Clamped(agent));
+  Inputs inputs;
+  inputs.Set(Clamped(agent));
+  world_.orders.Issue(agent.intent, inputs.goal, inputs.progress);
+  MoveIn(inputs, agent.active);
   return absl::OkStatus();
 }
 
 absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
-  if (absl::Status status = Validate(update); !status.ok()) return status;
-  const absl::StatusOr<Home> home = Find(id);
-  if (!home.ok()) return home.status();
-  const Agent before = world_.Read(*home);
+  if (absl::Status status = Validate(id, update); !status.ok()) return status;
+  const std::optional<Home> home = HomeOf(id);
+  if (!home) return NoSuch("agent", id);
+  const Inputs old_inputs = world_.InputsAt(*home);
+  Inputs inputs = old_inputs;
+  const Agent before = inputs.Get(!home->inactive);
   Agent after = before;
   update.ApplyTo(after);
-  after = Clamped(after);
+  if (absl::Status status = CheckFlockExists(after.intent); !status.ok()) return status;
+  // A held mouse button sends one order again and again, and must not keep a crowd from settling.
+  const bool repeated =
+      inputs.goal.state != 0 && update.intent == world_.orders.Read(inputs.goal, inputs.progress);
+  if (repeated) after.desired_velocity = before.desired_velocity;
+  inputs.Set(Clamped(after));
+  if (!repeated && (update.intent || update.desired_velocity)) {
+    world_.orders.Issue(after.intent, inputs.goal, inputs.progress);
+  }
 
   if (after.active != before.active) {
     MoveOut(id, *home);
-    MoveIn(after);
-  } else if (!after.active) {
-    world_.inactive.Edit()[home->index] = after;
-  } else {
-    const Row row = world_.row_of_slot[home->index];
-    world_.agents.Write(row, after);
-    census_.Remove(before);
-    census_.Add(after);
-    if (after.layer != before.layer || after.collision_mask != before.collision_mask) {
-      MarkPlaced(row);
-    }
-    disordered_ |= after.radius != before.radius || after.direct_control != before.direct_control ||
-                   after.stable_contact_resolution != before.stable_contact_resolution;
+    MoveIn(inputs, after.active);
+    return absl::OkStatus();
   }
+  Write(*home, inputs);
+  if (!after.active) return absl::OkStatus();
+  census_.Remove(old_inputs, world_.orders);
+  census_.Add(inputs, world_.orders);
+  if (after.layer != before.layer || after.collision_mask != before.collision_mask) {
+    MarkPlaced(world_.row_of_slot[home->index]);
+  }
+  disordered_ |= after.radius != before.radius || after.direct_control != before.direct_control ||
+                 after.stable_contact_resolution != before.stable_contact_resolution;
   return absl::OkStatus();
+}
+
+void Editor::Write(Home home, const Inputs& inputs) {
+  if (home.inactive) {
+    world_.inactive.Edit()[home.index] = inputs;
+  } else {
+    world_.agents.Write(world_.row_of_slot[home.index], inputs);
+    fresh_orders_ |= (inputs.goal.state & Goal::kFresh) != 0;
+  }
 }
 
 absl::Status Editor::Steer(AgentId id, Vec2 desired_velocity) {
   absl::Status status = ValidateVelocity("desired_velocity", desired_velocity);
   if (!status.ok()) return status;
-  const absl::StatusOr<Home> home = Find(id);
-  if (!home.ok()) return home.status();
-  if (home->inactive) return Update(id, {.desired_velocity = desired_velocity});
-  world_.agents.drives.Edit()[world_.row_of_slot[home->index]].desired_velocity = desired_velocity;
+  const std::optional<Home> home = HomeOf(id);
+  if (!home) return NoSuch("agent", id);
+  AgentTable& agents = world_.agents;
+  if (home->inactive ||
+      (agents.has_goals() && agents.goals[world_.row_of_slot[home->index]].state != 0)) {
+    return Update(id, {.desired_velocity = desired_velocity});
+  }
+  agents.drives.Edit()[world_.row_of_slot[home->index]].desired_velocity = desired_velocity;
   return absl::OkStatus();
 }
 
 absl::Status Editor::Teleport(AgentId id, Vec2 position, bool keep_velocity) {
   if (absl::Status status = ValidatePosition("position", position); !status.ok()) return status;
-  const absl::StatusOr<Home> home = Find(id);
-  if (!home.ok()) return home.status();
-  Agent agent = world_.Read(*home);
-  agent.position = position;
-  if (!keep_velocity) agent.velocity = {};
-  if (home->inactive) {
-    world_.inactive.Edit()[home->index] = agent;
-    return absl::OkStatus();
-  }
+  const std::optional<Home> home = HomeOf(id);
+  if (!home) return NoSuch("agent", id);
+  Inputs inputs = world_.InputsAt(*home);
+  inputs.body.position = position;
+  if (!keep_velocity) inputs.motion.velocity = {};
+  inputs.goal.state &= ~(Goal::kResting | Goal::kStuck);
+  inputs.progress = {.order = inputs.progress.order};
+  Write(*home, inputs);
+  if (home->inactive) return absl::OkStatus();
   AgentTable& agents = world_.agents;
   const Row row = world_.row_of_slot[home->index];
-  agents.Write(row, agent);
   agents.touches.Edit()[row] = {};
   agents.holds.Edit()[row] = {};
   // Its pairs stay listed, for the step to judge by where it lands.
@@ -114,21 +150,24 @@ absl::Status Editor::Teleport(AgentId id, Vec2 position, bool keep_velocity) {
 }
 
 absl::Status Editor::Despawn(AgentId id) {
-  const absl::StatusOr<Home> home = Find(id);
-  if (home.ok()) MoveOut(id, *home);
-  return home.status();
+  const std::optional<Home> home = HomeOf(id);
+  if (!home) return NoSuch("agent", id);
+  MoveOut(id, *home);
+  return absl::OkStatus();
 }
 
-void Editor::MoveIn(const Agent& agent) {
-  rehomed_.push_back(agent.id);
-  if (!agent.active) {
-    homes_[agent.id] = {.index = Store(world_.inactive, free_inactive_, agent), .inactive = 1};
+void Editor::MoveIn(Inputs inputs, bool active) {
+  rehomed_.push_back(inputs.id);
+  if (!active) {
+    homes_[inputs.id] = {.index = Store(world_.inactive, free_inactive_, inputs), .inactive = 1};
     return;
   }
-  const Slot slot = TakeSlot(agent.id, static_cast<Row>(world_.agents.size()));
-  world_.agents.Append(agent, slot);
-  homes_[agent.id] = {.index = slot, .inactive = 0};
-  census_.Add(agent);
+  inputs.motion.slot = TakeSlot(inputs.id, static_cast<Row>(world_.agents.size()));
+  inputs.motion.traits |= Motion::kPlaced;
+  world_.agents.Append(inputs);
+  fresh_orders_ |= (inputs.goal.state & Goal::kFresh) != 0;
+  homes_[inputs.id] = {.index = inputs.motion.slot, .inactive = 0};
+  census_.Add(inputs, world_.orders);
   disordered_ = placed_ = true;
 }
 
@@ -143,7 +182,7 @@ void Editor::MoveOut(AgentId id, Home home) {
   for (const Slot partner : world_.PartnersOf(row)) {
     world_.owed_exits.Append(PairEvent(EventKind::kContactExit, id, world_.id_of_slot[partner]));
   }
-  census_.Remove(world_.agents.Read(row));
+  census_.Remove(world_.agents.Read(row), world_.orders);
   world_.agents.motions.Edit()[row].traits |= Motion::kGone;
   departed_slots_.push_back(home.index);
   disordered_ = true;
@@ -202,15 +241,62 @@ absl::Status Editor::PutObstacle(Obstacle obstacle) {
 
 absl::Status Editor::RemoveObstacle(ObstacleId id) {
   const size_t edges = edge_count(id);
-  if (edges == 0) {
-    return absl::NotFoundError(absl::StrFormat("id is %d, but there is no such obstacle", id));
-  }
+  if (edges == 0) return NoSuch("obstacle", id);
   edge_count_ -= edges;
   obstacle_changes_[id] = nullptr;
   return absl::OkStatus();
 }
 
+template <typename Edit>
+void Editor::EditGoals(const Edit& edit) {
+  AgentTable& agents = world_.agents;
+  Goal* goals = agents.goals.Edit();
+  Progress* progresses = agents.progresses.Edit();
+  Drive* drives = agents.drives.Edit();
+  for (size_t row = 0; row < agents.goals.size(); ++row)
+    edit(goals[row], progresses[row], drives[row]);
+  for (Inputs& agent : std::span(world_.inactive.Edit(), world_.inactive.size())) {
+    edit(agent.goal, agent.progress, agent.drive);
+  }
+}
+
+absl::Status Editor::PutFlock(Flock flock) {
+  const FlockId id = flock.id;
+  absl::StatusOr<FlockRules> rules = FlockRules::For(std::move(flock));
+  if (!rules.ok()) return rules.status();
+  FlockList flocks = *world_.flocks;
+  std::erase_if(flocks, [&](const auto& other) { return other->flock().id == id; });
+  if (flocks.size() >= kMaxFlocks) {
+    return absl::ResourceExhaustedError(
+        absl::StrFormat("no room for id %d: a world has at most %d flocks", id, kMaxFlocks));
+  }
+  const auto place = std::partition_point(
+      flocks.begin(), flocks.end(), [&](const auto& other) { return other->flock().id < id; });
+  flocks.insert(place, std::make_shared<const FlockRules>(*std::move(rules)));
+  world_.flocks = std::make_shared<const FlockList>(std::move(flocks));
+  return absl::OkStatus();
+}
+
+absl::Status Editor::RemoveFlock(FlockId id) {
+  FlockList flocks = *world_.flocks;
+  if (std::erase_if(flocks, [&](const auto& other) { return other->flock().id == id; }) == 0)
+    return NoSuch("flock", id);
+  world_.flocks = std::make_shared<const FlockList>(std::move(flocks));
+  EditGoals([&](Goal& goal, Progress& progress, Drive& drive) {
+    if ((goal.state & Goal::kFlock) == 0 || progress.order != id) return;
+    world_.orders.Issue({}, goal, progress);
+    drive.desired_velocity = {};
+  });
+  return absl::OkStatus();
+}
+
 void Editor::Flush() {
+  if (world_.orders.IsDueForCompaction(agent_count())) {
+    world_.orders.Compact([&](const auto& renumber) {
+      EditGoals(
+          [&](Goal& goal, Progress& progress, Drive& /*drive*/) { renumber(goal, progress); });
+    });
+  }
   if (!rehomed_.empty()) FlushResidents();
   if (obstacle_changes_.empty()) return;
   world_.obstacles = std::make_shared<const ObstacleSet>(*world_.obstacles, obstacle_changes_);

@@ -23,6 +23,8 @@ class Editor {
   absl::Status Despawn(AgentId id);
   absl::Status PutObstacle(Obstacle obstacle);
   absl::Status RemoveObstacle(ObstacleId id);
+  absl::Status PutFlock(Flock flock);
+  absl::Status RemoveFlock(FlockId id);
 
   // Brings World::by_id and World::obstacles up to date.
   void Flush();
@@ -38,7 +40,13 @@ class Editor {
   // Whether an agent has been marked Motion::kPlaced since the last call.
   bool TakePlacements() { return std::exchange(placed_, false); }
 
-  absl::StatusOr<Home> Find(AgentId id) const;
+  // Whether an active agent may have been marked Goal::kFresh since the last call.
+  bool TakeFreshOrders() { return std::exchange(fresh_orders_, false); }
+
+  std::optional<Home> HomeOf(AgentId id) const;
+
+  // Replaces the records of an agent whose census entry and cell stay the same.
+  void Write(Home home, const Inputs& inputs);
   bool Has(AgentId id) const { return homes_.contains(id); }
   size_t agent_count() const { return homes_.size(); }
   size_t edge_count() const { return edge_count_; }
@@ -46,11 +54,16 @@ class Editor {
   const Census& census() const { return census_; }
 
  private:
-  void MoveIn(const Agent& agent);
+  absl::Status CheckFlockExists(const Intent& intent) const;
+  void MoveIn(Inputs inputs, bool active);
   void MoveOut(AgentId id, Home home);
   Slot TakeSlot(AgentId id, Row row);
   void MarkPlaced(Row row);
   void FlushResidents();
+
+  // Calls `edit(goal, progress, drive)` for every agent, active or not.
+  template <typename Edit>
+  void EditGoals(const Edit& edit);
 
   World& world_;
   Census census_;
@@ -63,6 +76,7 @@ class Editor {
   size_t edge_count_ = 0;
   bool disordered_ = false;
   bool placed_ = false;
+  bool fresh_orders_ = false;
 };
 
 }  // namespace throng::internal

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "flock/flock_rules.h"
 #include "space/box.h"
 #include "space/grid.h"
 #include "space/obstacle_set.h"
@@ -39,7 +40,7 @@ struct World {
   Grid grid;
   Column<Row> row_of_slot;     // Stale for a slot without an agent: use RowOf.
   Column<AgentId> id_of_slot;  // Holds until the step after the agent has gone.
-  Column<Agent> inactive;
+  Column<Inputs> inactive;
   Column<Resident> by_id;
 
   // The pairs that have entered and not exited. One of the two agents lists the other: a count,
@@ -49,6 +50,9 @@ struct World {
   Column<Event> owed_exits;
   Column<Event> events;
   bool piled_up = false;
+
+  OrderBook orders;
+  std::shared_ptr<const FlockList> flocks = std::make_shared<FlockList>();
 
   std::shared_ptr<const ObstacleSet> obstacles = std::make_shared<ObstacleSet>();
   // Bounds the polygons put since the last step, which may have landed on agents.
@@ -67,8 +71,14 @@ struct World {
     return {list + 1, *list};
   }
 
-  Agent Read(Home home) const {
+  Inputs InputsAt(Home home) const {
     return home.inactive ? inactive[home.index] : agents.Read(row_of_slot[home.index]);
+  }
+
+  Agent AgentOf(const Inputs& inputs, bool active) const {
+    Agent agent = inputs.Get(active);
+    agent.intent = orders.Read(inputs.goal, inputs.progress);
+    return agent;
   }
 };
 

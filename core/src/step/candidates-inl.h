@@ -67,9 +67,17 @@ class CandidateFinder {
     }
   }
 
+  // Allows the vector at `first` to be searched again.
+  HWY_INLINE void Rewind(Row first) {
+    while (strip_->rows.begin > first) --strip_;
+    while (tier_->rows.begin > first) --tier_;
+  }
+
+  // Whether the group being scanned has lost candidates to the cap.
+  HWY_INLINE bool trimmed() const { return trimmed_; }
+
  private:
-  // Enough for an agent several hundred times the size of the smallest. A larger one sees only the
-  // first of the strips under it.
+  // Enough for a search some 3,000 times as wide as the smallest agents in it.
   static constexpr uint32_t kMaxStretches = 1024;
   static constexpr uint32_t kHints = 8;
 
@@ -85,6 +93,7 @@ class CandidateFinder {
     constexpr float kReachMargin = 1.00001F;
     const bool alone = group.size() == 1;
     count_ = 0;
+    trimmed_ = false;
     for (const Tier& tier : grid_.tiers.span()) {
       if (scope_ == Scope::kLaterRows && &tier < tier_) continue;
       const Search search = plan(*tier_, tier);
@@ -94,11 +103,19 @@ class CandidateFinder {
       const int32_t last_column = tier.ColumnAt(window.high.x);
       const uint32_t first_stretch = count_;
       uint32_t total = 0;
-      for (const Strip& strip : grid_.StripsBetween(tier, window.low.y, window.high.y)) {
+      const std::span strips = grid_.StripsBetween(tier, window.low.y, window.high.y);
+      // Too many strips are sampled evenly, so that what the agent sees has no bias.
+      size_t stride = 1;
+      if (count_ + strips.size() > kMaxStretches) {
+        if (!alone || count_ == kMaxStretches) return trimmed_ = alone;
+        stride = strips.size() * 2 / (kMaxStretches - count_) + 1;
+        trimmed_ = true;
+      }
+      for (size_t i = stride / 2; i < strips.size(); i += stride) {
+        const Strip& strip = strips[i];
         RowRange rows = strip.rows;
         if (scope_ == Scope::kLaterRows) rows.begin = std::max(rows.begin, group.begin + 1);
         if (rows.begin >= rows.end) continue;
-        if (count_ == kMaxStretches) return alone;
         Row& hint = hints_[(&strip - grid_.strips.data()) % kHints];
         rows.begin = hint = Seek(rows, hint, first_column);
         rows.end = Seek(rows, rows.begin, last_column + 1);
@@ -131,6 +148,7 @@ class CandidateFinder {
   // Shortens the longest stretches from `first` on to fit `cap`, keeping the candidates nearest to
   // the agent at `row`. In a pile, agents thus see different parts of it.
   void Trim(uint32_t first, uint32_t cap, Row row) {
+    trimmed_ = true;
     const std::span<Stretch> stretches(stretches_ + first, stretches_ + count_);
     uint32_t longest = 1;
     for (uint32_t step = std::bit_floor(cap); step > 0; step /= 2) {
@@ -158,6 +176,7 @@ class CandidateFinder {
   const Scope scope_;
   const OverCap over_cap_;
   Row hints_[kHints] = {};
+  bool trimmed_ = false;
   uint32_t count_ = 0;
   Stretch stretches_[kMaxStretches];
 };

@@ -184,20 +184,20 @@ void KeepTouching(const World& world, RowRange rows, ContactBlock& block) {
 }
 
 // Merges the pairs that have entered into `block.pairs`.
-void AdmitEntered(const World& world, ContactBlock& block) {
+void AdmitEntered(const World& world, bool rationed, ContactBlock& block) {
   std::vector<Link>& pairs = block.pairs;
   std::vector<Link>& entered = block.entered;
   // Still by rows here, so that slots have no say in who gets the ration.
-  if (world.piled_up) std::sort(entered.begin(), entered.end());
+  if (rationed) std::sort(entered.begin(), entered.end());
   size_t admitted = 0;
   Row row = kNoSlot;
   size_t listed = 0;
   for (const Link link : entered) {
-    if (world.piled_up && std::exchange(row, link.row) != link.row) {
+    if (rationed && std::exchange(row, link.row) != link.row) {
       listed = std::lower_bound(pairs.begin(), pairs.end(), Link{row + 1, 0}) -
                std::lower_bound(pairs.begin(), pairs.end(), Link{row, 0});
     }
-    if (world.piled_up && listed++ >= kPileRation) continue;
+    if (rationed && listed++ >= kPileRation) continue;
     entered[admitted] = {link.row, world.agents.motions[link.value].slot};
     Report(world, EventKind::kContactEnter, entered[admitted++], block);
   }
@@ -213,11 +213,11 @@ void AdmitEntered(const World& world, ContactBlock& block) {
   }
 }
 
-void UpdatePairs(const World& world, RowRange rows, ContactBlock& block) {
+void UpdatePairs(const World& world, RowRange rows, bool rationed, ContactBlock& block) {
   block.events.clear();
   block.events.reserve(kBlockRows / 4);
   KeepTouching(world, rows, block);
-  AdmitEntered(world, block);
+  AdmitEntered(world, rationed, block);
   block.list_size = block.pairs.size();
   Row last = kNoSlot;
   for (const Link& pair : block.pairs) block.list_size += std::exchange(last, pair.row) != pair.row;
@@ -246,12 +246,17 @@ void PublishLists(const Tick& tick, std::span<ContactBlock> blocks) {
   });
 }
 
-void PublishEvents(World& world, std::span<const ContactBlock> blocks) {
+void PublishEvents(const Tick& tick, std::span<const ContactBlock> blocks) {
+  World& world = tick.world;
   world.events.Overwrite(0);
   for (const Event& event : world.owed_exits.span()) world.events.Append(event);
   world.owed_exits.Overwrite(0);
   for (const ContactBlock& block : blocks) {
     for (const Event& event : block.events) world.events.Append(event);
+  }
+  for (EventBlock& block : tick.scratch.goal_events) {
+    for (const Event& event : block.events) world.events.Append(event);
+    block.events.clear();
   }
   Event* events = world.events.Edit();
   std::sort(events, events + world.events.size());
@@ -262,9 +267,8 @@ void PublishEvents(World& world, std::span<const ContactBlock> blocks) {
 void TrackContacts(const Tick& tick) {
   World& world = tick.world;
   const size_t rows = world.agents.size();
-  world.piled_up = false;
-  if (!tick.census.has_listeners() && world.partners.size() == 1) {
-    PublishEvents(world, {});
+  if (!tick.editor.census().has_listeners() && world.partners.size() == 1) {
+    PublishEvents(tick, {});
     return;
   }
   std::vector<ContactBlock>& storage = tick.scratch.contact_blocks;
@@ -281,14 +285,15 @@ void TrackContacts(const Tick& tick) {
     });
   };
   find_entered(&budget);
-  world.piled_up = budget < 0 && tick.census.has_listeners();
-  if (budget < 0) find_entered(nullptr);
+  const bool rationed = budget < 0;
+  world.piled_up |= rationed && tick.editor.census().has_listeners();
+  if (rationed) find_entered(nullptr);
 
   tick.ForEachBlock(blocks.size(), [&](uint32_t index) {
-    UpdatePairs(world, RowsOfBlock(index, rows), blocks[index]);
+    UpdatePairs(world, RowsOfBlock(index, rows), rationed, blocks[index]);
   });
   PublishLists(tick, blocks);
-  PublishEvents(world, blocks);
+  PublishEvents(tick, blocks);
 }
 
 }  // namespace throng::internal

@@ -36,7 +36,7 @@ class ContactSummary {
   HWY_INLINE void Add(const Encounter& other) {
     // A contact is ahead within this cosine of the heading, which takes in the two forward
     // neighbours of a packed crowd and leaves out those that walk alongside.
-    constexpr float kAhead = 0.3F;
+    constexpr float kAhead = 0.45F;
     // The share of the summed radii at which penetration makes full pressure.
     constexpr float kFullPenetration = 0.25F;
 

@@ -9,7 +9,7 @@ namespace throng {
 
 std::string_view PhaseName(Phase phase) {
   constexpr std::array<std::string_view, kPhaseCount> kNames = {
-      "commands", "neighbors", "steer", "move", "solve", "grid", "contacts"};
+      "commands", "neighbors", "intent", "steer", "move", "solve", "grid", "contacts"};
   return kNames[static_cast<size_t>(phase)];
 }
 
@@ -32,6 +32,7 @@ void Engine::Run(Phase phase, const Work& work) {
 // exact grid. A second sort is needed only after commands that add, remove or displace agents.
 void Engine::Step(float seconds) {
   const Tick tick = MakeTick(seconds);
+  world_.piled_up = false;
   workers_.Run([&] {
     Run(Phase::kCommands, [&] {
       editor_.Flush();
@@ -39,6 +40,11 @@ void Engine::Step(float seconds) {
       Regrid(tick, EvictFromSolids(tick, editor_.TakePlacements()));
     });
     Run(Phase::kNeighbors, [&] { FindNeighbors(tick); });
+    Run(Phase::kIntent, [&] {
+      if (editor_.TakeFreshOrders()) MarchAbreast(tick);
+      PursueGoals(tick);
+      SteerFlocks(tick);
+    });
     Run(Phase::kSteer, [&] { Steer(tick); });
     Run(Phase::kMove, [&] { Move(tick); });
     Run(Phase::kSolve, [&] {
@@ -64,7 +70,7 @@ GridLayout Engine::NextLayout() const {
 }
 
 Tick Engine::MakeTick(float seconds) {
-  return {world_, scratch_, editor_.census(), workers_, simd_, seconds, diagnostics_};
+  return {world_, scratch_, editor_, workers_, simd_, seconds, diagnostics_};
 }
 
 void Engine::Regrid(const Tick& tick, bool moved) {

@@ -158,6 +158,10 @@ class Sort {
     touches_ = table.touches.Overwrite(rows);
     holds_ = table.holds.Overwrite(rows);
     trails_ = table.trails.Overwrite(rows);
+    if (table.has_goals()) {
+      goals_ = table.goals.Overwrite(rows);
+      progresses_ = table.progresses.Overwrite(rows);
+    }
     if (!table.diagnostics.empty()) diagnostics_ = table.diagnostics.Overwrite(rows);
     columns_ = world.grid.columns.Overwrite(rows);
     row_of_slot_ = world.row_of_slot.Overwrite(world.id_of_slot.size());
@@ -201,6 +205,10 @@ class Sort {
     copy(old_.touches, touches_);
     copy(old_.holds, holds_);
     copy(old_.trails, trails_);
+    if (goals_ != nullptr) {
+      copy(old_.goals, goals_);
+      copy(old_.progresses, progresses_);
+    }
     columns_[to] = static_cast<int32_t>(static_cast<uint32_t>(place.cell) - GridLayout::kMaxColumn);
     row_of_slot_[old_.motions[from].slot] = to;
     if (diagnostics_ != nullptr) {
@@ -224,6 +232,8 @@ class Sort {
   Touch* touches_ = nullptr;
   Hold* holds_ = nullptr;
   Trail* trails_ = nullptr;
+  Goal* goals_ = nullptr;
+  Progress* progresses_ = nullptr;
   Diagnostics* diagnostics_ = nullptr;
   int32_t* columns_ = nullptr;
   Row* row_of_slot_ = nullptr;
@@ -233,7 +243,7 @@ class Sort {
 
 void SortIntoGrid(const Tick& tick, size_t sorted_rows) {
   Sort(tick, sorted_rows).Run();
-  tick.world.grid.Index(tick.world.agents.places.span(), tick.census);
+  tick.world.grid.Index(tick.world.agents.places.span(), tick.editor.census());
 }
 
 }  // namespace throng::internal

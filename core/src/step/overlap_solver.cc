@@ -12,6 +12,10 @@ HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
 namespace {
 
+// Corrections from many contacts are divided by their summed shares times this, if that is over 1.
+// Added in full they overshoot, and a packed crowd shivers.
+constexpr float kRelaxation = 0.85F;
+
 // A direction for two agents on one point: opposite for the two, and different from pair to pair,
 // so that a stack spreads out and does not form a line. Rows depend on cells and ids alone.
 HWY_NOINLINE Vec2s TieBreakNormal(Ints self, Ints other) {
@@ -110,7 +114,8 @@ class Solver {
                  Select(speed_cap > 0, unspent, kHuge));
 
     const Mask pushed = deepest_ > 0;
-    const Vec2s push = Select(motion_.Has(Motion::kStable), deepest_push_, total_push_);
+    const Vec2s push = Select(motion_.Has(Motion::kStable), deepest_push_,
+                              total_push_ * (1 / Max(total_share_ * kRelaxation, 1)));
     Vec2s position = Select(pushed, body_.position + ClampLength(push, limit_), body_.position);
     if (!tick_.world.obstacles->walls().items.empty()) {
       WallCollider walls(tick_, first_, lanes_, body_.radius, moved_);
@@ -149,10 +154,12 @@ class Solver {
 
  private:
   HWY_INLINE void Correct(const Encounter& other) {
-    const Floats amount = other.penetration * other.way.Share(body_.mass, other.body.mass);
+    const Floats share = other.way.Share(body_.mass, other.body.mass);
+    const Floats amount = other.penetration * share;
     const Mask pushes = other.present & (amount > 0);
     const Vec2s push = other.normal * amount;
     Set(pushes, total_push_, total_push_ + push);
+    Set(pushes, total_share_, total_share_ + share);
     const Mask deepest = pushes & (other.penetration > deepest_);
     Set(deepest, deepest_, other.penetration);
     Set(deepest, deepest_push_, push);
@@ -186,6 +193,7 @@ class Solver {
   Motions motion_;
   Vec2s moved_{};
   Vec2s total_push_{};
+  Floats total_share_{};
   Vec2s deepest_push_{};
   Floats deepest_{};
   Floats limit_{};

@@ -17,6 +17,15 @@ void SortIntoGrid(const Tick& tick, size_t sorted_rows);
 // Lists each agent's nearest neighbours.
 void FindNeighbors(const Tick& tick);
 
+// Lets the agents that have just been sent to one point keep their shape on the way there.
+void MarchAbreast(const Tick& tick);
+
+// Sets the desired velocities of agents with a destination or a leader, and notes who has arrived.
+void PursueGoals(const Tick& tick);
+
+// Sets those of flock members.
+void SteerFlocks(const Tick& tick);
+
 // Chooses velocities that avoid neighbours and walls.
 void Steer(const Tick& tick);
 

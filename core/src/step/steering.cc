@@ -15,26 +15,61 @@ HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
 namespace {
 
+// Two agents are on course to collide if they would pass within this many summed radii.
+constexpr float kMissMargin = 1.05F;
+
+// An agent foresees with its desired velocity, and this share of its real one. With the real one
+// alone it stops swerving as soon as the swerve works, and weaves.
+constexpr float kOwnVelocity = 0.3F;
+
 // A pair set to miss by less than this share of their summed radii both keep right. Without it an
 // exact head-on pair picks sides by rounding, and dances.
-constexpr float kKeepRightBias = 0.15F;
+constexpr float kKeepRightBias = 0.25F;
+
+// More of the same against one that is coming the other way, so that opposing crowds form two
+// lanes and not many that end in each other.
+constexpr float kOncomingBias = 0.3F;
 
 // Share of its speed that an agent gives up for a collision that is due now. Hard braking jams.
-constexpr float kBraking = 0.2F;
+constexpr float kBraking = 0.05F;
+
+// The same for the part of its speed that leads into a wall, which cannot step aside.
+constexpr float kWallBraking = 0.8F;
 
 // Sidestep to the right at full contact pressure, in lateral speeds. It turns a deadlock into a
 // roundabout.
-constexpr float kPressureSidestep = 1.0F;
+constexpr float kPressureSidestep = 1.3F;
 
-// Cosine of the widest angle between two headings that are the same flow.
+// Cosine of the widest angle between two headings that are the same flow, or opposite ones.
 constexpr float kSameFlow = 0.5F;
 
-// Agents close in to this share of the minimum spacing, so that the solver has something to push
-// with: an idle agent is nudged aside, not walked round for ever.
-constexpr float kSoftSpacing = 0.98F;
+// An agent is in a standoff below this share of its speed, facing one that wants the other way
+// within this many summed radii. It then stops pressing, and sidesteps by this many lateral speeds.
+constexpr float kHalted = 0.2F;
+constexpr float kStandoffReach = 2.0F;
+constexpr float kStandoffSidestep = 2.2F;
 
-// The share of the minimum spacing that no velocity may take a pair inside.
-constexpr float kHardSpacing = 0.9F;
+// Agents close in to this share of the minimum spacing, so that the solver has something to push
+// with and a crowd can shear.
+constexpr float kSoftSpacing = 0.984F;
+
+// The share of the minimum spacing that no velocity may take a pair inside. Too near the soft one,
+// and a crowd sets solid; too far, and it is crushed.
+constexpr float kHardSpacing = 0.968F;
+
+// The same for an agent without avoidance, which has no use for the give, and shivers in it.
+constexpr float kRigidSpacing = 0.99F;
+
+// How much of a neighbour's velocity an agent counts on when following it. With none, a convoy
+// cannot keep its pace; with all, it piles up when the front stops.
+constexpr float kSoftTrust = 0.85F;
+
+// The share of the room before the hard spacing that an agent takes in one step. The other may be
+// taking some too.
+constexpr float kHardShare = 0.75F;
+
+// Against an idle agent both spacings shrink to this share, which pushes it aside at a useful pace.
+constexpr float kNudge = 0.95F;
 
 // How long an agent keeps its side of an obstacle after last seeing it, in prediction times.
 constexpr float kSideMemory = 1.25F;
@@ -78,7 +113,8 @@ class Steering {
     const Touches touch = LoadRecords(&agents_.touches[first]);
     desired_ = drive.desired_velocity;
     speed_ = Length(desired_);
-    heading_ = desired_ * Inverse(speed_);
+    per_speed_ = Inverse(speed_);
+    heading_ = desired_ * per_speed_;
     top_speed_ = Max(speed_, Length(motion_.velocity));
     weight_ = Select(free_, drive.avoidance_weight, 0);
     const Floats blocking = ToFloats(ShiftRight<Touch::kBlockingShift>(touch.tally) & 0xFF);
@@ -92,7 +128,26 @@ class Steering {
       const Mask present = Load(rows) != self_;
       if (!Any(present)) break;
       Consider(present, FetchRecords(agents_.bodies.data(), rows),
-               FetchRecords(agents_.motions.data(), rows));
+               FetchRecords(agents_.motions.data(), rows), rows);
+    }
+  }
+
+  // An agent that has been stopped by one who wants the other way turns hard right, and backs off
+  // to do it. That is what unlocks two crowds that have filled a passage from both ends.
+  HWY_INLINE void ConsiderStandoff(const Row* rows) {
+    const Floats halt = Saturate(1 - Dot(heading_, motion_.velocity) * per_speed_ * (1 / kHalted));
+    const Mask halted = (pressure_ > 0) & (halt > 0) & (weight_ > 0);
+    if (!Any(halted)) return;
+    for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
+      const Bodies other = FetchRecords(agents_.bodies.data(), rows);
+      const Vec2s offset = other.position - body_.position;
+      const Vec2s theirs = FetchRecords(agents_.drives.data(), rows).desired_velocity;
+      const Floats against = -Dot(heading_, theirs);
+      const Mask facing =
+          halted & (Dot(heading_, offset) > 0) & (against > 0) &
+          (Square(against) > LengthSquared(theirs) * Square(kSameFlow)) &
+          (LengthSquared(offset) < Square((body_.radius + other.radius) * kStandoffReach));
+      Set(facing, standoff_, halt);
     }
   }
 
@@ -118,8 +173,8 @@ class Steering {
     Store(Select(memory > 0, side * memory, 0), out.wall_side + first);
 
     const Vec2s normal = seen.ahead.normal;
-    const Floats head_on = Max(-Dot(heading_, normal), 0) * seen.ahead.urgency;
-    wall_turn_ = normal * (head_on * Min(weight_, 1)) -
+    const Floats head_on = Max(-Dot(heading_, normal), 0) * Square(seen.ahead.urgency);
+    wall_turn_ = normal * (head_on * Min(weight_, 1) * kWallBraking) -
                  Left(normal) * (side * head_on * weight_ * settings_.lateral_speed_ratio);
   }
 
@@ -134,7 +189,8 @@ class Steering {
   }
 
  private:
-  HWY_INLINE void Consider(Mask present, const Bodies& other, const Motions& other_motion) {
+  HWY_INLINE void Consider(Mask present, const Bodies& other, const Motions& other_motion,
+                           const Row* rows) {
     const RightOfWay way(body_.mass, motion_, other.mass, other_motion,
                          settings_.dominant_mass_ratio_threshold);
     const Vec2s offset = other.position - body_.position;
@@ -146,16 +202,20 @@ class Steering {
     const Mask ahead = avoids & (Dot(heading_, offset) > 0);
 
     // The closest approach, if this agent had its way and the other went on as it is.
-    const Vec2s relative = desired_ - other_motion.velocity;
+    const Vec2s relative =
+        desired_ + (motion_.velocity - desired_) * kOwnVelocity - other_motion.velocity;
     const Floats per_speed = Inverse(Length(relative));
     const Floats to_closest = Dot(relative, offset) * per_speed;
     const Floats miss = Cross(relative, offset) * per_speed;
-    const Floats slack = Square(preferred) - Square(miss);
+    const Floats slack = Square(radii * kMissMargin) - Square(miss);
     const Floats time_to_contact = (to_closest - Sqrt(Max(slack, 0))) * per_speed;
     const Floats urgency =
         Saturate(1 - time_to_contact * (1 / settings_.collision_prediction_time));
     const Mask threat = ahead & (to_closest > 0) & (slack > 0);
-    const Mask keep_right = miss > radii * -kKeepRightBias;
+    const Floats pace = Dot(heading_, other_motion.velocity);
+    const Floats opposed = Saturate(-pace * per_speed_);
+    const Mask keep_right = miss > radii * (opposed * -kOncomingBias - kKeepRightBias);
+
     Set(threat, sidestep_, sidestep_ + Select(keep_right, -urgency, urgency));
     Set(threat, urgency_, Max(urgency_, urgency));
 
@@ -163,24 +223,28 @@ class Steering {
     Set(avoids & (distance < preferred), separation_, separation_ - toward * crowding);
 
     const Floats drift = Cross(heading_, other_motion.velocity);
-    const Floats pace = Dot(heading_, other_motion.velocity);
     const Mask leader = ahead & (pace > 0) &
                         (Square(pace) > LengthSquared(other_motion.velocity) * Square(kSameFlow));
     Set(leader, leaders_drift_, leaders_drift_ + drift);
     Set(leader, leaders_, leaders_ + 1);
 
-    LimitClosing(present & free_ & way.yields(), toward, distance, radii, other_motion);
+    const Mask yields = present & free_ & way.yields();
+    Mask nudges =
+        yields & ~way.takes_all & (distance < radii) & (LengthSquared(other_motion.velocity) == 0);
+    if (Any(nudges))
+      nudges =
+          nudges & (LengthSquared(FetchRecords(agents_.drives.data(), rows).desired_velocity) == 0);
+    LimitClosing(yields, toward, distance, Select(nudges, radii * kNudge, radii), other_motion);
   }
 
-  // Counting on the other's velocity lets a convoy keep its pace.
   HWY_INLINE void LimitClosing(Mask yields, Vec2s toward, Floats distance, Floats radii,
                                const Motions& other) {
     const Floats spacing = radii * settings_.minimum_spacing_ratio;
     const Floats receding = Dot(toward, other.velocity);
     const float rate = 1 / seconds_;
-    const Floats soft = Max((distance - spacing * kSoftSpacing) * rate + receding, 0);
-    const Floats hard =
-        Max((distance - spacing * kHardSpacing) * (rate / 2) + Max(receding, 0) * 0.5F, 0);
+    const Floats soft = Max((distance - spacing * kSoftSpacing) * rate + receding * kSoftTrust, 0);
+    const Floats room = distance - spacing * Select(weight_ > 0, kHardSpacing, kRigidSpacing);
+    const Floats hard = Max(room * rate + Max(receding, 0), 0) * kHardShare;
     const Mask binds = yields & (Min(soft, hard) < top_speed_);
     if (!Any(binds)) return;
     limits_[limit_count_++] = {toward, Select(binds, soft, kHuge), Select(binds, hard, kHuge)};
@@ -191,8 +255,10 @@ class Steering {
 
   HWY_INLINE Vec2s Target() const {
     const Floats forward =
-        (1 - pressure_ * settings_.contact_slowdown) * (1 - urgency_ * Min(weight_, 1) * kBraking);
-    const Floats sidestep = Clamp(sidestep_, -1, 1) - pressure_ * kPressureSidestep;
+        (1 - pressure_ * settings_.contact_slowdown) * (1 - urgency_ * Min(weight_, 1) * kBraking) -
+        standoff_ * Min(weight_, 1);
+    const Floats sidestep =
+        Clamp(sidestep_, -1, 1) - pressure_ * kPressureSidestep - standoff_ * kStandoffSidestep;
     const Floats flow = leaders_drift_ * Inverse(leaders_) * settings_.lateral_flow_following;
     const Floats leftward = (sidestep * settings_.lateral_speed_ratio * speed_ + flow) * weight_;
     const Vec2s apart = ClampLength(separation_, 1) * (weight_ * settings_.separation_speed_ratio);
@@ -236,12 +302,14 @@ class Steering {
   Vec2s desired_{};
   Vec2s heading_{};
   Floats speed_{};
+  Floats per_speed_{};
   Floats top_speed_{};
   Floats weight_{};
   Floats pressure_{};
 
   Floats sidestep_{};  // Positive is left.
   Floats urgency_{};
+  Floats standoff_{};
   Vec2s separation_{};
   Floats leaders_drift_{};
   Floats leaders_{};
@@ -273,6 +341,7 @@ void SteerWide(const Tick& tick) {
     for (Row first = batch.begin; first < batch.end; first += kLanes) {
       Steering steering(tick, first);
       steering.ConsiderNeighbors(&scratch.neighbors[NeighborsAt(world.settings, first)]);
+      steering.ConsiderStandoff(&scratch.neighbors[NeighborsAt(world.settings, first)]);
       if (has_walls) steering.ConsiderWalls(tick, first, FirstLanes(batch.end - first), out);
       const Vec2s velocity = steering.Velocity(response);
       Store(velocity.x, out.x + first);

@@ -6,8 +6,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "simd/target.h"
-#include "state/census.h"
 #include "state/column.h"
+#include "state/editor.h"
 #include "state/world.h"
 #include "step/workers.h"
 
@@ -56,6 +56,25 @@ struct alignas(64) ContactBlock {
   uint32_t list_size = 0;
 };
 
+struct alignas(64) EventBlock {
+  std::vector<Event> events;
+};
+
+// An agent that has just been sent to a point with others.
+struct Marcher {
+  uint64_t point;  // Its bits.
+  Row row;
+
+  friend auto operator<=>(const Marcher&, const Marcher&) = default;
+};
+
+// An agent as its flockmates see it.
+struct Mate {
+  Vec2 heading;
+  FlockId flock;  // 0 for none.
+  uint32_t padding;
+};
+
 // What phases hand to each other. None of it outlives a step, but its memory does.
 struct Scratch {
   // For each vector of agents, a vector of rows for each rank, nearest first. An agent without a
@@ -63,6 +82,11 @@ struct Scratch {
   Column<Row> neighbors;
   // How many ranks may come into contact in the solver's later iterations.
   Column<int32_t> close_ranks;
+
+  std::vector<Marcher> marchers;
+  Column<Mate> mates;
+  // Emptied when the step publishes its events.
+  std::vector<EventBlock> goal_events;
 
   Column<float> steered_x;
   Column<float> steered_y;
@@ -84,7 +108,7 @@ struct Scratch {
 struct Tick {
   World& world;
   Scratch& scratch;
-  const Census& census;
+  const Editor& editor;
   const Workers& workers;
   const SimdTarget& simd;
   float seconds;

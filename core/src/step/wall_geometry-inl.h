@@ -72,9 +72,6 @@ HWY_INLINE WallView Select(Mask mask, const WallView& yes, const WallView& no) {
           Select(mask, yes.along, no.along), Select(mask, yes.across, no.across)};
 }
 
-// The spacing of floats near `point`, twice over.
-HWY_INLINE Floats Resolution(Vec2s point) { return (Abs(point.x) + Abs(point.y)) * 0x1p-22F; }
-
 // A box for each lane.
 struct Boxes {
   // Round the line from `a` to `b`, by `margin`. Empty outside `lanes`.

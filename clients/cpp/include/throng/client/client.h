@@ -62,6 +62,8 @@ class Client {
   absl::StatusOr<std::vector<v1::Agent>> ListAgents(const std::string& world,
                                                     const std::vector<uint64_t>& ids = {}) const;
 
+  absl::StatusOr<std::vector<v1::Flock>> ListFlocks(const std::string& world) const;
+
   std::unique_ptr<FrameReader> Watch(const v1::WatchRequest& request) const;
 
   // Returns once the first frame is there to take. A frame_window of 0 becomes 2.

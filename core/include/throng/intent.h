@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "throng/vec2.h"
+
+namespace throng {
+
+// Both are chosen by the caller, and never 0.
+using AgentId = uint64_t;
+using FlockId = uint32_t;
+
+inline constexpr size_t kMaxWaypoints = 256;
+
+// Walks through the waypoints to `position`, slows, stops and reports one kArrived. Agents sent to
+// one point pack round it, and one that is pushed off its place walks back. It avoids what is in
+// its way, but plans no route.
+struct Destination {
+  Vec2 position;
+  float speed = 0;
+  std::vector<Vec2> waypoints;
+  // Goes on from `position` to the first waypoint, for ever, and never arrives.
+  bool patrol = false;
+
+  friend bool operator==(const Destination&, const Destination&) = default;
+};
+
+// Keeps within `distance` of another agent, centre to centre, or as near as their radii allow. It
+// waits while that agent is inactive. If a step finds no such agent, it stops and reports
+// kLeaderLost.
+struct Follow {
+  AgentId agent = 0;
+  float speed = 0;
+  float distance = 0;
+
+  friend bool operator==(const Follow&, const Follow&) = default;
+};
+
+// Flies with a flock, which must exist. It stops if the flock is removed.
+struct InFlock {
+  FlockId flock = 0;
+
+  friend bool operator==(const InFlock&, const InFlock&) = default;
+};
+
+// What sets an agent's desired velocity at each step. With none, the caller does.
+using Intent = std::variant<std::monostate, Destination, Follow, InFlock>;
+
+enum class AgentStatus : uint8_t {
+  kIdle,  // It has nowhere to go.
+  kMoving,
+  kArrived,  // At rest at its destination, or beside a leader that is standing.
+  kStuck,    // It has come no nearer for three seconds, and is still trying.
+};
+
+}  // namespace throng

@@ -1,0 +1,66 @@
+#include "state/orders.h"
+
+#include <cstring>
+
+namespace throng::internal {
+
+uint32_t OrderBook::Add(Order order, std::span<const Vec2> route) {
+  order.first_point = static_cast<uint32_t>(points_.size());
+  for (const Vec2 point : route) points_.Append(point);
+  orders_.Append(order);
+  return static_cast<uint32_t>(orders_.size() - 1);
+}
+
+// By bits, since 0 and -0 are equal and yet hash differently.
+bool OrderBook::LastIs(const Destination& destination) const {
+  if (orders_.empty()) return false;
+  const auto last = static_cast<uint32_t>(orders_.size() - 1);
+  const std::span<const Vec2> route = RouteOf(last);
+  const std::vector<Vec2>& waypoints = destination.waypoints;
+  return route.size() == waypoints.size() + 1 && orders_[last].patrol == destination.patrol &&
+         std::memcmp(&route.back(), &destination.position, sizeof(Vec2)) == 0 &&
+         (waypoints.empty() ||
+          std::memcmp(route.data(), waypoints.data(), waypoints.size() * sizeof(Vec2)) == 0);
+}
+
+void OrderBook::Issue(const Intent& intent, Goal& goal, Progress& progress) {
+  goal = {};
+  progress = {};
+  if (const auto* destination = std::get_if<Destination>(&intent)) {
+    if (!LastIs(*destination)) {
+      const auto count = static_cast<uint32_t>(destination->waypoints.size() + 1);
+      Add({.point_count = count, .patrol = destination->patrol}, destination->waypoints);
+      points_.Append(destination->position);
+    }
+    progress.order = static_cast<uint32_t>(orders_.size() - 1);
+    goal.speed = destination->speed;
+    StartLeg(0, goal, progress);
+    if (destination->waypoints.empty()) goal.state |= Goal::kFresh;
+  } else if (const auto* follow = std::get_if<Follow>(&intent)) {
+    progress.order = Add({.leader = follow->agent, .distance = follow->distance}, {});
+    goal = {.speed = follow->speed, .state = Goal::kFollow};
+  } else if (const auto* member = std::get_if<InFlock>(&intent)) {
+    progress.order = member->flock;
+    goal.state = Goal::kFlock;
+  }
+}
+
+Intent OrderBook::Read(const Goal& goal, const Progress& progress) const {
+  if ((goal.state & Goal::kKinds) == 0) return {};
+  if ((goal.state & Goal::kFlock) != 0) return InFlock{progress.order};
+  const Order& order = orders_[progress.order];
+  if ((goal.state & Goal::kFollow) != 0) return Follow{order.leader, goal.speed, order.distance};
+  const std::span<const Vec2> route = RouteOf(progress.order);
+  return Destination{route.back(), goal.speed, {route.begin(), route.end() - 1}, order.patrol};
+}
+
+void OrderBook::StartLeg(uint32_t leg, Goal& goal, Progress& progress) const {
+  const std::span<const Vec2> route = RouteOf(progress.order);
+  leg %= route.size();
+  const bool passing = orders_[progress.order].patrol || leg + 1 < route.size();
+  goal.target = route[leg];
+  goal.state = Goal::kDestination | (passing ? Goal::kPassing : 0) | leg << Goal::kLegShift;
+  progress = {.order = progress.order};
+}
+
+}  // namespace throng::internal

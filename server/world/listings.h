@@ -1,0 +1,15 @@
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "throng/state.h"
+#include "throng/v1/simulation_service.pb.h"
+
+namespace throng::server {
+
+// Each gives one page, which fits a message, and leaves the epoch unset.
+absl::StatusOr<v1::ListAgentsResponse> List(const v1::ListAgentsRequest& request,
+                                            const State& state);
+absl::StatusOr<v1::ListFlocksResponse> List(const v1::ListFlocksRequest& request,
+                                            const State& state);
+
+}  // namespace throng::server
