@@ -6,6 +6,8 @@ add_library(throng_scenes
 target_include_directories(throng_scenes PUBLIC .)
 # A scene must be the same bits on every machine too.
 target_compile_options(throng_scenes PUBLIC -ffp-contract=off)
+# GCC 12 reports the unused alternatives of a std::variant that is swapped.
+target_compile_options(throng_scenes PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 target_link_libraries(throng_scenes PUBLIC throng_core)
 
 function(throng_test name)

@@ -56,7 +56,7 @@ Simulation WarmCrowd(int threads) {
     if (agent.id % 200 == 1) agent.radius = 1.2F;
     if (agent.id % 9 == 2) agent.intent = Destination{{}, kSpeed, {agent.position}, true};
     if (agent.id % 9 == 3) agent.intent = InFlock{1};
-    if (agent.id % 9 == 4) agent.intent = Follow{1, kSpeed};
+    if (agent.id % 9 == 4) agent.intent = Follow{agent.id - 1, kSpeed};
   }
   scene.flocks = Boids(1).flocks;
   Simulation simulation =

@@ -38,7 +38,7 @@ TEST(Destination, IsReachedWithoutOvershootAtAnySpeedAndTickRate) {
           ASSERT_LE(PositionOf(simulation.state(), 1).x, 5.301) << speed << " at " << rate;
           arrivals += static_cast<int>(simulation.state().events().size());
         }
-        EXPECT_THAT(PositionOf(simulation.state(), 1), IsAt(5.3F, 0, 0.101));
+        EXPECT_THAT(PositionOf(simulation.state(), 1), IsAt(5.3F, 0, 0.01));
         EXPECT_EQ(VelocityOf(simulation.state(), 1), Vec2{});
         EXPECT_EQ(arrivals, 1) << speed << " at " << rate;
       }

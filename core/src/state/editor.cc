@@ -78,8 +78,8 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
   update.ApplyTo(after);
   if (absl::Status status = CheckFlockExists(after.intent); !status.ok()) return status;
   // A held mouse button sends one order again and again, and must not keep a crowd from settling.
-  const bool repeated =
-      inputs.goal.state != 0 && update.intent == world_.orders.Read(inputs.goal, inputs.progress);
+  const bool repeated = update.intent && inputs.goal.state != 0 &&
+                        update.intent == world_.orders.Read(inputs.goal, inputs.progress);
   if (repeated) after.desired_velocity = before.desired_velocity;
   inputs.Set(Clamped(after));
   if (!repeated && (update.intent || update.desired_velocity)) {

@@ -21,10 +21,11 @@ namespace {
 
 // Lengths are in the agent's radii.
 
-// Within this of its target, an agent is there.
+// Within this of its target, and set to coast to within the second, an agent is there.
 constexpr float kThere = 0.25F;
+constexpr float kOnTarget = 0.02F;
 // Pushed this much further from its target than it came to rest, it walks back. Any less, and a
-// pack would never stop shuffling.
+// pack would never stop shuffling. One that rests on its target is stricter.
 constexpr float kDisplaced = 1;
 // Within this of a waypoint, it goes on to the next.
 constexpr float kWaypointReach = 2;
@@ -150,13 +151,15 @@ class Pursuit {
 
   HWY_INLINE void WakeIfDisplaced(Mask lanes) {
     const Mask resting = lanes & goal_.Has(Goal::kResting);
-    Mask displaced =
-        resting & (distance_ > Max(progress_.nearest, keep_distance_) + body_.radius * kDisplaced);
+    const Floats place = Max(progress_.nearest, keep_distance_);
+    const Floats slack =
+        Clamp(place, body_.radius * kThere, body_.radius * kDisplaced) + Resolution(goal_.target);
+    Mask displaced = resting & (distance_ > place + slack);
     // What kept it from its target may have gone. Looking now and then costs a resting crowd
     // little.
     if (tick_.world.tick % kTicksBetweenLooks == 0) {
-      const Mask far =
-          resting & goal_.Has(Goal::kDestination) & (distance_ > body_.radius * (2 * kBeside));
+      const Mask far = resting & goal_.Has(Goal::kDestination) &
+                       (distance_ > body_.radius * kBeside + Resolution(goal_.target));
       if (Any(far)) displaced = displaced | (far & ~WithinPack(far) & ~HeldUp(far, kLooselyBeside));
     }
     Set(displaced, goal_.state, goal_.state & ~Goal::kResting);
@@ -166,7 +169,7 @@ class Pursuit {
   HWY_INLINE void MeasureProgress(Mask lanes) {
     // A slow agent needs to have come only as far as a quarter of its speed would take it.
     const Floats stride = Min(body_.radius * kProgress, goal_.speed * (kStuckSeconds / 4));
-    const Mask keeping_up = distance_ < keep_distance_ + body_.radius;
+    const Mask keeping_up = goal_.Has(Goal::kFollow) & (distance_ < keep_distance_ + body_.radius);
     const Mask nearer = lanes & ((distance_ < progress_.nearest - stride) | keeping_up);
     Set(lanes, progress_.nearest,
         Select(nearer, distance_, Max(progress_.nearest, distance_ - body_.radius * kWrittenOff)));
@@ -181,8 +184,10 @@ class Pursuit {
   HWY_INLINE Mask RestIfThere(Mask lanes) {
     lanes = lanes & (LengthSquared(leader_velocity_) <= Square(goal_.speed * kStanding));
     const Floats margin = keep_distance_ + Max(body_.radius * kThere, Resolution(goal_.target));
+    const Floats aim = Select(goal_.Has(Goal::kFollow), margin,
+                              body_.radius * kOnTarget + Resolution(goal_.target));
     Mask rests = lanes & (distance_ <= margin) &
-                 (LengthSquared(offset_ - motion_.velocity * lag_) <= Square(margin));
+                 (LengthSquared(offset_ - motion_.velocity * lag_) <= Square(aim));
     // Only an agent that has been slowed or turned can be queueing, which spares most the look
     // round.
     const Mask hindered = lanes & ~rests & StalledFor(kHindered);
@@ -216,7 +221,9 @@ class Pursuit {
       const int lane = std::countr_zero(left);
       crowd_radius[lane] = tick_.editor.census().CrowdRadiusAt(targets.Get(lane));
     }
-    return distance_ <= Load(crowd_radius) * kPackSpread + body_.radius * 2;
+    const Floats crowd = Load(crowd_radius);
+    return (crowd > body_.radius * kPackSpread) &
+           (distance_ <= crowd * kPackSpread + body_.radius * 2);
   }
 
   // The lanes that are behind an agent which rests at the same target or stands on it, and those
@@ -236,7 +243,12 @@ class Pursuit {
       const Floats from_target = LengthSquared(goal_.target - other.position);
       const Mask packed = theirs.Has(Goal::kResting) & (from_target < Square(distance_)) &
                           (LengthSquared(theirs.target - goal_.target) < Square(radii * 0.5F));
-      const Mask blocked = beside & ~held & (packed | (from_target < Square(other.radius)));
+      // One that is only passing, or has been pushed here, will make room.
+      const Mask stays =
+          ~theirs.Has(Goal::kDestination) | (LengthSquared(theirs.target - goal_.target) <
+                                             Square(radii * settings.minimum_spacing_ratio));
+      const Mask in_the_way = stays & (from_target < Square(Max(other.radius, radii * 0.75F)));
+      const Mask blocked = beside & ~held & (packed | in_the_way);
       held = held | InSight(blocked, other.position);
     }
     return held;
@@ -244,12 +256,10 @@ class Pursuit {
 
   // Those of `lanes` with no wall between them and `points`. Arrival must not spread through one.
   HWY_INLINE Mask InSight(Mask lanes, Vec2s points) const {
-    const Mask by_wall =
-        lanes & HasAny(LoadRecords(&agents_.touches[first_]).tally, 0xFF << Touch::kObstaclesShift);
-    if (!Any(by_wall)) return lanes;
+    if (!Any(lanes) || tick_.world.obstacles->by_id().empty()) return lanes;
     const LaneArray seen(points);
     int32_t hidden[kLanes] = {};
-    for (uint32_t left = Bits(by_wall); left != 0; left &= left - 1) {
+    for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
       const int lane = std::countr_zero(left);
       hidden[lane] = !Sees(tick_.world, first_ + lane, seen.Get(lane));
     }

@@ -12,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
 namespace {
 
-// Corrections from many contacts are divided by their summed shares times this, if that is over 1.
+// Corrections shared with peers are divided by their summed shares times this, if that is over 1.
 // Added in full they overshoot, and a packed crowd shivers.
 constexpr float kRelaxation = 0.85F;
 
@@ -115,7 +115,7 @@ class Solver {
 
     const Mask pushed = deepest_ > 0;
     const Vec2s push = Select(motion_.Has(Motion::kStable), deepest_push_,
-                              total_push_ * (1 / Max(total_share_ * kRelaxation, 1)));
+                              firm_push_ + shared_push_ * (1 / Max(total_share_ * kRelaxation, 1)));
     Vec2s position = Select(pushed, body_.position + ClampLength(push, limit_), body_.position);
     if (!tick_.world.obstacles->walls().items.empty()) {
       WallCollider walls(tick_, first_, lanes_, body_.radius, moved_);
@@ -158,8 +158,10 @@ class Solver {
     const Floats amount = other.penetration * share;
     const Mask pushes = other.present & (amount > 0);
     const Vec2s push = other.normal * amount;
-    Set(pushes, total_push_, total_push_ + push);
-    Set(pushes, total_share_, total_share_ + share);
+    const Mask firm = other.way.takes_all | other.way.dominated;
+    Set(pushes & firm, firm_push_, firm_push_ + push);
+    Set(pushes & ~firm, shared_push_, shared_push_ + push);
+    Set(pushes & ~firm, total_share_, total_share_ + share);
     const Mask deepest = pushes & (other.penetration > deepest_);
     Set(deepest, deepest_, other.penetration);
     Set(deepest, deepest_push_, push);
@@ -192,7 +194,8 @@ class Solver {
   Bodies body_;
   Motions motion_;
   Vec2s moved_{};
-  Vec2s total_push_{};
+  Vec2s firm_push_{};  // From those that will not give way.
+  Vec2s shared_push_{};
   Floats total_share_{};
   Vec2s deepest_push_{};
   Floats deepest_{};

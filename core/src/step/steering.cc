@@ -34,7 +34,11 @@ constexpr float kOncomingBias = 0.3F;
 constexpr float kBraking = 0.05F;
 
 // The same for the part of its speed that leads into a wall, which cannot step aside.
-constexpr float kWallBraking = 0.8F;
+constexpr float kWallBraking = 0.5F;
+
+// Sidestep along a wall, in lateral speeds. It must outweigh the pull back towards a goal behind
+// the wall, or the agent stalls short of the end.
+constexpr float kWallSidestep = 1.4F;
 
 // Sidestep to the right at full contact pressure, in lateral speeds. It turns a deadlock into a
 // roundabout.
@@ -51,7 +55,7 @@ constexpr float kStandoffSidestep = 2.2F;
 
 // Agents close in to this share of the minimum spacing, so that the solver has something to push
 // with and a crowd can shear.
-constexpr float kSoftSpacing = 0.984F;
+constexpr float kSoftSpacing = 0.985F;
 
 // The share of the minimum spacing that no velocity may take a pair inside. Too near the soft one,
 // and a crowd sets solid; too far, and it is crushed.
@@ -73,6 +77,9 @@ constexpr float kNudge = 0.95F;
 
 // How long an agent keeps its side of an obstacle after last seeing it, in prediction times.
 constexpr float kSideMemory = 1.25F;
+
+// The share of its heading that must lead the other way for an agent to give up that side.
+constexpr float kWrongWay = 0.15F;
 
 // The furthest that an agent looks for walls, in radii. It bounds the work for a very fast one.
 constexpr float kMaxWallSight = 100;
@@ -152,8 +159,13 @@ class Steering {
   }
 
   HWY_INLINE void ConsiderWalls(const Tick& tick, Row first, Mask lanes, const SteerOutputs& out) {
-    const Floats sight =
-        Min(speed_ * settings_.collision_prediction_time, body_.radius * kMaxWallSight);
+    Floats sight = Min(speed_ * settings_.collision_prediction_time, body_.radius * kMaxWallSight);
+    if (agents_.has_goals()) {
+      // A wall at or beyond where it is going is not in its way.
+      const Goals goal = LoadRecords(&agents_.goals[first]);
+      const Floats to_go = Max(Length(goal.target - body_.position) - body_.radius * 1.5F, 0);
+      Set(goal.Has(Goal::kDestination | Goal::kFollow), sight, Min(sight, to_go));
+    }
     // The move, the skin, and the little that the solver adds in any but a crushed crowd.
     const Floats leeway = Min(top_speed_ * seconds_, body_.radius * kMaxWallSight) +
                           body_.radius * (settings_.contact_skin_ratio + 0.5F);
@@ -166,16 +178,22 @@ class Steering {
 
     // Keeping to the chosen side stops it dithering where the nearer end changes, as at a corner.
     const Floats kept = LoadRecords(&agents_.trails[first]).wall_side;
-    const Floats side = Select(kept == 0, seen.ahead.side, Select(kept > 0, 1, Floats(-1)));
+    const Vec2s normal = seen.ahead.normal;
+    Floats side = Select(kept == 0, seen.ahead.side, Select(kept > 0, 1, Floats(-1)));
+    // A side that has only led it away from its heading, until the two cancel, was the wrong one.
+    const Mask balked = (LengthSquared(motion_.velocity) < Square(speed_ * kHalted)) &
+                        (seen.ahead.urgency > 0.5F) &
+                        (Dot(heading_, Left(normal)) * side > kWrongWay);
+    Set(balked, side, -side);
     const Floats memory =
         Select(seen.ahead.urgency > 0, settings_.collision_prediction_time * kSideMemory,
                Max(Abs(kept) - seconds_, 0));
     Store(Select(memory > 0, side * memory, 0), out.wall_side + first);
 
-    const Vec2s normal = seen.ahead.normal;
     const Floats head_on = Max(-Dot(heading_, normal), 0) * Square(seen.ahead.urgency);
-    wall_turn_ = normal * (head_on * Min(weight_, 1) * kWallBraking) -
-                 Left(normal) * (side * head_on * weight_ * settings_.lateral_speed_ratio);
+    wall_turn_ =
+        normal * (head_on * Min(weight_, 1) * kWallBraking) -
+        Left(normal) * (side * head_on * weight_ * (settings_.lateral_speed_ratio * kWallSidestep));
   }
 
   // `response` is the share of the way to the target that smoothing goes in this step.
