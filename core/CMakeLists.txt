@@ -8,7 +8,8 @@ target_include_directories(throng_core_internals INTERFACE src)
 target_include_directories(throng_core_internals SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(throng_core_internals INTERFACE
   TBB::tbb hwy::hwy Threads::Threads
-  absl::btree absl::flat_hash_map absl::function_ref absl::inlined_vector absl::int128 absl::str_format)
+  absl::btree absl::flat_hash_map absl::function_ref absl::inlined_vector absl::int128
+  absl::str_format)
 target_compile_options(throng_core_internals INTERFACE
   # A fused multiply-add rounds once where other processors round twice.
   -ffp-contract=off
@@ -20,7 +21,7 @@ target_compile_definitions(throng_core_internals INTERFACE
   HWY_COMPILE_ALL_ATTAINABLE
   # Makes the fallback the one-lane scalar target with every compiler.
   HWY_BROKEN_EMU128=1
-  # SVE vectors have no size, so they cannot be members of a wide Vec2. NEON serves those processors.
+  # SVE vectors have no size, so they cannot be members of a struct. NEON serves those processors.
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 add_library(throng_core

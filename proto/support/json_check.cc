@@ -123,8 +123,11 @@ class Checker : public nlohmann::json::json_sax_t {
     return status_;
   }
 
+  // Null means "not set", which for a coordinate would quietly be 0. And JavaScript writes NaN so.
   bool null() override {
-    return !open_.empty() && !open_.back().in_list ? true : Value(Shape::kNull);
+    const Object* object = open_.empty() || open_.back().in_list ? nullptr : &open_.back();
+    return (object != nullptr && (object->field->has_presence() || object->field->is_repeated())) ||
+           Value(Shape::kNull);
   }
   bool boolean(bool value) override {
     return Scalar(value ? "true" : "false", {.is_boolean = true});

@@ -270,6 +270,7 @@ TEST(Settings, AutomaticLengthsFollowTheMedianCollidingRadius) {
   Scene scene =
       Scene().Add(Agent{.radius = 50}).Add(Agent{.radius = 50}).Add(Agent{.radius = 9000});
   for (int i = 0; i < 5; ++i) scene.Add(Agent{.radius = 1, .collision_mask = 0});
+  EXPECT_EQ(After(1, Scene()).settings_in_force(), Settings{});
   const Settings automatic = After(0, scene).settings_in_force();
   EXPECT_EQ(automatic.neighbor_distance, 300);
   EXPECT_EQ(automatic.cell_size, 300);

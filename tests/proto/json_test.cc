@@ -60,6 +60,9 @@ TEST(Json, WhatProtobufWouldLetPassIsRefused) {
       FailsWith(Code::kInvalidArgument, "radius: expected a single value, but found a list"));
   EXPECT_THAT(Read(Changed("{\"x\": 1}", "[1, 2]")),
               FailsWith(Code::kInvalidArgument, "position: expected an object"));
+  EXPECT_THAT(
+      Read(Changed("\"x\": 1", "\"x\": null")),
+      FailsWith(Code::kInvalidArgument, "position.x: expected a single value, but found null"));
   EXPECT_THAT(Read(R"({"agents": [null]})"),
               FailsWith(Code::kInvalidArgument, "agents[0]: expected an object, but found null"));
 }

@@ -45,6 +45,7 @@ Row StripEnd(std::span<const Place> places, Row begin) {
 
 GridLayout GridLayout::For(const Settings& settings, float typical_radius) {
   // An empty world needs some layout, and any will do.
+  const bool arbitrary = typical_radius == 0 && !settings.neighbor_distance && !settings.cell_size;
   if (typical_radius == 0) typical_radius = kMinRadius;
   const float distance = settings.neighbor_distance.value_or(
       std::max(kSightInRadii * typical_radius, settings.cell_size.value_or(0)));
@@ -53,7 +54,8 @@ GridLayout GridLayout::For(const Settings& settings, float typical_radius) {
                                 distance / kMostStripsPerNeighborDistance),
           .neighbor_distance = distance,
           .smallest_typical = std::min(typical_radius * kSmallestTypicalShare, largest / 2),
-          .largest_typical = largest};
+          .largest_typical = largest,
+          .arbitrary = arbitrary};
 }
 
 void Grid::Index(std::span<const Place> places, const Census& census) {

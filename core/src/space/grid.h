@@ -36,6 +36,7 @@ struct GridLayout {
 
   // `settings` with each automatic length replaced by this layout's.
   Settings FilledInto(Settings settings) const {
+    if (arbitrary) return settings;
     settings.cell_size = settings.cell_size.value_or(cell_size);
     settings.neighbor_distance = neighbor_distance;
     return settings;
@@ -45,6 +46,7 @@ struct GridLayout {
   float neighbor_distance = 0;
   float smallest_typical = 0;  // Class 0 is the radii from here
   float largest_typical = 0;   // to here.
+  bool arbitrary = false;      // There was neither a set length nor an agent to go by.
 
   friend bool operator==(const GridLayout&, const GridLayout&) = default;
 };

@@ -1,6 +1,7 @@
 #include "state/orders.h"
 
-#include <cstring>
+#include <algorithm>
+#include <bit>
 
 namespace throng::internal {
 
@@ -17,10 +18,12 @@ bool OrderBook::LastIs(const Destination& destination) const {
   const auto last = static_cast<uint32_t>(orders_.size() - 1);
   const std::span<const Vec2> route = RouteOf(last);
   const std::vector<Vec2>& waypoints = destination.waypoints;
+  const auto same = [](Vec2 a, Vec2 b) {
+    return std::bit_cast<uint64_t>(a) == std::bit_cast<uint64_t>(b);
+  };
   return route.size() == waypoints.size() + 1 && orders_[last].patrol == destination.patrol &&
-         std::memcmp(&route.back(), &destination.position, sizeof(Vec2)) == 0 &&
-         (waypoints.empty() ||
-          std::memcmp(route.data(), waypoints.data(), waypoints.size() * sizeof(Vec2)) == 0);
+         same(route.back(), destination.position) &&
+         std::equal(waypoints.begin(), waypoints.end(), route.begin(), same);
 }
 
 void OrderBook::Issue(const Intent& intent, Goal& goal, Progress& progress) {

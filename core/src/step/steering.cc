@@ -81,6 +81,13 @@ constexpr float kSideMemory = 1.25F;
 // The share of its heading that must lead the other way for an agent to give up that side.
 constexpr float kWrongWay = 0.15F;
 
+// It gives it up only at this urgency or more, or it would do so whenever it set off from rest.
+constexpr float kCloseToWall = 0.5F;
+
+// It looks for walls only up to this many radii short of its target, so that it can stop beside
+// one.
+constexpr float kRoomAtTarget = 1.5F;
+
 // The furthest that an agent looks for walls, in radii. It bounds the work for a very fast one.
 constexpr float kMaxWallSight = 100;
 
@@ -139,8 +146,8 @@ class Steering {
     }
   }
 
-  // An agent that has been stopped by one who wants the other way turns hard right, and backs off
-  // to do it. That is what unlocks two crowds that have filled a passage from both ends.
+  // An agent that has been stopped by one who wants the other way stops pressing and turns hard
+  // right. That is what unlocks two crowds that have filled a passage from both ends.
   HWY_INLINE void ConsiderStandoff(const Row* rows) {
     const Floats halt = Saturate(1 - Dot(heading_, motion_.velocity) * per_speed_ * (1 / kHalted));
     const Mask halted = (pressure_ > 0) & (halt > 0) & (weight_ > 0);
@@ -163,7 +170,8 @@ class Steering {
     if (agents_.has_goals()) {
       // A wall at or beyond where it is going is not in its way.
       const Goals goal = LoadRecords(&agents_.goals[first]);
-      const Floats to_go = Max(Length(goal.target - body_.position) - body_.radius * 1.5F, 0);
+      const Floats to_go =
+          Max(Length(goal.target - body_.position) - body_.radius * kRoomAtTarget, 0);
       Set(goal.Has(Goal::kDestination | Goal::kFollow), sight, Min(sight, to_go));
     }
     // The move, the skin, and the little that the solver adds in any but a crushed crowd.
@@ -182,7 +190,7 @@ class Steering {
     Floats side = Select(kept == 0, seen.ahead.side, Select(kept > 0, 1, Floats(-1)));
     // A side that has only led it away from its heading, until the two cancel, was the wrong one.
     const Mask balked = (LengthSquared(motion_.velocity) < Square(speed_ * kHalted)) &
-                        (seen.ahead.urgency > 0.5F) &
+                        (seen.ahead.urgency > kCloseToWall) &
                         (Dot(heading_, Left(normal)) * side > kWrongWay);
     Set(balked, side, -side);
     const Floats memory =
@@ -219,23 +227,8 @@ class Steering {
     const Mask avoids = present & way.avoids();
     const Mask ahead = avoids & (Dot(heading_, offset) > 0);
 
-    // The closest approach, if this agent had its way and the other went on as it is.
-    const Vec2s relative =
-        desired_ + (motion_.velocity - desired_) * kOwnVelocity - other_motion.velocity;
-    const Floats per_speed = Inverse(Length(relative));
-    const Floats to_closest = Dot(relative, offset) * per_speed;
-    const Floats miss = Cross(relative, offset) * per_speed;
-    const Floats slack = Square(radii * kMissMargin) - Square(miss);
-    const Floats time_to_contact = (to_closest - Sqrt(Max(slack, 0))) * per_speed;
-    const Floats urgency =
-        Saturate(1 - time_to_contact * (1 / settings_.collision_prediction_time));
-    const Mask threat = ahead & (to_closest > 0) & (slack > 0);
     const Floats pace = Dot(heading_, other_motion.velocity);
-    const Floats opposed = Saturate(-pace * per_speed_);
-    const Mask keep_right = miss > radii * (opposed * -kOncomingBias - kKeepRightBias);
-
-    Set(threat, sidestep_, sidestep_ + Select(keep_right, -urgency, urgency));
-    Set(threat, urgency_, Max(urgency_, urgency));
+    Foresee(ahead, offset, radii, other_motion.velocity, pace);
 
     const Floats crowding = Min((preferred - distance) * Inverse(preferred - radii), 1);
     Set(avoids & (distance < preferred), separation_, separation_ - toward * crowding);
@@ -249,10 +242,30 @@ class Steering {
     const Mask yields = present & free_ & way.yields();
     Mask nudges =
         yields & ~way.takes_all & (distance < radii) & (LengthSquared(other_motion.velocity) == 0);
-    if (Any(nudges))
-      nudges =
-          nudges & (LengthSquared(FetchRecords(agents_.drives.data(), rows).desired_velocity) == 0);
+    if (Any(nudges)) {
+      const Vec2s wanted = FetchRecords(agents_.drives.data(), rows).desired_velocity;
+      nudges = nudges & (LengthSquared(wanted) == 0);
+    }
     LimitClosing(yields, toward, distance, Select(nudges, radii * kNudge, radii), other_motion);
+  }
+
+  // Goes by the closest approach, if this agent had its way and the other went on as it is.
+  // `pace` is the other's speed along this agent's heading.
+  HWY_INLINE void Foresee(Mask ahead, Vec2s offset, Floats radii, Vec2s other_velocity,
+                          Floats pace) {
+    const Vec2s relative = desired_ + (motion_.velocity - desired_) * kOwnVelocity - other_velocity;
+    const Floats per_speed = Inverse(Length(relative));
+    const Floats to_closest = Dot(relative, offset) * per_speed;
+    const Floats miss = Cross(relative, offset) * per_speed;
+    const Floats slack = Square(radii * kMissMargin) - Square(miss);
+    const Floats time_to_contact = (to_closest - Sqrt(Max(slack, 0))) * per_speed;
+    const Floats urgency =
+        Saturate(1 - time_to_contact * (1 / settings_.collision_prediction_time));
+    const Mask threat = ahead & (to_closest > 0) & (slack > 0);
+    const Floats opposed = Saturate(-pace * per_speed_);
+    const Mask keep_right = miss > radii * (opposed * -kOncomingBias - kKeepRightBias);
+    Set(threat, sidestep_, sidestep_ + Select(keep_right, -urgency, urgency));
+    Set(threat, urgency_, Max(urgency_, urgency));
   }
 
   HWY_INLINE void LimitClosing(Mask yields, Vec2s toward, Floats distance, Floats radii,
