@@ -1,10 +1,22 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-add_library(throng_client cpp/src/client.cc cpp/src/session.cc cpp/src/scenario_parts.cc)
+add_library(throng_client
+  cpp/src/client.cc
+  cpp/src/mirror.cc
+  cpp/src/outbox.cc
+  cpp/src/scenario_parts.cc
+  cpp/src/session.cc)
 add_library(Throng::client ALIAS throng_client)
 target_include_directories(throng_client PUBLIC cpp/include)
-target_link_libraries(throng_client PUBLIC throng_proto Threads::Threads PRIVATE throng_grpc)
+target_link_libraries(throng_client
+  PUBLIC throng_proto Threads::Threads
+  PRIVATE throng_grpc absl::random_random)
+
+add_library(throng_load
+  ctl/load/arena.cc ctl/load/event_audit.cc ctl/load/load.cc ctl/load/player.cc ctl/load/report.cc)
+target_include_directories(throng_load PUBLIC ctl)
+target_link_libraries(throng_load PUBLIC throng_client absl::flat_hash_map absl::random_random)
 
 add_executable(throngctl ctl/demo.cc ctl/main.cc ctl/watch.cc ctl/worlds.cc)
 target_compile_definitions(throngctl PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(throngctl PRIVATE throng_client CLI11::CLI11)
+target_link_libraries(throngctl PRIVATE throng_client throng_load CLI11::CLI11)

@@ -32,14 +32,17 @@ add_library(throng_core
   src/model/checks.cc
   src/model/obstacle.cc
   src/model/outline.cc
+  src/model/query.cc
   src/model/settings.cc
   src/simd/target.cc
   src/simulation.cc
   src/snapshot/reader.cc
   src/snapshot/writer.cc
+  src/space.cc
   src/space/box_tree.cc
   src/space/grid.cc
   src/space/obstacle_set.cc
+  src/space/overlap.cc
   src/space/raycast.cc
   src/state.cc
   src/state/agent_table.cc

@@ -30,7 +30,7 @@ add_dependencies(throng_proto throng_generate)
 target_include_directories(throng_proto SYSTEM PUBLIC ${generated})
 target_include_directories(throng_proto PUBLIC support/include)
 target_link_libraries(throng_proto
-  PUBLIC protobuf::libprotobuf absl::status absl::statusor absl::str_format
+  PUBLIC protobuf::libprotobuf absl::status absl::statusor absl::str_format absl::synchronization
   PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(throng_grpc ${stubs})

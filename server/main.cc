@@ -9,6 +9,7 @@
 #include "host/log.h"
 #include "offline/run.h"
 #include "rpc/server.h"
+#include "throng/proto/process.h"
 
 namespace throng::server {
 namespace {
@@ -50,6 +51,11 @@ CLI::App* AddServe(CLI::App& app, ServerOptions& options) {
   serve->add_option("--listen", options.listen, "HOST:PORT; port 0 picks one")
       ->capture_default_str();
   AddMachineFlags(*serve, options.environment.threads, options.environment.simd);
+  serve
+      ->add_option("--keepalive-seconds", options.keepalive_seconds,
+                   "Ping clients this often, and drop those that take as long again to answer")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 3600));
   serve->add_option_function<std::string>("--log-level", SetLogLevel, "What to log (default: info)")
       ->check(CLI::IsMember({"info", "warning", "off"}));
   ForEachLimit([&](std::string name, auto member, const char* help) {
@@ -78,6 +84,7 @@ void AddRun(CLI::App& app, RunOptions& options) {
 }
 
 int Main(int argc, char** argv) {
+  proto::SkipDeadlockDetection();
   CLI::App app("Throng: a headless crowd server", "throng");
   app.set_version_flag("--version", absl::StrFormat("throng %s (simulation version %d)",
                                                     THRONG_VERSION, kSimulationVersion));

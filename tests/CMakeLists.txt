@@ -31,6 +31,7 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/motion_test.cc
   core/neighbor_search_test.cc
   core/obstacle_test.cc
+  core/overlap_test.cc
   core/raycast_test.cc
   core/settings_test.cc
   core/simulation_test.cc)
@@ -41,11 +42,16 @@ if(THRONG_BUILD_SERVER)
     proto/json_test.cc
     server/runner_test.cc
     server/world_test.cc)
-  throng_test(rpc_test LIBRARIES throng_rpc throng_grpc throng_client SOURCES
+  throng_test(rpc_test LIBRARIES throng_rpc throng_grpc throng_load SOURCES
     clients/client_test.cc
+    clients/load_test.cc
+    clients/mirror_test.cc
+    clients/session_test.cc
     server/programs_test.cc
     server/rpc_test.cc
-    support/process.cc)
+    server/view_test.cc
+    support/process.cc
+    support/relay.cc)
   target_compile_definitions(rpc_test PRIVATE THRONG_BIN_DIR="$<TARGET_FILE_DIR:throng>")
   add_dependencies(rpc_test throng throngctl)
 endif()

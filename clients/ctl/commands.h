@@ -19,6 +19,7 @@ struct CreateOptions {
 struct WatchOptions {
   std::string world;
   std::vector<std::string> columns;
+  v1::View view;  // But for the columns.
   bool json = false;
   uint64_t frames = 0;  // 0 is no end.
   double seconds = 0;   // 0 is no end.

@@ -17,7 +17,7 @@ namespace throng::ctl {
 class LiveView {
  public:
   // 0 seconds is no limit.
-  explicit LiveView(double seconds) : seconds_(seconds) {
+  explicit LiveView(double seconds, std::FILE* out = stdout) : seconds_(seconds), out_(out) {
     for (const int signal : {SIGINT, SIGTERM}) {
       static_cast<void>(std::signal(signal, [](int /*signal*/) { interrupted_ = 1; }));
     }
@@ -26,8 +26,10 @@ class LiveView {
   LiveView& operator=(const LiveView&) = delete;
   ~LiveView() {
     if (!unshown_.empty()) Print();
-    if (terminal_ && last_shown_) absl::PrintF("\n");
+    if (terminal_ && last_shown_) absl::FPrintF(out_, "\n");
   }
+
+  static bool interrupted() { return interrupted_ != 0; }
 
   // Nothing when it is time to stop.
   absl::StatusOr<std::optional<v1::Frame>> NextFrame(client::Session& session) const {
@@ -50,8 +52,8 @@ class LiveView {
   }
 
   void Print() {
-    absl::PrintF("%s%s%s", terminal_ ? "\r\033[K" : "", unshown_, terminal_ ? "" : "\n");
-    static_cast<void>(std::fflush(stdout));
+    absl::FPrintF(out_, "%s%s%s", terminal_ ? "\r\033[K" : "", unshown_, terminal_ ? "" : "\n");
+    static_cast<void>(std::fflush(out_));
     unshown_.clear();
     last_shown_ = Elapsed();
   }
@@ -59,7 +61,8 @@ class LiveView {
   static inline volatile std::sig_atomic_t interrupted_ = 0;
 
   const double seconds_;
-  const bool terminal_ = isatty(STDOUT_FILENO) != 0;
+  std::FILE* const out_;
+  const bool terminal_ = isatty(fileno(out_)) != 0;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::optional<double> last_shown_;
   std::string unshown_;

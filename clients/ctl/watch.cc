@@ -8,7 +8,7 @@ namespace throng::ctl {
 namespace {
 
 absl::StatusOr<v1::View> ViewOf(const WatchOptions& options) {
-  v1::View view;
+  v1::View view = options.view;
   for (const std::string& name : options.columns) {
     v1::Column column{};
     if (v1::Column_Parse("COLUMN_" + absl::AsciiStrToUpper(name), &column)) {

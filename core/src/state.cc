@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "snapshot/snapshot.h"
-#include "space/raycast.h"
+#include "space/overlap.h"
 #include "state/world.h"
 
 namespace throng {
@@ -60,7 +60,17 @@ std::optional<Diagnostics> AgentView::diagnostics() const {
   return world_->agents.diagnostics[row_];
 }
 
-uint64_t State::tick() const { return world_->tick; }
+Space State::space() const {
+  auto kept = std::make_shared<internal::World>();
+  kept->tick = world_->tick;
+  kept->agents.places = world_->agents.places;
+  kept->agents.bodies = world_->agents.bodies;
+  kept->agents.filters = world_->agents.filters;
+  kept->grid = world_->grid;
+  kept->obstacles = world_->obstacles;
+  return Space(std::move(kept));
+}
+
 size_t State::active_count() const { return world_->agents.size(); }
 AgentView State::active(size_t index) const { return {world_.get(), static_cast<uint32_t>(index)}; }
 size_t State::agent_count() const { return world_->by_id.size(); }
@@ -73,18 +83,51 @@ size_t State::flock_count() const { return world_->flocks->size(); }
 const Flock& State::flock(size_t index) const { return (*world_->flocks)[index]->flock(); }
 
 size_t State::LowerBound(AgentId id) const {
-  const std::span residents = world_->by_id.span();
-  return std::partition_point(residents.begin(), residents.end(),
-                              [&](const auto& resident) { return resident.id < id; }) -
+  std::span residents = world_->by_id.span();
+  if (residents.empty() || id <= residents.front().id) return 0;
+  if (id > residents.back().id) return residents.size();
+  // Ids are distinct, so the index is at most this far from either end. Where they have few gaps,
+  // as when they come from a counter, that leaves little to search.
+  const size_t last = residents.size() - 1;
+  const auto begin =
+      residents.begin() + (last - std::min<uint64_t>(residents.back().id - id, last));
+  const auto end = residents.begin() + std::min<uint64_t>(id - residents.front().id, last);
+  return std::partition_point(begin, end, [&](const auto& resident) { return resident.id < id; }) -
          residents.begin();
 }
 
 std::optional<AgentView> State::Find(AgentId id) const {
   const size_t index = LowerBound(id);
-  if (index == agent_count()) return std::nullopt;
-  const internal::Resident& resident = world_->by_id[index];
-  if (resident.id != id || resident.home.inactive) return std::nullopt;
-  return active(world_->row_of_slot[resident.home.index]);
+  return index < agent_count() && world_->by_id[index].id == id ? FindAt(index) : std::nullopt;
+}
+
+std::optional<AgentView> State::FindAt(size_t index) const {
+  const internal::Home home = world_->by_id[index].home;
+  if (home.inactive) return std::nullopt;
+  return active(world_->row_of_slot[home.index]);
+}
+
+void State::AppendAgentsIn(const Region& region, uint32_t layers,
+                           std::vector<AgentView>& agents) const {
+  const internal::AgentTable& table = world_->agents;
+  internal::ForEachRunIn(world_->grid, region, [&](internal::RowRange rows) {
+    for (internal::Row row = rows.begin; row < rows.end; ++row) {
+      const internal::Body& body = table.bodies[row];
+      if (region.Touches(body.position, body.radius) &&
+          (layers == kAllLayers || OnLayers(table.filters[row].layer, layers))) {
+        agents.push_back(active(row));
+      }
+    }
+  });
+}
+
+std::vector<ObstacleId> State::ObstaclesIn(const Region& region) const {
+  std::vector<ObstacleId> ids;
+  internal::ForEachObstacleIn(*world_->obstacles, region,
+                              [&](ObstacleId id) { ids.push_back(id); });
+  std::sort(ids.begin(), ids.end());
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
 }
 
 ObstacleList State::obstacles() const { return {world_->obstacles, &world_->obstacles->by_id()}; }
@@ -102,11 +145,6 @@ void State::AppendTouchingPairs(AgentView agent, std::vector<Event>& pairs) cons
         internal::PairEvent(EventKind::kContactEnter, agent.id(), world_->id_of_slot[partner]));
   }
   std::sort(pairs.begin() + static_cast<ptrdiff_t>(first), pairs.end());
-}
-
-absl::StatusOr<RaycastResult> State::Raycast(const Ray& ray, std::span<RaycastHit> hits) const {
-  if (absl::Status status = Validate(ray); !status.ok()) return status;
-  return internal::Raycast(*world_, ray, hits);
 }
 
 uint64_t State::Hash() const { return internal::HashWorld(*world_); }

@@ -9,50 +9,80 @@ Feed::Feed(uint64_t epoch, Publication first, const ServerLimits& limits)
     : epoch_(epoch),
       max_ticks_(limits.max_history_ticks),
       max_events_(limits.max_history_events),
+      followed_(limits.max_history_ticks, 2 * size_t{limits.max_streams}),
       latest_(std::make_shared<const Publication>(std::move(first))),
-      complete_after_(latest_->state.tick()) {}
+      complete_after_(latest_->state().tick()) {}
 
 std::shared_ptr<const Publication> Feed::Latest() const {
   const std::lock_guard lock(mutex_);
   return latest_;
 }
 
+Feed::Status Feed::status() const {
+  const std::lock_guard lock(mutex_);
+  return {latest_->state().tick(), paused_, closed_};
+}
+
 absl::StatusOr<News> Feed::After(std::optional<uint64_t> tick) const {
   const std::lock_guard lock(mutex_);
   if (!closed_.ok()) return closed_;
   if (!tick) return News{latest_};
-  if (*tick < complete_after_ || *tick > latest_->state.tick()) {
+  if (*tick < complete_after_ || *tick > latest_->state().tick()) {
     return absl::OutOfRangeError(absl::StrFormat(
         "the events after tick %d are needed, but the world has those after tick %d, up to %d "
         "(max_history_ticks is %d, max_history_events is %d)",
-        *tick, complete_after_, latest_->state.tick(), max_ticks_, max_events_));
+        *tick, complete_after_, latest_->state().tick(), max_ticks_, max_events_));
   }
-  const auto first = std::partition_point(
-      history_.begin(), history_.end(), [&](const auto& events) { return events->tick <= *tick; });
+  const auto first =
+      std::partition_point(history_.begin(), history_.end(),
+                           [&](const auto& record) { return record->tick() <= *tick; });
   return News{latest_, {first, history_.end()}};
 }
 
-void Feed::Publish(Publication publication) {
-  const uint64_t tick = publication.state.tick();
-  const std::span<const Event> events = publication.state.events();
-  auto kept =
-      events.empty()
-          ? nullptr
-          : std::make_shared<const TickEvents>(TickEvents{tick, {events.begin(), events.end()}});
+void Feed::Publish(Publication publication, std::vector<AgentId> despawned) {
+  const State& state = publication.state();
+  const uint64_t tick = state.tick();
+  std::shared_ptr<const TickRecord> record;
+  if (!state.events().empty() || !despawned.empty()) {
+    record = std::make_shared<const TickRecord>(Latest()->state(), state, std::move(despawned),
+                                                followed_.At(tick));
+  }
   // Swapped with the old one, which is then freed outside the lock.
   auto published = std::make_shared<const Publication>(std::move(publication));
-
-  const std::lock_guard lock(mutex_);
-  latest_.swap(published);
-  if (kept != nullptr) history_.push_back(std::move(kept));
-  event_count_ += events.size();
-  // The newest tick stays whatever its size, so that a reader who keeps up never fails.
-  while (!history_.empty() && history_.front()->tick < tick &&
-         (event_count_ > max_events_ || tick - history_.front()->tick >= max_ticks_)) {
-    complete_after_ = history_.front()->tick;
-    event_count_ -= history_.front()->events.size();
-    history_.pop_front();
+  {
+    const std::lock_guard lock(mutex_);
+    latest_.swap(published);
+    if (record != nullptr) {
+      event_count_ += record->weight();
+      history_.push_back(record);
+      unlocated_.push_back(record);
+    }
+    // The newest tick stays whatever its size, so that a reader who keeps up never fails.
+    while (!history_.empty() && history_.front()->tick() < tick &&
+           (event_count_ > max_events_ || tick - history_.front()->tick() >= max_ticks_)) {
+      complete_after_ = history_.front()->tick();
+      event_count_ -= history_.front()->weight();
+      history_.pop_front();
+    }
   }
+  // Each holds states until it is located, so a world that outruns the pool must do that itself.
+  LocateAllBut(2);
+}
+
+void Feed::LocateAllBut(size_t newest) {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    if (unlocated_.size() <= newest) return;
+    const std::shared_ptr<const TickRecord> record = std::move(unlocated_.front());
+    unlocated_.pop_front();
+    lock.unlock();
+    record->Locate();
+  }
+}
+
+void Feed::SetPaused(bool paused) {
+  const std::lock_guard lock(mutex_);
+  paused_ = paused;
 }
 
 void Feed::Close(absl::Status reason) {
@@ -70,6 +100,7 @@ void Feed::AddListener(std::weak_ptr<Listener> listener) {
 }
 
 void Feed::WakeListeners() {
+  LocateAllBut(0);
   std::vector<std::shared_ptr<Listener>> alive;
   {
     const std::lock_guard lock(listeners_mutex_);

@@ -7,27 +7,26 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "throng/state.h"
+#include "host/followed_agents.h"
+#include "host/tick_record.h"
 #include "throng/v1/world.pb.h"
 #include "world/limits.h"
+#include "world/timeline.h"
 
 namespace throng::server {
 
 // One tick, as readers see it.
 struct Publication {
-  State state;
-  v1::TickStats stats;
-};
+  const State& state() const { return timeline.newest(); }
 
-struct TickEvents {
-  uint64_t tick;
-  std::vector<Event> events;
+  Timeline timeline;
+  v1::TickStats stats;
 };
 
 // The newest state, and the events that led to it from some earlier tick.
 struct News {
   std::shared_ptr<const Publication> latest;
-  std::vector<std::shared_ptr<const TickEvents>> events;
+  std::vector<std::shared_ptr<const TickRecord>> records;
 };
 
 // Where a world's thread leaves its results for all other threads. The lock is held only to move
@@ -37,37 +36,55 @@ class Feed {
   class Listener {
    public:
     virtual ~Listener() = default;
-    // There is a new tick, or the feed has closed.
+    // The status has changed.
     virtual void Wake() = 0;
+  };
+
+  struct Status {
+    uint64_t tick;
+    bool paused;
+    absl::Status closed;  // The reason given to Close.
   };
 
   Feed(uint64_t epoch, Publication first, const ServerLimits& limits);
 
   uint64_t epoch() const { return epoch_; }
   std::shared_ptr<const Publication> Latest() const;
+  Status status() const;
 
   // Fails if the events after `tick` are no longer all kept, or with the reason for Close.
   absl::StatusOr<News> After(std::optional<uint64_t> tick) const;
 
+  // Has the records of the coming ticks say where the agent was.
+  void Follow(AgentId id) { followed_.Note(id, status().tick); }
+
   // It is dropped when it expires.
   void AddListener(std::weak_ptr<Listener> listener);
 
-  void Publish(Publication publication);
+  // `despawned` has the ids that were despawned on the way to this tick, in rising order.
+  void Publish(Publication publication, std::vector<AgentId> despawned);
+  void SetPaused(bool paused);
   void Close(absl::Status reason);
 
   // Takes time for each listener, so it is not for the world's thread.
   void WakeListeners();
 
  private:
+  void LocateAllBut(size_t newest);
+
   const uint64_t epoch_;
   const uint32_t max_ticks_;
   const uint32_t max_events_;
+  FollowedAgents followed_;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Publication> latest_;
-  std::deque<std::shared_ptr<const TickEvents>> history_;  // Only ticks that had events.
+  std::deque<std::shared_ptr<const TickRecord>>
+      history_;  // Only ticks in which something happened.
+  std::deque<std::shared_ptr<const TickRecord>> unlocated_;
   size_t event_count_ = 0;
   uint64_t complete_after_;  // The history has every event after this tick.
+  bool paused_ = false;
   absl::Status closed_;
 
   std::mutex listeners_mutex_;

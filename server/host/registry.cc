@@ -44,15 +44,15 @@ absl::Status Registry::CanAddLocked(const std::string& name) const {
 }
 
 absl::StatusOr<v1::World> Registry::Add(const std::string& name, World world, bool paused) {
-  const Publication first{world.state()};
+  const Publication first{world.timeline()};
   std::unique_lock lock(mutex_);
   THRONG_RETURN_IF_ERROR(CanAddLocked(name));
   const auto runner =
       std::make_shared<Runner>(name, std::move(world), paused, environment_.limits, clock_, pool_);
   worlds_[name] = runner;
   lock.unlock();
-  LogInfo(absl::StrFormat("world %s made at tick %d with %d agents", name, first.state.tick(),
-                          first.state.agent_count()));
+  LogInfo(absl::StrFormat("world %s made at tick %d with %d agents", name, first.state().tick(),
+                          first.state().agent_count()));
   return runner->Describe(first);
 }
 

@@ -1,5 +1,7 @@
 #include "host/runner.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -40,10 +42,11 @@ Runner::Runner(std::string name, World world, bool paused, const ServerLimits& l
       limits_(limits),
       clock_(clock),
       pool_(pool),
-      feed_(std::make_shared<Feed>(NewEpoch(), Publication{world.state()}, limits)),
+      feed_(std::make_shared<Feed>(NewEpoch(), Publication{world.timeline()}, limits)),
       paused_(paused && !config_.manual_step()),
       world_(std::move(world)),
       pacer_(config_.tick_rate(), limits.max_catch_up_ticks) {
+  feed_->SetPaused(paused_);
   pacer_.Start(clock_.Now());
   thread_ = std::thread(&Runner::Loop, this);
 }
@@ -72,6 +75,7 @@ void Runner::Enqueue(Job job) {
     return job(reason);
   }
   inbox_.push_back(std::move(job));
+  lock.unlock();
   wake_.notify_one();
 }
 
@@ -128,6 +132,8 @@ void Runner::SetPaused(bool paused, Reply<Published> reply) {
   Enqueue([this, paused, reply = std::move(reply)](const absl::Status& status) {
     if (!status.ok()) return reply(status);
     if (paused_.exchange(paused) && !paused) pacer_.Start(clock_.Now());
+    feed_->SetPaused(paused);
+    WakeStreams();
     AnswerWaiters();
     Answer(reply, feed_->Latest());
   });
@@ -140,6 +146,7 @@ void Runner::Save(Reply<Checkpoint> reply) {
 }
 
 void Runner::Loop() {
+  pthread_setname_np(pthread_self(), "world");
   std::vector<Job> jobs;
   for (;;) {
     {
@@ -212,10 +219,14 @@ void Runner::Tick(bool on_clock) {
     Warn(absl::StrFormat("it is overloaded, and %.1f s behind the clock", stats.lost_seconds()));
   }
   if (stats.piled_up()) Warn(kPiledUp);
-  feed_->Publish({world_.state(), std::move(stats)});
-  replies_.emplace_back([feed = feed_] { feed->WakeListeners(); });
+  feed_->Publish({world_.timeline(), std::move(stats)}, world_.TakeDespawned());
   NotePlayed();
   AnswerWaiters();
+  WakeStreams();
+}
+
+void Runner::WakeStreams() {
+  replies_.emplace_back([feed = feed_] { feed->WakeListeners(); });
 }
 
 // Those who wait for a batch that named its tick learn the outcome. If none does, the log does.
@@ -260,13 +271,13 @@ void Runner::Warn(const std::string& message) {
 
 absl::StatusOr<v1::QueryBatchResult> Runner::Query(const v1::QueryBatch& batch) const {
   absl::StatusOr<v1::QueryBatchResult> result =
-      server::Answer(batch, feed_->Latest()->state, limits_);
+      server::Answer(batch, feed_->Latest()->timeline, limits_);
   if (result.ok()) result->set_epoch(feed_->epoch());
   return result;
 }
 
 v1::World Runner::Describe(const Publication& publication) const {
-  const State& state = publication.state;
+  const State& state = publication.state();
   v1::World world;
   world.set_name(name_);
   world.set_epoch(feed_->epoch());

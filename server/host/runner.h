@@ -70,6 +70,7 @@ class Runner {
   void AdvanceStepOrder();
   void Tick(bool on_clock);
   void NotePlayed();
+  void WakeStreams();
   void AnswerWaiters();
   void Warn(const std::string& message);
   void FlushReplies();

@@ -1,29 +1,45 @@
 #include "host/thread_pool.h"
 
+#include <pthread.h>
+#include <sys/resource.h>
+
 #include <utility>
 
 namespace throng::server {
 
-ThreadPool::ThreadPool(int threads) {
-  for (int i = 0; i < threads; ++i) threads_.emplace_back(&ThreadPool::Work, this);
+namespace {
+
+// About a third of a tick's share of a busy core. A frame that waits a little costs nothing, but a
+// step that loses one of its threads stalls them all.
+constexpr int kNiceness = 5;
+
+}  // namespace
+
+ThreadPool::ThreadPool(int threads, const char* name) {
+  for (int i = 0; i < threads; ++i) threads_.emplace_back(&ThreadPool::Work, this, name);
 }
 
-ThreadPool::~ThreadPool() {
+void ThreadPool::Stop() {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
   }
   posted_.notify_all();
-  for (std::thread& thread : threads_) thread.join();
+  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
 }
 
 void ThreadPool::Post(std::function<void()> job) {
-  const std::lock_guard lock(mutex_);
-  jobs_.push_back(std::move(job));
+  {
+    const std::lock_guard lock(mutex_);
+    jobs_.push_back(std::move(job));
+  }
   posted_.notify_one();
 }
 
-void ThreadPool::Work() {
+void ThreadPool::Work(const char* name) {
+  pthread_setname_np(pthread_self(), name);
+  // On Linux this is of the calling thread alone.
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
   for (;;) {
     std::unique_lock lock(mutex_);
     posted_.wait(lock, [&] { return closing_ || !jobs_.empty(); });

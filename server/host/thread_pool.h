@@ -13,14 +13,17 @@ namespace throng::server {
 // from a step, and none waits behind one.
 class ThreadPool {
  public:
-  explicit ThreadPool(int threads);
-  // Finishes the jobs that are queued.
-  ~ThreadPool();
+  // `name` shows in top and perf.
+  ThreadPool(int threads, const char* name);
+  ~ThreadPool() { Stop(); }
 
   void Post(std::function<void()> job);
 
+  // Finishes the jobs that are queued. Later ones never run.
+  void Stop();
+
  private:
-  void Work();
+  void Work(const char* name);
 
   std::mutex mutex_;
   std::condition_variable posted_;

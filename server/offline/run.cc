@@ -160,7 +160,13 @@ class Player {
          ++next_entry_) {
       if (script[next_entry_].tick() < state.tick()) continue;
       for (const v1::Query& query : script[next_entry_].queries()) {
-        THRONG_RETURN_IF_ERROR(recorder_.WriteResult(Answer(query, state, SIZE_MAX)));
+        Allowance unlimited;
+        const absl::StatusOr<v1::QueryResult> result = Answer(query, world_.timeline(), unlimited);
+        if (!result.ok()) {
+          return absl::InvalidArgumentError(absl::StrCat(
+              "a query of the script at tick ", state.tick(), ": ", result.status().message()));
+        }
+        THRONG_RETURN_IF_ERROR(recorder_.WriteResult(*result));
       }
     }
     return recorder_.WriteTrace(state);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -8,25 +7,19 @@
 #include <utility>
 
 #include "grpcpp/support/server_callback.h"
-#include "host/thread_pool.h"
-#include "rpc/calls.h"
+#include "rpc/services.h"
+#include "rpc/wire.h"
 #include "stream/subscription.h"
+#include "throng/proto/errors.h"
 
 namespace throng::server {
 
-// What all the streams of a server share.
-struct StreamHost {
-  Registry& registry;
-  ThreadPool& pool;
-  ThreadPool& query_pool;
-  std::atomic<uint32_t> open_streams = 0;
-};
-
 // The sending half of Join and Watch.
 //
-// gRPC allows one write at a time, so there is one turn to send. Whoever wakes an idle stream takes
-// the turn and gives it to the pool, where the next message is encoded and started; the end of the
-// write passes it to the pool again. A reader that stalls therefore holds no thread and no lock.
+// gRPC allows one write at a time, so there is one turn to send. Whoever finds the stream idle and
+// something to send takes the turn and gives it to a pool, where the message is encoded and
+// started; the end of the write gives the turn back. A reader that stalls therefore holds no thread
+// or lock.
 template <typename Reactor, typename Response>
 class FrameStream : public Reactor,
                     public Feed::Listener,
@@ -39,7 +32,7 @@ class FrameStream : public Reactor,
 
   void OnWriteDone(bool ok) override {
     if (!ok) End(absl::CancelledError("the client has gone"));
-    PostTurn();
+    GiveTurnBack();
   }
 
   void OnCancel() override { End(absl::CancelledError("the client has gone")); }
@@ -50,41 +43,32 @@ class FrameStream : public Reactor,
   }
 
  protected:
-  FrameStream(StreamHost& host, grpc::CallbackServerContext& context)
-      : host_(host), context_(context) {}
+  FrameStream(Host& host, grpc::CallbackServerContext& context) : host_(host), context_(context) {}
 
   // Keeps the stream alive until gRPC is done with it. Call first. False if it was refused.
   bool Admit() {
     self_ = this->shared_from_this();
-    const absl::Status room =
-        CheckLimit("the number of streams", ++host_.open_streams, "max_streams",
-                   host_.registry.environment().limits.max_streams);
+    const absl::Status room = CheckLimit("the number of streams", ++host_.open_streams,
+                                         "max_streams", host_.limits.max_streams);
     if (!room.ok()) End(room);
     return room.ok();
   }
 
   // Starts the frames. On failure it ends the stream and returns null.
   std::shared_ptr<Runner> Subscribe(const v1::Open& request) {
-    std::unique_lock lock(mutex_);
+    const std::lock_guard lock(mutex_);
     // The context is gRPC's, and goes with the call.
     if (end_) return nullptr;
-    const auto runner = FindWorld(host_.registry, context_, request.world());
-    auto subscription = runner.ok()
-                            ? Subscription::Open(request, (*runner)->feed(), (*runner)->config())
-                            : runner.status();
-    if (subscription.ok()) {
-      subscription_ = *std::move(subscription);
-      (*runner)->feed()->AddListener(this->weak_from_this());
-    } else {
-      end_ = subscription.status();
-    }
+    const absl::StatusOr<std::shared_ptr<Runner>> runner = TrySubscribe(request);
+    if (!runner.ok()) end_ = runner.status();
     WakeLocked();
-    return end_ ? nullptr : *runner;
+    return runner.value_or(nullptr);
   }
 
-  void Send(Response answer) {
+  void Send(const Response& answer) {
+    grpc::ByteBuffer bytes = ToWire(answer);
     const std::lock_guard lock(mutex_);
-    answers_.push_back(std::move(answer));
+    answers_.push_back(std::move(bytes));
     WakeLocked();
   }
 
@@ -105,76 +89,83 @@ class FrameStream : public Reactor,
   // An answer given to Send is on its way.
   virtual void OnAnswerSent() {}
 
-  StreamHost& host() { return host_; }
+  Host& host() { return host_; }
   Subscription& subscription() { return *subscription_; }
 
  private:
-  void WakeLocked() {
-    woken_ = true;
-    if (!std::exchange(turn_taken_, true)) PostTurn();
+  using Work = Subscription::Work;
+
+  absl::StatusOr<std::shared_ptr<Runner>> TrySubscribe(const v1::Open& request) {
+    THRONG_RETURN_IF_ERROR(host_.gate.Admit(context_, request.world()));
+    auto runner = host_.registry.Find(request.world());
+    if (!runner.ok()) return runner;
+    auto subscription =
+        Subscription::Open(request, host_.views, (*runner)->feed(), (*runner)->config());
+    if (!subscription.ok()) return subscription.status();
+    subscription_ = *std::move(subscription);
+    (*runner)->feed()->AddListener(this->weak_from_this());
+    return runner;
   }
 
-  void PostTurn() {
-    host_.pool.Post([self = this->shared_from_this()] { self->TakeTurn(); });
-  }
-
-  void TakeTurn() {
-    std::unique_lock lock(mutex_);
-    do {
-      woken_ = false;
-      if (end_) {
-        // The turn is never given back, so nothing follows this.
-        const grpc::Status status = ToGrpc(*end_);
-        lock.unlock();
-        return this->Finish(status);
-      }
-      // Answers and chunks alternate, so that neither can starve the other.
-      answer_first_ = !answer_first_;
-      if ((answer_first_ && WriteAnswer(lock)) || WriteChunk(lock) || WriteAnswer(lock)) return;
-    } while (woken_ || end_);
+  void GiveTurnBack() {
+    const std::lock_guard lock(mutex_);
     turn_taken_ = false;
+    WakeLocked();
   }
 
-  // These two give up the lock if they start a write.
-  bool WriteAnswer(std::unique_lock<std::mutex>& lock) {
-    if (answers_.empty()) return false;
-    outgoing_ = std::move(answers_.front());
-    answers_.pop_front();
-    lock.unlock();
+  void WakeLocked() {
+    if (turn_taken_) return;
+    if (end_) return PostTurn(host_.pools.quick, &FrameStream::Close);
+    const Work work = subscription_ != nullptr ? subscription_->Pending() : Work::kNone;
+    // Answers and chunks alternate, so that neither can starve the other.
+    if (!answers_.empty() && (work == Work::kNone || !answered_last_)) {
+      answered_last_ = true;
+      PostTurn(host_.pools.quick, &FrameStream::WriteAnswer);
+    } else if (work != Work::kNone) {
+      answered_last_ = false;
+      PostTurn(work == Work::kHeavy ? host_.pools.large_frames : host_.pools.quick,
+               &FrameStream::WriteChunk);
+    }
+  }
+
+  void PostTurn(ThreadPool& pool, void (FrameStream::*turn)()) {
+    turn_taken_ = true;
+    pool.Post([self = this->shared_from_this(), turn] { ((*self).*turn)(); });
+  }
+
+  // The turn is never given back, so nothing follows this.
+  void Close() { this->Finish(ToGrpc(*end_)); }
+
+  void WriteAnswer() {
+    {
+      const std::lock_guard lock(mutex_);
+      outgoing_.Swap(&answers_.front());
+      answers_.pop_front();
+    }
     this->StartWrite(&outgoing_);
     OnAnswerSent();
-    return true;
   }
 
-  bool WriteChunk(std::unique_lock<std::mutex>& lock) {
-    if (subscription_ == nullptr) return false;
-    lock.unlock();
-    outgoing_ = Response();
-    absl::StatusOr<std::optional<v1::Frame>> chunk = subscription_->NextChunk();
-    if (chunk.ok() && chunk->has_value()) {
-      *outgoing_.mutable_frame() = **std::move(chunk);
-      this->StartWrite(&outgoing_);
-      return true;
-    }
-    lock.lock();
-    if (!chunk.ok() && !end_) end_ = chunk.status();
-    return false;
+  void WriteChunk() {
+    const absl::StatusOr<std::optional<Chunk>> chunk = subscription_->NextChunk();
+    if (!chunk.ok()) End(chunk.status());
+    if (!chunk.ok() || !chunk->has_value()) return GiveTurnBack();
+    outgoing_ = ToWire(**chunk, Response::kFrameFieldNumber);
+    this->StartWrite(&outgoing_);
   }
 
-  StreamHost& host_;
+  Host& host_;
   grpc::CallbackServerContext& context_;
   std::shared_ptr<FrameStream> self_;
 
   std::mutex mutex_;
   std::unique_ptr<Subscription> subscription_;  // Set once.
-  std::deque<Response> answers_;
-  std::optional<absl::Status> end_;
+  std::optional<absl::Status> end_;             // Set once.
+  std::deque<grpc::ByteBuffer> answers_;
   bool turn_taken_ = false;
-  bool woken_ = false;
+  bool answered_last_ = false;
 
-  // For whoever has the turn.
-  bool answer_first_ = false;
-  Response outgoing_;
+  grpc::ByteBuffer outgoing_;  // For whoever has the turn.
 };
 
 }  // namespace throng::server

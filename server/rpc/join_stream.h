@@ -10,20 +10,23 @@ namespace throng::server {
 
 // Reads a client's requests one at a time, which keeps its batches in order.
 class JoinStream final
-    : public FrameStream<grpc::ServerBidiReactor<v1::JoinRequest, v1::JoinResponse>,
+    : public FrameStream<grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
                          v1::JoinResponse> {
  public:
-  JoinStream(StreamHost& host, grpc::CallbackServerContext& context) : FrameStream(host, context) {}
+  JoinStream(Host& host, grpc::CallbackServerContext& context)
+      : FrameStream(host, context), rate_(host.limits.max_requests_per_second) {}
 
   void Start() {
     if (Admit()) ReadNext();
   }
 
   void OnReadDone(bool ok) override {
-    if (ok) {
-      host().pool.Post([self = Self()] { self->Handle(); });
-    } else if (!opened_) {
-      End(absl::InvalidArgumentError("the stream ended before its open"));
+    if (!ok) {
+      if (!opened_) End(absl::InvalidArgumentError("the stream ended before its open"));
+    } else if (opened_ && incoming_.Length() <= kSmallRequestBytes) {
+      Handle();
+    } else {
+      host().pools.quick.Post([self = Self()] { self->Handle(); });
     }
   }
 
@@ -31,21 +34,26 @@ class JoinStream final
   // A client that sends and does not read is not listened to beyond this many answers.
   static constexpr int kMostUnanswered = 1024;
 
+  // Up to this size, handing a request to another thread would cost more than handling it.
+  static constexpr size_t kSmallRequestBytes = 1024;
+
   std::shared_ptr<JoinStream> Self() {
     return std::static_pointer_cast<JoinStream>(shared_from_this());
   }
 
   void ReadNext() {
-    IfOpen([&] { StartRead(&request_); });
+    IfOpen([&] { StartRead(&incoming_); });
   }
 
   void Handle() {
-    if (std::exchange(opened_, true)) {
-      Dispatch();
-    } else if (request_.has_open()) {
-      runner_ = Subscribe(request_.open());
-    } else {
-      End(absl::InvalidArgumentError("the first request must be an open"));
+    v1::JoinRequest request;
+    if (const absl::Status status = FromWire(incoming_, request); !status.ok()) return End(status);
+    if (!std::exchange(opened_, true)) {
+      if (!request.has_open())
+        return End(absl::InvalidArgumentError("the first request must be an open"));
+      runner_ = Subscribe(request.open());
+    } else if (const std::shared_ptr<Runner> runner = runner_.lock()) {
+      Dispatch(request, runner);
     }
     const std::lock_guard lock(read_mutex_);
     reading_ = false;
@@ -66,23 +74,27 @@ class JoinStream final
 
   // A request counts as unanswered from here until its answer is sent, or it turns out to need
   // none.
-  void Dispatch() {
-    const uint64_t id = request_.request_id();
-    const std::shared_ptr<Runner> runner = runner_.lock();
-    if (runner == nullptr) return;
+  void Dispatch(v1::JoinRequest& request, const std::shared_ptr<Runner>& runner) {
+    const uint64_t id = request.request_id();
     Count(1);
-    switch (request_.kind_case()) {
+    if (request.acknowledge() != 0) {
+      const absl::Status status = subscription().Acknowledge(request.acknowledge());
+      if (!status.ok() || request.kind_case() == v1::JoinRequest::KIND_NOT_SET)
+        return AnswerIfRefused(id, status);
+      Wake();
+    }
+    if (const absl::Status status = rate_.Take(host().clock.Now()); !status.ok())
+      return Refuse(id, status);
+    switch (request.kind_case()) {
       case v1::JoinRequest::kCommands:
-        return Submit(*runner, id, Batch(request_.release_commands()));
+        return Submit(*runner, id, Batch(request.release_commands()));
       case v1::JoinRequest::kQueries:
-        return host().query_pool.Post(
-            [self = Self(), id, runner, batch = std::move(*request_.mutable_queries())] {
+        return host().pools.queries.Post(
+            [self = Self(), id, runner, batch = std::move(*request.mutable_queries())] {
               self->Answer(id, runner->Query(batch), &v1::JoinResponse::mutable_query_result);
             });
       case v1::JoinRequest::kView:
-        return AnswerIfRefused(id, subscription().SetView(request_.view()));
-      case v1::JoinRequest::kAcknowledge:
-        return AnswerIfRefused(id, subscription().Acknowledge(request_.acknowledge()));
+        return SetView(id, request.view());
       case v1::JoinRequest::kOpen:
         return Refuse(id, absl::FailedPreconditionError("the stream is already open"));
       case v1::JoinRequest::KIND_NOT_SET:
@@ -103,20 +115,26 @@ class JoinStream final
     });
   }
 
+  void SetView(uint64_t id, const v1::View& view) {
+    const absl::StatusOr<v1::ViewResult> result = subscription().SetView(view);
+    if (id == 0) return AnswerIfRefused(id, result.status());
+    Answer(id, result, &v1::JoinResponse::mutable_view_result);
+  }
+
   template <typename T>
   void Answer(uint64_t id, absl::StatusOr<T> result, T* (v1::JoinResponse::*field)()) {
     if (!result.ok()) return Refuse(id, result.status());
     v1::JoinResponse response;
     response.set_request_id(id);
     *(response.*field)() = *std::move(result);
-    Send(std::move(response));
+    Send(response);
   }
 
   void Refuse(uint64_t id, const absl::Status& status) {
     v1::JoinResponse response;
     response.set_request_id(id);
     *response.mutable_error() = proto::ToError(status);
-    Send(std::move(response));
+    Send(response);
   }
 
   void AnswerIfRefused(uint64_t id, const absl::Status& status) {
@@ -125,7 +143,8 @@ class JoinStream final
     Wake();
   }
 
-  v1::JoinRequest request_;
+  grpc::ByteBuffer incoming_;
+  RateLimit rate_;
   bool opened_ = false;
   std::weak_ptr<Runner> runner_;  // A stalled stream must not keep a deleted world in memory.
 

@@ -17,9 +17,7 @@ namespace {
 // A client that has stopped reading never hears that its stream has ended.
 constexpr std::chrono::seconds kShutdownGrace{1};
 
-// Without pings, a frozen client would hold its streams for ever.
-constexpr int kKeepaliveMs = 20'000;
-constexpr int kShortestClientPingMs = 5'000;
+constexpr int kShortestClientPingMs = 500;
 
 // Each WorldService call in progress has one.
 constexpr int kMostBlockingThreads = 256;
@@ -46,11 +44,13 @@ absl::Status Resolve(Environment& environment) {
   return absl::OkStatus();
 }
 
-void Configure(grpc::ServerBuilder& builder, const ServerLimits& limits) {
+void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
+  const ServerLimits& limits = options.environment.limits;
   // With it, a second server on the same port would start and take half the connections.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveMs);
+  // Without pings, a frozen client would hold its streams for ever.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 1000 * options.keepalive_seconds);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 1000 * options.keepalive_seconds);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
@@ -67,12 +67,12 @@ struct Server::Parts {
 
   const ServerOptions options;
   // Two at least, so that one large chunk does not hold up every small answer.
-  std::optional<ThreadPool> pool{std::max(options.environment.threads, 2)};
-  std::optional<ThreadPool> query_pool{std::max(options.environment.threads, 2)};
-  Registry registry{options.environment, *options.clock, *pool};
-  const std::unique_ptr<grpc::Service> worlds = MakeWorldService(registry);
-  const std::unique_ptr<grpc::Service> simulation =
-      MakeSimulationService(registry, *pool, *query_pool);
+  Pools pools{std::max(options.environment.threads, 2)};
+  Registry registry{options.environment, *options.clock, pools.quick};
+  Gate gate{options.environment.limits.max_requests_per_second, *options.clock};
+  Host host{registry, gate, pools, *options.clock};
+  const std::unique_ptr<grpc::Service> worlds = MakeWorldService(host);
+  const std::unique_ptr<grpc::Service> simulation = MakeSimulationService(host);
   std::unique_ptr<grpc::Server> grpc;
   std::string address;
 };
@@ -89,7 +89,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
 
   auto parts = std::make_unique<Parts>(std::move(options));
   grpc::ServerBuilder builder;
-  Configure(builder, parts->options.environment.limits);
+  Configure(builder, parts->options);
   int port = 0;
   builder.AddListeningPort(parts->options.listen, grpc::InsecureServerCredentials(), &port);
   builder.RegisterService(parts->worlds.get()).RegisterService(parts->simulation.get());
@@ -113,9 +113,8 @@ Server::~Server() {
   parts_->registry.Close();
   parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   parts_->grpc.reset();
-  // Their last jobs may still refer to the services, and a query's may post a reply.
-  parts_->query_pool.reset();
-  parts_->pool.reset();
+  // Their last jobs may still refer to the services.
+  parts_->pools.Stop();
 }
 
 const std::string& Server::address() const { return parts_->address; }

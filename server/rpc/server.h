@@ -13,6 +13,8 @@ struct ServerOptions {
   std::string listen = "127.0.0.1:50051";  // Port 0 picks one.
   Environment environment;
   std::shared_ptr<Clock> clock = std::make_shared<Clock>();
+  // A connection is pinged this often, and dropped if it takes as long again to answer.
+  int keepalive_seconds = 20;
 };
 
 // The worlds and the gRPC services in front of them. Destroying it ends every stream with

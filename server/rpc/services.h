@@ -1,16 +1,47 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "grpcpp/impl/service_type.h"
 #include "host/registry.h"
 #include "host/thread_pool.h"
+#include "rpc/gate.h"
+#include "stream/shared_view.h"
 
 namespace throng::server {
 
-std::unique_ptr<grpc::Service> MakeWorldService(Registry& registry);
-// Queries, listings and hashes can take long, so they have a pool apart from frames and replies.
-std::unique_ptr<grpc::Service> MakeSimulationService(Registry& registry, ThreadPool& pool,
-                                                     ThreadPool& query_pool);
+// Work that can take long has threads of its own, so that it delays nothing small.
+struct Pools {
+  explicit Pools(int threads)
+      : quick(threads, "streams"),
+        large_frames(threads, "large frames"),
+        queries(threads, "queries") {}
+
+  // Each of these may post to any other, so all must stop before the first is destroyed.
+  void Stop() {
+    queries.Stop();
+    large_frames.Stop();
+    quick.Stop();
+  }
+
+  ThreadPool quick;  // Requests, replies and most frames.
+  ThreadPool large_frames;
+  ThreadPool queries;  // Also listings and hashes.
+};
+
+// What the calls of a server share.
+struct Host {
+  Registry& registry;
+  Gate& gate;
+  Pools& pools;
+  Clock& clock;
+  const ServerLimits& limits = registry.environment().limits;
+  ViewTable views{limits.max_view_agents};
+  std::atomic<uint32_t> open_streams = 0;
+};
+
+std::unique_ptr<grpc::Service> MakeWorldService(Host& host);
+std::unique_ptr<grpc::Service> MakeSimulationService(Host& host);
 
 }  // namespace throng::server

@@ -1,4 +1,4 @@
-#include "rpc/calls.h"
+
 #include "rpc/frame_stream.h"
 #include "rpc/join_stream.h"
 #include "rpc/services.h"
@@ -12,17 +12,21 @@ namespace {
 using Context = grpc::CallbackServerContext;
 using Unary = grpc::ServerUnaryReactor;
 
-class WatchStream final
-    : public FrameStream<grpc::ServerWriteReactor<v1::WatchResponse>, v1::WatchResponse> {
- public:
-  WatchStream(StreamHost& host, Context& context) : FrameStream(host, context) {}
+using Bytes = grpc::ByteBuffer;
 
-  void Start(const v1::WatchRequest& request) {
+class WatchStream final : public FrameStream<grpc::ServerWriteReactor<Bytes>, v1::WatchResponse> {
+ public:
+  WatchStream(Host& host, Context& context) : FrameStream(host, context) {}
+
+  void Start(const Bytes& bytes) {
+    if (!Admit()) return;
+    v1::WatchRequest request;
+    if (const absl::Status status = FromWire(bytes, request); !status.ok()) return End(status);
     v1::Open open;
     open.set_world(request.world());
     *open.mutable_view() = request.view();
     if (request.has_resume()) *open.mutable_resume() = request.resume();
-    if (Admit()) Subscribe(open);
+    Subscribe(open);
   }
 };
 
@@ -34,19 +38,23 @@ void Finish(Unary* call, absl::StatusOr<T> result, T* field) {
   call->Finish(status);
 }
 
-class SimulationService final : public v1::SimulationService::CallbackService {
- public:
-  SimulationService(Registry& registry, ThreadPool& pool, ThreadPool& query_pool)
-      : host_{registry, pool, query_pool} {}
+using Generated = v1::SimulationService;
+using Methods = Generated::WithRawCallbackMethod_Join<Generated::WithRawCallbackMethod_Watch<
+    Generated::WithCallbackMethod_Submit<Generated::WithCallbackMethod_Query<
+        Generated::WithCallbackMethod_Step<Generated::WithCallbackMethod_ListAgents<
+            Generated::WithCallbackMethod_ListFlocks<Generated::Service>>>>>>>;
 
-  grpc::ServerBidiReactor<v1::JoinRequest, v1::JoinResponse>* Join(Context* context) override {
+class SimulationService final : public Methods {
+ public:
+  explicit SimulationService(Host& host) : host_(host) {}
+
+  grpc::ServerBidiReactor<Bytes, Bytes>* Join(Context* context) override {
     const auto stream = std::make_shared<JoinStream>(host_, *context);
     stream->Start();
     return stream.get();
   }
 
-  grpc::ServerWriteReactor<v1::WatchResponse>* Watch(Context* context,
-                                                     const v1::WatchRequest* request) override {
+  grpc::ServerWriteReactor<Bytes>* Watch(Context* context, const Bytes* request) override {
     const auto stream = std::make_shared<WatchStream>(host_, *context);
     stream->Start(*request);
     return stream.get();
@@ -54,7 +62,7 @@ class SimulationService final : public v1::SimulationService::CallbackService {
 
   Unary* Submit(Context* context, const v1::SubmitRequest* request,
                 v1::SubmitResponse* response) override {
-    return OnPool(host_.pool, *context, request->world(), [=](Runner& runner, Unary* call) {
+    return OnPool(host_.pools.quick, *context, request->world(), [=](Runner& runner, Unary* call) {
       runner.Submit(
           std::make_shared<const v1::CommandBatch>(request->batch()),
           [=](Outcome outcome) { Finish(call, std::move(outcome), response->mutable_result()); });
@@ -63,21 +71,22 @@ class SimulationService final : public v1::SimulationService::CallbackService {
 
   Unary* Query(Context* context, const v1::QueryRequest* request,
                v1::QueryResponse* response) override {
-    return OnPool(host_.query_pool, *context, request->world(), [=](Runner& runner, Unary* call) {
-      Finish(call, runner.Query(request->batch()), response->mutable_result());
-    });
+    return OnPool(host_.pools.queries, *context, request->world(),
+                  [=](Runner& runner, Unary* call) {
+                    Finish(call, runner.Query(request->batch()), response->mutable_result());
+                  });
   }
 
   Unary* Step(Context* context, const v1::StepRequest* request,
               v1::StepResponse* response) override {
-    ThreadPool* hasher = &host_.query_pool;
-    return OnPool(host_.pool, *context, request->world(), [=](Runner& runner, Unary* call) {
+    ThreadPool* hasher = &host_.pools.queries;
+    return OnPool(host_.pools.quick, *context, request->world(), [=](Runner& runner, Unary* call) {
       response->set_epoch(runner.feed()->epoch());
       runner.Step(*request, [=](const absl::StatusOr<Runner::Published>& last) {
-        if (last.ok()) response->set_tick((*last)->state.tick());
+        if (last.ok()) response->set_tick((*last)->state().tick());
         if (!last.ok() || !request->include_hash()) return call->Finish(ToGrpc(last.status()));
         hasher->Post([=] {
-          response->set_hash(HashText((*last)->state.Hash()));
+          response->set_hash(HashText((*last)->state().Hash()));
           call->Finish(grpc::Status::OK);
         });
       });
@@ -97,8 +106,8 @@ class SimulationService final : public v1::SimulationService::CallbackService {
  private:
   template <typename Request, typename Response>
   Unary* Page(Context& context, const Request* request, Response* response) {
-    return OnPool(host_.query_pool, context, request->world(), [=](Runner& runner, Unary* call) {
-      auto page = List(*request, runner.feed()->Latest()->state);
+    return OnPool(host_.pools.queries, context, request->world(), [=](Runner& runner, Unary* call) {
+      auto page = List(*request, runner.feed()->Latest()->state());
       if (page.ok()) page->set_epoch(runner.feed()->epoch());
       Finish(call, std::move(page), response);
     });
@@ -108,7 +117,8 @@ class SimulationService final : public v1::SimulationService::CallbackService {
   template <typename Work>
   Unary* OnPool(ThreadPool& pool, Context& context, const std::string& world, Work work) {
     Unary* call = context.DefaultReactor();
-    const auto runner = FindWorld(host_.registry, context, world);
+    const absl::Status admitted = host_.gate.Admit(context, world);
+    const auto runner = admitted.ok() ? host_.registry.Find(world) : admitted;
     if (runner.ok()) {
       pool.Post([runner = *runner, call, work] { work(*runner, call); });
     } else {
@@ -117,14 +127,13 @@ class SimulationService final : public v1::SimulationService::CallbackService {
     return call;
   }
 
-  StreamHost host_;
+  Host& host_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeSimulationService(Registry& registry, ThreadPool& pool,
-                                                     ThreadPool& query_pool) {
-  return std::make_unique<SimulationService>(registry, pool, query_pool);
+std::unique_ptr<grpc::Service> MakeSimulationService(Host& host) {
+  return std::make_unique<SimulationService>(host);
 }
 
 }  // namespace throng::server

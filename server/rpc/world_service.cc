@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <future>
 
-#include "rpc/calls.h"
 #include "rpc/services.h"
+#include "throng/proto/errors.h"
 #include "throng/v1/world_service.grpc.pb.h"
 #include "world/translate.h"
 
@@ -27,11 +27,12 @@ absl::StatusOr<T> Await(const Start& start) {
 
 class WorldService final : public v1::WorldService::Service {
  public:
-  explicit WorldService(Registry& registry)
-      : registry_(registry), environment_(registry.environment()) {}
+  explicit WorldService(Host& host)
+      : gate_(host.gate), registry_(host.registry), environment_(registry_.environment()) {}
 
-  grpc::Status GetServerInfo(Context* /*context*/, const v1::GetServerInfoRequest* /*request*/,
+  grpc::Status GetServerInfo(Context* context, const v1::GetServerInfoRequest* /*request*/,
                              v1::GetServerInfoResponse* response) override {
+    if (const absl::Status status = gate_.Admit(*context, ""); !status.ok()) return ToGrpc(status);
     response->set_version(THRONG_VERSION);
     response->set_simulation_version(kSimulationVersion);
     response->set_simd(environment_.simd);
@@ -54,17 +55,18 @@ class WorldService final : public v1::WorldService::Service {
 
   grpc::Status GetWorld(Context* context, const v1::GetWorldRequest* request,
                         v1::GetWorldResponse* response) override {
-    const auto runner = FindWorld(registry_, *context, request->world());
+    const auto runner = Find(*context, request->world());
     if (!runner.ok()) return ToGrpc(runner.status());
     const Runner::Published latest = (*runner)->feed()->Latest();
     *response->mutable_world() = (*runner)->Describe(*latest);
     if (request->include_hash())
-      response->mutable_world()->set_hash(HashText(latest->state.Hash()));
+      response->mutable_world()->set_hash(HashText(latest->state().Hash()));
     return grpc::Status::OK;
   }
 
-  grpc::Status ListWorlds(Context* /*context*/, const v1::ListWorldsRequest* request,
+  grpc::Status ListWorlds(Context* context, const v1::ListWorldsRequest* request,
                           v1::ListWorldsResponse* response) override {
+    if (const absl::Status status = gate_.Admit(*context, ""); !status.ok()) return ToGrpc(status);
     const uint32_t size =
         request->page_size() == 0 ? kLargestPage : std::min(request->page_size(), kLargestPage);
     for (const auto& runner : registry_.List(request->page_token(), size + 1)) {
@@ -79,7 +81,7 @@ class WorldService final : public v1::WorldService::Service {
 
   grpc::Status UpdateWorld(Context* context, const v1::UpdateWorldRequest* request,
                            v1::UpdateWorldResponse* response) override {
-    const auto runner = FindWorld(registry_, *context, request->world());
+    const auto runner = Find(*context, request->world());
     if (!runner.ok()) return ToGrpc(runner.status());
     absl::StatusOr<Runner::Published> latest = (*runner)->feed()->Latest();
     if (request->has_paused()) {
@@ -92,11 +94,11 @@ class WorldService final : public v1::WorldService::Service {
 
   grpc::Status DeleteWorld(Context* context, const v1::DeleteWorldRequest* request,
                            v1::DeleteWorldResponse* response) override {
-    const absl::Status routed = CheckWorldHeader(*context, request->world());
-    const auto runner = routed.ok() ? registry_.Remove(request->world()) : routed;
+    const absl::Status admitted = gate_.Admit(*context, request->world());
+    const auto runner = admitted.ok() ? registry_.Remove(request->world()) : admitted;
     if (!runner.ok()) return ToGrpc(runner.status());
     response->set_epoch((*runner)->feed()->epoch());
-    response->set_tick((*runner)->feed()->Latest()->state.tick());
+    response->set_tick((*runner)->feed()->Latest()->state().tick());
     return grpc::Status::OK;
   }
 
@@ -117,7 +119,7 @@ class WorldService final : public v1::WorldService::Service {
 
   grpc::Status ExportSnapshot(Context* context, const v1::ExportSnapshotRequest* request,
                               grpc::ServerWriter<v1::ExportSnapshotResponse>* writer) override {
-    const auto runner = FindWorld(registry_, *context, request->world());
+    const auto runner = Find(*context, request->world());
     if (!runner.ok()) return ToGrpc(runner.status());
     const auto checkpoint = Await<Checkpoint>([&](auto reply) { (*runner)->Save(reply); });
     if (!checkpoint.ok()) return ToGrpc(checkpoint.status());
@@ -146,8 +148,14 @@ class WorldService final : public v1::WorldService::Service {
   }
 
  private:
+  absl::StatusOr<std::shared_ptr<Runner>> Find(const Context& context,
+                                               const std::string& name) const {
+    THRONG_RETURN_IF_ERROR(gate_.Admit(context, name));
+    return registry_.Find(name);
+  }
+
   absl::Status CanAdd(const Context& context, const std::string& name) const {
-    THRONG_RETURN_IF_ERROR(CheckWorldHeader(context, name));
+    THRONG_RETURN_IF_ERROR(gate_.Admit(context, name));
     return registry_.CanAdd(name);
   }
 
@@ -188,14 +196,15 @@ class WorldService final : public v1::WorldService::Service {
     return added.status();
   }
 
+  Gate& gate_;
   Registry& registry_;
   const Environment& environment_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeWorldService(Registry& registry) {
-  return std::make_unique<WorldService>(registry);
+std::unique_ptr<grpc::Service> MakeWorldService(Host& host) {
+  return std::make_unique<WorldService>(host);
 }
 
 }  // namespace throng::server

@@ -1,47 +1,49 @@
 #include "stream/columns.h"
 
+#include <bit>
+#include <type_traits>
+
 #include "absl/strings/str_format.h"
 #include "world/translate.h"
 
 namespace throng::server {
 namespace {
 
+using Out = v1::AgentColumns;
+
 constexpr size_t kLongestVarint = 10;
 
-void WriteContacts(const ContactState& contact, v1::AgentColumns& out) {
-  out.add_agent_contacts(contact.agent_contact_count);
-  out.add_obstacle_contacts(contact.obstacle_contact_count);
-  out.add_blocking_contacts(contact.blocking_agent_contact_count);
-  out.add_forward_penetration(contact.forward_penetration_pressure);
-  out.add_combined_normal_x(contact.combined_normal.x);
-  out.add_combined_normal_y(contact.combined_normal.y);
-  out.add_touching(contact.is_touching());
+template <typename Sink>
+void ForEachValueOf(const ContactState& contact, Sink& sink) {
+  sink(&Out::add_agent_contacts, contact.agent_contact_count);
+  sink(&Out::add_obstacle_contacts, contact.obstacle_contact_count);
+  sink(&Out::add_blocking_contacts, contact.blocking_agent_contact_count);
+  sink(&Out::add_forward_penetration, contact.forward_penetration_pressure);
+  sink(&Out::add_combined_normal_x, contact.combined_normal.x);
+  sink(&Out::add_combined_normal_y, contact.combined_normal.y);
+  sink(&Out::add_touching, contact.is_touching());
 }
 
-void WriteConstraint(const Constraint& constraint, v1::AgentColumns& out) {
-  out.add_constraint_agent(constraint.agent);
-  out.add_constraint_normal_x(constraint.normal.x);
-  out.add_constraint_normal_y(constraint.normal.y);
-  out.add_allowed_normal_speed(constraint.allowed_normal_speed);
-  out.add_constraint_blocks_movement(constraint.blocks_movement);
-  out.add_constraint_is_dominant(constraint.is_dominant);
+template <typename Sink>
+void ForEachValueOf(const Constraint& constraint, Sink& sink) {
+  sink(&Out::add_constraint_agent, constraint.agent);
+  sink(&Out::add_constraint_normal_x, constraint.normal.x);
+  sink(&Out::add_constraint_normal_y, constraint.normal.y);
+  sink(&Out::add_allowed_normal_speed, constraint.allowed_normal_speed);
+  sink(&Out::add_constraint_blocks_movement, constraint.blocks_movement);
+  sink(&Out::add_constraint_is_dominant, constraint.is_dominant);
 }
 
-void WriteDiagnostics(const Diagnostics& diagnostics, v1::AgentColumns& out) {
-  out.add_neighbor_count(diagnostics.neighbor_count);
-  out.add_lower_priority_contacts(diagnostics.lower_priority_contacts);
-  out.add_equal_priority_contacts(diagnostics.equal_priority_contacts);
-  out.add_higher_priority_contacts(diagnostics.higher_priority_contacts);
-  out.add_constraint_mass(diagnostics.other_mass);
-  out.add_constraint_radius(diagnostics.other_radius);
-  out.add_constraint_penetration(diagnostics.penetration);
-  out.add_constraint_correction_limit(diagnostics.correction_limit);
-}
-
-void WritePair(Vec2 v, google::protobuf::RepeatedField<float>* x,
-               google::protobuf::RepeatedField<float>* y) {
-  x->Add(v.x);
-  y->Add(v.y);
+template <typename Sink>
+void ForEachValueOf(const Diagnostics& diagnostics, Sink& sink) {
+  sink(&Out::add_neighbor_count, diagnostics.neighbor_count);
+  sink(&Out::add_lower_priority_contacts, diagnostics.lower_priority_contacts);
+  sink(&Out::add_equal_priority_contacts, diagnostics.equal_priority_contacts);
+  sink(&Out::add_higher_priority_contacts, diagnostics.higher_priority_contacts);
+  sink(&Out::add_constraint_mass, diagnostics.other_mass);
+  sink(&Out::add_constraint_radius, diagnostics.other_radius);
+  sink(&Out::add_constraint_penetration, diagnostics.penetration);
+  sink(&Out::add_constraint_correction_limit, diagnostics.correction_limit);
 }
 
 }  // namespace
@@ -51,13 +53,13 @@ absl::StatusOr<ColumnSet> ColumnSet::For(const v1::View& view, const v1::WorldCo
   for (const int column : view.columns()) {
     if (column == v1::COLUMN_UNSPECIFIED || !v1::Column_IsValid(column)) {
       return absl::InvalidArgumentError(
-          absl::StrFormat("view.columns has %d, which is no column that this server has", column));
+          absl::StrFormat("columns has %d, which is no column that this server has", column));
     }
     set.bits_ |= 1U << column;
   }
   if (set.Has(v1::COLUMN_DIAGNOSTICS) && !config.diagnostics()) {
     return absl::FailedPreconditionError(
-        "view.columns has COLUMN_DIAGNOSTICS, but the world was made without diagnostics");
+        "columns has COLUMN_DIAGNOSTICS, but the world was made without diagnostics");
   }
   if (set.bits_ == 0) set.bits_ = 1U << v1::COLUMN_POSITION | 1U << v1::COLUMN_VELOCITY;
   if (view.omit_agents()) set.bits_ = 0;
@@ -73,25 +75,52 @@ size_t ColumnSet::bytes_per_agent() const {
          cost(v1::COLUMN_STATUS, 1) + cost(v1::COLUMN_FLOCK, 5);
 }
 
-void ColumnSet::Write(const State& state, size_t begin, size_t end, v1::AgentColumns& out) const {
-  for (size_t index = begin; index < end; ++index) {
-    const AgentView agent = state.active(index);
-    out.add_ids(agent.id());
-    if (Has(v1::COLUMN_POSITION)) WritePair(agent.position(), out.mutable_x(), out.mutable_y());
-    if (Has(v1::COLUMN_VELOCITY)) WritePair(agent.velocity(), out.mutable_vx(), out.mutable_vy());
-    if (Has(v1::COLUMN_RADIUS)) out.add_radius(agent.radius());
-    if (Has(v1::COLUMN_LAYER)) out.add_layer(agent.layer());
-    if (Has(v1::COLUMN_STATUS)) out.add_status(ToProto(agent.status()));
-    if (Has(v1::COLUMN_FLOCK)) out.add_flock(agent.flock());
-    if (Has(v1::COLUMN_MOVED_POSITION)) {
-      WritePair(agent.moved_position(), out.mutable_moved_x(), out.mutable_moved_y());
+ColumnSet ColumnSet::WithoutVectors() const {
+  ColumnSet rest = *this;
+  for (const VectorColumn& vector : kVectorColumns) rest.bits_ &= ~(1U << vector.column);
+  return rest;
+}
+
+// Calls `sink(&AgentColumns::add_something, value)`.
+template <typename Sink>
+void ColumnSet::ForEachValue(AgentView agent, Sink sink) const {
+  const auto pair = [&](Vec2 value, auto x, auto y) {
+    sink(x, value.x);
+    sink(y, value.y);
+  };
+  if (Has(v1::COLUMN_POSITION)) pair(agent.position(), &Out::add_x, &Out::add_y);
+  if (Has(v1::COLUMN_VELOCITY)) pair(agent.velocity(), &Out::add_vx, &Out::add_vy);
+  if (Has(v1::COLUMN_MOVED_POSITION))
+    pair(agent.moved_position(), &Out::add_moved_x, &Out::add_moved_y);
+  if (Has(v1::COLUMN_RADIUS)) sink(&Out::add_radius, agent.radius());
+  if (Has(v1::COLUMN_LAYER)) sink(&Out::add_layer, agent.layer());
+  if (Has(v1::COLUMN_STATUS)) sink(&Out::add_status, ToProto(agent.status()));
+  if (Has(v1::COLUMN_FLOCK)) sink(&Out::add_flock, agent.flock());
+  if (Has(v1::COLUMN_CONTACTS)) ForEachValueOf(agent.contact(), sink);
+  if (Has(v1::COLUMN_CONSTRAINT))
+    ForEachValueOf(agent.contact().constraint.value_or(Constraint{}), sink);
+  if (Has(v1::COLUMN_DIAGNOSTICS))
+    ForEachValueOf(agent.diagnostics().value_or(Diagnostics{}), sink);
+}
+
+void ColumnSet::Append(AgentView agent, Out& out) const {
+  out.add_ids(agent.id());
+  ForEachValue(agent, [&](auto add, auto value) { (out.*add)(value); });
+}
+
+uint64_t ColumnSet::Digest(AgentView agent) const {
+  uint64_t digest = 0;
+  ForEachValue(agent, [&]<typename T>(auto /*add*/, T value) {
+    if constexpr (std::is_floating_point_v<T>) {
+      digest ^= std::bit_cast<uint32_t>(value);
+    } else {
+      digest ^= static_cast<uint64_t>(value);
     }
-    if (Has(v1::COLUMN_CONTACTS)) WriteContacts(agent.contact(), out);
-    if (Has(v1::COLUMN_CONSTRAINT))
-      WriteConstraint(agent.contact().constraint.value_or(Constraint{}), out);
-    if (Has(v1::COLUMN_DIAGNOSTICS))
-      WriteDiagnostics(agent.diagnostics().value_or(Diagnostics{}), out);
-  }
+    // Each of these steps can be undone, so none of them can hide a difference.
+    digest *= 0x9E3779B97F4A7C15;
+    digest ^= digest >> 29;
+  });
+  return digest;
 }
 
 }  // namespace throng::server

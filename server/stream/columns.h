@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -10,22 +11,42 @@
 
 namespace throng::server {
 
+// A column that a delta frame rounds and sends as changes.
+struct VectorColumn {
+  v1::Column column;
+  Vec2 (AgentView::*value)() const;
+  v1::Steps* (v1::AgentDeltas::*steps)();
+};
+
+inline constexpr std::array<VectorColumn, 3> kVectorColumns = {{
+    {v1::COLUMN_POSITION, &AgentView::position, &v1::AgentDeltas::mutable_position},
+    {v1::COLUMN_VELOCITY, &AgentView::velocity, &v1::AgentDeltas::mutable_velocity},
+    {v1::COLUMN_MOVED_POSITION, &AgentView::moved_position,
+     &v1::AgentDeltas::mutable_moved_position},
+}};
+
 // The agent columns that a view asks for.
 class ColumnSet {
  public:
   static absl::StatusOr<ColumnSet> For(const v1::View& view, const v1::WorldConfig& config);
 
-  // False for a view without agents.
-  bool has_agents() const { return bits_ != 0; }
+  bool empty() const { return bits_ == 0; }
+  bool Has(v1::Column column) const { return (bits_ >> column & 1) != 0; }
+  ColumnSet WithoutVectors() const;
 
   // The most that one agent can add to a message.
   size_t bytes_per_agent() const;
 
-  // Writes the active agents from `begin` up to `end`.
-  void Write(const State& state, size_t begin, size_t end, v1::AgentColumns& out) const;
+  void Append(AgentView agent, v1::AgentColumns& out) const;
+
+  // Differs whenever one of the agent's values does, and all but surely when several do.
+  uint64_t Digest(AgentView agent) const;
+
+  friend bool operator==(const ColumnSet&, const ColumnSet&) = default;
 
  private:
-  bool Has(v1::Column column) const { return (bits_ >> column & 1) != 0; }
+  template <typename Sink>
+  void ForEachValue(AgentView agent, Sink sink) const;
 
   uint32_t bits_ = 0;
 };

@@ -2,87 +2,125 @@
 
 #include <algorithm>
 
+#include "stream/agent_encoder.h"
 #include "world/translate.h"
 
 namespace throng::server {
 namespace {
-
-// Well under 1 MiB, so that results on the same stream do not wait long behind a chunk.
-constexpr size_t kChunkBytes = 512 << 10;
 
 // The most that each can add to a message.
 constexpr size_t kIdBytes = 10;
 constexpr size_t kEventBytes = 40;
 constexpr size_t kObstacleBytes = 64;
 constexpr size_t kPointBytes = 12;
+static_assert(kObstacleBytes + kPointBytes * kMaxObstaclePoints <= ChunkWriter::kChunkBytes);
+
+void WriteObstacles(const ObstacleList& before, const ObstacleList& after, ChunkWriter& out) {
+  if (before == after) return;
+  size_t old = 0;
+  const size_t old_count = before != nullptr ? before->size() : 0;
+  const auto remove = [&] {
+    out.WithRoomFor(kIdBytes).add_removed_obstacles((*before)[old++]->id);
+  };
+  for (const std::shared_ptr<const Obstacle>& obstacle : *after) {
+    while (old < old_count && (*before)[old]->id < obstacle->id) remove();
+    const bool known = old < old_count && (*before)[old]->id == obstacle->id;
+    if (!known || (*before)[old] != obstacle) {
+      ToProto(
+          *obstacle,
+          *out.WithRoomFor(kObstacleBytes + kPointBytes * EdgeCount(*obstacle)).add_obstacles());
+    }
+    old += known;
+  }
+  while (old < old_count) remove();
+}
+
+// Calls `visit(item)` for what was in the view at the record's tick, as TickRecord::Select numbers
+// it.
+template <typename Visitor>
+void ForEachItem(const TickRecord& record, const ViewSpec& spec, const State& newest,
+                 Visitor visit) {
+  if (spec.everywhere() && spec.layers == kAllLayers) {
+    for (size_t i = 0; i < record.events().size() + record.despawned().size(); ++i) visit(i);
+    return;
+  }
+  std::optional<Region> region;
+  if (!record.Follows(spec.follows)) {
+    region = spec.RegionIn(newest);
+  } else if (const std::optional<Vec2> position = record.PositionOf(spec.follows)) {
+    region = spec.region.Moved(*position);
+  }
+  if (!region) return;
+  for (const uint32_t item : record.Select(region->Grown(spec.margin), spec.layers)) visit(item);
+}
+
+// A resuming reader has no picture here to compare with, so it is told of despawns by their place.
+void WriteEvents(const ViewSpec& spec, const News& news, bool resuming, ChunkWriter& out) {
+  std::vector<AgentId> despawned;
+  for (const std::shared_ptr<const TickRecord>& record : news.records) {
+    const std::span events = record->events();
+    ForEachItem(*record, spec, news.latest->state(), [&](size_t item) {
+      if (item < events.size()) {
+        ToProto(events[item], record->tick(), *out.WithRoomFor(kEventBytes).add_events());
+      } else if (resuming && !spec.format.columns.empty()) {
+        despawned.push_back(record->despawned()[item - events.size()]);
+      }
+    });
+  }
+  std::sort(despawned.begin(), despawned.end());
+  despawned.erase(std::unique(despawned.begin(), despawned.end()), despawned.end());
+  for (const AgentId id : despawned) out.WithRoomFor(kIdBytes).add_despawned(id);
+}
+
+// Only one agent of a pair lists it, and that one may be out of view, but not by much.
+void WriteTouchingPairs(const ViewSpec& spec, const State& state, ChunkWriter& out) {
+  const std::optional<Region> region = spec.RegionIn(state);
+  if (!region) return;
+  std::vector<AgentView> agents;
+  state.AppendAgentsIn(*region, spec.layers, agents);
+  float largest = 0;
+  for (const AgentView agent : agents) largest = std::max(largest, agent.radius());
+  agents.clear();
+  const float skin = state.settings().contact_skin_ratio;
+  state.AppendAgentsIn(region->Grown(2 * largest * (1 + 2 * skin)), kAllLayers, agents);
+
+  const auto in_view = [&](AgentId id) {
+    const std::optional<AgentView> agent = state.Find(id);
+    return agent && OnLayers(agent->layer(), spec.layers) &&
+           region->Touches(agent->position(), agent->radius());
+  };
+  std::vector<Event> pairs;
+  for (const AgentView agent : agents) {
+    pairs.clear();
+    state.AppendTouchingPairs(agent, pairs);
+    for (const Event& pair : pairs) {
+      if (!in_view(pair.agent) && !in_view(pair.other)) continue;
+      v1::Frame& chunk = out.WithRoomFor(2 * kIdBytes);
+      chunk.add_touching_pairs(pair.agent);
+      chunk.add_touching_pairs(pair.other);
+    }
+  }
+}
 
 }  // namespace
 
-v1::Frame FrameEncoder::NextChunk() {
-  const Publication& latest = *contents_.news.latest;
-  v1::Frame chunk;
-  chunk.set_epoch(contents_.epoch);
-  chunk.set_tick(latest.state.tick());
-  chunk.set_sequence(contents_.sequence);
-  chunk.set_agent_count(contents_.columns.has_agents() ? latest.state.active_count() : 0);
-  *chunk.mutable_stats() = latest.stats;
-  room_ = kChunkBytes;
-  chunk.set_last_chunk(AddObstacles(chunk) && AddEvents(chunk) && AddTouchingPairs(chunk) &&
-                       AddAgents(chunk));
-  return chunk;
-}
+EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const News& news,
+                         const Bookmark& from, const Picture& to) {
+  const bool first = from.picture == nullptr;
+  v1::Frame header;
+  header.set_epoch(epoch);
+  header.set_tick(to.tick);
+  header.set_events_after(from.tick.value_or(to.tick));
+  header.set_first(first);
+  header.set_agent_count(to.ids.size());
+  *header.mutable_stats() = news.latest->stats;
 
-bool FrameEncoder::Take(size_t bytes) {
-  if (bytes > room_) return false;
-  room_ -= bytes;
-  return true;
-}
-
-bool FrameEncoder::AddObstacles(v1::Frame& chunk) {
-  static_assert(kObstacleBytes + kPointBytes * kMaxObstaclePoints <= kChunkBytes);
-  for (; next_obstacle_ < contents_.obstacles.size(); ++next_obstacle_) {
-    const Obstacle& obstacle = *contents_.obstacles[next_obstacle_];
-    if (!Take(kObstacleBytes + kPointBytes * EdgeCount(obstacle))) return false;
-    ToProto(obstacle, *chunk.add_obstacles());
-  }
-  for (; next_removed_ < contents_.removed_obstacles.size(); ++next_removed_) {
-    if (!Take(kIdBytes)) return false;
-    chunk.add_removed_obstacles(contents_.removed_obstacles[next_removed_]);
-  }
-  return true;
-}
-
-bool FrameEncoder::AddEvents(v1::Frame& chunk) {
-  for (; next_tick_ < contents_.news.events.size(); ++next_tick_, next_event_ = 0) {
-    const TickEvents& tick = *contents_.news.events[next_tick_];
-    for (; next_event_ < tick.events.size(); ++next_event_) {
-      if (!Take(kEventBytes)) return false;
-      ToProto(tick.events[next_event_], tick.tick, *chunk.add_events());
-    }
-  }
-  return true;
-}
-
-bool FrameEncoder::AddTouchingPairs(v1::Frame& chunk) {
-  const State& state = contents_.news.latest->state;
-  while (contents_.list_touching_pairs) {
-    for (; !pairs_.empty(); pairs_.pop_back()) {
-      if (!Take(2 * kIdBytes)) return false;
-      chunk.add_touching_pairs(pairs_.back().agent);
-      chunk.add_touching_pairs(pairs_.back().other);
-    }
-    if (next_pair_owner_ == state.active_count()) break;
-    state.AppendTouchingPairs(state.active(next_pair_owner_++), pairs_);
-  }
-  return true;
-}
-
-bool FrameEncoder::AddAgents(v1::Frame& chunk) {
-  const size_t total = chunk.agent_count();
-  const size_t end = std::min(total, next_agent_ + room_ / contents_.columns.bytes_per_agent());
-  contents_.columns.Write(contents_.news.latest->state, next_agent_, end, *chunk.mutable_agents());
-  next_agent_ = end;
-  return end == total;
+  ChunkWriter out(std::move(header));
+  WriteObstacles(first ? nullptr : from.picture->obstacles, to.obstacles, out);
+  WriteEvents(spec, news, first, out);
+  if (!from.tick) WriteTouchingPairs(spec, news.latest->state(), out);
+  WriteAgents(news, from.picture.get(), to, out);
+  return std::move(out).Finish();
 }
 
 }  // namespace throng::server

@@ -1,51 +1,24 @@
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <optional>
 
 #include "host/feed.h"
-#include "stream/columns.h"
-#include "throng/v1/frame.pb.h"
+#include "stream/chunk_writer.h"
+#include "stream/picture.h"
 
 namespace throng::server {
 
-// Cuts one frame into chunks, one at a time as the connection takes them. So a stream costs one
-// chunk of memory, however large the world.
-class FrameEncoder {
- public:
-  struct Contents {
-    uint64_t epoch;
-    uint64_t sequence;
-    News news;
-    ColumnSet columns;
-    bool list_touching_pairs;
-    std::vector<std::shared_ptr<const Obstacle>> obstacles;
-    std::vector<ObstacleId> removed_obstacles;
-  };
+// How far a reader has got.
+struct Bookmark {
+  std::shared_ptr<const Picture> picture;  // Null before a stream's first frame.
+  std::optional<uint64_t> tick;            // Empty then too, unless it is resuming.
 
-  explicit FrameEncoder(Contents contents) : contents_(std::move(contents)) {}
-
-  // The last one has `last_chunk` set.
-  v1::Frame NextChunk();
-
- private:
-  // Each adds what fits in `room_`, and returns whether its part of the frame is done.
-  bool AddObstacles(v1::Frame& chunk);
-  bool AddEvents(v1::Frame& chunk);
-  bool AddTouchingPairs(v1::Frame& chunk);
-  bool AddAgents(v1::Frame& chunk);
-
-  bool Take(size_t bytes);
-
-  const Contents contents_;
-  size_t room_ = 0;
-  size_t next_obstacle_ = 0;
-  size_t next_removed_ = 0;
-  size_t next_tick_ = 0;
-  size_t next_event_ = 0;
-  size_t next_pair_owner_ = 0;
-  std::vector<Event> pairs_;  // Of one agent, and yet to be added.
-  size_t next_agent_ = 0;
+  friend bool operator==(const Bookmark&, const Bookmark&) = default;
 };
+
+// The frame that takes a reader from `from` to `to`. `news` is what has happened between them.
+EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const News& news,
+                         const Bookmark& from, const Picture& to);
 
 }  // namespace throng::server

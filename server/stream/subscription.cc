@@ -4,8 +4,16 @@
 #include "throng/proto/errors.h"
 
 namespace throng::server {
+namespace {
+
+// A frame past either of these takes about a millisecond.
+constexpr size_t kHeavyAgents = 10'000;
+constexpr size_t kHeavyBytes = 128 << 10;
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Subscription>> Subscription::Open(const v1::Open& request,
+                                                                 ViewTable& views,
                                                                  std::shared_ptr<Feed> feed,
                                                                  const v1::WorldConfig& config) {
   if (request.has_resume() && request.resume().epoch() != feed->epoch()) {
@@ -14,19 +22,23 @@ absl::StatusOr<std::unique_ptr<Subscription>> Subscription::Open(const v1::Open&
         request.resume().epoch(), feed->epoch()));
   }
   std::unique_ptr<Subscription> subscription(
-      new Subscription(std::move(feed), config, request.frame_window()));
-  THRONG_RETURN_IF_ERROR(subscription->SetView(request.view()));
-  if (request.has_resume()) subscription->last_tick_ = request.resume().after_tick();
+      new Subscription(views, std::move(feed), config, request.frame_window()));
+  THRONG_RETURN_IF_ERROR(subscription->SetView(request.view()).status());
+  if (request.has_resume()) subscription->bookmark_.tick = request.resume().after_tick();
   return subscription;
 }
 
-absl::Status Subscription::SetView(const v1::View& view) {
-  const absl::StatusOr<ColumnSet> columns = ColumnSet::For(view, config_);
-  if (!columns.ok()) return columns.status();
+absl::StatusOr<v1::ViewResult> Subscription::SetView(const v1::View& view) {
+  const absl::StatusOr<ViewSpec> spec = ViewSpec::For(view, config_);
+  if (!spec.ok()) return spec.status();
+  std::shared_ptr<SharedView> shared = views_.Get(feed_, *spec);
+  THRONG_RETURN_IF_ERROR(shared->CheckSize());
   const std::lock_guard lock(mutex_);
-  columns_ = *columns;
+  view_.swap(shared);
   view_changed_ = true;
-  return absl::OkStatus();
+  v1::ViewResult result;
+  result.set_sequence(sent_ + 1);
+  return result;
 }
 
 absl::Status Subscription::Acknowledge(uint64_t sequence) {
@@ -39,47 +51,41 @@ absl::Status Subscription::Acknowledge(uint64_t sequence) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<v1::Frame>> Subscription::NextChunk() {
-  if (!encoder_) THRONG_RETURN_IF_ERROR(BeginFrame());
-  if (!encoder_) return std::nullopt;
-  v1::Frame chunk = encoder_->NextChunk();
-  if (chunk.last_chunk()) encoder_.reset();
-  return chunk;
+bool Subscription::FrameIsDue(const Feed::Status& feed) const {
+  if (window_ != 0 && sent_ - acknowledged_ >= window_) return false;
+  if (view_changed_) return true;
+  return feed.tick > bookmark_.tick && (feed.paused || view_->IsDue(*bookmark_.tick, feed.tick));
 }
 
-absl::Status Subscription::BeginFrame() {
+Subscription::Work Subscription::Pending() const {
+  const Feed::Status feed = feed_->status();
+  const std::lock_guard lock(mutex_);
+  if (frame_ != nullptr || !feed.closed.ok()) return Work::kLight;
+  if (!FrameIsDue(feed)) return Work::kNone;
+  return heavy_ || view_changed_ ? Work::kHeavy : Work::kLight;
+}
+
+absl::StatusOr<std::optional<Chunk>> Subscription::NextChunk() {
+  const Feed::Status feed = feed_->status();
   std::unique_lock lock(mutex_);
-  if (window_ != 0 && sent_ - acknowledged_ >= window_) return feed_->After(std::nullopt).status();
-  absl::StatusOr<News> news = feed_->After(last_tick_);
-  if (!news.ok()) return news.status();
-  const State state = news->latest->state;
-  if (!std::exchange(view_changed_, false) && state.tick() == last_tick_) return absl::OkStatus();
-  FrameEncoder::Contents contents{.epoch = feed_->epoch(),
-                                  .sequence = ++sent_,
-                                  .news = *std::move(news),
-                                  .columns = columns_,
-                                  .list_touching_pairs = !last_tick_.has_value()};
-  lock.unlock();
-  DiffObstacles(state, contents);
-  last_tick_ = state.tick();
-  encoder_.emplace(std::move(contents));
-  return absl::OkStatus();
-}
-
-void Subscription::DiffObstacles(const State& state, FrameEncoder::Contents& contents) {
-  const ObstacleList before = std::exchange(obstacles_sent_, state.obstacles());
-  if (before == obstacles_sent_) return;
-  size_t old = 0;
-  const size_t old_count = before != nullptr ? before->size() : 0;
-  for (const std::shared_ptr<const Obstacle>& obstacle : *obstacles_sent_) {
-    while (old < old_count && (*before)[old]->id < obstacle->id) {
-      contents.removed_obstacles.push_back((*before)[old++]->id);
-    }
-    const bool known = old < old_count && (*before)[old]->id == obstacle->id;
-    if (!known || (*before)[old] != obstacle) contents.obstacles.push_back(obstacle);
-    old += known;
+  if (frame_ == nullptr) {
+    THRONG_RETURN_IF_ERROR(feed.closed);
+    if (!FrameIsDue(feed)) return std::nullopt;
+    view_changed_ = false;
+    ++sent_;
+    const std::shared_ptr<SharedView> view = view_;
+    lock.unlock();
+    auto frame = view->FrameAfter(bookmark_);
+    if (!frame.ok()) return frame.status();
+    lock.lock();
+    frame_ = *std::move(frame);
+    bookmark_ = frame_->reached;
+    heavy_ = bookmark_.picture->ids.size() > kHeavyAgents || frame_->chunks[0].size() > kHeavyBytes;
+    next_chunk_ = 0;
   }
-  while (old < old_count) contents.removed_obstacles.push_back((*before)[old++]->id);
+  Chunk chunk{{frame_, &frame_->chunks[next_chunk_]}, sent_};
+  if (++next_chunk_ == frame_->chunks.size()) frame_ = nullptr;
+  return chunk;
 }
 
 }  // namespace throng::server

@@ -3,49 +3,63 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "host/feed.h"
-#include "stream/frame_encoder.h"
+#include "stream/shared_view.h"
 #include "throng/v1/simulation_service.pb.h"
 
 namespace throng::server {
 
+// One message of a stream: a serialised v1::Frame, to be sent with `sequence` added.
+struct Chunk {
+  std::shared_ptr<const std::string> bytes;
+  uint64_t sequence;
+};
+
 // Decides what one stream is sent next. It queues nothing: whenever the reader is ready, it gets
-// the newest state and the events that it has not had.
+// the newest state and the events that it has not had. Any thread may call it, but only one at a
+// time may be in NextChunk.
 class Subscription {
  public:
+  enum class Work : uint8_t { kNone, kLight, kHeavy };
+
   static absl::StatusOr<std::unique_ptr<Subscription>> Open(const v1::Open& request,
+                                                            ViewTable& views,
                                                             std::shared_ptr<Feed> feed,
                                                             const v1::WorldConfig& config);
 
-  // Any thread may call these two.
-  absl::Status SetView(const v1::View& view);
+  absl::StatusOr<v1::ViewResult> SetView(const v1::View& view);
   absl::Status Acknowledge(uint64_t sequence);
 
-  // Empty if there is nothing to send now. An error ends the stream. One thread at a time.
-  absl::StatusOr<std::optional<v1::Frame>> NextChunk();
+  // What NextChunk would have to do.
+  Work Pending() const;
+
+  // Empty if there is nothing to send now. An error ends the stream.
+  absl::StatusOr<std::optional<Chunk>> NextChunk();
 
  private:
-  Subscription(std::shared_ptr<Feed> feed, v1::WorldConfig config, uint32_t window)
-      : feed_(std::move(feed)), config_(std::move(config)), window_(window) {}
+  Subscription(ViewTable& views, std::shared_ptr<Feed> feed, v1::WorldConfig config,
+               uint32_t window)
+      : views_(views), feed_(std::move(feed)), config_(std::move(config)), window_(window) {}
 
-  absl::Status BeginFrame();
-  void DiffObstacles(const State& state, FrameEncoder::Contents& contents);
+  bool FrameIsDue(const Feed::Status& feed) const;
 
+  ViewTable& views_;
   const std::shared_ptr<Feed> feed_;
   const v1::WorldConfig config_;
   const uint32_t window_;
 
-  std::mutex mutex_;
-  ColumnSet columns_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<SharedView> view_;
   bool view_changed_ = false;
   uint64_t sent_ = 0;
   uint64_t acknowledged_ = 0;
-
-  std::optional<uint64_t> last_tick_;
-  ObstacleList obstacles_sent_;
-  std::optional<FrameEncoder> encoder_;
+  Bookmark bookmark_;
+  std::shared_ptr<const SharedView::Frame> frame_;  // Until its last chunk is taken.
+  size_t next_chunk_ = 0;
+  bool heavy_ = true;  // Going by the last frame.
 };
 
 }  // namespace throng::server

@@ -27,6 +27,10 @@ struct ServerLimits {
   uint32_t max_catch_up_ticks = 5;
   uint32_t max_history_ticks = 18'000;
   uint32_t max_history_events = 2'000'000;
+  uint32_t max_rewind_ticks = 300;
+  uint32_t max_query_work = 4'000'000;
+  uint32_t max_view_agents = Limits{}.max_agents;
+  uint32_t max_requests_per_second = 50'000;
 };
 
 // Calls `visit(name, &ServerLimits::member, help)` for each.
@@ -51,6 +55,12 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_catch_up_ticks", &L::max_catch_up_ticks, "Ticks that a late world runs back to back");
   visit("max_history_ticks", &L::max_history_ticks, "Ticks for which a world keeps its events");
   visit("max_history_events", &L::max_history_events, "Events that a world keeps");
+  visit("max_rewind_ticks", &L::max_rewind_ticks, "The most ticks a world may keep for queries");
+  visit("max_query_work", &L::max_query_work,
+        "Agents and walls that a batch of queries may look at");
+  visit("max_view_agents", &L::max_view_agents, "Agents in a view");
+  visit("max_requests_per_second", &L::max_requests_per_second,
+        "From one Join stream, or other calls from one connection");
 }
 
 // RESOURCE_EXHAUSTED if `value` is past `limit`.

@@ -9,22 +9,31 @@
 namespace throng::server {
 namespace {
 
-constexpr uint32_t kDefaultHits = 16;
+constexpr uint32_t kDefaultRayHits = 16;
+constexpr uint32_t kDefaultOverlapHits = 256;
 
 // Keeps a reply under 1 MiB.
 constexpr size_t kMostHitsInReply = 16'384;
 
-uint32_t HitsWanted(const v1::Raycast& raycast) {
-  return raycast.has_max_hits() ? raycast.max_hits() : kDefaultHits;
+uint32_t HitsWanted(const v1::Query& query) {
+  if (query.has_nearest()) return query.nearest().has_count() ? query.nearest().count() : 1;
+  if (query.has_overlap()) {
+    return query.overlap().has_max_hits() ? query.overlap().max_hits() : kDefaultOverlapHits;
+  }
+  return query.raycast().has_max_hits() ? query.raycast().max_hits() : kDefaultRayHits;
 }
 
 absl::Status Check(const v1::Query& query, const ServerLimits& limits) {
-  if (!query.has_raycast()) {
-    return absl::InvalidArgumentError("the query is empty, or of a kind that this server lacks");
+  THRONG_RETURN_IF_ERROR(QueryFromProto(query).status());
+  if (query.has_nearest()) {
+    return CheckLimit("count", query.nearest().count(), "max_query_hits", limits.max_query_hits);
   }
-  THRONG_RETURN_IF_ERROR(RayFromProto(query.raycast()).status());
-  return CheckLimit("max_hits", query.raycast().max_hits(), "max_query_hits",
-                    limits.max_query_hits);
+  return CheckLimit("max_hits", std::max(query.raycast().max_hits(), query.overlap().max_hits()),
+                    "max_query_hits", limits.max_query_hits);
+}
+
+absl::Status InQuery(int index, const absl::Status& status) {
+  return proto::At(absl::StrCat("queries[", index, "]"), status);
 }
 
 }  // namespace
@@ -33,35 +42,52 @@ absl::Status CheckQueries(const Queries& queries, const ServerLimits& limits) {
   THRONG_RETURN_IF_ERROR(CheckLimit("the number of queries", queries.size(), "max_batch_queries",
                                     limits.max_batch_queries));
   for (int i = 0; i < queries.size(); ++i) {
-    if (const absl::Status status = Check(queries[i], limits); !status.ok()) {
-      return proto::At(absl::StrCat("queries[", i, "]"), status);
-    }
+    if (const absl::Status status = Check(queries[i], limits); !status.ok())
+      return InQuery(i, status);
   }
   return absl::OkStatus();
 }
 
-v1::QueryResult Answer(const v1::Query& query, const State& state, size_t most_hits) {
-  const size_t possible = state.active_count() + state.obstacles()->size();
-  std::vector<RaycastHit> hits(
-      std::min({size_t{HitsWanted(query.raycast())}, most_hits, possible}));
-  const RaycastResult found = *state.Raycast(*RayFromProto(query.raycast()), hits);
+absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& timeline,
+                                       Allowance& allowance) {
+  const absl::StatusOr<const Space*> space =
+      timeline.At(query.has_tick() ? query.tick() : timeline.newest().tick());
+  if (!space.ok()) return space.status();
+  std::vector<Hit> hits(std::min<size_t>(HitsWanted(query), allowance.hits));
+  const AnyQuery question = *QueryFromProto(query);
+  const absl::StatusOr<Found> found =
+      query.has_raycast() ? (*space)->Raycast(std::get<Ray>(question), hits, allowance.work)
+                          : (*space)->Overlap(std::get<Probe>(question), hits, allowance.work);
+  if (!found.ok()) return found.status();
+  allowance.hits -= found->hit_count;
+  allowance.work -= found->work;
+
   v1::QueryResult result;
-  result.set_tick(state.tick());
-  result.set_truncated(found.truncated);
-  for (size_t i = 0; i < found.hit_count; ++i) ToProto(hits[i], *result.add_hits());
+  result.set_tick((*space)->tick());
+  // There being more than the nearest few is no news.
+  result.set_truncated(found->truncated &&
+                       (!query.has_nearest() || hits.size() < HitsWanted(query)));
+  for (size_t i = 0; i < found->hit_count; ++i) ToProto(hits[i], *result.add_hits());
   return result;
 }
 
-absl::StatusOr<v1::QueryBatchResult> Answer(const v1::QueryBatch& batch, const State& state,
+absl::StatusOr<v1::QueryBatchResult> Answer(const v1::QueryBatch& batch, const Timeline& timeline,
                                             const ServerLimits& limits) {
   THRONG_RETURN_IF_ERROR(CheckQueries(batch.queries(), limits));
-  v1::QueryBatchResult result;
-  result.set_tick(state.tick());
-  size_t room = kMostHitsInReply;
-  for (const v1::Query& query : batch.queries()) {
-    room -= (*result.add_results() = Answer(query, state, room)).hits_size();
+  v1::QueryBatchResult results;
+  results.set_tick(timeline.newest().tick());
+  Allowance allowance{.hits = kMostHitsInReply, .work = limits.max_query_work};
+  for (int i = 0; i < batch.queries_size(); ++i) {
+    absl::StatusOr<v1::QueryResult> result = Answer(batch.queries(i), timeline, allowance);
+    if (absl::IsResourceExhausted(result.status())) {
+      result = absl::ResourceExhaustedError(absl::StrFormat(
+          "the batch would look at more than max_query_work, which is %d agents and walls",
+          limits.max_query_work));
+    }
+    if (!result.ok()) return InQuery(i, result.status());
+    *results.add_results() = *std::move(result);
   }
-  return result;
+  return results;
 }
 
 }  // namespace throng::server

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+
 #include "absl/status/statusor.h"
-#include "throng/state.h"
 #include "throng/v1/query.pb.h"
 #include "world/limits.h"
+#include "world/timeline.h"
 
 namespace throng::server {
 
@@ -11,11 +14,18 @@ using Queries = google::protobuf::RepeatedPtrField<v1::Query>;
 
 absl::Status CheckQueries(const Queries& queries, const ServerLimits& limits);
 
-// The query must have been checked. Gives at most `most_hits`, whatever it asks for.
-v1::QueryResult Answer(const v1::Query& query, const State& state, size_t most_hits);
+// What is left for the rest of a batch.
+struct Allowance {
+  size_t hits = SIZE_MAX;
+  size_t work = SIZE_MAX;
+};
+
+// The query must have been checked.
+absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& timeline,
+                                       Allowance& allowance);
 
 // Checks and answers a client's batch, within the size of one message. Leaves the epoch unset.
-absl::StatusOr<v1::QueryBatchResult> Answer(const v1::QueryBatch& batch, const State& state,
+absl::StatusOr<v1::QueryBatchResult> Answer(const v1::QueryBatch& batch, const Timeline& timeline,
                                             const ServerLimits& limits);
 
 }  // namespace throng::server

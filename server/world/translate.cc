@@ -11,13 +11,6 @@ namespace {
 
 using Points = google::protobuf::RepeatedPtrField<v1::Vec2>;
 
-// Each is checked against every hit.
-constexpr int kMaxIgnored = 1024;
-
-absl::Status Required(const char* field) {
-  return absl::InvalidArgumentError(absl::StrCat(field, " is required"));
-}
-
 template <typename T>
 absl::StatusOr<T> Validated(T value) {
   THRONG_RETURN_IF_ERROR(Validate(value));
@@ -93,6 +86,10 @@ const google::protobuf::FieldDescriptor* SettingField(const char* name) {
 
 }  // namespace
 
+absl::Status Required(const char* field) {
+  return absl::InvalidArgumentError(absl::StrCat(field, " is required"));
+}
+
 absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message) {
   if (!message.has_position()) return Required("position");
   if (!message.has_radius()) return Required("radius");
@@ -146,25 +143,6 @@ absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message) {
       return Required("one of circle, segment, polyline and polygon");
   }
   return Validated(std::move(obstacle));
-}
-
-absl::StatusOr<Ray> RayFromProto(const v1::Raycast& message) {
-  if (!message.has_origin()) return Required("origin");
-  if (!message.has_distance()) return Required("distance");
-  if (message.ignore_size() > kMaxIgnored) {
-    return absl::InvalidArgumentError(absl::StrFormat("ignore has %d ids, but may have at most %d",
-                                                      message.ignore_size(), kMaxIgnored));
-  }
-  return Validated(Ray{
-      .origin = FromProto(message.origin()),
-      .direction = FromProto(message.direction()),
-      .distance = message.distance(),
-      .radius = message.radius(),
-      .layer = message.has_layer() ? message.layer() : kAllLayers,
-      .collision_mask = message.has_collision_mask() ? message.collision_mask() : kAllLayers,
-      .include_obstacles = message.include_obstacles(),
-      .ignore = {message.ignore().data(), static_cast<size_t>(message.ignore_size())},
-  });
 }
 
 Settings Updated(Settings settings, const v1::Settings& changes) {
@@ -261,7 +239,7 @@ void ToProto(const Obstacle& obstacle, v1::Obstacle& message) {
   }
 }
 
-void ToProto(const RaycastHit& hit, v1::Hit& message) {
+void ToProto(const Hit& hit, v1::Hit& message) {
   if (hit.agent != 0) {
     message.set_agent(hit.agent);
   } else {

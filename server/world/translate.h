@@ -4,13 +4,14 @@
 // checked on the way, and an error names the field.
 
 #include <string>
+#include <variant>
 
 #include "absl/status/statusor.h"
 #include "throng/agent.h"
 #include "throng/event.h"
 #include "throng/flock.h"
 #include "throng/obstacle.h"
-#include "throng/raycast.h"
+#include "throng/query.h"
 #include "throng/settings.h"
 #include "throng/v1/agent.pb.h"
 #include "throng/v1/command.pb.h"
@@ -21,6 +22,9 @@
 
 namespace throng::server {
 
+absl::Status Required(const char* field);
+absl::Status CheckDistance(const char* field, float distance);
+
 inline Vec2 FromProto(const v1::Vec2& v) { return {v.x(), v.y()}; }
 
 absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message);
@@ -29,8 +33,12 @@ absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Move& message);
 absl::StatusOr<Flock> FlockFromProto(const v1::Flock& message);
 absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message);
 
-// The ray refers to the message's list of ids to ignore.
-absl::StatusOr<Ray> RayFromProto(const v1::Raycast& message);
+absl::StatusOr<Region> RegionFromProto(const v1::Circle& message);
+absl::StatusOr<Region> RegionFromProto(const v1::Rectangle& message);
+
+// It refers to the message's list of ids to ignore.
+using AnyQuery = std::variant<Ray, Probe>;
+absl::StatusOr<AnyQuery> QueryFromProto(const v1::Query& message);
 
 // `settings` with the changes made, not yet clamped.
 Settings Updated(Settings settings, const v1::Settings& changes);
@@ -40,7 +48,7 @@ void ToProto(const Agent& agent, v1::Agent& message);
 void ToProto(const Flock& flock, v1::Flock& message);
 void ToProto(const Obstacle& obstacle, v1::Obstacle& message);
 void ToProto(const Settings& settings, v1::Settings& message);
-void ToProto(const RaycastHit& hit, v1::Hit& message);
+void ToProto(const Hit& hit, v1::Hit& message);
 void ToProto(const Event& event, uint64_t tick, v1::Event& message);
 
 v1::AgentStatus ToProto(AgentStatus status);

@@ -44,6 +44,8 @@ absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimit
       CheckLimit("max_contact_pairs", limits.max_contact_pairs, ceiling, server.max_contact_pairs));
   THRONG_RETURN_IF_ERROR(
       CheckLimit("max_flockmates", limits.max_flockmates, ceiling, server.max_flockmates));
+  THRONG_RETURN_IF_ERROR(CheckLimit("rewind_ticks", config.rewind_ticks(), "max_rewind_ticks",
+                                    server.max_rewind_ticks));
   return limits;
 }
 
@@ -102,17 +104,17 @@ absl::Status CheckBatch(const v1::CommandBatch& batch, const ServerLimits& limit
 World::World(Simulation simulation, v1::WorldConfig config, Script script,
              const ServerLimits& limits)
     : simulation_(std::move(simulation)),
-      state_(simulation_.state()),
+      timeline_(simulation_.state(), config.rewind_ticks()),
       config_(std::move(config)),
       max_queued_(limits.max_queued_commands),
       script_(std::move(script)),
       resends_(limits.max_remembered_clients) {
   config_.clear_settings();
   config_.set_tick_rate(*TickRateOf(config_));
-  config_.set_max_agents(state_.limits().max_agents);
-  config_.set_max_obstacles(state_.limits().max_obstacles);
-  config_.set_max_flockmates(state_.limits().max_flockmates);
-  config_.set_max_contact_pairs(state_.limits().max_contact_pairs);
+  config_.set_max_agents(state().limits().max_agents);
+  config_.set_max_obstacles(state().limits().max_obstacles);
+  config_.set_max_flockmates(state().limits().max_flockmates);
+  config_.set_max_contact_pairs(state().limits().max_contact_pairs);
 }
 
 absl::StatusOr<World> World::Create(const v1::Scenario& scenario, const Environment& environment,
@@ -170,24 +172,24 @@ absl::Status World::TakeQueues(const v1::SavedWorld& saved, const ServerLimits& 
 Outcome World::Submit(const Batch& batch) {
   PlayDue();
   if (std::optional<Outcome> earlier = resends_.Find(*batch)) return *std::move(earlier);
-  const uint64_t tick = batch->has_tick() ? batch->tick() : state_.tick();
-  if (tick < state_.tick()) {
+  const uint64_t tick = batch->has_tick() ? batch->tick() : state().tick();
+  if (tick < state().tick()) {
     return absl::OutOfRangeError(
-        absl::StrFormat("tick is %d, but the world is already at %d", tick, state_.tick()));
+        absl::StrFormat("tick is %d, but the world is already at %d", tick, state().tick()));
   }
   THRONG_RETURN_IF_ERROR(CheckLimit("the number of commands yet to show",
                                     scheduled_commands_ + applied_commands_ + QueueWeight(batch),
                                     "max_queued_commands", max_queued_));
-  Outcome outcome = tick == state_.tick() ? Apply(batch) : Schedule(batch);
+  Outcome outcome = tick == state().tick() ? Apply(batch) : Schedule(batch);
   // A refused batch changed nothing, so the client may mend it and send it again.
   if (outcome.ok()) resends_.Record(*batch, outcome);
   return outcome;
 }
 
 Outcome World::Apply(const Batch& batch) {
-  Outcome outcome = ApplyCommands(batch->commands(), state_.limits(), simulation_);
+  Outcome outcome = ApplyCommands(batch->commands(), state().limits(), simulation_);
   if (!outcome.ok()) return outcome;
-  outcome->set_applied_tick(state_.tick());
+  outcome->set_applied_tick(state().tick());
   applied_.push_back(batch);
   applied_commands_ += QueueWeight(batch);
   return outcome;
@@ -204,7 +206,7 @@ Outcome World::Schedule(const Batch& batch) {
 
 // Within a tick the script comes first, then the batches that named it, then the rest.
 void World::PlayDue() {
-  const uint64_t tick = state_.tick();
+  const uint64_t tick = state().tick();
   const uint64_t first = std::max(tick, std::exchange(next_script_tick_, tick + 1));
   auto entry = std::partition_point(script_->begin(), script_->end(),
                                     [&](const v1::ScriptEntry& e) { return e.tick() < first; });
@@ -225,15 +227,24 @@ void World::Step() {
   PlayDue();
   // The tick rate was checked, and nothing else can fail a step.
   simulation_.Step(static_cast<float>(1 / config_.tick_rate())).IgnoreError();
-  state_ = simulation_.state();
+  despawned_.clear();
+  for (const Batch& batch : applied_) {
+    for (const v1::Command& command : batch->commands()) {
+      if (command.has_despawn() && state().Find(command.despawn().id()))
+        despawned_.push_back(command.despawn().id());
+    }
+  }
+  std::sort(despawned_.begin(), despawned_.end());
+  despawned_.erase(std::unique(despawned_.begin(), despawned_.end()), despawned_.end());
+  timeline_.Advance(simulation_.state());
   applied_.clear();
   applied_commands_ = 0;
 }
 
 Checkpoint World::Save() const {
-  Checkpoint checkpoint{.state = state_, .applied = applied_, .script = script_};
+  Checkpoint checkpoint{.state = state(), .applied = applied_, .script = script_};
   *checkpoint.rest.mutable_config() = config_;
-  checkpoint.rest.set_next_script_tick(std::max(next_script_tick_, state_.tick()));
+  checkpoint.rest.set_next_script_tick(std::max(next_script_tick_, state().tick()));
   resends_.Save(checkpoint.rest);
   for (const auto& entry : scheduled_) checkpoint.scheduled.push_back(entry.second);
   return checkpoint;

@@ -13,6 +13,7 @@
 #include "world/limits.h"
 #include "world/resend_table.h"
 #include "world/script.h"
+#include "world/timeline.h"
 
 namespace throng::server {
 
@@ -69,12 +70,16 @@ class World {
   // What has had its turn since the last call.
   std::vector<Played> TakePlayed() { return std::exchange(played_, {}); }
 
+  // The active agents that were despawned for the last step, in rising order.
+  std::vector<AgentId> TakeDespawned() { return std::exchange(despawned_, {}); }
+
   // Replaces what is left of the script.
   void SetScript(Script script) { script_ = std::move(script); }
 
   Checkpoint Save() const;
 
-  const State& state() const { return state_; }
+  const State& state() const { return timeline_.newest(); }
+  const Timeline& timeline() const { return timeline_; }
   // With defaults filled in, and without the settings, which the state has.
   const v1::WorldConfig& config() const { return config_; }
   const Script& script() const { return script_; }
@@ -89,7 +94,7 @@ class World {
   Outcome Schedule(const Batch& batch);
 
   Simulation simulation_;
-  State state_;
+  Timeline timeline_;
   v1::WorldConfig config_;
   size_t max_queued_;
 
@@ -101,6 +106,7 @@ class World {
   size_t applied_commands_ = 0;
   ResendTable resends_;
   std::vector<Played> played_;
+  std::vector<AgentId> despawned_;
 };
 
 }  // namespace throng::server

@@ -1,6 +1,11 @@
 add_executable(throng_motion motion.cc)
 target_link_libraries(throng_motion PRIVATE throng_scenes absl::str_format)
 
+if(THRONG_BUILD_SERVER)
+  add_executable(throng_reads reads.cc)
+  target_link_libraries(throng_reads PRIVATE throng_scenes throng_host)
+endif()
+
 find_package(CLI11 CONFIG)
 find_path(DETOUR_INCLUDE_DIR DetourCrowd.h PATH_SUFFIXES recastnavigation)
 find_library(DETOUR_LIBRARY Detour)

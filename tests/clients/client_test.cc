@@ -163,8 +163,7 @@ TEST_F(Streams, GoOnAfterABadRequest) {
               FailsWith(Code::kInvalidArgument, "radius is 0"));
   EXPECT_THAT(session->Query(RayEast(R"(, "radius": -1)")).get(),
               FailsWith(Code::kInvalidArgument, "radius is -1"));
-  session->SetView(Json<v1::View>(R"({"columns": ["COLUMN_DIAGNOSTICS"]})"));
-  EXPECT_THAT(session->NextFrame(std::chrono::minutes(1)),
+  EXPECT_THAT(session->SetView(Json<v1::View>(R"({"columns": ["COLUMN_DIAGNOSTICS"]})")).get(),
               FailsWith(Code::kFailedPrecondition, "diagnostics"));
   ASSERT_OK(client_.Step("w", 12));
   EXPECT_THAT(Until(12, *session).events(), AreFlyByEvents());
@@ -254,7 +253,8 @@ TEST_F(Streams, EndWithTheReasonWhenTheWorldOrTheServerGoes) {
               FailsWith(Code::kNotFound, "no such world"));
   for (const char* world : {"w", "v"}) ASSERT_OK(client_.LoadScenario(world, FlyBy()));
   const auto deleted = Join();
-  const auto abandoned = Join(R"({"world": "v"})");
+  const auto abandoned =
+      client_.Join(Json<v1::Open>(R"({"world": "v"})"), {.reconnect_for = {}}).value();
   Next(*deleted);
   Next(*abandoned);
   ASSERT_OK(client_.DeleteWorld("w"));

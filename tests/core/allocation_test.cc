@@ -104,7 +104,7 @@ TEST(Allocation, AWarmScheduledStepMakesNone) {
 
 TEST(Allocation, ARaycastMakesNone) {
   const State state = WarmCrowd(1).state();
-  RaycastHit hits[8];
+  Hit hits[8];
   size_t found = 0;
   EXPECT_EQ(
       AllocationsIn([&] {

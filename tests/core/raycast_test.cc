@@ -9,8 +9,8 @@
 namespace throng::testing {
 namespace {
 
-std::vector<RaycastHit> Cast(const State& state, const Ray& ray, size_t room = 1000) {
-  std::vector<RaycastHit> hits(room);
+std::vector<Hit> Cast(const State& state, const Ray& ray, size_t room = 1000) {
+  std::vector<Hit> hits(room);
   hits.resize(state.Raycast(ray, hits).value().hit_count);
   return hits;
 }
@@ -34,7 +34,7 @@ State Range() {
 }
 
 TEST(Raycast, GivesActiveAgentsByDistanceWithPointAndNormal) {
-  const std::vector<RaycastHit> hits = Cast(Range(), kEast);
+  const std::vector<Hit> hits = Cast(Range(), kEast);
   ASSERT_THAT(hits, ElementsAre(Hits(2, 2.5), Hits(1, 7)));
   EXPECT_THAT(hits[0].point, IsAt(2.5F, 0));
   EXPECT_THAT(hits[0].normal, IsAt(-1, 0));
@@ -63,7 +63,7 @@ TEST(Raycast, NeedsBothMasksAndSkipsTheIgnored) {
 }
 
 TEST(Raycast, AWallIsOneMoreHitAndDoesNotEndTheList) {
-  const std::vector<RaycastHit> hits =
+  const std::vector<Hit> hits =
       Cast(Range(), {.direction = {1, 0}, .distance = 20, .include_obstacles = true});
   ASSERT_THAT(hits, ElementsAre(Hits(2, 2.5), HitsObstacle(1, 5), Hits(1, 7)));
   EXPECT_THAT(hits[1].normal, IsAt(-1, 0));
@@ -79,7 +79,7 @@ TEST(Raycast, HitsAPolygonOnceAndAtOnceFromInside) {
 }
 
 TEST(Raycast, SaysWhenItsListWasCut) {
-  RaycastHit hits[2];
+  Hit hits[2];
   EXPECT_FALSE(Range().Raycast(kEast, hits)->truncated);
   EXPECT_TRUE(Range().Raycast(kEast, std::span(hits, 1))->truncated);
   EXPECT_TRUE(Range().Raycast(kEast, {})->truncated);
@@ -171,14 +171,14 @@ TEST_P(RaycastProperty, MatchesBruteForce) {
         .collision_mask = random.OneOf({1U, 3U}),
         .include_obstacles = true};
     const std::map<int64_t, double> expected = BruteForce(state, ray);
-    const std::vector<RaycastHit> hits = Cast(state, ray);
+    const std::vector<Hit> hits = Cast(state, ray);
     ASSERT_EQ(hits.size(), expected.size());
-    for (const RaycastHit& hit : hits) {
+    for (const Hit& hit : hits) {
       ASSERT_NEAR(hit.distance, expected.at(static_cast<int64_t>(hit.agent - hit.obstacle)), 1e-3);
     }
     ASSERT_TRUE(std::is_sorted(hits.begin(), hits.end(),
                                [](auto& a, auto& b) { return a.distance < b.distance; }));
-    const std::vector<RaycastHit> nearest = Cast(state, ray, 3);
+    const std::vector<Hit> nearest = Cast(state, ray, 3);
     ASSERT_EQ(nearest.size(), std::min<size_t>(hits.size(), 3));
     for (size_t k = 0; k < nearest.size(); ++k)
       ASSERT_EQ(nearest[k].agent - nearest[k].obstacle, hits[k].agent - hits[k].obstacle);

@@ -154,6 +154,40 @@ TEST_F(Serve, RunsTheDemoAndCleansUpAfterIt) {
   EXPECT_THAT(Control({"worlds", "--json"}).out, HasSubstr(R"("worlds":[])"));
 }
 
+TEST_F(Serve, TakesALoadTestThatFailsOnAMissedThreshold) {
+  std::vector<std::string> load = {"load",
+                                   "--worlds",
+                                   "2",
+                                   "--agents",
+                                   "800",
+                                   "--clients",
+                                   "5",
+                                   "--seconds",
+                                   "1",
+                                   "--json",
+                                   "--max-lost-events",
+                                   "0",
+                                   "--max-bytes-per-agent-update"};
+  load.emplace_back("9");
+  const Finished passed = Control(load);
+  EXPECT_EQ(passed.status, 0) << passed.err;
+  EXPECT_THAT(passed.out, ::testing::ContainsRegex(
+                              R"("checked_events":[1-9][0-9]*,"lost_events":0,"inputs":25,)"));
+  load.back() = "1";
+  const Finished missed = Control(load);
+  EXPECT_EQ(missed.status, 1);
+  EXPECT_THAT(missed.err, HasSubstr("bytes_per_agent_update is"));
+  EXPECT_THAT(Control({"worlds", "--json"}).out, HasSubstr(R"("worlds":[])"));
+  EXPECT_EQ(Control({"load", "--seconds", "nan"}).status, 2);
+}
+
+TEST_F(Serve, ShowsThrongctlAPartOfAWorld) {
+  ASSERT_EQ(Control({"create", "w", "--scenario", scenario_, "--paused"}).status, 0);
+  for (const char* region : {"--circle=-2,0,1", "--rectangle=-3,-1,-1,1", "--around=2,0.1"}) {
+    EXPECT_THAT(Control({"watch", "w", "--frames", "1", region}).out, HasSubstr("| 1 agents"));
+  }
+}
+
 TEST_F(Serve, ExitsCleanlyOnSigtermWithAStreamOpen) {
   const client::Client client(address_);
   ASSERT_OK(client.CreateWorld("w"));

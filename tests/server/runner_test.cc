@@ -48,7 +48,7 @@ class RunnerTest : public ::testing::Test {
     const auto last = Ask<Runner::Published>([&](auto reply) {
                         runner_->Step(Json<v1::StepRequest>(request), reply);
                       }).get();
-    return last.ok() ? absl::StatusOr<uint64_t>((*last)->state.tick()) : last.status();
+    return last.ok() ? absl::StatusOr<uint64_t>((*last)->state().tick()) : last.status();
   }
 
   absl::Status SetPaused(bool paused) {
@@ -58,16 +58,23 @@ class RunnerTest : public ::testing::Test {
   }
 
   std::unique_ptr<server::Subscription> Subscribe(const v1::Open& open) {
-    return server::Subscription::Open(open, runner_->feed(), runner_->config()).value();
+    return server::Subscription::Open(open, views_, runner_->feed(), runner_->config()).value();
   }
 
-  uint64_t tick() const { return runner_->feed()->Latest()->state.tick(); }
+  uint64_t tick() const { return runner_->feed()->Latest()->state().tick(); }
   v1::TickStats stats() const { return runner_->feed()->Latest()->stats; }
 
   FakeClock clock_;
-  server::ThreadPool pool_{1};
+  server::ThreadPool pool_{1, "test"};
+  server::ViewTable views_{UINT32_MAX};
   std::optional<Runner> runner_;
 };
+
+v1::Frame NextChunk(server::Subscription& subscription) {
+  v1::Frame chunk;
+  EXPECT_TRUE(chunk.ParseFromString(*subscription.NextChunk().value().value().bytes));
+  return chunk;
+}
 
 bool IsReady(const auto& answer) {
   return answer.wait_for(milliseconds(0)) == std::future_status::ready;
@@ -145,12 +152,12 @@ TEST_F(RunnerTest, StoppingAnswersEveryoneWhoWaits) {
 TEST_F(RunnerTest, AWindowHoldsBackStatesAndNoEvent) {
   Start(true);
   const auto subscription = Subscribe(Json<v1::Open>(R"({"frame_window": 1})"));
-  EXPECT_EQ(subscription->NextChunk()->value().sequence(), 1);
+  EXPECT_EQ(subscription->NextChunk()->value().sequence, 1);
   ASSERT_OK(Step(R"({"ticks": 20})"));
   EXPECT_FALSE(subscription->NextChunk()->has_value());
   EXPECT_THAT(subscription->Acknowledge(2), FailsWith(Code::kInvalidArgument, "acknowledge is 2"));
   ASSERT_OK(subscription->Acknowledge(1));
-  const v1::Frame frame = subscription->NextChunk()->value();
+  const v1::Frame frame = NextChunk(*subscription);
   EXPECT_EQ(frame.tick(), 20);
   EXPECT_THAT(frame.events(), AreFlyByEvents());
 }
@@ -164,6 +171,39 @@ TEST_F(RunnerTest, AReaderThatFallsOutOfTheHistoryIsToldSo) {
     ASSERT_OK(Step(R"({"ticks": 12})"));
     EXPECT_THAT(subscription->NextChunk(), FailsWith(Code::kOutOfRange, "events after tick 0"));
   }
+}
+
+TEST_F(RunnerTest, EqualViewsAreEncodedOnce) {
+  Start(true);
+  const auto open = Json<v1::Open>(
+      R"({"view": {"around": {"agent": 1, "radius": 5}, "delta": {"precision": 0.01}}})");
+  const auto bytes = [](const auto& subscription) {
+    return subscription->NextChunk()->value().bytes;
+  };
+  const auto early = Subscribe(open);
+  bytes(early);
+  ASSERT_OK(Step("{}"));
+  const auto late = Subscribe(open);
+  EXPECT_NE(bytes(early), bytes(late));
+  ASSERT_OK(Step("{}"));
+  EXPECT_EQ(bytes(early), bytes(late));
+}
+
+TEST_F(RunnerTest, AFrameRateSkipsStatesEvenlyAndNoEvent) {
+  Start(false);
+  const auto subscription = Subscribe(Json<v1::Open>(R"({"view": {"frame_rate": 2.5}})"));
+  v1::Frame all = NextChunk(*subscription);
+  std::vector<uint64_t> ticks;
+  for (int i = 0; i < 17; ++i) {
+    clock_.Advance(milliseconds(100));
+    if (subscription->Pending() == server::Subscription::Work::kNone) continue;
+    all.MergeFrom(NextChunk(*subscription));
+    ticks.push_back(all.tick());
+  }
+  EXPECT_THAT(ticks, ElementsAre(4, 8, 12, 16));
+  EXPECT_THAT(all.events(), AreFlyByEvents());
+  ASSERT_OK(SetPaused(true));
+  EXPECT_EQ(NextChunk(*subscription).tick(), 17);
 }
 
 TEST_F(RunnerTest, NoChunkPassesAMebibyteWhateverTheFrameHolds) {
@@ -188,7 +228,7 @@ TEST_F(RunnerTest, NoChunkPassesAMebibyteWhateverTheFrameHolds) {
   const auto whole_frame = [](server::Subscription& subscription) {
     v1::Frame frame;
     while (!frame.last_chunk()) {
-      const v1::Frame chunk = subscription.NextChunk()->value();
+      const v1::Frame chunk = NextChunk(subscription);
       EXPECT_LT(chunk.ByteSizeLong(), 1'000'000);
       frame.MergeFrom(chunk);
     }

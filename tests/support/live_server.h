@@ -16,10 +16,13 @@ class LiveServer : public ::testing::Test {
  protected:
   LiveServer() { Restart({}); }
 
-  void Restart(const server::ServerLimits& limits) {
+  void Restart(const server::ServerLimits& limits, server::ServerOptions options = {}) {
     server::SetLogLevel("off");
-    server_ =
-        server::Server::Start({"127.0.0.1:0", {.threads = 2, .limits = limits}, clock_}).value();
+    options.listen = "127.0.0.1:0";
+    options.environment = {.threads = 2, .limits = limits};
+    options.clock = clock_;
+    server_.reset();
+    server_ = server::Server::Start(std::move(options)).value();
     client_ = client::Client(server_->address());
   }
 

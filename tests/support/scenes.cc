@@ -146,7 +146,7 @@ Scene Boids(int count) {
 
 double MeanFlockmates(const State& state) {
   constexpr size_t kSamples = 500;
-  std::vector<RaycastHit> hits(1000);
+  std::vector<Hit> hits(1000);
   double sum = 0;
   for (size_t i = 0; i < kSamples; ++i) {
     const AgentView agent = state.active(i * state.active_count() / kSamples);

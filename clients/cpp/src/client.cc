@@ -1,6 +1,7 @@
 #include "throng/client/client.h"
 
 #include <algorithm>
+#include <climits>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -18,8 +19,9 @@ using Simulation = v1::SimulationService::Stub;
 constexpr size_t kUploadChunk = 512 << 10;
 constexpr uint32_t kAgentsInPage = 4000;
 
-// Without pings, a stream from a server that has vanished would wait for ever.
-constexpr int kKeepaliveMs = 20'000;
+// By default gRPC waits from one second to two minutes before it connects again.
+constexpr int kFirstReconnectMs = 100;
+constexpr int kLongestReconnectMs = 1000;
 
 template <typename Stub, typename Request, typename Response>
 absl::StatusOr<Response> Call(const Connection& connection,
@@ -102,7 +104,7 @@ std::unique_ptr<grpc::ClientContext> Connection::StreamContext(const std::string
 
 std::unique_ptr<grpc::ClientContext> Connection::CallContext(const std::string& world) const {
   std::unique_ptr<grpc::ClientContext> context = StreamContext(world);
-  context->set_deadline(std::chrono::system_clock::now() + timeout);
+  context->set_deadline(std::chrono::system_clock::now() + options.timeout);
   return context;
 }
 
@@ -114,17 +116,29 @@ absl::Status Connection::FromGrpc(const grpc::Status& status) const {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 
-Client::Client(const std::string& address, std::chrono::milliseconds timeout) {
+Client::Client(const std::string& address, const ClientOptions& options) {
   grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
+  // Without pings, a stream from a server that has vanished would wait for ever.
+  const auto keepalive =
+      static_cast<int>(std::clamp<int64_t>(options.keepalive.count(), 1000, INT_MAX));
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, keepalive);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, keepalive);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kFirstReconnectMs);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLongestReconnectMs);
+  // A session does its own retrying, and gRPC's costs time for each message.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // Otherwise all the clients of a process share one connection, and one another's stalls.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   const auto channel =
       grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
   connection_ =
-      std::make_shared<Connection>(Connection{address, timeout, v1::WorldService::NewStub(channel),
+      std::make_shared<Connection>(Connection{address, options, v1::WorldService::NewStub(channel),
                                               v1::SimulationService::NewStub(channel)});
+}
+
+Client Client::WithOwnConnection() const {
+  return Client(connection_->address, connection_->options);
 }
 
 absl::StatusOr<v1::GetServerInfoResponse> Client::GetServerInfo() const {
@@ -275,8 +289,8 @@ std::unique_ptr<FrameReader> Client::Watch(const v1::WatchRequest& request) cons
   return std::make_unique<Watcher>(connection_, request);
 }
 
-absl::StatusOr<std::unique_ptr<Session>> Client::Join(v1::Open open) const {
-  return OpenSession(connection_, std::move(open));
+absl::StatusOr<std::unique_ptr<Session>> Client::Join(v1::Open open, SessionOptions options) const {
+  return OpenSession(connection_, std::move(open), std::move(options));
 }
 
 }  // namespace throng::client

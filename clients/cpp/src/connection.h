@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "grpcpp/client_context.h"
-#include "throng/client/session.h"
+#include "throng/client/client.h"
 #include "throng/v1/simulation_service.grpc.pb.h"
 #include "throng/v1/world_service.grpc.pb.h"
 
@@ -22,7 +22,7 @@ struct Connection {
   absl::Status FromGrpc(const grpc::Status& status) const;
 
   std::string address;
-  std::chrono::milliseconds timeout;
+  ClientOptions options;
   std::unique_ptr<v1::WorldService::Stub> worlds;
   std::unique_ptr<v1::SimulationService::Stub> simulation;
 };
@@ -44,6 +44,6 @@ class FrameAssembler {
 };
 
 absl::StatusOr<std::unique_ptr<Session>> OpenSession(std::shared_ptr<const Connection> connection,
-                                                     v1::Open open);
+                                                     v1::Open open, SessionOptions options);
 
 }  // namespace throng::client

@@ -22,6 +22,11 @@ inline constexpr size_t kMaxObstaclePoints = 10'000;
 
 inline constexpr uint32_t kAllLayers = 0xFFFFFFFF;
 
+// Whether a view of `layers` shows an agent. One of all layers also shows those that are on none.
+constexpr bool OnLayers(uint32_t layer, uint32_t layers) {
+  return layers == kAllLayers || (layer & layers) != 0;
+}
+
 // What one world may hold. Memory follows what it does hold, not these.
 struct Limits {
   // Active and inactive together; at most 2^28.

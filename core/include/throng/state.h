@@ -16,14 +16,11 @@
 #include "throng/flock.h"
 #include "throng/limits.h"
 #include "throng/obstacle.h"
-#include "throng/raycast.h"
+#include "throng/region.h"
 #include "throng/settings.h"
+#include "throng/space.h"
 
 namespace throng {
-
-namespace internal {
-struct World;
-}
 
 // Obstacles by id. From state to state, the list keeps its address until it changes, and an
 // obstacle until it is put again. Holding the list holds nothing else of its State.
@@ -33,6 +30,8 @@ using ObstacleList = std::shared_ptr<const std::vector<std::shared_ptr<const Obs
 class AgentView {
  public:
   AgentId id() const;
+  // For State::active.
+  uint32_t index() const { return row_; }
   float radius() const;
   uint32_t layer() const;
 
@@ -61,10 +60,10 @@ class AgentView {
 
 // A whole world at one moment. It never changes, so any thread may read it while the simulation
 // goes on, and it may outlive the simulation. Taking or copying one copies no agents.
-class State {
+class State : public Space {
  public:
-  // How many steps led here.
-  uint64_t tick() const;
+  // Only what queries need, which is about 52 bytes an agent. Keep these to ask about past ticks.
+  Space space() const;
 
   // The active agents, by place: near agents are near in this order, which changes every tick.
   size_t active_count() const;
@@ -78,8 +77,15 @@ class State {
 
   // Empty if there is no such agent, or it is inactive.
   std::optional<AgentView> Find(AgentId id) const;
+  // The agent at `index` by id. Empty if it is inactive.
+  std::optional<AgentView> FindAt(size_t index) const;
+
+  // Appends the active agents that touch `region` and are OnLayers, by place.
+  void AppendAgentsIn(const Region& region, uint32_t layers, std::vector<AgentView>& agents) const;
 
   ObstacleList obstacles() const;
+  // Those that touch `region`, in rising order.
+  std::vector<ObstacleId> ObstaclesIn(const Region& region) const;
 
   // By id.
   size_t flock_count() const;
@@ -103,9 +109,6 @@ class State {
   // stay exact.
   bool piled_up() const;
 
-  // Fills `hits` with the nearest hits, by distance and then id. Allocates nothing.
-  absl::StatusOr<RaycastResult> Raycast(const Ray& ray, std::span<RaycastHit> hits) const;
-
   // Covers everything that the next step depends on. Equal hashes mean equal futures.
   uint64_t Hash() const;
 
@@ -114,9 +117,7 @@ class State {
 
  private:
   friend class Simulation;
-  explicit State(std::shared_ptr<const internal::World> world) : world_(std::move(world)) {}
-
-  std::shared_ptr<const internal::World> world_;
+  explicit State(std::shared_ptr<const internal::World> world) : Space(std::move(world)) {}
 };
 
 }  // namespace throng

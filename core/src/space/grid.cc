@@ -69,7 +69,7 @@ void Grid::Index(std::span<const Place> places, const Census& census) {
     while (row < places.size() && (places[row].cell ^ first_cell) >> GridLayout::kTierShift == 0) {
       const auto biased = static_cast<int32_t>(places[row].cell >> 32 & 0x1FFFFFF);
       const Row end = StripEnd(places, row);
-      strips.Append({biased - GridLayout::kMaxStrip, {row, end}});
+      strips.Append({biased - GridLayout::kMaxStrip, {row, end}, columns[row], columns[end - 1]});
       row = end;
     }
     tier.strip_count = static_cast<uint32_t>(strips.size()) - tier.first_strip;

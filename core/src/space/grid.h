@@ -63,6 +63,8 @@ struct RowRange {
 struct Strip {
   int32_t number;
   RowRange rows;
+  int32_t first_column;
+  int32_t last_column;
 };
 
 struct Tier {
@@ -124,10 +126,38 @@ struct Grid {
     return static_cast<Row>(std::lower_bound(first + rows.begin, first + rows.end, column) - first);
   }
 
+  // Where a column would start in an even crowd.
+  static Row Guess(const Strip& strip, int32_t column) {
+    if (column <= strip.first_column) return strip.rows.begin;
+    if (column > strip.last_column) return strip.rows.end;
+    const int64_t before = int64_t{column} - strip.first_column;
+    const int64_t width = int64_t{strip.last_column} - strip.first_column + 1;
+    return strip.rows.begin + static_cast<Row>(before * strip.rows.size() / width);
+  }
+
+  // LowerBound over a whole strip, where in a large world each halving would miss the cache.
+  Row Seek(const Strip& strip, int32_t column) const {
+    return SearchFrom(Guess(strip, column), strip.rows, column);
+  }
+
   // The rows of `strip` that may hold a centre from `low` to `high` in x.
   RowRange RowsBetween(const Tier& tier, const Strip& strip, float low, float high) const {
-    const Row begin = LowerBound(strip.rows, tier.ColumnAt(low));
-    return {begin, LowerBound({begin, strip.rows.end}, tier.ColumnAt(high) + 1)};
+    const Row begin = Seek(strip, tier.ColumnAt(low));
+    return {begin, SearchFrom(begin, {begin, strip.rows.end}, tier.ColumnAt(high) + 1)};
+  }
+
+ private:
+  // LowerBound in time that follows the logarithm of its distance from `guess`.
+  Row SearchFrom(Row guess, RowRange rows, int32_t column) const {
+    RowRange near{guess, guess};
+    for (uint32_t stride = 8; near.begin > rows.begin && columns[near.begin - 1] >= column;
+         stride *= 2) {
+      near = {near.begin - std::min(stride, near.begin - rows.begin), near.begin};
+    }
+    for (uint32_t stride = 8; near.end < rows.end && columns[near.end] < column; stride *= 2) {
+      near = {near.end, near.end + std::min(stride, rows.end - near.end)};
+    }
+    return LowerBound(near, column);
   }
 };
 

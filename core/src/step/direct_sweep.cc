@@ -36,7 +36,7 @@ std::optional<DirectSweep::Blocker> DirectSweep::FirstBlocker(Row row, Vec2 posi
   int overlaps = 0;
   for (const Tier& tier : world.grid.tiers.span()) {
     const float reach = body.radius + tier.largest_radius + (tier.assertive ? longest_move_ : 0);
-    WalkGrid(world.grid, tier, path, reach, [&](Row other) {
+    WalkGrid(world.grid, bodies_.data(), tier, path, reach, [&](Row other) {
       const Filter& theirs = world.agents.filters[other];
       if (other == row || other == touching ||
           !Collide(filter.layer, filter.collision_mask, theirs.layer, theirs.collision_mask)) {

@@ -22,7 +22,7 @@ class Engine {
 
   World& world() { return world_; }
   Editor& editor() { return editor_; }
-  const Scratch& scratch() const { return scratch_; }
+
   int threads() const { return workers_.threads(); }
   const SimdTarget& simd() const { return simd_; }
 

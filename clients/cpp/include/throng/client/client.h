@@ -15,7 +15,15 @@ namespace throng::client {
 
 struct Connection;
 
-// The frames of a Watch.
+struct ClientOptions {
+  // For calls other than open-ended streams.
+  std::chrono::milliseconds timeout = std::chrono::minutes(2);
+  // The server is pinged this often, and given up if it takes as long again to answer. At least 1
+  // s.
+  std::chrono::milliseconds keepalive = std::chrono::seconds(20);
+};
+
+// The frames of a Watch. Unlike a Session, it ends when its connection breaks.
 class FrameReader {
  public:
   virtual ~FrameReader() = default;
@@ -32,9 +40,11 @@ class FrameReader {
 // connection, which is made when first needed.
 class Client {
  public:
-  // `address` is HOST:PORT. Calls other than open-ended streams fail after `timeout`.
-  explicit Client(const std::string& address,
-                  std::chrono::milliseconds timeout = std::chrono::minutes(2));
+  // `address` is HOST:PORT.
+  explicit Client(const std::string& address, const ClientOptions& options = {});
+
+  // Another client of the same server, which shares no stall with this one.
+  Client WithOwnConnection() const;
 
   absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;
 
@@ -67,7 +77,7 @@ class Client {
   std::unique_ptr<FrameReader> Watch(const v1::WatchRequest& request) const;
 
   // Returns once the first frame is there to take. A frame_window of 0 becomes 2.
-  absl::StatusOr<std::unique_ptr<Session>> Join(v1::Open open) const;
+  absl::StatusOr<std::unique_ptr<Session>> Join(v1::Open open, SessionOptions options = {}) const;
 
  private:
   std::shared_ptr<Connection> connection_;

@@ -7,9 +7,13 @@
 #include "absl/status/status.h"
 #include "throng/agent.h"
 #include "throng/obstacle.h"
+#include "throng/region.h"
 #include "throng/vec2.h"
 
 namespace throng {
+
+// Enough to cross the world from corner to corner.
+inline constexpr float kMaxDistance = 3 * kMaxCoordinate;
 
 // A circle swept along a line; with radius 0, a ray.
 struct Ray {
@@ -18,7 +22,7 @@ struct Ray {
   float distance = 0;
   float radius = 0;
 
-  // The ray hits what an agent with this layer and mask would collide with.
+  // It finds what an agent with this layer and mask would collide with.
   uint32_t layer = kAllLayers;
   uint32_t collision_mask = kAllLayers;
 
@@ -28,18 +32,30 @@ struct Ray {
   std::span<const AgentId> ignore;
 };
 
-// Exactly one of `agent` and `obstacle` is not 0.
-struct RaycastHit {
-  AgentId agent = 0;
-  ObstacleId obstacle = 0;
-  float distance = 0;  // How far the circle travels before it touches; 0 if it starts touching.
-  Vec2 point;          // On the surface of what was hit.
-  Vec2 normal;         // Unit vector out of that surface.
+// Finds what touches a region, nearest to its centre first. The other fields are as in Ray.
+struct Probe {
+  Region region;
+  uint32_t layer = kAllLayers;
+  uint32_t collision_mask = kAllLayers;
+  bool include_obstacles = false;
+  std::span<const AgentId> ignore;
 };
 
-struct RaycastResult {
+// Exactly one of `agent` and `obstacle` is not 0.
+struct Hit {
+  AgentId agent = 0;
+  ObstacleId obstacle = 0;
+  // How far a ray travels before it touches, or how far a probe's centre is from the surface. It is
+  // 0 from inside.
+  float distance = 0;
+  Vec2 point;   // On the surface of what was hit.
+  Vec2 normal;  // Unit vector out of that surface.
+};
+
+struct Found {
   size_t hit_count = 0;
   bool truncated = false;  // There were more hits than room for them.
+  size_t work = 0;         // About one for each agent, wall and grid strip that was looked at.
 };
 
 absl::Status Validate(const Ray& ray);

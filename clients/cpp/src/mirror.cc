@@ -1,0 +1,239 @@
+#include "throng/client/mirror.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "absl/strings/str_format.h"
+#include "google/protobuf/reflection.h"
+#include "throng/proto/errors.h"
+
+namespace throng::client {
+namespace {
+
+using Columns = v1::AgentColumns;
+using Field = google::protobuf::FieldDescriptor;
+using Floats = google::protobuf::RepeatedField<float>;
+using StepList = std::vector<std::array<int64_t, 2>>;
+
+struct Vector {
+  bool (v1::AgentDeltas::*present)() const;
+  const v1::Steps& (v1::AgentDeltas::*changes)() const;
+  double (v1::Delta::*precision)() const;
+  Floats* (Columns::*x)();
+  Floats* (Columns::*y)();
+};
+
+constexpr std::array<Vector, 3> kVectors = {{
+    {&v1::AgentDeltas::has_position, &v1::AgentDeltas::position, &v1::Delta::precision,
+     &Columns::mutable_x, &Columns::mutable_y},
+    {&v1::AgentDeltas::has_velocity, &v1::AgentDeltas::velocity, &v1::Delta::velocity_precision,
+     &Columns::mutable_vx, &Columns::mutable_vy},
+    {&v1::AgentDeltas::has_moved_position, &v1::AgentDeltas::moved_position, &v1::Delta::precision,
+     &Columns::mutable_moved_x, &Columns::mutable_moved_y},
+}};
+
+// Where an agent's values come from: an index among the agents kept, and one in the frame's rows.
+struct Source {
+  static constexpr int kNone = -1;
+  int kept = kNone;
+  int row = kNone;
+};
+
+bool Has(const auto& sorted, uint64_t id) {
+  return std::binary_search(sorted.begin(), sorted.end(), id);
+}
+
+std::vector<Source> Merge(const Columns& kept, const v1::Frame& frame) {
+  const auto& rows = frame.agents().ids();
+  std::vector<uint64_t> gone;
+  std::merge(frame.left().begin(), frame.left().end(), frame.despawned().begin(),
+             frame.despawned().end(), std::back_inserter(gone));
+  std::vector<Source> sources;
+  sources.reserve(kept.ids_size() + rows.size());
+  auto next_gone = gone.begin();
+  int row = 0;
+  for (int old = 0; old < kept.ids_size(); ++old) {
+    const uint64_t id = kept.ids(old);
+    while (next_gone != gone.end() && *next_gone < id) ++next_gone;
+    if (next_gone != gone.end() && *next_gone == id) continue;
+    while (row < rows.size() && rows[row] < id) sources.push_back({.row = row++});
+    sources.push_back({old, row < rows.size() && rows[row] == id ? row++ : Source::kNone});
+  }
+  while (row < rows.size()) sources.push_back({.row = row++});
+  return sources;
+}
+
+template <typename T>
+void Gather(const Field* field, const std::vector<Source>& sources, const Columns& kept,
+            const Columns& rows, Columns& out) {
+  const auto old = Columns::GetReflection()->GetRepeatedFieldRef<T>(kept, field);
+  const auto fresh = Columns::GetReflection()->GetRepeatedFieldRef<T>(rows, field);
+  const auto column = Columns::GetReflection()->GetMutableRepeatedFieldRef<T>(&out, field);
+  for (const Source source : sources) {
+    column.Add(source.row != Source::kNone ? fresh.Get(source.row) : old.Get(source.kept));
+  }
+}
+
+// By reflection, so that a new column needs no code here.
+void GatherOthers(const std::vector<Source>& sources, const Columns& kept, const Columns& rows,
+                  Columns& out) {
+  std::vector<const Field*> fields;
+  Columns::GetReflection()->ListFields(rows.ids().empty() ? kept : rows, &fields);
+  for (const Field* field : fields) {
+    if (field->number() == Columns::kIdsFieldNumber) continue;
+    switch (field->cpp_type()) {
+      case Field::CPPTYPE_FLOAT:
+        Gather<float>(field, sources, kept, rows, out);
+        break;
+      case Field::CPPTYPE_UINT32:
+        Gather<uint32_t>(field, sources, kept, rows, out);
+        break;
+      case Field::CPPTYPE_UINT64:
+        Gather<uint64_t>(field, sources, kept, rows, out);
+        break;
+      case Field::CPPTYPE_BOOL:
+        Gather<bool>(field, sources, kept, rows, out);
+        break;
+      default:
+        Gather<int32_t>(field, sources, kept, rows, out);
+    }
+  }
+}
+
+// False if the runs do not fit the agents.
+bool AddSteps(const v1::Steps& message, StepList& steps) {
+  size_t agent = 0;
+  auto change = message.changes().begin();
+  for (int run = 0; run + 1 < message.runs_size(); run += 2) {
+    agent += message.runs(run);
+    const size_t count = message.runs(run + 1);
+    if (agent + count > steps.size() ||
+        2 * count > static_cast<size_t>(message.changes().end() - change)) {
+      return false;
+    }
+    for (const size_t end = agent + count; agent < end; ++agent) {
+      for (int64_t& coordinate : steps[agent]) coordinate += *change++;
+    }
+  }
+  return change == message.changes().end();
+}
+
+void WriteValues(const StepList& steps, double precision, Floats& x, Floats& y) {
+  x.Reserve(steps.size());
+  y.Reserve(steps.size());
+  for (const auto& step : steps) {
+    x.AddAlreadyReserved(static_cast<float>(static_cast<double>(step[0]) * precision));
+    y.AddAlreadyReserved(static_cast<float>(static_cast<double>(step[1]) * precision));
+  }
+}
+
+}  // namespace
+
+absl::Status Mirror::Apply(const v1::Frame& frame) {
+  if (!frame.first() && !(started_ && frame.epoch() == epoch_ && frame.events_after() == tick_)) {
+    started_ = false;
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "the frame follows one of tick %d, which the mirror has not had", frame.events_after()));
+  }
+  std::vector<uint64_t> before;
+  if (frame.first()) {
+    before.assign(agents_.ids().begin(), agents_.ids().end());
+    obstacles_.clear();
+  }
+  started_ = false;
+  if (frame.has_deltas()) {
+    THRONG_RETURN_IF_ERROR(ApplyDeltas(frame));
+  } else {
+    agents_ = frame.agents();
+  }
+  for (const uint64_t id : frame.removed_obstacles()) obstacles_.erase(id);
+  for (const v1::Obstacle& obstacle : frame.obstacles()) obstacles_[obstacle.id()] = obstacle;
+  if (frame.first()) {
+    CompareWith(before, frame);
+  } else {
+    entered_.assign(frame.entered().begin(), frame.entered().end());
+    left_.assign(frame.left().begin(), frame.left().end());
+    despawned_.assign(frame.despawned().begin(), frame.despawned().end());
+  }
+  started_ = true;
+  epoch_ = frame.epoch();
+  tick_ = frame.tick();
+  return absl::OkStatus();
+}
+
+absl::Status Mirror::ApplyDeltas(const v1::Frame& frame) {
+  const v1::AgentDeltas& deltas = frame.deltas();
+  if (deltas.has_precision()) {
+    precision_ = deltas.precision();
+    agents_.Clear();
+    steps_ = {};
+  }
+  for (const Vector& vector : kVectors) {
+    (agents_.*vector.x)()->Clear();
+    (agents_.*vector.y)()->Clear();
+  }
+  if (frame.agents().ids_size() + frame.left_size() + frame.despawned_size() > 0) ApplyRows(frame);
+
+  bool fits = static_cast<uint32_t>(agents_.ids_size()) == frame.agent_count();
+  for (size_t v = 0; v < kVectors.size() && fits; ++v) {
+    const Vector& vector = kVectors[v];
+    if (!(deltas.*vector.present)()) continue;
+    fits = AddSteps((deltas.*vector.changes)(), steps_[v]);
+    WriteValues(steps_[v], (precision_.*vector.precision)(), *(agents_.*vector.x)(),
+                *(agents_.*vector.y)());
+  }
+  if (fits) return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrFormat("the frame of tick %d does not fit the mirror's agents", frame.tick()));
+}
+
+void Mirror::ApplyRows(const v1::Frame& frame) {
+  const std::vector<Source> sources = Merge(agents_, frame);
+  Columns merged;
+  merged.mutable_ids()->Reserve(sources.size());
+  for (const Source source : sources) {
+    merged.mutable_ids()->AddAlreadyReserved(
+        source.kept != Source::kNone ? agents_.ids(source.kept) : frame.agents().ids(source.row));
+  }
+  GatherOthers(sources, agents_, frame.agents(), merged);
+  agents_.Swap(&merged);
+
+  for (size_t v = 0; v < kVectors.size(); ++v) {
+    if (!(frame.deltas().*kVectors[v].present)()) continue;
+    StepList steps(sources.size());
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if (sources[i].kept != Source::kNone) steps[i] = steps_[v][sources[i].kept];
+    }
+    steps_[v].swap(steps);
+  }
+}
+
+// The server of a first frame does not know what this mirror held. In another history, no agent is
+// the one that it was.
+void Mirror::CompareWith(const std::vector<uint64_t>& before, const v1::Frame& frame) {
+  const auto gone = [&](uint64_t id) {
+    return frame.epoch() != epoch_ || Has(frame.despawned(), id);
+  };
+  entered_.clear();
+  left_.clear();
+  despawned_.clear();
+  for (const uint64_t id : before) {
+    if (gone(id)) {
+      despawned_.push_back(id);
+    } else if (!Find(id)) {
+      left_.push_back(id);
+    }
+  }
+  for (const uint64_t id : agents_.ids()) {
+    if (gone(id) || !Has(before, id)) entered_.push_back(id);
+  }
+}
+
+std::optional<int> Mirror::Find(uint64_t id) const {
+  const auto& ids = agents_.ids();
+  const auto found = std::lower_bound(ids.begin(), ids.end(), id);
+  if (found == ids.end() || *found != id) return std::nullopt;
+  return static_cast<int>(found - ids.begin());
+}
+
+}  // namespace throng::client

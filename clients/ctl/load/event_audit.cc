@@ -1,0 +1,76 @@
+#include "load/event_audit.h"
+
+#include <algorithm>
+
+namespace throng::ctl {
+namespace {
+
+auto KeyOf(const v1::Event& event) {
+  return std::tuple<uint64_t, int, uint64_t, uint64_t>(event.tick(), event.kind(), event.agent(),
+                                                       event.other());
+}
+
+}  // namespace
+
+void EventAudit::AddReference(const v1::Frame& frame) {
+  const std::lock_guard lock(mutex_);
+  for (const v1::Event& event : frame.events()) {
+    for (const uint64_t agent : {event.agent(), event.other()}) {
+      reference_[event.tick()][agent].push_back(KeyOf(event));
+    }
+  }
+  reference_tick_ = frame.tick();
+  CheckWhatIsDue();
+  uint64_t needless = reference_tick_;
+  for (const uint64_t tick : checked_through_) needless = std::min(needless, tick);
+  reference_.erase(reference_.begin(), reference_.upper_bound(needless));
+}
+
+void EventAudit::AddHeard(size_t client, uint64_t after, const v1::Frame& frame,
+                          std::vector<uint64_t> sure) {
+  Heard heard{client, after, std::move(sure)};
+  for (const v1::Event& event : frame.events()) heard.events.push_back(KeyOf(event));
+  const std::lock_guard lock(mutex_);
+  waiting_.emplace(frame.tick(), std::move(heard));
+  CheckWhatIsDue();
+}
+
+void EventAudit::CheckWhatIsDue() {
+  while (!waiting_.empty() && waiting_.begin()->first <= reference_tick_) {
+    auto due = waiting_.extract(waiting_.begin());
+    Check(due.key(), due.mapped());
+  }
+  if (waiting_.empty()) checked_.notify_all();
+}
+
+void EventAudit::Check(uint64_t tick, Heard& heard) {
+  std::vector<Event> owed;
+  for (auto at = reference_.upper_bound(heard.after); at != reference_.end() && at->first <= tick;
+       ++at) {
+    for (const uint64_t agent : heard.sure) {
+      const auto found = at->second.find(agent);
+      if (found != at->second.end())
+        owed.insert(owed.end(), found->second.begin(), found->second.end());
+    }
+  }
+  std::sort(owed.begin(), owed.end());
+  owed.erase(std::unique(owed.begin(), owed.end()), owed.end());
+  std::sort(heard.events.begin(), heard.events.end());
+  for (const Event& event : owed) {
+    tally_.lost += !std::binary_search(heard.events.begin(), heard.events.end(), event);
+  }
+  tally_.checked += owed.size();
+  checked_through_[heard.client] = tick;
+}
+
+bool EventAudit::AwaitReference(std::chrono::milliseconds timeout) {
+  std::unique_lock lock(mutex_);
+  return checked_.wait_for(lock, timeout, [&] { return waiting_.empty(); });
+}
+
+EventAudit::Tally EventAudit::tally() const {
+  const std::lock_guard lock(mutex_);
+  return tally_;
+}
+
+}  // namespace throng::ctl

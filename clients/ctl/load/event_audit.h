@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <tuple>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "throng/v1/frame.pb.h"
+
+namespace throng::ctl {
+
+// Holds what the clients of one world heard against a stream of all its events. Any thread may call
+// it.
+class EventAudit {
+ public:
+  struct Tally {
+    uint64_t checked = 0;  // Events that a client had to hear.
+    uint64_t lost = 0;     // Those of them that it did not.
+  };
+
+  explicit EventAudit(size_t clients) : checked_through_(clients) {}
+
+  // The next frame of a view of everything.
+  void AddReference(const v1::Frame& frame);
+
+  // The next frame of a client, which had to bring every event of the `sure` agents since the tick
+  // `after`.
+  void AddHeard(size_t client, uint64_t after, const v1::Frame& frame, std::vector<uint64_t> sure);
+
+  // Waits for the reference to reach all that was heard. False if it does not.
+  bool AwaitReference(std::chrono::milliseconds timeout);
+
+  Tally tally() const;
+
+ private:
+  using Event = std::tuple<uint64_t, int, uint64_t, uint64_t>;  // Tick, kind, agent, other.
+
+  struct Heard {
+    size_t client;
+    uint64_t after;
+    std::vector<uint64_t> sure;
+    std::vector<Event> events;
+  };
+
+  void CheckWhatIsDue();
+  void Check(uint64_t tick, Heard& heard);
+
+  mutable std::mutex mutex_;
+  std::condition_variable checked_;
+  uint64_t reference_tick_ = 0;
+  std::map<uint64_t, absl::flat_hash_map<uint64_t, std::vector<Event>>>
+      reference_;                           // By tick and agent.
+  std::multimap<uint64_t, Heard> waiting_;  // By tick.
+  std::vector<uint64_t> checked_through_;   // For each client.
+  Tally tally_;
+};
+
+}  // namespace throng::ctl

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "throng/query.h"
+
+namespace throng {
+
+namespace internal {
+struct World;
+}
+
+// Where everything was at one moment. It never changes, so any thread may ask it.
+//
+// A query fills `hits` with the nearest hits, by distance and then id, and allocates nothing. It
+// fails with RESOURCE_EXHAUSTED rather than let Found::work pass `max_work`.
+class Space {
+ public:
+  // How many steps led here.
+  uint64_t tick() const;
+
+  absl::StatusOr<Found> Raycast(const Ray& ray, std::span<Hit> hits,
+                                size_t max_work = SIZE_MAX) const;
+
+  // The search spreads from the centre and stops when nothing nearer can remain. So for the nearest
+  // k, give it a circle of any size and room for k.
+  absl::StatusOr<Found> Overlap(const Probe& probe, std::span<Hit> hits,
+                                size_t max_work = SIZE_MAX) const;
+
+ protected:
+  friend class State;
+  explicit Space(std::shared_ptr<const internal::World> world) : world_(std::move(world)) {}
+
+  std::shared_ptr<const internal::World> world_;
+};
+
+}  // namespace throng

@@ -1,0 +1,32 @@
+#include "throng/query.h"
+
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "model/checks.h"
+
+namespace throng {
+
+absl::Status Validate(const Region& region) {
+  if (region.low.x > region.high.x || region.low.y > region.high.y) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("low is (%g, %g), but must be at most high, which is (%g, %g)",
+                        region.low.x, region.low.y, region.high.x, region.high.y));
+  }
+  return internal::FirstError({ValidatePosition("low", region.low),
+                               ValidatePosition("high", region.high),
+                               internal::CheckRange("radius", region.radius, 0, kMaxDistance)});
+}
+
+absl::Status Validate(const Ray& ray) {
+  const Vec2 direction = ray.direction;
+  if (!std::isfinite(direction.x) || !std::isfinite(direction.y) || direction == Vec2{}) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "direction is (%g, %g), but must be finite and not zero", direction.x, direction.y));
+  }
+  return internal::FirstError({ValidatePosition("origin", ray.origin),
+                               internal::CheckRange("distance", ray.distance, 0, kMaxDistance),
+                               internal::CheckRange("radius", ray.radius, 0, kMaxRadius)});
+}
+
+}  // namespace throng

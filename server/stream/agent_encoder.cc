@@ -1,0 +1,120 @@
+#include "stream/agent_encoder.h"
+
+#include <algorithm>
+
+namespace throng::server {
+namespace {
+
+constexpr size_t kVarintBytes = 10;
+
+// For each agent of a picture, its place in the picture before.
+using Origins = std::vector<uint32_t>;
+constexpr uint32_t kNew = UINT32_MAX;
+
+// Goes by the shorter list, so that neither a large view nor a massacre elsewhere costs much.
+std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const News& news) {
+  std::vector<bool> despawned(ids.size());
+  for (const std::shared_ptr<const TickRecord>& record : news.records) {
+    const std::span gone = record->despawned();
+    if (gone.size() < ids.size()) {
+      for (const AgentId id : gone) {
+        const auto found = std::lower_bound(ids.begin(), ids.end(), id);
+        if (found != ids.end() && *found == id) despawned[found - ids.begin()] = true;
+      }
+    } else {
+      for (size_t i = 0; i < ids.size(); ++i) {
+        if (std::binary_search(gone.begin(), gone.end(), ids[i])) despawned[i] = true;
+      }
+    }
+  }
+  return despawned;
+}
+
+Origins WriteTurnover(const News& news, const Picture& from, const Picture& to, ChunkWriter& out) {
+  const std::vector<bool> despawned = WhichWereDespawned(from.ids, news);
+  Origins origins(to.ids.size(), kNew);
+  size_t now = 0;
+  for (uint32_t old = 0; old < from.ids.size(); ++old) {
+    const AgentId id = from.ids[old];
+    while (now < to.ids.size() && to.ids[now] < id) ++now;
+    if (despawned[old]) {
+      out.WithRoomFor(kVarintBytes).add_despawned(id);
+    } else if (now < to.ids.size() && to.ids[now] == id) {
+      origins[now] = old;
+    } else {
+      out.WithRoomFor(kVarintBytes).add_left(id);
+    }
+  }
+  for (size_t i = 0; i < to.ids.size(); ++i) {
+    if (origins[i] == kNew) out.WithRoomFor(kVarintBytes).add_entered(to.ids[i]);
+  }
+  return origins;
+}
+
+template <typename Wanted>
+void WriteRows(const ColumnSet& columns, const State& state, const Picture& picture,
+               ChunkWriter& out, Wanted wanted) {
+  const size_t bytes = columns.bytes_per_agent();
+  for (size_t i = 0; i < picture.ids.size(); ++i) {
+    if (wanted(i))
+      columns.Append(state.active(picture.indexes[i]), *out.WithRoomFor(bytes).mutable_agents());
+  }
+}
+
+void WriteSteps(size_t vector, const Picture* from, const Picture& to, const Origins& origins,
+                ChunkWriter& out) {
+  const auto with_room_for = [&](size_t numbers) {
+    return (
+        out.WithRoomFor(numbers * kVarintBytes).mutable_deltas()->*kVectorColumns[vector].steps)();
+  };
+  const auto before = [&](size_t i) {
+    return origins[i] == kNew ? Picture::Steps{} : from->vectors[vector][origins[i]];
+  };
+  // Bounds what one run adds to a chunk.
+  constexpr size_t kLongestRun = 1024;
+  const std::vector<Picture::Steps>& after = to.vectors[vector];
+  with_room_for(1);
+  for (size_t end = 0;;) {
+    const size_t unchanged = end;
+    while (end < after.size() && after[end] == before(end)) ++end;
+    if (end == after.size()) return;
+    const size_t begin = end;
+    while (end < std::min(after.size(), begin + kLongestRun) && after[end] != before(end)) ++end;
+
+    v1::Steps& steps = *with_room_for(2 + 2 * (end - begin));
+    steps.add_runs(begin - unchanged);
+    steps.add_runs(end - begin);
+    steps.mutable_changes()->Reserve(steps.changes_size() + 2 * (end - begin));
+    for (size_t i = begin; i < end; ++i) {
+      steps.mutable_changes()->AddAlreadyReserved(after[i].x - before(i).x);
+      steps.mutable_changes()->AddAlreadyReserved(after[i].y - before(i).y);
+    }
+  }
+}
+
+}  // namespace
+
+void WriteAgents(const News& news, const Picture* from, const Picture& to, ChunkWriter& out) {
+  const State& state = news.latest->state();
+  const Format& format = to.format;
+  Origins origins;
+  if (from != nullptr) origins = WriteTurnover(news, *from, to, out);
+  if (!format.delta())
+    return WriteRows(format.columns, state, to, out, [](size_t) { return true; });
+
+  v1::AgentDeltas& deltas = *out.WithRoomFor(4 * kVarintBytes).mutable_deltas();
+  if (from == nullptr || from->format != format) {
+    deltas.mutable_precision()->set_precision(format.precision);
+    deltas.mutable_precision()->set_velocity_precision(format.velocity_precision);
+    origins.assign(to.ids.size(), kNew);
+  }
+  WriteRows(format.columns.WithoutVectors(), state, to, out, [&](size_t i) {
+    return origins[i] == kNew ||
+           (!to.digests.empty() && to.digests[i] != from->digests[origins[i]]);
+  });
+  for (size_t v = 0; v < kVectorColumns.size(); ++v) {
+    if (format.columns.Has(kVectorColumns[v].column)) WriteSteps(v, from, to, origins, out);
+  }
+}
+
+}  // namespace throng::server

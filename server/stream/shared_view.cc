@@ -1,0 +1,66 @@
+#include "stream/shared_view.h"
+
+#include <cmath>
+
+namespace throng::server {
+
+SharedView::SharedView(std::shared_ptr<Feed> feed, const ViewSpec& spec, uint32_t max_agents,
+                       uint32_t phase)
+    : feed_(std::move(feed)), spec_(spec), max_agents_(max_agents), phase_(phase) {}
+
+absl::Status SharedView::CheckSize() const {
+  const std::shared_ptr<const Publication> latest = feed_->Latest();
+  if (latest->state().active_count() <= max_agents_) return absl::OkStatus();
+  return Picture::Take(spec_, latest->state(), nullptr, max_agents_).status();
+}
+
+bool SharedView::IsDue(uint64_t last, uint64_t now) const {
+  // The offset keeps a tick that is exactly due from being rounded to just before.
+  const auto frames_until = [&](uint64_t tick) {
+    return std::floor((static_cast<double>(tick + phase_) + 1e-3) * spec_.frames_per_tick);
+  };
+  return frames_until(now) > frames_until(last);
+}
+
+absl::StatusOr<std::shared_ptr<const SharedView::Frame>> SharedView::FrameAfter(
+    const Bookmark& bookmark) {
+  const std::lock_guard lock(mutex_);
+  if (spec_.follows != 0) feed_->Follow(spec_.follows);
+  const absl::StatusOr<News> news = feed_->After(bookmark.tick);
+  if (!news.ok()) return news.status();
+  const State& state = news->latest->state();
+  if (picture_ == nullptr || picture_->tick != state.tick()) {
+    const Picture* previous = picture_ != nullptr ? picture_.get() : bookmark.picture.get();
+    absl::StatusOr<Picture> picture = Picture::Take(spec_, state, previous, max_agents_);
+    if (!picture.ok()) return picture.status();
+    picture_ = std::make_shared<const Picture>(*std::move(picture));
+    frames_.clear();
+  }
+  for (const auto& [from, frame] : frames_) {
+    if (from == bookmark) return frame;
+  }
+  // Readers are rarely at more places than this, and a paused world must not collect them.
+  constexpr size_t kMostFrames = 4;
+  if (frames_.size() == kMostFrames) frames_.pop_back();
+  Frame frame{EncodeFrame(feed_->epoch(), spec_, *news, bookmark, *picture_),
+              {picture_, state.tick()}};
+  return frames_.emplace_back(bookmark, std::make_shared<const Frame>(std::move(frame))).second;
+}
+
+std::shared_ptr<SharedView> ViewTable::Get(const std::shared_ptr<Feed>& feed,
+                                           const ViewSpec& spec) {
+  const std::lock_guard lock(mutex_);
+  if (views_.size() >= next_sweep_) {
+    absl::erase_if(views_, [](const auto& entry) { return entry.second.expired(); });
+    next_sweep_ = 2 * views_.size() + 16;
+  }
+  std::weak_ptr<SharedView>& entry = views_[{feed.get(), spec}];
+  std::shared_ptr<SharedView> view = entry.lock();
+  if (view == nullptr) {
+    // Views with a low frame rate take turns, so that their frames do not all fall on one tick.
+    entry = view = std::make_shared<SharedView>(feed, spec, max_agents_, next_phase_++);
+  }
+  return view;
+}
+
+}  // namespace throng::server

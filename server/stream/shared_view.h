@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "host/feed.h"
+#include "stream/frame_encoder.h"
+
+namespace throng::server {
+
+// One view of one world, for all the streams that ask for it. They all get the same picture of a
+// tick, so those that had the same frame before get the same bytes next, encoded once.
+class SharedView {
+ public:
+  struct Frame {
+    EncodedFrame chunks;
+    Bookmark reached;
+  };
+
+  // `phase` shifts the ticks at which frames are due.
+  SharedView(std::shared_ptr<Feed> feed, const ViewSpec& spec, uint32_t max_agents, uint32_t phase);
+
+  // Fails if it now holds too many agents.
+  absl::Status CheckSize() const;
+
+  // Whether the frame rate allows a frame of tick `now` after one of tick `last`.
+  bool IsDue(uint64_t last, uint64_t now) const;
+
+  // Of the newest tick.
+  absl::StatusOr<std::shared_ptr<const Frame>> FrameAfter(const Bookmark& bookmark);
+
+  const ViewSpec& spec() const { return spec_; }
+
+ private:
+  const std::shared_ptr<Feed> feed_;
+  const ViewSpec spec_;
+  const uint32_t max_agents_;
+  const uint32_t phase_;
+
+  std::mutex mutex_;
+  std::shared_ptr<const Picture> picture_;
+  std::vector<std::pair<Bookmark, std::shared_ptr<const Frame>>> frames_;  // That lead to it.
+};
+
+// The views that are in use on a server. Any thread may call it.
+class ViewTable {
+ public:
+  explicit ViewTable(uint32_t max_agents) : max_agents_(max_agents) {}
+
+  std::shared_ptr<SharedView> Get(const std::shared_ptr<Feed>& feed, const ViewSpec& spec);
+
+ private:
+  const uint32_t max_agents_;
+
+  std::mutex mutex_;
+  absl::flat_hash_map<std::pair<const Feed*, ViewSpec>, std::weak_ptr<SharedView>> views_;
+  size_t next_sweep_ = 0;
+  uint32_t next_phase_ = 0;
+};
+
+}  // namespace throng::server

@@ -1,0 +1,87 @@
+#include "stream/view_spec.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "throng/proto/errors.h"
+#include "world/translate.h"
+
+namespace throng::server {
+namespace {
+
+// Of the region's half width. Much less would let a jostled agent flicker, and much more would send
+// agents that nobody looks at.
+constexpr float kDefaultMarginShare = 0.05F;
+
+// The furthest position then takes 10^13 steps, which any language's numbers hold exactly.
+constexpr double kFinestPrecision = 1e-6;
+constexpr double kCoarsestPrecision = 1e6;
+constexpr double kDefaultVelocityCoarseness = 10;
+
+absl::Status CheckPrecision(const char* field, double precision, double coarsest) {
+  if (precision >= kFinestPrecision && precision <= coarsest) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat("%s is %g, but must be from %g to %g", field,
+                                                    precision, kFinestPrecision, coarsest));
+}
+
+absl::StatusOr<Region> RegionOf(const v1::View& view) {
+  if (view.has_circle()) return RegionFromProto(view.circle());
+  if (view.has_rectangle()) return RegionFromProto(view.rectangle());
+  if (!view.has_around()) return ViewSpec::kEverywhere;
+  if (view.around().agent() == 0) return Required("around.agent");
+  if (!view.around().has_radius()) return Required("around.radius");
+  THRONG_RETURN_IF_ERROR(CheckDistance("around.radius", view.around().radius()));
+  return Region::Circle({}, view.around().radius());
+}
+
+absl::StatusOr<Format> FormatOf(const v1::View& view, const v1::WorldConfig& config) {
+  const absl::StatusOr<ColumnSet> columns = ColumnSet::For(view, config);
+  if (!columns.ok()) return columns.status();
+  if (!view.has_delta()) return Format{*columns};
+  const v1::Delta& delta = view.delta();
+  const Format format{*columns, delta.precision(),
+                      delta.has_velocity_precision()
+                          ? delta.velocity_precision()
+                          : kDefaultVelocityCoarseness * delta.precision()};
+  THRONG_RETURN_IF_ERROR(CheckPrecision("delta.precision", format.precision, kCoarsestPrecision));
+  THRONG_RETURN_IF_ERROR(CheckPrecision("delta.velocity_precision", format.velocity_precision,
+                                        kDefaultVelocityCoarseness * kCoarsestPrecision));
+  return format;
+}
+
+absl::StatusOr<ViewSpec> SpecOf(const v1::View& view, const v1::WorldConfig& config) {
+  const absl::StatusOr<Region> region = RegionOf(view);
+  if (!region.ok()) return region.status();
+  const absl::StatusOr<Format> format = FormatOf(view, config);
+  if (!format.ok()) return format.status();
+  THRONG_RETURN_IF_ERROR(CheckDistance("margin", view.margin()));
+  if (view.has_frame_rate() && !(view.frame_rate() > 0)) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("frame_rate is %g, but must be above 0", view.frame_rate()));
+  }
+  const Vec2 size = region->high - region->low;
+  const float half_width = region->radius + std::min(size.x, size.y) / 2;
+  return ViewSpec{.region = *region,
+                  .follows = view.around().agent(),
+                  .margin = view.has_margin() ? view.margin() : kDefaultMarginShare * half_width,
+                  .layers = view.has_layers() ? view.layers() : kAllLayers,
+                  .frames_per_tick = view.has_frame_rate()
+                                         ? std::min(view.frame_rate() / config.tick_rate(), 1.0)
+                                         : 1,
+                  .format = *format};
+}
+
+}  // namespace
+
+absl::StatusOr<ViewSpec> ViewSpec::For(const v1::View& view, const v1::WorldConfig& config) {
+  absl::StatusOr<ViewSpec> spec = SpecOf(view, config);
+  return spec.ok() ? spec : proto::At("view", spec.status());
+}
+
+std::optional<Region> ViewSpec::RegionIn(const State& state) const {
+  if (follows == 0) return region;
+  const std::optional<AgentView> agent = state.Find(follows);
+  return agent ? std::optional(region.Moved(agent->position())) : std::nullopt;
+}
+
+}  // namespace throng::server

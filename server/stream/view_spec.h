@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "stream/columns.h"
+#include "throng/region.h"
+#include "throng/v1/frame.pb.h"
+
+namespace throng::server {
+
+// How agents are written. A delta frame can follow only one of the same format.
+struct Format {
+  bool delta() const { return precision > 0; }
+  double PrecisionOf(v1::Column vector) const {
+    return vector == v1::COLUMN_VELOCITY ? velocity_precision : precision;
+  }
+
+  ColumnSet columns;
+  double precision = 0;
+  double velocity_precision = 0;
+
+  friend bool operator==(const Format&, const Format&) = default;
+};
+
+// A v1::View that has been checked, with its defaults filled in.
+struct ViewSpec {
+  static absl::StatusOr<ViewSpec> For(const v1::View& view, const v1::WorldConfig& config);
+
+  // Holds every agent that there can be.
+  static constexpr Region kEverywhere{{-kMaxCoordinate, -kMaxCoordinate},
+                                      {kMaxCoordinate, kMaxCoordinate}};
+
+  bool everywhere() const { return region == kEverywhere; }
+
+  // Where it is in `state`. Empty if the agent that it moves with is not there.
+  std::optional<Region> RegionIn(const State& state) const;
+
+  Region region = kEverywhere;  // If it follows an agent, relative to that.
+  AgentId follows = 0;
+  float margin = 0;
+  uint32_t layers = kAllLayers;
+  double frames_per_tick = 1;
+  Format format;
+
+  friend bool operator==(const ViewSpec&, const ViewSpec&) = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const ViewSpec& spec) {
+    const Region& r = spec.region;
+    return Hash::combine(std::move(hash), r.low.x, r.low.y, r.high.x, r.high.y, r.radius,
+                         spec.follows, spec.margin, spec.layers, spec.frames_per_tick,
+                         spec.format.precision);
+  }
+};
+
+}  // namespace throng::server
