@@ -2,6 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 
 add_library(throng_client
   cpp/src/client.cc
+  cpp/src/connection.cc
   cpp/src/mirror.cc
   cpp/src/outbox.cc
   cpp/src/scenario_parts.cc
@@ -17,6 +18,10 @@ add_library(throng_load
 target_include_directories(throng_load PUBLIC ctl)
 target_link_libraries(throng_load PUBLIC throng_client absl::flat_hash_map absl::random_random)
 
-add_executable(throngctl ctl/demo.cc ctl/main.cc ctl/watch.cc ctl/worlds.cc)
+add_library(throng_fleet ctl/fleet/haproxy_map.cc ctl/fleet/move.cc ctl/fleet/route.cc)
+target_include_directories(throng_fleet PUBLIC ctl)
+target_link_libraries(throng_fleet PUBLIC throng_client PRIVATE throng_grpc)
+
+add_executable(throngctl ctl/access.cc ctl/demo.cc ctl/main.cc ctl/watch.cc ctl/worlds.cc)
 target_compile_definitions(throngctl PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(throngctl PRIVATE throng_client throng_load CLI11::CLI11)
+target_link_libraries(throngctl PRIVATE throng_fleet throng_load throng_token CLI11::CLI11)

@@ -4,7 +4,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
-set(services simulation_service world_service)
+set(services move_service simulation_service world_service)
 set(contract
   agent command error event flock frame geometry obstacle query scenario settings snapshot world
   ${services})
@@ -36,3 +36,12 @@ target_link_libraries(throng_proto
 add_library(throng_grpc ${stubs})
 add_dependencies(throng_grpc throng_generate)
 target_link_libraries(throng_grpc PUBLIC throng_proto gRPC::grpc++)
+
+# Bearer tokens, which the server checks and throngctl mints.
+find_package(OpenSSL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JWT REQUIRED IMPORTED_TARGET libjwt)
+add_library(throng_token support/token.cc)
+target_link_libraries(throng_token
+  PUBLIC throng_proto absl::time
+  PRIVATE PkgConfig::JWT OpenSSL::Crypto nlohmann_json::nlohmann_json)

@@ -1,17 +1,29 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
+find_package(SQLite3 REQUIRED)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
-# Worlds, their threads and their frames. Nothing here knows of gRPC.
+# Worlds, their threads, files and frames. Nothing here knows of gRPC.
 add_library(throng_host
+  access/exposure.cc
+  access/pass.cc
   host/feed.cc
-  host/log.cc
   host/registry.cc
+  host/registry_moves.cc
   host/runner.cc
-  host/thread_pool.cc
   host/tick_record.cc
   offline/recorder.cc
+  offline/replay.cc
   offline/run.cc
+  storage/database.cc
+  storage/journal.cc
+  storage/playback.cc
+  storage/store.cc
+  storage/world_file.cc
   stream/agent_encoder.cc
   stream/columns.cc
   stream/frame_encoder.cc
@@ -19,6 +31,10 @@ add_library(throng_host
   stream/shared_view.cc
   stream/subscription.cc
   stream/view_spec.cc
+  system/cpu_quota.cc
+  system/log.cc
+  system/thread_pool.cc
+  world/bounded_parse.cc
   world/commands.cc
   world/listings.cc
   world/queries.cc
@@ -33,12 +49,21 @@ target_include_directories(throng_host PUBLIC .)
 target_include_directories(throng_host SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(throng_host PUBLIC THRONG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(throng_host
-  PUBLIC throng_core throng_proto absl::flat_hash_map Threads::Threads
-  PRIVATE absl::flat_hash_set absl::random_random spdlog::spdlog)
+  PUBLIC throng_core throng_token absl::flat_hash_map prometheus-cpp::core Threads::Threads
+  PRIVATE absl::flat_hash_set absl::random_random OpenSSL::Crypto PkgConfig::ZSTD spdlog::spdlog
+          SQLite::SQLite3)
 
 add_library(throng_rpc
-  rpc/gate.cc rpc/server.cc rpc/simulation_service.cc rpc/wire.cc rpc/world_service.cc)
-target_link_libraries(throng_rpc PUBLIC throng_host PRIVATE throng_grpc gRPC::grpc++_reflection)
+  rpc/gate.cc
+  rpc/metrics_endpoint.cc
+  rpc/move_service.cc
+  rpc/server.cc
+  rpc/simulation_service.cc
+  rpc/wire.cc
+  rpc/world_service.cc)
+target_link_libraries(throng_rpc
+  PUBLIC throng_host
+  PRIVATE throng_grpc gRPC::grpc++_reflection prometheus-cpp::pull)
 
 add_executable(throng main.cc)
 target_link_libraries(throng PRIVATE throng_rpc CLI11::CLI11)

@@ -42,18 +42,24 @@ if(THRONG_BUILD_SERVER)
     proto/json_test.cc
     server/runner_test.cc
     server/world_test.cc)
-  throng_test(rpc_test LIBRARIES throng_rpc throng_grpc throng_load SOURCES
+  throng_test(rpc_test LIBRARIES throng_rpc throng_grpc throng_fleet throng_load jwt SOURCES
     clients/client_test.cc
+    clients/fleet_test.cc
     clients/load_test.cc
     clients/mirror_test.cc
     clients/session_test.cc
+    server/access_test.cc
+    server/crash_test.cc
+    server/operating_test.cc
     server/programs_test.cc
     server/rpc_test.cc
+    server/storage_test.cc
     server/view_test.cc
     support/process.cc
     support/relay.cc)
   target_compile_definitions(rpc_test PRIVATE THRONG_BIN_DIR="$<TARGET_FILE_DIR:throng>")
   add_dependencies(rpc_test throng throngctl)
+  add_subdirectory(fuzz)
 endif()
 
 add_subdirectory(benchmarks)

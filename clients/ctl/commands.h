@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "throng/client/client.h"
+#include "throng/proto/token.h"
 
 namespace throng::ctl {
 
@@ -31,6 +32,30 @@ struct DemoOptions {
   double seconds = 0;  // 0 is no end.
 };
 
+// How to get into a server. The strings are paths.
+struct AccessOptions {
+  bool tls = false;
+  std::string tls_ca;
+  std::string tls_cert;
+  std::string tls_key;
+  std::string token_file;
+  std::string token_secret_file;
+};
+
+struct TokenOptions {
+  std::string role;
+  std::vector<std::string> agents;
+  double seconds = 3600;
+  proto::Claims claims;  // But for those.
+};
+
+absl::StatusOr<client::ClientOptions> ClientOptionsFor(const AccessOptions& options);
+absl::Status PrintToken(const TokenOptions& options, const std::string& secret_file);
+
+absl::Status SaveSnapshot(const client::Client& client, const std::string& world,
+                          const std::string& path);
+absl::Status Restore(const client::Client& client, const std::string& world,
+                     const std::string& path, bool paused);
 absl::Status Create(const client::Client& client, const CreateOptions& options);
 absl::Status ListWorlds(const client::Client& client, bool json);
 absl::Status Watch(const client::Client& client, const WatchOptions& options);

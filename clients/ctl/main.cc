@@ -1,12 +1,12 @@
 #include <functional>
 #include <string>
 
-#include "CLI/CLI.hpp"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "commands.h"
+#include "fleet/move.h"
+#include "fleet/route.h"
 #include "load/load.h"
-#include "throng/proto/errors.h"
+#include "throng/proto/flags.h"
 #include "throng/proto/process.h"
 
 namespace throng::ctl {
@@ -15,17 +15,7 @@ namespace {
 constexpr int kExitFailure = 1;
 constexpr int kExitBadInput = 2;
 
-// Unlike CLI::Range, this refuses NaN.
-CLI::Validator InRange(double least, double most) {
-  return {[=](const std::string& text) {
-            double value = 0;
-            if (absl::SimpleAtod(text, &value) && value >= least && value <= most)
-              return std::string();
-            return absl::StrFormat("%s is not a number from %.9g to %.9g", proto::Quoted(text),
-                                   least, most);
-          },
-          ""};
-}
+using proto::InRange;
 
 class Program {
  public:
@@ -38,6 +28,12 @@ class Program {
     AddWatch();
     AddDemo();
     AddLoad();
+    AddSnapshots();
+    AddToken();
+    AddMove();
+    AddRoute();
+    Add("health", "Exit with status 0 if the server is serving",
+        [](auto& client) { return client.CheckHealth(); });
   }
 
   int Run(int argc, char** argv) {
@@ -46,7 +42,7 @@ class Program {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : kExitBadInput;
     }
-    const absl::Status status = chosen_(client::Client(server_));
+    const absl::Status status = chosen_();
     if (status.ok()) return 0;
     absl::FPrintF(stderr, "throngctl: %s\n", status.message());
     return absl::IsInvalidArgument(status) ? kExitBadInput : kExitFailure;
@@ -55,18 +51,129 @@ class Program {
  private:
   using Action = std::function<absl::Status(const client::Client&)>;
 
-  CLI::App& Add(const char* name, const char* help, const Action& action) {
+  CLI::App& AddLocal(const char* name, const char* help,
+                     const std::function<absl::Status()>& action) {
     CLI::App& command = *app_.add_subcommand(name, help);
-    command.add_option("--server", server_, "HOST:PORT")
-        ->envname("THRONG_SERVER")
-        ->capture_default_str();
     command.callback([this, action] { chosen_ = action; });
     return command;
   }
 
+  CLI::App& Add(const char* name, const char* help, const Action& action) {
+    CLI::App& command = AddLocal(name, help, [this, action] {
+      const absl::StatusOr<client::ClientOptions> options = ClientOptionsFor(access_);
+      return options.ok() ? action(client::Client(server_, *options)) : options.status();
+    });
+    command.add_option("--server", server_, "HOST:PORT")
+        ->envname("THRONG_SERVER")
+        ->capture_default_str();
+    AddAccessFlags(command);
+    return command;
+  }
+
+  // THRONG_TLS_CERT and THRONG_TLS_KEY are the server's, which may share this environment.
+  void AddAccessFlags(CLI::App& command) {
+    const auto add = [&](const char* name, std::string& path, const char* variable,
+                         const char* help) {
+      command.add_option(name, path, help)->envname(variable)->type_name("FILE")->group("Access");
+    };
+    command.add_flag("--tls", access_.tls, "Use TLS, and trust the system's authorities")
+        ->envname("THRONG_TLS")
+        ->group("Access");
+    add("--tls-ca", access_.tls_ca, "THRONG_TLS_CA", "Use TLS, and trust this authority");
+    add("--tls-cert", access_.tls_cert, "THRONG_CLIENT_TLS_CERT", "A client certificate");
+    add("--tls-key", access_.tls_key, "THRONG_CLIENT_TLS_KEY", "Its private key");
+    add("--token-file", access_.token_file, "THRONG_TOKEN_FILE",
+        "A bearer token (or THRONG_TOKEN)");
+    add("--token-secret-file", access_.token_secret_file, "THRONG_TOKEN_SECRET_FILE",
+        "Without a token, act as admin with this secret (or THRONG_TOKEN_SECRET)");
+  }
+
+  void AddSnapshots() {
+    CLI::App& save = Add("snapshot", "Save a world to a file",
+                         [&](auto& client) { return SaveSnapshot(client, world_, file_); });
+    CLI::App& restore = Add("restore", "Make a world from a snapshot", [&](auto& client) {
+      return Restore(client, world_, file_, create_.paused);
+    });
+    for (CLI::App* command : {&save, &restore}) {
+      command->add_option("NAME", world_, "The world's name")->required();
+      command->add_option("FILE", file_, "The snapshot")->required();
+    }
+    restore.add_flag("--paused", create_.paused, "Start with the clock stopped");
+  }
+
+  void AddToken() {
+    CLI::App& command = AddLocal("token", "Print a bearer token",
+                                 [&] { return PrintToken(token_, access_.token_secret_file); });
+    command
+        .add_option("--token-secret-file", access_.token_secret_file,
+                    "The secret to sign with (or THRONG_TOKEN_SECRET)")
+        ->envname("THRONG_TOKEN_SECRET_FILE");
+    command.add_option("--role", token_.role, "admin, authority, player or viewer")->required();
+    command
+        .add_option("--worlds", token_.claims.worlds,
+                    "Names, or prefixes that end in * (default for admin: all)")
+        ->delimiter(',');
+    command.add_option("--seconds", token_.seconds, "Until it expires")
+        ->capture_default_str()
+        ->check(InRange(1, 1e9));
+    command.add_option("--subject", token_.claims.subject, "Who it is for");
+    command.add_option("--agents", token_.agents, "A player's agents, such as 7,100-199")
+        ->delimiter(',');
+    command.add_option("--max-speed", token_.claims.max_speed,
+                       "The most that a player may ask of them");
+    command.add_option("--radius", token_.claims.radius, "How far from them a player sees");
+  }
+
+  void AddMove() {
+    CLI::App& command =
+        Add("move", "Take a running world to another server; run it again if it is interrupted",
+            [&](auto& source) {
+              if (forget_) return ForgetMove(source, world_);
+              const client::Client destination(
+                  destination_, ClientOptionsFor(access_).value_or(client::ClientOptions()));
+              if (cancel_) return CancelMove(source, destination, world_);
+              return MoveWorld(source, destination, world_,
+                               std::chrono::milliseconds(std::lround(1000 * linger_seconds_)));
+            });
+    command.add_option("NAME", world_, "The world's name")->required();
+    command.add_option("--to", destination_, "The other server's HOST:PORT")->required();
+    command
+        .add_option("--linger-seconds", linger_seconds_,
+                    "How long the old server holds the name, while proxies learn of the move")
+        ->capture_default_str()
+        ->check(InRange(0, 3600));
+    CLI::Option* cancel =
+        command.add_flag("--cancel", cancel_, "Let an interrupted move's world go on where it was");
+    command
+        .add_flag("--forget", forget_,
+                  "Drop what the old server still has of a world that has left it")
+        ->excludes(cancel);
+  }
+
+  void AddRoute() {
+    CLI::App& command =
+        AddLocal("route", "Run beside HAProxy, and keep its map of worlds to servers", [&] {
+          const absl::StatusOr<client::ClientOptions> options = ClientOptionsFor(access_);
+          return options.ok() ? Route(route_, *options) : options.status();
+        });
+    command
+        .add_option("--servers", route_.servers,
+                    "HOST:PORT of each, in the order of HAProxy's backends")
+        ->delimiter(',')
+        ->required();
+    command.add_option("--accepting", route_.accepting,
+                       "New worlds go to this many, from the first (default: all)");
+    command.add_option("--haproxy-socket", route_.haproxy_socket, "Its admin socket")->required();
+    command.add_option("--map", route_.map_file, "The map's path, as in its configuration")
+        ->required();
+    command.add_option("--port", route_.port, "For the calls about the whole fleet, on loopback")
+        ->capture_default_str();
+    AddAccessFlags(command);
+  }
+
   static void AddSeconds(CLI::App& command, double& seconds) {
     command.add_option("--seconds", seconds, "Stop after this long (default: on Ctrl-C)")
-        ->check(CLI::PositiveNumber);
+        ->check(InRange(1e-3, 1e9));
   }
 
   void AddCreate() {
@@ -82,6 +189,11 @@ class Program {
         "--manual-step", [&] { config.set_manual_step(true); }, "Move only on Step calls");
     command.add_flag_callback(
         "--diagnostics", [&] { config.set_diagnostics(true); }, "Keep the solver's diagnostics");
+    command.add_flag_callback(
+        "--record", [&] { config.set_record(true); }, "Keep every command, for throng replay");
+    command.add_option_function<uint32_t>(
+        "--rewind-ticks", [&](uint32_t ticks) { config.set_rewind_ticks(ticks); },
+        "How far back a query may look");
     command.add_flag("--paused", create_.paused, "Start with the clock stopped");
   }
 
@@ -180,6 +292,8 @@ class Program {
     add("--precision", load_.precision, "Of positions, where agents have radius 0.4", 1e-6, 1);
     command.add_option("--prefix", load_.prefix,
                        "The worlds are PREFIX-1 and up (default: random)");
+    command.add_flag("--survive-crashes", load_.survive_crashes,
+                     "Go on when a world comes back under a new epoch, and count that");
     command.add_flag("--json", load_.json, "Print one JSON object");
 
     const auto threshold = [&](const char* name, std::optional<double>& value, const char* help) {
@@ -209,10 +323,18 @@ class Program {
   }
 
   CLI::App app_{"Controls a Throng server", "throngctl"};
-  Action chosen_;
+  std::function<absl::Status()> chosen_;
+  AccessOptions access_;
   std::string server_ = "127.0.0.1:50051";
   std::string world_;
+  std::string file_;
   bool json_ = false;
+  std::string destination_;
+  double linger_seconds_ = 2;
+  bool cancel_ = false;
+  bool forget_ = false;
+  TokenOptions token_;
+  RouteOptions route_;
   CreateOptions create_;
   WatchOptions watch_;
   DemoOptions demo_;

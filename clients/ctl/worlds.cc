@@ -1,10 +1,55 @@
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "commands.h"
+#include "throng/proto/errors.h"
+#include "throng/proto/files.h"
 #include "throng/proto/json.h"
 
 namespace throng::ctl {
+namespace {
+
+std::string StateOf(const v1::World& world) {
+  if (!world.failure().empty()) return "refused";
+  if (world.has_transfer()) {
+    const std::string& stage = v1::TransferStage_Name(world.transfer().stage());
+    return absl::AsciiStrToLower(stage.substr(stage.rfind('_') + 1));
+  }
+  return world.config().manual_step() ? "manual" : world.paused() ? "paused" : "running";
+}
+
+void Warn(const v1::ListWorldsResponse& list) {
+  for (const std::string& server : list.unreachable()) {
+    absl::FPrintF(stderr, "throngctl: warning: %s did not answer, so its worlds are missing\n",
+                  server);
+  }
+  for (const v1::World& world : list.worlds()) {
+    for (const std::string& trouble : {world.failure(), world.storage().error()}) {
+      if (!trouble.empty())
+        absl::FPrintF(stderr, "throngctl: warning: %s: %s\n", world.name(), trouble);
+    }
+  }
+}
+
+}  // namespace
+
+absl::Status SaveSnapshot(const client::Client& client, const std::string& world,
+                          const std::string& path) {
+  const absl::StatusOr<std::string> bytes = client.ExportSnapshot(world);
+  return bytes.ok() ? proto::WriteFile(path, *bytes) : bytes.status();
+}
+
+absl::Status Restore(const client::Client& client, const std::string& world,
+                     const std::string& path, bool paused) {
+  const absl::StatusOr<std::string> bytes = proto::ReadFile(path);
+  if (!bytes.ok()) return absl::InvalidArgumentError(bytes.status().message());
+  const absl::StatusOr<v1::World> made = client.ImportSnapshot(world, *bytes, paused);
+  THRONG_RETURN_IF_ERROR(proto::At(path, made.status()));
+  absl::PrintF("made %s at tick %d with %d agents\n", made->name(), made->tick(),
+               made->agent_count());
+  return absl::OkStatus();
+}
 
 absl::Status Create(const client::Client& client, const CreateOptions& options) {
   absl::StatusOr<v1::Scenario> scenario = v1::Scenario();
@@ -24,6 +69,7 @@ absl::Status Create(const client::Client& client, const CreateOptions& options) 
 absl::Status ListWorlds(const client::Client& client, bool json) {
   const absl::StatusOr<v1::ListWorldsResponse> list = client.ListWorlds();
   if (!list.ok()) return list.status();
+  Warn(*list);
   if (json) {
     absl::PrintF("%s\n", proto::ToJson(*list));
     return absl::OkStatus();
@@ -31,14 +77,14 @@ absl::Status ListWorlds(const client::Client& client, bool json) {
   int width = 4;
   for (const v1::World& world : list->worlds())
     width = std::max(width, static_cast<int>(world.name().size()));
-  absl::PrintF("%-*s  %-7s  %10s  %9s  %6s  %8s  %6s\n", width, "NAME", "STATE", "TICK", "AGENTS",
-               "RATE", "STEP MS", "LATE");
+  const bool fleet = !list->worlds().empty() && !list->worlds(0).server().empty();
+  absl::PrintF("%-*s  %-8s  %10s  %9s  %6s  %8s  %6s%s\n", width, "NAME", "STATE", "TICK", "AGENTS",
+               "RATE", "STEP MS", "LATE", fleet ? "  SERVER" : "");
   for (const v1::World& world : list->worlds()) {
-    const char* state = world.paused() ? "paused" : "running";
-    if (world.config().manual_step()) state = "manual";
-    absl::PrintF("%-*s  %-7s  %10d  %9d  %6g  %8.2f  %6d\n", width, world.name(), state,
-                 world.tick(), world.agent_count(), world.config().tick_rate(),
-                 world.stats().step_ms(), world.stats().late_ticks());
+    absl::PrintF("%-*s  %-8s  %10d  %9d  %6g  %8.2f  %6d%s%s\n", width, world.name(),
+                 StateOf(world), world.tick(), world.agent_count(), world.config().tick_rate(),
+                 world.stats().step_ms(), world.stats().late_ticks(), fleet ? "  " : "",
+                 world.server());
   }
   return absl::OkStatus();
 }

@@ -20,6 +20,12 @@ bool Write(const std::string& path, std::string_view bytes) {
          std::fclose(file.release()) == 0;
 }
 
+void AppendUtf8(uint32_t point, std::string& text) {
+  const int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+  text += static_cast<char>((more > 0 ? 0xFF80 >> more : 0) | point >> 6 * more);
+  for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (point >> 6 * i & 0x3F));
+}
+
 }  // namespace
 
 absl::Status FileError(const char* action, const std::string& path) {
@@ -38,6 +44,30 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   }
   if (std::ferror(file.get()) != 0) return FileError("read", path);
   return bytes;
+}
+
+std::string_view AsUtf8(std::string_view bytes, std::string& buffer) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
+  const bool big_endian = bytes.starts_with("\xFE\xFF");
+  if (!big_endian && !bytes.starts_with("\xFF\xFE")) return bytes;
+  const auto unit = [&](size_t at) -> uint32_t {
+    return static_cast<uint8_t>(bytes[at + !big_endian]) << 8 |
+           static_cast<uint8_t>(bytes[at + big_endian]);
+  };
+  for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    uint32_t point = unit(i);
+    if (point >> 10 == 0x36 && i + 3 < bytes.size())
+      point = 0x10000 + ((point & 0x3FF) << 10 | (unit(i += 2) & 0x3FF));
+    AppendUtf8(point, buffer);
+  }
+  return buffer;
+}
+
+absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
+  const absl::StatusOr<std::string> bytes = ReadFile(path);
+  if (!bytes.ok()) return bytes;
+  std::string buffer;
+  return std::string(AsUtf8(*bytes, buffer));
 }
 
 absl::Status WriteFile(const std::string& path, std::string_view bytes) {

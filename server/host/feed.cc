@@ -13,6 +13,40 @@ Feed::Feed(uint64_t epoch, Publication first, const ServerLimits& limits)
       latest_(std::make_shared<const Publication>(std::move(first))),
       complete_after_(latest_->state().tick()) {}
 
+absl::Status Feed::RestoreHistory(const v1::SavedHistory& saved) {
+  const uint64_t tick = latest_->state().tick();
+  uint64_t last = saved.complete_after();
+  for (const v1::SavedTick& saved_tick : saved.ticks()) {
+    absl::StatusOr<std::shared_ptr<const TickRecord>> record = TickRecord::Restore(saved_tick);
+    if (!record.ok()) return record.status();
+    if (std::exchange(last, saved_tick.tick()) >= saved_tick.tick()) last = UINT64_MAX;
+    if (last > tick) break;
+    event_count_ += (*record)->weight();
+    history_.push_back(*std::move(record));
+  }
+  if (last > tick) return absl::DataLossError("the saved events are out of order");
+  complete_after_ = saved.complete_after();
+  if (!history_.empty()) {
+    for (const AgentId id : history_.back()->followed()) followed_.Note(id, tick);
+  }
+  return absl::OkStatus();
+}
+
+v1::SavedHistory Feed::SaveHistory() const {
+  // About 10 MB, which a shutdown or a move does not wait long for.
+  constexpr size_t kMostEvents = 200'000;
+  std::unique_lock lock(mutex_);
+  auto first = history_.end();
+  for (size_t events = 0; first != history_.begin() && events < kMostEvents;)
+    events += (*--first)->weight();
+  v1::SavedHistory saved;
+  saved.set_complete_after(first == history_.begin() ? complete_after_ : first[-1]->tick());
+  const std::vector<std::shared_ptr<const TickRecord>> records(first, history_.end());
+  lock.unlock();
+  for (const auto& record : records) record->Save(*saved.add_ticks());
+  return saved;
+}
+
 std::shared_ptr<const Publication> Feed::Latest() const {
   const std::lock_guard lock(mutex_);
   return latest_;

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "host/followed_agents.h"
+#include "host/meters.h"
 #include "host/tick_record.h"
 #include "throng/v1/world.pb.h"
 #include "world/limits.h"
@@ -48,6 +49,12 @@ class Feed {
 
   Feed(uint64_t epoch, Publication first, const ServerLimits& limits);
 
+  // Takes the events that led to the first publication. Call it before any reader comes.
+  absl::Status RestoreHistory(const v1::SavedHistory& saved);
+  // The newest part, which is enough for streams that were open to resume.
+  v1::SavedHistory SaveHistory() const;
+
+  WorldMeters& meters() { return meters_; }
   uint64_t epoch() const { return epoch_; }
   std::shared_ptr<const Publication> Latest() const;
   Status status() const;
@@ -76,11 +83,12 @@ class Feed {
   const uint32_t max_ticks_;
   const uint32_t max_events_;
   FollowedAgents followed_;
+  WorldMeters meters_;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Publication> latest_;
-  std::deque<std::shared_ptr<const TickRecord>>
-      history_;  // Only ticks in which something happened.
+  // Only ticks in which something happened.
+  std::deque<std::shared_ptr<const TickRecord>> history_;
   std::deque<std::shared_ptr<const TickRecord>> unlocated_;
   size_t event_count_ = 0;
   uint64_t complete_after_;  // The history has every event after this tick.

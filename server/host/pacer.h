@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "host/clock.h"
+#include "system/clock.h"
 
 namespace throng::server {
 

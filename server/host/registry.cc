@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/random/random.h"
 #include "absl/strings/ascii.h"
-#include "host/log.h"
+#include "system/log.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -27,6 +28,76 @@ absl::Status CheckName(const std::string& name) {
 
 }  // namespace
 
+Registry::Claim::Claim(Registry& registry, std::string name)
+    : registry_(registry), name_(std::move(name)) {
+  std::unique_lock lock(registry_.mutex_);
+  registry_.released_.wait(lock, [&] { return registry_.claimed_.insert(name_).second; });
+}
+
+Registry::Claim::~Claim() {
+  const std::lock_guard lock(registry_.mutex_);
+  registry_.claimed_.erase(name_);
+  registry_.reserved_.erase(name_);
+  registry_.released_.notify_all();
+}
+
+v1::World Registry::Entry::Describe() const {
+  return runner != nullptr ? runner->Describe(*runner->feed()->Latest()) : description;
+}
+
+// Small enough to be exact in a double, for clients that have nothing else.
+uint64_t Registry::NewId() { return absl::Uniform<uint64_t>(absl::BitGen(), 1, uint64_t{1} << 53); }
+
+absl::Status Registry::Recover() {
+  const absl::StatusOr<std::vector<std::string>> names =
+      store_ != nullptr ? store_->Names() : std::vector<std::string>();
+  THRONG_RETURN_IF_ERROR(names.status());
+  for (const std::string& name : *names) {
+    if (const absl::Status status = CheckName(name); !status.ok()) {
+      LogError(absl::StrCat("a file in the data directory is left alone: ", status.message()));
+    } else if (const absl::Status refusal = RecoverOne(name); !refusal.ok()) {
+      Refuse(name, refusal);
+    }
+  }
+  const std::lock_guard lock(mutex_);
+  closed_ = absl::OkStatus();
+  return absl::OkStatus();
+}
+
+absl::Status Registry::RecoverOne(const std::string& name) {
+  absl::StatusOr<Store::Recovered> recovered = store_->Recover(name, environment_);
+  THRONG_RETURN_IF_ERROR(recovered.status());
+  World& world = recovered->world;
+  v1::WorldHead& head = recovered->head;
+  if (!head.closed()) {
+    // Clients may have seen ticks that are now lost.
+    head.set_epoch(NewId());
+    head.clear_history();
+  }
+  LogInfo(absl::StrFormat("world %s recovered at tick %d with %d agents, %s", name, head.tick(),
+                          world.state().agent_count(),
+                          head.closed() ? "as it stopped" : "under a new epoch"));
+  if (!head.has_transfer()) return Start(name, std::move(world), head).status();
+  absl::StatusOr<std::string> snapshot = world.Save().Encode();
+  THRONG_RETURN_IF_ERROR(snapshot.status());
+  v1::Handover handover;
+  *handover.mutable_head() = head;
+  handover.set_snapshot(*std::move(snapshot));
+  Park(name, Describe(name, head.epoch(), world.config(), world.state()), std::move(handover));
+  return absl::OkStatus();
+}
+
+void Registry::Refuse(const std::string& name, const absl::Status& why) {
+  Entry entry;
+  entry.refusal =
+      absl::Status(absl::IsDataLoss(why) ? why.code() : absl::StatusCode::kFailedPrecondition,
+                   absl::StrCat("world ", name, " is not running: ", why.message()));
+  entry.description.set_name(name);
+  entry.description.set_failure(std::string(why.message()));
+  LogError(std::string(entry.refusal.message()));
+  Set(name, std::move(entry));
+}
+
 absl::Status Registry::CanAdd(const std::string& name) const {
   const std::lock_guard lock(mutex_);
   return CanAddLocked(name);
@@ -35,67 +106,162 @@ absl::Status Registry::CanAdd(const std::string& name) const {
 absl::Status Registry::CanAddLocked(const std::string& name) const {
   THRONG_RETURN_IF_ERROR(closed_);
   THRONG_RETURN_IF_ERROR(CheckName(name));
-  if (worlds_.contains(name)) {
-    return absl::AlreadyExistsError(
-        absl::StrCat("world is ", proto::Quoted(name), ", but that name is taken"));
+  if (const auto taken = entries_.find(name); taken != entries_.end()) {
+    const absl::Status& refusal = taken->second.refusal;
+    return absl::AlreadyExistsError(absl::StrCat("world is ", proto::Quoted(name),
+                                                 ", but that name is taken",
+                                                 refusal.ok() ? "" : ": ", refusal.message()));
   }
-  return CheckLimit("the number of worlds", worlds_.size() + 1, "max_worlds",
+  return CheckLimit("the number of worlds", entries_.size() + reserved_.size() + 1, "max_worlds",
                     environment_.limits.max_worlds);
 }
 
-absl::StatusOr<v1::World> Registry::Add(const std::string& name, World world, bool paused) {
-  const Publication first{world.timeline()};
-  std::unique_lock lock(mutex_);
-  THRONG_RETURN_IF_ERROR(CanAddLocked(name));
-  const auto runner =
-      std::make_shared<Runner>(name, std::move(world), paused, environment_.limits, clock_, pool_);
-  worlds_[name] = runner;
-  lock.unlock();
-  LogInfo(absl::StrFormat("world %s made at tick %d with %d agents", name, first.state().tick(),
-                          first.state().agent_count()));
-  return runner->Describe(first);
-}
-
-absl::StatusOr<std::shared_ptr<Runner>> Registry::Find(const std::string& name) const {
+absl::Status Registry::Reserve(const std::string& name, const World& world) {
+  if (store_ == nullptr && world.config().record()) {
+    return absl::FailedPreconditionError("record is set, but the server has no --data-dir");
+  }
   const std::lock_guard lock(mutex_);
-  return FindLocked(name);
+  THRONG_RETURN_IF_ERROR(CanAddLocked(name));
+  reserved_.insert(name);
+  return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<Runner>> Registry::FindLocked(const std::string& name) const {
+void Registry::Set(const std::string& name, Entry entry) {
+  const std::lock_guard lock(mutex_);
+  std::swap(entries_[name], entry);
+  reserved_.erase(name);
+}
+
+absl::StatusOr<v1::World> Registry::Add(const std::string& name, World world, bool paused) {
+  const Claim claim(*this, name);
+  THRONG_RETURN_IF_ERROR(Reserve(name, world));
+  const Publication first{world.timeline()};
+  v1::WorldHead head;
+  head.set_epoch(NewId());
+  head.set_tick(first.state().tick());
+  head.set_paused(paused);
+  if (store_ != nullptr) THRONG_RETURN_IF_ERROR(store_->Create(name, head, world.Save().Encode()));
+  const absl::StatusOr<std::shared_ptr<Runner>> runner = Start(name, std::move(world), head);
+  if (!runner.ok() && store_ != nullptr) store_->Remove(name).IgnoreError();
+  THRONG_RETURN_IF_ERROR(runner.status());
+  LogInfo(absl::StrFormat("world %s made at tick %d with %d agents", name, head.tick(),
+                          first.state().agent_count()));
+  return (*runner)->Describe(first);
+}
+
+absl::StatusOr<std::shared_ptr<Feed>> Registry::FeedFor(const World& world,
+                                                        const v1::WorldHead& head) const {
+  auto feed =
+      std::make_shared<Feed>(head.epoch(), Publication{world.timeline()}, environment_.limits);
+  if (head.has_history()) THRONG_RETURN_IF_ERROR(feed->RestoreHistory(head.history()));
+  return feed;
+}
+
+absl::StatusOr<std::shared_ptr<Runner>> Registry::Start(const std::string& name, World world,
+                                                        const v1::WorldHead& head) {
+  const absl::StatusOr<std::shared_ptr<Feed>> feed = FeedFor(world, head);
+  THRONG_RETURN_IF_ERROR(feed.status());
+  const absl::StatusOr<std::shared_ptr<Journal>> journal =
+      store_ != nullptr ? store_->Start(name, head, world) : std::shared_ptr<Journal>();
+  THRONG_RETURN_IF_ERROR(journal.status());
+  const auto runner = std::make_shared<Runner>(name, std::move(world), head.paused(), *feed,
+                                               *journal, environment_.limits, clock_, pool_);
+  Set(name, {runner});
+  return runner;
+}
+
+absl::StatusOr<Registry::Entry> Registry::Lookup(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
   THRONG_RETURN_IF_ERROR(closed_);
-  if (const auto found = worlds_.find(name); found != worlds_.end()) return found->second;
+  if (const auto found = entries_.find(name); found != entries_.end()) return found->second;
   THRONG_RETURN_IF_ERROR(CheckName(name));
   return absl::NotFoundError(
       absl::StrCat("world is ", proto::Quoted(name), ", but there is no such world"));
 }
 
-std::vector<std::shared_ptr<Runner>> Registry::List(const std::string& first, size_t count) const {
+absl::StatusOr<std::shared_ptr<Runner>> Registry::Find(const std::string& name) const {
+  const absl::StatusOr<Entry> entry = Lookup(name);
+  THRONG_RETURN_IF_ERROR(entry.status());
+  THRONG_RETURN_IF_ERROR(entry->refusal);
+  return entry->runner;
+}
+
+absl::StatusOr<std::vector<Registry::Entry>> Registry::List(
+    const std::string& first, size_t count,
+    const std::function<bool(const std::string&)>& wanted) const {
   const std::lock_guard lock(mutex_);
-  std::vector<std::shared_ptr<Runner>> runners;
-  for (auto it = worlds_.lower_bound(first); it != worlds_.end() && runners.size() < count; ++it) {
-    runners.push_back(it->second);
+  THRONG_RETURN_IF_ERROR(closed_);
+  std::vector<Entry> found;
+  for (auto it = entries_.lower_bound(first); it != entries_.end() && found.size() < count; ++it) {
+    if (wanted(it->first)) found.push_back(it->second);
   }
-  return runners;
+  return found;
 }
 
-absl::StatusOr<std::shared_ptr<Runner>> Registry::Remove(const std::string& name) {
-  std::unique_lock lock(mutex_);
-  absl::StatusOr<std::shared_ptr<Runner>> runner = FindLocked(name);
-  if (!runner.ok()) return runner;
-  worlds_.erase(name);
-  lock.unlock();
-  (*runner)->Stop(absl::NotFoundError(absl::StrCat("world ", proto::Quoted(name), " was deleted")));
+absl::StatusOr<v1::Handover> Registry::StopAndStore(Runner& runner, const absl::Status& reason,
+                                                    const v1::Transfer* transfer) {
+  const std::shared_ptr<Journal> journal = runner.journal();
+  runner.Stop(reason);
+  v1::Handover handover;
+  if (journal == nullptr && transfer == nullptr) return handover;
+  *handover.mutable_head() = runner.LastHead();
+  if (transfer != nullptr) *handover.mutable_head()->mutable_transfer() = *transfer;
+  const Checkpoint last = runner.LastCheckpoint();
+  absl::StatusOr<std::string> snapshot = last.Encode();
+  if (journal != nullptr)
+    THRONG_RETURN_IF_ERROR(journal->Close(handover.head(), last.state, snapshot));
+  THRONG_RETURN_IF_ERROR(snapshot.status());
+  handover.set_snapshot(*std::move(snapshot));
+  return handover;
+}
+
+absl::StatusOr<v1::World> Registry::Remove(const std::string& name) {
+  const Claim claim(*this, name);
+  const absl::StatusOr<std::shared_ptr<Runner>> runner = Find(name);
+  THRONG_RETURN_IF_ERROR(runner.status());
+  const absl::Status deleted =
+      absl::NotFoundError(absl::StrCat("world ", proto::Quoted(name), " was deleted"));
+  const bool recorded = (*runner)->config().record();
+  if (!recorded) {
+    (*runner)->Stop(deleted);
+  } else if (const absl::Status status = StopAndStore(**runner, deleted, nullptr).status();
+             !status.ok()) {
+    LogError(
+        absl::StrFormat("the recording of world %s lacks its end: %s", name, status.message()));
+  }
+  const v1::World last = Entry{*runner}.Describe();
+  if (const absl::Status status = Discard(last, recorded); !status.ok()) {
+    Refuse(name, status);
+    return status;
+  }
   LogInfo(absl::StrFormat("world %s deleted", name));
-  return runner;
+  return last;
 }
 
-void Registry::Close() {
+absl::Status Registry::Discard(const v1::World& world, bool keep_recording) {
+  if (store_ != nullptr)
+    THRONG_RETURN_IF_ERROR(keep_recording ? store_->Archive(world) : store_->Remove(world.name()));
+  const std::lock_guard lock(mutex_);
+  entries_.erase(world.name());
+  return absl::OkStatus();
+}
+
+absl::Status Registry::Close() {
   const absl::Status reason = absl::UnavailableError("the server is shutting down");
   std::unique_lock lock(mutex_);
   closed_ = reason;
-  const auto worlds = std::exchange(worlds_, {});
+  released_.wait(lock, [&] { return claimed_.empty(); });
+  const auto entries = std::exchange(entries_, {});
   lock.unlock();
-  for (const auto& entry : worlds) entry.second->Stop(reason);
+  absl::Status all;
+  for (const auto& [name, entry] : entries) {
+    if (entry.runner == nullptr) continue;
+    const absl::Status status = proto::At("world " + name + " could not be stored",
+                                          StopAndStore(*entry.runner, reason, nullptr).status());
+    if (!status.ok()) LogError(std::string(status.message()));
+    all.Update(status);
+  }
+  return all;
 }
 
 }  // namespace throng::server

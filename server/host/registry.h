@@ -1,21 +1,43 @@
 #pragma once
 
+#include <condition_variable>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "host/runner.h"
+#include "storage/store.h"
+#include "throng/v1/move_service.pb.h"
 
 namespace throng::server {
 
-// The worlds of a server, by name. Any thread may call it.
+// The worlds of a server, by name, from when they are made or recovered until they are deleted or
+// moved away. Any thread may call it.
 class Registry {
  public:
-  Registry(Environment environment, Clock& clock, ThreadPool& pool)
-      : environment_(std::move(environment)), clock_(clock), pool_(pool) {}
+  // What has a name: a world that runs, one that is stopped for a move, or a file that was refused.
+  struct Entry {
+    v1::World Describe() const;
+
+    std::shared_ptr<Runner> runner;
+    // The rest is for one that does not run.
+    absl::Status refusal;
+    v1::World description;
+    std::shared_ptr<const v1::Handover> handover;  // Set if it is being moved.
+  };
+
+  // Without a store, worlds are only in memory. It refuses every call until Recover.
+  Registry(Environment environment, Store* store, Clock& clock, ThreadPool& pool)
+      : environment_(std::move(environment)), store_(store), clock_(clock), pool_(pool) {}
+
+  // Starts the stored worlds. One whose file is refused keeps its name, and answers with the
+  // reason.
+  absl::Status Recover();
 
   // Whether Add would succeed now, so that a large upload can be refused before it is read.
   absl::Status CanAdd(const std::string& name) const;
@@ -24,29 +46,71 @@ class Registry {
   absl::StatusOr<v1::World> Add(const std::string& name, World world, bool paused);
 
   absl::StatusOr<std::shared_ptr<Runner>> Find(const std::string& name) const;
+  absl::StatusOr<Entry> Lookup(const std::string& name) const;
 
-  // Up to `count` worlds, from the name `first` on.
-  std::vector<std::shared_ptr<Runner>> List(const std::string& first, size_t count) const;
+  // Up to `count` that are `wanted`, from the name `first` on.
+  absl::StatusOr<std::vector<Entry>> List(
+      const std::string& first, size_t count,
+      const std::function<bool(const std::string&)>& wanted) const;
 
-  // Returns it stopped.
-  absl::StatusOr<std::shared_ptr<Runner>> Remove(const std::string& name);
+  // Says where it ended.
+  absl::StatusOr<v1::World> Remove(const std::string& name);
 
-  // Stops every world, and refuses all further calls.
-  void Close();
+  // As in MoveService.
+  absl::StatusOr<v1::World> BeginMove(const std::string& name, const std::string& destination);
+  absl::StatusOr<v1::World> ImportMove(const std::string& name, v1::Handover handover);
+  absl::Status AdvanceMove(const v1::AdvanceMoveRequest& request);
 
+  // Stops and stores every world, and refuses all further calls. It fails if one could not be
+  // stored.
+  absl::Status Close();
+
+  bool has_store() const { return store_ != nullptr; }
   const Environment& environment() const { return environment_; }
 
  private:
+  // Makes one caller at a time the only one to change what a name is, without holding the lock
+  // through its work on the disk.
+  class Claim {
+   public:
+    Claim(Registry& registry, std::string name);
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+    ~Claim();
+
+   private:
+    Registry& registry_;
+    const std::string name_;
+  };
+
+  static uint64_t NewId();
+
+  absl::Status RecoverOne(const std::string& name);
+  void Refuse(const std::string& name, const absl::Status& why);
+  absl::Status Reserve(const std::string& name, const World& world);
   absl::Status CanAddLocked(const std::string& name) const;
-  absl::StatusOr<std::shared_ptr<Runner>> FindLocked(const std::string& name) const;
+  void Set(const std::string& name, Entry entry);
+
+  absl::StatusOr<std::shared_ptr<Feed>> FeedFor(const World& world,
+                                                const v1::WorldHead& head) const;
+  absl::StatusOr<std::shared_ptr<Runner>> Start(const std::string& name, World world,
+                                                const v1::WorldHead& head);
+  absl::StatusOr<v1::Handover> StopAndStore(Runner& runner, const absl::Status& reason,
+                                            const v1::Transfer* transfer);
+  absl::Status Discard(const v1::World& world, bool keep_recording);
+  v1::World Park(const std::string& name, v1::World description, v1::Handover handover);
 
   const Environment environment_;
+  Store* const store_;
   Clock& clock_;
   ThreadPool& pool_;
 
   mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<Runner>> worlds_;
-  absl::Status closed_;
+  std::condition_variable released_;
+  std::map<std::string, Entry> entries_;
+  std::set<std::string> claimed_;
+  std::set<std::string> reserved_;  // Being made, and so counted against the limit.
+  absl::Status closed_ = absl::UnavailableError("the server is recovering its worlds");
 };
 
 }  // namespace throng::server

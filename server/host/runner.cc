@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/random/random.h"
-#include "host/log.h"
+#include "system/log.h"
 #include "throng/proto/errors.h"
 #include "world/commands.h"
 #include "world/queries.h"
@@ -17,12 +16,6 @@ namespace {
 
 // A world in trouble is so at every tick.
 constexpr std::chrono::seconds kWarningInterval{5};
-
-// Small enough to be exact in a double, for clients that have nothing else.
-uint64_t NewEpoch() {
-  absl::BitGen random;
-  return absl::Uniform<uint64_t>(random, 1, uint64_t{1} << 53);
-}
 
 uint32_t TicksOf(const v1::StepRequest& request) {
   return request.has_ticks() ? request.ticks() : 1;
@@ -35,15 +28,17 @@ bool SameBatch(const Batch& a, const Batch& b) {
 
 }  // namespace
 
-Runner::Runner(std::string name, World world, bool paused, const ServerLimits& limits, Clock& clock,
+Runner::Runner(std::string name, World world, bool paused, std::shared_ptr<Feed> feed,
+               std::shared_ptr<Journal> journal, const ServerLimits& limits, Clock& clock,
                ThreadPool& pool)
     : name_(std::move(name)),
       config_(world.config()),
       limits_(limits),
       clock_(clock),
       pool_(pool),
-      feed_(std::make_shared<Feed>(NewEpoch(), Publication{world.timeline()}, limits)),
+      feed_(std::move(feed)),
       paused_(paused && !config_.manual_step()),
+      journal_(std::move(journal)),
       world_(std::move(world)),
       pacer_(config_.tick_rate(), limits.max_catch_up_ticks) {
   feed_->SetPaused(paused_);
@@ -66,6 +61,24 @@ void Runner::Stop(const absl::Status& reason) {
   for (const StepOrder& order : std::exchange(step_orders_, {})) order.reply(reason);
   feed_->Close(reason);
   feed_->WakeListeners();
+  std::shared_ptr<Journal> journal;
+  const std::lock_guard lock(mutex_);
+  journal.swap(journal_);
+}
+
+std::shared_ptr<Journal> Runner::journal() const {
+  const std::lock_guard lock(mutex_);
+  return journal_;
+}
+
+v1::WorldHead Runner::LastHead() const {
+  v1::WorldHead head;
+  head.set_epoch(feed_->epoch());
+  head.set_tick(world_.state().tick());
+  head.set_paused(paused_);
+  head.set_closed(true);
+  *head.mutable_history() = feed_->SaveHistory();
+  return head;
 }
 
 void Runner::Enqueue(Job job) {
@@ -133,6 +146,7 @@ void Runner::SetPaused(bool paused, Reply<Published> reply) {
     if (!status.ok()) return reply(status);
     if (paused_.exchange(paused) && !paused) pacer_.Start(clock_.Now());
     feed_->SetPaused(paused);
+    if (journal_ != nullptr) journal_->SetPaused(paused);
     WakeStreams();
     AnswerWaiters();
     Answer(reply, feed_->Latest());
@@ -176,11 +190,25 @@ void Runner::Loop() {
 }
 
 void Runner::Accept(const Batch& batch, const Reply<v1::CommandResult>& reply) {
-  Outcome outcome = world_.Submit(batch);
+  if (journal_ == nullptr && batch->durable()) {
+    return Answer(
+        reply, absl::FailedPreconditionError("durable is set, but the server has no --data-dir"));
+  }
+  // A resent batch has been applied, so it must not be told that it was refused.
+  const absl::Status room = journal_ == nullptr || world_.HasSeen(*batch)
+                                ? absl::OkStatus()
+                                : journal_->HasRoomFor(*batch, limits_);
+  Outcome outcome = room.ok() ? world_.Submit(batch) : room;
   NotePlayed();
   if (!outcome.ok()) return Answer(reply, outcome.status());
+  if (!outcome->duplicate()) {
+    feed_->meters().batches.Increment();
+    if (journal_ != nullptr) journal_->Append(world_.state().tick(), batch);
+  }
+  if (batch->durable()) journal_->Hurry();
   const bool shown = outcome->applied_tick() < world_.state().tick();
-  waiters_.push_back({batch, *std::move(outcome), reply});
+  waiters_.push_back(
+      {batch, *std::move(outcome), reply, journal_ != nullptr ? journal_->batch_count() : 0});
   if (shown || !running()) AnswerWaiters();
 }
 
@@ -206,6 +234,7 @@ void Runner::AdvanceStepOrder() {
 void Runner::Tick(bool on_clock) {
   const Time start = clock_.Now();
   world_.Step();
+  if (journal_ != nullptr) journal_->Ticked(world_);
   const Time end = clock_.Now();
   const double lost_before = pacer_.lost_seconds();
   if (on_clock) pacer_.Ticked(end);
@@ -220,6 +249,7 @@ void Runner::Tick(bool on_clock) {
   }
   if (stats.piled_up()) Warn(kPiledUp);
   feed_->Publish({world_.timeline(), std::move(stats)}, world_.TakeDespawned());
+  feed_->meters().tick_seconds.Observe(std::chrono::duration<double>(end - start).count());
   NotePlayed();
   AnswerWaiters();
   WakeStreams();
@@ -257,9 +287,23 @@ void Runner::AnswerWaiters() {
     if (running() && waiter.result.applied_tick() >= tick) return false;
     waiter.result.set_epoch(feed_->epoch());
     waiter.result.set_tick(tick);
-    Answer(std::move(waiter.reply), std::move(waiter.result));
+    waiter.result.set_durable(journal_ != nullptr && journal_->IsDurable(waiter.batch_count));
+    if (waiter.batch->durable() && !waiter.result.durable()) {
+      AnswerWhenDurable(std::move(waiter));
+    } else {
+      Answer(std::move(waiter.reply), std::move(waiter.result));
+    }
     return true;
   });
+}
+
+void Runner::AnswerWhenDurable(Waiter waiter) {
+  waiter.result.set_durable(true);
+  journal_->WhenDurable(waiter.batch_count,
+                        [&pool = pool_, reply = std::move(waiter.reply),
+                         result = std::move(waiter.result)](const absl::Status& status) {
+                          pool.Post([=] { reply(status.ok() ? Outcome(result) : status); });
+                        });
 }
 
 void Runner::Warn(const std::string& message) {
@@ -277,18 +321,28 @@ absl::StatusOr<v1::QueryBatchResult> Runner::Query(const v1::QueryBatch& batch) 
 }
 
 v1::World Runner::Describe(const Publication& publication) const {
-  const State& state = publication.state();
+  v1::World world = server::Describe(name_, feed_->epoch(), config_, publication.state());
+  world.set_paused(paused_);
+  *world.mutable_stats() = publication.stats;
+  if (const std::shared_ptr<Journal> storing = journal()) {
+    const Journal::Health health = storing->health();
+    world.mutable_storage()->set_durable_tick(health.durable_tick);
+    world.mutable_storage()->set_error(std::string(health.error.message()));
+  }
+  return world;
+}
+
+v1::World Describe(const std::string& name, uint64_t epoch, const v1::WorldConfig& config,
+                   const State& state) {
   v1::World world;
-  world.set_name(name_);
-  world.set_epoch(feed_->epoch());
+  world.set_name(name);
+  world.set_epoch(epoch);
   world.set_tick(state.tick());
   world.set_agent_count(state.agent_count());
   world.set_obstacle_count(state.obstacles()->size());
-  world.set_paused(paused_);
-  *world.mutable_config() = config_;
+  *world.mutable_config() = config;
   ToProto(state.settings(), *world.mutable_config()->mutable_settings());
   ToProto(state.settings_in_force(), *world.mutable_settings_in_force());
-  *world.mutable_stats() = publication.stats;
   return world;
 }
 

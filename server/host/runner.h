@@ -10,14 +10,18 @@
 #include <thread>
 #include <vector>
 
-#include "host/clock.h"
 #include "host/feed.h"
 #include "host/pacer.h"
-#include "host/thread_pool.h"
+#include "storage/journal.h"
+#include "system/clock.h"
+#include "system/thread_pool.h"
 #include "throng/v1/simulation_service.pb.h"
 #include "world/world.h"
 
 namespace throng::server {
+
+v1::World Describe(const std::string& name, uint64_t epoch, const v1::WorldConfig& config,
+                   const State& state);
 
 // Gives a World a thread and a clock. Any thread may call it. Every reply comes exactly once, and
 // never on the world's thread, which does nothing but apply commands and step.
@@ -27,7 +31,9 @@ class Runner {
   using Reply = std::function<void(absl::StatusOr<T>)>;
   using Published = std::shared_ptr<const Publication>;
 
-  Runner(std::string name, World world, bool paused, const ServerLimits& limits, Clock& clock,
+  // `feed` starts at the world's state. Without a journal, the world is only in memory.
+  Runner(std::string name, World world, bool paused, std::shared_ptr<Feed> feed,
+         std::shared_ptr<Journal> journal, const ServerLimits& limits, Clock& clock,
          ThreadPool& pool);
   ~Runner();
 
@@ -40,11 +46,17 @@ class Runner {
   // Ends the thread. What is waiting, and all that comes later, fails with `reason`.
   void Stop(const absl::Status& reason);
 
+  // Once it has stopped, what another server or a later start needs to go on from here.
+  v1::WorldHead LastHead() const;
+  Checkpoint LastCheckpoint() const { return world_.Save(); }
+
   // Answers on the caller's thread.
   absl::StatusOr<v1::QueryBatchResult> Query(const v1::QueryBatch& batch) const;
   v1::World Describe(const Publication& publication) const;
 
   const std::shared_ptr<Feed>& feed() const { return feed_; }
+  // Null without storage, and once it has stopped.
+  std::shared_ptr<Journal> journal() const;
   const v1::WorldConfig& config() const { return config_; }
 
  private:
@@ -55,6 +67,7 @@ class Runner {
     Batch batch;
     v1::CommandResult result;
     Reply<v1::CommandResult> reply;
+    uint64_t batch_count;  // It is durable once the journal has stored this many.
   };
 
   struct StepOrder {
@@ -72,6 +85,7 @@ class Runner {
   void NotePlayed();
   void WakeStreams();
   void AnswerWaiters();
+  void AnswerWhenDurable(Waiter waiter);
   void Warn(const std::string& message);
   void FlushReplies();
 
@@ -87,7 +101,8 @@ class Runner {
   std::atomic<bool> paused_;
   std::atomic<size_t> commands_in_inbox_ = 0;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<Journal> journal_;  // Changes only once the thread has ended.
   std::condition_variable wake_;
   std::vector<Job> inbox_;
   absl::Status stopped_;

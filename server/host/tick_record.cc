@@ -1,9 +1,39 @@
 #include "host/tick_record.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "world/translate.h"
+
 namespace throng::server {
+
+namespace {
+
+std::vector<Event> EventsIn(const v1::SavedTick& saved) {
+  std::vector<Event> events;
+  events.reserve(saved.events_size());
+  for (const v1::Event& event : saved.events()) events.push_back(EventFromProto(event));
+  return events;
+}
+
+bool AddsUp(const v1::SavedTick& saved) {
+  const int sites = saved.site_numbers_size() / 2;
+  bool whole = saved.site_circles_size() == 3 * sites &&
+               saved.followed_positions_size() == 2 * saved.followed_size() &&
+               std::is_sorted(saved.followed().begin(), saved.followed().end()) &&
+               std::is_sorted(saved.despawned().begin(), saved.despawned().end());
+  for (int i = 0; i < sites; ++i) {
+    whole &= saved.site_numbers(2 * i) <
+             static_cast<uint32_t>(saved.events_size() + saved.despawned_size());
+  }
+  for (const float number : saved.site_circles()) whole &= std::isfinite(number);
+  for (const v1::Event& event : saved.events())
+    whole &= event.kind() != 0 && v1::EventKind_IsValid(event.kind());
+  return whole;
+}
+
+}  // namespace
 
 TickRecord::TickRecord(State before, State after, std::vector<AgentId> despawned, IdList followed)
     : tick_(after.tick()),
@@ -12,6 +42,50 @@ TickRecord::TickRecord(State before, State after, std::vector<AgentId> despawned
       followed_(std::move(followed)),
       before_(std::move(before)),
       after_(std::move(after)) {}
+
+TickRecord::TickRecord(const v1::SavedTick& saved)
+    : tick_(saved.tick()),
+      events_(EventsIn(saved)),
+      despawned_(saved.despawned().begin(), saved.despawned().end()),
+      followed_(std::make_shared<const std::vector<AgentId>>(saved.followed().begin(),
+                                                             saved.followed().end())) {
+  std::call_once(located_, [&] {
+    for (int i = 0; i < saved.site_numbers_size() / 2; ++i) {
+      const float* circle = &saved.site_circles()[3 * i];
+      sites_.push_back({{circle[0], circle[1]},
+                        circle[2],
+                        saved.site_numbers(2 * i + 1),
+                        saved.site_numbers(2 * i)});
+      largest_radius_ = std::max(largest_radius_, circle[2]);
+    }
+    for (int i = 0; i < saved.followed_size(); ++i) {
+      const Vec2 position{saved.followed_positions(2 * i), saved.followed_positions(2 * i + 1)};
+      positions_.push_back(std::isnan(position.x) ? std::nullopt : std::optional(position));
+    }
+  });
+}
+
+absl::StatusOr<std::shared_ptr<const TickRecord>> TickRecord::Restore(const v1::SavedTick& saved) {
+  if (!AddsUp(saved)) return absl::DataLossError("the saved events do not add up");
+  return std::shared_ptr<const TickRecord>(new TickRecord(saved));
+}
+
+void TickRecord::Save(v1::SavedTick& saved) const {
+  Sort();
+  saved.set_tick(tick_);
+  for (const Event& event : events_) ToProto(event, tick_, *saved.add_events());
+  saved.mutable_despawned()->Add(despawned_.begin(), despawned_.end());
+  for (const Site& site : sites_) {
+    for (const uint32_t number : {site.item, site.layer}) saved.add_site_numbers(number);
+    for (const float number : {site.position.x, site.position.y, site.radius})
+      saved.add_site_circles(number);
+  }
+  saved.mutable_followed()->Add(followed_->begin(), followed_->end());
+  for (const std::optional<Vec2>& position : positions_) {
+    saved.add_followed_positions(position ? position->x : NAN);
+    saved.add_followed_positions(position ? position->y : NAN);
+  }
+}
 
 void TickRecord::Locate() const {
   std::call_once(located_, [&] {
@@ -55,12 +129,16 @@ std::optional<Vec2> TickRecord::PositionOf(AgentId id) const {
                     followed_->begin()];
 }
 
-std::vector<uint32_t> TickRecord::Select(const Region& region, uint32_t layers) const {
+void TickRecord::Sort() const {
   Locate();
   std::call_once(sorted_, [&] {
     std::sort(sites_.begin(), sites_.end(),
               [](const Site& a, const Site& b) { return a.position.x < b.position.x; });
   });
+}
+
+std::vector<uint32_t> TickRecord::Select(const Region& region, uint32_t layers) const {
+  Sort();
   const double reach = double{region.radius} + largest_radius_;
   std::vector<uint32_t> items;
   for (auto site =

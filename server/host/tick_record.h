@@ -6,7 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "throng/state.h"
+#include "throng/v1/snapshot.pb.h"
 
 namespace throng::server {
 
@@ -19,9 +21,14 @@ class TickRecord {
   // Both lists are in rising order. `followed` has the agents that views move with.
   TickRecord(State before, State after, std::vector<AgentId> despawned, IdList followed);
 
+  static absl::StatusOr<std::shared_ptr<const TickRecord>> Restore(const v1::SavedTick& saved);
+  void Save(v1::SavedTick& saved) const;
+
   uint64_t tick() const { return tick_; }
   std::span<const Event> events() const { return events_; }
   std::span<const AgentId> despawned() const { return despawned_; }
+
+  const std::vector<AgentId>& followed() const { return *followed_; }
 
   // Its memory, counted in events.
   size_t weight() const { return events_.size() + despawned_.size() + followed_->size() / 4; }
@@ -44,6 +51,10 @@ class TickRecord {
     uint32_t layer;
     uint32_t item;
   };
+
+  explicit TickRecord(const v1::SavedTick& saved);
+
+  void Sort() const;
 
   const uint64_t tick_;
   const std::vector<Event> events_;

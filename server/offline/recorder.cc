@@ -1,6 +1,8 @@
 #include "offline/recorder.h"
 
 #include <charconv>
+#include <filesystem>
+#include <set>
 
 #include "throng/proto/errors.h"
 #include "throng/proto/files.h"
@@ -21,6 +23,21 @@ void AppendRow(std::string& text, auto... values) {
 }
 
 }  // namespace
+
+absl::Status CheckDistinct(std::initializer_list<std::string> paths) {
+  std::set<std::filesystem::path> used;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (path.empty() || std::filesystem::is_other(path, error)) continue;
+    const std::filesystem::path whole =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    if (!error && !used.insert(whole).second) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(path, " is named twice, so it would be overwritten"));
+    }
+  }
+  return absl::OkStatus();
+}
 
 absl::Status Recorder::Output::Open(const std::string& file_path) {
   path = file_path;

@@ -10,6 +10,9 @@
 
 namespace throng::server {
 
+// One slip of the hand should not cost an input file. Empty paths and devices pass.
+absl::Status CheckDistinct(std::initializer_list<std::string> paths);
+
 // Writes what an offline run produces. A file without a path is not written, and costs nothing.
 class Recorder {
  public:

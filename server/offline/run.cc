@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <filesystem>
-#include <limits>
-#include <set>
 #include <vector>
 
+#include "offline/exit_status.h"
 #include "offline/progress.h"
+#include "system/cpu_quota.h"
 #include "throng/proto/errors.h"
 #include "throng/proto/files.h"
 #include "throng/proto/json.h"
@@ -21,19 +20,10 @@ namespace {
 
 using proto::At;
 
-void Warn(absl::string_view message) { absl::FPrintF(stderr, "throng: warning: %s\n", message); }
-
-int Fail(int exit_status, const absl::Status& status) {
-  absl::FPrintF(stderr, "throng: %s\n", status.message());
-  return exit_status;
-}
-
 // A server's limits guard it from its clients. Offline, only the file's own apply.
 Environment EnvironmentFor(const RunOptions& options, const v1::WorldConfig& config) {
-  Environment environment{.threads = options.threads, .simd = options.simd};
-  ForEachLimit([&](const char* /*name*/, auto member, const char* /*help*/) {
-    environment.limits.*member = std::numeric_limits<uint32_t>::max();
-  });
+  Environment environment{
+      .threads = ThreadsFor(options.threads), .simd = options.simd, .limits = NoLimits()};
   if (options.from_snapshot.empty()) {
     environment.limits.max_agents = std::max(config.max_agents(), Limits{}.max_agents);
     environment.limits.max_obstacles = std::max(config.max_obstacles(), Limits{}.max_obstacles);
@@ -41,25 +31,13 @@ Environment EnvironmentFor(const RunOptions& options, const v1::WorldConfig& con
   return environment;
 }
 
-// One slip of the hand should not cost the scenario.
 absl::Status CheckOutputs(const RunOptions& options) {
   const Recorder::Paths& paths = options.outputs;
-  std::set<std::filesystem::path> used;
   // A run may save over the snapshot that it started from.
   const std::string saved =
       options.save_snapshot != options.from_snapshot ? options.save_snapshot : "";
-  for (const std::string& path :
-       {options.scenario, options.from_snapshot, paths.trace, paths.events, paths.results, saved}) {
-    std::error_code error;
-    if (path.empty() || std::filesystem::is_other(path, error)) continue;
-    const std::filesystem::path whole =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
-    if (!error && !used.insert(whole).second) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(path, " is named twice, so it would be overwritten"));
-    }
-  }
-  return absl::OkStatus();
+  return CheckDistinct(
+      {options.scenario, options.from_snapshot, paths.trace, paths.events, paths.results, saved});
 }
 
 absl::StatusOr<World> Load(const RunOptions& options, const v1::Scenario& scenario) {

@@ -8,9 +8,6 @@
 
 namespace throng::server {
 
-inline constexpr int kExitFailure = 1;
-inline constexpr int kExitBadInput = 2;
-
 struct RunOptions {
   std::string scenario;
   std::optional<uint64_t> ticks;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "grpcpp/alarm.h"
 #include "grpcpp/support/server_callback.h"
 #include "rpc/services.h"
 #include "rpc/wire.h"
@@ -38,7 +39,8 @@ class FrameStream : public Reactor,
   void OnCancel() override { End(absl::CancelledError("the client has gone")); }
 
   void OnDone() override {
-    --host_.open_streams;
+    place_.reset();
+    expiry_.reset();
     const auto last_of_grpc = std::move(self_);
   }
 
@@ -48,14 +50,13 @@ class FrameStream : public Reactor,
   // Keeps the stream alive until gRPC is done with it. Call first. False if it was refused.
   bool Admit() {
     self_ = this->shared_from_this();
-    const absl::Status room = CheckLimit("the number of streams", ++host_.open_streams,
-                                         "max_streams", host_.limits.max_streams);
-    if (!room.ok()) End(room);
-    return room.ok();
+    const absl::Status status = TakePlace();
+    if (!status.ok()) End(status);
+    return status.ok();
   }
 
   // Starts the frames. On failure it ends the stream and returns null.
-  std::shared_ptr<Runner> Subscribe(const v1::Open& request) {
+  std::shared_ptr<Runner> Subscribe(v1::Open& request) {
     const std::lock_guard lock(mutex_);
     // The context is gRPC's, and goes with the call.
     if (end_) return nullptr;
@@ -89,14 +90,34 @@ class FrameStream : public Reactor,
   // An answer given to Send is on its way.
   virtual void OnAnswerSent() {}
 
+  const Pass& pass() const { return *pass_; }
   Host& host() { return host_; }
   Subscription& subscription() { return *subscription_; }
 
  private:
   using Work = Subscription::Work;
 
-  absl::StatusOr<std::shared_ptr<Runner>> TrySubscribe(const v1::Open& request) {
-    THRONG_RETURN_IF_ERROR(host_.gate.Admit(context_, request.world()));
+  absl::Status TakePlace() {
+    absl::StatusOr<Pass> identified = host_.gate.Identify(context_);
+    THRONG_RETURN_IF_ERROR(identified.status());
+    pass_ = *std::move(identified);
+    absl::StatusOr<std::shared_ptr<void>> place = host_.gate.OpenStream(*pass_);
+    THRONG_RETURN_IF_ERROR(place.status());
+    place_ = *std::move(place);
+    const proto::Claims& claims = pass_->claims();
+    if (claims.expiry == absl::InfiniteFuture()) return absl::OkStatus();
+    expiry_.emplace().Set(absl::ToChronoTime(claims.expiry),
+                          [weak = this->weak_from_this(),
+                           reason = proto::CheckExpiry(claims, claims.expiry)](bool due) {
+                            if (const auto self = weak.lock(); due && self != nullptr)
+                              self->End(reason);
+                          });
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::shared_ptr<Runner>> TrySubscribe(v1::Open& request) {
+    THRONG_RETURN_IF_ERROR(host_.gate.Admit(context_, *pass_, request));
+    THRONG_RETURN_IF_ERROR(pass_->Allow(*request.mutable_view()));
     auto runner = host_.registry.Find(request.world());
     if (!runner.ok()) return runner;
     auto subscription =
@@ -134,7 +155,7 @@ class FrameStream : public Reactor,
   }
 
   // The turn is never given back, so nothing follows this.
-  void Close() { this->Finish(ToGrpc(*end_)); }
+  void Close() { this->Finish(host_.gate.Close(*end_)); }
 
   void WriteAnswer() {
     {
@@ -157,6 +178,9 @@ class FrameStream : public Reactor,
   Host& host_;
   grpc::CallbackServerContext& context_;
   std::shared_ptr<FrameStream> self_;
+  std::optional<Pass> pass_;
+  std::shared_ptr<void> place_;
+  std::optional<grpc::Alarm> expiry_;
 
   std::mutex mutex_;
   std::unique_ptr<Subscription> subscription_;  // Set once.

@@ -1,5 +1,7 @@
 #include "rpc/gate.h"
 
+#include "absl/strings/match.h"
+#include "absl/time/clock.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -16,19 +18,71 @@ absl::Status CheckWorldHeader(const grpc::ServerContextBase& context, const std:
 
 }  // namespace
 
-absl::Status Gate::Admit(const grpc::ServerContextBase& context, const std::string& world) {
-  THRONG_RETURN_IF_ERROR(CheckRate(context.peer()));
-  return world.empty() ? absl::OkStatus() : CheckWorldHeader(context, world);
+absl::StatusOr<Pass> Gate::Identify(const grpc::ServerContextBase& context) {
+  THRONG_RETURN_IF_ERROR(
+      CheckRate(context.peer(), {"max_requests_per_second", limits_.max_requests_per_second}));
+  if (keys_.empty()) return Pass::ForEverything();
+  constexpr absl::string_view kScheme = "Bearer ";
+  const auto header = context.client_metadata().find("authorization");
+  const std::string value = header != context.client_metadata().end()
+                                ? std::string(header->second.begin(), header->second.end())
+                                : "";
+  if (!absl::StartsWithIgnoreCase(value, kScheme)) {
+    return absl::UnauthenticatedError(
+        "this server needs a token, as the header \"authorization: Bearer TOKEN\"");
+  }
+  absl::StatusOr<proto::Claims> claims =
+      proto::VerifyToken(value.substr(kScheme.size()), keys_, absl::Now());
+  THRONG_RETURN_IF_ERROR(claims.status());
+  return Pass(*std::move(claims));
 }
 
-absl::Status Gate::CheckRate(const std::string& peer) {
+absl::Status Gate::Admit(const grpc::ServerContextBase& context, const Pass& pass,
+                         const google::protobuf::Message& request, const std::string* world) {
+  THRONG_RETURN_IF_ERROR(Continue(pass));
+  THRONG_RETURN_IF_ERROR(pass.AllowCall(request, world));
+  return world != nullptr ? CheckWorldHeader(context, *world) : absl::OkStatus();
+}
+
+absl::Status Gate::Continue(const Pass& pass) {
+  THRONG_RETURN_IF_ERROR(proto::CheckExpiry(pass.claims(), absl::Now()));
+  if (!pass.is_player()) return absl::OkStatus();
+  return CheckRate(pass.player(),
+                   {"max_player_requests_per_second", limits_.max_player_requests_per_second});
+}
+
+absl::Status Gate::CheckRate(const std::string& who, const RateLimit& limit) {
   const Time now = clock_.Now();
   const std::lock_guard lock(mutex_);
-  if (peers_.size() >= next_sweep_) {
-    absl::erase_if(peers_, [&](const auto& entry) { return entry.second.idle(now); });
-    next_sweep_ = 2 * peers_.size() + 16;
+  if (rates_.size() >= next_sweep_) {
+    absl::erase_if(rates_, [&](const auto& entry) { return entry.second.idle(now); });
+    next_sweep_ = 2 * rates_.size() + 16;
   }
-  return peers_.try_emplace(peer, requests_per_second_).first->second.Take(now);
+  return rates_.try_emplace(who, limit).first->second.Take(now);
+}
+
+absl::StatusOr<std::shared_ptr<void>> Gate::OpenStream(const Pass& pass) {
+  const std::lock_guard lock(mutex_);
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("the number of streams", open_streams_ + 1, "max_streams", limits_.max_streams));
+  if (pass.is_player()) {
+    uint32_t& own = player_streams_[pass.player()];
+    THRONG_RETURN_IF_ERROR(CheckLimit("the player's streams", own + 1, "max_player_streams",
+                                      limits_.max_player_streams));
+    ++own;
+  }
+  ++open_streams_;
+  return std::shared_ptr<void>(nullptr, [this, pass](void* /*nothing*/) {
+    const std::lock_guard closing(mutex_);
+    --open_streams_;
+    if (pass.is_player() && --player_streams_[pass.player()] == 0)
+      player_streams_.erase(pass.player());
+  });
+}
+
+uint32_t Gate::open_streams() const {
+  const std::lock_guard lock(mutex_);
+  return open_streams_;
 }
 
 }  // namespace throng::server

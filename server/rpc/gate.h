@@ -1,37 +1,79 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "access/pass.h"
+#include "access/rate_limit.h"
 #include "grpcpp/server_context.h"
-#include "host/rate_limit.h"
+#include "host/meters.h"
+#include "world/limits.h"
 
 namespace throng::server {
 
-inline grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
-}
-
-// The one place that every call passes before anything is done for it.
+// The one place that every call passes, before anything is done for it and when it ends.
 class Gate {
  public:
-  Gate(uint32_t requests_per_second, Clock& clock)
-      : requests_per_second_(requests_per_second), clock_(clock) {}
+  // With no keys, it asks for no token.
+  Gate(std::vector<proto::TokenKey> keys, const ServerLimits& limits, Clock& clock,
+       ServerMeters& meters)
+      : keys_(std::move(keys)), limits_(limits), clock_(clock), meters_(meters) {}
 
-  // `world` is empty for a call about the server.
-  absl::Status Admit(const grpc::ServerContextBase& context, const std::string& world);
+  // Who is calling. A stream asks this before it reads anything.
+  absl::StatusOr<Pass> Identify(const grpc::ServerContextBase& context);
+
+  // Whether they may make the call that starts with `request`.
+  template <typename Request>
+  absl::Status Admit(const grpc::ServerContextBase& context, const Pass& pass,
+                     const Request& request) {
+    if constexpr (requires { request.world(); }) {
+      return Admit(context, pass, request, &request.world());
+    } else {
+      return Admit(context, pass, request, nullptr);
+    }
+  }
+
+  // Both of those.
+  template <typename Request>
+  absl::StatusOr<Pass> Admit(const grpc::ServerContextBase& context, const Request& request) {
+    absl::StatusOr<Pass> pass = Identify(context);
+    if (absl::Status status = pass.ok() ? Admit(context, *pass, request) : pass.status();
+        !status.ok())
+      return status;
+    return pass;
+  }
+
+  // For each further request of a stream.
+  absl::Status Continue(const Pass& pass);
+
+  // The stream counts against the limits while the result is held.
+  absl::StatusOr<std::shared_ptr<void>> OpenStream(const Pass& pass);
+  uint32_t open_streams() const;
+
+  grpc::Status Close(const absl::Status& outcome) {
+    meters_.Count(outcome);
+    return {static_cast<grpc::StatusCode>(outcome.code()), std::string(outcome.message())};
+  }
 
  private:
-  absl::Status CheckRate(const std::string& peer);
+  absl::Status Admit(const grpc::ServerContextBase& context, const Pass& pass,
+                     const google::protobuf::Message& request, const std::string* world);
+  absl::Status CheckRate(const std::string& who, const RateLimit& limit);
 
-  const uint32_t requests_per_second_;
+  const std::vector<proto::TokenKey> keys_;
+  const ServerLimits limits_;
   Clock& clock_;
+  ServerMeters& meters_;
 
-  std::mutex mutex_;
-  absl::flat_hash_map<std::string, RateLimit> peers_;
+  mutable std::mutex mutex_;
+  absl::flat_hash_map<std::string, RateLimit> rates_;  // By peer and by player.
   size_t next_sweep_ = 0;
+  uint32_t open_streams_ = 0;
+  absl::flat_hash_map<std::string, uint32_t> player_streams_;
 };
 
 }  // namespace throng::server

@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "access/rate_limit.h"
 #include "rpc/frame_stream.h"
 #include "throng/v1/simulation_service.pb.h"
 
@@ -14,7 +15,8 @@ class JoinStream final
                          v1::JoinResponse> {
  public:
   JoinStream(Host& host, grpc::CallbackServerContext& context)
-      : FrameStream(host, context), rate_(host.limits.max_requests_per_second) {}
+      : FrameStream(host, context),
+        rate_("max_requests_per_second", host.limits.max_requests_per_second) {}
 
   void Start() {
     if (Admit()) ReadNext();
@@ -51,7 +53,7 @@ class JoinStream final
     if (!std::exchange(opened_, true)) {
       if (!request.has_open())
         return End(absl::InvalidArgumentError("the first request must be an open"));
-      runner_ = Subscribe(request.open());
+      runner_ = Subscribe(*request.mutable_open());
     } else if (const std::shared_ptr<Runner> runner = runner_.lock()) {
       Dispatch(request, runner);
     }
@@ -83,15 +85,21 @@ class JoinStream final
         return AnswerIfRefused(id, status);
       Wake();
     }
-    if (const absl::Status status = rate_.Take(host().clock.Now()); !status.ok())
-      return Refuse(id, status);
+    absl::Status allowed = rate_.Take(host().clock.Now());
+    if (allowed.ok()) allowed = host().gate.Continue(pass());
+    if (allowed.ok() && request.has_commands()) allowed = pass().Allow(*request.mutable_commands());
+    if (allowed.ok() && request.has_view()) allowed = pass().Allow(*request.mutable_view());
+    // The client then opens a stream with a new token, and sends the request again.
+    if (absl::IsUnauthenticated(allowed)) return End(allowed);
+    if (!allowed.ok()) return Refuse(id, allowed);
     switch (request.kind_case()) {
       case v1::JoinRequest::kCommands:
         return Submit(*runner, id, Batch(request.release_commands()));
       case v1::JoinRequest::kQueries:
         return host().pools.queries.Post(
-            [self = Self(), id, runner, batch = std::move(*request.mutable_queries())] {
-              self->Answer(id, runner->Query(batch), &v1::JoinResponse::mutable_query_result);
+            [self = Self(), id, runner, batch = std::move(*request.mutable_queries())]() mutable {
+              self->Answer(id, Ask(*runner, self->pass(), batch),
+                           &v1::JoinResponse::mutable_query_result);
             });
       case v1::JoinRequest::kView:
         return SetView(id, request.view());
@@ -134,6 +142,7 @@ class JoinStream final
     v1::JoinResponse response;
     response.set_request_id(id);
     *response.mutable_error() = proto::ToError(status);
+    host().meters.Count(status);
     Send(response);
   }
 

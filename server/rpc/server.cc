@@ -4,11 +4,14 @@
 #include <climits>
 #include <mutex>
 
-#include "absl/strings/numbers.h"
+#include "grpc/support/log.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
+#include "rpc/metrics_endpoint.h"
 #include "rpc/services.h"
+#include "system/cpu_quota.h"
+#include "system/log.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -22,19 +25,39 @@ constexpr int kShortestClientPingMs = 500;
 // Each WorldService call in progress has one.
 constexpr int kMostBlockingThreads = 256;
 
-absl::StatusOr<std::string> HostOf(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  uint32_t port = 0;
-  if (colon != std::string::npos && colon > 0 &&
-      absl::SimpleAtoi(address.substr(colon + 1), &port) && port <= 65535) {
-    return address.substr(0, colon);
-  }
+absl::StatusOr<ListenAddress> CheckExposure(const char* flag, const std::string& text,
+                                            const ServerOptions& options,
+                                            const Credentials& credentials) {
+  absl::StatusOr<ListenAddress> address = ListenAddress::Parse(flag, text);
+  if (!address.ok() || address->loopback || options.insecure || credentials.identify_callers())
+    return address;
   return absl::InvalidArgumentError(absl::StrCat(
-      "listen is ", proto::Quoted(address), ", but must be HOST:PORT with a port from 0 to 65535"));
+      flag, " is ", proto::Quoted(text),
+      ", which other machines can reach, but nothing says who may call: give --token-secret-file, "
+      "--token-public-key-file or --tls-client-ca, or else --insecure"));
+}
+
+std::shared_ptr<grpc::ServerCredentials> TransportFor(const Credentials& credentials) {
+  if (credentials.tls_cert.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions tls(
+      credentials.tls_client_ca.empty()
+          ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+          : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  tls.pem_root_certs = credentials.tls_client_ca;
+  tls.pem_key_cert_pairs.push_back({credentials.tls_key, credentials.tls_cert});
+  return grpc::SslServerCredentials(tls);
+}
+
+void SetUpGrpc() {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  gpr_set_log_function(
+      [](gpr_log_func_args* line) { LogWarning(absl::StrCat("gRPC: ", line->message)); });
 }
 
 // Fills in the automatic choices, and finds bad ones before any world needs them.
 absl::Status Resolve(Environment& environment) {
+  environment.threads = ThreadsFor(environment.threads);
   const absl::StatusOr<Simulation> probe =
       Simulation::Create({.threads = environment.threads, .simd = environment.simd},
                          {.max_agents = environment.limits.max_agents});
@@ -63,60 +86,112 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
 }  // namespace
 
 struct Server::Parts {
-  explicit Parts(ServerOptions given) : options(std::move(given)) {}
+  Parts(ServerOptions given, const Credentials& credentials, std::unique_ptr<Store> opened)
+      : options(std::move(given)),
+        store(std::move(opened)),
+        gate(credentials.token_keys, options.environment.limits, *options.clock, meters) {}
+
+  Environment Observed() {
+    Environment environment = options.environment;
+    if (!options.metrics_listen.empty()) environment.observer = &meters;
+    return environment;
+  }
+
+  void SetServing(bool serving) const {
+    for (const char* service :
+         {"", "throng.v1.WorldService", "throng.v1.SimulationService", "throng.v1.MoveService"}) {
+      grpc->GetHealthCheckService()->SetServingStatus(service, serving);
+    }
+  }
 
   const ServerOptions options;
+  const std::unique_ptr<Store> store;
+  ServerMeters meters;
+  Gate gate;
   // Two at least, so that one large chunk does not hold up every small answer.
   Pools pools{std::max(options.environment.threads, 2)};
-  Registry registry{options.environment, *options.clock, pools.quick};
-  Gate gate{options.environment.limits.max_requests_per_second, *options.clock};
-  Host host{registry, gate, pools, *options.clock};
-  const std::unique_ptr<grpc::Service> worlds = MakeWorldService(host);
-  const std::unique_ptr<grpc::Service> simulation = MakeSimulationService(host);
+  Registry registry{Observed(), store.get(), *options.clock, pools.quick};
+  Host host{registry, gate, pools, *options.clock, meters};
+  const std::array<std::unique_ptr<grpc::Service>, 3> services = {
+      MakeWorldService(host), MakeSimulationService(host), MakeMoveService(host)};
+  std::unique_ptr<MetricsEndpoint> metrics;
   std::unique_ptr<grpc::Server> grpc;
   std::string address;
+  std::string metrics_address;
 };
 
-absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
-  const absl::StatusOr<std::string> host = HostOf(options.listen);
-  if (!host.ok()) return host.status();
+absl::StatusOr<std::unique_ptr<Server>> Server::Listen(ServerOptions options) {
+  const absl::StatusOr<Credentials> credentials = Credentials::Load(options.credentials);
+  THRONG_RETURN_IF_ERROR(credentials.status());
+  const absl::StatusOr<ListenAddress> address =
+      CheckExposure("listen", options.listen, options, *credentials);
+  THRONG_RETURN_IF_ERROR(address.status());
+  const absl::StatusOr<ListenAddress> metrics_address =
+      options.metrics_listen.empty()
+          ? ListenAddress()
+          : CheckExposure("metrics-listen", options.metrics_listen, options, *credentials);
+  THRONG_RETURN_IF_ERROR(metrics_address.status());
   THRONG_RETURN_IF_ERROR(Resolve(options.environment));
-  static std::once_flag plugins;
-  std::call_once(plugins, [] {
-    grpc::EnableDefaultHealthCheckService(true);
-    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  });
+  absl::StatusOr<std::unique_ptr<Store>> store = std::unique_ptr<Store>();
+  if (!options.data_dir.empty())
+    store = Store::Open(options.data_dir, options.retention, options.environment.threads);
+  THRONG_RETURN_IF_ERROR(store.status());
+  static std::once_flag once;
+  std::call_once(once, SetUpGrpc);
 
-  auto parts = std::make_unique<Parts>(std::move(options));
+  auto parts = std::make_unique<Parts>(std::move(options), *credentials, *std::move(store));
+  if (!parts->options.metrics_listen.empty()) {
+    auto metrics = MetricsEndpoint::Start(metrics_address->numeric, parts->host);
+    THRONG_RETURN_IF_ERROR(metrics.status());
+    parts->metrics = *std::move(metrics);
+    parts->metrics_address = absl::StrCat(metrics_address->host, ":", parts->metrics->port());
+  }
   grpc::ServerBuilder builder;
   Configure(builder, parts->options);
   int port = 0;
-  builder.AddListeningPort(parts->options.listen, grpc::InsecureServerCredentials(), &port);
-  builder.RegisterService(parts->worlds.get()).RegisterService(parts->simulation.get());
+  builder.AddListeningPort(parts->options.listen, TransportFor(*credentials), &port);
+  for (const auto& service : parts->services) builder.RegisterService(service.get());
   parts->grpc = builder.BuildAndStart();
   if (parts->grpc == nullptr || port == 0) {
     return absl::UnavailableError(
         absl::StrCat("cannot listen on ", proto::Quoted(parts->options.listen),
                      ": the port is taken or not allowed, or the host is not this machine"));
   }
-  for (const char* service : {"throng.v1.WorldService", "throng.v1.SimulationService"}) {
-    parts->grpc->GetHealthCheckService()->SetServingStatus(service, true);
+  parts->SetServing(false);
+  parts->address = absl::StrCat(address->host, ":", port);
+  if (!address->loopback && !credentials->identify_callers()) {
+    LogWarning("anyone who can reach this server can do anything on it");
+  } else if (!address->loopback && credentials->tls_cert.empty()) {
+    LogWarning(
+        "there is no TLS, so anyone who can read the traffic to this server can take its tokens");
   }
-  parts->address = absl::StrCat(*host, ":", port);
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 
 Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
-Server::~Server() {
-  parts_->grpc->GetHealthCheckService()->Shutdown();
-  parts_->registry.Close();
+Server::~Server() { Stop().IgnoreError(); }
+
+absl::Status Server::Recover() {
+  THRONG_RETURN_IF_ERROR(parts_->registry.Recover());
+  parts_->SetServing(true);
+  return absl::OkStatus();
+}
+
+void Server::Drain() { parts_->grpc->GetHealthCheckService()->Shutdown(); }
+
+absl::Status Server::Stop() {
+  if (parts_->grpc == nullptr) return absl::OkStatus();
+  Drain();
+  absl::Status stored = parts_->registry.Close();
   parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   parts_->grpc.reset();
   // Their last jobs may still refer to the services.
   parts_->pools.Stop();
+  return stored;
 }
 
 const std::string& Server::address() const { return parts_->address; }
+const std::string& Server::metrics_address() const { return parts_->metrics_address; }
 
 }  // namespace throng::server

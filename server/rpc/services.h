@@ -1,13 +1,12 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 
 #include "grpcpp/impl/service_type.h"
 #include "host/registry.h"
-#include "host/thread_pool.h"
 #include "rpc/gate.h"
 #include "stream/shared_view.h"
+#include "system/thread_pool.h"
 
 namespace throng::server {
 
@@ -36,12 +35,20 @@ struct Host {
   Gate& gate;
   Pools& pools;
   Clock& clock;
+  ServerMeters& meters;
   const ServerLimits& limits = registry.environment().limits;
   ViewTable views{limits.max_view_agents};
-  std::atomic<uint32_t> open_streams = 0;
 };
+
+inline absl::StatusOr<v1::QueryBatchResult> Ask(const Runner& runner, const Pass& pass,
+                                                v1::QueryBatch& batch) {
+  if (absl::Status allowed = pass.Allow(batch, runner.feed()->Latest()->state()); !allowed.ok())
+    return allowed;
+  return runner.Query(batch);
+}
 
 std::unique_ptr<grpc::Service> MakeWorldService(Host& host);
 std::unique_ptr<grpc::Service> MakeSimulationService(Host& host);
+std::unique_ptr<grpc::Service> MakeMoveService(Host& host);
 
 }  // namespace throng::server

@@ -1,4 +1,3 @@
-
 #include "rpc/frame_stream.h"
 #include "rpc/join_stream.h"
 #include "rpc/services.h"
@@ -30,14 +29,6 @@ class WatchStream final : public FrameStream<grpc::ServerWriteReactor<Bytes>, v1
   }
 };
 
-// Ends a call with `result` in `field`, or with its error.
-template <typename T>
-void Finish(Unary* call, absl::StatusOr<T> result, T* field) {
-  const grpc::Status status = ToGrpc(result.status());
-  if (result.ok()) *field = *std::move(result);
-  call->Finish(status);
-}
-
 using Generated = v1::SimulationService;
 using Methods = Generated::WithRawCallbackMethod_Join<Generated::WithRawCallbackMethod_Watch<
     Generated::WithCallbackMethod_Submit<Generated::WithCallbackMethod_Query<
@@ -62,35 +53,41 @@ class SimulationService final : public Methods {
 
   Unary* Submit(Context* context, const v1::SubmitRequest* request,
                 v1::SubmitResponse* response) override {
-    return OnPool(host_.pools.quick, *context, request->world(), [=](Runner& runner, Unary* call) {
-      runner.Submit(
-          std::make_shared<const v1::CommandBatch>(request->batch()),
-          [=](Outcome outcome) { Finish(call, std::move(outcome), response->mutable_result()); });
-    });
+    return OnPool(host_.pools.quick, *context, *request,
+                  [=, this](Runner& runner, const Pass& pass, Unary* call) {
+                    const auto batch = std::make_shared<v1::CommandBatch>(request->batch());
+                    if (const absl::Status allowed = pass.Allow(*batch); !allowed.ok())
+                      return Finish(call, allowed);
+                    runner.Submit(batch, [=, this](Outcome outcome) {
+                      Finish(call, std::move(outcome), response->mutable_result());
+                    });
+                  });
   }
 
   Unary* Query(Context* context, const v1::QueryRequest* request,
                v1::QueryResponse* response) override {
-    return OnPool(host_.pools.queries, *context, request->world(),
-                  [=](Runner& runner, Unary* call) {
-                    Finish(call, runner.Query(request->batch()), response->mutable_result());
+    return OnPool(host_.pools.queries, *context, *request,
+                  [=, this](Runner& runner, const Pass& pass, Unary* call) {
+                    v1::QueryBatch batch = request->batch();
+                    Finish(call, Ask(runner, pass, batch), response->mutable_result());
                   });
   }
 
   Unary* Step(Context* context, const v1::StepRequest* request,
               v1::StepResponse* response) override {
-    ThreadPool* hasher = &host_.pools.queries;
-    return OnPool(host_.pools.quick, *context, request->world(), [=](Runner& runner, Unary* call) {
-      response->set_epoch(runner.feed()->epoch());
-      runner.Step(*request, [=](const absl::StatusOr<Runner::Published>& last) {
-        if (last.ok()) response->set_tick((*last)->state().tick());
-        if (!last.ok() || !request->include_hash()) return call->Finish(ToGrpc(last.status()));
-        hasher->Post([=] {
-          response->set_hash(HashText((*last)->state().Hash()));
-          call->Finish(grpc::Status::OK);
-        });
-      });
-    });
+    return OnPool(host_.pools.quick, *context, *request,
+                  [=, this](Runner& runner, const Pass& /*pass*/, Unary* call) {
+                    response->set_epoch(runner.feed()->epoch());
+                    runner.Step(*request, [=, this](const absl::StatusOr<Runner::Published>& last) {
+                      if (last.ok()) response->set_tick((*last)->state().tick());
+                      if (!last.ok() || !request->include_hash())
+                        return Finish(call, last.status());
+                      host_.pools.queries.Post([=] {
+                        response->set_hash(HashText((*last)->state().Hash()));
+                        call->Finish(grpc::Status::OK);
+                      });
+                    });
+                  });
   }
 
   Unary* ListAgents(Context* context, const v1::ListAgentsRequest* request,
@@ -106,25 +103,36 @@ class SimulationService final : public Methods {
  private:
   template <typename Request, typename Response>
   Unary* Page(Context& context, const Request* request, Response* response) {
-    return OnPool(host_.pools.queries, context, request->world(), [=](Runner& runner, Unary* call) {
-      auto page = List(*request, runner.feed()->Latest()->state());
-      if (page.ok()) page->set_epoch(runner.feed()->epoch());
-      Finish(call, std::move(page), response);
-    });
+    return OnPool(host_.pools.queries, context, *request,
+                  [=, this](Runner& runner, const Pass& /*pass*/, Unary* call) {
+                    auto page = List(*request, runner.feed()->Latest()->state());
+                    if (page.ok()) page->set_epoch(runner.feed()->epoch());
+                    Finish(call, std::move(page), response);
+                  });
   }
 
-  // gRPC's own threads must not be kept busy, so `work(runner, call)` runs on a pool.
-  template <typename Work>
-  Unary* OnPool(ThreadPool& pool, Context& context, const std::string& world, Work work) {
+  // gRPC's own threads must not be kept busy, so `work(runner, pass, call)` runs on a pool.
+  template <typename Request, typename Work>
+  Unary* OnPool(ThreadPool& pool, Context& context, const Request& request, Work work) {
     Unary* call = context.DefaultReactor();
-    const absl::Status admitted = host_.gate.Admit(context, world);
-    const auto runner = admitted.ok() ? host_.registry.Find(world) : admitted;
+    const absl::StatusOr<Pass> pass = host_.gate.Admit(context, request);
+    const auto runner = pass.ok() ? host_.registry.Find(request.world()) : pass.status();
     if (runner.ok()) {
-      pool.Post([runner = *runner, call, work] { work(*runner, call); });
+      pool.Post([runner = *runner, pass = *pass, call, work] { work(*runner, pass, call); });
     } else {
-      call->Finish(ToGrpc(runner.status()));
+      Finish(call, runner.status());
     }
     return call;
+  }
+
+  void Finish(Unary* call, const absl::Status& status) { call->Finish(host_.gate.Close(status)); }
+
+  // Ends a call with `result` in `field`, or with its error.
+  template <typename T>
+  void Finish(Unary* call, absl::StatusOr<T> result, T* field) {
+    const absl::Status status = result.status();
+    if (result.ok()) *field = *std::move(result);
+    Finish(call, status);
   }
 
   Host& host_;

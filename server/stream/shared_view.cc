@@ -14,12 +14,12 @@ absl::Status SharedView::CheckSize() const {
   return Picture::Take(spec_, latest->state(), nullptr, max_agents_).status();
 }
 
-bool SharedView::IsDue(uint64_t last, uint64_t now) const {
+double SharedView::FramesDue(uint64_t last, uint64_t now) const {
   // The offset keeps a tick that is exactly due from being rounded to just before.
   const auto frames_until = [&](uint64_t tick) {
     return std::floor((static_cast<double>(tick + phase_) + 1e-3) * spec_.frames_per_tick);
   };
-  return frames_until(now) > frames_until(last);
+  return frames_until(now) - frames_until(last);
 }
 
 absl::StatusOr<std::shared_ptr<const SharedView::Frame>> SharedView::FrameAfter(

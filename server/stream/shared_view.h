@@ -27,8 +27,8 @@ class SharedView {
   // Fails if it now holds too many agents.
   absl::Status CheckSize() const;
 
-  // Whether the frame rate allows a frame of tick `now` after one of tick `last`.
-  bool IsDue(uint64_t last, uint64_t now) const;
+  // How many frames the frame rate allows after tick `last`, up to tick `now`.
+  double FramesDue(uint64_t last, uint64_t now) const;
 
   // Of the newest tick.
   absl::StatusOr<std::shared_ptr<const Frame>> FrameAfter(const Bookmark& bookmark);

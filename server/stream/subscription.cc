@@ -54,7 +54,8 @@ absl::Status Subscription::Acknowledge(uint64_t sequence) {
 bool Subscription::FrameIsDue(const Feed::Status& feed) const {
   if (window_ != 0 && sent_ - acknowledged_ >= window_) return false;
   if (view_changed_) return true;
-  return feed.tick > bookmark_.tick && (feed.paused || view_->IsDue(*bookmark_.tick, feed.tick));
+  return feed.tick > bookmark_.tick &&
+         (feed.paused || view_->FramesDue(*bookmark_.tick, feed.tick) > 0);
 }
 
 Subscription::Work Subscription::Pending() const {
@@ -79,11 +80,17 @@ absl::StatusOr<std::optional<Chunk>> Subscription::NextChunk() {
     if (!frame.ok()) return frame.status();
     lock.lock();
     frame_ = *std::move(frame);
+    feed_->meters().frames.Increment();
+    if (bookmark_.picture != nullptr) {
+      feed_->meters().skipped_frames.Increment(
+          std::max(view->FramesDue(*bookmark_.tick, *frame_->reached.tick) - 1, 0.0));
+    }
     bookmark_ = frame_->reached;
     heavy_ = bookmark_.picture->ids.size() > kHeavyAgents || frame_->chunks[0].size() > kHeavyBytes;
     next_chunk_ = 0;
   }
   Chunk chunk{{frame_, &frame_->chunks[next_chunk_]}, sent_};
+  feed_->meters().frame_bytes.Increment(static_cast<double>(chunk.bytes->size()));
   if (++next_chunk_ == frame_->chunks.size()) frame_ = nullptr;
   return chunk;
 }

@@ -9,10 +9,6 @@
 namespace throng::server {
 namespace {
 
-// Of the region's half width. Much less would let a jostled agent flicker, and much more would send
-// agents that nobody looks at.
-constexpr float kDefaultMarginShare = 0.05F;
-
 // The furthest position then takes 10^13 steps, which any language's numbers hold exactly.
 constexpr double kFinestPrecision = 1e-6;
 constexpr double kCoarsestPrecision = 1e6;

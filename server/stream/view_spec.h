@@ -10,6 +10,10 @@
 
 namespace throng::server {
 
+// Of the region's half width. Much less would let a jostled agent flicker, and much more would send
+// agents that nobody looks at.
+inline constexpr float kDefaultMarginShare = 0.05F;
+
 // How agents are written. A delta frame can follow only one of the same format.
 struct Format {
   bool delta() const { return precision > 0; }

@@ -31,6 +31,9 @@ struct ServerLimits {
   uint32_t max_query_work = 4'000'000;
   uint32_t max_view_agents = Limits{}.max_agents;
   uint32_t max_requests_per_second = 50'000;
+  uint32_t max_player_requests_per_second = 500;
+  uint32_t max_player_streams = 8;
+  uint32_t max_unsaved_bytes = 256 << 20;
 };
 
 // Calls `visit(name, &ServerLimits::member, help)` for each.
@@ -61,6 +64,11 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_view_agents", &L::max_view_agents, "Agents in a view");
   visit("max_requests_per_second", &L::max_requests_per_second,
         "From one Join stream, or other calls from one connection");
+  visit("max_player_requests_per_second", &L::max_player_requests_per_second,
+        "From one player, in all");
+  visit("max_player_streams", &L::max_player_streams, "Open streams of one player");
+  visit("max_unsaved_bytes", &L::max_unsaved_bytes,
+        "Bytes of commands that a world has yet to store");
 }
 
 // RESOURCE_EXHAUSTED if `value` is past `limit`.

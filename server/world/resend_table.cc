@@ -11,64 +11,96 @@ namespace {
 // Eight seconds of input at 30 ticks a second, which is more than a client keeps unanswered.
 constexpr size_t kOutcomesPerClient = 256;
 
+auto LowerBound(auto& entries, uint64_t sequence) {
+  return std::partition_point(entries.begin(), entries.end(),
+                              [&](const auto& entry) { return entry.sequence < sequence; });
+}
+
+bool IsUsual(const Outcome& outcome) {
+  return outcome.ok() && !outcome->scheduled() && outcome->skipped_count() == 0 &&
+         !outcome->has_settings();
+}
+
 }  // namespace
 
+Outcome ResendTable::Entry::outcome() const {
+  if (unusual != nullptr) return *unusual;
+  v1::CommandResult result;
+  result.set_applied_tick(applied_tick);
+  return result;
+}
+
 std::optional<Outcome> ResendTable::Find(const v1::CommandBatch& batch) const {
-  const auto client = by_id_.find(batch.client_id());
-  if (client == by_id_.end()) return std::nullopt;
-  const auto& outcomes = client->second->outcomes;
-  if (const auto seen = outcomes.find(batch.sequence()); seen != outcomes.end()) {
-    if (seen->second.has_error()) return proto::ToStatus(seen->second.error());
-    v1::CommandResult result = seen->second.result();
-    result.set_duplicate(true);
-    return result;
+  const auto known = by_id_.find(batch.client_id());
+  if (known == by_id_.end()) return std::nullopt;
+  const Client& client = **known->second;
+  const auto seen = LowerBound(client.entries, batch.sequence());
+  if (seen != client.entries.end() && seen->sequence == batch.sequence()) {
+    Outcome outcome = seen->outcome();
+    if (outcome.ok()) outcome->set_duplicate(true);
+    return outcome;
   }
-  const uint64_t forgotten = client->second->forgotten_through;
-  if (batch.sequence() > forgotten) return std::nullopt;
+  if (batch.sequence() > client.forgotten_through) return std::nullopt;
   return absl::OutOfRangeError(absl::StrFormat(
       "sequence is %d, but those up to %d are forgotten, so it may have been applied already",
-      batch.sequence(), forgotten));
+      batch.sequence(), client.forgotten_through));
 }
 
 void ResendTable::Record(const v1::CommandBatch& batch, const Outcome& outcome) {
-  if (batch.client_id().empty()) return;
-  v1::SavedOutcome saved;
-  saved.set_sequence(batch.sequence());
-  if (outcome.ok()) {
-    *saved.mutable_result() = *outcome;
-  } else {
-    *saved.mutable_error() = proto::ToError(outcome.status());
-  }
-  Add(Touch(batch.client_id()), std::move(saved));
+  if (!batch.client_id().empty()) Add(Touch(batch.client_id()), batch.sequence(), outcome);
 }
 
-void ResendTable::Add(Client& client, v1::SavedOutcome outcome) {
-  const uint64_t sequence = outcome.sequence();
-  client.outcomes[sequence] = std::move(outcome);
-  if (client.outcomes.size() <= kOutcomesPerClient) return;
-  client.forgotten_through = std::max(client.forgotten_through, client.outcomes.begin()->first);
-  client.outcomes.erase(client.outcomes.begin());
+void ResendTable::Add(Client& client, uint64_t sequence, const Outcome& outcome) {
+  std::vector<Entry>& entries = client.entries;
+  auto place = LowerBound(entries, sequence);
+  if (place == entries.end() || place->sequence != sequence) place = entries.emplace(place);
+  *place = IsUsual(outcome) ? Entry{sequence, outcome->applied_tick()}
+                            : Entry{sequence, 0, std::make_shared<const Outcome>(outcome)};
+  if (entries.size() <= kOutcomesPerClient) return;
+  client.forgotten_through = std::max(client.forgotten_through, entries.front().sequence);
+  entries.erase(entries.begin());
 }
 
 ResendTable::Client& ResendTable::Touch(const std::string& id) {
+  Queue& queue = id.starts_with(kPlayerPrefix) ? players_ : others_;
   if (const auto known = by_id_.find(id); known != by_id_.end()) {
-    clients_.splice(clients_.end(), clients_, known->second);
-    return clients_.back();
+    queue.splice(queue.end(), queue, known->second);
+  } else {
+    if (!by_id_.empty() && by_id_.size() >= max_clients_) {
+      Queue& oldest = players_.empty() ? others_ : players_;
+      by_id_.erase(oldest.front()->id);
+      oldest.pop_front();
+    }
+    by_id_[id] = queue.insert(queue.end(), std::make_shared<Client>(Client{id, generation_}));
   }
-  if (!clients_.empty() && clients_.size() >= max_clients_) {
-    by_id_.erase(clients_.front().id);
-    clients_.pop_front();
-  }
-  by_id_[id] = clients_.insert(clients_.end(), {.id = id});
-  return clients_.back();
+  std::shared_ptr<Client>& client = queue.back();
+  if (client->generation != generation_) client = std::make_shared<Client>(*client);
+  client->generation = generation_;
+  return *client;
 }
 
-void ResendTable::Save(v1::SavedWorld& saved) const {
-  for (const Client& client : clients_) {
+ResendTable::Frozen ResendTable::Freeze() const {
+  ++generation_;
+  Frozen frozen;
+  frozen.clients_.assign(players_.begin(), players_.end());
+  frozen.clients_.insert(frozen.clients_.end(), others_.begin(), others_.end());
+  return frozen;
+}
+
+void ResendTable::Frozen::Save(v1::SavedWorld& saved) const {
+  for (const std::shared_ptr<const Client>& client : clients_) {
     v1::SavedClient& message = *saved.add_clients();
-    message.set_client_id(client.id);
-    message.set_forgotten_through(client.forgotten_through);
-    for (const auto& entry : client.outcomes) *message.add_outcomes() = entry.second;
+    message.set_client_id(client->id);
+    message.set_forgotten_through(client->forgotten_through);
+    for (const Entry& entry : client->entries) {
+      v1::SavedOutcome& out = *message.add_outcomes();
+      out.set_sequence(entry.sequence);
+      if (const Outcome outcome = entry.outcome(); outcome.ok()) {
+        *out.mutable_result() = *outcome;
+      } else {
+        *out.mutable_error() = proto::ToError(outcome.status());
+      }
+    }
   }
 }
 
@@ -77,7 +109,10 @@ void ResendTable::Restore(const v1::SavedWorld& saved) {
     if (message.client_id().empty()) continue;
     Client& client = Touch(message.client_id());
     client.forgotten_through = message.forgotten_through();
-    for (const v1::SavedOutcome& outcome : message.outcomes()) Add(client, outcome);
+    for (const v1::SavedOutcome& out : message.outcomes()) {
+      Add(client, out.sequence(),
+          out.has_error() ? Outcome(proto::ToStatus(out.error())) : out.result());
+    }
   }
 }
 

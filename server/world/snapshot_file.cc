@@ -4,6 +4,9 @@
 #include <cstring>
 
 #include "absl/strings/str_format.h"
+#include "throng/options.h"
+#include "throng/proto/errors.h"
+#include "world/bounded_parse.h"
 
 #define XXH_INLINE_ALL
 #include "xxhash.h"
@@ -13,7 +16,7 @@ namespace {
 
 constexpr std::string_view kMagic = "THRONGWS";
 constexpr uint32_t kFormat = 1;
-constexpr size_t kPreamble = kMagic.size() + sizeof(kFormat);
+constexpr size_t kPreamble = kMagic.size() + sizeof(kFormat) + sizeof(kSimulationVersion);
 
 template <typename T>
 void Append(std::string& bytes, T value) {
@@ -36,12 +39,14 @@ absl::StatusOr<std::string> EncodeSnapshotFile(const v1::SavedWorld& saved) {
   }
   std::string bytes(kMagic);
   Append(bytes, kFormat);
+  Append(bytes, kSimulationVersion);
   saved.AppendToString(&bytes);
   Append<uint64_t>(bytes, XXH3_64bits(bytes.data(), bytes.size()));
   return bytes;
 }
 
-absl::StatusOr<v1::SavedWorld> DecodeSnapshotFile(std::string_view bytes) {
+absl::StatusOr<v1::SavedWorld> DecodeSnapshotFile(std::string_view bytes,
+                                                  const ServerLimits& limits) {
   if (!bytes.starts_with(kMagic)) return absl::InvalidArgumentError("not a Throng snapshot");
   const absl::Status damaged = absl::DataLossError("the snapshot is damaged or cut short");
   if (bytes.size() < kPreamble + sizeof(uint64_t) || bytes.size() > INT_MAX) return damaged;
@@ -50,11 +55,10 @@ absl::StatusOr<v1::SavedWorld> DecodeSnapshotFile(std::string_view bytes) {
         "the snapshot has format %d, but this version reads format %d", format, kFormat));
   }
   const size_t summed = bytes.size() - sizeof(uint64_t);
+  if (ReadAt<uint64_t>(bytes, summed) != XXH3_64bits(bytes.data(), summed)) return damaged;
   v1::SavedWorld saved;
-  if (ReadAt<uint64_t>(bytes, summed) != XXH3_64bits(bytes.data(), summed) ||
-      !saved.ParseFromArray(bytes.data() + kPreamble, static_cast<int>(summed - kPreamble))) {
-    return damaged;
-  }
+  THRONG_RETURN_IF_ERROR(proto::At(
+      "the snapshot", ParseBounded(bytes.substr(kPreamble, summed - kPreamble), limits, saved)));
   return saved;
 }
 

@@ -9,6 +9,12 @@
 namespace throng::server {
 namespace {
 
+// In the order of EventKind.
+constexpr std::array kEventKinds = {v1::EVENT_KIND_CONTACT_EXIT, v1::EVENT_KIND_CONTACT_ENTER,
+                                    v1::EVENT_KIND_ARRIVED, v1::EVENT_KIND_STUCK,
+                                    v1::EVENT_KIND_LEADER_LOST};
+static_assert(kEventKinds.size() == v1::EventKind_MAX);
+
 using Points = google::protobuf::RepeatedPtrField<v1::Vec2>;
 
 template <typename T>
@@ -252,20 +258,15 @@ void ToProto(const Hit& hit, v1::Hit& message) {
 
 void ToProto(const Event& event, uint64_t tick, v1::Event& message) {
   message.set_tick(tick);
+  message.set_kind(kEventKinds[static_cast<size_t>(event.kind)]);
   message.set_agent(event.agent);
   message.set_other(event.other);
-  switch (event.kind) {
-    case EventKind::kContactEnter:
-      return message.set_kind(v1::EVENT_KIND_CONTACT_ENTER);
-    case EventKind::kContactExit:
-      return message.set_kind(v1::EVENT_KIND_CONTACT_EXIT);
-    case EventKind::kArrived:
-      return message.set_kind(v1::EVENT_KIND_ARRIVED);
-    case EventKind::kStuck:
-      return message.set_kind(v1::EVENT_KIND_STUCK);
-    case EventKind::kLeaderLost:
-      return message.set_kind(v1::EVENT_KIND_LEADER_LOST);
-  }
+}
+
+Event EventFromProto(const v1::Event& message) {
+  const auto kind =
+      std::find(kEventKinds.begin(), kEventKinds.end(), message.kind()) - kEventKinds.begin();
+  return {static_cast<EventKind>(kind), message.agent(), message.other()};
 }
 
 v1::AgentStatus ToProto(AgentStatus status) {

@@ -51,6 +51,9 @@ void ToProto(const Settings& settings, v1::Settings& message);
 void ToProto(const Hit& hit, v1::Hit& message);
 void ToProto(const Event& event, uint64_t tick, v1::Event& message);
 
+// Its kind must be one that there is.
+Event EventFromProto(const v1::Event& message);
+
 v1::AgentStatus ToProto(AgentStatus status);
 
 std::string HashText(uint64_t hash);

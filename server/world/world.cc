@@ -52,7 +52,8 @@ absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimit
 Options OptionsOf(const v1::WorldConfig& config, const Environment& environment) {
   return {.threads = environment.threads,
           .simd = environment.simd,
-          .diagnostics = config.diagnostics()};
+          .diagnostics = config.diagnostics(),
+          .observer = environment.observer};
 }
 
 absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
@@ -84,6 +85,14 @@ absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
 }
 
 }  // namespace
+
+ServerLimits NoLimits() {
+  ServerLimits limits;
+  ForEachLimit([&](const char* /*name*/, auto member, const char* /*help*/) {
+    limits.*member = UINT32_MAX;
+  });
+  return limits;
+}
 
 absl::Status CheckBatch(const v1::CommandBatch& batch, const ServerLimits& limits) {
   THRONG_RETURN_IF_ERROR(CheckLimit("the number of commands", CommandCount(batch.commands()),
@@ -139,7 +148,7 @@ absl::StatusOr<World> World::Create(const v1::Scenario& scenario, const Environm
 
 absl::StatusOr<World> World::Restore(std::string_view snapshot, const Environment& environment) {
   const ServerLimits& limits = environment.limits;
-  const absl::StatusOr<v1::SavedWorld> saved = DecodeSnapshotFile(snapshot);
+  const absl::StatusOr<v1::SavedWorld> saved = DecodeSnapshotFile(snapshot, limits);
   if (!saved.ok()) return saved.status();
   THRONG_RETURN_IF_ERROR(TickRateOf(saved->config()).status());
   absl::StatusOr<Simulation> simulation =
@@ -180,7 +189,12 @@ Outcome World::Submit(const Batch& batch) {
   THRONG_RETURN_IF_ERROR(CheckLimit("the number of commands yet to show",
                                     scheduled_commands_ + applied_commands_ + QueueWeight(batch),
                                     "max_queued_commands", max_queued_));
-  Outcome outcome = tick == state().tick() ? Apply(batch) : Schedule(batch);
+  return Resubmit(batch);
+}
+
+Outcome World::Resubmit(const Batch& batch) {
+  PlayDue();
+  Outcome outcome = batch->tick() > state().tick() ? Schedule(batch) : Apply(batch);
   // A refused batch changed nothing, so the client may mend it and send it again.
   if (outcome.ok()) resends_.Record(*batch, outcome);
   return outcome;
@@ -242,10 +256,10 @@ void World::Step() {
 }
 
 Checkpoint World::Save() const {
-  Checkpoint checkpoint{.state = state(), .applied = applied_, .script = script_};
+  Checkpoint checkpoint{
+      .state = state(), .applied = applied_, .script = script_, .resends = resends_.Freeze()};
   *checkpoint.rest.mutable_config() = config_;
   checkpoint.rest.set_next_script_tick(std::max(next_script_tick_, state().tick()));
-  resends_.Save(checkpoint.rest);
   for (const auto& entry : scheduled_) checkpoint.scheduled.push_back(entry.second);
   return checkpoint;
 }
@@ -253,6 +267,7 @@ Checkpoint World::Save() const {
 absl::StatusOr<std::string> Checkpoint::Encode() const {
   v1::SavedWorld saved = rest;
   saved.set_state(state.Snapshot());
+  resends.Save(saved);
   for (const Batch& batch : applied) *saved.add_applied() = *batch;
   for (const Batch& batch : scheduled) *saved.add_scheduled() = *batch;
   for (const v1::ScriptEntry& entry : *script) {

@@ -30,7 +30,11 @@ struct Environment {
   int threads = 0;
   std::string simd;
   ServerLimits limits;
+  PhaseObserver* observer = nullptr;
 };
+
+// For a machine that has no clients to guard against.
+ServerLimits NoLimits();
 
 // A world at one moment. It is quick to take, and any thread can then encode it.
 struct Checkpoint {
@@ -39,6 +43,7 @@ struct Checkpoint {
   std::vector<Batch> applied;
   std::vector<Batch> scheduled;
   Script script;
+  ResendTable::Frozen resends;
 
   // The bytes of a snapshot file.
   absl::StatusOr<std::string> Encode() const;
@@ -65,6 +70,12 @@ class World {
   // The batch must have passed CheckBatch. The result has no epoch or tick.
   Outcome Submit(const Batch& batch);
 
+  bool HasSeen(const v1::CommandBatch& batch) const { return resends_.Find(batch).has_value(); }
+
+  // Takes again a batch that Submit once took at this tick, whatever the limits on queues and
+  // resends now are.
+  Outcome Resubmit(const Batch& batch);
+
   void Step();
 
   // What has had its turn since the last call.
@@ -75,6 +86,8 @@ class World {
 
   // Replaces what is left of the script.
   void SetScript(Script script) { script_ = std::move(script); }
+
+  void StopRecording() { config_.clear_record(); }
 
   Checkpoint Save() const;
 

@@ -4,6 +4,8 @@ target_link_libraries(throng_motion PRIVATE throng_scenes absl::str_format)
 if(THRONG_BUILD_SERVER)
   add_executable(throng_reads reads.cc)
   target_link_libraries(throng_reads PRIVATE throng_scenes throng_host)
+  add_executable(throng_storage storage.cc)
+  target_link_libraries(throng_storage PRIVATE throng_host throng_load)
 endif()
 
 find_package(CLI11 CONFIG)

@@ -133,7 +133,7 @@ TEST_F(Serve, IsDrivenByThrongctl) {
   EXPECT_THAT(Control({"watch", "arena", "--frames", "1"}).out, HasSubstr("3 agents"));
   EXPECT_THAT(Control({"worlds", "--json"}).out,
               AllOf(HasSubstr(R"({"worlds":[{"name":"arena")"), HasSubstr(R"("agent_count":3)")));
-  EXPECT_THAT(Control({"worlds"}).out, HasSubstr("arena  running"));
+  EXPECT_THAT(Control({"worlds"}).out, HasSubstr("arena  running "));
   EXPECT_EQ(Control({"delete", "arena"}).status, 0);
   const Finished again = Control({"delete", "arena"});
   EXPECT_EQ(again.status, 1);

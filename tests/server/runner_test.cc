@@ -2,10 +2,10 @@
 
 #include <future>
 
-#include "host/log.h"
 #include "stream/subscription.h"
 #include "support/fake_clock.h"
 #include "support/messages.h"
+#include "system/log.h"
 
 namespace throng::testing {
 namespace {
@@ -32,8 +32,10 @@ class RunnerTest : public ::testing::Test {
     server::SetLogLevel("off");
     scenario.mutable_world()->set_manual_step(manual);
     std::vector<std::string> warnings;
-    runner_.emplace("w", server::World::Create(scenario, {.threads = 1}, warnings).value(), false,
-                    limits, clock_, pool_);
+    server::World world = server::World::Create(scenario, {.threads = 1}, warnings).value();
+    const auto feed =
+        std::make_shared<server::Feed>(1, server::Publication{world.timeline()}, limits);
+    runner_.emplace("w", std::move(world), false, feed, nullptr, limits, clock_, pool_);
   }
 
   // Returns when the world has taken the batch.

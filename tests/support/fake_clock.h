@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "host/clock.h"
+#include "system/clock.h"
 
 namespace throng::testing {
 

@@ -3,10 +3,10 @@
 #include <chrono>
 #include <memory>
 
-#include "host/log.h"
 #include "rpc/server.h"
 #include "support/fake_clock.h"
 #include "support/messages.h"
+#include "system/log.h"
 #include "throng/client/client.h"
 
 namespace throng::testing {
@@ -22,7 +22,8 @@ class LiveServer : public ::testing::Test {
     options.environment = {.threads = 2, .limits = limits};
     options.clock = clock_;
     server_.reset();
-    server_ = server::Server::Start(std::move(options)).value();
+    server_ = server::Server::Listen(std::move(options)).value();
+    ASSERT_OK(server_->Recover());
     client_ = client::Client(server_->address());
   }
 

@@ -36,7 +36,7 @@ std::string Folder::Read(const std::string& name) const {
 }
 
 Process::Process(std::vector<std::string> command) {
-  command[0] = THRONG_BIN_DIR "/" + command[0];
+  if (command[0].starts_with("throng")) command[0] = THRONG_BIN_DIR "/" + command[0];
   std::vector<char*> arguments(command.size() + 1);
   for (size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
   int ends[2];
@@ -46,7 +46,7 @@ Process::Process(std::vector<std::string> command) {
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, folder_.Path("out").c_str(),
                                    O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-  const int error = posix_spawn(&pid_, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int error = posix_spawnp(&pid_, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   err_pipe_ = ends[0];

@@ -31,7 +31,7 @@ struct Finished {
   std::string err;
 };
 
-// One of the project's programs, running. It is killed if it is not waited for.
+// A program, running: one of the project's, or one on PATH. It is killed if it is not waited for.
 class Process {
  public:
   explicit Process(std::vector<std::string> command);
@@ -41,6 +41,7 @@ class Process {
 
   // Waits for a line on stderr that holds `text`, and returns the rest of it.
   std::string AwaitLine(const std::string& text);
+  pid_t pid() const { return pid_; }
   void Signal(int signal) const;
   Finished Wait();
 

@@ -1,12 +1,9 @@
 #include "throng/client/client.h"
 
 #include <algorithm>
-#include <climits>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "connection.h"
-#include "grpcpp/create_channel.h"
+#include "grpcpp/impl/client_unary_call.h"
 #include "scenario_parts.h"
 #include "throng/proto/errors.h"
 
@@ -14,14 +11,11 @@ namespace throng::client {
 namespace {
 
 using Worlds = v1::WorldService::Stub;
+using Moves = v1::MoveService::Stub;
 using Simulation = v1::SimulationService::Stub;
 
 constexpr size_t kUploadChunk = 512 << 10;
 constexpr uint32_t kAgentsInPage = 4000;
-
-// By default gRPC waits from one second to two minutes before it connects again.
-constexpr int kFirstReconnectMs = 100;
-constexpr int kLongestReconnectMs = 1000;
 
 template <typename Stub, typename Request, typename Response>
 absl::StatusOr<Response> Call(const Connection& connection,
@@ -30,12 +24,8 @@ absl::StatusOr<Response> Call(const Connection& connection,
                               const Request& request) {
   std::string world;
   if constexpr (requires { request.world(); }) world = request.world();
-  Stub* stub = nullptr;
-  if constexpr (std::is_same_v<Stub, Worlds>) {
-    stub = connection.worlds.get();
-  } else {
-    stub = connection.simulation.get();
-  }
+  Stub* stub = std::get<Stub*>(
+      std::tuple(connection.worlds.get(), connection.simulation.get(), connection.moves.get()));
   Response response;
   THRONG_RETURN_IF_ERROR(connection.FromGrpc(
       (stub->*method)(connection.CallContext(world).get(), request, &response)));
@@ -56,11 +46,31 @@ absl::StatusOr<Field> Take(absl::StatusOr<Response> response, Field* (Response::
   return std::move(*((*response).*field)());
 }
 
+template <typename Response>
+absl::StatusOr<std::string> Download(const Connection& connection,
+                                     grpc::ClientReader<Response>& reader) {
+  std::string bytes;
+  for (Response chunk; reader.Read(&chunk);) bytes += chunk.data();
+  THRONG_RETURN_IF_ERROR(connection.FromGrpc(reader.Finish()));
+  return bytes;
+}
+
+template <typename Request>
+absl::Status Upload(const Connection& connection, std::string_view bytes, Request request,
+                    grpc::ClientWriter<Request>& writer) {
+  do {
+    request.set_data(std::string(bytes.substr(0, kUploadChunk)));
+    bytes.remove_prefix(request.data().size());
+  } while (writer.Write(request) && !bytes.empty());
+  writer.WritesDone();
+  return connection.FromGrpc(writer.Finish());
+}
+
 class Watcher final : public FrameReader {
  public:
   Watcher(std::shared_ptr<const Connection> connection, const v1::WatchRequest& request)
       : connection_(std::move(connection)),
-        context_(connection_->StreamContext(request.world())),
+        context_(Connection::StreamContext(request.world(), connection_->Token())),
         reader_(connection_->simulation->Watch(context_.get(), request)) {}
 
   ~Watcher() override {
@@ -91,50 +101,32 @@ class Watcher final : public FrameReader {
 
 }  // namespace
 
-std::unique_ptr<grpc::ClientContext> Connection::StreamContext(const std::string& world) const {
-  auto context = std::make_unique<grpc::ClientContext>();
-  // gRPC aborts on a header that is not plain text. No such name is valid, and the server says so.
-  constexpr size_t kLongestHeader = 256;
-  if (!world.empty() && world.size() <= kLongestHeader &&
-      std::all_of(world.begin(), world.end(), absl::ascii_isgraph)) {
-    context->AddMetadata(proto::kWorldHeader, world);
-  }
-  return context;
+Client::Client(const std::string& address, const ClientOptions& options)
+    : connection_(std::make_shared<Connection>(address, options)) {}
+
+Client Client::WithToken(const std::string& token) const {
+  Client other = *this;
+  other.connection_ = std::make_shared<Connection>(*connection_);
+  other.connection_->options.token = [token] { return token; };
+  return other;
 }
 
-std::unique_ptr<grpc::ClientContext> Connection::CallContext(const std::string& world) const {
-  std::unique_ptr<grpc::ClientContext> context = StreamContext(world);
-  context->set_deadline(std::chrono::system_clock::now() + options.timeout);
-  return context;
-}
+const std::string& Client::address() const { return connection_->address; }
 
-absl::Status Connection::FromGrpc(const grpc::Status& status) const {
-  if (status.ok()) return absl::OkStatus();
-  if (absl::StartsWith(status.error_message(), "failed to connect")) {
-    return absl::UnavailableError(absl::StrCat("cannot reach a server at ", address));
-  }
-  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
-}
-
-Client::Client(const std::string& address, const ClientOptions& options) {
-  grpc::ChannelArguments arguments;
-  // Without pings, a stream from a server that has vanished would wait for ever.
-  const auto keepalive =
-      static_cast<int>(std::clamp<int64_t>(options.keepalive.count(), 1000, INT_MAX));
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, keepalive);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, keepalive);
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kFirstReconnectMs);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLongestReconnectMs);
-  // A session does its own retrying, and gRPC's costs time for each message.
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  // Otherwise all the clients of a process share one connection, and one another's stalls.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  const auto channel =
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
-  connection_ =
-      std::make_shared<Connection>(Connection{address, options, v1::WorldService::NewStub(channel),
-                                              v1::SimulationService::NewStub(channel)});
+absl::Status Client::CheckHealth() const {
+  // The request is empty and the answer one field, which is not worth a second copy of
+  // health.proto.
+  constexpr std::string_view kServing = "\x08\x01";
+  const grpc::Slice empty;
+  grpc::ByteBuffer answer;
+  THRONG_RETURN_IF_ERROR(connection_->FromGrpc(grpc::internal::BlockingUnaryCall(
+      connection_->channel.get(),
+      {"/grpc.health.v1.Health/Check", grpc::internal::RpcMethod::NORMAL_RPC},
+      connection_->CallContext("").get(), grpc::ByteBuffer(&empty, 1), &answer)));
+  grpc::Slice bytes;
+  if (answer.DumpToSingleSlice(&bytes).ok() && std::string(bytes.begin(), bytes.end()) == kServing)
+    return absl::OkStatus();
+  return absl::UnavailableError(absl::StrCat("the server at ", address(), " is not serving"));
 }
 
 Client Client::WithOwnConnection() const {
@@ -183,12 +175,21 @@ absl::StatusOr<v1::ListWorldsResponse> Client::ListWorlds() const {
   v1::ListWorldsResponse all;
   v1::ListWorldsRequest request;
   do {
-    const auto page = Call(*connection_, &Worlds::ListWorlds, request);
+    const auto page = ListWorlds(request);
     if (!page.ok()) return page.status();
     all.mutable_worlds()->MergeFrom(page->worlds());
+    for (const std::string& server : page->unreachable()) {
+      if (std::count(all.unreachable().begin(), all.unreachable().end(), server) == 0)
+        all.add_unreachable(server);
+    }
     request.set_page_token(page->next_page_token());
   } while (!request.page_token().empty());
   return all;
+}
+
+absl::StatusOr<v1::ListWorldsResponse> Client::ListWorlds(
+    const v1::ListWorldsRequest& request) const {
+  return Call(*connection_, &Worlds::ListWorlds, request);
 }
 
 absl::StatusOr<v1::World> Client::SetPaused(const std::string& world, bool paused) const {
@@ -204,28 +205,50 @@ absl::Status Client::DeleteWorld(const std::string& world) const {
 
 absl::StatusOr<std::string> Client::ExportSnapshot(const std::string& world) const {
   const auto context = connection_->CallContext(world);
-  const auto reader =
-      connection_->worlds->ExportSnapshot(context.get(), For<v1::ExportSnapshotRequest>(world));
-  std::string bytes;
-  for (v1::ExportSnapshotResponse chunk; reader->Read(&chunk);) bytes += chunk.data();
-  THRONG_RETURN_IF_ERROR(connection_->FromGrpc(reader->Finish()));
-  return bytes;
+  return Download(*connection_, *connection_->worlds->ExportSnapshot(
+                                    context.get(), For<v1::ExportSnapshotRequest>(world)));
 }
 
 absl::StatusOr<v1::World> Client::ImportSnapshot(const std::string& world,
                                                  std::string_view snapshot, bool paused) const {
   const auto context = connection_->CallContext(world);
-  v1::ImportSnapshotResponse response;
-  const auto writer = connection_->worlds->ImportSnapshot(context.get(), &response);
   auto request = For<v1::ImportSnapshotRequest>(world);
   request.set_paused(paused);
-  do {
-    request.set_data(std::string(snapshot.substr(0, kUploadChunk)));
-    snapshot.remove_prefix(request.data().size());
-  } while (writer->Write(request) && !snapshot.empty());
-  writer->WritesDone();
-  THRONG_RETURN_IF_ERROR(connection_->FromGrpc(writer->Finish()));
+  v1::ImportSnapshotResponse response;
+  THRONG_RETURN_IF_ERROR(Upload(*connection_, snapshot, request,
+                                *connection_->worlds->ImportSnapshot(context.get(), &response)));
   return response.world();
+}
+
+absl::StatusOr<v1::World> Client::BeginMove(const std::string& world,
+                                            const std::string& destination) const {
+  auto request = For<v1::BeginMoveRequest>(world);
+  request.set_destination(destination);
+  return Take(Call(*connection_, &Moves::BeginMove, request),
+              &v1::BeginMoveResponse::mutable_world);
+}
+
+absl::StatusOr<std::string> Client::ExportMove(const std::string& world) const {
+  const auto context = connection_->CallContext(world);
+  return Download(*connection_, *connection_->moves->ExportMove(context.get(),
+                                                                For<v1::ExportMoveRequest>(world)));
+}
+
+absl::StatusOr<v1::World> Client::ImportMove(const std::string& world,
+                                             std::string_view bytes) const {
+  const auto context = connection_->CallContext(world);
+  v1::ImportMoveResponse response;
+  THRONG_RETURN_IF_ERROR(Upload(*connection_, bytes, For<v1::ImportMoveRequest>(world),
+                                *connection_->moves->ImportMove(context.get(), &response)));
+  return response.world();
+}
+
+absl::Status Client::AdvanceMove(const std::string& world, uint64_t transfer_id,
+                                 v1::MoveStep step) const {
+  auto request = For<v1::AdvanceMoveRequest>(world);
+  request.set_transfer_id(transfer_id);
+  request.set_step(step);
+  return Call(*connection_, &Moves::AdvanceMove, request).status();
 }
 
 absl::StatusOr<v1::CommandResult> Client::Submit(const std::string& world,

@@ -6,16 +6,23 @@
 #include <string>
 #include <utility>
 
+#include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
 #include "throng/client/client.h"
+#include "throng/v1/move_service.grpc.pb.h"
 #include "throng/v1/simulation_service.grpc.pb.h"
 #include "throng/v1/world_service.grpc.pb.h"
 
 namespace throng::client {
 
 struct Connection {
+  Connection(std::string server, ClientOptions given);
+
+  std::string Token() const { return options.token ? options.token() : ""; }
+
   // For a stream that stays open.
-  std::unique_ptr<grpc::ClientContext> StreamContext(const std::string& world) const;
+  static std::unique_ptr<grpc::ClientContext> StreamContext(const std::string& world,
+                                                            const std::string& token);
   // With the timeout.
   std::unique_ptr<grpc::ClientContext> CallContext(const std::string& world) const;
 
@@ -23,8 +30,10 @@ struct Connection {
 
   std::string address;
   ClientOptions options;
-  std::unique_ptr<v1::WorldService::Stub> worlds;
-  std::unique_ptr<v1::SimulationService::Stub> simulation;
+  std::shared_ptr<grpc::Channel> channel;
+  std::shared_ptr<v1::WorldService::Stub> worlds = v1::WorldService::NewStub(channel);
+  std::shared_ptr<v1::SimulationService::Stub> simulation = v1::SimulationService::NewStub(channel);
+  std::shared_ptr<v1::MoveService::Stub> moves = v1::MoveService::NewStub(channel);
 };
 
 // Joins chunks into frames.

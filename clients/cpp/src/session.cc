@@ -96,8 +96,9 @@ class JoinSession final : public Session {
     void OnDone(const grpc::Status& status) override { session.OnEnded(status); }
 
     JoinSession& session;
+    const std::string token = session.connection_->Token();
     const std::unique_ptr<grpc::ClientContext> context =
-        session.connection_->StreamContext(session.open_.world());
+        Connection::StreamContext(session.open_.world(), token);
     const uint64_t frames_before = session.received_;
     uint64_t acknowledged = frames_before;
     FrameAssembler assembler;
@@ -208,6 +209,7 @@ class JoinSession final : public Session {
     std::unique_lock lock(mutex_);
     absl::Status status = connection_->FromGrpc(outcome);
     status.Update(absl::UnavailableError("the server ended the stream"));
+    const bool renewed = absl::IsUnauthenticated(status) && connection_->Token() != stream_->token;
     stream_.reset();
     if (closing_) return Finish(absl::CancelledError("the session was closed"), lock);
     const bool gap = absl::IsOutOfRange(status) || absl::IsFailedPrecondition(status);
@@ -220,7 +222,7 @@ class JoinSession final : public Session {
       pause_ = kFirstPause;
     }
     const auto broken_for = std::chrono::floor<milliseconds>(Clock::now() - *broken_since_);
-    if (received_ == 0 || !IsBreak(status) || broken_for >= options_.reconnect_for) {
+    if (received_ == 0 || !(IsBreak(status) || renewed) || broken_for >= options_.reconnect_for) {
       return Finish(status, lock);
     }
     // At a random time, or all the clients of a server that restarts would come back at once.

@@ -1,6 +1,7 @@
 #include "load/event_audit.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace throng::ctl {
 namespace {
@@ -14,6 +15,11 @@ auto KeyOf(const v1::Event& event) {
 
 void EventAudit::AddReference(const v1::Frame& frame) {
   const std::lock_guard lock(mutex_);
+  // After a crash, what was heard of the lost ticks can no longer be checked.
+  if (std::exchange(epoch_, frame.epoch()) != frame.epoch()) {
+    reference_.clear();
+    std::fill(checked_through_.begin(), checked_through_.end(), 0);
+  }
   for (const v1::Event& event : frame.events()) {
     for (const uint64_t agent : {event.agent(), event.other()}) {
       reference_[event.tick()][agent].push_back(KeyOf(event));
@@ -28,7 +34,7 @@ void EventAudit::AddReference(const v1::Frame& frame) {
 
 void EventAudit::AddHeard(size_t client, uint64_t after, const v1::Frame& frame,
                           std::vector<uint64_t> sure) {
-  Heard heard{client, after, std::move(sure)};
+  Heard heard{client, frame.epoch(), after, std::move(sure)};
   for (const v1::Event& event : frame.events()) heard.events.push_back(KeyOf(event));
   const std::lock_guard lock(mutex_);
   waiting_.emplace(frame.tick(), std::move(heard));
@@ -38,7 +44,7 @@ void EventAudit::AddHeard(size_t client, uint64_t after, const v1::Frame& frame,
 void EventAudit::CheckWhatIsDue() {
   while (!waiting_.empty() && waiting_.begin()->first <= reference_tick_) {
     auto due = waiting_.extract(waiting_.begin());
-    Check(due.key(), due.mapped());
+    if (due.mapped().epoch == epoch_) Check(due.key(), due.mapped());
   }
   if (waiting_.empty()) checked_.notify_all();
 }

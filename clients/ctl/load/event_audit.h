@@ -41,6 +41,7 @@ class EventAudit {
 
   struct Heard {
     size_t client;
+    uint64_t epoch;
     uint64_t after;
     std::vector<uint64_t> sure;
     std::vector<Event> events;
@@ -51,6 +52,7 @@ class EventAudit {
 
   mutable std::mutex mutex_;
   std::condition_variable checked_;
+  uint64_t epoch_ = 0;
   uint64_t reference_tick_ = 0;
   std::map<uint64_t, absl::flat_hash_map<uint64_t, std::vector<Event>>>
       reference_;                           // By tick and agent.

@@ -97,9 +97,10 @@ class LoadTest {
     open.set_world(name);
     open.mutable_view()->set_omit_agents(true);
     open.mutable_view()->set_frame_rate(kReferenceFrameRate);
-    auto session = client_.Join(open, {.on_frame = [&world](const auto& frame) {
-                                  if (frame.ok()) world.audit.AddReference(*frame);
-                                }});
+    auto session = client_.Join(
+        open, {.start_afresh = options_.survive_crashes, .on_frame = [&world](const auto& frame) {
+                 if (frame.ok()) world.audit.AddReference(*frame);
+               }});
     THRONG_RETURN_IF_ERROR(session.status());
     world.reference = *std::move(session);
     return absl::OkStatus();
@@ -112,7 +113,7 @@ class LoadTest {
     const std::jthread sender([&](const std::stop_token& stop) { Send(stop); });
 
     std::this_thread::sleep_until(from);
-    const absl::StatusOr<Counts> before = CountTicks();
+    const auto before = Survey();
     THRONG_RETURN_IF_ERROR(before.status());
     for (Time now = Clock::now(); now < to && !LiveView::interrupted(); now = Clock::now()) {
       live_.Show(absl::StrFormat("%d clients have played for %.0f of %g s", players_.size(),
@@ -122,11 +123,18 @@ class LoadTest {
     }
     const Time end = std::min(to, Clock::now());
     for (Player& player : players_) player.Measure(from, end);
-    const absl::StatusOr<Counts> after = CountTicks();
+    const auto after = Survey();
     THRONG_RETURN_IF_ERROR(after.status());
     counts_.seconds = std::chrono::duration<double>(end - from).count();
-    counts_.ticks = after->ticks - before->ticks;
-    counts_.late_ticks = after->late_ticks - before->late_ticks;
+    for (size_t i = 0; i < worlds_.size(); ++i) {
+      const v1::World& first = (*before)[i];
+      const v1::World& last = (*after)[i];
+      counts_.ticks += last.tick() - std::min(first.tick(), last.tick());
+      // A world that has been restarted or moved counts from 0 again.
+      const uint64_t late = last.stats().late_ticks();
+      counts_.late_ticks +=
+          late >= first.stats().late_ticks() ? late - first.stats().late_ticks() : late;
+    }
     return absl::OkStatus();
   }
 
@@ -152,15 +160,14 @@ class LoadTest {
     }
   }
 
-  absl::StatusOr<Counts> CountTicks() const {
-    Counts counts;
+  absl::StatusOr<std::vector<v1::World>> Survey() const {
+    std::vector<v1::World> all;
     for (const World& world : worlds_) {
       const absl::StatusOr<v1::World> now = client_.GetWorld(world.name);
       THRONG_RETURN_IF_ERROR(now.status());
-      counts.ticks += now->tick();
-      counts.late_ticks += now->stats().late_ticks();
+      all.push_back(*now);
     }
-    return counts;
+    return all;
   }
 
   absl::Status Collect() {

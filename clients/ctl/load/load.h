@@ -30,6 +30,7 @@ struct LoadOptions {
   double raycast_rate = 1;
   double precision = 0.01;
   double seconds = 10;
+  bool survive_crashes = false;
   bool json = false;
   Thresholds thresholds;
 };

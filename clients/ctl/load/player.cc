@@ -44,7 +44,8 @@ absl::Status Player::Join(const client::Client& client, const std::string& world
   view.mutable_around()->set_radius(arena_.view_radius());
   view.set_frame_rate(options_.frame_rate);
   view.mutable_delta()->set_precision(options_.precision);
-  auto session = client.Join(open, {.on_frame = [this](const auto& frame) { OnFrame(frame); }});
+  auto session = client.Join(open, {.start_afresh = options_.survive_crashes,
+                                    .on_frame = [this](const auto& frame) { OnFrame(frame); }});
   if (session.ok()) session_ = *std::move(session);
   return session_ != nullptr ? absl::OkStatus() : session.status();
 }
@@ -85,7 +86,7 @@ void Player::Shoot(Time due) {
 
 void Player::OnFrame(const absl::StatusOr<v1::Frame>& frame) {
   const std::lock_guard lock(mutex_);
-  const bool joining = mirror_.epoch() == 0;
+  const uint64_t epoch = mirror_.epoch();
   const uint64_t before = mirror_.tick();
   counts_.first_failure.Update(frame.ok() ? mirror_.Apply(*frame) : frame.status());
   decoded_.notify_all();
@@ -96,9 +97,14 @@ void Player::OnFrame(const absl::StatusOr<v1::Frame>& frame) {
     position_.set_x(mirror_.agents().x(*own));
     position_.set_y(mirror_.agents().y(*own));
   }
+  if (epoch != 0 && epoch != frame->epoch()) {
+    lost_epochs_.insert(epoch);
+    sightings_.clear();
+  }
   sightings_.push_back({frame->tick(), now});
   CollectAnswers();
-  if (!joining) audit_.AddHeard(agent_ - 1, before, *frame, SurelyInView(frame->tick() - before));
+  if (epoch == frame->epoch())
+    audit_.AddHeard(agent_ - 1, before, *frame, SurelyInView(frame->tick() - before));
   if (!measuring(now)) return;
   ++counts_.frames;
   counts_.frame_bytes += frame->ByteSizeLong();
@@ -126,15 +132,18 @@ std::vector<uint64_t> Player::SurelyInView(uint64_t ticks) const {
 void Player::CollectAnswers() {
   for (; !inputs_.empty(); inputs_.pop_front()) {
     Input& input = inputs_.front();
-    if (!input.applied_tick) {
+    if (!input.result) {
       if (!IsReady(input.answer)) break;
       const absl::StatusOr<v1::CommandResult> result = input.answer.get();
       counts_.first_failure.Update(result.status());
       if (!result.ok()) continue;
-      input.applied_tick = result->applied_tick();
+      input.result = *result;
     }
-    const auto shown = std::find_if(sightings_.begin(), sightings_.end(),
-                                    [&](Sighting seen) { return seen.tick > *input.applied_tick; });
+    // One that a crash may have lost counts until the world is back.
+    const bool lost = lost_epochs_.contains(input.result->epoch());
+    const auto shown = std::find_if(sightings_.begin(), sightings_.end(), [&](Sighting seen) {
+      return lost || seen.tick > input.result->applied_tick();
+    });
     if (shown == sightings_.end()) break;
     counts_.latencies_ms.push_back(Milliseconds(shown->decoded - input.sent));
   }
@@ -164,6 +173,7 @@ void Player::Finish(Time deadline, Counts& counts) {
   counts.reconnects += session_->reconnects();
   session_.reset();
 
+  counts.new_epochs += lost_epochs_.size();
   counts.frames += counts_.frames;
   counts.frame_bytes += counts_.frame_bytes;
   counts.agent_updates += counts_.agent_updates;

@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,7 @@ class Player {
   struct Input {
     Time sent;
     client::Session::Answer<v1::CommandResult> answer;
-    std::optional<uint64_t> applied_tick;
+    std::optional<v1::CommandResult> result;
   };
 
   struct Sighting {
@@ -62,6 +63,7 @@ class Player {
   Time from_ = Time::max();
   Time to_ = Time::max();
   client::Mirror mirror_;
+  std::set<uint64_t> lost_epochs_;
   v1::Vec2 position_;
   std::deque<Input> inputs_;
   std::deque<Sighting> sightings_;  // Since the oldest of the inputs.

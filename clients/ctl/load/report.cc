@@ -67,6 +67,7 @@ std::string Report(const Counts& counts, const LoadOptions& options) {
   add("raycasts", counts.raycasts);
   add("raycast_hits", counts.raycast_hits);
   add("reconnects", counts.reconnects);
+  add("new_epochs", counts.new_epochs);
   add("failed_clients", counts.failed_clients);
   return options.json ? absl::StrFormat("{%s}\n", absl::StrJoin(lines, ","))
                       : absl::StrJoin(lines, "");

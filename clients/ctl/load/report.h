@@ -22,6 +22,7 @@ struct Counts {
   uint64_t raycasts = 0;
   uint64_t raycast_hits = 0;
   uint64_t reconnects = 0;
+  uint64_t new_epochs = 0;
   EventAudit::Tally events;
   std::vector<double> latencies_ms;  // One for each input.
   std::vector<double> steps_ms;      // One for each frame.

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "throng/client/session.h"
+#include "throng/v1/move_service.pb.h"
 #include "throng/v1/simulation_service.pb.h"
 #include "throng/v1/world_service.pb.h"
 
@@ -15,12 +18,24 @@ namespace throng::client {
 
 struct Connection;
 
+// Each of these is PEM text, not a path.
+struct Tls {
+  std::string authority;  // Who signed the server's certificate. Empty means the system's.
+  // For a server that requires one of its clients.
+  std::string certificate;
+  std::string key;
+};
+
 struct ClientOptions {
   // For calls other than open-ended streams.
   std::chrono::milliseconds timeout = std::chrono::minutes(2);
   // The server is pinged this often, and given up if it takes as long again to answer. At least 1
   // s.
   std::chrono::milliseconds keepalive = std::chrono::seconds(20);
+  std::optional<Tls> tls;
+  // Gives the bearer token for each call, on any thread, and must not wait. A session whose token
+  // has expired goes on if this gives another.
+  std::function<std::string()> token;
 };
 
 // The frames of a Watch. Unlike a Session, it ends when its connection breaks.
@@ -45,6 +60,13 @@ class Client {
 
   // Another client of the same server, which shares no stall with this one.
   Client WithOwnConnection() const;
+  // One on the same connection, for another caller.
+  Client WithToken(const std::string& token) const;
+
+  const std::string& address() const;
+
+  // OK if the standard health service says SERVING.
+  absl::Status CheckHealth() const;
 
   absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;
 
@@ -56,12 +78,21 @@ class Client {
                                                         bool paused = false) const;
   absl::StatusOr<v1::World> GetWorld(const std::string& world, bool include_hash = false) const;
   absl::StatusOr<v1::ListWorldsResponse> ListWorlds() const;
+  // One page.
+  absl::StatusOr<v1::ListWorldsResponse> ListWorlds(const v1::ListWorldsRequest& request) const;
   absl::StatusOr<v1::World> SetPaused(const std::string& world, bool paused) const;
   absl::Status DeleteWorld(const std::string& world) const;
 
   absl::StatusOr<std::string> ExportSnapshot(const std::string& world) const;
   absl::StatusOr<v1::World> ImportSnapshot(const std::string& world, std::string_view snapshot,
                                            bool paused = false) const;
+
+  // The parts of a move, which `throngctl move` puts together.
+  absl::StatusOr<v1::World> BeginMove(const std::string& world,
+                                      const std::string& destination) const;
+  absl::StatusOr<std::string> ExportMove(const std::string& world) const;
+  absl::StatusOr<v1::World> ImportMove(const std::string& world, std::string_view bytes) const;
+  absl::Status AdvanceMove(const std::string& world, uint64_t transfer_id, v1::MoveStep step) const;
 
   absl::StatusOr<v1::CommandResult> Submit(const std::string& world, v1::CommandBatch batch) const;
   absl::StatusOr<v1::QueryBatchResult> Query(const std::string& world, v1::QueryBatch batch) const;

@@ -8,11 +8,14 @@ namespace throng::server {
 // from clients through proto::Quoted first.
 void LogInfo(const std::string& message);
 void LogWarning(const std::string& message);
+void LogError(const std::string& message);
 
 // Logging never blocks, so call this before exiting. It gives stderr a second to take what is left.
 void FlushLog();
 
-// One of "info", "warning" and "off".
+// Call these before anything is logged. The level is one of "info", "warning", "error" and "off",
+// and the format "text" or "json".
 void SetLogLevel(const std::string& level);
+void SetLogFormat(const std::string& format);
 
 }  // namespace throng::server

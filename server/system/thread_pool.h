@@ -9,11 +9,13 @@
 
 namespace throng::server {
 
+// Names the calling thread, for top and perf, and has it give way to the ticks.
+void BecomeBackgroundThread(const char* name);
+
 // Encodes, answers and writes. These are not oneTBB's threads, so no such job can take a worker
 // from a step, and none waits behind one.
 class ThreadPool {
  public:
-  // `name` shows in top and perf.
   ThreadPool(int threads, const char* name);
   ~ThreadPool() { Stop(); }
 

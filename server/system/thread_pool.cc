@@ -1,4 +1,4 @@
-#include "host/thread_pool.h"
+#include "system/thread_pool.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -14,6 +14,12 @@ namespace {
 constexpr int kNiceness = 5;
 
 }  // namespace
+
+void BecomeBackgroundThread(const char* name) {
+  pthread_setname_np(pthread_self(), name);
+  // On Linux this is of the calling thread alone.
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
+}
 
 ThreadPool::ThreadPool(int threads, const char* name) {
   for (int i = 0; i < threads; ++i) threads_.emplace_back(&ThreadPool::Work, this, name);
@@ -37,9 +43,7 @@ void ThreadPool::Post(std::function<void()> job) {
 }
 
 void ThreadPool::Work(const char* name) {
-  pthread_setname_np(pthread_self(), name);
-  // On Linux this is of the calling thread alone.
-  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
+  BecomeBackgroundThread(name);
   for (;;) {
     std::unique_lock lock(mutex_);
     posted_.wait(lock, [&] { return closing_ || !jobs_.empty(); });

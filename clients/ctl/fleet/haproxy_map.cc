@@ -1,0 +1,82 @@
+#include "fleet/haproxy_map.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "throng/proto/errors.h"
+#include "throng/proto/files.h"
+
+namespace throng::ctl {
+namespace {
+
+absl::StatusOr<std::string> Ask(const std::string& socket_path, const std::string& command) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (socket_path.size() >= sizeof(address.sun_path))
+    return absl::InvalidArgumentError(socket_path + " is too long for a socket");
+  socket_path.copy(address.sun_path, socket_path.size());
+  const int handle = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const absl::Cleanup closer = [handle] { close(handle); };
+  const timeval patience{.tv_sec = 2};
+  setsockopt(handle, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+  const std::string line = command + "\n";
+  if (connect(handle, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) != 0 ||
+      send(handle, line.data(), line.size(), MSG_NOSIGNAL) < 0) {
+    return proto::FileError("reach HAProxy at", socket_path);
+  }
+  std::string answer;
+  std::array<char, 1 << 14> buffer;
+  ssize_t size = 0;
+  while ((size = read(handle, buffer.data(), buffer.size())) > 0)
+    answer.append(buffer.data(), size);
+  if (size < 0) return proto::FileError("hear from HAProxy at", socket_path);
+  return std::string(absl::StripAsciiWhitespace(answer));
+}
+
+absl::Status Refused(const std::string& answer) {
+  return absl::FailedPreconditionError("HAProxy says " + proto::Quoted(answer));
+}
+
+// A name from a server must stay one word of a command.
+bool IsWord(const std::string& key) {
+  return !key.empty() && std::all_of(key.begin(), key.end(), [](char c) {
+    return absl::ascii_isalnum(c) || std::string_view("-_.~").find(c) != std::string_view::npos;
+  });
+}
+
+}  // namespace
+
+absl::Status SyncHaproxyMap(const std::string& socket_path, const std::string& map_file,
+                            const std::map<std::string, std::string>& wanted) {
+  const absl::StatusOr<std::string> shown = Ask(socket_path, "show map " + map_file);
+  THRONG_RETURN_IF_ERROR(shown.status());
+  std::map<std::string, std::string> held;
+  for (const absl::string_view line : absl::StrSplit(*shown, '\n', absl::SkipEmpty())) {
+    const std::vector<std::string> words = absl::StrSplit(line, ' ');
+    if (words.size() != 3 || !words[0].starts_with("0x")) return Refused(*shown);
+    held[words[1]] = words[2];
+  }
+  const auto change = [&](const char* verb, const std::string& key, const std::string& value) {
+    const absl::StatusOr<std::string> answer =
+        Ask(socket_path, absl::StrCat(verb, " map ", map_file, " ", key, " ", value));
+    return !answer.ok() || answer->empty() ? answer.status() : Refused(*answer);
+  };
+  for (const auto& [key, value] : held) {
+    if (!wanted.contains(key) && IsWord(key)) THRONG_RETURN_IF_ERROR(change("del", key, ""));
+  }
+  for (const auto& [key, value] : wanted) {
+    const auto old = held.find(key);
+    if (!IsWord(key) || (old != held.end() && old->second == value)) continue;
+    THRONG_RETURN_IF_ERROR(change(old == held.end() ? "add" : "set", key, value));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace throng::ctl

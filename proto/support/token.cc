@@ -1,0 +1,233 @@
+#include "throng/proto/token.h"
+
+#include <jwt.h>
+#include <openssl/pem.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <memory>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "nlohmann/json.hpp"
+#include "throng/proto/errors.h"
+#include "throng/proto/files.h"
+
+namespace throng::proto {
+namespace {
+
+using Json = nlohmann::json;
+using Jwt = std::unique_ptr<jwt_t, void (*)(jwt_t*)>;
+using Text = std::unique_ptr<char, void (*)(void*)>;
+
+constexpr std::array kRoleNames = {"admin", "authority", "player", "viewer"};
+
+// A backend may sign its own logins with the same key, and those must not pass here.
+constexpr char kAudience[] = "throng";
+
+// As long as the hash, which HS256 needs for its strength.
+constexpr size_t kShortestSecret = 32;
+
+const unsigned char* BytesOf(const TokenKey& key) {
+  return reinterpret_cast<const unsigned char*>(key.bytes.data());
+}
+
+// The key says which algorithm counts. If the token did, it could choose none, or a MAC keyed with
+// the public key.
+Json SignedPayload(const std::string& token, const TokenKey& key) {
+  jwt_t* decoded = nullptr;
+  if (jwt_decode(&decoded, token.c_str(), BytesOf(key), static_cast<int>(key.bytes.size())) != 0)
+    return {};
+  const Jwt jwt(decoded, jwt_free);
+  const jwt_alg_t algorithm = jwt_get_alg(jwt.get());
+  if (key.is_public ? algorithm != JWT_ALG_RS256 && algorithm != JWT_ALG_ES256
+                    : algorithm != JWT_ALG_HS256)
+    return {};
+  const Text payload(jwt_get_grants_json(jwt.get(), nullptr), std::free);
+  return payload != nullptr ? Json::parse(payload.get(), nullptr, false) : Json();
+}
+
+absl::Status Check(const Claims& claims) {
+  if (claims.worlds.empty() && claims.role != Role::kAdmin) {
+    return absl::InvalidArgumentError("worlds is required for any role but admin");
+  }
+  if (claims.role != Role::kPlayer) return absl::OkStatus();
+  if (claims.agents.empty()) return absl::InvalidArgumentError("agents is required for a player");
+  for (const auto& [name, value] :
+       {std::pair("max_speed", claims.max_speed), {"radius", claims.radius}}) {
+    if (!value || !std::isfinite(*value) || *value < 0) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(name, " is required for a player, and must be 0 or more"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+class ClaimReader {
+ public:
+  explicit ClaimReader(const Json& payload) : payload_(payload) {}
+
+  absl::StatusOr<Claims> Read(absl::Time now) {
+    Claims claims;
+    const std::vector<std::string> audience = Texts("aud");
+    Expect(std::count(audience.begin(), audience.end(), kAudience) > 0, "aud must be \"throng\"");
+    Expect(Number("exp").has_value(), "exp is required");
+    claims.expiry = absl::UnixEpoch() + absl::Seconds(Number("exp").value_or(0));
+    Expect(now >= absl::UnixEpoch() + absl::Seconds(Number("nbf").value_or(0)),
+           "nbf is still to come");
+    const std::vector<std::string> role = Texts("role");
+    claims.role = Take(RoleNamed(role.size() == 1 ? role[0] : ""));
+    for (const std::string& subject : Texts("sub")) claims.subject = subject;
+    claims.worlds = Texts("worlds");
+    Expect(!claims.worlds.empty() || !payload_.contains("worlds"), "worlds is empty");
+    for (const std::string& range : Texts("agents"))
+      claims.agents.push_back(Take(IdRange::Parse(range)));
+    claims.max_speed = Number("max_speed");
+    claims.radius = Number("radius");
+    status_.Update(Check(claims));
+    if (!status_.ok()) return status_;
+    return claims;
+  }
+
+ private:
+  void Expect(bool condition, absl::string_view complaint) {
+    if (!condition) status_.Update(absl::InvalidArgumentError(complaint));
+  }
+
+  template <typename T>
+  T Take(const absl::StatusOr<T>& value) {
+    status_.Update(value.status());
+    return value.value_or(T{});
+  }
+
+  std::optional<double> Number(const char* name) {
+    const auto value = payload_.find(name);
+    if (value == payload_.end()) return std::nullopt;
+    Expect(value->is_number(), absl::StrCat(name, " must be a number"));
+    return value->is_number() ? value->get<double>() : 0;
+  }
+
+  // One string or whole number, or a list of them.
+  std::vector<std::string> Texts(const char* name) {
+    std::vector<std::string> texts;
+    const auto value = payload_.find(name);
+    if (value == payload_.end()) return texts;
+    for (const Json& item : value->is_array() ? *value : Json::array({*value})) {
+      Expect(item.is_string() || item.is_number_unsigned(),
+             absl::StrCat(name, " must hold strings or whole numbers"));
+      texts.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+    }
+    return texts;
+  }
+
+  const Json& payload_;
+  absl::Status status_;
+};
+
+}  // namespace
+
+absl::StatusOr<Role> RoleNamed(std::string_view name) {
+  const auto* found = std::find(kRoleNames.begin(), kRoleNames.end(), name);
+  if (found != kRoleNames.end()) return static_cast<Role>(found - kRoleNames.begin());
+  return absl::InvalidArgumentError(
+      absl::StrCat("role is ", Quoted(name), ", but must be admin, authority, player or viewer"));
+}
+
+const char* NameOf(Role role) { return kRoleNames[static_cast<size_t>(role)]; }
+
+absl::StatusOr<IdRange> IdRange::Parse(std::string_view text) {
+  const size_t dash = text.find('-');
+  IdRange range{};
+  if (absl::SimpleAtoi(std::string(text.substr(0, dash)), &range.first) &&
+      absl::SimpleAtoi(std::string(text.substr(dash + 1)), &range.last) && range.first > 0 &&
+      range.first <= range.last) {
+    return range;
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("agents has ", Quoted(text), ", which is no id or range such as 100-199"));
+}
+
+absl::StatusOr<TokenKey> TokenKey::Secret(std::string_view bytes, const std::string& source) {
+  TokenKey key{std::string(absl::StripAsciiWhitespace({bytes.data(), bytes.size()}))};
+  if (key.bytes.size() >= kShortestSecret) return key;
+  return absl::InvalidArgumentError(
+      absl::StrFormat("the secret in %s has %d bytes, but needs at least %d", source,
+                      key.bytes.size(), kShortestSecret));
+}
+
+absl::StatusOr<TokenKey> TokenKey::Public(std::string_view pem, const std::string& source) {
+  const std::unique_ptr<BIO, int (*)(BIO*)> in(
+      BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
+  EVP_PKEY* key = PEM_read_bio_PUBKEY(in.get(), nullptr, nullptr, nullptr);
+  const bool usable =
+      key != nullptr && (EVP_PKEY_is_a(key, "RSA") != 0 || EVP_PKEY_is_a(key, "EC") != 0);
+  EVP_PKEY_free(key);
+  if (usable) return TokenKey{std::string(pem), true};
+  return absl::InvalidArgumentError(absl::StrCat(source, " is not an RSA or EC public key in PEM"));
+}
+
+absl::StatusOr<std::optional<TokenKey>> LoadSecret(const std::string& path) {
+  constexpr char kVariable[] = "THRONG_TOKEN_SECRET";
+  const char* variable = std::getenv(kVariable);
+  if (path.empty() && variable == nullptr) return std::nullopt;
+  const absl::StatusOr<std::string> bytes =
+      path.empty() ? std::string(variable) : ReadTextFile(path);
+  THRONG_RETURN_IF_ERROR(bytes.status());
+  absl::StatusOr<TokenKey> key = TokenKey::Secret(*bytes, path.empty() ? kVariable : path);
+  THRONG_RETURN_IF_ERROR(key.status());
+  return *std::move(key);
+}
+
+absl::StatusOr<std::string> MintToken(const Claims& claims, const TokenKey& secret) {
+  THRONG_RETURN_IF_ERROR(Check(claims));
+  Json payload = {{"aud", kAudience},
+                  {"role", NameOf(claims.role)},
+                  {"exp", absl::ToUnixSeconds(claims.expiry)}};
+  if (!claims.subject.empty()) payload["sub"] = claims.subject;
+  if (!claims.worlds.empty()) payload["worlds"] = claims.worlds;
+  for (const auto [first, last] : claims.agents) {
+    payload["agents"].push_back(first == last ? absl::StrCat(first)
+                                              : absl::StrCat(first, "-", last));
+  }
+  if (claims.max_speed) payload["max_speed"] = *claims.max_speed;
+  if (claims.radius) payload["radius"] = *claims.radius;
+
+  jwt_t* made = nullptr;
+  const bool started = jwt_new(&made) == 0;
+  const Jwt jwt(made, jwt_free);
+  const bool filled =
+      started &&
+      jwt_add_grants_json(
+          jwt.get(), payload.dump(-1, ' ', true, Json::error_handler_t::replace).c_str()) == 0 &&
+      jwt_set_alg(jwt.get(), JWT_ALG_HS256, BytesOf(secret),
+                  static_cast<int>(secret.bytes.size())) == 0;
+  const Text token(filled ? jwt_encode_str(jwt.get()) : nullptr, std::free);
+  if (token == nullptr) return absl::InvalidArgumentError("the claims cannot be signed");
+  return token.get();
+}
+
+absl::StatusOr<Claims> VerifyToken(const std::string& token, std::span<const TokenKey> keys,
+                                   absl::Time now) {
+  for (const TokenKey& key : keys) {
+    const Json payload = SignedPayload(token, key);
+    if (!payload.is_object()) continue;
+    absl::StatusOr<Claims> claims = ClaimReader(payload).Read(now);
+    if (!claims.ok())
+      return absl::UnauthenticatedError(
+          absl::StrCat("the token is refused: ", claims.status().message()));
+    THRONG_RETURN_IF_ERROR(CheckExpiry(*claims, now));
+    return claims;
+  }
+  return absl::UnauthenticatedError(
+      "the token is malformed, or not signed with a key of this server");
+}
+
+absl::Status CheckExpiry(const Claims& claims, absl::Time now) {
+  if (now < claims.expiry) return absl::OkStatus();
+  return absl::UnauthenticatedError(
+      absl::StrCat("the token expired at ", absl::FormatTime(claims.expiry, absl::UTCTimeZone())));
+}
+
+}  // namespace throng::proto

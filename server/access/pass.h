@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "throng/proto/token.h"
+#include "throng/state.h"
+#include "throng/v1/simulation_service.pb.h"
+
+namespace throng::server {
+
+// What one caller may do. Whatever is not allowed here is PERMISSION_DENIED. A copy is cheap.
+class Pass {
+ public:
+  // For a server that takes no tokens.
+  static Pass ForEverything();
+  explicit Pass(proto::Claims claims);
+
+  bool is_player() const { return claims_->role == proto::Role::kPlayer; }
+  // The same for all tokens of one player.
+  const std::string& player() const { return player_; }
+  const proto::Claims& claims() const { return *claims_; }
+
+  bool Covers(const std::string& world) const;
+
+  // Whether it may make the call that starts with `request`, about `world` if there is one.
+  absl::Status AllowCall(const google::protobuf::Message& request, const std::string* world) const;
+
+  // What a call carries. These also fit a player's request to its limits: the client_id becomes the
+  // player's own, and an unset margin or distance becomes what the radius leaves.
+  absl::Status Allow(v1::CommandBatch& batch) const;
+  absl::Status Allow(v1::View& view) const;
+  absl::Status Allow(v1::QueryBatch& batch, const State& state) const;
+
+ private:
+  absl::Status Denied(absl::string_view what) const;
+  absl::Status CheckOwn(AgentId id) const;
+  absl::Status CheckSpeed(double speed) const;
+  absl::Status AllowPlayer(const v1::Command& command) const;
+
+  std::shared_ptr<const proto::Claims> claims_;
+  std::string player_;
+};
+
+}  // namespace throng::server

@@ -1,0 +1,85 @@
+#pragma once
+
+// Calls that are rare and can take seconds each block a gRPC thread of their own. That keeps them
+// off the pool that sends frames.
+
+#include <string>
+
+#include "grpcpp/support/sync_stream.h"
+#include "rpc/services.h"
+#include "throng/proto/errors.h"
+
+namespace throng::server {
+
+class BlockingCall {
+ public:
+  BlockingCall(Host& host, grpc::ServerContext* context) : host_(host), context_(*context) {}
+
+  // Calls `work(pass)` if the call is admitted.
+  template <typename Request, typename Work>
+  grpc::Status Run(const Request& request, const Work& work) {
+    const absl::StatusOr<Pass> pass = host_.gate.Admit(context_, request);
+    return host_.gate.Close(pass.ok() ? work(*pass) : pass.status());
+  }
+
+  // Calls `check(first)`, then `take` for each message, and if they all came, `finish(first)`.
+  template <typename Request>
+  grpc::Status Upload(grpc::ServerReader<Request>& reader, const auto& check, const auto& take,
+                      const auto& finish) {
+    return host_.gate.Close([&] {
+      const absl::StatusOr<Pass> pass = host_.gate.Identify(context_);
+      THRONG_RETURN_IF_ERROR(pass.status());
+      Request first;
+      reader.Read(&first);
+      THRONG_RETURN_IF_ERROR(host_.gate.Admit(context_, *pass, first));
+      THRONG_RETURN_IF_ERROR(check(first));
+      size_t bytes = 0;
+      Request request = first;
+      do {
+        bytes += request.ByteSizeLong();
+        THRONG_RETURN_IF_ERROR(CheckLimit("the bytes uploaded", bytes, "max_upload_bytes",
+                                          host_.limits.max_upload_bytes));
+        THRONG_RETURN_IF_ERROR(host_.gate.Continue(*pass));
+        THRONG_RETURN_IF_ERROR(take(request));
+      } while (reader.Read(&request));
+      // A read also fails when the client has gone, and half an upload must not become a world.
+      return context_.IsCancelled() ? absl::CancelledError("the upload was broken off")
+                                    : finish(first);
+    }());
+  }
+
+  // Sends `bytes` as the data of copies of `chunk`.
+  template <typename Response>
+  absl::Status Download(const Pass& pass, const std::string& bytes, Response chunk,
+                        grpc::ServerWriter<Response>& writer) {
+    constexpr size_t kChunkBytes = 512 << 10;
+    for (size_t offset = 0; offset < bytes.size(); offset += kChunkBytes) {
+      THRONG_RETURN_IF_ERROR(host_.gate.Continue(pass));
+      chunk.set_data(bytes.substr(offset, kChunkBytes));
+      if (!writer.Write(chunk)) return absl::CancelledError("the client has gone");
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  Host& host_;
+  grpc::ServerContext& context_;
+};
+
+// Moves `result` to `field`, unless it is an error.
+template <typename T>
+absl::Status Put(absl::StatusOr<T> result, T* field) {
+  THRONG_RETURN_IF_ERROR(result.status());
+  *field = *std::move(result);
+  return absl::OkStatus();
+}
+
+// For BlockingCall::Upload.
+inline auto AppendTo(std::string& bytes) {
+  return [&bytes](const auto& request) {
+    bytes += request.data();
+    return absl::OkStatus();
+  };
+}
+
+}  // namespace throng::server

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "rpc/services.h"
+
+namespace throng::server {
+
+// Serves /metrics over HTTP for Prometheus, until it is destroyed.
+class MetricsEndpoint {
+ public:
+  // `listen` is HOST:PORT, with the host as a number.
+  static absl::StatusOr<std::unique_ptr<MetricsEndpoint>> Start(const std::string& listen,
+                                                                Host& host);
+  virtual ~MetricsEndpoint() = default;
+
+  virtual int port() const = 0;
+};
+
+}  // namespace throng::server

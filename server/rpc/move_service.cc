@@ -1,0 +1,69 @@
+#include "rpc/blocking_call.h"
+#include "throng/v1/move_service.grpc.pb.h"
+#include "world/bounded_parse.h"
+
+namespace throng::server {
+namespace {
+
+using Context = grpc::ServerContext;
+
+class MoveService final : public v1::MoveService::Service {
+ public:
+  explicit MoveService(Host& host) : host_(host), registry_(host.registry) {}
+
+  grpc::Status BeginMove(Context* context, const v1::BeginMoveRequest* request,
+                         v1::BeginMoveResponse* response) override {
+    return BlockingCall(host_, context).Run(*request, [&](const Pass& /*pass*/) {
+      return Put(registry_.BeginMove(request->world(), request->destination()),
+                 response->mutable_world());
+    });
+  }
+
+  grpc::Status ExportMove(Context* context, const v1::ExportMoveRequest* request,
+                          grpc::ServerWriter<v1::ExportMoveResponse>* writer) override {
+    BlockingCall call(host_, context);
+    return call.Run(*request, [&](const Pass& pass) {
+      const absl::StatusOr<Registry::Entry> entry = registry_.Lookup(request->world());
+      THRONG_RETURN_IF_ERROR(entry.status());
+      if (entry->description.transfer().stage() != v1::TRANSFER_STAGE_LEAVING) {
+        return absl::FailedPreconditionError(
+            absl::StrCat("world ", request->world(), " is not leaving"));
+      }
+      return call.Download(pass, entry->handover->SerializeAsString(), {}, *writer);
+    });
+  }
+
+  grpc::Status ImportMove(Context* context, grpc::ServerReader<v1::ImportMoveRequest>* reader,
+                          v1::ImportMoveResponse* response) override {
+    std::string bytes;
+    // The name may be taken by an earlier try of this same move.
+    const auto any_name = [](const auto& /*first*/) { return absl::OkStatus(); };
+    return BlockingCall(host_, context)
+        .Upload(*reader, any_name, AppendTo(bytes), [&](const auto& first) {
+          v1::Handover handover;
+          THRONG_RETURN_IF_ERROR(proto::At(
+              "the upload", ParseBounded(std::exchange(bytes, {}), host_.limits, handover)));
+          return Put(registry_.ImportMove(first.world(), std::move(handover)),
+                     response->mutable_world());
+        });
+  }
+
+  grpc::Status AdvanceMove(Context* context, const v1::AdvanceMoveRequest* request,
+                           v1::AdvanceMoveResponse* /*response*/) override {
+    return BlockingCall(host_, context).Run(*request, [&](const Pass& /*pass*/) {
+      return registry_.AdvanceMove(*request);
+    });
+  }
+
+ private:
+  Host& host_;
+  Registry& registry_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeMoveService(Host& host) {
+  return std::make_unique<MoveService>(host);
+}
+
+}  // namespace throng::server

@@ -1,0 +1,244 @@
+#include "storage/journal.h"
+
+#include <cmath>
+#include <utility>
+
+#include "system/log.h"
+#include "throng/proto/errors.h"
+
+namespace throng::server {
+namespace {
+
+// With the time that a commit takes, this keeps the file within a second of the world.
+constexpr std::chrono::milliseconds kCommitInterval{400};
+
+// What a batch takes in memory besides its bytes.
+constexpr size_t kBatchOverhead = 128;
+
+uint64_t TicksIn(double seconds, const v1::WorldConfig& config) {
+  return static_cast<uint64_t>(std::llround(seconds * config.tick_rate()));
+}
+
+Time Now() { return std::chrono::steady_clock::now(); }
+
+}  // namespace
+
+Journal::Journal(std::string name, WorldFile file, v1::WorldHead head, uint64_t checkpoint_tick,
+                 const v1::WorldConfig& config, const Retention& retention, ThreadPool& pool)
+    : name_(std::move(name)),
+      recording_(config.record()),
+      checkpoint_ticks_(TicksIn(retention.checkpoint_seconds, config)),
+      hash_ticks_(TicksIn(retention.hash_seconds, config)),
+      retain_ticks_(TicksIn(retention.retain_seconds, config)),
+      pool_(pool),
+      file_(std::move(file)),
+      head_(std::move(head)),
+      durable_(head_),
+      next_hash_tick_(head_.tick()),
+      next_checkpoint_tick_(checkpoint_tick + checkpoint_ticks_),
+      writer_(&Journal::Write, this) {}
+
+Journal::~Journal() {
+  StopWriter();
+  for (const auto& waiter : waiters_) {
+    waiter.second(absl::UnavailableError("the world stopped before the batch was on disk"));
+  }
+}
+
+void Journal::StopWriter() {
+  {
+    std::unique_lock lock(mutex_);
+    stopping_ = true;
+    changed_.notify_all();
+    changed_.wait(lock, [&] { return !hashing_ && !packing_; });
+  }
+  if (writer_.joinable()) writer_.join();
+}
+
+void Journal::NoteChange() {
+  if (changed_since_) return;
+  changed_since_ = Now();
+  unsaved_since_ = unsaved_since_.value_or(*changed_since_);
+  changed_.notify_all();
+}
+
+void Journal::Append(uint64_t tick, Batch batch) {
+  const size_t bytes = batch->ByteSizeLong() + kBatchOverhead;
+  const std::lock_guard lock(mutex_);
+  head_.set_batch_count(head_.batch_count() + 1);
+  batches_.push_back({head_.batch_count(), tick, std::move(batch)});
+  unsaved_bytes_ += bytes;
+  NoteChange();
+}
+
+// A job holds a state, so a world that outruns the pool skips hashes and checkpoints.
+void Journal::Ticked(const World& world) {
+  const uint64_t tick = world.state().tick();
+  const std::lock_guard lock(mutex_);
+  head_.set_tick(tick);
+  NoteChange();
+  if (tick >= next_checkpoint_tick_ && !packing_ && !checkpoint_) {
+    packing_ = true;
+    next_checkpoint_tick_ = tick + checkpoint_ticks_;
+    pool_.Post([this, mark = Mark{tick, head_.batch_count()}, checkpoint = world.Save()] {
+      auto packed = PackedCheckpoint::Of(mark, checkpoint.Encode());
+      const std::lock_guard done(mutex_);
+      checkpoint_ = std::move(packed);
+      packing_ = false;
+      hurried_ = true;
+      NoteChange();
+      changed_.notify_all();
+    });
+  }
+  if (tick >= next_hash_tick_ && !hashing_ && commit_error_.ok()) {
+    hashing_ = true;
+    next_hash_tick_ = tick + hash_ticks_;
+    pool_.Post([this, state = world.state()] {
+      const uint64_t hash = state.Hash();
+      const std::lock_guard done(mutex_);
+      hashes_[state.tick()] = hash;
+      hashing_ = false;
+      NoteChange();
+      if (stopping_) changed_.notify_all();
+    });
+  }
+}
+
+void Journal::SetPaused(bool paused) {
+  const std::lock_guard lock(mutex_);
+  head_.set_paused(paused);
+  NoteChange();
+}
+
+uint64_t Journal::batch_count() const {
+  const std::lock_guard lock(mutex_);
+  return head_.batch_count();
+}
+
+bool Journal::IsDurable(uint64_t count) const {
+  const std::lock_guard lock(mutex_);
+  return durable_.batch_count() >= count;
+}
+
+void Journal::Hurry() {
+  const std::lock_guard lock(mutex_);
+  if (!std::exchange(hurried_, true)) changed_.notify_all();
+}
+
+void Journal::WhenDurable(uint64_t count, std::function<void(absl::Status)> done) {
+  std::unique_lock lock(mutex_);
+  if (durable_.batch_count() < count) {
+    waiters_.emplace(count, std::move(done));
+    return;
+  }
+  lock.unlock();
+  done(absl::OkStatus());
+}
+
+absl::Status Journal::HasRoomFor(const v1::CommandBatch& batch, const ServerLimits& limits) const {
+  const std::lock_guard lock(mutex_);
+  if (batch.durable() && !commit_error_.ok()) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("durable is set, but the world cannot be stored: ", commit_error_.message()));
+  }
+  return CheckLimit("the bytes of commands yet to be stored", unsaved_bytes_, "max_unsaved_bytes",
+                    limits.max_unsaved_bytes);
+}
+
+Journal::Health Journal::health() const {
+  const std::lock_guard lock(mutex_);
+  const Time now = Now();
+  return {durable_.tick(),
+          std::chrono::duration<double>(now - unsaved_since_.value_or(now)).count(), unsaved_bytes_,
+          commit_error_.ok() ? checkpoint_error_ : commit_error_};
+}
+
+void Journal::Write() {
+  BecomeBackgroundThread("storage");
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    changed_.wait(lock, [&] { return stopping_ || changed_since_; });
+    changed_.wait_until(lock, changed_since_.value_or(Now()) + kCommitInterval,
+                        [&] { return stopping_ || (hurried_ && commit_error_.ok()); });
+    if (stopping_) return;
+    // A checkpoint goes in after the batches that it includes, and alone, so that a disk with no
+    // room for it can still take those.
+    const auto checkpoint = std::exchange(checkpoint_, std::nullopt);
+    if (!Commit(lock).ok() || !checkpoint) continue;
+    lock.unlock();
+    const absl::Status status = Store(*checkpoint);
+    lock.lock();
+    Report(checkpoint_error_, status);
+  }
+}
+
+absl::Status Journal::Commit(std::unique_lock<std::mutex>& lock) {
+  std::vector<LoggedBatch> batches = std::exchange(batches_, {});
+  Hashes hashes = std::exchange(hashes_, {});
+  const v1::WorldHead head = head_;
+  const size_t bytes = unsaved_bytes_;
+  changed_since_.reset();
+  hurried_ = false;
+  lock.unlock();
+  const absl::Status status = file_->Commit(head, batches, hashes);
+  if (status.ok()) batches.clear();
+  lock.lock();
+
+  Report(commit_error_, status);
+  if (!status.ok()) {
+    batches.insert(batches.end(), batches_.begin(), batches_.end());
+    batches_.swap(batches);
+    hashes_.merge(hashes);
+    changed_since_ = Now();
+    return status;
+  }
+  durable_ = head;
+  unsaved_bytes_ -= bytes;
+  unsaved_since_ = changed_since_;
+  std::vector<std::function<void(absl::Status)>> ready;
+  while (!waiters_.empty() && waiters_.begin()->first <= head.batch_count()) {
+    ready.push_back(std::move(waiters_.extract(waiters_.begin()).mapped()));
+  }
+  lock.unlock();
+  for (const auto& done : ready) done(absl::OkStatus());
+  lock.lock();
+  return status;
+}
+
+absl::Status Journal::Store(const absl::StatusOr<PackedCheckpoint>& checkpoint) {
+  THRONG_RETURN_IF_ERROR(checkpoint.status());
+  const uint64_t tick = checkpoint->mark.tick;
+  return file_->AddCheckpoint(*checkpoint, tick - std::min(tick, retain_ticks_), recording_);
+}
+
+void Journal::Report(absl::Status& slot, const absl::Status& status) {
+  const char* what = &slot == &commit_error_ ? "its commands" : "a checkpoint";
+  if (slot.ok() && !status.ok()) {
+    LogError(absl::StrFormat("world %s cannot store %s: %s", name_, what, status.message()));
+  } else if (!slot.ok() && status.ok()) {
+    LogInfo(absl::StrFormat("world %s has stored %s again", name_, what));
+  }
+  slot = status;
+}
+
+absl::Status Journal::Close(const v1::WorldHead& last, const State& state,
+                            const absl::StatusOr<std::string>& snapshot) {
+  StopWriter();
+  const uint64_t hash = state.Hash();
+  std::unique_lock lock(mutex_);
+  const Mark mark{state.tick(), head_.batch_count()};
+  head_ = last;
+  head_.set_batch_count(mark.batch_count);
+  hashes_[mark.tick] = hash;
+  THRONG_RETURN_IF_ERROR(Commit(lock));
+  lock.unlock();
+  // The file is whole without these.
+  absl::Status tidied = Store(PackedCheckpoint::Of(mark, snapshot));
+  tidied.Update(file_->Consolidate());
+  file_.reset();
+  lock.lock();
+  Report(checkpoint_error_, tidied);
+  return absl::OkStatus();
+}
+
+}  // namespace throng::server

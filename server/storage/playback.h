@@ -1,0 +1,20 @@
+#pragma once
+
+#include "absl/functional/function_ref.h"
+#include "storage/world_file.h"
+
+namespace throng::server {
+
+struct Playback {
+  World world;
+  uint64_t hashes_checked = 0;
+};
+
+// Rebuilds a world from a checkpoint and the batches after it, up to the head, and shows each state
+// to `observe`. If the checkpoint is of this simulation version, the first recorded hash that
+// differs is ABORTED, with its tick.
+absl::StatusOr<Playback> Play(const WorldFile& file, const Mark& from,
+                              const Environment& environment,
+                              absl::FunctionRef<absl::Status(const State&)> observe);
+
+}  // namespace throng::server

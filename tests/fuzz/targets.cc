@@ -1,0 +1,132 @@
+#include "targets.h"
+
+#include <cmath>
+#include <cstdlib>
+
+#include "google/protobuf/stubs/logging.h"
+#include "stream/shared_view.h"
+#include "throng/proto/json.h"
+#include "world/queries.h"
+#include "world/snapshot_file.h"
+#include "world/world.h"
+
+#define XXH_INLINE_ALL
+#include "xxhash.h"
+
+namespace throng::fuzz {
+namespace {
+
+using server::World;
+
+// Small, so that the time goes into many inputs.
+const server::Environment& Small() {
+  static const google::protobuf::LogSilencer quiet;
+  static const server::Environment environment{.threads = 1,
+                                               .limits = {.max_agents = 300,
+                                                          .max_obstacles = 300,
+                                                          .max_upload_bytes = 1 << 20,
+                                                          .max_query_work = 100'000}};
+  return environment;
+}
+
+void Require(bool condition, const char* promise, const absl::Status& why = {}) {
+  if (condition) return;
+  absl::FPrintF(stderr, "broken: %s %s\n", promise, why.message());
+  std::abort();
+}
+
+// Whatever a world has taken, its agents stay finite, it can be streamed, and its snapshot
+// continues exactly.
+void Exercise(World& world) {
+  for (int i = 0; i < 3; ++i) world.Step();
+  const State& state = world.state();
+  for (size_t i = 0; i < state.active_count(); ++i) {
+    for (const Vec2 v : {state.active(i).position(), state.active(i).velocity()}) {
+      Require(std::isfinite(v.x) && std::isfinite(v.y), "agents are finite");
+    }
+  }
+  const auto feed =
+      std::make_shared<server::Feed>(1, server::Publication{world.timeline()}, Small().limits);
+  server::ViewSpec view = server::ViewSpec::For({}, world.config()).value();
+  view.region = Region::Circle({}, 20);
+  view.format.precision = view.format.velocity_precision = 1e-6;
+  Require(server::SharedView(feed, view, UINT32_MAX, 0).FrameAfter({}).ok(), "it can be streamed");
+
+  absl::StatusOr<World> copy = World::Restore(world.Save().Encode().value(), Small());
+  Require(copy.ok(), "its snapshot opens", copy.status());
+  world.Step();
+  copy->Step();
+  Require(world.state().Hash() == copy->state().Hash(), "its snapshot continues exactly");
+}
+
+void Ask(const World& world, const v1::ScriptEntry& entry) {
+  v1::QueryBatch batch;
+  *batch.mutable_queries() = entry.queries();
+  server::Answer(batch, world.timeline(), Small().limits).IgnoreError();
+}
+
+std::string WithChecksum(std::string_view state) {
+  const uint64_t checksum = XXH3_64bits(state.data(), state.size());
+  return std::string(state).append(reinterpret_cast<const char*>(&checksum), sizeof(checksum));
+}
+
+}  // namespace
+
+void scenario(std::string_view bytes) {
+  v1::Scenario message;
+  std::vector<std::string> warnings;
+  if (!proto::ParseJson(bytes, message).ok()) return;
+  absl::StatusOr<World> world = World::Create(message, Small(), warnings);
+  if (!world.ok()) return;
+  for (const v1::ScriptEntry& entry : message.script()) Ask(*world, entry);
+  Exercise(*world);
+}
+
+void snapshot(std::string_view bytes) {
+  const server::Environment& environment = Small();
+  World::Restore(bytes, environment).IgnoreError();
+  if (bytes.empty()) return;
+  v1::SavedWorld saved;
+  if (bytes[0] % 2 == 0) {
+    saved.set_state(std::string(bytes.substr(1)));
+  } else if (!saved.ParseFromString(std::string(bytes.substr(1)))) {
+    return;
+  }
+  saved.set_state(WithChecksum(saved.state()));
+  absl::StatusOr<World> world =
+      World::Restore(server::EncodeSnapshotFile(saved).value(), environment);
+  if (world.ok()) Exercise(*world);
+}
+
+void commands(std::string_view bytes) {
+  const server::Environment& environment = Small();
+  v1::Scenario message;
+  if (!message.ParseFromString(std::string(bytes))) return;
+  v1::Scenario start;
+  start.mutable_world()->set_rewind_ticks(2);
+  for (int id = 1; id <= 12; ++id) {
+    v1::Agent& agent = *start.add_agents();
+    agent.set_id(id);
+    agent.set_radius(0.5F);
+    agent.set_contact_event_mask(1);
+    agent.mutable_position()->set_x(static_cast<float>(id % 4));
+    agent.mutable_position()->set_y(static_cast<float>(id % 3));
+  }
+  std::vector<std::string> warnings;
+  World world = World::Create(start, environment, warnings).value();
+  constexpr int kMostTicks = 12;
+  for (int i = 0; i < std::min(message.script_size(), kMostTicks); ++i) {
+    const v1::ScriptEntry& entry = message.script(i);
+    const auto batch = std::make_shared<v1::CommandBatch>();
+    *batch->mutable_commands() = entry.commands();
+    if (entry.tick() % 2 == 1) batch->set_tick(entry.tick());
+    batch->set_client_id("c");
+    batch->set_sequence(1 + i % 8);
+    if (server::CheckBatch(*batch, environment.limits).ok()) world.Submit(batch).IgnoreError();
+    world.Step();
+    Ask(world, entry);
+  }
+  Exercise(world);
+}
+
+}  // namespace throng::fuzz

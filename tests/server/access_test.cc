@@ -1,0 +1,326 @@
+// Every call and command, with every role and every kind of bad token, over TLS.
+
+#include <jwt.h>
+
+#include <set>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
+#include "support/keys.h"
+#include "support/live_server.h"
+#include "throng/proto/token.h"
+
+namespace throng::testing {
+namespace {
+
+using client::Client;
+
+constexpr char kPlayerView[] = R"({"world": "w", "view": {"around": {"agent": 1, "radius": 10}}})";
+
+// Signed as any backend would, without the project's own code.
+std::string Signed(const std::string& claims, const std::string& key = kSecret,
+                   jwt_alg_t algorithm = JWT_ALG_HS256) {
+  jwt_t* jwt = nullptr;
+  EXPECT_EQ(jwt_new(&jwt), 0);
+  EXPECT_EQ(jwt_add_grants_json(jwt, claims.c_str()), 0) << claims;
+  EXPECT_EQ(jwt_set_alg(jwt, algorithm,
+                        key.empty() ? nullptr : reinterpret_cast<const unsigned char*>(key.data()),
+                        key.size()),
+            0);
+  const std::unique_ptr<char, void (*)(void*)> token(jwt_encode_str(jwt), std::free);
+  jwt_free(jwt);
+  return token.get();
+}
+
+std::string ClaimsOf(const std::string& role, int seconds = 3600,
+                     const std::string& worlds = R"(["w", "new*"])") {
+  return absl::StrFormat(
+      R"({"aud": ["game", "throng"], "exp": %d, "role": "%s", "worlds": %s, "agents": [1, "5-6"], "max_speed": 3, "radius": 10})",
+      absl::ToUnixSeconds(absl::Now()) + seconds, role, worlds);
+}
+
+struct Attempt {
+  std::string name;
+  std::string roles;  // Who may: a for admin, u for authority, p for player and v for viewer.
+  std::function<absl::Status(const Client&)> act;
+};
+
+#define CALL(name, roles, ...)                                                                \
+  {                                                                                           \
+#name, roles, [](const Client& c) { return absl::Status(StatusOf(c.name(__VA_ARGS__))); } \
+  }
+
+std::vector<Attempt> Calls() {
+  return {CALL(GetServerInfo, "aupv"),
+          CALL(ListWorlds, "aupv"),
+          CALL(GetWorld, "aupv", "w"),
+          CALL(GetWorld, "auv", "w", true),
+          CALL(Query, "aupv", "w", {}),
+          CALL(ListAgents, "aupv", "w", {1}),
+          CALL(ListAgents, "auv", "w", {1, 2}),
+          CALL(ListAgents, "auv", "w"),
+          CALL(ListFlocks, "auv", "w"),
+          CALL(Submit, "aup", "w", {}),
+          CALL(Step, "au", "w"),
+          CALL(ExportSnapshot, "au", "w"),
+          CALL(CreateWorld, "a", "new"),
+          CALL(LoadScenario, "a", "new2", {}),
+          CALL(ImportSnapshot, "a", "new3", "x"),
+          CALL(DeleteWorld, "a", "new"),
+          CALL(BeginMove, "a", "new2", "x"),
+          CALL(ExportMove, "a", "new2"),
+          CALL(ImportMove, "a", "new4", "x"),
+          CALL(AdvanceMove, "a", "new2", 1, v1::MOVE_STEP_COMMIT),
+          CALL(Join, "aupv", Json<v1::Open>(kPlayerView)),
+          {"UpdateWorld", "au", [](const Client& c) { return c.SetPaused("w", true).status(); }},
+          {"Watch", "aupv",
+           [](const Client& c) {
+             return c.Watch(Json<v1::WatchRequest>(kPlayerView))->Next().status();
+           }},
+          CALL(GetWorld, "", "other"),
+          CALL(CreateWorld, "", "elsewhere"),
+          CALL(Submit, "", "other", {})};
+}
+
+// The rest go both as a call and over a stream.
+constexpr std::pair<const char*, const char*> kCommands[] = {
+    {"aup", R"({"steer": {"ids": [1, 6], "velocities": [3, 0, 0, -3]}})"},
+    {"au", R"({"steer": {"ids": [1, 2], "velocities": [1, 0, 1, 0]}})"},
+    {"au", R"({"steer": {"ids": [1], "velocities": [3, 1]}})"},
+    {"aup", R"({"move": {"ids": [1], "destination": {"position": {}, "speed": 3}}})"},
+    {"au", R"({"move": {"ids": [1], "destination": {"position": {}, "speed": 4}}})"},
+    {"au", R"({"move": {"ids": [7], "destination": {"position": {}, "speed": 1}}})"},
+    {"aup", R"({"update": {"id": 1, "desired_velocity": {}}})"},
+    {"aup", R"({"update": {"id": 1, "destination": {"position": {}, "speed": 1}}})"},
+    {"au", R"({"update": {"id": 1, "desired_velocity": {"y": 4}}})"},
+    {"au", R"({"update": {"id": 1, "destination": {"position": {}, "speed": 4}}})"},
+    {"au", R"({"update": {"id": 1, "position": {}}})"},
+    {"au", R"({"update": {"id": 1, "velocity": {}}})"},
+    {"au", R"({"update": {"id": 1, "direct_control": false}})"},
+    {"au", R"({"update": {"id": 1, "follow": {"agent": 2, "speed": 1}}})"},
+    {"au", R"({"teleport": {"id": 1, "position": {}}})"},
+    {"au", R"({"spawn": {"id": 5, "position": {}, "radius": 1}})"},
+    {"au", R"({"despawn": {"id": 5}})"},
+    {"au", R"({"update_settings": {}})"},
+    {"au", R"({"reset_settings": {}})"},
+    {"au", R"({"put_obstacle": {"id": 1, "circle": {"center": {"y": 50}, "radius": 1}}})"},
+    {"au", R"({"remove_obstacle": {"id": 1}})"},
+    {"au", R"({"put_flock": {"id": 1, "neighbor_radius": 1, "speed": 1}})"},
+    {"au", R"({"remove_flock": {"id": 1}})"}};
+
+constexpr std::pair<const char*, const char*> kQueries[] = {
+    {"aupv", R"({"raycast": {"origin": {"x": -9}, "direction": {"x": 5}, "distance": 18}})"},
+    {"auv", R"({"raycast": {"origin": {}, "direction": {"x": 1}, "distance": 11}})"},
+    {"auv", R"({"raycast": {"origin": {"x": 11}, "direction": {"x": -1}, "distance": 2}})"},
+    {"auv", R"({"raycast": {"origin": {}, "direction": {"x": 1}, "distance": 1, "radius": 11}})"},
+    {"aupv", R"({"overlap": {"circle": {"center": {"x": 4}, "radius": 5}}})"},
+    {"auv", R"({"overlap": {"circle": {"center": {"x": 4}, "radius": 7}}})"},
+    {"aupv",
+     R"({"overlap": {"rectangle": {"low": {"x": -6, "y": -6}, "high": {"x": 6, "y": 6}}}})"},
+    {"auv", R"({"overlap": {"rectangle": {"low": {"x": -8, "y": -8}, "high": {}}}})"},
+    {"aupv", R"({"nearest": {"point": {}}})"},
+    {"auv", R"({"nearest": {"point": {}, "max_distance": 11}})"}};
+
+constexpr std::pair<const char*, const char*> kViews[] = {
+    {"aupv", R"({"around": {"agent": 5, "radius": 9}, "margin": 1})"},
+    {"auv", R"({"around": {"agent": 1, "radius": 9}, "margin": 2})"},
+    {"auv", R"({"around": {"agent": 2, "radius": 1}})"},
+    {"auv", R"({"circle": {"center": {}, "radius": 1}})"},
+    {"auv", R"({"omit_agents": true})"}};
+
+template <typename Act>
+auto Joined(Act act) {
+  return [act](const Client& client) {
+    const auto session = client.Join(Json<v1::Open>(kPlayerView));
+    return session.ok() ? act(**session).get().status() : session.status();
+  };
+}
+
+std::vector<Attempt> Attempts() {
+  std::vector<Attempt> all = Calls();
+  for (const auto& [roles, text] : kCommands) {
+    const v1::CommandBatch batch = BatchOf(text);
+    all.push_back({text, roles, [=](const Client& c) { return c.Submit("w", batch).status(); }});
+    all.push_back({text, roles, Joined([=](client::Session& s) { return s.Submit(batch); })});
+  }
+  all.push_back(CALL(Submit, "au", "w", BatchOf("", R"("tick": 9999)")));
+  for (const auto& [roles, text] : kQueries) {
+    v1::QueryBatch batch;
+    *batch.add_queries() = Json<v1::Query>(text);
+    all.push_back({text, roles, [=](const Client& c) { return c.Query("w", batch).status(); }});
+    all.push_back({text, roles, Joined([=](client::Session& s) { return s.Query(batch); })});
+  }
+  for (const auto& [roles, text] : kViews) {
+    const auto watch =
+        Json<v1::WatchRequest>(absl::StrCat(R"({"world": "w", "view": )", text, "}"));
+    all.push_back({text, roles, [=](const Client& c) { return c.Watch(watch)->Next().status(); }});
+    all.push_back(
+        {text, roles, Joined([=](client::Session& s) { return s.SetView(watch.view()); })});
+  }
+  return all;
+}
+
+class Access : public LiveServer {
+ protected:
+  void Start(const server::ServerLimits& limits = {.max_player_requests_per_second = 10'000,
+                                                   .max_player_streams = 1000},
+             const std::string& client_ca = "") {
+    for (const char* name : {"server", "backend"}) MakeCertificate(folder_, name);
+    ASSERT_EQ(Execute({"openssl", "pkey", "-pubout", "-in", folder_.Path("backend.key"), "-out",
+                       folder_.Path("public")})
+                  .status,
+              0);
+    Restart(limits, {.credentials = {folder_.Path("server.crt"),
+                                     folder_.Path("server.key"),
+                                     client_ca,
+                                     {folder_.Write("secret", std::string(kSecret) + "\r\n")},
+                                     {folder_.Path("public")}}});
+    client_ = Client(server_->address(),
+                     {.tls = client::Tls{folder_.Read("server.crt"), folder_.Read("backend.crt"),
+                                         folder_.Read("backend.key")}});
+    admin_ = client_.WithToken(Signed(ClaimsOf("admin", 3600, R"("*")")));
+    for (const char* world : {"w", "other"}) {
+      ASSERT_OK(admin_.LoadScenario(
+          world, Json<v1::Scenario>(R"({"world": {"manual_step": true}, "agents": [
+          {"id": 1, "position": {}, "radius": 0.4}, {"id": 2, "position": {"x": 10.6}, "radius": 0.4}]})")));
+    }
+  }
+
+  Client As(const std::string& role) const { return client_.WithToken(Signed(ClaimsOf(role))); }
+
+  const Folder folder_;
+  Client admin_ = client_;
+};
+
+TEST_F(Access, EveryCallAndCommandIsAllowedToJustItsRoles) {
+  Start();
+  const std::string admin = ClaimsOf("admin");
+  const auto changed = [&](const char* from, const char* to) {
+    return Signed(absl::StrReplaceAll(admin, {{from, to}}));
+  };
+  const std::vector<std::pair<std::string, std::string>> bad_tokens = {
+      {"missing", ""},
+      {"malformed", "a.b.c"},
+      {"expired", Signed(ClaimsOf("admin", -1))},
+      {"wrongly signed", Signed(admin, std::string(40, 'x'))},
+      {"alg: none", Signed(admin, "", JWT_ALG_NONE)},
+      {"unsigned", Signed(admin).substr(0, Signed(admin).rfind('.') + 1)},
+      {"a MAC with the public key", Signed(admin, folder_.Read("public"))},
+      {"signed by another key", Signed(admin, folder_.Read("server.key"), JWT_ALG_ES256)},
+      {"for another audience", changed("throng", "shop")},
+      {"without expiry", changed("exp", "iat")},
+      {"not yet valid", changed(R"("radius": 10)", R"("nbf": 1e11)")},
+      {"of no role", changed("admin", "root")},
+      {"of no world", Signed(ClaimsOf("admin", 60, "[]"))}};
+  const std::vector<std::pair<char, Client>> callers = {
+      {'v', As("viewer")},
+      {'p', As("player")},
+      {'u', As("authority")},
+      {'a', client_.WithToken(Signed(admin, folder_.Read("backend.key"), JWT_ALG_ES256))}};
+
+  std::set<std::string> tried;
+  for (const Attempt& attempt : Attempts()) {
+    tried.insert(attempt.name);
+    for (const auto& [what, token] : bad_tokens) {
+      ASSERT_EQ(attempt.act(client_.WithToken(token)).code(), Code::kUnauthenticated)
+          << attempt.name << ", " << what;
+    }
+    for (const auto& [role, caller] : callers) {
+      const absl::Status status = attempt.act(caller);
+      EXPECT_FALSE(absl::IsUnauthenticated(status) || absl::IsUnavailable(status) ||
+                   absl::IsResourceExhausted(status))
+          << status;
+      EXPECT_EQ(!absl::IsPermissionDenied(status), attempt.roles.find(role) != std::string::npos)
+          << attempt.name << " as " << role << ": " << status;
+    }
+  }
+
+  for (const auto* file :
+       {v1::GetWorldRequest::descriptor()->file(), v1::Open::descriptor()->file(),
+        v1::BeginMoveRequest::descriptor()->file()}) {
+    for (int i = 0; i < file->service(0)->method_count(); ++i)
+      EXPECT_THAT(tried, Contains(file->service(0)->method(i)->name()));
+  }
+  for (const auto* kinds :
+       {v1::Command::descriptor()->oneof_decl(0), v1::Query::descriptor()->oneof_decl(0)}) {
+    for (int i = 0; i < kinds->field_count(); ++i)
+      EXPECT_THAT(tried, Contains(::testing::StartsWith("{\"" + kinds->field(i)->name() + "\"")));
+  }
+}
+
+TEST_F(Access, APlayerLearnsOfNothingBeyondItsRadiusOrItsWorlds) {
+  Start();
+  const Client player = As("player");
+  EXPECT_THAT(player.ListWorlds()->worlds(), SizeIs(1));
+  const auto nearest =
+      Json<v1::QueryBatch>(R"({"queries": [{"nearest": {"point": {"x": 9}, "count": 5}}]})");
+  EXPECT_THAT(player.Query("w", nearest)->results(0).hits(), IsEmpty());
+
+  const auto session = player.Join(Json<v1::Open>(kPlayerView)).value();
+  for (const auto& [x, seen] : {std::pair(10.3, 2), {10.6, 1}}) {
+    ASSERT_OK(admin_.Submit(
+        "w", BatchOf(absl::StrFormat(R"({"teleport": {"id": 2, "position": {"x": %g}}})", x))));
+    EXPECT_EQ(Until(admin_.Step("w")->tick(), *session).agent_count(), seen);
+  }
+}
+
+TEST_F(Access, APlayerCanNeitherPoseAsAnotherClientNorMakeTheWorldForgetOne) {
+  Start({.max_remembered_clients = 3});
+  const auto from = [](const std::string& id) {
+    return BatchOf("", R"("sequence": 1, "client_id": ")" + id + "\"");
+  };
+  const Client player = As("player");
+  ASSERT_OK(player.Submit("w", from("backend")));
+  EXPECT_FALSE(admin_.Submit("w", from("backend"))->duplicate());
+  EXPECT_TRUE(player.Submit("w", from("backend"))->duplicate());
+  for (const char* id : {"a", "b", "c", "d"}) ASSERT_OK(player.Submit("w", from(id)));
+  EXPECT_TRUE(admin_.Submit("w", from("backend"))->duplicate());
+}
+
+TEST_F(Access, APlayerHasOneAllowanceOverAllItsConnections) {
+  Start({.max_player_requests_per_second = 5, .max_player_streams = 1});
+  const auto only = As("player").Join(Json<v1::Open>(kPlayerView)).value();
+  const Client again = As("player").WithOwnConnection();
+  EXPECT_THAT(again.Join(Json<v1::Open>(kPlayerView)),
+              FailsWith(Code::kResourceExhausted, "max_player_streams is 1"));
+  for (int i = 0; i < 4; ++i) ASSERT_OK(again.Submit("w", {}));
+  EXPECT_THAT(only->Submit({}).get(),
+              FailsWith(Code::kResourceExhausted, "max_player_requests_per_second is 5"));
+  EXPECT_OK(admin_.Submit("w", {}));
+}
+
+TEST_F(Access, AStreamEndsWhenItsTokenExpiresAndASessionGoesOnWithTheNext) {
+  Start();
+  const std::string brief = Signed(ClaimsOf("viewer", 3));
+  std::atomic<int> asked = 0;
+  const Client renewing(server_->address(),
+                        {.tls = client::Tls{folder_.Read("server.crt")}, .token = [&] {
+                           return asked++ == 0 ? brief : Signed(ClaimsOf("viewer"));
+                         }});
+  const auto renewed = renewing.Join(Json<v1::Open>(kPlayerView)).value();
+  const auto ending = client_.WithToken(brief).Join(Json<v1::Open>(kPlayerView)).value();
+  Next(*ending);
+  EXPECT_THAT(ending->NextFrame(std::chrono::minutes(1)),
+              FailsWith(Code::kUnauthenticated, "expired"));
+  Next(*renewed);
+  EXPECT_TRUE(Next(*renewed).first());
+}
+
+TEST_F(Access, MutualTlsAdmitsOnlyCertificatesOfItsAuthority) {
+  Start({}, folder_.Path("backend.crt"));
+  const auto reach = [&](std::optional<client::Tls> tls) {
+    return Client(server_->address(), {.tls = tls}).CheckHealth().code();
+  };
+  const std::string authority = folder_.Read("server.crt");
+  EXPECT_OK(client_.CheckHealth());
+  EXPECT_EQ(reach(std::nullopt), Code::kUnavailable);
+  EXPECT_EQ(reach({{authority}}), Code::kUnavailable);
+  EXPECT_EQ(reach({{authority, authority, folder_.Read("server.key")}}), Code::kUnavailable);
+  EXPECT_EQ(reach({{folder_.Read("backend.crt"), folder_.Read("backend.crt"),
+                    folder_.Read("backend.key")}}),
+            Code::kUnavailable);
+}
+
+}  // namespace
+}  // namespace throng::testing
