@@ -1,0 +1,10 @@
+{{- if not .Values.tokenSecret }}
+{{- $name := printf "%s-token" .Release.Name }}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ $name }}
+  annotations: {helm.sh/resource-policy: keep}
+data:
+  token-secret: {{ dig "data" "token-secret" (randAlphaNum 48 | b64enc) (lookup "v1" "Secret" .Release.Namespace $name) }}
+{{- end }}
