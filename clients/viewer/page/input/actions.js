@@ -1,0 +1,78 @@
+// What the user can do to a world, by whichever button, key or tool.
+
+/** @import {Message, Vec2} from "../link/contract.js" */
+/** @import {Scene} from "../scene/scene.js" */
+import { byId } from "../panels/elements.js";
+import { notify } from "../panels/notices.js";
+import * as orders from "./orders.js";
+
+/**
+ * Sends a command, and passes on what the server says of it.
+ * @param {Scene} scene
+ * @param {Message} command
+ */
+export async function submit(scene, command) {
+  const { warnings, skipped, skipped_count } = await scene.world.submit(command);
+  for (const warning of warnings) notify(warning);
+  if (skipped_count > 0) notify(`${skipped_count} skipped: ${skipped[0].error.message}`);
+  if (scene.halted) notify("That takes effect with the next step.");
+}
+
+/**
+ * The world's measure of length: a typical agent's radius, or what would look like one.
+ * @param {Scene} scene
+ */
+export const unitOf = ({ crowd, camera }) => crowd.typicalRadius() ?? 8 / camera.scale;
+
+/**
+ * @param {Scene} scene
+ * @param {Vec2} point
+ */
+export async function sendSelection(scene, point) {
+  if (scene.selection.length === 0) return notify("Select some agents first.");
+  scene.beacon = { point, born: performance.now() };
+  const options = new FormData(byId("order-options", HTMLFormElement));
+  await submit(scene, orders.move(scene.selection, point, unitOf(scene), options));
+}
+
+/** @param {Scene} scene */
+export async function stopSelection(scene) {
+  if (scene.selection.length > 0) await submit(scene, orders.stop(scene.selection));
+}
+
+/** @type {(scene: Scene, a: Vec2, b: Vec2, radius: number) => Promise<void>} */
+export async function buildWall(scene, a, b, radius) {
+  const id = orders.newWallId();
+  await submit(scene, orders.putWall(id, a, b, radius));
+  scene.drawnWalls.push(id);
+}
+
+/** @param {Scene} scene */
+export async function undoWall(scene) {
+  const id = scene.drawnWalls.pop();
+  if (id) await submit(scene, orders.removeWall(id));
+}
+
+/** @param {Scene} scene */
+export async function togglePause(scene) {
+  await scene.world.setPaused(!scene.halted);
+  await scene.refreshInfo();
+}
+
+/**
+ * Pauses first if it has to.
+ * @param {Scene} scene
+ */
+export async function step(scene) {
+  if (!scene.halted) await togglePause(scene);
+  await scene.world.step();
+}
+
+/** @param {Scene} scene */
+export const selectVisible = (scene) => scene.select(scene.crowd.within(scene.camera.visible()));
+
+/** @param {Scene} scene */
+export function clearMarks(scene) {
+  scene.ray = undefined;
+  scene.select(new BigUint64Array());
+}

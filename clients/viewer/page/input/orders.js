@@ -1,0 +1,44 @@
+// Every Command that the page sends, as protobuf JSON.
+
+/** @import {Message, Vec2} from "../link/contract.js" */
+
+/**
+ * What the toolbar's form says of an order. A control there is read by its name.
+ * @typedef {FormData} OrderOptions
+ */
+
+// In radii a second: a walk, in whatever unit the world uses.
+const AUTOMATIC_PACE = 5;
+
+/**
+ * @param {BigUint64Array} ids
+ * @param {Vec2} position
+ * @param {number} radius Of a typical agent.
+ * @param {OrderOptions} options
+ * @returns {Message}
+ */
+export function move(ids, position, radius, options) {
+  const speed = Number(options.get("speed") || AUTOMATIC_PACE * radius);
+  return { move: { ids: Array.from(ids, String), destination: { position, speed } } };
+}
+
+/** @type {(ids: BigUint64Array) => Message} */
+export const stop = (ids) => ({
+  steer: { ids: Array.from(ids, String), velocities: new Array(2 * ids.length).fill(0) },
+});
+
+/** Putting an obstacle replaces any with its id, and no game's counter will reach these. */
+export const newWallId = () =>
+  String(crypto.getRandomValues(new BigUint64Array(1))[0] | (1n << 63n));
+
+/** @type {(id: string, a: Vec2, b: Vec2, radius: number) => Message} */
+export const putWall = (id, a, b, radius) => ({ put_obstacle: { id, segment: { a, b, radius } } });
+
+/** @type {(id: string) => Message} */
+export const removeWall = (id) => ({ remove_obstacle: { id } });
+
+/** @type {(name: string, value: number) => Message} */
+export const changeSetting = (name, value) => ({ update_settings: { [name]: value } });
+
+/** @type {() => Message} */
+export const resetSettings = () => ({ reset_settings: {} });

@@ -1,0 +1,66 @@
+// The parts of proto/throng/v1 that the page reads, as protobuf JSON: 64-bit numbers are strings.
+
+/**
+ * @typedef {{x: number, y: number}} Vec2
+ * @typedef {{low: Vec2, high: Vec2}} Rectangle
+ * @typedef {Record<string, unknown>} Message One that the page only builds or passes on.
+ *
+ * @typedef {object} Obstacle
+ * @property {string} id
+ * @property {{center: Vec2, radius: number}} [circle]
+ * @property {{a: Vec2, b: Vec2, radius: number}} [segment]
+ * @property {{points: Vec2[], radius: number}} [polyline]
+ * @property {{points: Vec2[]}} [polygon]
+ *
+ * @typedef {{position: Vec2, speed: number, waypoints: Vec2[]}} Destination
+ * @typedef {Message & {id: string, destination?: Destination}} Agent
+ *
+ * @typedef {object} Frame Without its agents and events; see packet.js.
+ * @property {string} epoch
+ * @property {string} tick
+ * @property {boolean} first
+ * @property {Obstacle[]} obstacles
+ * @property {string[]} removed_obstacles
+ * @property {{step_ms: number, late_ticks: string, piled_up: boolean}} [stats]
+ *
+ * @typedef {object} World
+ * @property {string} name
+ * @property {number} agent_count
+ * @property {boolean} paused
+ * @property {{tick_rate: number, manual_step: boolean}} config
+ * @property {Record<string, number>} settings_in_force
+ *
+ * @typedef {{code: number, message: string}} Failure
+ * @typedef {{warnings: string[], skipped: {error: Failure}[], skipped_count: number}} CommandResult
+ * @typedef {{agent?: string, obstacle?: string, distance: number, point: Vec2, normal: Vec2}} Hit
+ * @typedef {{hits: Hit[], truncated: boolean}} QueryResult
+ */
+
+/** No coordinate may be further from 0. */
+export const FARTHEST = 1e7;
+
+/** AgentStatus, by number. */
+export const STATUS_NAMES = ["unknown", "idle", "moving", "arrived", "stuck"];
+
+export const EventKind = { CONTACT_ENTER: 1, ARRIVED: 3, STUCK: 4, LEADER_LOST: 5 };
+
+/** The canonical status codes, by number. */
+export const CODE_NAMES = [
+  "OK",
+  "CANCELLED",
+  "UNKNOWN",
+  "INVALID_ARGUMENT",
+  "DEADLINE_EXCEEDED",
+  "NOT_FOUND",
+  "ALREADY_EXISTS",
+  "PERMISSION_DENIED",
+  "RESOURCE_EXHAUSTED",
+  "FAILED_PRECONDITION",
+  "ABORTED",
+  "OUT_OF_RANGE",
+  "UNIMPLEMENTED",
+  "INTERNAL",
+  "UNAVAILABLE",
+  "DATA_LOSS",
+  "UNAUTHENTICATED",
+];

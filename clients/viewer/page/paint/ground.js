@@ -1,0 +1,72 @@
+// What stands still: the grid, its scale, and the obstacles.
+
+/** @import {Camera} from "../scene/camera.js" */
+/** @import {Outline} from "../scene/outline.js" */
+import { chain, circle, fill, stroke } from "./shapes.js";
+
+const CLOSEST_LINES_PIXELS = 48;
+const SOLID = "#273149";
+const EDGE = "#8494b8";
+const EDGE_PIXELS = 1.5;
+
+/** @param {Camera} camera */
+function gridSpacing(camera) {
+  const least = CLOSEST_LINES_PIXELS / camera.scale;
+  const decade = 10 ** Math.floor(Math.log10(least));
+  return decade * ([1, 2, 5].find((step) => step * decade >= least) ?? 10);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ */
+export function paintGrid(context, camera) {
+  const spacing = gridSpacing(camera);
+  const { low, high } = camera.visible();
+  /** @param {number} line */
+  const colorOf = (line) => (line === 0 ? "#222c44" : line % 5 === 0 ? "#182033" : "#121827");
+  for (let line = Math.ceil(low.x / spacing); line * spacing <= high.x; line++) {
+    context.fillStyle = colorOf(line);
+    context.fillRect(Math.round(camera.screenX(line * spacing)), 0, 1, camera.height);
+  }
+  for (let line = Math.ceil(low.y / spacing); line * spacing <= high.y; line++) {
+    context.fillStyle = colorOf(line);
+    context.fillRect(0, Math.round(camera.screenY(line * spacing)), camera.width, 1);
+  }
+}
+
+/**
+ * One square of the grid, with its length.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ */
+export function paintScale(context, camera) {
+  const spacing = gridSpacing(camera);
+  const [left, bottom, length] = [20, camera.height - 22, Math.round(spacing * camera.scale)];
+  context.fillStyle = EDGE;
+  context.fillRect(left, bottom, length, 1);
+  context.fillRect(left, bottom - 4, 1, 4);
+  context.fillRect(left + length - 1, bottom - 4, 1, 4);
+  const units = spacing.toLocaleString("en", { maximumSignificantDigits: 1 });
+  context.fillText(`${units} ${units === "1" ? "unit" : "units"}`, left + 6, bottom - 6);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Outline} outline
+ */
+export function paintObstacle(context, camera, { points, radius, closed }) {
+  if (points.length === 1) circle(context, ...camera.toScreen(points[0]), radius * camera.scale);
+  else chain(context, camera, points);
+
+  if (closed || points.length === 1) {
+    context.closePath();
+    fill(context, SOLID);
+    stroke(context, EDGE, EDGE_PIXELS);
+    return;
+  }
+  const thickness = 2 * radius * camera.scale;
+  stroke(context, EDGE, Math.max(thickness + EDGE_PIXELS, 2 * EDGE_PIXELS));
+  if (thickness > 2 * EDGE_PIXELS) stroke(context, SOLID, thickness - EDGE_PIXELS);
+}

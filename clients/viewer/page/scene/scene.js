@@ -1,0 +1,204 @@
+/** @import {Message, Rectangle, Vec2, World} from "../link/contract.js" */
+/** @import {Packet} from "../link/packet.js" */
+/** @import {Coloring} from "./colorings.js" */
+/** @import {Flash} from "./flashes.js" */
+/** @import {Outline} from "./outline.js" */
+/** @import {Ray} from "./ray.js" */
+import { RemoteWorld } from "../link/api.js";
+import { Feed } from "../link/feed.js";
+import { Camera, clamp } from "./camera.js";
+import { groupAgents } from "./colorings.js";
+import { Crowd } from "./crowd.js";
+import { measureExtent } from "./extent.js";
+import { FLASH_MS, flashesOf } from "./flashes.js";
+import { matchIds } from "./ids.js";
+import { outlineOf } from "./outline.js";
+
+/** Past this many in view, agents are drawn as plain dots, which need no velocities. */
+export const MOST_DETAILED_AGENTS = 6000;
+export const TICK_TIMES_KEPT = 240;
+export const BEACON_MS = 1200;
+
+// So that a pan does not uncover empty ground before the next frame fills it.
+const VIEW_MARGIN_PIXELS = 80;
+// A glide that outlasts the usual gap between frames does not stop dead when one is late.
+const GLIDE_SLACK = 1.25;
+const STEP_GLIDE_MS = 90;
+
+/** @param {number} agents In view. A larger crowd is further away, so fewer frames look as smooth. */
+const frameRateFor = (agents) => (agents <= 20_000 ? 30 : agents <= 60_000 ? 15 : 10);
+
+/** All that the page knows and shows of one world. */
+export class Scene {
+  camera = new Camera();
+  crowd = new Crowd();
+  /** @type {Map<string, Outline>} */
+  obstacles = new Map();
+  /** @type {Flash[]} */
+  flashes = [];
+  /** @type {Packet["frame"] | undefined} The newest. */
+  frame;
+  /** @type {World | undefined} */
+  info;
+  /** @type {number[]} In milliseconds, one for each of the latest frames. */
+  tickTimes = [];
+
+  /** @type {BigUint64Array} Rising. It keeps agents that leave the view. */
+  selection = new BigUint64Array();
+  /** @type {Int32Array} For each of the crowd, its index in the selection, or -1. */
+  selected = new Int32Array();
+  /** @type {Vec2[]} What lies ahead of the inspected agent. */
+  route = [];
+  /** @type {Ray | undefined} */
+  ray;
+  /** @type {{point: Vec2, born: number} | undefined} Where the last order pointed. */
+  beacon;
+  /** @type {{box?: Rectangle, wall?: Outline}} What is being dragged out. */
+  draft = {};
+  /** @type {string[]} The ids of the walls drawn here, oldest first. */
+  drawnWalls = [];
+
+  /** The camera has been pointed at the world. */
+  framed = false;
+  /** It must be painted again, though nothing glides or fades. */
+  changed = true;
+
+  #coloring;
+  #report;
+  #lastArrival = 0;
+  #frameGap = 33;
+  #infoAsked = 0;
+  #infoAnswered = 0;
+
+  /**
+   * @param {string} name
+   * @param {Coloring} coloring
+   * @param {(error: unknown) => void} report Gets the failures of what the scene does by itself.
+   */
+  constructor(name, coloring, report) {
+    this.#coloring = coloring;
+    this.#report = report;
+    this.grouping = groupAgents(coloring, {}, 0);
+    this.world = new RemoteWorld(name);
+    this.feed = new Feed(
+      name,
+      () => this.#view(),
+      (packet) => this.#take(packet),
+    );
+  }
+
+  /** It has no clock, or its clock is stopped. */
+  get halted() {
+    return this.info !== undefined && (this.info.paused || this.info.config.manual_step);
+  }
+
+  /** @param {Coloring} coloring */
+  colorBy(coloring) {
+    this.#coloring = coloring;
+  }
+
+  /** @param {BigUint64Array} ids Rising. */
+  select(ids) {
+    this.selection = ids;
+    this.selected = matchIds(this.crowd.ids, ids);
+    this.changed = true;
+  }
+
+  /** @param {Vec2[]} route */
+  showRoute(route) {
+    this.route = route;
+    this.changed = true;
+  }
+
+  async refreshInfo() {
+    // Answers may overtake each other, and an old one would undo a pause on screen.
+    const asked = ++this.#infoAsked;
+    const info = await this.world.describe();
+    if (asked > this.#infoAnswered) [this.info, this.#infoAnswered] = [info, asked];
+  }
+
+  async frameEverything() {
+    try {
+      const extent = await measureExtent(this.world);
+      if (extent) this.camera.frame(extent);
+    } finally {
+      this.framed = this.changed = true;
+    }
+  }
+
+  async castRay() {
+    try {
+      await this.ray?.cast();
+    } catch (error) {
+      this.ray = undefined;
+      this.#report(error);
+    }
+    this.changed = true;
+  }
+
+  /**
+   * @param {number} now
+   * @returns {boolean} Whether it looks different from the last time.
+   */
+  advance(now) {
+    void this.feed.updateView();
+    const fading = this.flashes.length > 0 || this.beacon !== undefined;
+    this.flashes = this.flashes.filter((flash) => now - flash.born < FLASH_MS);
+    if (this.beacon && now - this.beacon.born >= BEACON_MS) this.beacon = undefined;
+    const different = this.crowd.advance(now) || fading || this.changed;
+    this.changed = false;
+    return different;
+  }
+
+  /** @returns {Message} */
+  #view() {
+    const columns = ["COLUMN_POSITION", "COLUMN_RADIUS", this.#coloring.column];
+    if (this.crowd.count <= MOST_DETAILED_AGENTS) columns.push("COLUMN_VELOCITY");
+    return {
+      columns,
+      rectangle: this.camera.visible(VIEW_MARGIN_PIXELS),
+      margin: 0,
+      frame_rate: frameRateFor(this.crowd.count),
+    };
+  }
+
+  /** @param {Packet} packet */
+  #take(packet) {
+    const now = performance.now();
+    const { frame } = packet;
+    if (!this.frame) this.frameEverything().catch(this.#report);
+    if (frame.first) this.refreshInfo().catch(this.#report);
+    if (frame.epoch !== this.frame?.epoch) this.#forgetHistory();
+    if (frame.tick !== this.frame?.tick) this.#noteTick(frame, now);
+    this.frame = frame;
+
+    if (frame.first) this.obstacles.clear();
+    for (const id of frame.removed_obstacles) this.obstacles.delete(id);
+    for (const obstacle of frame.obstacles) this.obstacles.set(obstacle.id, outlineOf(obstacle));
+
+    this.crowd.take(packet, now, this.halted ? STEP_GLIDE_MS : GLIDE_SLACK * this.#frameGap);
+    this.grouping = groupAgents(this.#coloring, packet.columns, this.crowd.count);
+    this.select(this.selection);
+    this.flashes.push(...flashesOf(packet, now));
+    void this.castRay();
+  }
+
+  /** In another history, the same ids are other agents and other walls. */
+  #forgetHistory() {
+    this.selection = new BigUint64Array();
+    this.drawnWalls = [];
+    this.tickTimes = [];
+  }
+
+  /**
+   * @param {Packet["frame"]} frame
+   * @param {number} now
+   */
+  #noteTick(frame, now) {
+    this.tickTimes = [...this.tickTimes, frame.stats?.step_ms ?? 0].slice(-TICK_TIMES_KEPT);
+    // The gap across a pause says nothing of the pace.
+    const gap = clamp(now - this.#lastArrival, 1, 4 * this.#frameGap);
+    if (!this.halted) this.#frameGap += (gap - this.#frameGap) / 5;
+    this.#lastArrival = now;
+  }
+}
