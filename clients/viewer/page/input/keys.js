@@ -51,6 +51,8 @@ export function watchKeys(chooseTool, act) {
   });
   // Otherwise Space would press again whichever button was last clicked.
   addEventListener("mousedown", (event) => {
-    if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
+    if (!(event.target instanceof Element && event.target.closest("button"))) return;
+    event.preventDefault();
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
   });
 }

@@ -102,8 +102,6 @@ export class Feed {
       try {
         await this.#follow();
       } catch (error) {
-        // The stream of a page that has been hidden is closed, and that is no news.
-        if (error instanceof Refusal && error.code === "ABORTED") continue;
         this.trouble = /** @type {Error} */ (error);
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
@@ -122,6 +120,9 @@ export class Feed {
         this.trouble = undefined;
         if (packet && !this.#closed) this.#onPacket(packet);
       }
+    } catch (error) {
+      // throngctl closes the stream of a page that has been hidden, and that is no news.
+      if (!(error instanceof Refusal && error.code === "ABORTED")) throw error;
     } finally {
       this.#stream = undefined;
       stream.close();

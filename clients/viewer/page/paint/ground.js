@@ -5,8 +5,8 @@
 import { chain, circle, fill, stroke } from "./shapes.js";
 
 const CLOSEST_LINES_PIXELS = 48;
-const SOLID = "#273149";
-const EDGE = "#8494b8";
+const SOLID = "#1b2336";
+const EDGE = "#6f80a8";
 const EDGE_PIXELS = 1.5;
 
 /** @param {Camera} camera */
@@ -42,13 +42,23 @@ export function paintGrid(context, camera) {
  */
 export function paintScale(context, camera) {
   const spacing = gridSpacing(camera);
-  const [left, bottom, length] = [20, camera.height - 22, Math.round(spacing * camera.scale)];
-  context.fillStyle = EDGE;
+  const [left, bottom, length] = [26, camera.height - 25, Math.round(spacing * camera.scale)];
+  const units = spacing.toLocaleString("en", { maximumSignificantDigits: 1 });
+  const text = `${units} ${units === "1" ? "unit" : "units"}`;
+  context.beginPath();
+  context.roundRect(
+    left - 10,
+    bottom - 23,
+    Math.max(length, context.measureText(text).width + 6) + 20,
+    32,
+    8,
+  );
+  fill(context, "#0a0e17d9");
+  context.fillStyle = "#8b98b4";
   context.fillRect(left, bottom, length, 1);
   context.fillRect(left, bottom - 4, 1, 4);
   context.fillRect(left + length - 1, bottom - 4, 1, 4);
-  const units = spacing.toLocaleString("en", { maximumSignificantDigits: 1 });
-  context.fillText(`${units} ${units === "1" ? "unit" : "units"}`, left + 6, bottom - 6);
+  context.fillText(text, left + 6, bottom - 6);
 }
 
 /**

@@ -2,6 +2,7 @@
 
 /** @import {Scene} from "../scene/scene.js" */
 /** @import {WorldPicker} from "./world_picker.js" */
+import { Refusal } from "../link/api.js";
 import { byId, formatCount, setText } from "./elements.js";
 
 /**
@@ -17,7 +18,7 @@ export function showStatus(scene, picker) {
   setText("tick", scene?.frame ? formatCount(BigInt(scene.frame.tick)) : "–");
 
   byId("banner", HTMLElement).hidden = !trouble && !empty;
-  setText("banner-title", trouble ? "Waiting for the server" : "No worlds yet");
+  setText("banner-title", trouble ? titleOf(trouble) : "No worlds yet");
   setText("banner-text", trouble?.message ?? "Load a scenario, or make one with throngctl create.");
 
   const usable = scene?.info !== undefined && !trouble;
@@ -25,6 +26,12 @@ export function showStatus(scene, picker) {
   pause.disabled = !usable || state === "Manual";
   pause.ariaLabel = scene?.halted ? "Resume" : "Pause";
   for (const id of ["step", "fit", "delete"]) byId(id, HTMLButtonElement).disabled = !usable;
+}
+
+/** @param {Error} trouble */
+function titleOf(trouble) {
+  if (!(trouble instanceof Refusal) || trouble.code === "UNAVAILABLE") return "Reconnecting";
+  return trouble.code === "NOT_FOUND" ? "Waiting for the world" : "The server refused";
 }
 
 /** @param {Scene | undefined} scene */

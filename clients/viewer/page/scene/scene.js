@@ -15,7 +15,7 @@ import { matchIds } from "./ids.js";
 import { outlineOf } from "./outline.js";
 
 /** Past this many in view, agents are drawn as plain dots, which need no velocities. */
-export const MOST_DETAILED_AGENTS = 6000;
+export const MOST_DETAILED_AGENTS = 2500;
 export const TICK_TIMES_KEPT = 240;
 export const BEACON_MS = 1200;
 
