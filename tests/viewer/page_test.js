@@ -188,10 +188,18 @@ test("a setting changes on the server, and a clamped one says so", async (t) => 
   await field.press("Enter");
   await tab.untilText("#notices", /contact_slowdown/);
   assert.equal(await inForce(), 1);
-  await until("the field has the clamped value", async () => (await field.inputValue()) === "1");
 
   await tab.press("Reset to defaults");
   await until("it is the default", async () => (await inForce()) === 0.75);
+});
+
+test("a paused world's panel shows the settings of its next step", async (t) => {
+  const { tab } = await show(t, { agents: corners }, "--paused");
+  const field = page.locator("[name=contact_slowdown]");
+  await field.fill("7");
+  await field.press("Enter");
+  await tab.untilText("#notices", /next step/);
+  await until("the field has the clamped value", async () => (await field.inputValue()) === "1");
 });
 
 test("scenarios load under free names, and worlds can be picked and deleted", async (t) => {
@@ -250,6 +258,15 @@ test("the page comes back after the server does, and after throngctl does", asyn
   await Viewer.start(t, server.address, "--listen", new URL(viewer.url).host);
   await tab.untilText("#state", /Live/);
   assert.equal(await page.locator("#banner").isVisible(), false);
+});
+
+test("a page whose stream was closed, as a hidden one's is, opens another", async (t) => {
+  const { tab } = await show(t, { agents: corners });
+  const old = (await page.waitForRequest(/NextFrame/)).url();
+  const headers = { "Content-Type": "application/json" };
+  await fetch(old.replace("NextFrame", "CloseStream"), { method: "POST", headers, body: "{}" });
+  await page.waitForResponse((answer) => /NextFrame/.test(answer.url()) && answer.url() !== old);
+  assert.equal(await tab.main.evaluate(({ scene }) => scene.feed.trouble), undefined);
 });
 
 test("--world chooses the first world", async (t) => {

@@ -49,7 +49,9 @@ await withCleanUp(async (owner) => {
   const tab = await Tab.open(owner, page, viewer.url);
   await tab.untilShowing(agents.length);
   await tab.click(agents[80].position);
-  await tab.zoom({ x: 0, y: 0 }, 1.85);
+  await tab.main.evaluate(({ scene }) => {
+    Object.assign(scene.camera, { center: { x: 0, y: -1 }, scale: 17 });
+  });
   await tab.press("Ray");
   await tab.drag({ x: -6, y: 18 }, { x: -27, y: -16 });
   await tab.press("Select");

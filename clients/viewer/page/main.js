@@ -67,7 +67,7 @@ function animate(now) {
   showTickTimes(scene);
   legend.show(scene);
   inspector.show(scene);
-  settings.show(scene?.info?.settings_in_force ?? {});
+  settings.show(scene?.settings ?? {});
 }
 
 /** Other clients make worlds, pause them and change their settings, and no frame tells of that. */

@@ -12,7 +12,9 @@ import * as orders from "./orders.js";
  * @param {Message} command
  */
 export async function submit(scene, command) {
-  const { warnings, skipped, skipped_count } = await scene.world.submit(command);
+  const result = await scene.world.submit(command);
+  const { warnings, skipped, skipped_count } = result;
+  if (result.settings) scene.settingsChange = result;
   for (const warning of warnings) notify(warning);
   if (skipped_count > 0) notify(`${skipped_count} skipped: ${skipped[0].error.message}`);
   if (scene.halted) notify("That takes effect with the next step.");

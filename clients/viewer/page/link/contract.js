@@ -25,13 +25,22 @@
  *
  * @typedef {object} World
  * @property {string} name
+ * @property {string} epoch
+ * @property {string} tick
  * @property {number} agent_count
  * @property {boolean} paused
  * @property {{tick_rate: number, manual_step: boolean}} config
  * @property {Record<string, number>} settings_in_force
  *
+ * @typedef {object} CommandResult
+ * @property {string} epoch
+ * @property {string} applied_tick
+ * @property {{error: Failure}[]} skipped
+ * @property {number} skipped_count
+ * @property {Record<string, number>} [settings]
+ * @property {string[]} warnings
+ *
  * @typedef {{code: number, message: string}} Failure
- * @typedef {{warnings: string[], skipped: {error: Failure}[], skipped_count: number}} CommandResult
  * @typedef {{agent?: string, obstacle?: string, distance: number, point: Vec2, normal: Vec2}} Hit
  * @typedef {{hits: Hit[], truncated: boolean}} QueryResult
  */

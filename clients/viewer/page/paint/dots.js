@@ -1,5 +1,5 @@
-// A large crowd, written straight into pixels. A canvas call for each agent would take ten times as
-// long, and WebGL is no faster than that where there is no GPU.
+// A large crowd, written straight into pixels. A canvas call for each agent would take far too long,
+// and WebGL would need a GPU.
 
 /** @import {Scene} from "../scene/scene.js" */
 

@@ -16,7 +16,7 @@ const SLIDERS = {
   contact_slowdown: { min: "0", max: "1", step: "0.05" },
 };
 
-/** Shows the settings in force, and changes them. */
+/** Shows the settings, and changes them. */
 export class SettingsPanel {
   /** @type {Map<string, HTMLInputElement[]>} */
   #inputs = new Map();
@@ -71,7 +71,6 @@ export class SettingsPanel {
       this.#unanswered++;
       try {
         await submit(scene, command);
-        await scene.refreshInfo();
       } finally {
         this.#unanswered--;
       }

@@ -5,6 +5,10 @@ import { FARTHEST } from "../link/contract.js";
 const LEAST_SCALE = 1e-5;
 const GREATEST_SCALE = 1e5;
 
+// What is framed stays clear of the edges, and of the toolbar that floats over the bottom one.
+const SHARE_FILLED = 0.9;
+const TOOLBAR_PIXELS = 90;
+
 /** @type {(value: number, least: number, most: number) => number} */
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
@@ -80,9 +84,10 @@ export class Camera {
 
   /** @param {Rectangle} rectangle */
   frame({ low, high }) {
-    // The toolbar floats over the bottom edge.
-    const scale = 0.84 * Math.min(this.width / (high.x - low.x), this.height / (high.y - low.y));
+    const room = { x: this.width, y: Math.max(this.height - TOOLBAR_PIXELS, 1) };
+    const scale = SHARE_FILLED * Math.min(room.x / (high.x - low.x), room.y / (high.y - low.y));
     this.scale = clamp(scale, LEAST_SCALE, GREATEST_SCALE);
-    this.center = { x: (low.x + high.x) / 2, y: (low.y + high.y) / 2 };
+    const middle = { x: (low.x + high.x) / 2, y: (low.y + high.y) / 2 };
+    this.pin(middle, { x: room.x / 2, y: room.y / 2 });
   }
 }

@@ -1,4 +1,4 @@
-/** @import {Message, Rectangle, Vec2, World} from "../link/contract.js" */
+/** @import {CommandResult, Message, Rectangle, Vec2, World} from "../link/contract.js" */
 /** @import {Packet} from "../link/packet.js" */
 /** @import {Coloring} from "./colorings.js" */
 /** @import {Flash} from "./flashes.js" */
@@ -40,6 +40,8 @@ export class Scene {
   frame;
   /** @type {World | undefined} */
   info;
+  /** @type {CommandResult | undefined} The last made here. */
+  settingsChange;
   /** @type {number[]} In milliseconds, one for each of the latest frames. */
   tickTimes = [];
 
@@ -90,6 +92,15 @@ export class Scene {
   /** It has no clock, or its clock is stopped. */
   get halted() {
     return this.info !== undefined && (this.info.paused || this.info.config.manual_step);
+  }
+
+  /** Those of the next step, which in a paused world may not be in force yet. */
+  get settings() {
+    const { info, settingsChange: change } = this;
+    if (!info) return {};
+    const pending =
+      change?.epoch === info.epoch && BigInt(change.applied_tick) >= BigInt(info.tick);
+    return { ...info.settings_in_force, ...(pending ? change.settings : {}) };
   }
 
   /** @param {Coloring} coloring */
