@@ -33,18 +33,20 @@ function ray(context, { camera, crowd, ray }) {
   fill(context, RAY);
 
   const { hits, truncated } = ray.result;
-  for (const { agent, point, normal } of hits) {
-    const i = agent ? findId(crowd.ids, BigInt(agent)) : -1;
-    if (i >= 0) {
-      const radius = crowd.radius[i] * camera.scale;
-      circle(context, camera.screenX(crowd.x[i]), camera.screenY(crowd.y[i]), radius + 1);
-      stroke(context, RAY, 1.5);
-    } else if (!agent) {
-      const [x, y] = camera.toScreen(point);
-      circle(context, x, y, 3);
-      fill(context, RAY);
+  for (const { agent, obstacle, point, normal } of hits) {
+    const [x, y] = camera.toScreen(point);
+    circle(context, x, y, 2.5);
+    fill(context, RAY);
+    if (obstacle) {
       context.moveTo(x, y);
       context.lineTo(x + 16 * normal.x, y - 16 * normal.y);
+      stroke(context, RAY, 1.5);
+    }
+    // The answer is of a newer state than the picture, where the agent may not have got there yet.
+    const i = agent ? findId(crowd.ids, BigInt(agent)) : -1;
+    if (i >= 0 && Math.hypot(crowd.x[i] - point.x, crowd.y[i] - point.y) < 2 * crowd.radius[i]) {
+      const radius = crowd.radius[i] * camera.scale;
+      circle(context, camera.screenX(crowd.x[i]), camera.screenY(crowd.y[i]), radius + 1);
       stroke(context, RAY, 1.5);
     }
   }
