@@ -1,5 +1,3 @@
-find_package(CLI11 CONFIG REQUIRED)
-
 add_library(throng_client
   cpp/src/client.cc
   cpp/src/connection.cc
@@ -8,10 +6,15 @@ add_library(throng_client
   cpp/src/scenario_parts.cc
   cpp/src/session.cc)
 add_library(Throng::client ALIAS throng_client)
-target_include_directories(throng_client PUBLIC cpp/include)
+target_include_directories(throng_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/cpp/include>)
 target_link_libraries(throng_client
   PUBLIC throng_proto Threads::Threads
   PRIVATE throng_grpc absl::random_random)
+
+if(NOT THRONG_BUILD_SERVER)
+  return()
+endif()
+find_package(CLI11 CONFIG REQUIRED)
 
 add_library(throng_load
   ctl/load/arena.cc ctl/load/event_audit.cc ctl/load/load.cc ctl/load/player.cc ctl/load/report.cc)
@@ -22,6 +25,8 @@ add_library(throng_fleet ctl/fleet/haproxy_map.cc ctl/fleet/move.cc ctl/fleet/ro
 target_include_directories(throng_fleet PUBLIC ctl)
 target_link_libraries(throng_fleet PUBLIC throng_client PRIVATE throng_grpc)
 
+add_subdirectory(viewer)
+
 add_executable(throngctl ctl/access.cc ctl/demo.cc ctl/main.cc ctl/watch.cc ctl/worlds.cc)
 target_compile_definitions(throngctl PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(throngctl PRIVATE throng_fleet throng_load throng_token CLI11::CLI11)
+target_link_libraries(throngctl PRIVATE throng_fleet throng_load throng_token throng_viewer CLI11::CLI11)

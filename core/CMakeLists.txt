@@ -6,10 +6,11 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(throng_core_internals INTERFACE)
 target_include_directories(throng_core_internals INTERFACE src)
 target_include_directories(throng_core_internals SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(throng_core_internals INTERFACE
+set(libraries
   TBB::tbb hwy::hwy Threads::Threads
   absl::btree absl::flat_hash_map absl::function_ref absl::inlined_vector absl::int128
   absl::str_format)
+target_link_libraries(throng_core_internals INTERFACE ${libraries})
 target_compile_options(throng_core_internals INTERFACE
   # A fused multiply-add rounds once where other processors round twice.
   -ffp-contract=off
@@ -66,6 +67,8 @@ add_library(throng_core
   src/step/wayfinding.cc
   src/step/workers.cc)
 add_library(Throng::core ALIAS throng_core)
-target_include_directories(throng_core PUBLIC include)
+target_include_directories(throng_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(throng_core PUBLIC cxx_std_20)
-target_link_libraries(throng_core PUBLIC absl::status absl::statusor PRIVATE throng_core_internals)
+target_link_libraries(throng_core
+  PUBLIC absl::status absl::statusor
+  PRIVATE ${libraries} $<BUILD_INTERFACE:throng_core_internals>)

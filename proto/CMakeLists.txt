@@ -27,15 +27,20 @@ set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
 # The messages, and reading and writing them as JSON. No gRPC.
 add_library(throng_proto ${messages} support/json.cc support/json_check.cc support/files.cc)
 add_dependencies(throng_proto throng_generate)
-target_include_directories(throng_proto SYSTEM PUBLIC ${generated})
-target_include_directories(throng_proto PUBLIC support/include)
+target_include_directories(throng_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
+target_include_directories(throng_proto PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/support/include>)
+target_compile_features(throng_proto PUBLIC cxx_std_20)
 target_link_libraries(throng_proto
   PUBLIC protobuf::libprotobuf absl::status absl::statusor absl::str_format absl::synchronization
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 add_library(throng_grpc ${stubs})
 add_dependencies(throng_grpc throng_generate)
 target_link_libraries(throng_grpc PUBLIC throng_proto gRPC::grpc++)
+
+if(NOT THRONG_BUILD_SERVER)
+  return()
+endif()
 
 # Bearer tokens, which the server checks and throngctl mints.
 find_package(OpenSSL REQUIRED)

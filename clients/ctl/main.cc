@@ -8,6 +8,7 @@
 #include "load/load.h"
 #include "throng/proto/flags.h"
 #include "throng/proto/process.h"
+#include "throng/viewer/viewer.h"
 
 namespace throng::ctl {
 namespace {
@@ -26,6 +27,7 @@ class Program {
     AddWorlds();
     AddDelete();
     AddWatch();
+    AddView();
     AddDemo();
     AddLoad();
     AddSnapshots();
@@ -270,6 +272,21 @@ class Program {
         "Ask for delta frames, rounded to this");
   }
 
+  void AddView() {
+    CLI::App& command = Add("view", "Serve a page that shows and steers the worlds",
+                            [&](auto& client) { return viewer::View(client, viewer_); });
+    command.add_option("--listen", viewer_.listen, "HOST:PORT; port 0 picks one")
+        ->capture_default_str();
+    command.add_option("--world", viewer_.world, "The world to open (default: the first by name)");
+    command.add_flag("--insecure", viewer_.insecure,
+                     "Permit an address other than loopback, though the page has no login");
+    command
+        .add_option("--allow-host", viewer_.allowed_hosts,
+                    "Another name that a browser may call the viewer by; may be repeated")
+        ->allow_extra_args(false);
+    AddSeconds(command, viewer_.seconds);
+  }
+
   void AddLoad() {
     CLI::App& command = Add("load", "Make worlds, play in them with many clients, and report",
                             [&](auto& client) { return Load(client, load_); });
@@ -337,6 +354,7 @@ class Program {
   RouteOptions route_;
   CreateOptions create_;
   WatchOptions watch_;
+  viewer::ViewerOptions viewer_;
   DemoOptions demo_;
   LoadOptions load_;
 };
