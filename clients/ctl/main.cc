@@ -65,29 +65,33 @@ class Program {
       const absl::StatusOr<client::ClientOptions> options = ClientOptionsFor(access_);
       return options.ok() ? action(client::Client(server_, *options)) : options.status();
     });
-    command.add_option("--server", server_, "HOST:PORT")
-        ->envname("THRONG_SERVER")
-        ->capture_default_str();
+    AddText(command, "--server", server_, "THRONG_SERVER", "HOST:PORT").capture_default_str();
     AddAccessFlags(command);
     return command;
+  }
+
+  // CLI11 would read the variable for every command, and those not chosen would overwrite the flag.
+  static CLI::Option& AddText(CLI::App& command, const char* name, std::string& value,
+                              const char* variable, const char* help) {
+    if (const char* set = std::getenv(variable); set != nullptr && *set != 0) value = set;
+    return *command.add_option(name, value, absl::StrFormat("%s (or %s)", help, variable));
   }
 
   // THRONG_TLS_CERT and THRONG_TLS_KEY are the server's, which may share this environment.
   void AddAccessFlags(CLI::App& command) {
     const auto add = [&](const char* name, std::string& path, const char* variable,
                          const char* help) {
-      command.add_option(name, path, help)->envname(variable)->type_name("FILE")->group("Access");
+      AddText(command, name, path, variable, help).type_name("FILE")->group("Access");
     };
     command.add_flag("--tls", access_.tls, "Use TLS, and trust the system's authorities")
-        ->envname("THRONG_TLS")
         ->group("Access");
     add("--tls-ca", access_.tls_ca, "THRONG_TLS_CA", "Use TLS, and trust this authority");
     add("--tls-cert", access_.tls_cert, "THRONG_CLIENT_TLS_CERT", "A client certificate");
     add("--tls-key", access_.tls_key, "THRONG_CLIENT_TLS_KEY", "Its private key");
     add("--token-file", access_.token_file, "THRONG_TOKEN_FILE",
-        "A bearer token (or THRONG_TOKEN)");
+        "A bearer token, which THRONG_TOKEN may hold instead");
     add("--token-secret-file", access_.token_secret_file, "THRONG_TOKEN_SECRET_FILE",
-        "Without a token, act as admin with this secret (or THRONG_TOKEN_SECRET)");
+        "Without a token, act as admin with this secret, or with THRONG_TOKEN_SECRET");
   }
 
   void AddSnapshots() {
@@ -106,10 +110,8 @@ class Program {
   void AddToken() {
     CLI::App& command = AddLocal("token", "Print a bearer token",
                                  [&] { return PrintToken(token_, access_.token_secret_file); });
-    command
-        .add_option("--token-secret-file", access_.token_secret_file,
-                    "The secret to sign with (or THRONG_TOKEN_SECRET)")
-        ->envname("THRONG_TOKEN_SECRET_FILE");
+    AddText(command, "--token-secret-file", access_.token_secret_file, "THRONG_TOKEN_SECRET_FILE",
+            "The secret to sign with, which THRONG_TOKEN_SECRET may hold instead");
     command.add_option("--role", token_.role, "admin, authority, player or viewer")->required();
     command
         .add_option("--worlds", token_.claims.worlds,

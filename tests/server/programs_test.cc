@@ -140,6 +140,14 @@ TEST_F(Serve, IsDrivenByThrongctl) {
   EXPECT_THAT(again.err, HasSubstr("no such world"));
 }
 
+TEST_F(Serve, IsFoundByTheFlagOrElseTheEnvironment) {
+  const std::string program = THRONG_BIN_DIR "/throngctl";
+  EXPECT_EQ(Execute({"env", "THRONG_SERVER=" + address_, program, "health"}).status, 0);
+  EXPECT_EQ(
+      Execute({"env", "THRONG_SERVER=127.0.0.1:0", program, "health", "--server", address_}).status,
+      0);
+}
+
 TEST_F(Serve, GivesTheSameBitsAsAnOfflineRun) {
   ASSERT_EQ(Control({"create", "w", "--scenario", scenario_, "--manual-step"}).status, 0);
   const auto request =

@@ -11,7 +11,7 @@
 
 namespace throng::internal {
 
-// docs/snapshots.md has the layout. The world must be settled.
+// docs/formats.md has the layout. The world must be settled.
 std::string WriteSnapshot(const World& world);
 
 // Hashes the same bytes, less the few that cannot affect a later tick.
