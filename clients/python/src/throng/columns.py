@@ -1,0 +1,66 @@
+"""A frame's agents as NumPy arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from google.protobuf.descriptor import FieldDescriptor
+from numpy.typing import NDArray
+
+from throng import v1
+
+Array = NDArray[Any]
+
+_SCALARS = {
+    FieldDescriptor.CPPTYPE_BOOL: np.bool_,
+    FieldDescriptor.CPPTYPE_DOUBLE: np.float64,
+    FieldDescriptor.CPPTYPE_ENUM: np.int32,
+    FieldDescriptor.CPPTYPE_FLOAT: np.float32,
+    FieldDescriptor.CPPTYPE_INT32: np.int32,
+    FieldDescriptor.CPPTYPE_INT64: np.int64,
+    FieldDescriptor.CPPTYPE_UINT32: np.uint32,
+    FieldDescriptor.CPPTYPE_UINT64: np.uint64,
+}
+# By reflection, so that a new column needs no code here.
+_DTYPES = {field.name: _SCALARS[field.cpp_type] for field in v1.AgentColumns.DESCRIPTOR.fields}
+
+
+class Columns:
+    """An array for each field of `v1.AgentColumns`, such as `ids`, `x` and `y`, by rising id.
+
+    Those that the view leaves out are empty. The arrays are read-only, and never change.
+    """
+
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self.arrays: Mapping[str, Array] = {name: a for name, a in arrays.items() if len(a)}
+        """Those that are not empty, by name."""
+        for array in self.arrays.values():
+            array.flags.writeable = False
+
+    @classmethod
+    def of(cls, agents: v1.AgentColumns) -> "Columns":
+        """From a full frame's `agents`. Delta frames need a `Mirror`."""
+        return cls(
+            {
+                field.name: np.fromiter(values, _DTYPES[field.name], len(values))
+                for field, values in agents.ListFields()
+            }
+        )
+
+    def find(self, agent: int) -> int | None:
+        """An agent's index in the arrays, or None if it is not in view."""
+        # Against a plain int, NumPy would compare as floats and confuse large ids.
+        wanted = np.uint64(agent)
+        index = int(np.searchsorted(self.ids, wanted))
+        return index if index < len(self) and self.ids[index] == wanted else None
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in _DTYPES:
+            raise AttributeError(f"there is no column named {name!r}")
+        return self.arrays[name] if name in self.arrays else np.empty(0, _DTYPES[name])
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<Columns of {len(self)} agents: {', '.join(self.arrays)}>"

@@ -1,0 +1,134 @@
+from throng.v1 import agent_pb2 as _agent_pb2
+from throng.v1 import error_pb2 as _error_pb2
+from throng.v1 import flock_pb2 as _flock_pb2
+from throng.v1 import geometry_pb2 as _geometry_pb2
+from throng.v1 import obstacle_pb2 as _obstacle_pb2
+from throng.v1 import settings_pb2 as _settings_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Command(_message.Message):
+    __slots__ = ["despawn", "move", "put_flock", "put_obstacle", "remove_flock", "remove_obstacle", "reset_settings", "spawn", "steer", "teleport", "update", "update_settings"]
+    DESPAWN_FIELD_NUMBER: _ClassVar[int]
+    MOVE_FIELD_NUMBER: _ClassVar[int]
+    PUT_FLOCK_FIELD_NUMBER: _ClassVar[int]
+    PUT_OBSTACLE_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_FLOCK_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_OBSTACLE_FIELD_NUMBER: _ClassVar[int]
+    RESET_SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    SPAWN_FIELD_NUMBER: _ClassVar[int]
+    STEER_FIELD_NUMBER: _ClassVar[int]
+    TELEPORT_FIELD_NUMBER: _ClassVar[int]
+    UPDATE_FIELD_NUMBER: _ClassVar[int]
+    UPDATE_SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    despawn: Despawn
+    move: Move
+    put_flock: _flock_pb2.Flock
+    put_obstacle: _obstacle_pb2.Obstacle
+    remove_flock: RemoveFlock
+    remove_obstacle: RemoveObstacle
+    reset_settings: ResetSettings
+    spawn: _agent_pb2.Agent
+    steer: Steer
+    teleport: Teleport
+    update: _agent_pb2.Agent
+    update_settings: _settings_pb2.Settings
+    def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ...) -> None: ...
+
+class CommandBatch(_message.Message):
+    __slots__ = ["client_id", "commands", "sequence", "tick"]
+    CLIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    COMMANDS_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    client_id: str
+    commands: _containers.RepeatedCompositeFieldContainer[Command]
+    sequence: int
+    tick: int
+    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ...) -> None: ...
+
+class CommandResult(_message.Message):
+    __slots__ = ["applied_tick", "duplicate", "epoch", "scheduled", "settings", "skipped", "skipped_count", "tick", "warnings"]
+    APPLIED_TICK_FIELD_NUMBER: _ClassVar[int]
+    DUPLICATE_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    SCHEDULED_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    applied_tick: int
+    duplicate: bool
+    epoch: int
+    scheduled: bool
+    settings: _settings_pb2.Settings
+    skipped: _containers.RepeatedCompositeFieldContainer[Skipped]
+    skipped_count: int
+    tick: int
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., applied_tick: _Optional[int] = ..., scheduled: bool = ..., duplicate: bool = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., skipped_count: _Optional[int] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Despawn(_message.Message):
+    __slots__ = ["id"]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    def __init__(self, id: _Optional[int] = ...) -> None: ...
+
+class Move(_message.Message):
+    __slots__ = ["destination", "ids"]
+    DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    destination: _agent_pb2.Destination
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., destination: _Optional[_Union[_agent_pb2.Destination, _Mapping]] = ...) -> None: ...
+
+class RemoveFlock(_message.Message):
+    __slots__ = ["id"]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    def __init__(self, id: _Optional[int] = ...) -> None: ...
+
+class RemoveObstacle(_message.Message):
+    __slots__ = ["id"]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    def __init__(self, id: _Optional[int] = ...) -> None: ...
+
+class ResetSettings(_message.Message):
+    __slots__ = ["names"]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Skipped(_message.Message):
+    __slots__ = ["error", "id", "index"]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    error: _error_pb2.Error
+    id: int
+    index: int
+    def __init__(self, index: _Optional[int] = ..., id: _Optional[int] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ...) -> None: ...
+
+class Steer(_message.Message):
+    __slots__ = ["ids", "velocities"]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    VELOCITIES_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    velocities: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., velocities: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Teleport(_message.Message):
+    __slots__ = ["id", "keep_velocity", "position"]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    KEEP_VELOCITY_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    keep_velocity: bool
+    position: _geometry_pb2.Vec2
+    def __init__(self, id: _Optional[int] = ..., position: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., keep_velocity: bool = ...) -> None: ...

@@ -1,0 +1,27 @@
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+EVENT_KIND_ARRIVED: EventKind
+EVENT_KIND_CONTACT_ENTER: EventKind
+EVENT_KIND_CONTACT_EXIT: EventKind
+EVENT_KIND_LEADER_LOST: EventKind
+EVENT_KIND_STUCK: EventKind
+EVENT_KIND_UNSPECIFIED: EventKind
+
+class Event(_message.Message):
+    __slots__ = ["agent", "kind", "other", "tick"]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    OTHER_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    agent: int
+    kind: EventKind
+    other: int
+    tick: int
+    def __init__(self, tick: _Optional[int] = ..., kind: _Optional[_Union[EventKind, str]] = ..., agent: _Optional[int] = ..., other: _Optional[int] = ...) -> None: ...
+
+class EventKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []

@@ -1,0 +1,172 @@
+from throng.v1 import agent_pb2 as _agent_pb2
+from throng.v1 import command_pb2 as _command_pb2
+from throng.v1 import error_pb2 as _error_pb2
+from throng.v1 import flock_pb2 as _flock_pb2
+from throng.v1 import frame_pb2 as _frame_pb2
+from throng.v1 import query_pb2 as _query_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class JoinRequest(_message.Message):
+    __slots__ = ["acknowledge", "commands", "open", "queries", "request_id", "view"]
+    ACKNOWLEDGE_FIELD_NUMBER: _ClassVar[int]
+    COMMANDS_FIELD_NUMBER: _ClassVar[int]
+    OPEN_FIELD_NUMBER: _ClassVar[int]
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    acknowledge: int
+    commands: _command_pb2.CommandBatch
+    open: Open
+    queries: _query_pb2.QueryBatch
+    request_id: int
+    view: _frame_pb2.View
+    def __init__(self, request_id: _Optional[int] = ..., acknowledge: _Optional[int] = ..., open: _Optional[_Union[Open, _Mapping]] = ..., commands: _Optional[_Union[_command_pb2.CommandBatch, _Mapping]] = ..., queries: _Optional[_Union[_query_pb2.QueryBatch, _Mapping]] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ...) -> None: ...
+
+class JoinResponse(_message.Message):
+    __slots__ = ["command_result", "error", "frame", "query_result", "request_id", "view_result"]
+    COMMAND_RESULT_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    QUERY_RESULT_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    VIEW_RESULT_FIELD_NUMBER: _ClassVar[int]
+    command_result: _command_pb2.CommandResult
+    error: _error_pb2.Error
+    frame: _frame_pb2.Frame
+    query_result: _query_pb2.QueryBatchResult
+    request_id: int
+    view_result: ViewResult
+    def __init__(self, request_id: _Optional[int] = ..., frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ..., command_result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., query_result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., view_result: _Optional[_Union[ViewResult, _Mapping]] = ...) -> None: ...
+
+class ListAgentsRequest(_message.Message):
+    __slots__ = ["ids", "page_size", "page_token", "world"]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    page_size: int
+    page_token: str
+    world: str
+    def __init__(self, world: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., ids: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class ListAgentsResponse(_message.Message):
+    __slots__ = ["agents", "epoch", "next_page_token", "tick"]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    agents: _containers.RepeatedCompositeFieldContainer[_agent_pb2.Agent]
+    epoch: int
+    next_page_token: str
+    tick: int
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., agents: _Optional[_Iterable[_Union[_agent_pb2.Agent, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ListFlocksRequest(_message.Message):
+    __slots__ = ["page_token", "world"]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    page_token: str
+    world: str
+    def __init__(self, world: _Optional[str] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListFlocksResponse(_message.Message):
+    __slots__ = ["epoch", "flocks", "next_page_token", "tick"]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    FLOCKS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    epoch: int
+    flocks: _containers.RepeatedCompositeFieldContainer[_flock_pb2.Flock]
+    next_page_token: str
+    tick: int
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., flocks: _Optional[_Iterable[_Union[_flock_pb2.Flock, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class Open(_message.Message):
+    __slots__ = ["frame_window", "resume", "view", "world"]
+    FRAME_WINDOW_FIELD_NUMBER: _ClassVar[int]
+    RESUME_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    frame_window: int
+    resume: _frame_pb2.Resume
+    view: _frame_pb2.View
+    world: str
+    def __init__(self, world: _Optional[str] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., resume: _Optional[_Union[_frame_pb2.Resume, _Mapping]] = ..., frame_window: _Optional[int] = ...) -> None: ...
+
+class QueryRequest(_message.Message):
+    __slots__ = ["batch", "world"]
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    batch: _query_pb2.QueryBatch
+    world: str
+    def __init__(self, world: _Optional[str] = ..., batch: _Optional[_Union[_query_pb2.QueryBatch, _Mapping]] = ...) -> None: ...
+
+class QueryResponse(_message.Message):
+    __slots__ = ["result"]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: _query_pb2.QueryBatchResult
+    def __init__(self, result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ...) -> None: ...
+
+class StepRequest(_message.Message):
+    __slots__ = ["expected_tick", "include_hash", "ticks", "world"]
+    EXPECTED_TICK_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_HASH_FIELD_NUMBER: _ClassVar[int]
+    TICKS_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    expected_tick: int
+    include_hash: bool
+    ticks: int
+    world: str
+    def __init__(self, world: _Optional[str] = ..., ticks: _Optional[int] = ..., expected_tick: _Optional[int] = ..., include_hash: bool = ...) -> None: ...
+
+class StepResponse(_message.Message):
+    __slots__ = ["epoch", "hash", "tick"]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    HASH_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    epoch: int
+    hash: str
+    tick: int
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., hash: _Optional[str] = ...) -> None: ...
+
+class SubmitRequest(_message.Message):
+    __slots__ = ["batch", "world"]
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    batch: _command_pb2.CommandBatch
+    world: str
+    def __init__(self, world: _Optional[str] = ..., batch: _Optional[_Union[_command_pb2.CommandBatch, _Mapping]] = ...) -> None: ...
+
+class SubmitResponse(_message.Message):
+    __slots__ = ["result"]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: _command_pb2.CommandResult
+    def __init__(self, result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ...) -> None: ...
+
+class ViewResult(_message.Message):
+    __slots__ = ["sequence"]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    sequence: int
+    def __init__(self, sequence: _Optional[int] = ...) -> None: ...
+
+class WatchRequest(_message.Message):
+    __slots__ = ["resume", "view", "world"]
+    RESUME_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    resume: _frame_pb2.Resume
+    view: _frame_pb2.View
+    world: str
+    def __init__(self, world: _Optional[str] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., resume: _Optional[_Union[_frame_pb2.Resume, _Mapping]] = ...) -> None: ...
+
+class WatchResponse(_message.Message):
+    __slots__ = ["frame"]
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    frame: _frame_pb2.Frame
+    def __init__(self, frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ...) -> None: ...
