@@ -1,0 +1,252 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { create } from "@bufbuild/protobuf";
+import { type Commands, commandBatch, type Queries, queryBatch } from "./batches.js";
+import { FrameAssembler } from "./chunks.js";
+import { Condition } from "./condition.js";
+import type { Connection } from "./connection.js";
+import { codeNumbered, type ErrorCode, ThrongError } from "./error.js";
+import * as v1 from "./gen/index.js";
+import { Outbox } from "./outbox.js";
+import { build, type Plain } from "./plain.js";
+
+export interface SessionOptions {
+  /** How long to keep trying after a break. Default 30 s. With 0, a break ends the session. */
+  reconnectForMs?: number;
+  /**
+   * If the events since the last frame are gone, or the world has a new epoch, go on from the
+   * newest state and do not fail. Default false.
+   */
+  startAfresh?: boolean;
+}
+
+/** What gRPC makes of a broken connection, a proxy's reset and a server that is restarting. */
+const breaks: ErrorCode[] = ["UNAVAILABLE", "CANCELLED", "INTERNAL", "UNKNOWN"];
+const gaps: ErrorCode[] = ["OUT_OF_RANGE", "FAILED_PRECONDITION"];
+
+const firstPauseMs = 50;
+const longestPauseMs = 1000;
+
+/**
+ * A two-way stream to one world, shaped for a game loop: send input without waiting, and take the
+ * next frame when ready. A loop that falls behind skips states and loses no event.
+ *
+ * When the connection breaks, it connects again, resumes after its last frame and resends what was
+ * not answered. Each batch still applies once, and `Frame.sequence` counts on.
+ *
+ * Requests reach the world in the order of the calls. An answer that nobody awaits is dropped, and
+ * is never an unhandled rejection.
+ */
+export class Session implements AsyncIterable<v1.Frame>, Disposable {
+  readonly #connection: Connection;
+  readonly #open: v1.Open; // What the next stream would open with.
+  readonly #options: SessionOptions;
+  readonly #outbox = new Outbox();
+  readonly #changed = new Condition();
+  readonly #ending = new AbortController();
+  readonly #ended = this.#ending.signal;
+  readonly #frames: v1.Frame[] = [];
+  #received = 0n;
+  #taken = 0n;
+  #outage: { since: number; pauseMs: number } | undefined;
+  #reconnects = 0;
+  #closed = false;
+
+  private constructor(connection: Connection, open: v1.Open, options: SessionOptions) {
+    this.#connection = connection;
+    this.#open = open;
+    this.#options = options;
+  }
+
+  /** Use `Client.join`. */
+  static async open(
+    connection: Connection,
+    open: v1.Open,
+    options: SessionOptions,
+    live: Set<Session>,
+  ): Promise<Session> {
+    if (open.frameWindow < 1) throw new TypeError("frameWindow must be at least 1");
+    const session = new Session(connection, open, options);
+    live.add(session);
+    session.#ended.addEventListener("abort", () => live.delete(session));
+    session.#run().catch((reason) => session.#end(reason));
+
+    const giveUp = () => session.#end(new ThrongError("DEADLINE_EXCEEDED", "no frame came"));
+    const timer = setTimeout(giveUp, connection.timeoutMs);
+    while (!session.#received && !session.#ended.aborted) await session.#changed.changed();
+    clearTimeout(timer);
+    if (!session.#received) throw session.#ended.reason;
+    return session;
+  }
+
+  /** Applies the commands together, and once. */
+  submit(commands: Commands): Promise<v1.CommandResult> {
+    return this.#ask({ commands: commandBatch(commands) });
+  }
+
+  /** Answers the queries on one state. */
+  query(queries: Queries): Promise<v1.QueryBatchResult> {
+    return this.#ask({ queries: queryBatch(queries) });
+  }
+
+  /** If the server refuses the view, the old one stays. */
+  setView(view: Plain<v1.View>): Promise<v1.ViewResult> {
+    return this.#ask({ view });
+  }
+
+  /** The next whole frame. Throws why the session ended. Aborting `signal` loses no frame. */
+  async nextFrame(signal?: AbortSignal): Promise<v1.Frame> {
+    for (;;) {
+      const frame = this.#frames.shift();
+      if (frame) {
+        this.#taken++;
+        this.#changed.notify();
+        return frame;
+      }
+      this.#ended.throwIfAborted();
+      signal?.throwIfAborted();
+      await this.#changed.changed(signal);
+    }
+  }
+
+  /** How often it has got its stream back. */
+  get reconnects(): number {
+    return this.#reconnects;
+  }
+
+  /** Ends the stream. What is unanswered fails with CANCELLED, and may or may not apply. */
+  close(): void {
+    this.#closed = true;
+    this.#frames.length = 0;
+    this.#end(new ThrongError("CANCELLED", "the session was closed"));
+  }
+
+  /** Frames until the session is closed. Any other end throws. Leaving the loop keeps it open. */
+  async *[Symbol.asyncIterator](): AsyncGenerator<v1.Frame, void> {
+    try {
+      for (;;) yield await this.nextFrame();
+    } catch (error) {
+      if (!this.#closed) throw error;
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  #ask<Result>(plain: Plain<v1.JoinRequest>): Promise<Result> {
+    const request = build(v1.JoinRequestSchema, plain);
+    const answer = new Promise<Result>((resolve, reject) => {
+      this.#outbox.add({ request, resolve, reject });
+    });
+    answer.catch(() => {});
+    if (this.#ended.aborted) this.#outbox.failAll(this.#ended.reason);
+    this.#changed.notify();
+    return answer;
+  }
+
+  #end(reason: unknown): void {
+    this.#ending.abort(reason);
+    this.#outbox.failAll(this.#ended.reason);
+    this.#changed.notify();
+  }
+
+  async #run(): Promise<never> {
+    for (;;) {
+      const token = await this.#connection.token();
+      const error = await this.#stream(token);
+      const newToken =
+        error.code === "UNAUTHENTICATED" && (await this.#connection.token()) !== token;
+      await delay(this.#pauseAfter(error, newToken), undefined, { signal: this.#ended });
+    }
+  }
+
+  /** Reads one stream to its end, and returns the reason for that. */
+  async #stream(token: string | undefined): Promise<ThrongError> {
+    const framesBefore = this.#received;
+    const assembler = new FrameAssembler();
+    const over = new AbortController();
+    this.#outbox.rewind();
+    const responses = this.#connection.stream(
+      v1.SimulationService.method.join,
+      this.#requests(framesBefore, over.signal),
+      { world: this.#open.world, token, signal: this.#ended },
+    );
+    try {
+      for await (const response of responses) {
+        if (this.#ended.aborted) break;
+        if (response.kind.case === "frame") {
+          const frame = assembler.add(response.kind.value);
+          if (frame) this.#onFrame(frame);
+        } else {
+          this.#onAnswer(response, framesBefore);
+        }
+        this.#changed.notify();
+      }
+      return new ThrongError("UNAVAILABLE", "the server ended the stream");
+    } catch (error) {
+      if (error instanceof ThrongError) return error;
+      throw error;
+    } finally {
+      over.abort();
+    }
+  }
+
+  /** An acknowledgement rides on a request, and goes alone when half the window is used up. */
+  async *#requests(framesBefore: bigint, over: AbortSignal): AsyncGenerator<v1.JoinRequest> {
+    yield create(v1.JoinRequestSchema, { kind: { case: "open", value: this.#open } });
+    let acknowledged = framesBefore;
+    while (!over.aborted) {
+      const owed = this.#taken > acknowledged ? this.#taken - acknowledged : 0n;
+      const request = this.#outbox.next();
+      if (request || 2n * owed >= this.#open.frameWindow) {
+        acknowledged += owed;
+        const acknowledge = owed ? acknowledged - framesBefore : 0n;
+        yield { ...(request ?? create(v1.JoinRequestSchema)), acknowledge };
+      } else {
+        await this.#changed.changed(over);
+      }
+    }
+  }
+
+  #onFrame(frame: v1.Frame): void {
+    if (this.#outage && this.#received) this.#reconnects++;
+    this.#outage = undefined;
+    frame.sequence = ++this.#received;
+    this.#open.resume = create(v1.ResumeSchema, { epoch: frame.epoch, afterTick: frame.tick });
+    this.#frames.push(frame);
+  }
+
+  #onAnswer({ requestId, kind }: v1.JoinResponse, framesBefore: bigint): void {
+    if (kind.case === "error") {
+      const error = new ThrongError(codeNumbered(kind.value.code), kind.value.message);
+      // After UNAVAILABLE the stream is about to end, and the next one asks again.
+      if (error.code !== "UNAVAILABLE") this.#outbox.take(requestId)?.reject(error);
+    } else if (kind.case) {
+      const asked = this.#outbox.take(requestId);
+      if (kind.case === "viewResult" && asked?.request.kind.case === "view") {
+        this.#open.view = asked.request.kind.value;
+        kind.value.sequence += framesBefore;
+      }
+      asked?.resolve(kind.value);
+    }
+  }
+
+  /** How long to wait before the next stream. Throws `error` if there is to be none. */
+  #pauseAfter(error: ThrongError, newToken: boolean): number {
+    const { reconnectForMs = 30_000, startAfresh = false } = this.#options;
+    if (gaps.includes(error.code) && startAfresh && this.#open.resume) {
+      this.#open.resume = undefined;
+      return 0;
+    }
+    if (!this.#outage) {
+      this.#outage = { since: performance.now(), pauseMs: firstPauseMs };
+      if (newToken) return 0;
+    }
+    const curable = this.#received > 0n && (breaks.includes(error.code) || newToken);
+    if (!curable || performance.now() - this.#outage.since >= reconnectForMs) throw error;
+    const { pauseMs } = this.#outage;
+    this.#outage.pauseMs = Math.min(2 * pauseMs, longestPauseMs);
+    // At a random time, or all the clients of a server that restarts would come back at once.
+    return Math.random() * pauseMs;
+  }
+}
