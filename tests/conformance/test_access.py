@@ -1,0 +1,120 @@
+"""TLS and tokens, against a server that demands them."""
+
+import secrets
+
+import pytest
+
+from driver import COMMANDS, ClientError
+from programs import BIN, run
+from scenes import MANUAL, batch, spawn
+
+
+@pytest.fixture(params=[name for name in COMMANDS if name != "cpp"])
+def language(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def keys(tmp_path_factory):
+    """A folder with a CA, what it has signed, a CA that has signed nothing, and a token secret."""
+    folder = tmp_path_factory.mktemp("keys")
+
+    def issue(name, *flags):
+        run(
+            *["openssl", "req", "-x509", "-days", 1, "-nodes", "-subj", f"/CN={name}"],
+            *["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"],
+            *["-keyout", f"{name}.key", "-out", f"{name}.pem", *flags],
+            cwd=folder,
+        )
+
+    signed = ["-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
+    issue("ca")
+    issue("stranger")
+    issue("server", *signed, "-addext", "subjectAltName=IP:127.0.0.1")
+    issue("client", *signed)
+    (folder / "secret").write_text(secrets.token_hex(32))
+    return folder
+
+
+def tls_flags(keys):
+    return ["--tls-cert", keys / "server.pem", "--tls-key", keys / "server.key"]
+
+
+def token(keys, role="admin", *flags):
+    return run(
+        BIN / "throngctl", "token", "--token-secret-file", keys / "secret", "--role", role, *flags
+    )
+
+
+class TestTls:
+    def test_a_session_runs_over_tls_with_a_token(self, driver, serve, keys):
+        server = serve(*tls_flags(keys), "--token-secret-file", keys / "secret")
+        driver.connect(server.address, ca=(keys / "ca.pem").read_bytes(), token=token(keys))
+        driver.load_scenario(world="w", part={"world": MANUAL})
+        driver.join(world="w")
+        driver.ask(commands=batch(spawn(1)))
+        tick = driver.step(world="w", ticks=1).tick
+        assert driver.frames_to(tick)[-1].mirror.agents.ids == [1]
+
+    def test_a_server_that_another_ca_signed_is_not_trusted(self, driver, serve, keys):
+        driver.connect(serve(*tls_flags(keys)).address, ca=(keys / "stranger.pem").read_bytes())
+        with pytest.raises(ClientError, match=r"(?i)^UNAVAILABLE: .*(certificate|handshake)"):
+            driver.get_server_info()
+
+    def test_mutual_tls_needs_the_client_certificate(self, driver, serve, keys):
+        server = serve(*tls_flags(keys), "--tls-client-ca", keys / "ca.pem")
+        ca, cert, key = ((keys / f).read_bytes() for f in ["ca.pem", "client.pem", "client.key"])
+        driver.connect(server.address, ca=ca, cert=cert, key=key)
+        assert driver.list_worlds() == []
+        driver.connect(server.address, ca=ca)
+        with pytest.raises(ClientError, match=r"^UNAVAILABLE"):
+            driver.list_worlds()
+
+
+class TestTokens:
+    @pytest.fixture
+    def server(self, serve, keys, driver):
+        server = serve("--token-secret-file", keys / "secret")
+        driver.connect(server.address, token=token(keys))
+        driver.create_world(world="w", config=MANUAL)
+        return server
+
+    @pytest.fixture
+    def token_file(self, tmp_path):
+        return tmp_path / "token"
+
+    @pytest.mark.parametrize("bad", ["", "not.a.jwt", "twö words"])
+    def test_a_missing_or_bad_token_is_unauthenticated(self, driver, server, bad):
+        driver.connect(server.address, token=bad)
+        for call in driver.get_world, driver.load_scenario, driver.watch, driver.join:
+            with pytest.raises(ClientError, match=r"^UNAUTHENTICATED: .*token"):
+                call(world="w")
+
+    def test_a_viewer_may_look_and_not_touch(self, driver, server, keys):
+        driver.connect(server.address, token=token(keys, "viewer"))
+        driver.join(world="w")
+        assert driver.next_frame().frame.first
+        with pytest.raises(ClientError, match=r"^PERMISSION_DENIED"):
+            driver.ask(commands=batch(spawn(1)))
+        with pytest.raises(ClientError, match=r"^PERMISSION_DENIED"):
+            driver.delete_world(world="w")
+
+    def test_a_session_goes_on_with_a_new_token_when_its_own_expires(
+        self, driver, server, keys, token_file
+    ):
+        token_file.write_text(token(keys, "admin", "--seconds", 3))
+        driver.connect(server.address, token_file=token_file)
+        driver.join(world="w", reconnect_ms=0)
+        driver.next_frame()
+        token_file.write_text(token(keys))
+        frame, _, reconnects = driver.next_frame()
+        assert (frame.sequence, reconnects) == (2, 1)
+        assert not driver.ask(commands=batch(spawn(1))).duplicate
+
+    def test_a_session_ends_when_its_only_token_expires(self, driver, server, keys, token_file):
+        token_file.write_text(token(keys, "admin", "--seconds", 2))
+        driver.connect(server.address, token_file=token_file)
+        driver.join(world="w")
+        driver.next_frame()
+        with pytest.raises(ClientError, match=r"^UNAUTHENTICATED: .*expired"):
+            driver.next_frame()

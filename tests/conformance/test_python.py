@@ -1,0 +1,100 @@
+"""What the Python clients promise beyond the list, against a real server."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
+
+from throng import Client, ThrongError, aio, v1
+
+from scenes import MANUAL, spawn
+
+
+@pytest.fixture(autouse=True)
+def _world(direct):
+    direct.create_world("w", MANUAL)
+
+
+def test_the_first_call_after_an_outage_gets_through(relay):
+    with Client(relay.address) as client:
+        relay.go_down()
+        with pytest.raises(ThrongError, match="UNAVAILABLE"):
+            client.get_world("w")
+        relay.come_up()
+        assert client.get_world("w").name == "w"
+
+
+def test_a_call_that_is_not_answered_times_out(relay):
+    with Client(relay.address, timeout=1) as client:
+        client.get_world("w")
+        relay.freeze()
+        for call in client.get_world, client.join:
+            with pytest.raises(ThrongError) as raised:
+                call("w")
+            assert raised.value.code == grpc.StatusCode.DEADLINE_EXCEEDED
+
+
+def test_any_unary_rpc_can_be_called(direct):
+    page = direct.call(v1.ListWorldsRequest(page_size=1), v1.ListWorldsResponse)
+    assert [world.name for world in page.worlds] == ["w"]
+
+
+def test_no_ids_means_no_agents(direct):
+    direct.submit("w", [spawn(1)])
+    direct.step("w")
+    assert (len(direct.list_agents("w")), direct.list_agents("w", [])) == (1, [])
+
+
+def test_many_threads_share_a_session(direct):
+    with direct.join("w") as session, ThreadPoolExecutor(8) as pool:
+        answers = pool.map(lambda n: session.submit([spawn(n, 2 * n)]), range(1, 1001))
+        assert not any(answer.result().duplicate for answer in list(answers))
+    direct.step("w")
+    assert direct.get_world("w").agent_count == 1000
+
+
+def test_closing_the_client_ends_a_loop_over_its_session_and_the_sessions_thread(server):
+    client = Client(server.address)
+    before = set(threading.enumerate())
+    session = client.join("w")
+    (thread,) = (t for t in set(threading.enumerate()) - before if t.name == "throng-session")
+    assert session.next_frame().first
+    assert session.next_frame(timeout=0) is None
+    with ThreadPoolExecutor(1) as pool:
+        frames = pool.submit(list, session)
+        client.close()
+        assert frames.result() == []
+    thread.join(timeout=60)
+    assert not thread.is_alive()
+
+
+def test_a_token_function_that_fails_fails_the_join(server):
+    def token():
+        raise LookupError("the vault is sealed")
+
+    with Client(server.address, token=token) as client, pytest.raises(LookupError, match="sealed"):
+        client.join("w")
+
+
+def test_cancelling_an_await_loses_no_frame_and_recalls_no_batch(server):
+    async def token():
+        return ""
+
+    async def play():
+        async with aio.Client(server.address, token=token) as client:
+            session = await client.join("w")
+            await session.next_frame()
+            session.submit([spawn(1)]).cancel()
+            with pytest.raises(asyncio.TimeoutError):
+                await asyncio.wait_for(session.next_frame(), 0.01)
+            await session.submit([spawn(2, 5)])
+            await client.step("w")
+            seen = []
+            async for frame in session:
+                seen += frame.agents.ids
+                await session.close()
+        return seen, len(asyncio.all_tasks())
+
+    assert asyncio.run(play()) == ([1, 2], 1)
