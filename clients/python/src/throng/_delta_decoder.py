@@ -6,7 +6,8 @@ import grpc
 import numpy as np
 
 from throng import v1
-from throng.columns import Array, Columns
+from throng._packed import Array, unpack
+from throng.columns import Columns
 from throng.errors import ThrongError
 
 # For each field of AgentDeltas: its two columns, and the field of Delta that scales it.
@@ -72,8 +73,8 @@ class DeltaDecoder:
 
 def _add(message: v1.Steps, steps: Array) -> bool:
     """False if the runs do not fit the agents."""
-    runs = np.fromiter(message.runs, np.int64, len(message.runs))
-    changes = np.fromiter(message.changes, np.int64, len(message.changes))
+    fields = unpack(message)
+    runs, changes = (fields.get(name, np.empty(0, np.int64)) for name in ("runs", "changes"))
     if runs.sum() > len(steps) or 2 * runs[1::2].sum() != len(changes):
         return False
     changed = np.flatnonzero(np.repeat(np.arange(len(runs)) % 2, runs))

@@ -1,28 +1,14 @@
 """A frame's agents as NumPy arrays."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from google.protobuf.descriptor import FieldDescriptor
-from numpy.typing import NDArray
 
 from throng import v1
+from throng._packed import DTYPES, Array, unpack
 
-Array = NDArray[Any]
-
-_SCALARS = {
-    FieldDescriptor.CPPTYPE_BOOL: np.bool_,
-    FieldDescriptor.CPPTYPE_DOUBLE: np.float64,
-    FieldDescriptor.CPPTYPE_ENUM: np.int32,
-    FieldDescriptor.CPPTYPE_FLOAT: np.float32,
-    FieldDescriptor.CPPTYPE_INT32: np.int32,
-    FieldDescriptor.CPPTYPE_INT64: np.int64,
-    FieldDescriptor.CPPTYPE_UINT32: np.uint32,
-    FieldDescriptor.CPPTYPE_UINT64: np.uint64,
-}
 # By reflection, so that a new column needs no code here.
-_DTYPES = {field.name: _SCALARS[field.cpp_type] for field in v1.AgentColumns.DESCRIPTOR.fields}
+_DTYPES = {field.name: DTYPES[field.type] for field in v1.AgentColumns.DESCRIPTOR.fields}
 
 
 class Columns:
@@ -40,12 +26,7 @@ class Columns:
     @classmethod
     def of(cls, agents: v1.AgentColumns) -> "Columns":
         """From a full frame's `agents`. Delta frames need a `Mirror`."""
-        return cls(
-            {
-                field.name: np.fromiter(values, _DTYPES[field.name], len(values))
-                for field, values in agents.ListFields()
-            }
-        )
+        return cls(unpack(agents))
 
     def find(self, agent: int) -> int | None:
         """An agent's index in the arrays, or None if it is not in view."""
