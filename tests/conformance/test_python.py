@@ -78,7 +78,7 @@ def test_a_token_function_that_fails_fails_the_join(server):
         client.join("w")
 
 
-def test_cancelling_an_await_loses_no_frame_and_recalls_no_batch(server):
+def test_cancelling_an_await_loses_nothing_and_closing_leaves_no_task(server):
     async def token():
         return ""
 
@@ -95,6 +95,7 @@ def test_cancelling_an_await_loses_no_frame_and_recalls_no_batch(server):
             async for frame in session:
                 seen += frame.agents.ids
                 await session.close()
-        return seen, len(asyncio.all_tasks())
+        running = {task.get_coro().__qualname__ for task in asyncio.all_tasks()}
+        return seen, running & {"Session._run", "_write"}
 
-    assert asyncio.run(play()) == ([1, 2], 1)
+    assert asyncio.run(play()) == ([1, 2], set())

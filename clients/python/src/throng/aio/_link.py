@@ -48,6 +48,7 @@ class Link:
         finally:
             writer.cancel()
             call.cancel()
+            await asyncio.wait([writer])
 
     async def run(self, plan: Plan[T]) -> T:
         try:
