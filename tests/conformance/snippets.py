@@ -7,11 +7,14 @@ from programs import ROOT
 _DEFAULT = "127.0.0.1:50051"
 
 
-def snippets(language: str, address: str) -> list[str]:
-    """Those that call a server, in order, and aimed at `address` in place of the default one."""
+def blocks(language: str) -> list[str]:
     page = (ROOT / "docs/clients.md").read_text()
-    found = re.findall(f"^```{language}\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    return [code.replace(_DEFAULT, address) for code in found if _DEFAULT in code]
+    return re.findall(f"^```{language}\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+
+
+def snippets(language: str, address: str) -> list[str]:
+    """The blocks that call a server, in order, aimed at `address` in place of the default one."""
+    return [code.replace(_DEFAULT, address) for code in blocks(language) if _DEFAULT in code]
 
 
 def arrival(output: str) -> list[float]:

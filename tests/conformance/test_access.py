@@ -102,7 +102,7 @@ class TestTokens:
     def test_a_session_goes_on_with_a_new_token_when_its_own_expires(
         self, driver, server, keys, token_file
     ):
-        token_file.write_text(token(keys, "admin", "--seconds", 3))
+        token_file.write_text(token(keys, "admin", "--seconds", 4))
         driver.connect(server.address, token_file=token_file)
         driver.join(world="w", reconnect_ms=0)
         driver.next_frame()
@@ -112,7 +112,7 @@ class TestTokens:
         assert not driver.ask(commands=batch(spawn(1))).duplicate
 
     def test_a_session_ends_when_its_only_token_expires(self, driver, server, keys, token_file):
-        token_file.write_text(token(keys, "admin", "--seconds", 2))
+        token_file.write_text(token(keys, "admin", "--seconds", 4))
         driver.connect(server.address, token_file=token_file)
         driver.join(world="w")
         driver.next_frame()

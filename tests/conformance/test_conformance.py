@@ -106,22 +106,24 @@ class TestCalls:
                 getattr(driver, name)(world="arena")
 
 
+@pytest.fixture(scope="module")
+def scenario():
+    """Over 1 MiB, and so is its script's one entry."""
+    route = {"position": {"x": 1}, "speed": 1, "waypoints": [{"x": 1, "y": 1}] * 256}
+    orders = [{"update": {"id": n, "destination": route}} for n in range(1, 400)]
+    return v1.Scenario(
+        world={**MANUAL, "diagnostics": True},
+        agents=crowd(15_000),
+        script=[{"tick": 0, "commands": orders}],
+    )
+
+
 class TestSize:
     """The server takes no message over 4 MiB by default. Here it takes none over 1 MiB."""
 
     @pytest.fixture
     def server(self, serve):
         return serve("--max-message-bytes", 1 << 20)
-
-    @pytest.fixture(scope="class")
-    def scenario(self):
-        route = {"position": {"x": 1}, "speed": 1, "waypoints": [{"x": 1, "y": 1}] * 256}
-        orders = [{"update": {"id": n, "destination": route}} for n in range(1, 400)]
-        return v1.Scenario(
-            world={**MANUAL, "diagnostics": True},
-            agents=crowd(15_000),
-            script=[{"tick": 0, "commands": orders}],
-        )
 
     def test_a_scenario_and_its_snapshot_travel_in_parts(self, client, direct, scenario):
         assert client.load_scenario(world="a", part=scenario).world.agent_count == 15_000

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from programs import ROOT, run
-from snippets import arrival, snippets
+from snippets import arrival, blocks, snippets
 
 
 def built(pattern):
@@ -16,11 +16,15 @@ def built(pattern):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_python_installs(server, tmp_path, source):
     """The git URL gives what is committed."""
-    url = f"git+{ROOT.as_uri()}#subdirectory=clients/python"
-    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", tmp_path)
+    run(sys.executable, "-m", "venv", "--system-site-packages", tmp_path)
     python = tmp_path / "bin/python"
-    install = [python, "-m", "pip", "install", "--no-index", "--no-build-isolation"]
-    run(*install, built("*.whl") if source == "wheel" else url, cwd=tmp_path)
+    # The dependencies and setuptools are Debian's. To pip, this 0 turns build isolation off.
+    offline = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+    if source == "wheel":
+        run(python, "-m", "pip", "install", built("*.whl"), env=offline)
+    else:
+        (command,) = (code for code in blocks("sh") if code.startswith("pip install"))
+        run("bash", "-ec", f". {tmp_path}/bin/activate; {command}", env=offline, cwd=ROOT)
 
     code = snippets("python", server.address)[0]
     assert arrival(run(python, "-I", "-c", code, cwd=tmp_path)) == pytest.approx([5, 0], abs=0.1)
