@@ -91,7 +91,7 @@ class TestTokens:
                 call(world="w")
 
     def test_a_viewer_may_look_and_not_touch(self, driver, server, keys):
-        driver.connect(server.address, token=token(keys, "viewer"))
+        driver.connect(server.address, token=token(keys, "viewer", "--worlds", "w"))
         driver.join(world="w")
         assert driver.next_frame().frame.first
         with pytest.raises(ClientError, match=r"^PERMISSION_DENIED"):
@@ -107,9 +107,13 @@ class TestTokens:
         driver.join(world="w", reconnect_ms=0)
         driver.next_frame()
         token_file.write_text(token(keys))
-        frame, _, reconnects = driver.next_frame()
-        assert (frame.sequence, reconnects) == (2, 1)
-        assert not driver.ask(commands=batch(spawn(1))).duplicate
+        sent = reconnects = 0
+        while not reconnects:
+            sent += 1
+            driver.ask(commands=batch(spawn(sent, 2 * sent)))
+            seen = driver.frames_to(driver.step(world="w", ticks=1).tick)
+            _, mirror, reconnects = seen[-1]
+        assert len(mirror.agents.ids) == sent
 
     def test_a_session_ends_when_its_only_token_expires(self, driver, server, keys, token_file):
         token_file.write_text(token(keys, "admin", "--seconds", 4))
