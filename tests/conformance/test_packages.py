@@ -1,0 +1,45 @@
+"""Installs each package outside the checkout, and runs the docs' first program on it."""
+
+import sys
+
+import pytest
+
+from programs import ROOT, run
+from snippets import arrival, blocks, snippets
+
+
+def built(pattern):
+    (package,) = (ROOT / "build/packages").glob(pattern)
+    return package
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_python_installs(server, tmp_path, source):
+    """The git URL gives what is committed."""
+    run(sys.executable, "-m", "venv", "--system-site-packages", tmp_path)
+    python = tmp_path / "bin/python"
+    # The dependencies and setuptools are Debian's. To pip, this 0 turns build isolation off.
+    offline = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+    if source == "wheel":
+        run(python, "-m", "pip", "install", built("*.whl"), env=offline)
+    else:
+        (command,) = (code for code in blocks("sh") if code.startswith("pip install"))
+        run("bash", "-ec", f". {tmp_path}/bin/activate; {command}", env=offline, cwd=ROOT)
+
+    code = snippets("python", server.address)[0]
+    assert arrival(run(python, "-I", "-c", code, cwd=tmp_path)) == pytest.approx([5, 0], abs=0.1)
+    (package,) = tmp_path.glob("lib/*/site-packages/throng")
+    assert (package / "py.typed").exists()
+    assert (package / "v1/agent_pb2.pyi").exists()
+
+
+def test_typescript_installs_with_its_types(server, tmp_path):
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    run("npm", "install", "--no-audit", "--no-fund", built("*.tgz"), cwd=tmp_path)
+    (code,) = snippets("ts", server.address)
+    (tmp_path / "main.ts").write_text(code)
+
+    tools = ROOT / "clients/typescript/node_modules"
+    flags = ["--strict", "--module", "nodenext", "--typeRoots", tools / "@types", "--types", "node"]
+    run(tools / ".bin/tsc", *flags, "main.ts", cwd=tmp_path)
+    assert arrival(run("node", "main.js", cwd=tmp_path)) == pytest.approx([5, 0], abs=0.1)
