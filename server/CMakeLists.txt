@@ -22,6 +22,7 @@ add_library(throng_host
   storage/database.cc
   storage/journal.cc
   storage/playback.cc
+  storage/side_file.cc
   storage/store.cc
   storage/world_file.cc
   stream/agent_encoder.cc

@@ -59,6 +59,7 @@ if(THRONG_BUILD_SERVER)
     support/relay.cc)
   target_compile_definitions(rpc_test PRIVATE THRONG_BIN_DIR="$<TARGET_FILE_DIR:throng>")
   add_dependencies(rpc_test throng throngctl)
+  add_subdirectory(conformance)
   add_subdirectory(fuzz)
 endif()
 

@@ -132,9 +132,10 @@ class Program {
     CLI::App& command =
         Add("move", "Take a running world to another server; run it again if it is interrupted",
             [&](auto& source) {
-              if (forget_) return ForgetMove(source, world_);
               const client::Client destination(
                   destination_, ClientOptionsFor(access_).value_or(client::ClientOptions()));
+              if (forget_) return ForgetMove(source, destination, world_);
+              if (force_start_) return ForceStart(source, destination, world_);
               if (cancel_) return CancelMove(source, destination, world_);
               return MoveWorld(source, destination, world_,
                                std::chrono::milliseconds(std::lround(1000 * linger_seconds_)));
@@ -148,10 +149,16 @@ class Program {
         ->check(InRange(0, 3600));
     CLI::Option* cancel =
         command.add_flag("--cancel", cancel_, "Let an interrupted move's world go on where it was");
+    CLI::Option* forget =
+        command
+            .add_flag("--forget", forget_,
+                      "Drop what the old server still has of a world that has left it")
+            ->excludes(cancel);
     command
-        .add_flag("--forget", forget_,
-                  "Drop what the old server still has of a world that has left it")
-        ->excludes(cancel);
+        .add_flag(
+            "--force-start", force_start_,
+            "Start the new server's copy, since the old server and its disk are lost for good")
+        ->excludes(cancel, forget);
   }
 
   void AddRoute() {
@@ -352,6 +359,7 @@ class Program {
   double linger_seconds_ = 2;
   bool cancel_ = false;
   bool forget_ = false;
+  bool force_start_ = false;
   TokenOptions token_;
   RouteOptions route_;
   CreateOptions create_;

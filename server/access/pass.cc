@@ -95,11 +95,12 @@ Pass Pass::ForEverything() {
 
 Pass::Pass(proto::Claims claims)
     : claims_(std::make_shared<const proto::Claims>(std::move(claims))) {
-  if (!is_player()) return;
-  const std::string name = claims_->subject.empty()
-                               ? absl::StrCat(claims_->worlds[0], "/", claims_->agents[0].first)
-                               : claims_->subject;
-  player_ = HashText(XXH3_64bits(name.data(), name.size()));
+  if (!is_guest()) return;
+  const std::string& subject = claims_->subject;
+  const std::string name = absl::StrCat(
+      proto::NameOf(claims_->role), "/", subject.empty() ? claims_->worlds[0] : "", "/",
+      subject.empty() && is_player() ? absl::StrCat(claims_->agents[0].first) : subject);
+  guest_ = HashText(XXH3_64bits(name.data(), name.size()));
 }
 
 absl::Status Pass::Denied(absl::string_view what) const {
@@ -193,7 +194,7 @@ absl::Status Pass::Allow(v1::CommandBatch& batch) const {
     return Denied(absl::StrFormat("use a client_id of more than %d bytes", kLongestPlayerClientId));
   }
   if (!batch.client_id().empty())
-    batch.set_client_id(absl::StrCat(std::string(kPlayerPrefix), player_, "/", batch.client_id()));
+    batch.set_client_id(absl::StrCat(std::string(kPlayerPrefix), guest_, "/", batch.client_id()));
   batch.DiscardUnknownFields();
   return absl::OkStatus();
 }

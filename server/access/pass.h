@@ -19,8 +19,10 @@ class Pass {
   explicit Pass(proto::Claims claims);
 
   bool is_player() const { return claims_->role == proto::Role::kPlayer; }
-  // The same for all tokens of one player.
-  const std::string& player() const { return player_; }
+  // A player or a viewer, who is not trusted with the server's resources.
+  bool is_guest() const { return is_player() || claims_->role == proto::Role::kViewer; }
+  // The same for all tokens of one guest, and empty for anyone else.
+  const std::string& guest() const { return guest_; }
   const proto::Claims& claims() const { return *claims_; }
 
   bool Covers(const std::string& world) const;
@@ -41,7 +43,7 @@ class Pass {
   absl::Status AllowPlayer(const v1::Command& command) const;
 
   std::shared_ptr<const proto::Claims> claims_;
-  std::string player_;
+  std::string guest_;
 };
 
 }  // namespace throng::server

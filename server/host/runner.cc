@@ -105,7 +105,7 @@ void Runner::FlushReplies() {
   });
 }
 
-void Runner::Submit(Batch batch, Reply<v1::CommandResult> reply) {
+void Runner::Submit(Batch batch, Reply<v1::CommandResult> reply, const std::string& player) {
   if (absl::Status status = CheckBatch(*batch, limits_); !status.ok())
     return reply(std::move(status));
   const size_t count = CommandCount(batch->commands());
@@ -115,10 +115,12 @@ void Runner::Submit(Batch batch, Reply<v1::CommandResult> reply) {
     commands_in_inbox_ -= count;
     return reply(std::move(room));
   }
-  Enqueue([this, count, batch = std::move(batch),
+  Enqueue([this, count, player, batch = std::move(batch),
            reply = std::move(reply)](const absl::Status& status) {
     commands_in_inbox_ -= count;
-    status.ok() ? Accept(batch, reply) : reply(status);
+    if (!status.ok()) return reply(status);
+    const absl::Status allowed = Charge(player, *batch);
+    allowed.ok() ? Accept(batch, reply) : Answer(reply, allowed);
   });
 }
 
@@ -189,6 +191,22 @@ void Runner::Loop() {
   }
 }
 
+// Players together get half the queue, so that they cannot lock the authority out of a paused
+// world.
+absl::Status Runner::Charge(const std::string& player, const v1::CommandBatch& batch) {
+  if (player.empty() || world_.HasSeen(batch)) return absl::OkStatus();
+  const size_t bytes = player_bytes_[player] + std::max<size_t>(batch.ByteSizeLong(), 16);
+  const size_t commands = player_commands_ + std::max<size_t>(CommandCount(batch.commands()), 1);
+  THRONG_RETURN_IF_ERROR(CheckLimit("the player's bytes in this tick", bytes, "max_guest_bytes",
+                                    limits_.max_guest_bytes));
+  THRONG_RETURN_IF_ERROR(CheckLimit("the players' commands in this tick", commands,
+                                    "half of max_queued_commands",
+                                    limits_.max_queued_commands / 2));
+  player_bytes_[player] = bytes;
+  player_commands_ = commands;
+  return absl::OkStatus();
+}
+
 void Runner::Accept(const Batch& batch, const Reply<v1::CommandResult>& reply) {
   if (journal_ == nullptr && batch->durable()) {
     return Answer(
@@ -234,6 +252,8 @@ void Runner::AdvanceStepOrder() {
 void Runner::Tick(bool on_clock) {
   const Time start = clock_.Now();
   world_.Step();
+  player_bytes_.clear();
+  player_commands_ = 0;
   if (journal_ != nullptr) journal_->Ticked(world_);
   const Time end = clock_.Now();
   const double lost_before = pacer_.lost_seconds();

@@ -37,8 +37,9 @@ class Runner {
          ThreadPool& pool);
   ~Runner();
 
-  // Batches apply in the order of these calls. The checks run on the caller's thread.
-  void Submit(Batch batch, Reply<v1::CommandResult> reply);
+  // Batches apply in the order of these calls. The checks run on the caller's thread. A `player`
+  // has an allowance for each tick.
+  void Submit(Batch batch, Reply<v1::CommandResult> reply, const std::string& player = "");
   void Step(const v1::StepRequest& request, Reply<Published> reply);
   void SetPaused(bool paused, Reply<Published> reply);
   void Save(Reply<Checkpoint> reply);
@@ -79,6 +80,7 @@ class Runner {
   void Enqueue(Job job);
   void Loop();
   bool running() const { return !paused_ && !config_.manual_step(); }
+  absl::Status Charge(const std::string& player, const v1::CommandBatch& batch);
   void Accept(const Batch& batch, const Reply<v1::CommandResult>& reply);
   void AdvanceStepOrder();
   void Tick(bool on_clock);
@@ -110,6 +112,8 @@ class Runner {
   // For the world's thread alone.
   World world_;
   Pacer pacer_;
+  absl::flat_hash_map<std::string, size_t> player_bytes_;  // Since the last tick.
+  size_t player_commands_ = 0;
   std::vector<Waiter> waiters_;
   std::deque<StepOrder> step_orders_;
   std::vector<std::function<void()>> replies_;

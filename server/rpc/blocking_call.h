@@ -29,7 +29,9 @@ class BlockingCall {
     return host_.gate.Close([&] {
       const absl::StatusOr<Pass> pass = host_.gate.Identify(context_);
       THRONG_RETURN_IF_ERROR(pass.status());
+      // Only those who may upload can hold a thread while it waits for the first message.
       Request first;
+      THRONG_RETURN_IF_ERROR(pass->AllowCall(first, nullptr));
       reader.Read(&first);
       THRONG_RETURN_IF_ERROR(host_.gate.Admit(context_, *pass, first));
       THRONG_RETURN_IF_ERROR(check(first));

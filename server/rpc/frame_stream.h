@@ -41,6 +41,10 @@ class FrameStream : public Reactor,
   void OnDone() override {
     place_.reset();
     expiry_.reset();
+    {
+      const std::lock_guard lock(call_mutex_);
+      done_ = true;
+    }
     const auto last_of_grpc = std::move(self_);
   }
 
@@ -66,10 +70,11 @@ class FrameStream : public Reactor,
     return runner.value_or(nullptr);
   }
 
-  void Send(const Response& answer) {
+  // OnAnswerSent gets `weight` back.
+  void Send(const Response& answer, int weight) {
     grpc::ByteBuffer bytes = ToWire(answer);
     const std::lock_guard lock(mutex_);
-    answers_.push_back(std::move(bytes));
+    answers_.emplace_back(std::move(bytes), weight);
     WakeLocked();
   }
 
@@ -77,6 +82,13 @@ class FrameStream : public Reactor,
   void End(const absl::Status& reason) {
     const std::lock_guard lock(mutex_);
     if (!end_) end_ = reason;
+    if (turn_taken_ && !grace_) {
+      // The end waits for the write in progress, which a reader who has stopped never lets finish.
+      grace_.emplace().Set(std::chrono::system_clock::now() + kGrace, Weakly([](FrameStream& self) {
+                             const std::lock_guard alive(self.call_mutex_);
+                             if (!self.done_) self.context_.TryCancel();
+                           }));
+    }
     WakeLocked();
   }
 
@@ -88,7 +100,7 @@ class FrameStream : public Reactor,
   }
 
   // An answer given to Send is on its way.
-  virtual void OnAnswerSent() {}
+  virtual void OnAnswerSent(int /*weight*/) {}
 
   const Pass& pass() const { return *pass_; }
   Host& host() { return host_; }
@@ -96,6 +108,8 @@ class FrameStream : public Reactor,
 
  private:
   using Work = Subscription::Work;
+
+  static constexpr std::chrono::seconds kGrace{10};
 
   absl::Status TakePlace() {
     absl::StatusOr<Pass> identified = host_.gate.Identify(context_);
@@ -107,12 +121,17 @@ class FrameStream : public Reactor,
     const proto::Claims& claims = pass_->claims();
     if (claims.expiry == absl::InfiniteFuture()) return absl::OkStatus();
     expiry_.emplace().Set(absl::ToChronoTime(claims.expiry),
-                          [weak = this->weak_from_this(),
-                           reason = proto::CheckExpiry(claims, claims.expiry)](bool due) {
-                            if (const auto self = weak.lock(); due && self != nullptr)
-                              self->End(reason);
-                          });
+                          Weakly([reason = proto::CheckExpiry(claims, claims.expiry)](
+                                     FrameStream& self) { self.End(reason); }));
     return absl::OkStatus();
+  }
+
+  // For an alarm, which must not keep the stream alive.
+  template <typename Action>
+  std::function<void(bool)> Weakly(Action action) {
+    return [weak = this->weak_from_this(), action](bool due) {
+      if (const auto self = weak.lock(); due && self != nullptr) action(*self);
+    };
   }
 
   absl::StatusOr<std::shared_ptr<Runner>> TrySubscribe(v1::Open& request) {
@@ -158,13 +177,13 @@ class FrameStream : public Reactor,
   void Close() { this->Finish(host_.gate.Close(*end_)); }
 
   void WriteAnswer() {
-    {
-      const std::lock_guard lock(mutex_);
-      outgoing_.Swap(&answers_.front());
-      answers_.pop_front();
-    }
+    std::unique_lock lock(mutex_);
+    outgoing_.Swap(&answers_.front().first);
+    const int weight = answers_.front().second;
+    answers_.pop_front();
+    lock.unlock();
     this->StartWrite(&outgoing_);
-    OnAnswerSent();
+    OnAnswerSent(weight);
   }
 
   void WriteChunk() {
@@ -182,10 +201,14 @@ class FrameStream : public Reactor,
   std::shared_ptr<void> place_;
   std::optional<grpc::Alarm> expiry_;
 
+  std::mutex call_mutex_;
+  bool done_ = false;  // The context has gone.
+
   std::mutex mutex_;
+  std::optional<grpc::Alarm> grace_;
   std::unique_ptr<Subscription> subscription_;  // Set once.
   std::optional<absl::Status> end_;             // Set once.
-  std::deque<grpc::ByteBuffer> answers_;
+  std::deque<std::pair<grpc::ByteBuffer, int>> answers_;
   bool turn_taken_ = false;
   bool answered_last_ = false;
 

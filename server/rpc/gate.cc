@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/time/clock.h"
+#include "rpc/wire.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -46,9 +47,20 @@ absl::Status Gate::Admit(const grpc::ServerContextBase& context, const Pass& pas
 
 absl::Status Gate::Continue(const Pass& pass) {
   THRONG_RETURN_IF_ERROR(proto::CheckExpiry(pass.claims(), absl::Now()));
-  if (!pass.is_player()) return absl::OkStatus();
-  return CheckRate(pass.player(),
-                   {"max_player_requests_per_second", limits_.max_player_requests_per_second});
+  if (!pass.is_guest()) return absl::OkStatus();
+  return CheckRate(
+      pass.guest(),
+      pass.is_player()
+          ? RateLimit("max_player_requests_per_second", limits_.max_player_requests_per_second)
+          : RateLimit("max_requests_per_second", limits_.max_requests_per_second));
+}
+
+absl::Status Gate::Parse(const Pass& pass, const grpc::ByteBuffer& bytes,
+                         google::protobuf::Message& request) const {
+  if (pass.is_guest())
+    THRONG_RETURN_IF_ERROR(CheckLimit("the bytes of the request", bytes.Length(), "max_guest_bytes",
+                                      limits_.max_guest_bytes));
+  return FromWire(bytes, request);
 }
 
 absl::Status Gate::CheckRate(const std::string& who, const RateLimit& limit) {
@@ -65,18 +77,20 @@ absl::StatusOr<std::shared_ptr<void>> Gate::OpenStream(const Pass& pass) {
   const std::lock_guard lock(mutex_);
   THRONG_RETURN_IF_ERROR(
       CheckLimit("the number of streams", open_streams_ + 1, "max_streams", limits_.max_streams));
-  if (pass.is_player()) {
-    uint32_t& own = player_streams_[pass.player()];
-    THRONG_RETURN_IF_ERROR(CheckLimit("the player's streams", own + 1, "max_player_streams",
-                                      limits_.max_player_streams));
+  if (pass.is_guest()) {
+    uint32_t& own = guest_streams_[pass.guest()];
+    THRONG_RETURN_IF_ERROR(pass.is_player()
+                               ? CheckLimit("the player's streams", own + 1, "max_player_streams",
+                                            limits_.max_player_streams)
+                               : CheckLimit("the viewer's streams", own + 1, "max_viewer_streams",
+                                            limits_.max_viewer_streams));
     ++own;
   }
   ++open_streams_;
   return std::shared_ptr<void>(nullptr, [this, pass](void* /*nothing*/) {
     const std::lock_guard closing(mutex_);
     --open_streams_;
-    if (pass.is_player() && --player_streams_[pass.player()] == 0)
-      player_streams_.erase(pass.player());
+    if (pass.is_guest() && --guest_streams_[pass.guest()] == 0) guest_streams_.erase(pass.guest());
   });
 }
 

@@ -10,6 +10,7 @@
 #include "access/pass.h"
 #include "access/rate_limit.h"
 #include "grpcpp/server_context.h"
+#include "grpcpp/support/byte_buffer.h"
 #include "host/meters.h"
 #include "world/limits.h"
 
@@ -47,6 +48,11 @@ class Gate {
     return pass;
   }
 
+  // A message can take forty times its bytes, so a large one is parsed only for those who are
+  // trusted.
+  absl::Status Parse(const Pass& pass, const grpc::ByteBuffer& bytes,
+                     google::protobuf::Message& request) const;
+
   // For each further request of a stream.
   absl::Status Continue(const Pass& pass);
 
@@ -70,10 +76,10 @@ class Gate {
   ServerMeters& meters_;
 
   mutable std::mutex mutex_;
-  absl::flat_hash_map<std::string, RateLimit> rates_;  // By peer and by player.
+  absl::flat_hash_map<std::string, RateLimit> rates_;  // By peer and by guest.
   size_t next_sweep_ = 0;
   uint32_t open_streams_ = 0;
-  absl::flat_hash_map<std::string, uint32_t> player_streams_;
+  absl::flat_hash_map<std::string, uint32_t> guest_streams_;
 };
 
 }  // namespace throng::server

@@ -33,8 +33,11 @@ class JoinStream final
   }
 
  private:
-  // A client that sends and does not read is not listened to beyond this many answers.
+  // A client that sends and does not read is not listened to beyond this weight of answers. One
+  // weighs about as many times 16 kB as it can come to.
   static constexpr int kMostUnanswered = 1024;
+  static constexpr int kQueryWeight = 64;
+  static constexpr int kGuestBatchWeight = 8;
 
   // Up to this size, handing a request to another thread would cost more than handling it.
   static constexpr size_t kSmallRequestBytes = 1024;
@@ -49,7 +52,8 @@ class JoinStream final
 
   void Handle() {
     v1::JoinRequest request;
-    if (const absl::Status status = FromWire(incoming_, request); !status.ok()) return End(status);
+    if (const absl::Status status = host().gate.Parse(pass(), incoming_, request); !status.ok())
+      return End(status);
     if (!std::exchange(opened_, true)) {
       if (!request.has_open())
         return End(absl::InvalidArgumentError("the first request must be an open"));
@@ -62,7 +66,7 @@ class JoinStream final
     ReadIfRoom();
   }
 
-  void OnAnswerSent() override { Count(-1); }
+  void OnAnswerSent(int weight) override { Count(-weight); }
 
   void Count(int change) {
     const std::lock_guard lock(read_mutex_);
@@ -96,10 +100,11 @@ class JoinStream final
       case v1::JoinRequest::kCommands:
         return Submit(*runner, id, Batch(request.release_commands()));
       case v1::JoinRequest::kQueries:
+        Count(kQueryWeight - 1);
         return host().pools.queries.Post(
             [self = Self(), id, runner, batch = std::move(*request.mutable_queries())]() mutable {
               self->Answer(id, Ask(*runner, self->pass(), batch),
-                           &v1::JoinResponse::mutable_query_result);
+                           &v1::JoinResponse::mutable_query_result, kQueryWeight);
             });
       case v1::JoinRequest::kView:
         return SetView(id, request.view());
@@ -116,11 +121,13 @@ class JoinStream final
   // The world's own limit bounds those.
   void Submit(Runner& runner, uint64_t id, const Batch& batch) {
     const bool may_wait = batch->has_tick();
-    if (may_wait) Count(-1);
-    runner.Submit(batch, [self = Self(), id, may_wait](Outcome outcome) {
-      if (may_wait) self->Count(1);
-      self->Answer(id, std::move(outcome), &v1::JoinResponse::mutable_command_result);
-    });
+    const int weight = pass().is_guest() ? kGuestBatchWeight : 1;
+    Count(may_wait ? -1 : weight - 1);
+    const auto reply = [self = Self(), id, may_wait, weight](Outcome outcome) {
+      if (may_wait) self->Count(weight);
+      self->Answer(id, std::move(outcome), &v1::JoinResponse::mutable_command_result, weight);
+    };
+    runner.Submit(batch, reply, pass().guest());
   }
 
   void SetView(uint64_t id, const v1::View& view) {
@@ -130,20 +137,21 @@ class JoinStream final
   }
 
   template <typename T>
-  void Answer(uint64_t id, absl::StatusOr<T> result, T* (v1::JoinResponse::*field)()) {
-    if (!result.ok()) return Refuse(id, result.status());
+  void Answer(uint64_t id, absl::StatusOr<T> result, T* (v1::JoinResponse::*field)(),
+              int weight = 1) {
+    if (!result.ok()) return Refuse(id, result.status(), weight);
     v1::JoinResponse response;
     response.set_request_id(id);
     *(response.*field)() = *std::move(result);
-    Send(response);
+    Send(response, weight);
   }
 
-  void Refuse(uint64_t id, const absl::Status& status) {
+  void Refuse(uint64_t id, const absl::Status& status, int weight = 1) {
     v1::JoinResponse response;
     response.set_request_id(id);
     *response.mutable_error() = proto::ToError(status);
     host().meters.Count(status);
-    Send(response);
+    Send(response, weight);
   }
 
   void AnswerIfRefused(uint64_t id, const absl::Status& status) {

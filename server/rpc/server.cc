@@ -78,6 +78,9 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              kShortestClientPingMs);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
+                             static_cast<int>(std::min<uint64_t>(
+                                 uint64_t{limits.max_streams} + kMostBlockingThreads, INT_MAX)));
   builder.SetMaxReceiveMessageSize(
       static_cast<int>(std::min<uint32_t>(limits.max_message_bytes, INT_MAX)));
   builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMostBlockingThreads));

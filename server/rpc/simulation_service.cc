@@ -20,7 +20,8 @@ class WatchStream final : public FrameStream<grpc::ServerWriteReactor<Bytes>, v1
   void Start(const Bytes& bytes) {
     if (!Admit()) return;
     v1::WatchRequest request;
-    if (const absl::Status status = FromWire(bytes, request); !status.ok()) return End(status);
+    if (const absl::Status status = host().gate.Parse(pass(), bytes, request); !status.ok())
+      return End(status);
     v1::Open open;
     open.set_world(request.world());
     *open.mutable_view() = request.view();
@@ -31,7 +32,7 @@ class WatchStream final : public FrameStream<grpc::ServerWriteReactor<Bytes>, v1
 
 using Generated = v1::SimulationService;
 using Methods = Generated::WithRawCallbackMethod_Join<Generated::WithRawCallbackMethod_Watch<
-    Generated::WithCallbackMethod_Submit<Generated::WithCallbackMethod_Query<
+    Generated::WithRawCallbackMethod_Submit<Generated::WithRawCallbackMethod_Query<
         Generated::WithCallbackMethod_Step<Generated::WithCallbackMethod_ListAgents<
             Generated::WithCallbackMethod_ListFlocks<Generated::Service>>>>>>>;
 
@@ -51,26 +52,29 @@ class SimulationService final : public Methods {
     return stream.get();
   }
 
-  Unary* Submit(Context* context, const v1::SubmitRequest* request,
-                v1::SubmitResponse* response) override {
-    return OnPool(host_.pools.quick, *context, *request,
-                  [=, this](Runner& runner, const Pass& pass, Unary* call) {
-                    const auto batch = std::make_shared<v1::CommandBatch>(request->batch());
-                    if (const absl::Status allowed = pass.Allow(*batch); !allowed.ok())
-                      return Finish(call, allowed);
-                    runner.Submit(batch, [=, this](Outcome outcome) {
-                      Finish(call, std::move(outcome), response->mutable_result());
-                    });
-                  });
+  Unary* Submit(Context* context, const Bytes* bytes, Bytes* response) override {
+    return Unparsed<v1::SubmitRequest>(
+        host_.pools.quick, *context, *bytes,
+        [=, this](v1::SubmitRequest& request, Runner& runner, const Pass& pass, Unary* call) {
+          const auto batch =
+              std::make_shared<v1::CommandBatch>(std::move(*request.mutable_batch()));
+          if (const absl::Status allowed = pass.Allow(*batch); !allowed.ok())
+            return Finish(call, allowed);
+          runner.Submit(
+              batch,
+              [=, this](Outcome outcome) {
+                Finish<v1::SubmitResponse>(call, std::move(outcome), response);
+              },
+              pass.guest());
+        });
   }
 
-  Unary* Query(Context* context, const v1::QueryRequest* request,
-               v1::QueryResponse* response) override {
-    return OnPool(host_.pools.queries, *context, *request,
-                  [=, this](Runner& runner, const Pass& pass, Unary* call) {
-                    v1::QueryBatch batch = request->batch();
-                    Finish(call, Ask(runner, pass, batch), response->mutable_result());
-                  });
+  Unary* Query(Context* context, const Bytes* bytes, Bytes* response) override {
+    return Unparsed<v1::QueryRequest>(
+        host_.pools.queries, *context, *bytes,
+        [=, this](v1::QueryRequest& request, Runner& runner, const Pass& pass, Unary* call) {
+          Finish<v1::QueryResponse>(call, Ask(runner, pass, *request.mutable_batch()), response);
+        });
   }
 
   Unary* Step(Context* context, const v1::StepRequest* request,
@@ -107,7 +111,8 @@ class SimulationService final : public Methods {
                   [=, this](Runner& runner, const Pass& /*pass*/, Unary* call) {
                     auto page = List(*request, runner.feed()->Latest()->state());
                     if (page.ok()) page->set_epoch(runner.feed()->epoch());
-                    Finish(call, std::move(page), response);
+                    if (page.ok()) *response = *page;
+                    Finish(call, page.status());
                   });
   }
 
@@ -127,12 +132,29 @@ class SimulationService final : public Methods {
 
   void Finish(Unary* call, const absl::Status& status) { call->Finish(host_.gate.Close(status)); }
 
-  // Ends a call with `result` in `field`, or with its error.
-  template <typename T>
-  void Finish(Unary* call, absl::StatusOr<T> result, T* field) {
-    const absl::Status status = result.status();
-    if (result.ok()) *field = *std::move(result);
-    Finish(call, status);
+  // As OnPool, for a request that is not parsed until the caller is known.
+  template <typename Request, typename Work>
+  Unary* Unparsed(ThreadPool& pool, Context& context, const Bytes& bytes, Work work) {
+    Unary* call = context.DefaultReactor();
+    pool.Post([this, &context, &bytes, call, work] {
+      const absl::StatusOr<Pass> pass = host_.gate.Identify(context);
+      Request request;
+      absl::Status status = pass.ok() ? host_.gate.Parse(*pass, bytes, request) : pass.status();
+      if (status.ok()) status = host_.gate.Admit(context, *pass, request);
+      const auto runner = status.ok() ? host_.registry.Find(request.world()) : status;
+      runner.ok() ? work(request, **runner, *pass, call) : Finish(call, runner.status());
+    });
+    return call;
+  }
+
+  // Ends a call with a Response that holds `result`, or with its error.
+  template <typename Response, typename T>
+  void Finish(Unary* call, absl::StatusOr<T> result, Bytes* bytes) {
+    if (!result.ok()) return Finish(call, result.status());
+    Response response;
+    *response.mutable_result() = *std::move(result);
+    *bytes = ToWire(response);
+    Finish(call, absl::OkStatus());
   }
 
   Host& host_;

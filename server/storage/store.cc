@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "storage/playback.h"
+#include "storage/side_file.h"
 #include "system/log.h"
 #include "throng/proto/errors.h"
 #include "throng/proto/files.h"
@@ -35,6 +36,7 @@ absl::StatusOr<T> InFile(const std::string& path, absl::StatusOr<T> result) {
 
 absl::StatusOr<Store::Recovered> RecoverFile(const std::string& path,
                                              const Environment& environment) {
+  THRONG_RETURN_IF_ERROR(CheckWriteAheadLog(path));
   const absl::StatusOr<WorldFile> file = WorldFile::Read(path);
   THRONG_RETURN_IF_ERROR(file.status());
   THRONG_RETURN_IF_ERROR(file->Verify());
@@ -134,6 +136,8 @@ absl::StatusOr<std::shared_ptr<Journal>> Store::Start(const std::string& name,
       THRONG_RETURN_IF_ERROR(packed.status());
       THRONG_RETURN_IF_ERROR(file->AddCheckpoint(*packed, newest.tick, world.config().record()));
     }
+    // Even without its side file, the file must now say that later ticks may have been published.
+    THRONG_RETURN_IF_ERROR(file->Settle());
     return std::make_shared<Journal>(name, *std::move(file), running, newest.tick, world.config(),
                                      retention_, pool_);
   };

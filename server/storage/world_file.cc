@@ -278,6 +278,12 @@ absl::Status WorldFile::AddCheckpoint(const PackedCheckpoint& checkpoint, uint64
   });
 }
 
+absl::Status WorldFile::Settle() {
+  const absl::StatusOr<uint64_t> busy = database_.Number("PRAGMA wal_checkpoint(TRUNCATE)");
+  return busy.value_or(0) != 0 ? absl::FailedPreconditionError("another program is reading it")
+                               : busy.status();
+}
+
 absl::Status WorldFile::Consolidate() { return database_.Run("PRAGMA journal_mode = DELETE"); }
 
 absl::Status RemoveWorldFile(const std::string& path) {

@@ -70,7 +70,9 @@ class WorldFile {
   absl::Status AddCheckpoint(const PackedCheckpoint& checkpoint, uint64_t keep_from,
                              bool recording);
 
-  // Folds SQLite's side files in, so that the file can be copied alone.
+  // Copies what has been committed into the file itself.
+  absl::Status Settle();
+  // Folds SQLite's side files in for good, so that the file can be copied alone.
   absl::Status Consolidate();
 
  private:

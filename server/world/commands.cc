@@ -205,7 +205,7 @@ class Applier {
 
   void Note(uint64_t id, const absl::Status& status) {
     if (status.ok()) return;
-    result_.set_skipped_count(result_.skipped_count() + 1);
+    result_.set_skipped_total(result_.skipped_total() + 1);
     if (result_.skipped_size() == kMostSkipsListed) return;
     v1::Skipped& skipped = *result_.add_skipped();
     skipped.set_index(index_);

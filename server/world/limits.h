@@ -34,6 +34,8 @@ struct ServerLimits {
   uint32_t max_player_requests_per_second = 500;
   uint32_t max_player_streams = 8;
   uint32_t max_unsaved_bytes = 256 << 20;
+  uint32_t max_viewer_streams = 256;
+  uint32_t max_guest_bytes = 64 << 10;
 };
 
 // Calls `visit(name, &ServerLimits::member, help)` for each.
@@ -69,6 +71,9 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_player_streams", &L::max_player_streams, "Open streams of one player");
   visit("max_unsaved_bytes", &L::max_unsaved_bytes,
         "Bytes of commands that a world has yet to store");
+  visit("max_viewer_streams", &L::max_viewer_streams, "Open streams of one viewer");
+  visit("max_guest_bytes", &L::max_guest_bytes,
+        "Bytes in a player's or viewer's request, and from a player in one tick");
 }
 
 // RESOURCE_EXHAUSTED if `value` is past `limit`.

@@ -1,6 +1,7 @@
 #include "world/resend_table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "throng/proto/errors.h"
@@ -11,13 +12,29 @@ namespace {
 // Eight seconds of input at 30 ticks a second, which is more than a client keeps unanswered.
 constexpr size_t kOutcomesPerClient = 256;
 
+// One result can list thousands, and a world remembers millions of results.
+constexpr int kSkipsRemembered = 8;
+
+// Twice the streams that a player may have.
+constexpr int kClientsPerPlayer = 16;
+
+std::shared_ptr<const Outcome> Abridged(const Outcome& outcome) {
+  if (!outcome.ok() || outcome->skipped_size() <= kSkipsRemembered)
+    return std::make_shared<const Outcome>(outcome);
+  v1::CommandResult shorter = *outcome;
+  shorter.mutable_skipped()->DeleteSubrange(kSkipsRemembered,
+                                            shorter.skipped_size() - kSkipsRemembered);
+  // The copy leaves the list's room behind.
+  return std::make_shared<const Outcome>(std::as_const(shorter));
+}
+
 auto LowerBound(auto& entries, uint64_t sequence) {
   return std::partition_point(entries.begin(), entries.end(),
                               [&](const auto& entry) { return entry.sequence < sequence; });
 }
 
 bool IsUsual(const Outcome& outcome) {
-  return outcome.ok() && !outcome->scheduled() && outcome->skipped_count() == 0 &&
+  return outcome.ok() && !outcome->scheduled() && outcome->skipped_total() == 0 &&
          !outcome->has_settings();
 }
 
@@ -55,10 +72,20 @@ void ResendTable::Add(Client& client, uint64_t sequence, const Outcome& outcome)
   auto place = LowerBound(entries, sequence);
   if (place == entries.end() || place->sequence != sequence) place = entries.emplace(place);
   *place = IsUsual(outcome) ? Entry{sequence, outcome->applied_tick()}
-                            : Entry{sequence, 0, std::make_shared<const Outcome>(outcome)};
+                            : Entry{sequence, 0, Abridged(outcome)};
   if (entries.size() <= kOutcomesPerClient) return;
   client.forgotten_through = std::max(client.forgotten_through, entries.front().sequence);
   entries.erase(entries.begin());
+}
+
+// A player who makes up ids pushes out only its own.
+ResendTable::Queue::iterator ResendTable::ToForget(Queue& queue, std::string_view newcomer) const {
+  const std::string_view player = newcomer.substr(0, newcomer.find('/', kPlayerPrefix.size()));
+  int own = 0;
+  for (auto client = queue.end(); &queue == &players_ && client != queue.begin();) {
+    if ((*--client)->id.starts_with(player) && ++own == kClientsPerPlayer) return client;
+  }
+  return queue.size() >= max_clients_ ? queue.begin() : queue.end();
 }
 
 ResendTable::Client& ResendTable::Touch(const std::string& id) {
@@ -66,10 +93,9 @@ ResendTable::Client& ResendTable::Touch(const std::string& id) {
   if (const auto known = by_id_.find(id); known != by_id_.end()) {
     queue.splice(queue.end(), queue, known->second);
   } else {
-    if (!by_id_.empty() && by_id_.size() >= max_clients_) {
-      Queue& oldest = players_.empty() ? others_ : players_;
-      by_id_.erase(oldest.front()->id);
-      oldest.pop_front();
+    if (const auto victim = ToForget(queue, id); victim != queue.end()) {
+      by_id_.erase((*victim)->id);
+      queue.erase(victim);
     }
     by_id_[id] = queue.insert(queue.end(), std::make_shared<Client>(Client{id, generation_}));
   }

@@ -17,8 +17,8 @@ namespace throng::server {
 
 using Outcome = absl::StatusOr<v1::CommandResult>;
 
-// Starts the client_id of every player's batch. A player can make up any number of ids, so those
-// are forgotten before any other.
+// A player's client_id is this, the player, a slash and what it chose. Those have a table of their
+// own.
 inline constexpr std::string_view kPlayerPrefix = "player/";
 
 // What became of each client's latest batches, so that a resent one applies once.
@@ -66,6 +66,7 @@ class ResendTable {
 
   using Queue = std::list<std::shared_ptr<Client>>;  // Longest silent first.
 
+  Queue::iterator ToForget(Queue& queue, std::string_view newcomer) const;
   Client& Touch(const std::string& id);
   static void Add(Client& client, uint64_t sequence, const Outcome& outcome);
 

@@ -128,7 +128,7 @@ TEST_F(Streams, ShowAMoveOrderThroughToItsArrivals) {
           ->Submit(BatchOf(
               R"({"move": {"ids": [1, 2, 3, 9], "destination": {"position": {"y": 5}, "speed": 2}}})"))
           .get()
-          ->skipped_count(),
+          ->skipped_total(),
       1);
   ASSERT_OK(client_.Step("w"));
   EXPECT_THAT(Next(*session).agents().status(), Each(v1::AGENT_STATUS_MOVING));
@@ -177,7 +177,7 @@ TEST_F(Streams, ApplyThousandsOfBatchesInTheOrderSent) {
   for (int i = 0; i < 3001; ++i)
     answers.push_back(
         session->Submit(BatchOf(i % 2 == 0 ? SpawnAt(1, 0) : R"({"despawn": {"id": 1}})")));
-  for (auto& answer : answers) ASSERT_EQ(answer.get().value().skipped_count(), 0);
+  for (auto& answer : answers) ASSERT_EQ(answer.get().value().skipped_total(), 0);
 }
 
 TEST_F(Streams, GoOnWhileThousandsOfBatchesWaitForTheirTick) {

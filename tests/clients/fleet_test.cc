@@ -97,6 +97,18 @@ TEST_F(Moves, ThatTheDestinationRefusesLeaveTheWorldRunning) {
   ExpectWholeOn(source_, small.client);
 }
 
+TEST_F(Moves, AreNotForgottenBeforeTheyStartAndCanOutliveTheirSource) {
+  Interrupt(3);
+  EXPECT_THAT(ctl::ForgetMove(source_, destination_, "w"),
+              FailsWith(Code::kFailedPrecondition, "yet to start"));
+  EXPECT_THAT(ctl::ForceStart(source_, destination_, "w"),
+              FailsWith(Code::kFailedPrecondition, "still has"));
+  first_.Stop(SIGKILL);
+  ASSERT_OK(ctl::ForceStart(source_, destination_, "w"));
+  ASSERT_OK(ctl::ForgetMove(first_.Start(), destination_, "w"));
+  ExpectWholeOn(destination_, source_);
+}
+
 using Fleet = Moves;
 
 TEST_F(Fleet, IsListedInPagesWithEachWorldOnceAndSaysWhoIsMissing) {

@@ -71,7 +71,7 @@ TEST_F(Sessions, ApplyThousandsOfBatchesOnceAndInOrderAcrossBreaks) {
     answers.push_back(
         session_->Submit(BatchOf(i % 2 == 0 ? SpawnAt(1, 0) : R"({"despawn": {"id": 1}})")));
   for (size_t i = 0; i < answers.size(); ++i) {
-    ASSERT_EQ(answers[i].get().value().skipped_count(), 0);
+    ASSERT_EQ(answers[i].get().value().skipped_total(), 0);
     if (i % 500 == 0) relay_->Cut();
   }
 }

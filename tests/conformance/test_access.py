@@ -4,14 +4,9 @@ import secrets
 
 import pytest
 
-from driver import COMMANDS, ClientError
+from driver import ClientError
 from programs import BIN, run
 from scenes import MANUAL, batch, spawn
-
-
-@pytest.fixture(params=[name for name in COMMANDS if name != "cpp"])
-def language(request):
-    return request.param
 
 
 @pytest.fixture(scope="module")

@@ -266,7 +266,7 @@ TEST_F(Access, APlayerLearnsOfNothingBeyondItsRadiusOrItsWorlds) {
 }
 
 TEST_F(Access, APlayerCanNeitherPoseAsAnotherClientNorMakeTheWorldForgetOne) {
-  Start({.max_remembered_clients = 3});
+  Start({.max_remembered_clients = 20});
   const auto from = [](const std::string& id) {
     return BatchOf("", R"("sequence": 1, "client_id": ")" + id + "\"");
   };
@@ -274,7 +274,11 @@ TEST_F(Access, APlayerCanNeitherPoseAsAnotherClientNorMakeTheWorldForgetOne) {
   ASSERT_OK(player.Submit("w", from("backend")));
   EXPECT_FALSE(admin_.Submit("w", from("backend"))->duplicate());
   EXPECT_TRUE(player.Submit("w", from("backend"))->duplicate());
-  for (const char* id : {"a", "b", "c", "d"}) ASSERT_OK(player.Submit("w", from(id)));
+  const Client other =
+      client_.WithToken(Signed(absl::StrReplaceAll(ClaimsOf("player"), {{"[1, ", "["}})));
+  ASSERT_OK(other.Submit("w", from("own")));
+  for (int id = 0; id < 40; ++id) ASSERT_OK(player.Submit("w", from(std::to_string(id))));
+  EXPECT_TRUE(other.Submit("w", from("own"))->duplicate());
   EXPECT_TRUE(admin_.Submit("w", from("backend"))->duplicate());
 }
 
@@ -288,6 +292,22 @@ TEST_F(Access, APlayerHasOneAllowanceOverAllItsConnections) {
   EXPECT_THAT(only->Submit({}).get(),
               FailsWith(Code::kResourceExhausted, "max_player_requests_per_second is 5"));
   EXPECT_OK(admin_.Submit("w", {}));
+}
+
+TEST_F(Access, GuestsCannotFillAWorldsQueueOrTheServersStreams) {
+  Start({.max_queued_commands = 8, .max_viewer_streams = 1, .max_guest_bytes = 100});
+  const auto exhausted = [](const char* text) { return FailsWith(Code::kResourceExhausted, text); };
+  const Client player = As("player");
+  EXPECT_THAT(player.Submit("w", BatchOf("", R"("client_id": ")" + std::string(100, 'x') + "\"")),
+              exhausted("max_guest_bytes is 100"));
+  for (int i = 0; i < 4; ++i) ASSERT_OK(player.Submit("w", {}));
+  EXPECT_THAT(player.Submit("w", {}), exhausted("half of max_queued_commands"));
+  EXPECT_OK(admin_.Submit("w", {}));
+  ASSERT_OK(admin_.Step("w"));
+  EXPECT_OK(player.Submit("w", {}));
+
+  const auto only = As("viewer").Join(Json<v1::Open>(kPlayerView)).value();
+  EXPECT_THAT(As("viewer").Join(Json<v1::Open>(kPlayerView)), exhausted("max_viewer_streams is 1"));
 }
 
 TEST_F(Access, AStreamEndsWhenItsTokenExpiresAndASessionGoesOnWithTheNext) {

@@ -113,7 +113,7 @@ TEST_F(RunnerTest, ARunningWorldAnswersOnceTheBatchShows) {
   clock_.Advance(milliseconds(200));
   const v1::CommandResult result = later.get().value();
   EXPECT_EQ(result.applied_tick(), 2);
-  EXPECT_EQ(result.skipped_count(), 1);
+  EXPECT_EQ(result.skipped_total(), 1);
   EXPECT_FALSE(result.scheduled());
   EXPECT_THAT(doomed.get(), FailsWith(Code::kAlreadyExists, "id is 3"));
 }

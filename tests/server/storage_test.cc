@@ -210,6 +210,31 @@ TEST_F(Storage, AChangedHeadIsRefused) {
               HasSubstr("its head"));
 }
 
+TEST_F(Storage, ADamagedSideFileIsRefusedAndALostOneChangesTheEpoch) {
+  const uint64_t epoch = client_.LoadScenario("w", FlyBy())->world().epoch();
+  server_.Restart(SIGTERM);
+  Play("w", 3);
+  server_.Stop(SIGKILL);
+  const std::string whole = proto::ReadFile(file_ + "-wal").value();
+  for (const size_t offset : {17, 41, 200}) {
+    std::string log = whole;
+    log[offset] ^= 1;
+    ASSERT_OK(proto::WriteFile(file_ + "-wal", log));
+    EXPECT_THAT(server_.Start().GetWorld("w"), FailsWith(Code::kDataLoss, "-wal file is damaged"));
+    server_.Stop();
+  }
+  std::filesystem::remove(file_ + "-wal");
+  EXPECT_NE(server_.Start().GetWorld("w")->epoch(), epoch);
+}
+
+TEST_F(Storage, AClientReachesARestartedServerAtOnce) {
+  const client::Client same = client_;
+  server_.Stop();
+  for (int i = 0; i < 2; ++i) EXPECT_FALSE(same.ListWorlds().ok());
+  server_.Start();
+  EXPECT_TRUE(same.ListWorlds().ok() || same.ListWorlds().ok());
+}
+
 TEST_F(Storage, AFileOfAnotherSimulationVersionKeepsEveryCommandAndSaysSo) {
   server_.Stop();
   std::vector<std::string> warnings;

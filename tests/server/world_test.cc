@@ -169,7 +169,7 @@ TEST(World, ACommandForWhatHasGoneIsSkippedAndReportedByIndex) {
       world,
       BatchOf(
           R"({"remove_obstacle": {"id": 4}}, {"steer": {"ids": [8, 1], "velocities": [0, 0, 1, 0]}})"));
-  ASSERT_EQ(outcome->skipped_count(), 2);
+  ASSERT_EQ(outcome->skipped_total(), 2);
   EXPECT_EQ(outcome->skipped(1).index(), 1);
   EXPECT_EQ(outcome->skipped(1).id(), 8);
   EXPECT_EQ(outcome->skipped(1).error().code(), static_cast<int>(Code::kNotFound));
@@ -182,7 +182,7 @@ TEST(World, WithinATickTheScriptComesFirstThenNamedBatchesThenTheRest) {
       Submit(world, BatchOf(SetMass(2) + R"(, {"update": {"id": 1, "layer": 4}})", R"("tick": 2)"))
           ->scheduled());
   EXPECT_EQ(Stepped(world, 2).agent_count(), 0);
-  EXPECT_EQ(Submit(world, BatchOf(SetMass(3)))->skipped_count(), 0);
+  EXPECT_EQ(Submit(world, BatchOf(SetMass(3)))->skipped_total(), 0);
   EXPECT_EQ(Stepped(world).agent(0).mass, 3);
   EXPECT_EQ(world.state().agent(0).layer, 4);
   EXPECT_THAT(Submit(world, BatchOf("", R"("tick": 0)")),

@@ -15,6 +15,7 @@ namespace {
 // By default gRPC waits from one second to two minutes before it connects again.
 constexpr int kFirstReconnectMs = 100;
 constexpr int kLongestReconnectMs = 1000;
+constexpr std::chrono::milliseconds kReconnectPatience{250};
 
 std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, const ClientOptions& options) {
   grpc::ChannelArguments arguments;
@@ -62,6 +63,13 @@ std::unique_ptr<grpc::ClientContext> Connection::StreamContext(const std::string
 }
 
 std::unique_ptr<grpc::ClientContext> Connection::CallContext(const std::string& world) const {
+  // Nothing drives an idle channel's attempts to connect, so it would go on failing for seconds
+  // after its server was back.
+  if (channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
+    grpc::experimental::ChannelResetConnectionBackoff(channel.get());
+    channel->WaitForConnected(std::chrono::system_clock::now() +
+                              std::min(kReconnectPatience, options.timeout));
+  }
   std::unique_ptr<grpc::ClientContext> context = StreamContext(world, Token());
   context->set_deadline(std::chrono::system_clock::now() + options.timeout);
   return context;

@@ -68,8 +68,9 @@ absl::Status SyncHaproxyMap(const std::string& socket_path, const std::string& m
         Ask(socket_path, absl::StrCat(verb, " map ", map_file, " ", key, " ", value));
     return !answer.ok() || answer->empty() ? answer.status() : Refused(*answer);
   };
-  for (const auto& [key, value] : held) {
-    if (!wanted.contains(key) && IsWord(key)) THRONG_RETURN_IF_ERROR(change("del", key, ""));
+  for (auto old = held.rbegin(); old != held.rend(); ++old) {
+    if (!wanted.contains(old->first) && IsWord(old->first))
+      THRONG_RETURN_IF_ERROR(change("del", old->first, ""));
   }
   for (const auto& [key, value] : wanted) {
     const auto old = held.find(key);

@@ -34,19 +34,24 @@ absl::Status Missing(const client::Client& server, const std::string& name) {
       absl::StrFormat("%s has no world %s", server.address(), proto::Quoted(name)));
 }
 
-// A copy of a world that the source has taken back can never start.
-absl::Status DropStaleCopy(const client::Client& destination, const v1::World& original) {
-  const Found copy = Find(destination, original.name());
+// A copy whose move the source has cancelled can never start. The source is asked last, so a move
+// that someone else is making is never taken for one.
+absl::Status DropStaleCopy(const client::Client& source, const client::Client& destination,
+                           const std::string& name) {
+  const Found copy = Find(destination, name);
   THRONG_RETURN_IF_ERROR(copy.status());
-  if (!IsAt(*copy, v1::TRANSFER_STAGE_ARRIVING) || (*copy)->epoch() != original.epoch())
+  if (!IsAt(*copy, v1::TRANSFER_STAGE_ARRIVING)) return absl::OkStatus();
+  const Found original = Find(source, name);
+  THRONG_RETURN_IF_ERROR(original.status());
+  if (!original->has_value() || (*original)->has_transfer() || !(*original)->failure().empty())
     return absl::OkStatus();
-  return destination.AdvanceMove(original.name(), (*copy)->transfer().id(), v1::MOVE_STEP_CANCEL);
+  return destination.AdvanceMove(name, (*copy)->transfer().id(), v1::MOVE_STEP_CANCEL);
 }
 
 // What can be found wrong before the world is stopped.
 absl::Status CheckDestination(const client::Client& source, const client::Client& destination,
                               const v1::World& world) {
-  THRONG_RETURN_IF_ERROR(DropStaleCopy(destination, world));
+  THRONG_RETURN_IF_ERROR(DropStaleCopy(source, destination, world.name()));
   const Found there = Find(destination, world.name());
   THRONG_RETURN_IF_ERROR(there.status());
   if (there->has_value()) {
@@ -106,7 +111,7 @@ absl::Status MoveWorld(const client::Client& source, const client::Client& desti
     if (const absl::Status copied = Copy(source, destination, world); !copied.ok()) {
       const bool back =
           source.AdvanceMove(world, stopped->transfer().id(), v1::MOVE_STEP_CANCEL).ok();
-      if (back) DropStaleCopy(destination, *stopped).IgnoreError();
+      if (back) DropStaleCopy(source, destination, world).IgnoreError();
       return proto::At(back ? "the world goes on where it was" : kUnfinished, copied);
     }
   }
@@ -127,14 +132,32 @@ absl::Status CancelMove(const client::Client& source, const client::Client& dest
     THRONG_RETURN_IF_ERROR(
         source.AdvanceMove(world, (*here)->transfer().id(), v1::MOVE_STEP_CANCEL));
   return proto::At("the world goes on where it was, but a stopped copy may be left",
-                   DropStaleCopy(destination, **here));
+                   DropStaleCopy(source, destination, world));
 }
 
-absl::Status ForgetMove(const client::Client& source, const std::string& world) {
+absl::Status ForgetMove(const client::Client& source, const client::Client& destination,
+                        const std::string& world) {
   const Found here = Find(source, world);
   THRONG_RETURN_IF_ERROR(here.status());
   if (!here->has_value()) return Missing(source, world);
+  const Found there = Find(destination, world);
+  THRONG_RETURN_IF_ERROR(there.status());
+  if (IsAt(*there, v1::TRANSFER_STAGE_ARRIVING)) {
+    return absl::FailedPreconditionError(
+        "the world has yet to start on the destination, so run the move again");
+  }
   return source.AdvanceMove(world, (*here)->transfer().id(), v1::MOVE_STEP_FORGET);
+}
+
+absl::Status ForceStart(const client::Client& source, const client::Client& destination,
+                        const std::string& world) {
+  if (const Found here = Find(source, world); here.ok() && here->has_value()) {
+    return absl::FailedPreconditionError("the source still has the world, so run the move again");
+  }
+  const Found there = Find(destination, world);
+  THRONG_RETURN_IF_ERROR(there.status());
+  if (!there->has_value()) return Missing(destination, world);
+  return destination.AdvanceMove(world, (*there)->transfer().id(), v1::MOVE_STEP_START);
 }
 
 }  // namespace throng::ctl

@@ -17,7 +17,12 @@ absl::Status MoveWorld(const client::Client& source, const client::Client& desti
 absl::Status CancelMove(const client::Client& source, const client::Client& destination,
                         const std::string& world);
 
-// Frees the name on the source of a committed move, whatever has become of the destination.
-absl::Status ForgetMove(const client::Client& source, const std::string& world);
+// Frees the name on the source of a committed move, whose world has since left the destination.
+absl::Status ForgetMove(const client::Client& source, const client::Client& destination,
+                        const std::string& world);
+
+// Starts the destination's copy when the source is lost for good.
+absl::Status ForceStart(const client::Client& source, const client::Client& destination,
+                        const std::string& world);
 
 }  // namespace throng::ctl

@@ -166,6 +166,8 @@ absl::Status Route(const RouteOptions& options, client::ClientOptions access) {
     std::unique_lock lock(mutex);
     const std::map<std::string, std::string> map = placement.Map();
     lock.unlock();
+    // Until then, what an earlier router left in the map is better.
+    if (!map.contains("~ready")) continue;
     Report("HAProxy", SyncHaproxyMap(options.haproxy_socket, options.map_file, map), last);
   }
   listener->Shutdown(std::chrono::system_clock::now() + kPatience);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <future>
 #include <thread>
 
 #include "absl/random/random.h"
@@ -60,6 +61,7 @@ class LoadTest {
     const std::string name;
     const Arena arena;
     EventAudit audit;
+    std::promise<absl::Status> ended;  // The reference.
     std::unique_ptr<client::Session> reference;
   };
 
@@ -99,7 +101,8 @@ class LoadTest {
     open.mutable_view()->set_frame_rate(kReferenceFrameRate);
     auto session = client_.Join(
         open, {.start_afresh = options_.survive_crashes, .on_frame = [&world](const auto& frame) {
-                 if (frame.ok()) world.audit.AddReference(*frame);
+                 frame.ok() ? world.audit.AddReference(*frame)
+                            : world.ended.set_value(frame.status());
                }});
     THRONG_RETURN_IF_ERROR(session.status());
     world.reference = *std::move(session);
@@ -176,8 +179,12 @@ class LoadTest {
     for (Player& player : players_) player.Finish(deadline, counts_);
     for (World& world : worlds_) {
       if (!world.audit.AwaitReference(kGrace)) {
-        return absl::DeadlineExceededError(absl::StrCat("the stream of all events of ", world.name,
-                                                        " stopped, so losses cannot be counted"));
+        std::future<absl::Status> why = world.ended.get_future();
+        return proto::At(absl::StrCat("the stream of all events of ", world.name,
+                                      " stopped, so losses cannot be counted"),
+                         why.wait_for(Seconds(0)) == std::future_status::ready
+                             ? why.get()
+                             : absl::DeadlineExceededError("it fell silent"));
       }
       counts_.events.checked += world.audit.tally().checked;
       counts_.events.lost += world.audit.tally().lost;

@@ -14,7 +14,7 @@ enum class EventKind : uint8_t {
   kContactExit,
   // Two circles touch, and either one's contact_event_mask has a bit of the other's layer.
   kContactEnter,
-  // It has come to rest at its destination. Each destination gives one.
+  // It is at its destination, and coasts to rest on it. Each destination gives one.
   kArrived,
   // It has come no nearer to its target for three seconds. It keeps trying, and reports again only
   // after it has made progress.

@@ -12,6 +12,9 @@
 namespace throng {
 namespace {
 
+// A build for one target has tables of one entry.
+constexpr bool kOneTarget = (HWY_TARGETS & (HWY_TARGETS - 1)) == 0;
+
 std::string NameOf(int64_t target) { return absl::AsciiStrToLower(hwy::TargetName(target)); }
 
 }  // namespace
@@ -28,7 +31,7 @@ absl::StatusOr<internal::SimdTarget> internal::SimdTarget::Named(std::string_vie
     if (!wanted.empty() && wanted != NameOf(target)) continue;
     hwy::ChosenTarget chosen;
     chosen.Update(target);
-    return SimdTarget{.name = NameOf(target), .index = chosen.GetIndex()};
+    return SimdTarget{.name = NameOf(target), .index = kOneTarget ? 0 : chosen.GetIndex()};
   }
   return absl::InvalidArgumentError(absl::StrFormat("simd is \"%s\", but this processor has %s",
                                                     absl::CHexEscape(std::string(name)),

@@ -38,7 +38,7 @@ test("aborting a wait loses no frame", bounded, async (t) => {
 test("a refusal that nobody awaits ends neither process nor session", bounded, async (t) => {
   const session = await (await connect(t)).join("w");
   session.submit([{ spawn: { id: 0n } }]);
-  assert.equal((await session.submit([{ despawn: { id: 1n } }])).skippedCount, 1);
+  assert.equal((await session.submit([{ despawn: { id: 1n } }])).skippedTotal, 1);
 });
 
 test("closing the client ends a loop over its session, and fails a watch", bounded, async (t) => {

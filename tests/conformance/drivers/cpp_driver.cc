@@ -5,11 +5,13 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_split.h"
 #include "throng/client/client.h"
 #include "throng/client/mirror.h"
 #include "throng/proto/errors.h"
+#include "throng/proto/files.h"
 
 namespace throng::client {
 namespace {
@@ -66,8 +68,13 @@ class Driver {
  private:
   Reply Connect(const Words& words) {
     session_.reset();
-    client_ = std::make_unique<Client>(
-        words.at(0), ClientOptions{.keepalive = milliseconds(std::stoi(words.at(1)))});
+    ClientOptions options{.keepalive = milliseconds(std::stoi(words.at(1)))};
+    if (!words.at(2).empty()) options.tls = {words.at(2), words.at(3), words.at(4)};
+    options.token = [token = words.at(5), path = words.at(6)] {
+      return path.empty() ? token
+                          : std::string(absl::StripAsciiWhitespace(proto::ReadFile(path).value()));
+    };
+    client_ = std::make_unique<Client>(words.at(0), options);
     return Words();
   }
 

@@ -6,6 +6,7 @@ export * from "./throng/v1/event_pb.js";
 export * from "./throng/v1/flock_pb.js";
 export * from "./throng/v1/frame_pb.js";
 export * from "./throng/v1/geometry_pb.js";
+export * from "./throng/v1/move_service_pb.js";
 export * from "./throng/v1/obstacle_pb.js";
 export * from "./throng/v1/query_pb.js";
 export * from "./throng/v1/scenario_pb.js";

@@ -13,10 +13,10 @@ import * as orders from "./orders.js";
  */
 export async function submit(scene, command) {
   const result = await scene.world.submit(command);
-  const { warnings, skipped, skipped_count } = result;
+  const { warnings, skipped, skipped_total } = result;
   if (result.settings) scene.settingsChange = result;
   for (const warning of warnings) notify(warning);
-  if (skipped_count > 0) notify(`${skipped_count} skipped: ${skipped[0].error.message}`);
+  if (skipped_total > 0) notify(`${skipped_total} skipped: ${skipped[0].error.message}`);
   if (scene.halted) notify("That takes effect with the next step.");
 }
 

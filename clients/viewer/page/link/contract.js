@@ -36,7 +36,7 @@
  * @property {string} epoch
  * @property {string} applied_tick
  * @property {{error: Failure}[]} skipped
- * @property {number} skipped_count
+ * @property {number} skipped_total
  * @property {Record<string, number>} [settings]
  * @property {string[]} warnings
  *

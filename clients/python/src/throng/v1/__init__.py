@@ -6,6 +6,7 @@ from throng.v1.event_pb2 import *
 from throng.v1.flock_pb2 import *
 from throng.v1.frame_pb2 import *
 from throng.v1.geometry_pb2 import *
+from throng.v1.move_service_pb2 import *
 from throng.v1.obstacle_pb2 import *
 from throng.v1.query_pb2 import *
 from throng.v1.scenario_pb2 import *

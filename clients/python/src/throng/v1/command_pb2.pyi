@@ -40,38 +40,42 @@ class Command(_message.Message):
     def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ...) -> None: ...
 
 class CommandBatch(_message.Message):
-    __slots__ = ["client_id", "commands", "sequence", "tick"]
+    __slots__ = ["client_id", "commands", "durable", "sequence", "tick"]
     CLIENT_ID_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
+    DURABLE_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     client_id: str
     commands: _containers.RepeatedCompositeFieldContainer[Command]
+    durable: bool
     sequence: int
     tick: int
-    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ...) -> None: ...
+    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ..., durable: bool = ...) -> None: ...
 
 class CommandResult(_message.Message):
-    __slots__ = ["applied_tick", "duplicate", "epoch", "scheduled", "settings", "skipped", "skipped_count", "tick", "warnings"]
+    __slots__ = ["applied_tick", "duplicate", "durable", "epoch", "scheduled", "settings", "skipped", "skipped_total", "tick", "warnings"]
     APPLIED_TICK_FIELD_NUMBER: _ClassVar[int]
     DUPLICATE_FIELD_NUMBER: _ClassVar[int]
+    DURABLE_FIELD_NUMBER: _ClassVar[int]
     EPOCH_FIELD_NUMBER: _ClassVar[int]
     SCHEDULED_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
-    SKIPPED_COUNT_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_TOTAL_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     applied_tick: int
     duplicate: bool
+    durable: bool
     epoch: int
     scheduled: bool
     settings: _settings_pb2.Settings
     skipped: _containers.RepeatedCompositeFieldContainer[Skipped]
-    skipped_count: int
+    skipped_total: int
     tick: int
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., applied_tick: _Optional[int] = ..., scheduled: bool = ..., duplicate: bool = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., skipped_count: _Optional[int] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., applied_tick: _Optional[int] = ..., scheduled: bool = ..., duplicate: bool = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., skipped_total: _Optional[int] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., durable: bool = ...) -> None: ...
 
 class Despawn(_message.Message):
     __slots__ = ["id"]

@@ -1,5 +1,6 @@
 from throng.v1 import command_pb2 as _command_pb2
 from throng.v1 import error_pb2 as _error_pb2
+from throng.v1 import event_pb2 as _event_pb2
 from throng.v1 import scenario_pb2 as _scenario_pb2
 from throng.v1 import world_pb2 as _world_pb2
 from google.protobuf.internal import containers as _containers
@@ -8,6 +9,14 @@ from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class Handover(_message.Message):
+    __slots__ = ["head", "snapshot"]
+    HEAD_FIELD_NUMBER: _ClassVar[int]
+    SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    head: WorldHead
+    snapshot: bytes
+    def __init__(self, head: _Optional[_Union[WorldHead, _Mapping]] = ..., snapshot: _Optional[bytes] = ...) -> None: ...
 
 class SavedClient(_message.Message):
     __slots__ = ["client_id", "forgotten_through", "outcomes"]
@@ -19,6 +28,14 @@ class SavedClient(_message.Message):
     outcomes: _containers.RepeatedCompositeFieldContainer[SavedOutcome]
     def __init__(self, client_id: _Optional[str] = ..., forgotten_through: _Optional[int] = ..., outcomes: _Optional[_Iterable[_Union[SavedOutcome, _Mapping]]] = ...) -> None: ...
 
+class SavedHistory(_message.Message):
+    __slots__ = ["complete_after", "ticks"]
+    COMPLETE_AFTER_FIELD_NUMBER: _ClassVar[int]
+    TICKS_FIELD_NUMBER: _ClassVar[int]
+    complete_after: int
+    ticks: _containers.RepeatedCompositeFieldContainer[SavedTick]
+    def __init__(self, complete_after: _Optional[int] = ..., ticks: _Optional[_Iterable[_Union[SavedTick, _Mapping]]] = ...) -> None: ...
+
 class SavedOutcome(_message.Message):
     __slots__ = ["error", "result", "sequence"]
     ERROR_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +45,24 @@ class SavedOutcome(_message.Message):
     result: _command_pb2.CommandResult
     sequence: int
     def __init__(self, sequence: _Optional[int] = ..., result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ...) -> None: ...
+
+class SavedTick(_message.Message):
+    __slots__ = ["despawned", "events", "followed", "followed_positions", "site_circles", "site_numbers", "tick"]
+    DESPAWNED_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    FOLLOWED_FIELD_NUMBER: _ClassVar[int]
+    FOLLOWED_POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    SITE_CIRCLES_FIELD_NUMBER: _ClassVar[int]
+    SITE_NUMBERS_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    despawned: _containers.RepeatedScalarFieldContainer[int]
+    events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
+    followed: _containers.RepeatedScalarFieldContainer[int]
+    followed_positions: _containers.RepeatedScalarFieldContainer[float]
+    site_circles: _containers.RepeatedScalarFieldContainer[float]
+    site_numbers: _containers.RepeatedScalarFieldContainer[int]
+    tick: int
+    def __init__(self, tick: _Optional[int] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., despawned: _Optional[_Iterable[int]] = ..., site_numbers: _Optional[_Iterable[int]] = ..., site_circles: _Optional[_Iterable[float]] = ..., followed: _Optional[_Iterable[int]] = ..., followed_positions: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SavedWorld(_message.Message):
     __slots__ = ["applied", "clients", "config", "next_script_tick", "scheduled", "script", "state"]
@@ -46,3 +81,21 @@ class SavedWorld(_message.Message):
     script: _containers.RepeatedCompositeFieldContainer[_scenario_pb2.ScriptEntry]
     state: bytes
     def __init__(self, config: _Optional[_Union[_world_pb2.WorldConfig, _Mapping]] = ..., state: _Optional[bytes] = ..., applied: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., scheduled: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., script: _Optional[_Iterable[_Union[_scenario_pb2.ScriptEntry, _Mapping]]] = ..., next_script_tick: _Optional[int] = ..., clients: _Optional[_Iterable[_Union[SavedClient, _Mapping]]] = ...) -> None: ...
+
+class WorldHead(_message.Message):
+    __slots__ = ["batch_count", "closed", "epoch", "history", "paused", "tick", "transfer"]
+    BATCH_COUNT_FIELD_NUMBER: _ClassVar[int]
+    CLOSED_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    HISTORY_FIELD_NUMBER: _ClassVar[int]
+    PAUSED_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    TRANSFER_FIELD_NUMBER: _ClassVar[int]
+    batch_count: int
+    closed: bool
+    epoch: int
+    history: SavedHistory
+    paused: bool
+    tick: int
+    transfer: _world_pb2.Transfer
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., batch_count: _Optional[int] = ..., paused: bool = ..., closed: bool = ..., history: _Optional[_Union[SavedHistory, _Mapping]] = ..., transfer: _Optional[_Union[_world_pb2.Transfer, _Mapping]] = ...) -> None: ...

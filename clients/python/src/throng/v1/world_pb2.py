@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from throng.v1 import settings_pb2 as throng_dot_v1_dot_settings__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15throng/v1/world.proto\x12\tthrong.v1\x1a\x18throng/v1/settings.proto\"\xd6\x02\n\x0bWorldConfig\x12\x16\n\ttick_rate\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12%\n\x08settings\x18\x02 \x01(\x0b\x32\x13.throng.v1.Settings\x12\x13\n\x0bmanual_step\x18\x03 \x01(\x08\x12\x13\n\x0b\x64iagnostics\x18\x04 \x01(\x08\x12\x17\n\nmax_agents\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x1a\n\rmax_obstacles\x18\x06 \x01(\rH\x02\x88\x01\x01\x12\x1e\n\x11max_contact_pairs\x18\x07 \x01(\rH\x03\x88\x01\x01\x12\x1b\n\x0emax_flockmates\x18\x08 \x01(\rH\x04\x88\x01\x01\x12\x14\n\x0crewind_ticks\x18\t \x01(\rB\x0c\n\n_tick_rateB\r\n\x0b_max_agentsB\x10\n\x0e_max_obstaclesB\x14\n\x12_max_contact_pairsB\x11\n\x0f_max_flockmates\"\xfa\x01\n\x05World\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\x04\x12\x0c\n\x04tick\x18\x03 \x01(\x04\x12\x13\n\x0b\x61gent_count\x18\x04 \x01(\r\x12\x16\n\x0eobstacle_count\x18\x05 \x01(\r\x12\x0e\n\x06paused\x18\x06 \x01(\x08\x12&\n\x06\x63onfig\x18\x07 \x01(\x0b\x32\x16.throng.v1.WorldConfig\x12.\n\x11settings_in_force\x18\x08 \x01(\x0b\x32\x13.throng.v1.Settings\x12#\n\x05stats\x18\t \x01(\x0b\x32\x14.throng.v1.TickStats\x12\x0c\n\x04hash\x18\n \x01(\t\"X\n\tTickStats\x12\x0f\n\x07step_ms\x18\x01 \x01(\x02\x12\x12\n\nlate_ticks\x18\x02 \x01(\x04\x12\x14\n\x0clost_seconds\x18\x03 \x01(\x01\x12\x10\n\x08piled_up\x18\x04 \x01(\x08\x42\x44\n\tthrong.v1B\nWorldProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15throng/v1/world.proto\x12\tthrong.v1\x1a\x18throng/v1/settings.proto\"\xe6\x02\n\x0bWorldConfig\x12\x16\n\ttick_rate\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12%\n\x08settings\x18\x02 \x01(\x0b\x32\x13.throng.v1.Settings\x12\x13\n\x0bmanual_step\x18\x03 \x01(\x08\x12\x13\n\x0b\x64iagnostics\x18\x04 \x01(\x08\x12\x17\n\nmax_agents\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x1a\n\rmax_obstacles\x18\x06 \x01(\rH\x02\x88\x01\x01\x12\x1e\n\x11max_contact_pairs\x18\x07 \x01(\rH\x03\x88\x01\x01\x12\x1b\n\x0emax_flockmates\x18\x08 \x01(\rH\x04\x88\x01\x01\x12\x14\n\x0crewind_ticks\x18\t \x01(\r\x12\x0e\n\x06record\x18\n \x01(\x08\x42\x0c\n\n_tick_rateB\r\n\x0b_max_agentsB\x10\n\x0e_max_obstaclesB\x14\n\x12_max_contact_pairsB\x11\n\x0f_max_flockmates\"\xed\x02\n\x05World\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\x04\x12\x0c\n\x04tick\x18\x03 \x01(\x04\x12\x13\n\x0b\x61gent_count\x18\x04 \x01(\r\x12\x16\n\x0eobstacle_count\x18\x05 \x01(\r\x12\x0e\n\x06paused\x18\x06 \x01(\x08\x12&\n\x06\x63onfig\x18\x07 \x01(\x0b\x32\x16.throng.v1.WorldConfig\x12.\n\x11settings_in_force\x18\x08 \x01(\x0b\x32\x13.throng.v1.Settings\x12#\n\x05stats\x18\t \x01(\x0b\x32\x14.throng.v1.TickStats\x12\x0c\n\x04hash\x18\n \x01(\t\x12)\n\x07storage\x18\x0b \x01(\x0b\x32\x18.throng.v1.StorageStatus\x12%\n\x08transfer\x18\x0c \x01(\x0b\x32\x13.throng.v1.Transfer\x12\x0f\n\x07\x66\x61ilure\x18\r \x01(\t\x12\x0e\n\x06server\x18\x0e \x01(\t\"4\n\rStorageStatus\x12\x14\n\x0c\x64urable_tick\x18\x01 \x01(\x04\x12\r\n\x05\x65rror\x18\x02 \x01(\t\"T\n\x08Transfer\x12\n\n\x02id\x18\x01 \x01(\x04\x12\'\n\x05stage\x18\x02 \x01(\x0e\x32\x18.throng.v1.TransferStage\x12\x13\n\x0b\x64\x65stination\x18\x03 \x01(\t\"X\n\tTickStats\x12\x0f\n\x07step_ms\x18\x01 \x01(\x02\x12\x12\n\nlate_ticks\x18\x02 \x01(\x04\x12\x14\n\x0clost_seconds\x18\x03 \x01(\x01\x12\x10\n\x08piled_up\x18\x04 \x01(\x08*\x81\x01\n\rTransferStage\x12\x1e\n\x1aTRANSFER_STAGE_UNSPECIFIED\x10\x00\x12\x1a\n\x16TRANSFER_STAGE_LEAVING\x10\x01\x12\x1b\n\x17TRANSFER_STAGE_ARRIVING\x10\x02\x12\x17\n\x13TRANSFER_STAGE_GONE\x10\x03\x42\x44\n\tthrong.v1B\nWorldProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.world_pb2', globals())
@@ -22,10 +22,16 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\tthrong.v1B\nWorldProtoP\001Z\035throng/gen/throng/v1;throngv1\252\002\tThrong.V1'
+  _TRANSFERSTAGE._serialized_start=1022
+  _TRANSFERSTAGE._serialized_end=1151
   _WORLDCONFIG._serialized_start=63
-  _WORLDCONFIG._serialized_end=405
-  _WORLD._serialized_start=408
-  _WORLD._serialized_end=658
-  _TICKSTATS._serialized_start=660
-  _TICKSTATS._serialized_end=748
+  _WORLDCONFIG._serialized_end=421
+  _WORLD._serialized_start=424
+  _WORLD._serialized_end=789
+  _STORAGESTATUS._serialized_start=791
+  _STORAGESTATUS._serialized_end=843
+  _TRANSFER._serialized_start=845
+  _TRANSFER._serialized_end=929
+  _TICKSTATS._serialized_start=931
+  _TICKSTATS._serialized_end=1019
 # @@protoc_insertion_point(module_scope)

@@ -60,18 +60,20 @@ class GetServerInfoRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetServerInfoResponse(_message.Message):
-    __slots__ = ["limits", "simd", "simulation_version", "threads", "version"]
+    __slots__ = ["limits", "simd", "simulation_version", "stores_worlds", "threads", "version"]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     SIMD_FIELD_NUMBER: _ClassVar[int]
     SIMULATION_VERSION_FIELD_NUMBER: _ClassVar[int]
+    STORES_WORLDS_FIELD_NUMBER: _ClassVar[int]
     THREADS_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     limits: ServerLimits
     simd: str
     simulation_version: int
+    stores_worlds: bool
     threads: int
     version: str
-    def __init__(self, version: _Optional[str] = ..., simulation_version: _Optional[int] = ..., simd: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[ServerLimits, _Mapping]] = ...) -> None: ...
+    def __init__(self, version: _Optional[str] = ..., simulation_version: _Optional[int] = ..., simd: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[ServerLimits, _Mapping]] = ..., stores_worlds: bool = ...) -> None: ...
 
 class GetWorldRequest(_message.Message):
     __slots__ = ["include_hash", "world"]
@@ -112,12 +114,14 @@ class ListWorldsRequest(_message.Message):
     def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
 
 class ListWorldsResponse(_message.Message):
-    __slots__ = ["next_page_token", "worlds"]
+    __slots__ = ["next_page_token", "unreachable", "worlds"]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    UNREACHABLE_FIELD_NUMBER: _ClassVar[int]
     WORLDS_FIELD_NUMBER: _ClassVar[int]
     next_page_token: str
+    unreachable: _containers.RepeatedScalarFieldContainer[str]
     worlds: _containers.RepeatedCompositeFieldContainer[_world_pb2.World]
-    def __init__(self, worlds: _Optional[_Iterable[_Union[_world_pb2.World, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    def __init__(self, worlds: _Optional[_Iterable[_Union[_world_pb2.World, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., unreachable: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class LoadScenarioRequest(_message.Message):
     __slots__ = ["more", "part", "paused", "world"]
@@ -140,17 +144,20 @@ class LoadScenarioResponse(_message.Message):
     def __init__(self, world: _Optional[_Union[_world_pb2.World, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ServerLimits(_message.Message):
-    __slots__ = ["max_agents", "max_batch_commands", "max_batch_queries", "max_catch_up_ticks", "max_contact_pairs", "max_flockmates", "max_history_events", "max_history_ticks", "max_message_bytes", "max_obstacles", "max_query_hits", "max_query_work", "max_queued_commands", "max_remembered_clients", "max_requests_per_second", "max_rewind_ticks", "max_step_ticks", "max_streams", "max_upload_bytes", "max_view_agents", "max_worlds"]
+    __slots__ = ["max_agents", "max_batch_commands", "max_batch_queries", "max_catch_up_ticks", "max_contact_pairs", "max_flockmates", "max_guest_bytes", "max_history_events", "max_history_ticks", "max_message_bytes", "max_obstacles", "max_player_requests_per_second", "max_player_streams", "max_query_hits", "max_query_work", "max_queued_commands", "max_remembered_clients", "max_requests_per_second", "max_rewind_ticks", "max_step_ticks", "max_streams", "max_unsaved_bytes", "max_upload_bytes", "max_view_agents", "max_viewer_streams", "max_worlds"]
     MAX_AGENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_BATCH_COMMANDS_FIELD_NUMBER: _ClassVar[int]
     MAX_BATCH_QUERIES_FIELD_NUMBER: _ClassVar[int]
     MAX_CATCH_UP_TICKS_FIELD_NUMBER: _ClassVar[int]
     MAX_CONTACT_PAIRS_FIELD_NUMBER: _ClassVar[int]
     MAX_FLOCKMATES_FIELD_NUMBER: _ClassVar[int]
+    MAX_GUEST_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_HISTORY_EVENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_HISTORY_TICKS_FIELD_NUMBER: _ClassVar[int]
     MAX_MESSAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_OBSTACLES_FIELD_NUMBER: _ClassVar[int]
+    MAX_PLAYER_REQUESTS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
+    MAX_PLAYER_STREAMS_FIELD_NUMBER: _ClassVar[int]
     MAX_QUERY_HITS_FIELD_NUMBER: _ClassVar[int]
     MAX_QUERY_WORK_FIELD_NUMBER: _ClassVar[int]
     MAX_QUEUED_COMMANDS_FIELD_NUMBER: _ClassVar[int]
@@ -159,7 +166,9 @@ class ServerLimits(_message.Message):
     MAX_REWIND_TICKS_FIELD_NUMBER: _ClassVar[int]
     MAX_STEP_TICKS_FIELD_NUMBER: _ClassVar[int]
     MAX_STREAMS_FIELD_NUMBER: _ClassVar[int]
+    MAX_UNSAVED_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_UPLOAD_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_VIEWER_STREAMS_FIELD_NUMBER: _ClassVar[int]
     MAX_VIEW_AGENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_WORLDS_FIELD_NUMBER: _ClassVar[int]
     max_agents: int
@@ -168,10 +177,13 @@ class ServerLimits(_message.Message):
     max_catch_up_ticks: int
     max_contact_pairs: int
     max_flockmates: int
+    max_guest_bytes: int
     max_history_events: int
     max_history_ticks: int
     max_message_bytes: int
     max_obstacles: int
+    max_player_requests_per_second: int
+    max_player_streams: int
     max_query_hits: int
     max_query_work: int
     max_queued_commands: int
@@ -180,10 +192,12 @@ class ServerLimits(_message.Message):
     max_rewind_ticks: int
     max_step_ticks: int
     max_streams: int
+    max_unsaved_bytes: int
     max_upload_bytes: int
     max_view_agents: int
+    max_viewer_streams: int
     max_worlds: int
-    def __init__(self, max_worlds: _Optional[int] = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_message_bytes: _Optional[int] = ..., max_upload_bytes: _Optional[int] = ..., max_batch_commands: _Optional[int] = ..., max_queued_commands: _Optional[int] = ..., max_remembered_clients: _Optional[int] = ..., max_batch_queries: _Optional[int] = ..., max_query_hits: _Optional[int] = ..., max_step_ticks: _Optional[int] = ..., max_catch_up_ticks: _Optional[int] = ..., max_history_ticks: _Optional[int] = ..., max_history_events: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., max_rewind_ticks: _Optional[int] = ..., max_query_work: _Optional[int] = ..., max_view_agents: _Optional[int] = ..., max_requests_per_second: _Optional[int] = ...) -> None: ...
+    def __init__(self, max_worlds: _Optional[int] = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_message_bytes: _Optional[int] = ..., max_upload_bytes: _Optional[int] = ..., max_batch_commands: _Optional[int] = ..., max_queued_commands: _Optional[int] = ..., max_remembered_clients: _Optional[int] = ..., max_batch_queries: _Optional[int] = ..., max_query_hits: _Optional[int] = ..., max_step_ticks: _Optional[int] = ..., max_catch_up_ticks: _Optional[int] = ..., max_history_ticks: _Optional[int] = ..., max_history_events: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., max_rewind_ticks: _Optional[int] = ..., max_query_work: _Optional[int] = ..., max_view_agents: _Optional[int] = ..., max_requests_per_second: _Optional[int] = ..., max_player_requests_per_second: _Optional[int] = ..., max_player_streams: _Optional[int] = ..., max_unsaved_bytes: _Optional[int] = ..., max_viewer_streams: _Optional[int] = ..., max_guest_bytes: _Optional[int] = ...) -> None: ...
 
 class UpdateWorldRequest(_message.Message):
     __slots__ = ["paused", "world"]

@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/command.proto.
  */
 export const file_throng_v1_command: GenFile = /*@__PURE__*/
-  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIooECgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIAEIGCgRraW5kIlAKCFRlbGVwb3J0EgoKAmlkGAEgASgEEiEKCHBvc2l0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoNa2VlcF92ZWxvY2l0eRgDIAEoCCIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCIkAKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uIhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASABKAQidQoMQ29tbWFuZEJhdGNoEiQKCGNvbW1hbmRzGAEgAygLMhIudGhyb25nLnYxLkNvbW1hbmQSEQoEdGljaxgCIAEoBEgAiAEBEhEKCWNsaWVudF9pZBgDIAEoCRIQCghzZXF1ZW5jZRgEIAEoBEIHCgVfdGljayLdAQoNQ29tbWFuZFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhQKDGFwcGxpZWRfdGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgSEQoJZHVwbGljYXRlGAUgASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcudjEuU2tpcHBlZBIVCg1za2lwcGVkX2NvdW50GAcgASgNEiUKCHNldHRpbmdzGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJIkUKB1NraXBwZWQSDQoFaW5kZXgYASABKA0SCgoCaWQYAiABKAQSHwoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEuRXJyb3JCRgoJdGhyb25nLnYxQgxDb21tYW5kUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_agent, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
+  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIooECgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIAEIGCgRraW5kIlAKCFRlbGVwb3J0EgoKAmlkGAEgASgEEiEKCHBvc2l0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoNa2VlcF92ZWxvY2l0eRgDIAEoCCIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCIkAKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uIhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASABKAQihgEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCEIHCgVfdGljayLuAQoNQ29tbWFuZFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhQKDGFwcGxpZWRfdGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgSEQoJZHVwbGljYXRlGAUgASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcudjEuU2tpcHBlZBIVCg1za2lwcGVkX3RvdGFsGAcgASgNEiUKCHNldHRpbmdzGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJEg8KB2R1cmFibGUYCiABKAgiRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvckJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
 
 /**
  * One change to a world.
@@ -343,7 +343,7 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
 
   /**
    * With `sequence`, makes resending safe: a batch that the world has seen is answered again and
-   * not applied again. Up to 128 bytes. Default none.
+   * not applied again. Up to 128 bytes, or 100 from a player. Default none.
    *
    * @generated from field: string client_id = 3;
    */
@@ -355,6 +355,14 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
    * @generated from field: uint64 sequence = 4;
    */
   sequence: bigint;
+
+  /**
+   * Answer only once the batch is on disk, so that no crash can lose it. FAILED_PRECONDITION on a
+   * server without a data directory. Default false.
+   *
+   * @generated from field: bool durable = 5;
+   */
+  durable: boolean;
 };
 
 /**
@@ -407,7 +415,7 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
   duplicate: boolean;
 
   /**
-   * The first 4096 of them.
+   * The first 4096 of them, or in a duplicate, the first 8.
    *
    * @generated from field: repeated throng.v1.Skipped skipped = 6;
    */
@@ -416,9 +424,9 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
   /**
    * How many were skipped in all.
    *
-   * @generated from field: uint32 skipped_count = 7;
+   * @generated from field: uint32 skipped_total = 7;
    */
-  skippedCount: number;
+  skippedTotal: number;
 
   /**
    * All settings in force afterwards, if the batch changed any.
@@ -433,6 +441,13 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
    * @generated from field: repeated string warnings = 9;
    */
   warnings: string[];
+
+  /**
+   * The batch was on disk when the world answered.
+   *
+   * @generated from field: bool durable = 10;
+   */
+  durable: boolean;
 };
 
 /**

@@ -82,7 +82,7 @@ export enum EventKind {
   CONTACT_EXIT = 2,
 
   /**
-   * The agent has come to rest at its destination. Each destination gives one.
+   * The agent is at its destination, and coasts to rest on it. Each destination gives one.
    *
    * @generated from enum value: EVENT_KIND_ARRIVED = 3;
    */

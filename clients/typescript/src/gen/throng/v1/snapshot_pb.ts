@@ -8,9 +8,11 @@ import type { CommandBatch, CommandResult } from "./command_pb.js";
 import { file_throng_v1_command } from "./command_pb.js";
 import type { Error } from "./error_pb.js";
 import { file_throng_v1_error } from "./error_pb.js";
+import type { Event } from "./event_pb.js";
+import { file_throng_v1_event } from "./event_pb.js";
 import type { ScriptEntry } from "./scenario_pb.js";
 import { file_throng_v1_scenario } from "./scenario_pb.js";
-import type { WorldConfig } from "./world_pb.js";
+import type { Transfer, WorldConfig } from "./world_pb.js";
 import { file_throng_v1_world } from "./world_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -18,10 +20,10 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/snapshot.proto.
  */
 export const file_throng_v1_snapshot: GenFile = /*@__PURE__*/
-  fileDesc("Chh0aHJvbmcvdjEvc25hcHNob3QucHJvdG8SCXRocm9uZy52MSKEAgoKU2F2ZWRXb3JsZBImCgZjb25maWcYASABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSDQoFc3RhdGUYAiABKAwSKAoHYXBwbGllZBgDIAMoCzIXLnRocm9uZy52MS5Db21tYW5kQmF0Y2gSKgoJc2NoZWR1bGVkGAQgAygLMhcudGhyb25nLnYxLkNvbW1hbmRCYXRjaBImCgZzY3JpcHQYBSADKAsyFi50aHJvbmcudjEuU2NyaXB0RW50cnkSGAoQbmV4dF9zY3JpcHRfdGljaxgGIAEoBBInCgdjbGllbnRzGAcgAygLMhYudGhyb25nLnYxLlNhdmVkQ2xpZW50ImYKC1NhdmVkQ2xpZW50EhEKCWNsaWVudF9pZBgBIAEoCRIZChFmb3Jnb3R0ZW5fdGhyb3VnaBgCIAEoBBIpCghvdXRjb21lcxgDIAMoCzIXLnRocm9uZy52MS5TYXZlZE91dGNvbWUiegoMU2F2ZWRPdXRjb21lEhAKCHNlcXVlbmNlGAEgASgEEioKBnJlc3VsdBgCIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASIQoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEuRXJyb3JIAEIJCgdvdXRjb21lQkcKCXRocm9uZy52MUINU25hcHNob3RQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_command, file_throng_v1_error, file_throng_v1_scenario, file_throng_v1_world]);
+  fileDesc("Chh0aHJvbmcvdjEvc25hcHNob3QucHJvdG8SCXRocm9uZy52MSKEAgoKU2F2ZWRXb3JsZBImCgZjb25maWcYASABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSDQoFc3RhdGUYAiABKAwSKAoHYXBwbGllZBgDIAMoCzIXLnRocm9uZy52MS5Db21tYW5kQmF0Y2gSKgoJc2NoZWR1bGVkGAQgAygLMhcudGhyb25nLnYxLkNvbW1hbmRCYXRjaBImCgZzY3JpcHQYBSADKAsyFi50aHJvbmcudjEuU2NyaXB0RW50cnkSGAoQbmV4dF9zY3JpcHRfdGljaxgGIAEoBBInCgdjbGllbnRzGAcgAygLMhYudGhyb25nLnYxLlNhdmVkQ2xpZW50ImYKC1NhdmVkQ2xpZW50EhEKCWNsaWVudF9pZBgBIAEoCRIZChFmb3Jnb3R0ZW5fdGhyb3VnaBgCIAEoBBIpCghvdXRjb21lcxgDIAMoCzIXLnRocm9uZy52MS5TYXZlZE91dGNvbWUiegoMU2F2ZWRPdXRjb21lEhAKCHNlcXVlbmNlGAEgASgEEioKBnJlc3VsdBgCIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASIQoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEuRXJyb3JIAEIJCgdvdXRjb21lIq4BCglXb3JsZEhlYWQSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBITCgtiYXRjaF9jb3VudBgDIAEoBBIOCgZwYXVzZWQYBCABKAgSDgoGY2xvc2VkGAUgASgIEigKB2hpc3RvcnkYBiABKAsyFy50aHJvbmcudjEuU2F2ZWRIaXN0b3J5EiUKCHRyYW5zZmVyGAcgASgLMhMudGhyb25nLnYxLlRyYW5zZmVyIksKDFNhdmVkSGlzdG9yeRIWCg5jb21wbGV0ZV9hZnRlchgBIAEoBBIjCgV0aWNrcxgCIAMoCzIULnRocm9uZy52MS5TYXZlZFRpY2siqAEKCVNhdmVkVGljaxIMCgR0aWNrGAEgASgEEiAKBmV2ZW50cxgCIAMoCzIQLnRocm9uZy52MS5FdmVudBIRCglkZXNwYXduZWQYAyADKAQSFAoMc2l0ZV9udW1iZXJzGAQgAygNEhQKDHNpdGVfY2lyY2xlcxgFIAMoAhIQCghmb2xsb3dlZBgGIAMoBBIaChJmb2xsb3dlZF9wb3NpdGlvbnMYByADKAIiQAoISGFuZG92ZXISIgoEaGVhZBgBIAEoCzIULnRocm9uZy52MS5Xb3JsZEhlYWQSEAoIc25hcHNob3QYAiABKAxCRwoJdGhyb25nLnYxQg1TbmFwc2hvdFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_command, file_throng_v1_error, file_throng_v1_event, file_throng_v1_scenario, file_throng_v1_world]);
 
 /**
- * The body of a snapshot file. Clients need not look inside: docs/snapshots.md has the layout.
+ * The body of a snapshot file. Clients need not look inside: docs/formats.md has the layout.
  *
  * @generated from message throng.v1.SavedWorld
  */
@@ -161,4 +163,187 @@ export type SavedOutcome = Message<"throng.v1.SavedOutcome"> & {
  */
 export const SavedOutcomeSchema: GenMessage<SavedOutcome> = /*@__PURE__*/
   messageDesc(file_throng_v1_snapshot, 2);
+
+/**
+ * What a server knows of a world besides its state and commands.
+ *
+ * @generated from message throng.v1.WorldHead
+ */
+export type WorldHead = Message<"throng.v1.WorldHead"> & {
+  /**
+   * See World.epoch.
+   *
+   * @generated from field: uint64 epoch = 1;
+   */
+  epoch: bigint;
+
+  /**
+   * The newest that is stored.
+   *
+   * @generated from field: uint64 tick = 2;
+   */
+  tick: bigint;
+
+  /**
+   * How many batches its file has taken, the pruned ones included.
+   *
+   * @generated from field: uint64 batch_count = 3;
+   */
+  batchCount: bigint;
+
+  /**
+   * Its clock is stopped.
+   *
+   * @generated from field: bool paused = 4;
+   */
+  paused: boolean;
+
+  /**
+   * It stopped in good order at `tick`, so no later tick was published.
+   *
+   * @generated from field: bool closed = 5;
+   */
+  closed: boolean;
+
+  /**
+   * If closed, what lets streams resume.
+   *
+   * @generated from field: throng.v1.SavedHistory history = 6;
+   */
+  history?: SavedHistory | undefined;
+
+  /**
+   * Set while it is being moved.
+   *
+   * @generated from field: throng.v1.Transfer transfer = 7;
+   */
+  transfer?: Transfer | undefined;
+};
+
+/**
+ * Describes the message throng.v1.WorldHead.
+ * Use `create(WorldHeadSchema)` to create a new message.
+ */
+export const WorldHeadSchema: GenMessage<WorldHead> = /*@__PURE__*/
+  messageDesc(file_throng_v1_snapshot, 3);
+
+/**
+ * A world's recent events.
+ *
+ * @generated from message throng.v1.SavedHistory
+ */
+export type SavedHistory = Message<"throng.v1.SavedHistory"> & {
+  /**
+   * It has every event after this tick.
+   *
+   * @generated from field: uint64 complete_after = 1;
+   */
+  completeAfter: bigint;
+
+  /**
+   * Only those in which something happened, in order.
+   *
+   * @generated from field: repeated throng.v1.SavedTick ticks = 2;
+   */
+  ticks: SavedTick[];
+};
+
+/**
+ * Describes the message throng.v1.SavedHistory.
+ * Use `create(SavedHistorySchema)` to create a new message.
+ */
+export const SavedHistorySchema: GenMessage<SavedHistory> = /*@__PURE__*/
+  messageDesc(file_throng_v1_snapshot, 4);
+
+/**
+ * What happened in one tick, and where.
+ *
+ * @generated from message throng.v1.SavedTick
+ */
+export type SavedTick = Message<"throng.v1.SavedTick"> & {
+  /**
+   * As in Event.
+   *
+   * @generated from field: uint64 tick = 1;
+   */
+  tick: bigint;
+
+  /**
+   * In order.
+   *
+   * @generated from field: repeated throng.v1.Event events = 2;
+   */
+  events: Event[];
+
+  /**
+   * In rising order.
+   *
+   * @generated from field: repeated uint64 despawned = 3;
+   */
+  despawned: bigint[];
+
+  /**
+   * For each agent of those: the index of its event, or the count of events plus its index among
+   * the despawned; and then its layer.
+   *
+   * @generated from field: repeated uint32 site_numbers = 4;
+   */
+  siteNumbers: number[];
+
+  /**
+   * For each of the same, x, y and radius.
+   *
+   * @generated from field: repeated float site_circles = 5;
+   */
+  siteCircles: number[];
+
+  /**
+   * The agents that views moved with, in rising order.
+   *
+   * @generated from field: repeated uint64 followed = 6;
+   */
+  followed: bigint[];
+
+  /**
+   * For each, x and y, which are NaN if it was not there.
+   *
+   * @generated from field: repeated float followed_positions = 7;
+   */
+  followedPositions: number[];
+};
+
+/**
+ * Describes the message throng.v1.SavedTick.
+ * Use `create(SavedTickSchema)` to create a new message.
+ */
+export const SavedTickSchema: GenMessage<SavedTick> = /*@__PURE__*/
+  messageDesc(file_throng_v1_snapshot, 5);
+
+/**
+ * A world on its way to another server.
+ *
+ * @generated from message throng.v1.Handover
+ */
+export type Handover = Message<"throng.v1.Handover"> & {
+  /**
+   * With the transfer and the history.
+   *
+   * @generated from field: throng.v1.WorldHead head = 1;
+   */
+  head?: WorldHead | undefined;
+
+  /**
+   * As a snapshot file.
+   *
+   * @generated from field: bytes snapshot = 2;
+   */
+  snapshot: Uint8Array;
+};
+
+/**
+ * Describes the message throng.v1.Handover.
+ * Use `create(HandoverSchema)` to create a new message.
+ */
+export const HandoverSchema: GenMessage<Handover> = /*@__PURE__*/
+  messageDesc(file_throng_v1_snapshot, 6);
 

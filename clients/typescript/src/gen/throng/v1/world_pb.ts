@@ -2,8 +2,8 @@
 // @generated from file throng/v1/world.proto (package throng.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
-import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
+import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Settings } from "./settings_pb.js";
 import { file_throng_v1_settings } from "./settings_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/world.proto.
  */
 export const file_throng_v1_world: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MSLWAgoLV29ybGRDb25maWcSFgoJdGlja19yYXRlGAEgASgBSACIAQESJQoIc2V0dGluZ3MYAiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEwoLbWFudWFsX3N0ZXAYAyABKAgSEwoLZGlhZ25vc3RpY3MYBCABKAgSFwoKbWF4X2FnZW50cxgFIAEoDUgBiAEBEhoKDW1heF9vYnN0YWNsZXMYBiABKA1IAogBARIeChFtYXhfY29udGFjdF9wYWlycxgHIAEoDUgDiAEBEhsKDm1heF9mbG9ja21hdGVzGAggASgNSASIAQESFAoMcmV3aW5kX3RpY2tzGAkgASgNQgwKCl90aWNrX3JhdGVCDQoLX21heF9hZ2VudHNCEAoOX21heF9vYnN0YWNsZXNCFAoSX21heF9jb250YWN0X3BhaXJzQhEKD19tYXhfZmxvY2ttYXRlcyL6AQoFV29ybGQSDAoEbmFtZRgBIAEoCRINCgVlcG9jaBgCIAEoBBIMCgR0aWNrGAMgASgEEhMKC2FnZW50X2NvdW50GAQgASgNEhYKDm9ic3RhY2xlX2NvdW50GAUgASgNEg4KBnBhdXNlZBgGIAEoCBImCgZjb25maWcYByABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSLgoRc2V0dGluZ3NfaW5fZm9yY2UYCCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSIwoFc3RhdHMYCSABKAsyFC50aHJvbmcudjEuVGlja1N0YXRzEgwKBGhhc2gYCiABKAkiWAoJVGlja1N0YXRzEg8KB3N0ZXBfbXMYASABKAISEgoKbGF0ZV90aWNrcxgCIAEoBBIUCgxsb3N0X3NlY29uZHMYAyABKAESEAoIcGlsZWRfdXAYBCABKAhCRAoJdGhyb25nLnYxQgpXb3JsZFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_settings]);
+  fileDesc("ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MSLmAgoLV29ybGRDb25maWcSFgoJdGlja19yYXRlGAEgASgBSACIAQESJQoIc2V0dGluZ3MYAiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEwoLbWFudWFsX3N0ZXAYAyABKAgSEwoLZGlhZ25vc3RpY3MYBCABKAgSFwoKbWF4X2FnZW50cxgFIAEoDUgBiAEBEhoKDW1heF9vYnN0YWNsZXMYBiABKA1IAogBARIeChFtYXhfY29udGFjdF9wYWlycxgHIAEoDUgDiAEBEhsKDm1heF9mbG9ja21hdGVzGAggASgNSASIAQESFAoMcmV3aW5kX3RpY2tzGAkgASgNEg4KBnJlY29yZBgKIAEoCEIMCgpfdGlja19yYXRlQg0KC19tYXhfYWdlbnRzQhAKDl9tYXhfb2JzdGFjbGVzQhQKEl9tYXhfY29udGFjdF9wYWlyc0IRCg9fbWF4X2Zsb2NrbWF0ZXMi7QIKBVdvcmxkEgwKBG5hbWUYASABKAkSDQoFZXBvY2gYAiABKAQSDAoEdGljaxgDIAEoBBITCgthZ2VudF9jb3VudBgEIAEoDRIWCg5vYnN0YWNsZV9jb3VudBgFIAEoDRIOCgZwYXVzZWQYBiABKAgSJgoGY29uZmlnGAcgASgLMhYudGhyb25nLnYxLldvcmxkQ29uZmlnEi4KEXNldHRpbmdzX2luX2ZvcmNlGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEiMKBXN0YXRzGAkgASgLMhQudGhyb25nLnYxLlRpY2tTdGF0cxIMCgRoYXNoGAogASgJEikKB3N0b3JhZ2UYCyABKAsyGC50aHJvbmcudjEuU3RvcmFnZVN0YXR1cxIlCgh0cmFuc2ZlchgMIAEoCzITLnRocm9uZy52MS5UcmFuc2ZlchIPCgdmYWlsdXJlGA0gASgJEg4KBnNlcnZlchgOIAEoCSI0Cg1TdG9yYWdlU3RhdHVzEhQKDGR1cmFibGVfdGljaxgBIAEoBBINCgVlcnJvchgCIAEoCSJUCghUcmFuc2ZlchIKCgJpZBgBIAEoBBInCgVzdGFnZRgCIAEoDjIYLnRocm9uZy52MS5UcmFuc2ZlclN0YWdlEhMKC2Rlc3RpbmF0aW9uGAMgASgJIlgKCVRpY2tTdGF0cxIPCgdzdGVwX21zGAEgASgCEhIKCmxhdGVfdGlja3MYAiABKAQSFAoMbG9zdF9zZWNvbmRzGAMgASgBEhAKCHBpbGVkX3VwGAQgASgIKoEBCg1UcmFuc2ZlclN0YWdlEh4KGlRSQU5TRkVSX1NUQUdFX1VOU1BFQ0lGSUVEEAASGgoWVFJBTlNGRVJfU1RBR0VfTEVBVklORxABEhsKF1RSQU5TRkVSX1NUQUdFX0FSUklWSU5HEAISFwoTVFJBTlNGRVJfU1RBR0VfR09ORRADQkQKCXRocm9uZy52MUIKV29ybGRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_settings]);
 
 /**
  * What is fixed when a world is made, and its first settings.
@@ -86,6 +86,14 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
    * @generated from field: uint32 rewind_ticks = 9;
    */
   rewindTicks: number;
+
+  /**
+   * Its file keeps every command from the start, for `throng replay`, and outlives the world.
+   * FAILED_PRECONDITION on a server without a data directory. Default false.
+   *
+   * @generated from field: bool record = 10;
+   */
+  record: boolean;
 };
 
 /**
@@ -109,8 +117,8 @@ export type World = Message<"throng.v1.World"> & {
   name: string;
 
   /**
-   * Names this history of the world. It changes when the world is made again or imported, so an
-   * epoch and a tick name one state for ever.
+   * Names this history of the world. It changes when the world is made again, imported or recovered
+   * from a crash, so an epoch and a tick name one state for ever.
    *
    * @generated from field: uint64 epoch = 2;
    */
@@ -171,6 +179,34 @@ export type World = Message<"throng.v1.World"> & {
    * @generated from field: string hash = 10;
    */
   hash: string;
+
+  /**
+   * Set on a server with a data directory.
+   *
+   * @generated from field: throng.v1.StorageStatus storage = 11;
+   */
+  storage?: StorageStatus | undefined;
+
+  /**
+   * Set while it is being moved between servers. It does not tick meanwhile.
+   *
+   * @generated from field: throng.v1.Transfer transfer = 12;
+   */
+  transfer?: Transfer | undefined;
+
+  /**
+   * Set if its file was refused, with the reason. Only the name is then known.
+   *
+   * @generated from field: string failure = 13;
+   */
+  failure: string;
+
+  /**
+   * In a fleet's list: the server that has it, as HOST:PORT.
+   *
+   * @generated from field: string server = 14;
+   */
+  server: string;
 };
 
 /**
@@ -179,6 +215,69 @@ export type World = Message<"throng.v1.World"> & {
  */
 export const WorldSchema: GenMessage<World> = /*@__PURE__*/
   messageDesc(file_throng_v1_world, 1);
+
+/**
+ * How a world's file is keeping up.
+ *
+ * @generated from message throng.v1.StorageStatus
+ */
+export type StorageStatus = Message<"throng.v1.StorageStatus"> & {
+  /**
+   * The tick from which the world would go on after a crash.
+   *
+   * @generated from field: uint64 durable_tick = 1;
+   */
+  durableTick: bigint;
+
+  /**
+   * Why the last write failed. Empty if it did not.
+   *
+   * @generated from field: string error = 2;
+   */
+  error: string;
+};
+
+/**
+ * Describes the message throng.v1.StorageStatus.
+ * Use `create(StorageStatusSchema)` to create a new message.
+ */
+export const StorageStatusSchema: GenMessage<StorageStatus> = /*@__PURE__*/
+  messageDesc(file_throng_v1_world, 2);
+
+/**
+ * A move that is under way.
+ *
+ * @generated from message throng.v1.Transfer
+ */
+export type Transfer = Message<"throng.v1.Transfer"> & {
+  /**
+   * The same on both servers.
+   *
+   * @generated from field: uint64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * On this server.
+   *
+   * @generated from field: throng.v1.TransferStage stage = 2;
+   */
+  stage: TransferStage;
+
+  /**
+   * As given to BeginMove.
+   *
+   * @generated from field: string destination = 3;
+   */
+  destination: string;
+};
+
+/**
+ * Describes the message throng.v1.Transfer.
+ * Use `create(TransferSchema)` to create a new message.
+ */
+export const TransferSchema: GenMessage<Transfer> = /*@__PURE__*/
+  messageDesc(file_throng_v1_world, 3);
 
 /**
  * How a world is keeping up.
@@ -194,7 +293,7 @@ export type TickStats = Message<"throng.v1.TickStats"> & {
   stepMs: number;
 
   /**
-   * Since the world was made, the ticks that ended after the next was due.
+   * Since this server started the world, the ticks that ended after the next was due.
    *
    * @generated from field: uint64 late_ticks = 2;
    */
@@ -222,5 +321,44 @@ export type TickStats = Message<"throng.v1.TickStats"> & {
  * Use `create(TickStatsSchema)` to create a new message.
  */
 export const TickStatsSchema: GenMessage<TickStats> = /*@__PURE__*/
-  messageDesc(file_throng_v1_world, 2);
+  messageDesc(file_throng_v1_world, 4);
+
+/**
+ * One server's side of a move.
+ *
+ * @generated from enum throng.v1.TransferStage
+ */
+export enum TransferStage {
+  /**
+   * @generated from enum value: TRANSFER_STAGE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The source has stopped the world. The move can still be cancelled.
+   *
+   * @generated from enum value: TRANSFER_STAGE_LEAVING = 1;
+   */
+  LEAVING = 1,
+
+  /**
+   * The destination has a copy, which it has not started.
+   *
+   * @generated from enum value: TRANSFER_STAGE_ARRIVING = 2;
+   */
+  ARRIVING = 2,
+
+  /**
+   * The source has given the world up for good, and only holds its name.
+   *
+   * @generated from enum value: TRANSFER_STAGE_GONE = 3;
+   */
+  GONE = 3,
+}
+
+/**
+ * Describes the enum throng.v1.TransferStage.
+ */
+export const TransferStageSchema: GenEnum<TransferStage> = /*@__PURE__*/
+  enumDesc(file_throng_v1_world, 0);
 

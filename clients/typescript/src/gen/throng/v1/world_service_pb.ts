@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/world_service.proto.
  */
 export const file_throng_v1_world_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch10aHJvbmcvdjEvd29ybGRfc2VydmljZS5wcm90bxIJdGhyb25nLnYxIhYKFEdldFNlcnZlckluZm9SZXF1ZXN0IowBChVHZXRTZXJ2ZXJJbmZvUmVzcG9uc2USDwoHdmVyc2lvbhgBIAEoCRIaChJzaW11bGF0aW9uX3ZlcnNpb24YAiABKA0SDAoEc2ltZBgDIAEoCRIPCgd0aHJlYWRzGAQgASgNEicKBmxpbWl0cxgFIAEoCzIXLnRocm9uZy52MS5TZXJ2ZXJMaW1pdHMirQQKDFNlcnZlckxpbWl0cxISCgptYXhfd29ybGRzGAEgASgNEhIKCm1heF9hZ2VudHMYAiABKA0SFQoNbWF4X29ic3RhY2xlcxgDIAEoDRIZChFtYXhfY29udGFjdF9wYWlycxgEIAEoDRITCgttYXhfc3RyZWFtcxgFIAEoDRIZChFtYXhfbWVzc2FnZV9ieXRlcxgGIAEoDRIYChBtYXhfdXBsb2FkX2J5dGVzGAcgASgNEhoKEm1heF9iYXRjaF9jb21tYW5kcxgIIAEoDRIbChNtYXhfcXVldWVkX2NvbW1hbmRzGAkgASgNEh4KFm1heF9yZW1lbWJlcmVkX2NsaWVudHMYCiABKA0SGQoRbWF4X2JhdGNoX3F1ZXJpZXMYCyABKA0SFgoObWF4X3F1ZXJ5X2hpdHMYDCABKA0SFgoObWF4X3N0ZXBfdGlja3MYDSABKA0SGgoSbWF4X2NhdGNoX3VwX3RpY2tzGA4gASgNEhkKEW1heF9oaXN0b3J5X3RpY2tzGA8gASgNEhoKEm1heF9oaXN0b3J5X2V2ZW50cxgQIAEoDRIWCg5tYXhfZmxvY2ttYXRlcxgRIAEoDRIYChBtYXhfcmV3aW5kX3RpY2tzGBIgASgNEhYKDm1heF9xdWVyeV93b3JrGBMgASgNEhcKD21heF92aWV3X2FnZW50cxgUIAEoDRIfChdtYXhfcmVxdWVzdHNfcGVyX3NlY29uZBgVIAEoDSJbChJDcmVhdGVXb3JsZFJlcXVlc3QSDQoFd29ybGQYASABKAkSJgoGY29uZmlnGAIgASgLMhYudGhyb25nLnYxLldvcmxkQ29uZmlnEg4KBnBhdXNlZBgDIAEoCCJIChNDcmVhdGVXb3JsZFJlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkEhAKCHdhcm5pbmdzGAIgAygJIjYKD0dldFdvcmxkUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIUCgxpbmNsdWRlX2hhc2gYAiABKAgiMwoQR2V0V29ybGRSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZCI6ChFMaXN0V29ybGRzUmVxdWVzdBIRCglwYWdlX3NpemUYASABKA0SEgoKcGFnZV90b2tlbhgCIAEoCSJPChJMaXN0V29ybGRzUmVzcG9uc2USIAoGd29ybGRzGAEgAygLMhAudGhyb25nLnYxLldvcmxkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJDChJVcGRhdGVXb3JsZFJlcXVlc3QSDQoFd29ybGQYASABKAkSEwoGcGF1c2VkGAIgASgISACIAQFCCQoHX3BhdXNlZCI2ChNVcGRhdGVXb3JsZFJlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkIiMKEkRlbGV0ZVdvcmxkUmVxdWVzdBINCgV3b3JsZBgBIAEoCSIyChNEZWxldGVXb3JsZFJlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQiZQoTTG9hZFNjZW5hcmlvUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIhCgRwYXJ0GAIgASgLMhMudGhyb25nLnYxLlNjZW5hcmlvEg4KBnBhdXNlZBgDIAEoCBIMCgRtb3JlGAQgASgIIkkKFExvYWRTY2VuYXJpb1Jlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkEhAKCHdhcm5pbmdzGAIgAygJIiYKFUV4cG9ydFNuYXBzaG90UmVxdWVzdBINCgV3b3JsZBgBIAEoCSJDChZFeHBvcnRTbmFwc2hvdFJlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSDAoEZGF0YRgDIAEoDCJEChVJbXBvcnRTbmFwc2hvdFJlcXVlc3QSDQoFd29ybGQYASABKAkSDAoEZGF0YRgCIAEoDBIOCgZwYXVzZWQYAyABKAgiOQoWSW1wb3J0U25hcHNob3RSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZDLhBQoMV29ybGRTZXJ2aWNlElIKDUdldFNlcnZlckluZm8SHy50aHJvbmcudjEuR2V0U2VydmVySW5mb1JlcXVlc3QaIC50aHJvbmcudjEuR2V0U2VydmVySW5mb1Jlc3BvbnNlEkwKC0NyZWF0ZVdvcmxkEh0udGhyb25nLnYxLkNyZWF0ZVdvcmxkUmVxdWVzdBoeLnRocm9uZy52MS5DcmVhdGVXb3JsZFJlc3BvbnNlEkMKCEdldFdvcmxkEhoudGhyb25nLnYxLkdldFdvcmxkUmVxdWVzdBobLnRocm9uZy52MS5HZXRXb3JsZFJlc3BvbnNlEkkKCkxpc3RXb3JsZHMSHC50aHJvbmcudjEuTGlzdFdvcmxkc1JlcXVlc3QaHS50aHJvbmcudjEuTGlzdFdvcmxkc1Jlc3BvbnNlEkwKC1VwZGF0ZVdvcmxkEh0udGhyb25nLnYxLlVwZGF0ZVdvcmxkUmVxdWVzdBoeLnRocm9uZy52MS5VcGRhdGVXb3JsZFJlc3BvbnNlEkwKC0RlbGV0ZVdvcmxkEh0udGhyb25nLnYxLkRlbGV0ZVdvcmxkUmVxdWVzdBoeLnRocm9uZy52MS5EZWxldGVXb3JsZFJlc3BvbnNlElEKDExvYWRTY2VuYXJpbxIeLnRocm9uZy52MS5Mb2FkU2NlbmFyaW9SZXF1ZXN0Gh8udGhyb25nLnYxLkxvYWRTY2VuYXJpb1Jlc3BvbnNlKAESVwoORXhwb3J0U25hcHNob3QSIC50aHJvbmcudjEuRXhwb3J0U25hcHNob3RSZXF1ZXN0GiEudGhyb25nLnYxLkV4cG9ydFNuYXBzaG90UmVzcG9uc2UwARJXCg5JbXBvcnRTbmFwc2hvdBIgLnRocm9uZy52MS5JbXBvcnRTbmFwc2hvdFJlcXVlc3QaIS50aHJvbmcudjEuSW1wb3J0U25hcHNob3RSZXNwb25zZSgBQksKCXRocm9uZy52MUIRV29ybGRTZXJ2aWNlUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_scenario, file_throng_v1_world]);
+  fileDesc("Ch10aHJvbmcvdjEvd29ybGRfc2VydmljZS5wcm90bxIJdGhyb25nLnYxIhYKFEdldFNlcnZlckluZm9SZXF1ZXN0IqMBChVHZXRTZXJ2ZXJJbmZvUmVzcG9uc2USDwoHdmVyc2lvbhgBIAEoCRIaChJzaW11bGF0aW9uX3ZlcnNpb24YAiABKA0SDAoEc2ltZBgDIAEoCRIPCgd0aHJlYWRzGAQgASgNEicKBmxpbWl0cxgFIAEoCzIXLnRocm9uZy52MS5TZXJ2ZXJMaW1pdHMSFQoNc3RvcmVzX3dvcmxkcxgGIAEoCCLBBQoMU2VydmVyTGltaXRzEhIKCm1heF93b3JsZHMYASABKA0SEgoKbWF4X2FnZW50cxgCIAEoDRIVCg1tYXhfb2JzdGFjbGVzGAMgASgNEhkKEW1heF9jb250YWN0X3BhaXJzGAQgASgNEhMKC21heF9zdHJlYW1zGAUgASgNEhkKEW1heF9tZXNzYWdlX2J5dGVzGAYgASgNEhgKEG1heF91cGxvYWRfYnl0ZXMYByABKA0SGgoSbWF4X2JhdGNoX2NvbW1hbmRzGAggASgNEhsKE21heF9xdWV1ZWRfY29tbWFuZHMYCSABKA0SHgoWbWF4X3JlbWVtYmVyZWRfY2xpZW50cxgKIAEoDRIZChFtYXhfYmF0Y2hfcXVlcmllcxgLIAEoDRIWCg5tYXhfcXVlcnlfaGl0cxgMIAEoDRIWCg5tYXhfc3RlcF90aWNrcxgNIAEoDRIaChJtYXhfY2F0Y2hfdXBfdGlja3MYDiABKA0SGQoRbWF4X2hpc3RvcnlfdGlja3MYDyABKA0SGgoSbWF4X2hpc3RvcnlfZXZlbnRzGBAgASgNEhYKDm1heF9mbG9ja21hdGVzGBEgASgNEhgKEG1heF9yZXdpbmRfdGlja3MYEiABKA0SFgoObWF4X3F1ZXJ5X3dvcmsYEyABKA0SFwoPbWF4X3ZpZXdfYWdlbnRzGBQgASgNEh8KF21heF9yZXF1ZXN0c19wZXJfc2Vjb25kGBUgASgNEiYKHm1heF9wbGF5ZXJfcmVxdWVzdHNfcGVyX3NlY29uZBgWIAEoDRIaChJtYXhfcGxheWVyX3N0cmVhbXMYFyABKA0SGQoRbWF4X3Vuc2F2ZWRfYnl0ZXMYGCABKA0SGgoSbWF4X3ZpZXdlcl9zdHJlYW1zGBkgASgNEhcKD21heF9ndWVzdF9ieXRlcxgaIAEoDSJbChJDcmVhdGVXb3JsZFJlcXVlc3QSDQoFd29ybGQYASABKAkSJgoGY29uZmlnGAIgASgLMhYudGhyb25nLnYxLldvcmxkQ29uZmlnEg4KBnBhdXNlZBgDIAEoCCJIChNDcmVhdGVXb3JsZFJlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkEhAKCHdhcm5pbmdzGAIgAygJIjYKD0dldFdvcmxkUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIUCgxpbmNsdWRlX2hhc2gYAiABKAgiMwoQR2V0V29ybGRSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZCI6ChFMaXN0V29ybGRzUmVxdWVzdBIRCglwYWdlX3NpemUYASABKA0SEgoKcGFnZV90b2tlbhgCIAEoCSJkChJMaXN0V29ybGRzUmVzcG9uc2USIAoGd29ybGRzGAEgAygLMhAudGhyb25nLnYxLldvcmxkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRITCgt1bnJlYWNoYWJsZRgDIAMoCSJDChJVcGRhdGVXb3JsZFJlcXVlc3QSDQoFd29ybGQYASABKAkSEwoGcGF1c2VkGAIgASgISACIAQFCCQoHX3BhdXNlZCI2ChNVcGRhdGVXb3JsZFJlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkIiMKEkRlbGV0ZVdvcmxkUmVxdWVzdBINCgV3b3JsZBgBIAEoCSIyChNEZWxldGVXb3JsZFJlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQiZQoTTG9hZFNjZW5hcmlvUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIhCgRwYXJ0GAIgASgLMhMudGhyb25nLnYxLlNjZW5hcmlvEg4KBnBhdXNlZBgDIAEoCBIMCgRtb3JlGAQgASgIIkkKFExvYWRTY2VuYXJpb1Jlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkEhAKCHdhcm5pbmdzGAIgAygJIiYKFUV4cG9ydFNuYXBzaG90UmVxdWVzdBINCgV3b3JsZBgBIAEoCSJDChZFeHBvcnRTbmFwc2hvdFJlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSDAoEZGF0YRgDIAEoDCJEChVJbXBvcnRTbmFwc2hvdFJlcXVlc3QSDQoFd29ybGQYASABKAkSDAoEZGF0YRgCIAEoDBIOCgZwYXVzZWQYAyABKAgiOQoWSW1wb3J0U25hcHNob3RSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZDLhBQoMV29ybGRTZXJ2aWNlElIKDUdldFNlcnZlckluZm8SHy50aHJvbmcudjEuR2V0U2VydmVySW5mb1JlcXVlc3QaIC50aHJvbmcudjEuR2V0U2VydmVySW5mb1Jlc3BvbnNlEkwKC0NyZWF0ZVdvcmxkEh0udGhyb25nLnYxLkNyZWF0ZVdvcmxkUmVxdWVzdBoeLnRocm9uZy52MS5DcmVhdGVXb3JsZFJlc3BvbnNlEkMKCEdldFdvcmxkEhoudGhyb25nLnYxLkdldFdvcmxkUmVxdWVzdBobLnRocm9uZy52MS5HZXRXb3JsZFJlc3BvbnNlEkkKCkxpc3RXb3JsZHMSHC50aHJvbmcudjEuTGlzdFdvcmxkc1JlcXVlc3QaHS50aHJvbmcudjEuTGlzdFdvcmxkc1Jlc3BvbnNlEkwKC1VwZGF0ZVdvcmxkEh0udGhyb25nLnYxLlVwZGF0ZVdvcmxkUmVxdWVzdBoeLnRocm9uZy52MS5VcGRhdGVXb3JsZFJlc3BvbnNlEkwKC0RlbGV0ZVdvcmxkEh0udGhyb25nLnYxLkRlbGV0ZVdvcmxkUmVxdWVzdBoeLnRocm9uZy52MS5EZWxldGVXb3JsZFJlc3BvbnNlElEKDExvYWRTY2VuYXJpbxIeLnRocm9uZy52MS5Mb2FkU2NlbmFyaW9SZXF1ZXN0Gh8udGhyb25nLnYxLkxvYWRTY2VuYXJpb1Jlc3BvbnNlKAESVwoORXhwb3J0U25hcHNob3QSIC50aHJvbmcudjEuRXhwb3J0U25hcHNob3RSZXF1ZXN0GiEudGhyb25nLnYxLkV4cG9ydFNuYXBzaG90UmVzcG9uc2UwARJXCg5JbXBvcnRTbmFwc2hvdBIgLnRocm9uZy52MS5JbXBvcnRTbmFwc2hvdFJlcXVlc3QaIS50aHJvbmcudjEuSW1wb3J0U25hcHNob3RSZXNwb25zZSgBQksKCXRocm9uZy52MUIRV29ybGRTZXJ2aWNlUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_scenario, file_throng_v1_world]);
 
 /**
  * No fields.
@@ -71,6 +71,13 @@ export type GetServerInfoResponse = Message<"throng.v1.GetServerInfoResponse"> &
    * @generated from field: throng.v1.ServerLimits limits = 5;
    */
   limits?: ServerLimits | undefined;
+
+  /**
+   * It has a data directory, so its worlds outlive it.
+   *
+   * @generated from field: bool stores_worlds = 6;
+   */
+  storesWorlds: boolean;
 };
 
 /**
@@ -151,6 +158,7 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
 
   /**
    * Clients whose batches a world remembers for resending. The longest silent is forgotten first.
+   * Players have as many again.
    *
    * @generated from field: uint32 max_remembered_clients = 10;
    */
@@ -233,6 +241,41 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
    * @generated from field: uint32 max_requests_per_second = 21;
    */
   maxRequestsPerSecond: number;
+
+  /**
+   * Requests from one player, over all its streams and calls.
+   *
+   * @generated from field: uint32 max_player_requests_per_second = 22;
+   */
+  maxPlayerRequestsPerSecond: number;
+
+  /**
+   * Open streams of one player.
+   *
+   * @generated from field: uint32 max_player_streams = 23;
+   */
+  maxPlayerStreams: number;
+
+  /**
+   * Bytes of commands that a world has taken and its disk has not.
+   *
+   * @generated from field: uint32 max_unsaved_bytes = 24;
+   */
+  maxUnsavedBytes: number;
+
+  /**
+   * Open streams of one viewer.
+   *
+   * @generated from field: uint32 max_viewer_streams = 25;
+   */
+  maxViewerStreams: number;
+
+  /**
+   * Bytes in one request of a player or a viewer, and in a player's batches between two ticks.
+   *
+   * @generated from field: uint32 max_guest_bytes = 26;
+   */
+  maxGuestBytes: number;
 };
 
 /**
@@ -401,6 +444,13 @@ export type ListWorldsResponse = Message<"throng.v1.ListWorldsResponse"> & {
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * From a fleet: the servers that did not answer, whose worlds are missing here.
+   *
+   * @generated from field: repeated string unreachable = 3;
+   */
+  unreachable: string[];
 };
 
 /**
@@ -732,7 +782,8 @@ export const WorldService: GenService<{
     output: typeof GetWorldResponseSchema;
   },
   /**
-   * By name, in pages.
+   * Those that the caller may see, by name and in pages. It includes worlds that are being moved
+   * or whose files were refused.
    *
    * @generated from rpc throng.v1.WorldService.ListWorlds
    */
@@ -752,7 +803,7 @@ export const WorldService: GenService<{
     output: typeof UpdateWorldResponseSchema;
   },
   /**
-   * Its streams end with NOT_FOUND.
+   * Its streams end with NOT_FOUND. Its file is deleted, unless it was recorded.
    *
    * @generated from rpc throng.v1.WorldService.DeleteWorld
    */
