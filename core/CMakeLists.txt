@@ -8,7 +8,7 @@ target_include_directories(throng_core_internals INTERFACE src)
 target_include_directories(throng_core_internals SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 set(libraries
   TBB::tbb hwy::hwy Threads::Threads
-  absl::btree absl::flat_hash_map absl::function_ref absl::inlined_vector absl::int128
+  absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::inlined_vector absl::int128
   absl::str_format)
 target_link_libraries(throng_core_internals INTERFACE ${libraries})
 target_compile_options(throng_core_internals INTERFACE
@@ -35,6 +35,15 @@ add_library(throng_core
   src/model/outline.cc
   src/model/query.cc
   src/model/settings.cc
+  src/route/atlas.cc
+  src/route/corner_graph.cc
+  src/route/corners.cc
+  src/route/field.cc
+  src/route/formation.cc
+  src/route/lookout.cc
+  src/route/nearest_place.cc
+  src/route/path_finder.cc
+  src/route/terrain.cc
   src/simd/target.cc
   src/simulation.cc
   src/snapshot/reader.cc
@@ -61,9 +70,12 @@ add_library(throng_core
   src/step/movement.cc
   src/step/neighbor_search.cc
   src/step/overlap_solver.cc
+  src/step/route_following.cc
+  src/step/route_planning.cc
   src/step/scheduler.cc
   src/step/solid_eviction.cc
   src/step/steering.cc
+  src/step/traveller.cc
   src/step/wayfinding.cc
   src/step/workers.cc)
 add_library(Throng::core ALIAS throng_core)

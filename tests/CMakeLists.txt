@@ -27,14 +27,17 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/determinism_test.cc
   core/events_test.cc
   core/flock_test.cc
+  core/formation_test.cc
   core/intent_test.cc
   core/motion_test.cc
+  core/navigation_test.cc
   core/neighbor_search_test.cc
   core/obstacle_test.cc
   core/overlap_test.cc
   core/raycast_test.cc
   core/settings_test.cc
-  core/simulation_test.cc)
+  core/simulation_test.cc
+  support/path_oracle.cc)
 throng_test(allocation_test SOURCES core/allocation_test.cc)
 
 if(THRONG_BUILD_SERVER)

@@ -1,9 +1,11 @@
 #include "throng/simulation.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_format.h"
 #include "model/checks.h"
+#include "route/formation.h"
 #include "snapshot/snapshot.h"
 #include "step/engine.h"
 #include "step/scheduler.h"
@@ -46,6 +48,7 @@ absl::StatusOr<Simulation> Simulation::Restore(std::string_view snapshot, const 
   if (!simulation.ok()) return simulation;
   Impl& impl = *simulation->impl_;
   absl::Status status = internal::ReadSnapshot(snapshot, ceiling, impl.engine.world(), impl.editor);
+  if (status.ok()) status = impl.engine.RestoreRoutes();
   if (!status.ok()) return status;
   return simulation;
 }
@@ -74,6 +77,40 @@ absl::Status Simulation::Steer(AgentId id, Vec2 desired_velocity) {
 
 absl::Status Simulation::Teleport(AgentId id, Vec2 position, bool keep_velocity) {
   return Idle().editor.Teleport(id, position, keep_velocity);
+}
+
+absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> ids, Vec2 center,
+                                                      const Formation& formation) {
+  const absl::Status status =
+      internal::FirstError({ValidatePosition("center", center), Validate(formation)});
+  if (!status.ok()) return status;
+  internal::Editor& editor = Idle().editor;
+  editor.Flush();
+  const internal::World& world = impl_->engine.world();
+  // By id, so that neither the order of the list nor a repeat in it matters.
+  std::vector<AgentId> members(ids.begin(), ids.end());
+  std::sort(members.begin(), members.end());
+  members.erase(std::unique(members.begin(), members.end()), members.end());
+  std::erase_if(members, [&](AgentId id) { return !editor.Has(id); });
+  std::vector<Vec2> positions;
+  positions.reserve(members.size());
+  internal::Berth largest{};
+  for (const AgentId id : members) {
+    const internal::Inputs agent = world.InputsAt(*editor.HomeOf(id));
+    positions.push_back(agent.body.position);
+    largest = {std::max(largest.radius, agent.body.radius), largest.layer | agent.filter.layer,
+               largest.collision_mask | agent.filter.collision_mask};
+  }
+  internal::Terrain terrain(*world.obstacles, largest);
+  const std::vector<Vec2> places = internal::Arrange(positions, center, formation, terrain);
+  std::vector<Vec2> offsets;
+  offsets.reserve(ids.size());
+  for (const AgentId id : ids) {
+    const auto member = std::lower_bound(members.begin(), members.end(), id);
+    offsets.push_back(member != members.end() && *member == id ? places[member - members.begin()]
+                                                               : Vec2{});
+  }
+  return offsets;
 }
 
 absl::Status Simulation::PutObstacle(Obstacle obstacle) {

@@ -22,6 +22,7 @@ Agent AgentView::agent() const { return world_->AgentOf(world_->agents.Read(row_
 AgentStatus AgentView::status() const {
   const internal::AgentTable& agents = world_->agents;
   const uint32_t state = agents.has_goals() ? agents.goals[row_].state : 0;
+  if ((state & Goal::kCutOff) != 0) return AgentStatus::kUnreachable;
   if ((state & Goal::kResting) != 0) return AgentStatus::kArrived;
   if ((state & Goal::kStuck) != 0) return AgentStatus::kStuck;
   const bool pursuing = (state & Goal::kKinds) != 0 && (state & Goal::kWaiting) == 0;
@@ -68,6 +69,7 @@ Space State::space() const {
   kept->agents.filters = world_->agents.filters;
   kept->grid = world_->grid;
   kept->obstacles = world_->obstacles;
+  kept->paths = world_->paths;
   return Space(std::move(kept));
 }
 
@@ -77,6 +79,14 @@ size_t State::agent_count() const { return world_->by_id.size(); }
 Agent State::agent(size_t index) const {
   const internal::Home home = world_->by_id[index].home;
   return world_->AgentOf(world_->InputsAt(home), !home.inactive);
+}
+
+size_t State::awaiting_routes() const {
+  const std::span goals = world_->agents.goals.span();
+  return world_->routes.turn == 0 ? 0
+                                  : std::count_if(goals.begin(), goals.end(), [](const Goal& goal) {
+                                      return (goal.state & Goal::kLost) != 0;
+                                    });
 }
 
 size_t State::flock_count() const { return world_->flocks->size(); }

@@ -165,6 +165,9 @@ absl::Status Pass::AllowPlayer(const v1::Command& command) const {
   const auto& velocities = command.steer().velocities();
   for (int i = 0; i + 1 < velocities.size() && status.ok(); i += 2)
     status = CheckSpeed(std::hypot(velocities[i], velocities[i + 1]));
+  for (const float speed : command.move().speeds()) {
+    if (status.ok()) status = CheckSpeed(speed);
+  }
   const v1::Agent& update = command.update();
   status.Update(
       CheckSpeed(std::hypot(update.desired_velocity().x(), update.desired_velocity().y())));
@@ -229,6 +232,8 @@ absl::Status Pass::Allow(v1::QueryBatch& batch, const State& state) const {
   for (int i = 0; i < batch.queries_size(); ++i) {
     v1::Query& query = *batch.mutable_queries(i);
     const std::string where = absl::StrCat("queries[", i, "]");
+    if (query.has_path())
+      return proto::At(where, Denied("ask for a path, which would show it the whole map"));
     THRONG_RETURN_IF_ERROR(proto::At(where, QueryFromProto(query).status()));
     double reach = INFINITY;
     for (const Vec2 eye : eyes) reach = std::fmin(reach, Reach(query, eye));

@@ -263,6 +263,7 @@ void Runner::Tick(bool on_clock) {
   stats.set_step_ms(std::chrono::duration<float, std::milli>(end - start).count());
   stats.set_late_ticks(pacer_.late_ticks());
   stats.set_lost_seconds(pacer_.lost_seconds());
+  stats.set_awaiting_routes(world_.state().awaiting_routes());
   stats.set_piled_up(world_.state().piled_up());
   if (stats.lost_seconds() > lost_before) {
     Warn(absl::StrFormat("it is overloaded, and %.1f s behind the clock", stats.lost_seconds()));

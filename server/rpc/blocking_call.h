@@ -26,12 +26,14 @@ class BlockingCall {
   template <typename Request>
   grpc::Status Upload(grpc::ServerReader<Request>& reader, const auto& check, const auto& take,
                       const auto& finish) {
-    return host_.gate.Close([&] {
+    bool trusted = false;
+    const absl::Status status = [&] {
       const absl::StatusOr<Pass> pass = host_.gate.Identify(context_);
       THRONG_RETURN_IF_ERROR(pass.status());
       // Only those who may upload can hold a thread while it waits for the first message.
       Request first;
       THRONG_RETURN_IF_ERROR(pass->AllowCall(first, nullptr));
+      trusted = true;
       reader.Read(&first);
       THRONG_RETURN_IF_ERROR(host_.gate.Admit(context_, *pass, first));
       THRONG_RETURN_IF_ERROR(check(first));
@@ -47,7 +49,12 @@ class BlockingCall {
       // A read also fails when the client has gone, and half an upload must not become a world.
       return context_.IsCancelled() ? absl::CancelledError("the upload was broken off")
                                     : finish(first);
-    }());
+    }();
+    // Some proxies lose the status of a call that ends while its client is still sending.
+    size_t ignored = 0;
+    for (Request rest; trusted && ignored <= host_.limits.max_upload_bytes && reader.Read(&rest);)
+      ignored += 1 + rest.ByteSizeLong();
+    return host_.gate.Close(status);
   }
 
   // Sends `bytes` as the data of copies of `chunk`.

@@ -32,6 +32,12 @@ class FrameStream : public Reactor,
   }
 
   void OnWriteDone(bool ok) override {
+    if (told_end_) {
+      // A proxy drops what it has not yet passed on when the stream is reset.
+      linger_.emplace().Set(std::chrono::system_clock::now() + kLinger,
+                            [this](bool /*due*/) { GiveTurnBack(); });
+      return;
+    }
     if (!ok) End(absl::CancelledError("the client has gone"));
     GiveTurnBack();
   }
@@ -39,7 +45,6 @@ class FrameStream : public Reactor,
   void OnCancel() override { End(absl::CancelledError("the client has gone")); }
 
   void OnDone() override {
-    place_.reset();
     expiry_.reset();
     {
       const std::lock_guard lock(call_mutex_);
@@ -110,6 +115,7 @@ class FrameStream : public Reactor,
   using Work = Subscription::Work;
 
   static constexpr std::chrono::seconds kGrace{10};
+  static constexpr std::chrono::milliseconds kLinger{200};
 
   absl::Status TakePlace() {
     absl::StatusOr<Pass> identified = host_.gate.Identify(context_);
@@ -174,7 +180,18 @@ class FrameStream : public Reactor,
   }
 
   // The turn is never given back, so nothing follows this.
-  void Close() { this->Finish(host_.gate.Close(*end_)); }
+  void Close() {
+    place_.reset();
+    if constexpr (requires(Response last) { last.mutable_end(); }) {
+      if (!absl::IsCancelled(*end_) && !std::exchange(told_end_, true)) {
+        Response last;
+        *last.mutable_end() = proto::ToError(*end_);
+        outgoing_ = ToWire(last);
+        return this->StartWrite(&outgoing_);
+      }
+    }
+    this->Finish(host_.gate.Close(*end_));
+  }
 
   void WriteAnswer() {
     std::unique_lock lock(mutex_);
@@ -212,7 +229,10 @@ class FrameStream : public Reactor,
   bool turn_taken_ = false;
   bool answered_last_ = false;
 
-  grpc::ByteBuffer outgoing_;  // For whoever has the turn.
+  // For whoever has the turn.
+  grpc::ByteBuffer outgoing_;
+  bool told_end_ = false;
+  std::optional<grpc::Alarm> linger_;
 };
 
 }  // namespace throng::server

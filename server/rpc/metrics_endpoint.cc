@@ -59,6 +59,8 @@ void AddWorld(const Runner& runner, const v1::World& world, Sheet& sheet) {
   sheet.Gauge("throng_agents", "Agents, active and inactive.", own, world.agent_count());
   sheet.Gauge("throng_piled_up", "1 while agents are piled up past a limit.", own,
               world.stats().piled_up());
+  sheet.Gauge("throng_awaiting_routes", "Agents that wait for a route.", own,
+              world.stats().awaiting_routes());
   sheet.Counter("throng_batches_total", "Batches of commands taken.", own, meters.batches.Value());
   sheet.Counter("throng_frames_total", "Frames sent.", own, meters.frames.Value());
   sheet.Counter("throng_skipped_frames_total",

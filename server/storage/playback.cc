@@ -46,16 +46,17 @@ absl::StatusOr<Playback> Play(const WorldFile& file, const Mark& from,
     return absl::OkStatus();
   };
 
+  const auto take = [&](const LoggedBatch& logged) {
+    THRONG_RETURN_IF_ERROR(step_to(logged.tick));
+    absl::Status status = CheckCommands(logged.batch->commands());
+    if (status.ok()) status = world.Resubmit(logged.batch).status();
+    return proto::At(
+        absl::StrFormat("batch %d, of tick %d, no longer applies", logged.number, logged.tick),
+        status);
+  };
+
   THRONG_RETURN_IF_ERROR(check());
-  THRONG_RETURN_IF_ERROR(
-      file.ForEachBatch(from.batch_count, head->batch_count(), [&](const LoggedBatch& logged) {
-        THRONG_RETURN_IF_ERROR(step_to(logged.tick));
-        absl::Status status = CheckCommands(logged.batch->commands());
-        if (status.ok()) status = world.Resubmit(logged.batch).status();
-        return proto::At(
-            absl::StrFormat("batch %d, of tick %d, no longer applies", logged.number, logged.tick),
-            status);
-      }));
+  THRONG_RETURN_IF_ERROR(file.ForEachBatch(from.batch_count, head->batch_count(), take));
   THRONG_RETURN_IF_ERROR(step_to(head->tick()));
   return playback;
 }

@@ -58,7 +58,7 @@ absl::Status Check(const v1::Command& command) {
     case v1::Command::kPutObstacle:
       return ObstacleFromProto(command.put_obstacle()).status();
     case v1::Command::kMove:
-      return UpdateFromProto(command.move()).status();
+      return MoveFromProto(command.move()).status();
     case v1::Command::kPutFlock:
       return FlockFromProto(command.put_flock()).status();
     case v1::Command::kDespawn:
@@ -172,11 +172,8 @@ class Applier {
       case v1::Command::kRemoveObstacle:
         return Note(command.remove_obstacle().id(),
                     simulation_.RemoveObstacle(command.remove_obstacle().id()));
-      case v1::Command::kMove: {
-        const AgentUpdate order = *UpdateFromProto(command.move());
-        for (const AgentId id : command.move().ids()) Note(id, simulation_.Update(id, order));
-        return;
-      }
+      case v1::Command::kMove:
+        return Move(command.move());
       case v1::Command::kPutFlock:
         return Note(command.put_flock().id(),
                     simulation_.PutFlock(*FlockFromProto(command.put_flock())));
@@ -192,6 +189,21 @@ class Applier {
     THRONG_RETURN_IF_ERROR(simulation_.Update(update.id(), *UpdateFromProto(update)));
     if (!update.has_position()) return absl::OkStatus();
     return simulation_.Teleport(update.id(), FromProto(update.position()), /*keep_velocity=*/true);
+  }
+
+  void Move(const v1::Move& message) {
+    const MoveOrder order = *MoveFromProto(message);
+    const std::span<const AgentId> ids(message.ids().data(), message.ids_size());
+    const std::vector<Vec2> places =
+        order.formation ? *simulation_.Arrange(ids, order.destination.position, *order.formation)
+                        : std::vector<Vec2>();
+    AgentUpdate update{.intent = order.destination};
+    auto& own = std::get<Destination>(*update.intent);
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (!order.speeds.empty()) own.speed = order.speeds[i];
+      if (!places.empty()) own.offset = places[i];
+      Note(ids[i], simulation_.Update(ids[i], update));
+    }
   }
 
   void SetSettings(const Settings& settings) {

@@ -36,6 +36,8 @@ struct ServerLimits {
   uint32_t max_unsaved_bytes = 256 << 20;
   uint32_t max_viewer_streams = 256;
   uint32_t max_guest_bytes = 64 << 10;
+  uint32_t max_route_work = 20'000'000;
+  uint32_t max_route_bytes = 1 << 30;
 };
 
 // Calls `visit(name, &ServerLimits::member, help)` for each.
@@ -74,6 +76,9 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_viewer_streams", &L::max_viewer_streams, "Open streams of one viewer");
   visit("max_guest_bytes", &L::max_guest_bytes,
         "Bytes in a player's or viewer's request, and from a player in one tick");
+  visit("max_route_work", &L::max_route_work,
+        "The most route building a world may ask for in a tick");
+  visit("max_route_bytes", &L::max_route_bytes, "The most memory a world may ask for, for routes");
 }
 
 // RESOURCE_EXHAUSTED if `value` is past `limit`.

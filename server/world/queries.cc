@@ -32,6 +32,20 @@ absl::Status Check(const v1::Query& query, const ServerLimits& limits) {
                     "max_query_hits", limits.max_query_hits);
 }
 
+absl::StatusOr<v1::QueryResult> FindPath(const Space& space, const PathRequest& request,
+                                         Allowance& allowance) {
+  absl::StatusOr<Path> path = space.FindPath(request, allowance.work);
+  THRONG_RETURN_IF_ERROR(path.status());
+  v1::QueryResult result;
+  result.set_tick(space.tick());
+  result.set_truncated(path->points.size() > allowance.hits);
+  if (result.truncated()) path->points.resize(allowance.hits);
+  allowance.hits -= path->points.size();
+  allowance.work -= path->work;
+  ToProto(*path, *result.mutable_path());
+  return result;
+}
+
 absl::Status InQuery(int index, const absl::Status& status) {
   return proto::At(absl::StrCat("queries[", index, "]"), status);
 }
@@ -53,8 +67,9 @@ absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& t
   const absl::StatusOr<const Space*> space =
       timeline.At(query.has_tick() ? query.tick() : timeline.newest().tick());
   if (!space.ok()) return space.status();
-  std::vector<Hit> hits(std::min<size_t>(HitsWanted(query), allowance.hits));
   const AnyQuery question = *QueryFromProto(query);
+  if (query.has_path()) return FindPath(**space, std::get<PathRequest>(question), allowance);
+  std::vector<Hit> hits(std::min<size_t>(HitsWanted(query), allowance.hits));
   const absl::StatusOr<Found> found =
       query.has_raycast() ? (*space)->Raycast(std::get<Ray>(question), hits, allowance.work)
                           : (*space)->Overlap(std::get<Probe>(question), hits, allowance.work);

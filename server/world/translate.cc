@@ -11,8 +11,8 @@ namespace {
 
 // In the order of EventKind.
 constexpr std::array kEventKinds = {v1::EVENT_KIND_CONTACT_EXIT, v1::EVENT_KIND_CONTACT_ENTER,
-                                    v1::EVENT_KIND_ARRIVED, v1::EVENT_KIND_STUCK,
-                                    v1::EVENT_KIND_LEADER_LOST};
+                                    v1::EVENT_KIND_ARRIVED,      v1::EVENT_KIND_STUCK,
+                                    v1::EVENT_KIND_LEADER_LOST,  v1::EVENT_KIND_UNREACHABLE};
 static_assert(kEventKinds.size() == v1::EventKind_MAX);
 
 using Points = google::protobuf::RepeatedPtrField<v1::Vec2>;
@@ -36,7 +36,9 @@ std::vector<Vec2> PointsFromProto(const Points& messages) {
 }
 
 Destination DestinationFromProto(const v1::Destination& m) {
-  return {FromProto(m.position()), m.speed(), PointsFromProto(m.waypoints()), m.patrol()};
+  return {
+      FromProto(m.position()), m.speed(), PointsFromProto(m.waypoints()), m.patrol(), m.navigate(),
+      FromProto(m.offset())};
 }
 
 std::optional<Intent> IntentIn(const v1::Agent& m) {
@@ -113,13 +115,38 @@ absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Agent& message) {
   return update;
 }
 
-absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Move& message) {
+absl::StatusOr<MoveOrder> MoveFromProto(const v1::Move& message) {
   if (!message.has_destination()) return Required("destination");
   THRONG_RETURN_IF_ERROR(CheckDestinationGiven(message));
-  AgentUpdate update{.intent = DestinationFromProto(message.destination())};
+  MoveOrder order{DestinationFromProto(message.destination()),
+                  {message.speeds().begin(), message.speeds().end()}};
+  if (!order.speeds.empty() && message.speeds_size() != message.ids_size()) {
+    return absl::InvalidArgumentError(absl::StrFormat("speeds has %d numbers, but there are %d ids",
+                                                      message.speeds_size(), message.ids_size()));
+  }
+  for (const float speed : order.speeds) {
+    if (speed > 0 && speed <= kMaxSpeed) continue;
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "speeds has %g, but each must be above 0 and at most %g", speed, kMaxSpeed));
+  }
+  if (!order.speeds.empty())
+    order.destination.speed = *std::min_element(order.speeds.begin(), order.speeds.end());
   // A destination is as good for one id as for another.
-  THRONG_RETURN_IF_ERROR(Validate(1, update));
-  return update;
+  THRONG_RETURN_IF_ERROR(Validate(1, {.intent = order.destination}));
+  if (!message.has_formation()) return order;
+
+  const v1::Formation& formation = message.formation();
+  if (!v1::FormationShape_IsValid(formation.shape())) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "formation.shape is %d, which is no shape that this server has", formation.shape()));
+  }
+  order.formation = {
+      static_cast<Formation::Shape>(std::max(formation.shape() - v1::FORMATION_SHAPE_KEEP, 0)),
+      If(formation.has_facing(), FromProto(formation.facing())),
+      If(formation.has_spacing(), formation.spacing())};
+  THRONG_RETURN_IF_ERROR(Validate(*order.formation));
+  if (formation.together()) order.speeds.clear();
+  return order;
 }
 
 absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message) {
@@ -203,6 +230,9 @@ void ToProto(const Agent& agent, v1::Agent& message) {
     Put(destination->waypoints, message.mutable_destination()->mutable_waypoints());
     message.mutable_destination()->set_speed(destination->speed);
     message.mutable_destination()->set_patrol(destination->patrol);
+    message.mutable_destination()->set_navigate(destination->navigate);
+    if (destination->offset != Vec2{})
+      Put(destination->offset, message.mutable_destination()->mutable_offset());
   } else if (const auto* follow = std::get_if<Follow>(&agent.intent)) {
     message.mutable_follow()->set_agent(follow->agent);
     message.mutable_follow()->set_speed(follow->speed);
@@ -256,6 +286,12 @@ void ToProto(const Hit& hit, v1::Hit& message) {
   Put(hit.normal, message.mutable_normal());
 }
 
+void ToProto(const Path& path, v1::Path& message) {
+  Put(path.points, message.mutable_points());
+  message.set_length(path.length);
+  message.set_reached(path.reached);
+}
+
 void ToProto(const Event& event, uint64_t tick, v1::Event& message) {
   message.set_tick(tick);
   message.set_kind(kEventKinds[static_cast<size_t>(event.kind)]);
@@ -279,6 +315,8 @@ v1::AgentStatus ToProto(AgentStatus status) {
       return v1::AGENT_STATUS_ARRIVED;
     case AgentStatus::kStuck:
       return v1::AGENT_STATUS_STUCK;
+    case AgentStatus::kUnreachable:
+      return v1::AGENT_STATUS_UNREACHABLE;
   }
   return v1::AGENT_STATUS_UNSPECIFIED;
 }

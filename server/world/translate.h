@@ -10,7 +10,9 @@
 #include "throng/agent.h"
 #include "throng/event.h"
 #include "throng/flock.h"
+#include "throng/formation.h"
 #include "throng/obstacle.h"
+#include "throng/path.h"
 #include "throng/query.h"
 #include "throng/settings.h"
 #include "throng/v1/agent.pb.h"
@@ -29,15 +31,21 @@ inline Vec2 FromProto(const v1::Vec2& v) { return {v.x(), v.y()}; }
 
 absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message);
 absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Agent& message);
-absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Move& message);
 absl::StatusOr<Flock> FlockFromProto(const v1::Flock& message);
 absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message);
 
 absl::StatusOr<Region> RegionFromProto(const v1::Circle& message);
 absl::StatusOr<Region> RegionFromProto(const v1::Rectangle& message);
 
+struct MoveOrder {
+  Destination destination;
+  std::vector<float> speeds;  // Empty if all go at the destination's.
+  std::optional<Formation> formation;
+};
+absl::StatusOr<MoveOrder> MoveFromProto(const v1::Move& message);
+
 // It refers to the message's list of ids to ignore.
-using AnyQuery = std::variant<Ray, Probe>;
+using AnyQuery = std::variant<Ray, Probe, PathRequest>;
 absl::StatusOr<AnyQuery> QueryFromProto(const v1::Query& message);
 
 // `settings` with the changes made, not yet clamped.
@@ -49,6 +57,7 @@ void ToProto(const Flock& flock, v1::Flock& message);
 void ToProto(const Obstacle& obstacle, v1::Obstacle& message);
 void ToProto(const Settings& settings, v1::Settings& message);
 void ToProto(const Hit& hit, v1::Hit& message);
+void ToProto(const Path& path, v1::Path& message);
 void ToProto(const Event& event, uint64_t tick, v1::Event& message);
 
 // Its kind must be one that there is.

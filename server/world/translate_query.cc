@@ -47,6 +47,17 @@ absl::StatusOr<AnyQuery> QueryOf(const v1::Nearest& message) {
   return Filtered(Probe{Region::Circle(FromProto(message.point()), distance)}, message);
 }
 
+absl::StatusOr<AnyQuery> QueryOf(const v1::FindPath& message) {
+  if (!message.has_start()) return Required("start");
+  if (!message.has_goal()) return Required("goal");
+  if (!message.has_radius()) return Required("radius");
+  PathRequest request{FromProto(message.start()), FromProto(message.goal()), message.radius()};
+  if (message.has_layer()) request.layer = message.layer();
+  if (message.has_collision_mask()) request.collision_mask = message.collision_mask();
+  THRONG_RETURN_IF_ERROR(Validate(request));
+  return request;
+}
+
 }  // namespace
 
 absl::Status CheckDistance(const char* field, float distance) {
@@ -79,6 +90,8 @@ absl::StatusOr<AnyQuery> QueryFromProto(const v1::Query& message) {
       return QueryOf(message.overlap());
     case v1::Query::kNearest:
       return QueryOf(message.nearest());
+    case v1::Query::kPath:
+      return QueryOf(message.path());
     case v1::Query::KIND_NOT_SET:
       break;
   }

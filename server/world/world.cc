@@ -35,7 +35,12 @@ absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimit
       .max_contact_pairs = config.max_contact_pairs(),
       .max_flockmates = config.has_max_flockmates()
                             ? config.max_flockmates()
-                            : std::min(Limits{}.max_flockmates, server.max_flockmates)};
+                            : std::min(Limits{}.max_flockmates, server.max_flockmates),
+      .route_work = config.has_route_work() ? config.route_work()
+                                            : std::min(Limits{}.route_work, server.max_route_work),
+      .max_route_bytes = config.has_max_route_bytes()
+                             ? config.max_route_bytes()
+                             : std::min(Limits{}.max_route_bytes, server.max_route_bytes)};
   const char* ceiling = "the server's limit";
   THRONG_RETURN_IF_ERROR(CheckLimit("max_agents", limits.max_agents, ceiling, server.max_agents));
   THRONG_RETURN_IF_ERROR(
@@ -44,6 +49,10 @@ absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimit
       CheckLimit("max_contact_pairs", limits.max_contact_pairs, ceiling, server.max_contact_pairs));
   THRONG_RETURN_IF_ERROR(
       CheckLimit("max_flockmates", limits.max_flockmates, ceiling, server.max_flockmates));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("route_work", limits.route_work, "max_route_work", server.max_route_work));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("max_route_bytes", limits.max_route_bytes, ceiling, server.max_route_bytes));
   THRONG_RETURN_IF_ERROR(CheckLimit("rewind_ticks", config.rewind_ticks(), "max_rewind_ticks",
                                     server.max_rewind_ticks));
   return limits;
@@ -123,6 +132,8 @@ World::World(Simulation simulation, v1::WorldConfig config, Script script,
   config_.set_max_agents(state().limits().max_agents);
   config_.set_max_obstacles(state().limits().max_obstacles);
   config_.set_max_flockmates(state().limits().max_flockmates);
+  config_.set_route_work(state().limits().route_work);
+  config_.set_max_route_bytes(state().limits().max_route_bytes);
   config_.set_max_contact_pairs(state().limits().max_contact_pairs);
 }
 
@@ -153,7 +164,9 @@ absl::StatusOr<World> World::Restore(std::string_view snapshot, const Environmen
   THRONG_RETURN_IF_ERROR(TickRateOf(saved->config()).status());
   absl::StatusOr<Simulation> simulation =
       Simulation::Restore(saved->state(), OptionsOf(saved->config(), environment),
-                          Limits{limits.max_agents, limits.max_obstacles});
+                          Limits{.max_agents = limits.max_agents,
+                                 .max_obstacles = limits.max_obstacles,
+                                 .max_route_bytes = limits.max_route_bytes});
   if (!simulation.ok()) return simulation.status();
   absl::StatusOr<Script> script = MakeScript(saved->script(), limits);
   if (!script.ok()) return script.status();

@@ -1,6 +1,9 @@
 add_executable(throng_motion motion.cc)
 target_link_libraries(throng_motion PRIVATE throng_scenes absl::str_format)
 
+add_executable(throng_routes routes.cc)
+target_link_libraries(throng_routes PRIVATE throng_scenes absl::str_format)
+
 if(THRONG_BUILD_SERVER)
   add_executable(throng_reads reads.cc)
   target_link_libraries(throng_reads PRIVATE throng_scenes throng_host)

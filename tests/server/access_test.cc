@@ -91,6 +91,7 @@ constexpr std::pair<const char*, const char*> kCommands[] = {
     {"aup", R"({"move": {"ids": [1], "destination": {"position": {}, "speed": 3}}})"},
     {"au", R"({"move": {"ids": [1], "destination": {"position": {}, "speed": 4}}})"},
     {"au", R"({"move": {"ids": [7], "destination": {"position": {}, "speed": 1}}})"},
+    {"au", R"({"move": {"ids": [1], "speeds": [4], "destination": {"position": {}}}})"},
     {"aup", R"({"update": {"id": 1, "desired_velocity": {}}})"},
     {"aup", R"({"update": {"id": 1, "destination": {"position": {}, "speed": 1}}})"},
     {"au", R"({"update": {"id": 1, "desired_velocity": {"y": 4}}})"},
@@ -120,6 +121,7 @@ constexpr std::pair<const char*, const char*> kQueries[] = {
      R"({"overlap": {"rectangle": {"low": {"x": -6, "y": -6}, "high": {"x": 6, "y": 6}}}})"},
     {"auv", R"({"overlap": {"rectangle": {"low": {"x": -8, "y": -8}, "high": {}}}})"},
     {"aupv", R"({"nearest": {"point": {}}})"},
+    {"auv", R"({"path": {"start": {}, "goal": {}, "radius": 1}})"},
     {"auv", R"({"nearest": {"point": {}, "max_distance": 11}})"}};
 
 constexpr std::pair<const char*, const char*> kViews[] = {

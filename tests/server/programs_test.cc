@@ -109,7 +109,7 @@ TEST_F(Offline, InEveryShippedScenarioAllWhoAreSentSomewhereArrive) {
                     .Times(scenario.flocks().empty() ? scenario.agents_size() : 0))
         << file.path();
   }
-  EXPECT_EQ(files, 7);
+  EXPECT_EQ(files, 8);
 }
 
 class Serve : public Offline {

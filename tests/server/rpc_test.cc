@@ -54,7 +54,17 @@ TEST_F(BareStubs, ReadAFrameOfAMillionAgents) {
 TEST_F(BareStubs, MustOpenAJoinFirst) {
   const auto stream = simulation_->Join(&context_);
   stream->Write(Json<v1::JoinRequest>(R"({"acknowledge": 1})"));
+  for (v1::JoinResponse response; stream->Read(&response);) EXPECT_TRUE(response.has_end());
   EXPECT_THAT(stream->Finish().error_message(), HasSubstr("must be an open"));
+}
+
+TEST_F(BareStubs, HearWhyAJoinEndsInItsLastMessageToo) {
+  const auto stream = simulation_->Join(&context_);
+  stream->Write(Json<v1::JoinRequest>(R"({"open": {"world": "w"}})"));
+  v1::JoinResponse last;
+  ASSERT_TRUE(stream->Read(&last));
+  EXPECT_THAT(last.end().message(), HasSubstr("no such world"));
+  EXPECT_EQ(stream->Finish().error_message(), last.end().message());
 }
 
 TEST_F(BareStubs, GetFramesAfterTheyStopSending) {

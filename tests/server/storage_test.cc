@@ -315,6 +315,7 @@ TEST_F(Storage, TheFirstFormatsStillOpenWhole) {
     EXPECT_EQ(agents[0].mass(), 3);
     EXPECT_NEAR(agents[0].position().x(), 4, 1e-3);
     EXPECT_THAT(agents[1].destination().waypoints(), SizeIs(1));
+    EXPECT_EQ(agents[8].destination().offset().x(), 1);
     EXPECT_TRUE(
         client_.Submit(world, BatchOf("", R"("client_id": "golden", "sequence": 1)"))->duplicate());
     ASSERT_OK(client_.Step(world, 20));

@@ -173,6 +173,53 @@ TEST_F(Queries, FindOverlapsAndTheNearest) {
   EXPECT_FALSE(nearest->truncated());
 }
 
+constexpr char kWall[] =
+    R"({"put_obstacle": {"id": 1, "segment": {"a": {"x": 10, "y": -3}, "b": {"x": 10, "y": 9}}}})";
+
+TEST_F(Queries, FindAPathRoundAWall) {
+  Start(kWall, "{}");
+  const v1::Path path =
+      Ask(R"({"path": {"start": {"x": 6}, "goal": {"x": 14}, "radius": 0.1}})")->path();
+  EXPECT_TRUE(path.reached());
+  EXPECT_THAT(path.points(), SizeIs(4));
+  EXPECT_NEAR(path.length(), 10.2, 0.1);
+  EXPECT_EQ(
+      Ask(R"({"path": {"start": {"x": 6}, "goal": {"x": 14}, "radius": 1, "collision_mask": 2}})")
+          ->path()
+          .length(),
+      8);
+  EXPECT_THAT(Ask(R"({"path": {"start": {}, "goal": {}}})"),
+              FailsWith(Code::kInvalidArgument, "radius is required"));
+}
+
+using Orders = Views;
+
+TEST_F(Orders, TakeAFormationRoundAWallAtThePaceOfTheSlowest) {
+  Start(SpawnAt(1, 0) + "," + SpawnAt(2, 1) + "," + SpawnAt(3, 2) + "," + kWall, "{}");
+  const std::string move =
+      R"({"move": {"ids": [1, 2, 3], "destination": {"position": {"x": 20}, "navigate": true}, )";
+  After(move + R"("speeds": [4, 2, 3]}})");
+  EXPECT_EQ(client_.ListAgents("w")->at(2).destination().speed(), 3);
+  After(
+      move +
+      R"("speeds": [4, 2, 3], "formation": {"shape": "FORMATION_SHAPE_LINE", "facing": {"y": 1}, "spacing": 2, "together": true}}})");
+  EXPECT_EQ(client_.ListAgents("w")->at(2).destination().speed(), 2);
+  EXPECT_EQ(client_.ListAgents("w")->at(2).destination().offset().x(), 2);
+  const v1::Frame frames = Until(client_.Step("w", 600)->tick(), *session_);
+  EXPECT_THAT(frames.events(), SizeIs(3));
+  using ::testing::FloatNear;
+  EXPECT_THAT(frames.agents().x(),
+              ElementsAre(FloatNear(18, 0.2F), FloatNear(20, 0.2F), FloatNear(22, 0.2F)));
+
+  for (const auto& [rest, text] :
+       {std::pair(R"("speeds": [1]}})", "speeds has 1 numbers"),
+        {R"("speeds": [1, 1, 0]}})", "speeds has 0"},
+        {R"("formation": {}}})", "speed is 0"},
+        {R"("speeds": [1, 1, 1], "formation": {"facing": {}}}})", "facing"}}) {
+    EXPECT_THAT(client_.Submit("w", BatchOf(move + rest)), FailsWith(Code::kInvalidArgument, text));
+  }
+}
+
 TEST_F(Queries, SeeWhatTheShooterSawWithinTheWindow) {
   Start(SpawnAt(1, 5) + "," + Pillar(1, 0), "{}", R"(, "rewind_ticks": 2)");
   After(R"({"despawn": {"id": 1}}, {"remove_obstacle": {"id": 1}})");

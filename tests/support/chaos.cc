@@ -51,6 +51,14 @@ Intent Chaos::AnyIntent(AgentId id) {
       return Follow{1 + (id + random_.Below(agents_ - 1)) % agents_, speed, scale_};
     case 3:
       return InFlock{random_.OneOf({1U, 2U})};
+    case 4:
+      return Destination{.position = {extent_ / 2, 0},
+                         .speed = speed,
+                         .navigate = true,
+                         .offset = random_.OneOf({Vec2{}, random_.Within(3 * scale_)})};
+    case 5:
+      return Destination{
+          random_.Within(extent_), speed, {random_.Within(extent_)}, random_.Chance(0.5F), true};
     default:
       return {};
   }

@@ -104,6 +104,7 @@ class JoinSession final : public Session {
     FrameAssembler assembler;
     v1::JoinResponse incoming;
     v1::JoinRequest outgoing;
+    absl::Status end;  // As the server told it.
     bool writing = false;
     bool broken = false;
   };
@@ -166,7 +167,10 @@ class JoinSession final : public Session {
       lock.unlock();
       return stream.RemoveHold();
     }
-    if (!stream.incoming.has_frame()) {
+    if (stream.incoming.has_end()) {
+      stream.end = proto::ToStatus(stream.incoming.end());
+      stream.context->TryCancel();
+    } else if (!stream.incoming.has_frame()) {
       OnAnswer(std::move(stream.incoming));
     } else if (auto frame = stream.assembler.Add(std::move(*stream.incoming.mutable_frame()))) {
       OnFrame(*std::move(frame), lock);
@@ -207,7 +211,8 @@ class JoinSession final : public Session {
 
   void OnEnded(const grpc::Status& outcome) {
     std::unique_lock lock(mutex_);
-    absl::Status status = connection_->FromGrpc(outcome);
+    absl::Status status = stream_->end;
+    status.Update(connection_->FromGrpc(outcome));
     status.Update(absl::UnavailableError("the server ended the stream"));
     const bool renewed = absl::IsUnauthenticated(status) && connection_->Token() != stream_->token;
     stream_.reset();

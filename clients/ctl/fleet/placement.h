@@ -51,7 +51,7 @@ class Placement {
       }
     }
     const auto all = [&](auto test) { return std::all_of(servers_.begin(), servers_.end(), test); };
-    if (all([](const Server& server) { return server.asked; })) map["~ready"] = "1";
+    if (all([](const Server& server) { return server.asked; })) map.emplace("~ready", "1");
     if (all([](const Server& server) { return server.claims.has_value(); }))
       map["~accepting"] = std::to_string(accepting_);
     return map;

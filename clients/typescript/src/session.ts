@@ -174,6 +174,10 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
     try {
       for await (const response of responses) {
         if (this.#ended.aborted) break;
+        if (response.kind.case === "end") {
+          const { code, message } = response.kind.value;
+          return new ThrongError(codeNumbered(code), message);
+        }
         if (response.kind.case === "frame") {
           const frame = assembler.add(response.kind.value);
           if (frame) this.#onFrame(frame);

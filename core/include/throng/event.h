@@ -21,6 +21,8 @@ enum class EventKind : uint8_t {
   kStuck,
   // `other`, whom it was following, does not exist. It has stopped.
   kLeaderLost,
+  // No route leads to its destination. Each destination gives at most one.
+  kUnreachable,
 };
 
 struct Event {

@@ -17,13 +17,18 @@ inline constexpr size_t kMaxWaypoints = 256;
 
 // Walks through the waypoints to `position`, slows, stops and reports one kArrived. Agents sent to
 // one point pack round it, and one that is pushed off its place walks back. It avoids what is in
-// its way, but plans no route.
+// its way.
 struct Destination {
   Vec2 position;
   float speed = 0;
   std::vector<Vec2> waypoints;
   // Goes on from `position` to the first waypoint, for ever, and never arrives.
   bool patrol = false;
+  // Finds its own way round the obstacles that it collides with. If there is none, it reports one
+  // kUnreachable, and goes to the nearest place that it can reach.
+  bool navigate = false;
+  // Its own place is this far from `position`. Agents with one position share their route to it.
+  Vec2 offset;
 
   friend bool operator==(const Destination&, const Destination&) = default;
 };
@@ -52,8 +57,9 @@ using Intent = std::variant<std::monostate, Destination, Follow, InFlock>;
 enum class AgentStatus : uint8_t {
   kIdle,  // It has nowhere to go.
   kMoving,
-  kArrived,  // At rest at its destination, or beside a leader that is standing.
-  kStuck,    // It has come no nearer for three seconds, and is still trying.
+  kArrived,      // At rest at its destination, or beside a leader that is standing.
+  kStuck,        // It has come no nearer for three seconds, and is still trying.
+  kUnreachable,  // It is on its way to, or at, the nearest that it can get to its destination.
 };
 
 }  // namespace throng

@@ -43,6 +43,13 @@ struct Limits {
   // Past it, the member goes by a sample of them: see State::piled_up.
   uint32_t max_flockmates = 4096;
 
+  // Steps of route building in one tick, of about 20 ns each on one thread; at least 1000. Agents
+  // that wait for a route walk straight on.
+  uint32_t route_work = 500'000;
+
+  // Past this, the routes that were used longest ago are dropped, and built again when needed.
+  uint32_t max_route_bytes = 256 << 20;
+
   friend bool operator==(const Limits&, const Limits&) = default;
 };
 

@@ -15,6 +15,7 @@ enum class Phase : uint8_t {
   kCommands,
   kNeighbors,
   kIntent,
+  kRoutes,
   kSteer,
   kMove,
   kSolve,

@@ -3,6 +3,7 @@
 #include <future>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "throng/agent.h"
 #include "throng/flock.h"
+#include "throng/formation.h"
 #include "throng/limits.h"
 #include "throng/obstacle.h"
 #include "throng/options.h"
@@ -36,7 +38,7 @@ class Simulation {
   static absl::StatusOr<Simulation> Create(const Options& options = {}, const Limits& limits = {});
 
   // Continues from State::Snapshot, with the limits that it was taken under. Those on agents and
-  // obstacles are lowered to `ceiling`'s, if there is one.
+  // obstacles are lowered to `ceiling`'s, if there is one, and max_route_bytes may not pass it.
   static absl::StatusOr<Simulation> Restore(std::string_view snapshot, const Options& options = {},
                                             const std::optional<Limits>& ceiling = {});
 
@@ -54,6 +56,12 @@ class Simulation {
   // Puts an agent somewhere without travelling there, and clears its contact state and its chosen
   // side round obstacles.
   absl::Status Teleport(AgentId id, Vec2 position, bool keep_velocity = false);
+
+  // A Destination::offset for each of `ids`, with which they stand round `center` in formation.
+  // Places are chosen so that few paths cross, and moved out of obstacles. An id that is not there
+  // gets zero.
+  absl::StatusOr<std::vector<Vec2>> Arrange(std::span<const AgentId> ids, Vec2 center,
+                                            const Formation& formation);
 
   // Adds the obstacle, or replaces the one with its id.
   absl::Status PutObstacle(Obstacle obstacle);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "throng/path.h"
 #include "throng/query.h"
 
 namespace throng {
@@ -31,6 +32,10 @@ class Space {
   // k, give it a circle of any size and room for k.
   absl::StatusOr<Found> Overlap(const Probe& probe, std::span<Hit> hits,
                                 size_t max_work = SIZE_MAX) const;
+
+  // Unlike those, this allocates. The first for a size of agent builds a graph of the obstacles,
+  // which later ones share, and repair when the obstacles have changed.
+  absl::StatusOr<Path> FindPath(const PathRequest& request, size_t max_work = SIZE_MAX) const;
 
  protected:
   friend class State;

@@ -109,6 +109,9 @@ class State : public Space {
   // stay exact.
   bool piled_up() const;
 
+  // How many agents wait for a route, if the last step ran out of Limits::route_work.
+  size_t awaiting_routes() const;
+
   // Covers everything that the next step depends on. Equal hashes mean equal futures.
   uint64_t Hash() const;
 

@@ -20,6 +20,8 @@ absl::Status CheckDestination(const Destination& destination) {
         kMaxWaypoints));
   }
   absl::Status status = ValidatePosition("destination.position", destination.position);
+  status.Update(ValidatePosition("destination.position plus offset",
+                                 destination.position + destination.offset));
   status.Update(internal::CheckSpeed("destination.speed", destination.speed));
   for (const Vec2 point : destination.waypoints)
     status.Update(ValidatePosition("one of destination.waypoints", point));

@@ -26,6 +26,11 @@ absl::Status CheckLimits(const Limits& limits) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "max_flockmates is %d, but must be at most %d", limits.max_flockmates, kMostFlockmates));
   }
+  constexpr uint32_t kLeastRouteWork = 1000;
+  if (limits.route_work < kLeastRouteWork) {
+    return absl::InvalidArgumentError(absl::StrFormat("route_work is %d, but must be at least %d",
+                                                      limits.route_work, kLeastRouteWork));
+  }
   if (limits.max_agents <= kMostAgents) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrFormat("max_agents is %d, but must be at most %d", limits.max_agents, kMostAgents));

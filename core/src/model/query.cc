@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "model/checks.h"
+#include "throng/path.h"
 
 namespace throng {
 
@@ -16,6 +17,12 @@ absl::Status Validate(const Region& region) {
   return internal::FirstError({ValidatePosition("low", region.low),
                                ValidatePosition("high", region.high),
                                internal::CheckRange("radius", region.radius, 0, kMaxDistance)});
+}
+
+absl::Status Validate(const PathRequest& request) {
+  return internal::FirstError(
+      {ValidatePosition("start", request.start), ValidatePosition("goal", request.goal),
+       internal::CheckRange("radius", request.radius, kMinRadius, kMaxRadius)});
 }
 
 absl::Status Validate(const Ray& ray) {

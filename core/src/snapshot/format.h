@@ -59,7 +59,8 @@ void Transfer(auto& archive, Obstacle& obstacle) {
 
 void Transfer(auto& archive, WorldHeader& header) {
   archive(header.tick, header.limits.max_agents, header.limits.max_obstacles,
-          header.limits.max_contact_pairs, header.limits.max_flockmates);
+          header.limits.max_contact_pairs, header.limits.max_flockmates, header.limits.route_work,
+          header.limits.max_route_bytes);
   ForEachSetting([&](const char* /*name*/, auto member) { archive(header.settings.*member); });
   archive(header.typical_radius, header.new_solids.low, header.new_solids.high, header.piled_up);
 }
@@ -79,7 +80,8 @@ void Transfer(auto& archive, Follow& follow) {
 void Transfer(auto& archive, InFlock& member) { archive(member.flock); }
 
 void Transfer(auto& archive, Destination& destination) {
-  archive(destination.position, destination.speed, destination.waypoints, destination.patrol);
+  archive(destination.position, destination.speed, destination.waypoints, destination.patrol,
+          destination.navigate, destination.offset);
 }
 
 // How far an agent has got with its intent.
@@ -94,6 +96,28 @@ void Transfer(auto& archive, Agent& agent) {
           agent.correction_velocity_weight, agent.maximum_correction_speed, agent.layer,
           agent.collision_mask, agent.contact_event_mask, agent.active, agent.immediate_velocity,
           agent.direct_control, agent.stable_contact_resolution);
+}
+
+void Transfer(auto& archive, Course& course) {
+  archive(course.end, course.anchor, course.corner, course.next, course.forward, course.place,
+          course.left, course.flags);
+}
+
+void Transfer(auto& archive, Berth& berth) {
+  archive(berth.radius, berth.layer, berth.collision_mask);
+}
+
+void Transfer(auto& archive, RouteLedger::Graph& graph) {
+  archive(graph.berth, graph.last_used, graph.to_shape, graph.to_link, graph.indexed, graph.ready);
+}
+
+void Transfer(auto& archive, RouteLedger::Field& field) {
+  archive(field.berth, field.goal, field.focus, field.settled, field.last_used);
+}
+
+// Whether an active agent's record ends with a Course.
+inline bool HasCourse(const Goal& goal) {
+  return (goal.state & (Goal::kNavigating | Goal::kFresh)) == Goal::kNavigating;
 }
 
 void Transfer(auto& archive, AgentMemory& memory) {

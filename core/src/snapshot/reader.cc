@@ -6,8 +6,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "model/checks.h"
+#include "model/outline.h"
 #include "snapshot/format.h"
 #include "snapshot/snapshot.h"
+#include "throng/options.h"
 
 #define XXH_INLINE_ALL
 #include "xxhash.h"
@@ -44,7 +46,7 @@ class Reader {
       std::memcpy(&value, rest_.data(), sizeof(T));
       rest_.remove_prefix(sizeof(T));
       if constexpr (std::is_floating_point_v<T>) Expect(std::isfinite(value));
-      if constexpr (std::is_same_v<T, EventKind>) Expect(value <= EventKind::kLeaderLost);
+      if constexpr (std::is_same_v<T, EventKind>) Expect(value <= EventKind::kUnreachable);
     } else {
       Transfer(*this, value);
     }
@@ -119,8 +121,8 @@ absl::StatusOr<std::string_view> Unwrap(std::string_view bytes) {
 
 class Restorer {
  public:
-  Restorer(std::string_view body, World& world, Editor& editor)
-      : read_(body), world_(world), editor_(editor) {}
+  Restorer(std::string_view body, bool same_version, World& world, Editor& editor)
+      : read_(body), same_version_(same_version), world_(world), editor_(editor) {}
 
   absl::Status Restore(const std::optional<Limits>& ceiling) {
     WorldHeader header;
@@ -128,6 +130,11 @@ class Restorer {
     if (ceiling) {
       header.limits.max_agents = std::min(header.limits.max_agents, ceiling->max_agents);
       header.limits.max_obstacles = std::min(header.limits.max_obstacles, ceiling->max_obstacles);
+      if (header.limits.max_route_bytes > ceiling->max_route_bytes) {
+        return absl::ResourceExhaustedError(
+            absl::StrFormat("max_route_bytes is %d, but may be at most %d",
+                            header.limits.max_route_bytes, ceiling->max_route_bytes));
+      }
     }
     absl::Status status = TakeHeader(header);
     for (uint32_t left = read_.Count(); left > 0 && status.ok(); --left) status = ReadObstacle();
@@ -136,8 +143,9 @@ class Restorer {
     if (!status.ok()) return status;
     // Putting the obstacles has grown it.
     world_.new_solids = header.new_solids;
-    ReadEvents(world_.owed_exits);
-    ReadEvents(world_.events);
+    ReadList(world_.owed_exits);
+    ReadList(world_.events);
+    ReadRoutes();
     if (!read_.done()) return absl::DataLossError("its records do not add up");
     return LinkAgents();
   }
@@ -176,12 +184,14 @@ class Restorer {
   absl::Status ReadPursuit(Home home) {
     Inputs inputs = world_.InputsAt(home);
     const uint32_t kind = inputs.goal.state & Goal::kKinds;
+    const uint32_t navigating = inputs.goal.state & Goal::kNavigating;
     if (kind == 0) return absl::OkStatus();
     TransferPursuit(read_, inputs);
     const uint32_t state = inputs.goal.state;
     read_.Expect((state & Goal::kKinds) == kind &&
                  (kind == Goal::kDestination || (state & (Goal::kPassing | Goal::kCutCorner |
                                                           Goal::kFresh | Goal::kAbreast)) == 0));
+    read_.Expect((state & (navigating != 0 ? Goal::kNavigating : Goal::kRouteFlags)) == navigating);
     if (!read_.ok()) return absl::DataLossError("an intent does not match its progress");
     editor_.Write(home, inputs);
     return ValidatePosition("a target", inputs.goal.target);
@@ -202,13 +212,64 @@ class Restorer {
     agents.trails.Edit()[row] = {memory_.moved_position, memory_.wall_side};
     if (memory_.hold_partner.id != 0) holds_.push_back({row, memory_.hold_partner});
     for (const AgentRef& partner : memory_.partners) partners_.push_back({row, partner});
-    return CheckRange("a penetration", memory_.touch.forward_penetration, 0, 1);
+    return FirstError(
+        {CheckRange("a penetration", memory_.touch.forward_penetration, 0, 1), ReadCourse(row)});
   }
 
-  void ReadEvents(Column<Event>& column) {
-    std::vector<Event> events;
-    read_(events);
-    for (const Event& event : events) column.Append(event);
+  template <typename T>
+  void ReadList(Column<T>& column) {
+    std::vector<T> items;
+    read_(items);
+    for (const T& item : items) column.Append(item);
+  }
+
+  absl::Status ReadCourse(Row row) {
+    AgentTable& agents = world_.agents;
+    if (!agents.has_goals() || !HasCourse(agents.goals[row])) return absl::OkStatus();
+    while (world_.courses.size() < world_.id_of_slot.size()) world_.courses.Append({});
+    Course& course = world_.courses.Edit()[agents.motions[row].slot];
+    read_(course);
+    // Another version's corners are elsewhere.
+    if (!same_version_) agents.goals.Edit()[row].state |= Goal::kStale;
+    absl::Status status;
+    for (const Vec2 point : {course.end, course.anchor, course.corner, course.next, course.forward,
+                             course.place / 1024}) {
+      status.Update(ValidatePosition("a point of a route", point));
+    }
+    return status;
+  }
+
+  void ReadRoutes() {
+    bool navigating = false;
+    read_(navigating);
+    if (!navigating) return;
+    ObstacleChanges back;
+    for (uint32_t left = read_.Count(); left > 0 && read_.ok(); --left) {
+      ObstacleId id = 0;
+      bool present = false;
+      Obstacle obstacle;
+      read_(id, present);
+      if (present) read_(obstacle);
+      read_.Expect(!present ||
+                   (obstacle.id == id && Validate(obstacle).ok() && IsClamped(obstacle)));
+      back[id] = present ? std::make_shared<const Obstacle>(std::move(obstacle)) : nullptr;
+    }
+    RouteLedger routes;
+    read_(routes.turn);
+    ReadList(routes.graphs);
+    ReadList(routes.backlogs);
+    ReadList(routes.fields);
+    if (!read_.ok() || !same_version_) return;
+    editor_.Flush();
+    routes.map = back.empty() ? world_.obstacles
+                              : std::make_shared<const ObstacleSet>(*world_.obstacles, back);
+    world_.routes = routes;
+  }
+
+  static bool IsClamped(const Obstacle& obstacle) {
+    bool clamped = true;
+    ForEachEdge(obstacle, [&](const Segment& edge) { clamped &= edge.radius >= 0; });
+    return clamped;
   }
 
   std::optional<Slot> SlotOf(const AgentRef& ref) {
@@ -246,6 +307,7 @@ class Restorer {
   }
 
   Reader read_;
+  const bool same_version_;
   World& world_;
   Editor& editor_;
   AgentMemory memory_;
@@ -259,7 +321,10 @@ absl::Status ReadSnapshot(std::string_view bytes, const std::optional<Limits>& c
                           World& world, Editor& editor) {
   const absl::StatusOr<std::string_view> body = Unwrap(bytes);
   if (!body.ok()) return body.status();
-  const absl::Status status = Restorer(*body, world, editor).Restore(ceiling);
+  uint32_t version = 0;
+  Reader(bytes.substr(kSnapshotMagic.size() + sizeof(kSnapshotFormat)))(version);
+  const absl::Status status =
+      Restorer(*body, version == kSimulationVersion, world, editor).Restore(ceiling);
   return status.ok() || absl::IsResourceExhausted(status) ? status : Damaged(status.message());
 }
 

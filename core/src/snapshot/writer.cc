@@ -92,6 +92,20 @@ WorldHeader HeaderOf(const World& world) {
           world.typical_radius, world.new_solids, world.piled_up};
 }
 
+void WriteRoutes(const World& world, Writer& write) {
+  const RouteLedger& routes = world.routes;
+  write(routes.map != nullptr);
+  if (routes.map == nullptr) return;
+  const ObstacleChanges back =
+      routes.map != world.obstacles ? world.obstacles->ChangesTo(*routes.map) : ObstacleChanges();
+  write(static_cast<uint32_t>(back.size()));
+  for (const auto& [id, obstacle] : back) {
+    write(id, obstacle != nullptr);
+    if (obstacle != nullptr) write(*obstacle);
+  }
+  write(routes.turn, routes.graphs.span(), routes.backlogs.span(), routes.fields.span());
+}
+
 // Everything goes by id, since slots and the order of edits must not show.
 void WriteWorld(const World& world, const WorldHeader& header, Writer& write) {
   write(header, static_cast<uint32_t>(world.obstacles->by_id().size()));
@@ -109,11 +123,13 @@ void WriteWorld(const World& world, const WorldHeader& header, Writer& write) {
     if (resident.home.inactive) continue;
     Recall(world, world.row_of_slot[resident.home.index], memory);
     write(memory);
+    if (HasCourse(inputs.goal)) write(world.courses[resident.home.index]);
   }
 
   std::vector<Event> owed(world.owed_exits.span().begin(), world.owed_exits.span().end());
   std::sort(owed.begin(), owed.end());
   write(owed, world.events.span());
+  WriteRoutes(world, write);
 }
 
 }  // namespace

@@ -20,6 +20,11 @@ struct Box {
     return low.x <= point.x && point.x <= high.x && low.y <= point.y && point.y <= high.y;
   }
 
+  bool Overlaps(const Box& other) const {
+    return low.x <= other.high.x && other.low.x <= high.x && low.y <= other.high.y &&
+           other.low.y <= high.y;
+  }
+
   void Include(const Box& other) {
     low = {std::min(low.x, other.low.x), std::min(low.y, other.low.y)};
     high = {std::max(high.x, other.high.x), std::max(high.y, other.high.y)};

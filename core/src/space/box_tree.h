@@ -29,6 +29,9 @@ class BoxTree {
   BoxTree() = default;
   explicit BoxTree(std::vector<Box> items);
 
+  // The items' own boxes first, and last the root.
+  std::span<const std::vector<Node>> levels() const { return levels_; }
+
   // Goes through the nodes that a search picks, in the order of the items. The search keeps the
   // loop, since vector code cannot be inlined into a function built for another target.
   class Walk {
@@ -78,7 +81,7 @@ class BoxTree {
   }
 
  private:
-  std::vector<std::vector<Node>> levels_;  // The items' own boxes first.
+  std::vector<std::vector<Node>> levels_;
 };
 
 // A point's place along a Hilbert curve that covers the world.

@@ -103,6 +103,22 @@ const Obstacle* ObstacleSet::Find(ObstacleId id) const {
   return found != by_id_.end() && (*found)->id == id ? found->get() : nullptr;
 }
 
+ObstacleChanges ObstacleSet::ChangesTo(const ObstacleSet& other) const {
+  ObstacleChanges changes;
+  auto own = by_id_.begin();
+  for (const std::shared_ptr<const Obstacle>& theirs : other.by_id_) {
+    for (; own != by_id_.end() && (*own)->id <= theirs->id && *own != theirs; ++own)
+      changes[(*own)->id] = nullptr;
+    if (own != by_id_.end() && *own == theirs) {
+      ++own;
+    } else {
+      changes[theirs->id] = theirs;
+    }
+  }
+  for (; own != by_id_.end(); ++own) changes[(*own)->id] = nullptr;
+  return changes;
+}
+
 Box BoundsOf(std::span<const Vec2> points) {
   Box box;
   for (const Vec2 point : points) box.Include(point);

@@ -55,6 +55,9 @@ class ObstacleSet {
   const std::vector<std::shared_ptr<const Obstacle>>& by_id() const { return by_id_; }
   const Obstacle* Find(ObstacleId id) const;
 
+  // What would turn this into `other`. An obstacle that was put again counts, also if it is equal.
+  ObstacleChanges ChangesTo(const ObstacleSet& other) const;
+
   const SpatialIndex<Wall>& walls() const { return walls_; }
   const SpatialIndex<Solid>& solids() const { return solids_; }
 

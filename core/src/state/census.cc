@@ -28,6 +28,7 @@ void Census::Count(const Inputs& agent, const OrderBook& orders, int32_t change)
   all_[bucket] += change;
   all_count_ += change;
   if (agent.filter.contact_event_mask != 0) listeners_ += change;
+  if ((agent.goal.state & Goal::kNavigating) != 0) navigators_ += change;
   if (agent.filter.layer == 0 || agent.filter.collision_mask == 0) return;
   colliding_[bucket] += change;
   colliding_count_ += change;

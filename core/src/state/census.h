@@ -31,6 +31,8 @@ class Census {
   // The radius of one circle with the area of all the agents that are sent to `point`.
   float CrowdRadiusAt(Vec2 point) const;
 
+  size_t navigators() const { return navigators_; }
+
   // Whether any agent asks for contact events.
   bool has_listeners() const { return listeners_ > 0; }
 
@@ -45,6 +47,7 @@ class Census {
   int32_t all_count_ = 0;
   int32_t colliding_count_ = 0;
   int32_t listeners_ = 0;
+  int32_t navigators_ = 0;
   // Squared radii in fixed point, whose sum no order of adding and removing can change.
   absl::flat_hash_map<uint64_t, absl::int128> area_sent_to_;
 };

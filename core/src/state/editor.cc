@@ -86,6 +86,11 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
     world_.orders.Issue(after.intent, inputs.goal, inputs.progress);
   }
 
+  if (after.active != before.active || after.radius != before.radius ||
+      after.layer != before.layer || after.collision_mask != before.collision_mask) {
+    world_.orders.Replan(inputs.goal, inputs.progress);
+  }
+
   if (after.active != before.active) {
     MoveOut(id, *home);
     MoveIn(inputs, after.active);
@@ -135,6 +140,7 @@ absl::Status Editor::Teleport(AgentId id, Vec2 position, bool keep_velocity) {
   if (!keep_velocity) inputs.motion.velocity = {};
   inputs.goal.state &= ~(Goal::kResting | Goal::kStuck);
   inputs.progress = {.order = inputs.progress.order};
+  world_.orders.Replan(inputs.goal, inputs.progress);
   Write(*home, inputs);
   if (home->inactive) return absl::OkStatus();
   AgentTable& agents = world_.agents;

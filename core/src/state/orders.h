@@ -25,7 +25,18 @@ struct Goal {
   static constexpr uint32_t kFresh = 1 << 9;      // No step has seen this order yet.
   // The target is its place in the shape of its army, from where it closes in on the destination.
   static constexpr uint32_t kAbreast = 1 << 10;
-  static constexpr int kLegShift = 16;
+
+  static constexpr uint32_t kNavigating = 1 << 11;  // The rest are only for such an agent.
+  static constexpr uint32_t kLost = 1 << 12;        // It waits for a route.
+  static constexpr uint32_t kDetour = 1 << 13;      // The target is at a corner.
+  static constexpr uint32_t kStale = 1 << 14;       // The map has changed since it got its route.
+  static constexpr uint32_t kCutOff = 1 << 15;      // Its route ends short of where it was sent.
+  static constexpr uint32_t kRefused = 1 << 16;     // That has been reported.
+  static constexpr uint32_t kHidden = 1 << 17;      // It came to rest out of sight of its target.
+  static constexpr uint32_t kRouteFlags = 0x7F * kNavigating;
+  static constexpr int kLegShift = 20;
+
+  uint32_t leg() const { return state >> kLegShift; }
 
   Vec2 target;
   float speed = 0;
@@ -52,7 +63,11 @@ class OrderBook {
     float distance = 0;
     uint32_t first_point = 0;
     uint32_t point_count = 0;  // The waypoints, then the destination.
+    Vec2 offset;
     bool patrol = false;
+    bool navigate = false;
+
+    bool has_offset() const { return offset != Vec2{}; }
   };
 
   // Fills in both records for a new intent. Agents given one destination in a row share an order.
@@ -63,6 +78,12 @@ class OrderBook {
   std::span<const Vec2> RouteOf(uint32_t index) const {
     return points_.span().subspan(orders_[index].first_point, orders_[index].point_count);
   }
+
+  // Point `leg` of the route, with the offset if it is the last.
+  Vec2 TargetOf(uint32_t index, uint32_t leg) const;
+
+  // Has a navigating agent ask for its route again, since it is not where or what it was.
+  void Replan(Goal& goal, Progress& progress) const;
 
   // Aims at point `leg` of the route, or after the last point of a patrol, at the first.
   void StartLeg(uint32_t leg, Goal& goal, Progress& progress) const;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "flock/flock_rules.h"
+#include "route/ledger.h"
 #include "space/box.h"
 #include "space/grid.h"
 #include "space/obstacle_set.h"
@@ -16,6 +17,8 @@
 #include "throng/settings.h"
 
 namespace throng::internal {
+
+class PathFinder;
 
 // Where an agent is kept.
 struct Home {
@@ -52,6 +55,9 @@ struct World {
   bool piled_up = false;
 
   OrderBook orders;
+  Column<Course> courses;  // By slot, for those who navigate and are not Goal::kFresh.
+  RouteLedger routes;
+  std::shared_ptr<PathFinder> paths;
   std::shared_ptr<const FlockList> flocks = std::make_shared<FlockList>();
 
   std::shared_ptr<const ObstacleSet> obstacles = std::make_shared<ObstacleSet>();

@@ -3,13 +3,14 @@
 #include <array>
 #include <utility>
 
+#include "route/path_finder.h"
 #include "step/phases.h"
 
 namespace throng {
 
 std::string_view PhaseName(Phase phase) {
   constexpr std::array<std::string_view, kPhaseCount> kNames = {
-      "commands", "neighbors", "intent", "steer", "move", "solve", "grid", "contacts"};
+      "commands", "neighbors", "intent", "routes", "steer", "move", "solve", "grid", "contacts"};
   return kNames[static_cast<size_t>(phase)];
 }
 
@@ -19,7 +20,9 @@ Engine::Engine(const Options& options, SimdTarget simd)
     : workers_(options.threads),
       simd_(std::move(simd)),
       diagnostics_(options.diagnostics),
-      observer_(options.observer) {}
+      observer_(options.observer) {
+  world_.paths = std::make_shared<PathFinder>();
+}
 
 template <typename Work>
 void Engine::Run(Phase phase, const Work& work) {
@@ -45,6 +48,7 @@ void Engine::Step(float seconds) {
       PursueGoals(tick);
       SteerFlocks(tick);
     });
+    Run(Phase::kRoutes, [&] { Navigate(tick); });
     Run(Phase::kSteer, [&] { Steer(tick); });
     Run(Phase::kMove, [&] { Move(tick); });
     Run(Phase::kSolve, [&] {
@@ -65,12 +69,21 @@ const World& Engine::Settle() {
   return world_;
 }
 
+absl::Status Engine::RestoreRoutes() {
+  absl::Status status;
+  workers_.Run([&] {
+    status = atlas_.Restore(world_.routes, world_.limits.max_route_bytes,
+                            [&](size_t count, auto job) { MakeTick(0).ForEachBlock(count, job); });
+  });
+  return status;
+}
+
 GridLayout Engine::NextLayout() const {
   return GridLayout::For(world_.settings, editor_.census().TypicalRadius(world_.typical_radius));
 }
 
 Tick Engine::MakeTick(float seconds) {
-  return {world_, scratch_, editor_, workers_, simd_, seconds, diagnostics_};
+  return {world_, scratch_, atlas_, editor_, workers_, simd_, seconds, diagnostics_};
 }
 
 void Engine::Regrid(const Tick& tick, bool moved) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "route/atlas.h"
 #include "state/editor.h"
 #include "state/world.h"
 #include "step/tick.h"
@@ -17,6 +18,9 @@ class Engine {
   // Takes in the edits made since the last step, so that the world can be read. Whether and when
   // this is called changes no later result.
   const World& Settle();
+
+  // Makes again what World::routes lists.
+  absl::Status RestoreRoutes();
 
   GridLayout NextLayout() const;
 
@@ -36,6 +40,7 @@ class Engine {
   World world_;
   Editor editor_{world_};
   Scratch scratch_;
+  Atlas atlas_;
   Workers workers_;
   const SimdTarget simd_;
   const bool diagnostics_;

@@ -95,7 +95,8 @@ class Pursuit {
       WakeIfDisplaced(pursuing);
       const Mask under_way = pursuing & ~goal_.Has(Goal::kResting);
       MeasureProgress(under_way);
-      const Mask rests = RestIfThere(under_way & ~goal_.Has(Goal::kPassing | Goal::kAbreast));
+      const Mask rests = RestIfThere(
+          under_way & ~goal_.Has(Goal::kPassing | Goal::kAbreast | Goal::kDetour | Goal::kLost));
       Set(steered_, drive.desired_velocity, Select(under_way & ~rests, DesiredVelocity(), Vec2s()));
     }
     Store(goal_, columns_.new_goals + first_);
@@ -113,7 +114,9 @@ class Pursuit {
     const Floats widest = Select(crowded | goal_.Has(Goal::kStuck),
                                  Max(reach, body_.radius * kCrowdedWaypointReach), reach);
     const Floats squared = LengthSquared(goal_.target - body_.position);
-    const uint32_t turning = Bits(goal_.Has(Goal::kPassing) & (squared <= Square(widest)));
+    const uint32_t turning =
+        Bits(goal_.Has(Goal::kPassing) & ~goal_.Has(Goal::kDetour | Goal::kLost) &
+             (squared <= Square(widest)));
     const uint32_t astray = Bits(goal_.Has(Goal::kCutCorner) & StalledFor(kAstray));
     const uint32_t closing_in =
         Bits(goal_.Has(Goal::kAbreast) & ((squared <= Square(reach)) | StalledFor(kAstray)));
@@ -136,7 +139,7 @@ class Pursuit {
       if (in(turning))
         TryNextLeg(world, first_ + lane, reaches[lane], goals[lane], progresses[lane]);
       if (in(astray)) RetraceIfCutOff(world, first_ + lane, goals[lane], progresses[lane]);
-      if (in(closing_in)) world.orders.StartLeg(0, goals[lane], progresses[lane]);
+      if (in(closing_in)) world.orders.StartLeg(goals[lane].leg(), goals[lane], progresses[lane]);
       if (!in(following)) continue;
       const Leader leader =
           TrackLeader(tick_, first_ + lane, goals[lane], progresses[lane], events_);
@@ -158,7 +161,7 @@ class Pursuit {
     // What kept it from its target may have gone. Looking now and then costs a resting crowd
     // little.
     if (tick_.world.tick % kTicksBetweenLooks == 0) {
-      const Mask far = resting & goal_.Has(Goal::kDestination) &
+      const Mask far = resting & goal_.Has(Goal::kDestination) & ~goal_.Has(Goal::kHidden) &
                        (distance_ > body_.radius * kBeside + Resolution(goal_.target));
       if (Any(far)) displaced = displaced | (far & ~WithinPack(far) & ~HeldUp(far, kLooselyBeside));
     }
@@ -199,9 +202,10 @@ class Pursuit {
                                Select(WithinPack(queueing), kQueueSeconds, kOutsideQueueSeconds)));
     }
     Report(EventKind::kArrived,
-           rests & goal_.Has(Goal::kDestination) & ~goal_.Has(Goal::kAnnounced));
+           rests & goal_.Has(Goal::kDestination) & ~goal_.Has(Goal::kAnnounced | Goal::kCutOff));
     Set(rests, goal_.state,
-        (goal_.state & ~(Goal::kStuck | Goal::kCutCorner)) | (Goal::kResting | Goal::kAnnounced));
+        (goal_.state & ~(Goal::kStuck | Goal::kCutCorner)) | Goal::kResting |
+            Where(~goal_.Has(Goal::kCutOff), Goal::kAnnounced));
     Set(rests, progress_.nearest, distance_);
     Set(rests, progress_.stalled_seconds, 0);
     Set(rests, progress_.queued_seconds, 0);
@@ -276,9 +280,9 @@ class Pursuit {
     // sprint.
     const Floats closing = (distance_ - keep_distance_) / Max(lag_ * 4, tick_.seconds);
     const Vec2s following = toward * Clamp(Dot(leader_velocity_, toward) + closing, 0, goal_.speed);
-    return Select(
-        goal_.Has(Goal::kFollow), following,
-        Select(goal_.Has(Goal::kPassing | Goal::kAbreast), toward * goal_.speed, arriving));
+    return Select(goal_.Has(Goal::kFollow), following,
+                  Select(goal_.Has(Goal::kPassing | Goal::kAbreast | Goal::kDetour),
+                         toward * goal_.speed, arriving));
   }
 
   HWY_INLINE void Report(EventKind kind, Mask lanes) const {

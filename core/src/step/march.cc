@@ -11,12 +11,9 @@
 namespace throng::internal {
 namespace {
 
-// The loose pack's radius over that of a circle with the area of the agents. Any tighter and the
-// army jams before it is in place.
-constexpr float kLoosePack = 1.35F;
-
 // The sums are in the order of the table, which no order of commands changes.
-void KeepShape(std::span<const Marcher> army, const Body* bodies, Goal* goals) {
+void KeepShape(std::span<const Marcher> army, World& world, Goal* goals) {
+  const Body* bodies = world.agents.bodies.data();
   const auto count = static_cast<double>(army.size());
   double x = 0;
   double y = 0;
@@ -39,7 +36,12 @@ void KeepShape(std::span<const Marcher> army, const Body* bodies, Goal* goals) {
   for (const Marcher& marcher : army) {
     Goal& goal = goals[marcher.row];
     const Vec2 offset = bodies[marcher.row].position - middle;
-    const Vec2 place = goal.target + offset * (pack / std::max({extent, pack, Length(offset)}));
+    const Vec2 shrunk = offset * (pack / std::max({extent, pack, Length(offset)}));
+    if ((goal.state & Goal::kNavigating) != 0) {
+      world.courses.Edit()[world.agents.motions[marcher.row].slot].place = shrunk;
+      continue;
+    }
+    const Vec2 place = goal.target + shrunk;
     if (std::max(std::abs(place.x), std::abs(place.y)) > kMaxCoordinate) continue;
     goal.target = place;
     goal.state |= Goal::kAbreast;
@@ -57,18 +59,26 @@ void MarchAbreast(const Tick& tick) {
     Goal& goal = goals[row];
     if ((goal.state & Goal::kFresh) == 0) continue;
     goal.state &= ~Goal::kFresh;
-    // A handful cannot jam, and one that collides with nothing needs no room.
+    const bool navigating = (goal.state & Goal::kNavigating) != 0;
+    if (navigating) {
+      Column<Course>& courses = tick.world.courses;
+      while (courses.size() < tick.world.id_of_slot.size()) courses.Append({});
+      courses.Edit()[agents.motions[row].slot] = {};
+    }
+    const OrderBook::Order& order = tick.world.orders[agents.progresses[row].order];
+    const Vec2 point = tick.world.orders.RouteOf(agents.progresses[row].order).back();
+    // One that collides with nothing needs no room, and one in a formation has its place.
     const Filter& filter = agents.filters[row];
-    if (filter.layer != 0 && filter.collision_mask != 0 &&
-        tick.editor.census().CrowdRadiusAt(goal.target) > 3 * agents.bodies[row].radius) {
-      marchers.push_back({KeyOf(goal.target), row});
+    if (filter.layer != 0 && filter.collision_mask != 0 && (navigating || !order.has_offset()) &&
+        IsArmy(tick.editor.census().CrowdRadiusAt(point), agents.bodies[row].radius)) {
+      marchers.push_back({KeyOf(point), row});
     }
   }
   std::sort(marchers.begin(), marchers.end());
   for (auto first = marchers.begin(); first != marchers.end();) {
     const auto last = std::find_if(first, marchers.end(),
                                    [&](const Marcher& m) { return m.point != first->point; });
-    KeepShape({first, last}, agents.bodies.data(), goals);
+    KeepShape({first, last}, tick.world, goals);
     first = last;
   }
 }

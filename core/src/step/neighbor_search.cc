@@ -140,6 +140,7 @@ void SearchBatch(const World& world, RowRange batch, Row* neighbors) {
 void FindNeighborsWide(const Tick& tick) {
   const World& world = tick.world;
   const int ranks = world.settings.maximum_neighbors;
+  tick.scratch.neighbor_lanes = kLanes;
   Row* neighbors = tick.scratch.neighbors.Overwrite(
       NeighborsAt(world.settings, static_cast<Row>(world.agents.size()) + kWidestVector));
   const auto search = ranks <= 4   ? SearchBatch<4>

@@ -23,7 +23,12 @@ void MarchAbreast(const Tick& tick);
 // Sets the desired velocities of agents with a destination or a leader, and notes who has arrived.
 void PursueGoals(const Tick& tick);
 
-// Sets those of flock members.
+// Gives navigating agents their next targets, and builds routes within the tick's budget.
+void Navigate(const Tick& tick);
+// Its first part, which leaves those who wait for a route in Scratch::lost.
+void FollowRoutes(const Tick& tick);
+
+// Sets the desired velocities of flock members.
 void SteerFlocks(const Tick& tick);
 
 // Chooses velocities that avoid neighbours and walls.

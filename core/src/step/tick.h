@@ -60,12 +60,42 @@ struct alignas(64) EventBlock {
   std::vector<Event> events;
 };
 
+// An army on the march is a loose pack: this times the radius of a circle with the area of its
+// agents. Any tighter and it jams before it is in place.
+inline constexpr float kLoosePack = 1.35F;
+
+// A handful cannot jam.
+inline bool IsArmy(float crowd_radius, float agent_radius) {
+  return crowd_radius > 3 * agent_radius;
+}
+
 // An agent that has just been sent to a point with others.
 struct Marcher {
   uint64_t point;  // Its bits.
   Row row;
 
   friend auto operator<=>(const Marcher&, const Marcher&) = default;
+};
+
+// What navigation has changed of one agent.
+struct Revision {
+  Row row;
+  Goal goal;
+  Progress progress;
+  Course course;
+};
+
+// An agent that waits for a route.
+struct Lost {
+  AgentId id;
+  Row row;
+
+  friend bool operator<(Lost a, Lost b) { return a.id < b.id; }
+};
+
+struct alignas(64) RouteBlock {
+  std::vector<Revision> revisions;
+  std::vector<Lost> lost;
 };
 
 // An agent as its flockmates see it.
@@ -80,10 +110,13 @@ struct Scratch {
   // For each vector of agents, a vector of rows for each rank, nearest first. An agent without a
   // neighbour of some rank has its own row there.
   Column<Row> neighbors;
+  size_t neighbor_lanes = 1;  // In each of those vectors.
   // How many ranks may come into contact in the solver's later iterations.
   Column<int32_t> close_ranks;
 
   std::vector<Marcher> marchers;
+  std::vector<RouteBlock> route_blocks;
+  std::vector<Lost> lost;
   Column<Mate> mates;
   // Emptied when the step publishes its events.
   std::vector<EventBlock> goal_events;
@@ -104,10 +137,13 @@ struct Scratch {
   std::vector<ContactBlock> contact_blocks;
 };
 
+class Atlas;
+
 // All that a phase may touch.
 struct Tick {
   World& world;
   Scratch& scratch;
+  Atlas& atlas;
   const Editor& editor;
   const Workers& workers;
   const SimdTarget& simd;

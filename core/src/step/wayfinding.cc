@@ -14,18 +14,19 @@ bool Sees(const World& world, Row row, Vec2 point) {
 }
 
 void TryNextLeg(const World& world, Row row, float reach, Goal& goal, Progress& progress) {
-  const std::span<const Vec2> route = world.orders.RouteOf(progress.order);
-  const uint32_t next = (goal.state >> Goal::kLegShift) + 1;
+  const uint32_t next = goal.leg() + 1;
+  const bool navigating = (goal.state & Goal::kNavigating) != 0;
   const bool early = Length(goal.target - world.agents.bodies[row].position) > reach;
-  if (early && !Sees(world, row, route[next % route.size()])) return;
+  if (early && !navigating && !Sees(world, row, world.orders.TargetOf(progress.order, next)))
+    return;
   world.orders.StartLeg(next, goal, progress);
-  if (early) goal.state |= Goal::kCutCorner;
+  if (early && !navigating) goal.state |= Goal::kCutCorner;
 }
 
 void RetraceIfCutOff(const World& world, Row row, Goal& goal, Progress& progress) {
   if ((goal.state & Goal::kCutCorner) == 0 || Sees(world, row, goal.target)) return;
   const uint32_t last = world.orders[progress.order].point_count - 1;
-  world.orders.StartLeg((goal.state >> Goal::kLegShift) + last, goal, progress);
+  world.orders.StartLeg(goal.leg() + last, goal, progress);
 }
 
 Leader TrackLeader(const Tick& tick, Row row, Goal& goal, Progress& progress,

@@ -79,8 +79,11 @@ class Conversation:
         return request
 
     def receive(self, response: v1.JoinResponse) -> None:
+        """Raises the reason for the stream's end, if this is its last message."""
         if self.ended:
             return
+        if response.HasField("end"):
+            raise ThrongError(_CODES.get(response.end.code, _Code.UNKNOWN), response.end.message)
         if not response.HasField("frame"):
             self._on_answer(response)
         elif frame := self._assembler.add(response.frame):

@@ -19,7 +19,14 @@ const AUTOMATIC_PACE = 5;
  */
 export function move(ids, position, radius, options) {
   const speed = Number(options.get("speed") || AUTOMATIC_PACE * radius);
-  return { move: { ids: Array.from(ids, String), destination: { position, speed } } };
+  const shape = options.get("formation");
+  return {
+    move: {
+      ids: Array.from(ids, String),
+      destination: { position, speed, navigate: true },
+      ...(shape && { formation: { shape: `FORMATION_SHAPE_${shape}` } }),
+    },
+  };
 }
 
 /** @type {(ids: BigUint64Array) => Message} */

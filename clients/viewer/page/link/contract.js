@@ -49,9 +49,9 @@
 export const FARTHEST = 1e7;
 
 /** AgentStatus, by number. */
-export const STATUS_NAMES = ["unknown", "idle", "moving", "arrived", "stuck"];
+export const STATUS_NAMES = ["unknown", "idle", "moving", "arrived", "stuck", "unreachable"];
 
-export const EventKind = { CONTACT_ENTER: 1, ARRIVED: 3, STUCK: 4, LEADER_LOST: 5 };
+export const EventKind = { CONTACT_ENTER: 1, ARRIVED: 3, STUCK: 4, LEADER_LOST: 5, UNREACHABLE: 6 };
 
 /** The canonical status codes, by number. */
 export const CODE_NAMES = [

@@ -18,6 +18,7 @@ const COLORS = {
   [EventKind.ARRIVED]: "#4ade80",
   [EventKind.STUCK]: "#fb5570",
   [EventKind.LEADER_LOST]: "#f472b6",
+  [EventKind.UNREACHABLE]: "#fb923c",
 };
 
 /**

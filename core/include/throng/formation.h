@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/status/status.h"
+#include "throng/vec2.h"
+
+namespace throng {
+
+// How a group stands round its destination.
+struct Formation {
+  enum class Shape : uint8_t {
+    kKeep,  // As it stands now.
+    kLine,  // Side by side.
+    kBox,
+    kWedge,  // With its point ahead.
+  };
+
+  Shape shape = Shape::kKeep;
+  // Of any length but 0. By default, the way from the group to its destination. With one, kKeep
+  // turns the group by as much as the two differ.
+  std::optional<Vec2> facing;
+  // From centre to centre, and never less than the largest diameter. By default, half as much
+  // again.
+  std::optional<float> spacing;
+};
+
+absl::Status Validate(const Formation& formation);
+
+}  // namespace throng

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "route/terrain.h"
+#include "throng/formation.h"
+
+namespace throng::internal {
+
+// A place for each of `positions`, from `center`. `terrain` is that of the largest agent.
+std::vector<Vec2> Arrange(std::span<const Vec2> positions, Vec2 center, const Formation& formation,
+                          Terrain& terrain);
+
+}  // namespace throng::internal

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "route/corners.h"
+
+namespace throng::internal {
+
+// What can be seen from one point: the nearest corner in each of 16 directions. Linking each corner
+// to those is enough to connect all that can reach each other, by paths only a little longer than
+// the shortest, with a few links each.
+struct Sighting {
+  static constexpr int kCones = 16;
+
+  std::span<const uint32_t> corners() const { return {indexes.data(), count}; }
+
+  std::array<uint32_t, kCones> indexes;  // Nearest first.
+  uint32_t count = 0;
+  Box depends_on;  // No change to walls or corners outside it can change this sighting.
+};
+
+// `tree` has a box for each of `corners`.
+Sighting LookAround(Vec2 eye, std::span<const Corner> corners, const BoxTree& tree,
+                    Terrain& terrain);
+
+}  // namespace throng::internal
