@@ -30,6 +30,15 @@ install() {
     apt-get install --yes --no-install-recommends "${missing[@]}"
 }
 
+# from_conda FOLDER [MICROMAMBA FLAGS] PACKAGE...
+from_conda() {
+  [[ -d $1/conda-meta ]] && return
+  command -v micromamba >/dev/null ||
+    fail "micromamba is missing, and it is needed to get ${*:2} from conda-forge"
+  echo "dev: installing ${*:2} into $1"
+  micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@"
+}
+
 # Debian has no buf, so it comes from its makers' npm package.
 buf() {
   local tools=$PWD/$build/tools/buf-$buf_version
