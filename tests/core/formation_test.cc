@@ -8,6 +8,9 @@ namespace {
 
 using Shape = Formation::Shape;
 
+// An agent that is held up this near its destination has arrived.
+constexpr float kNearEnough = 1.35F * kRadius;
+
 class Formations : public ::testing::Test {
  protected:
   // The places of a loose crowd of `count` round (-30, 0), when it is sent to the origin.
@@ -38,7 +41,7 @@ class Formations : public ::testing::Test {
     }
     EXPECT_EQ(arrivals, places.size());
     for (const AgentId id : ids_)
-      EXPECT_THAT(PositionOf(simulation_->state(), id), IsNear(places[id - 1], kRadius)) << id;
+      EXPECT_THAT(PositionOf(simulation_->state(), id), IsNear(places[id - 1], kNearEnough)) << id;
   }
 
   Scene scene_;

@@ -302,7 +302,8 @@ TEST(Navigation, ASnapshotInTheMiddleOfRouteBuildingContinuesExactly) {
     Obstacle obstacle = AnyObstacle(random, 1);
     obstacle.id = 1 + random.Below(60);
     for (Simulation* simulation : {&steady, &restored}) {
-      if (tick % 9 == 0) ASSERT_OK(simulation->PutObstacle(obstacle));
+      if (tick % 9 != 0) break;
+      ASSERT_OK(simulation->PutObstacle(obstacle));
     }
     ASSERT_EQ(Advance(steady).Hash(), Advance(restored).Hash()) << tick;
   }

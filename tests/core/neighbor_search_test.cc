@@ -22,9 +22,10 @@ class Search {
     for (const Flock& flock : scene.flocks) EXPECT_OK(engine_.editor().PutFlock(flock));
     for (const Agent& agent : scene.agents) EXPECT_OK(engine_.editor().Spawn(agent));
     engine_.Settle();
+    internal::Atlas atlas;
     workers_.Run([&] {
       internal::FindNeighbors(
-          {engine_.world(), scratch_, engine_.editor(), workers_, simd_, kTimeStep, false});
+          {engine_.world(), scratch_, atlas, engine_.editor(), workers_, simd_, kTimeStep, false});
     });
   }
 

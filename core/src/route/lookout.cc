@@ -11,8 +11,12 @@
 namespace throng::internal {
 namespace {
 
-constexpr int kBinsPerCone = 4;
-constexpr int kBins = Sighting::kCones * kBinsPerCone;
+constexpr int kBins = 64;
+// A corner in sight stands in for all further ones this many bins to either side of its own.
+constexpr int kStandIn = 2;
+static_assert(Sighting::kMostCorners == kBins / (kStandIn + 1));
+// Walls that are too far off to fill a bin can still do so together, slice by slice.
+constexpr int kSlices = 32;
 constexpr float kUnbounded = 1e9F;
 
 constexpr Work kNodeWork = 12;
@@ -95,6 +99,12 @@ class Lookout {
     friend auto operator<=>(const Entry&, const Entry&) = default;
   };
 
+  // The slices of a bin that are hidden beyond a depth.
+  struct Shadow {
+    uint32_t slices;
+    float depth;
+  };
+
   // From the eye. A wall casts its shadow as thick as the agent makes it.
   Box BoxOf(uint32_t tree, size_t level, uint32_t index) const {
     const Box box =
@@ -140,53 +150,64 @@ class Lookout {
   void TryCorner(uint32_t index, float distance) {
     if (distance == 0) return;
     const int bin = static_cast<int>(Bearing(corners_[index].position - eye_)) % kBins;
-    const int cone = bin / kBinsPerCone;
-    if ((found_ >> cone & 1) != 0 || distance > kSlack * depths_[bin] ||
+    if ((taken_ >> bin & 1) != 0 || distance > kSlack * depths_[bin] ||
         !terrain_.IsClear(eye_, corners_[index].position))
       return;
-    found_ |= 1U << cone;
     sighting_.indexes[sighting_.count++] = index;
-    for (float& depth : std::span(depths_).subspan(cone * kBinsPerCone, kBinsPerCone))
-      depth = std::min(depth, distance);
-    UpdateHorizon();
-  }
-
-  void Shade(const Wall& wall) {
-    if (!terrain_.Blocks(wall.layer, wall.collides_with)) return;
-    const Vec2 center = wall.center - eye_;
-    if (wall.half_length > 0)
-      Shade(center - wall.axis * wall.half_length, center + wall.axis * wall.half_length);
-    // The chord between the tangents to its nearest disc, which also covers a joint with the next
-    // wall.
-    const Vec2 nearest = NearestOn(wall, eye_) - eye_;
-    const float distance = Length(nearest);
-    if (distance > 0) {
-      const float sine = 0.98F * std::min((wall.radius + terrain_.radius()) / distance, 1.0F);
-      const Vec2 middle = nearest * (1 - sine * sine);
-      const Vec2 half = Left(nearest) * (sine * std::sqrt(1 - sine * sine));
-      Shade(middle - half, middle + half);
+    for (int side = bin + kBins - kStandIn; side <= bin + kBins + kStandIn; ++side) {
+      taken_ |= uint64_t{1} << side % kBins;
+      depths_[side % kBins] = std::min(depths_[side % kBins], distance);
     }
     UpdateHorizon();
   }
 
-  // A bin ends at a line that crosses both its sides.
-  void Shade(Vec2 a, Vec2 b) {
+  // By the chord between the two points at which lines from the eye touch it.
+  void Shade(const Wall& wall) {
+    if (!terrain_.Blocks(wall.layer, wall.collides_with)) return;
     terrain_.work += kShadowWork;
-    if (Cross(a, b) < 0) std::swap(a, b);
-    const float area = Cross(a, b);
-    if (area == 0) return;
-    const float from = Bearing(a);
-    const float to = Bearing(b);
-    const float turn = to >= from ? to - from : to - from + kBins;
-    if (turn > kBins / 2.0F) return;
-    const auto depth_at = [&](int spoke) {
-      const float closing = Cross({kSpokes.x[spoke], kSpokes.y[spoke]}, b - a);
-      return closing > 0 ? area / closing : kUnbounded;
+    const float radius =
+        0.98F * std::min(wall.radius + terrain_.radius(), Length(NearestOn(wall, eye_) - eye_));
+    if (radius == 0) return;
+    const auto tangents = [&](Vec2 end) {
+      const float share = std::min(radius * radius / Dot(end, end), 1.0F);
+      const Vec2 half = Left(end) * std::sqrt(share * (1 - share));
+      return std::pair(end * (1 - share) - half, end * (1 - share) + half);
     };
-    for (auto side = static_cast<int>(from) + 1; static_cast<float>(side + 1) < from + turn;
-         ++side) {
-      const int bin = side % kBins;
-      depths_[bin] = std::min(depths_[bin], std::max(depth_at(bin), depth_at(bin + 1)));
+    const auto [right_a, left_a] = tangents(wall.center - eye_ - wall.axis * wall.half_length);
+    const auto [right_b, left_b] = tangents(wall.center - eye_ + wall.axis * wall.half_length);
+    Shade(Cross(right_a, right_b) > 0 ? right_a : right_b,
+          Cross(left_a, left_b) > 0 ? left_b : left_a);
+    UpdateHorizon();
+  }
+
+  // The line from `a` to `b` runs anticlockwise.
+  void Shade(Vec2 a, Vec2 b) {
+    const float area = Cross(a, b);
+    if (area <= 0) return;
+    const float from = Bearing(a);
+    const float to = Bearing(b) + (Bearing(b) < from ? kBins : 0);
+    if (to - from > kBins / 2.0F) return;
+    const auto first = static_cast<int>(from * kSlices) + 1;
+    const auto end = static_cast<int>(to * kSlices);
+    float depth = Length(a);
+    for (int slice = first; slice < end;) {
+      const int bin = slice / kSlices % kBins;
+      const int stop = std::min(end, (slice / kSlices + 1) * kSlices);
+      const float closing = Cross({kSpokes.x[bin + 1], kSpokes.y[bin + 1]}, b - a);
+      const float next_depth = stop == end ? Length(b) : closing > 0 ? area / closing : kUnbounded;
+      Cover(bin, ~0U >> (kSlices - (stop - slice)) << slice % kSlices, std::max(depth, next_depth));
+      depth = next_depth;
+      slice = stop;
+    }
+  }
+
+  void Cover(int bin, uint32_t slices, float depth) {
+    Shadow& shadow = shadows_[bin];
+    if (slices == ~0U) {
+      depths_[bin] = std::min(depths_[bin], depth);
+    } else if ((slices & ~shadow.slices) != 0) {
+      shadow = {shadow.slices | slices, std::max(shadow.depth, depth)};
+      if (shadow.slices == ~0U) depths_[bin] = std::min(depths_[bin], shadow.depth);
     }
   }
 
@@ -207,8 +228,9 @@ class Lookout {
   const std::array<const BoxTree*, 2> trees_;
   std::vector<Entry>& queue_ = spare_queue_;
   std::array<float, kBins> depths_;
+  std::array<Shadow, kBins> shadows_{};
   float horizon_ = kUnbounded;
-  uint32_t found_ = 0;  // A bit for each cone.
+  uint64_t taken_ = 0;  // A bit for each bin that a corner stands in for.
   Sighting sighting_;
 };
 

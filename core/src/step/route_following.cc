@@ -12,6 +12,8 @@ namespace {
 
 // In the agent's radii: within this of its target, it tries for the next at every tick.
 constexpr float kReach = 2;
+// Within this, it often checks whether it has been pushed through the gate.
+constexpr float kGateReach = 5;
 // One that is held up tries from this far.
 constexpr float kCrowdedReach = 12;
 // It is held up once it could have gone this far since its last progress.
@@ -39,30 +41,54 @@ class Guide {
         stale_period_(std::bit_ceil(
             1 + static_cast<uint32_t>(tick.editor.census().navigators() / kSecondThoughts))) {}
 
-  void Visit(Row row) {
-    const Goal& goal = agents_.goals[row];
-    if ((goal.state & Goal::kNavigating) == 0) return;
-    const AgentId id = agents_.places[row].id;
-    if ((goal.state & Goal::kLost) != 0) return out_.lost.push_back({id, row});
-    phase_ = static_cast<uint32_t>((id * 0x9E3779B97F4A7C15 >> 40) + tick_.world.tick);
-    const Body& body = agents_.bodies[row];
-    const Vec2 way = goal.target - body.position;
-    const float reach = std::max(kReach * body.radius, goal.speed * tick_.seconds);
-    near_ = Dot(way, way) <= reach * reach;
-    if (!IsDue(kGatePeriod) && !(near_ && (goal.state & Goal::kDetour) != 0)) return;
-    held_up_ = IsDue(kHeldUpPeriod) &&
-               agents_.progresses[row].stalled_seconds * goal.speed > kHeldUp * body.radius;
-    if (!held_up_ && (goal.state & (Goal::kDetour | Goal::kHidden | Goal::kStale)) == 0) return;
-
-    Traveller agent(tick_, row);
-    if (!Revise(agent, row)) return;
-    out_.revisions.push_back(agent.revision());
-    if (agent.Has(Goal::kLost)) out_.lost.push_back({id, row});
+  // Who needs a look is a matter of chance, so they are picked without branches, and then what each
+  // needs is fetched while the ones before have theirs.
+  void Run(RowRange rows) {
+    constexpr uint32_t kAhead = 4;
+    Row picked[kBlockRows + kAhead];
+    uint32_t count = 0;
+    for (Row row = rows.begin; row < rows.end; ++row) {
+      picked[count] = row;
+      count += Assess(row);
+    }
+    std::fill_n(picked + count, kAhead, rows.begin);
+    for (uint32_t i = 0; i < count; ++i) {
+      __builtin_prefetch(tick_.world.courses.data() + agents_.motions[picked[i + kAhead]].slot);
+      Visit(picked[i]);
+    }
   }
 
  private:
   // The period is a power of two.
   bool IsDue(uint32_t period) const { return (phase_ & (period - 1)) == 0; }
+
+  // Takes the agent in hand. False if it needs nothing in this tick.
+  bool Assess(Row row) {
+    const Goal& goal = agents_.goals[row];
+    const Body& body = agents_.bodies[row];
+    const auto has = [&](uint32_t flags) { return (goal.state & flags) != 0; };
+    const Vec2 way = goal.target - body.position;
+    const auto within = [&](float reach) { return Dot(way, way) <= reach * reach; };
+    phase_ = static_cast<uint32_t>((agents_.places[row].id * 0x9E3779B97F4A7C15 >> 40) +
+                                   tick_.world.tick);
+    near_ = within(kReach * body.radius) | within(goal.speed * tick_.seconds);
+    held_up_ = IsDue(kHeldUpPeriod) &
+               (agents_.progresses[row].stalled_seconds * goal.speed > kHeldUp * body.radius);
+    const bool at_gate = near_ | (IsDue(kGatePeriod) & within(kGateReach * body.radius));
+    return has(Goal::kNavigating) & (has(Goal::kLost) | held_up_ | (has(Goal::kDetour) & at_gate) |
+                                     (has(Goal::kDetour | Goal::kHidden) & IsDue(kShortcutPeriod)) |
+                                     (has(Goal::kStale) & IsDue(stale_period_)));
+  }
+
+  void Visit(Row row) {
+    const Lost who{agents_.places[row].id, row};
+    if ((agents_.goals[row].state & Goal::kLost) != 0) return out_.lost.push_back(who);
+    Assess(row);
+    Traveller agent(tick_, row);
+    if (!Revise(agent, row)) return;
+    out_.revisions.push_back(agent.revision());
+    if (agent.Has(Goal::kLost)) out_.lost.push_back(who);
+  }
 
   // Whether it changed anything.
   bool Revise(Traveller& agent, Row row) {
@@ -96,7 +122,7 @@ class Guide {
     if (!passed && !near_ && !crowded && !may_cut) return false;
     const bool last = (course.flags & Course::kLastCorner) != 0;
     const bool sees_next = agent.Sees(course.next);
-    if ((sees_next || last) && agent.Sees(course.end)) {
+    if ((last || (sees_next && agent.PackRadius() == 0)) && agent.Sees(course.end)) {
       agent.GoStraight();
     } else if (!sees_next) {
       // Its lane has led it out of sight of the route.
@@ -176,9 +202,8 @@ void FollowRoutes(const Tick& tick) {
   tick.ForEachBlock(count, [&](uint32_t index) {
     blocks[index].revisions.clear();
     blocks[index].lost.clear();
-    Guide guide(tick, blocks[index], tick.scratch.goal_events[index].events);
-    const RowRange block = RowsOfBlock(index, rows);
-    for (Row row = block.begin; row < block.end; ++row) guide.Visit(row);
+    Guide(tick, blocks[index], tick.scratch.goal_events[index].events)
+        .Run(RowsOfBlock(index, rows));
   });
   tick.scratch.lost.clear();
   for (const RouteBlock& block : std::span(blocks).first(count)) {

@@ -70,12 +70,26 @@ void Traveller::GoStraight() {
   if (abreast) goal.state |= Goal::kAbreast;
 }
 
-Vec2 Traveller::LaneBeside(const Corner& corner) {
+float Traveller::LaneOffset(const Corner& corner, Vec2 forward) const {
   const float pack = PackRadius();
-  if (pack == 0) return corner.position;
-  const float outward_is_left = Cross(course.forward, corner.outward) > 0 ? 1 : -1;
-  const float share = std::clamp(0.5F + outward_is_left * course.place.y / (2 * pack), 0.0F, 1.0F);
-  float offset = share * std::min(corner.room, 2 * pack);
+  if (pack == 0) return 0;
+  const float to_the_left =
+      (course.flags & Course::kFramed) != 0 ? course.place.y : Cross(forward, course.place);
+  const float outward = Cross(forward, corner.outward) > 0 ? to_the_left : -to_the_left;
+  return std::clamp(0.5F + outward / (2 * pack), 0.0F, 1.0F) * std::min(corner.room, 2 * pack);
+}
+
+bool Traveller::CanSkip(const Corner& corner, Vec2 beyond) {
+  const Vec2 heading = Normalized(beyond - position());
+  const Vec2 to_corner = corner.position - position();
+  const float lane = LaneOffset(corner, heading) * std::abs(Cross(heading, corner.outward));
+  return (Dot(heading, to_corner) <= 0 || std::abs(Cross(heading, to_corner)) >= lane) &&
+         Sees(beyond);
+}
+
+Vec2 Traveller::LaneBeside(const Corner& corner) {
+  float offset = LaneOffset(corner, course.forward);
+  if (offset == 0) return corner.position;
   for (int tries = 0; tries < 3; ++tries, offset /= 2) {
     const Vec2 lane = corner.position + corner.outward * offset;
     if (InWorld(lane) && Sees(lane)) return lane;
@@ -86,17 +100,21 @@ Vec2 Traveller::LaneBeside(const Corner& corner) {
 void Traveller::GoRound(const Field& field, uint32_t corner) {
   const CornerGraph& graph = field.graph();
   uint32_t next = field.NextAfter(corner);
-  for (int i = 0; i < kMostCornersSkipped && next != Field::kGoal && Sees(graph[next].position);
+  for (int i = 0; i < kMostCornersSkipped && next != Field::kGoal &&
+                  CanSkip(graph[corner], graph[next].position);
        ++i) {
     next = field.NextAfter(corner = next);
   }
+  if (next == Field::kGoal && CanSkip(graph[corner], course.end)) return GoStraight();
   const Corner& bend = graph[corner];
   const bool same = Has(Goal::kDetour) && course.corner == bend.position && Sees(goal.target);
+  // By the route itself where that is known, since from an outer lane a bend can look like none.
+  const bool going_on = Has(Goal::kDetour) && !Has(Goal::kLost) && course.next == bend.position;
+  const Vec2 in = Normalized(bend.position - (going_on ? course.corner : position()));
   course.corner = bend.position;
   course.next = next != Field::kGoal ? graph[next].position : course.anchor;
   course.left = field.DistanceFrom(corner);
 
-  const Vec2 in = Normalized(bend.position - position());
   const Vec2 out = Normalized(course.next - bend.position);
   if ((course.flags & Course::kFramed) == 0)
     course.place = {Dot(in, course.place), Cross(in, course.place)};

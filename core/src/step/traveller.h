@@ -19,6 +19,9 @@ class Traveller {
   Vec2 LegEnd() const;
   Vec2 LegAnchor() const;
 
+  // 0 unless it is in an army.
+  float PackRadius() const;
+
   // To Course::end, which it sees.
   void GoStraight();
   // To the furthest corner that it sees on the way from `corner`, which it sees.
@@ -37,7 +40,9 @@ class Traveller {
   Berth size_class;
 
  private:
-  float PackRadius() const;
+  float LaneOffset(const Corner& corner, Vec2 forward) const;
+  // Whether it can head for `beyond` without cutting inside its lane.
+  bool CanSkip(const Corner& corner, Vec2 beyond);
   Vec2 LaneBeside(const Corner& corner);
 
   const Tick* tick_;

@@ -12,7 +12,13 @@
  * @property {{points: Vec2[], radius: number}} [polyline]
  * @property {{points: Vec2[]}} [polygon]
  *
- * @typedef {{position: Vec2, speed: number, waypoints: Vec2[]}} Destination
+ * @typedef {object} Destination
+ * @property {Vec2} position
+ * @property {number} speed
+ * @property {Vec2[]} waypoints
+ * @property {boolean} navigate
+ * @property {Vec2} [offset]
+ *
  * @typedef {Message & {id: string, destination?: Destination}} Agent
  *
  * @typedef {object} Frame Without its agents and events; see packet.js.
@@ -42,7 +48,7 @@
  *
  * @typedef {{code: number, message: string}} Failure
  * @typedef {{agent?: string, obstacle?: string, distance: number, point: Vec2, normal: Vec2}} Hit
- * @typedef {{hits: Hit[], truncated: boolean}} QueryResult
+ * @typedef {{hits: Hit[], truncated: boolean, path?: {points: Vec2[]}}} QueryResult
  */
 
 /** No coordinate may be further from 0. */

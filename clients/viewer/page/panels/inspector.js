@@ -56,8 +56,8 @@ export class Inspector {
       if (this.#subject?.feed !== feed) return;
       list("outputs", outputsOf(packet, id, agent));
       list("inputs", agent ?? {});
-      const destination = agent?.destination;
-      scene.showRoute(destination ? [...destination.waypoints, destination.position] : []);
+      const route = await routeOf(scene, agent);
+      if (this.#subject?.feed === feed) scene.showRoute(route);
     };
     const feed = new Feed(
       scene.world.name,
@@ -120,4 +120,20 @@ function format(value, name = "") {
   return Object.entries(value)
     .map(([key, field]) => `${key} ${format(field, key)}`)
     .join("\n");
+}
+
+/**
+ * The points that an agent has yet to pass, as far as the API tells.
+ * @param {Scene} scene
+ * @param {Agent | undefined} agent
+ */
+async function routeOf(scene, agent) {
+  if (!agent?.destination) return [];
+  const { position, offset, waypoints, navigate } = agent.destination;
+  const goal = { x: position.x + (offset?.x ?? 0), y: position.y + (offset?.y ?? 0) };
+  if (!navigate || waypoints.length > 0) return [...waypoints, goal];
+  const { radius, layer, collision_mask } = agent;
+  const request = { start: agent.position, goal, radius, layer, collision_mask };
+  const { path } = await scene.world.query({ path: request });
+  return path?.points.slice(1) ?? [goal];
 }
