@@ -9,6 +9,7 @@ AGENT_STATUS_ARRIVED: AgentStatus
 AGENT_STATUS_IDLE: AgentStatus
 AGENT_STATUS_MOVING: AgentStatus
 AGENT_STATUS_STUCK: AgentStatus
+AGENT_STATUS_UNREACHABLE: AgentStatus
 AGENT_STATUS_UNSPECIFIED: AgentStatus
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -57,16 +58,20 @@ class Agent(_message.Message):
     def __init__(self, id: _Optional[int] = ..., position: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., radius: _Optional[float] = ..., velocity: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., desired_velocity: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., follow: _Optional[_Union[Follow, _Mapping]] = ..., flock: _Optional[int] = ..., mass: _Optional[float] = ..., avoidance_priority: _Optional[int] = ..., avoidance_weight: _Optional[float] = ..., correction_velocity_weight: _Optional[float] = ..., maximum_correction_speed: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., contact_event_mask: _Optional[int] = ..., active: bool = ..., immediate_velocity: bool = ..., direct_control: bool = ..., stable_contact_resolution: bool = ...) -> None: ...
 
 class Destination(_message.Message):
-    __slots__ = ["patrol", "position", "speed", "waypoints"]
+    __slots__ = ["navigate", "offset", "patrol", "position", "speed", "waypoints"]
+    NAVIGATE_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
     PATROL_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     SPEED_FIELD_NUMBER: _ClassVar[int]
     WAYPOINTS_FIELD_NUMBER: _ClassVar[int]
+    navigate: bool
+    offset: _geometry_pb2.Vec2
     patrol: bool
     position: _geometry_pb2.Vec2
     speed: float
     waypoints: _containers.RepeatedCompositeFieldContainer[_geometry_pb2.Vec2]
-    def __init__(self, position: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., speed: _Optional[float] = ..., waypoints: _Optional[_Iterable[_Union[_geometry_pb2.Vec2, _Mapping]]] = ..., patrol: bool = ...) -> None: ...
+    def __init__(self, position: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., speed: _Optional[float] = ..., waypoints: _Optional[_Iterable[_Union[_geometry_pb2.Vec2, _Mapping]]] = ..., patrol: bool = ..., navigate: bool = ..., offset: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ...) -> None: ...
 
 class Follow(_message.Message):
     __slots__ = ["agent", "distance", "speed"]

@@ -5,11 +5,17 @@ from throng.v1 import geometry_pb2 as _geometry_pb2
 from throng.v1 import obstacle_pb2 as _obstacle_pb2
 from throng.v1 import settings_pb2 as _settings_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+FORMATION_SHAPE_BOX: FormationShape
+FORMATION_SHAPE_KEEP: FormationShape
+FORMATION_SHAPE_LINE: FormationShape
+FORMATION_SHAPE_UNSPECIFIED: FormationShape
+FORMATION_SHAPE_WEDGE: FormationShape
 
 class Command(_message.Message):
     __slots__ = ["despawn", "move", "put_flock", "put_obstacle", "remove_flock", "remove_obstacle", "reset_settings", "spawn", "steer", "teleport", "update", "update_settings"]
@@ -83,13 +89,29 @@ class Despawn(_message.Message):
     id: int
     def __init__(self, id: _Optional[int] = ...) -> None: ...
 
+class Formation(_message.Message):
+    __slots__ = ["facing", "shape", "spacing", "together"]
+    FACING_FIELD_NUMBER: _ClassVar[int]
+    SHAPE_FIELD_NUMBER: _ClassVar[int]
+    SPACING_FIELD_NUMBER: _ClassVar[int]
+    TOGETHER_FIELD_NUMBER: _ClassVar[int]
+    facing: _geometry_pb2.Vec2
+    shape: FormationShape
+    spacing: float
+    together: bool
+    def __init__(self, shape: _Optional[_Union[FormationShape, str]] = ..., facing: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., spacing: _Optional[float] = ..., together: bool = ...) -> None: ...
+
 class Move(_message.Message):
-    __slots__ = ["destination", "ids"]
+    __slots__ = ["destination", "formation", "ids", "speeds"]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    FORMATION_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
+    SPEEDS_FIELD_NUMBER: _ClassVar[int]
     destination: _agent_pb2.Destination
+    formation: Formation
     ids: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, ids: _Optional[_Iterable[int]] = ..., destination: _Optional[_Union[_agent_pb2.Destination, _Mapping]] = ...) -> None: ...
+    speeds: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., destination: _Optional[_Union[_agent_pb2.Destination, _Mapping]] = ..., speeds: _Optional[_Iterable[float]] = ..., formation: _Optional[_Union[Formation, _Mapping]] = ...) -> None: ...
 
 class RemoveFlock(_message.Message):
     __slots__ = ["id"]
@@ -136,3 +158,6 @@ class Teleport(_message.Message):
     keep_velocity: bool
     position: _geometry_pb2.Vec2
     def __init__(self, id: _Optional[int] = ..., position: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., keep_velocity: bool = ...) -> None: ...
+
+class FormationShape(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []

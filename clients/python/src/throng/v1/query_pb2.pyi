@@ -6,6 +6,20 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class FindPath(_message.Message):
+    __slots__ = ["collision_mask", "goal", "layer", "radius", "start"]
+    COLLISION_MASK_FIELD_NUMBER: _ClassVar[int]
+    GOAL_FIELD_NUMBER: _ClassVar[int]
+    LAYER_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    collision_mask: int
+    goal: _geometry_pb2.Vec2
+    layer: int
+    radius: float
+    start: _geometry_pb2.Vec2
+    def __init__(self, start: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., goal: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., radius: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ...) -> None: ...
+
 class Hit(_message.Message):
     __slots__ = ["agent", "distance", "normal", "obstacle", "point"]
     AGENT_FIELD_NUMBER: _ClassVar[int]
@@ -56,17 +70,29 @@ class Overlap(_message.Message):
     rectangle: _geometry_pb2.Rectangle
     def __init__(self, circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., rectangle: _Optional[_Union[_geometry_pb2.Rectangle, _Mapping]] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., max_hits: _Optional[int] = ..., include_obstacles: bool = ..., ignore: _Optional[_Iterable[int]] = ...) -> None: ...
 
+class Path(_message.Message):
+    __slots__ = ["length", "points", "reached"]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    REACHED_FIELD_NUMBER: _ClassVar[int]
+    length: float
+    points: _containers.RepeatedCompositeFieldContainer[_geometry_pb2.Vec2]
+    reached: bool
+    def __init__(self, points: _Optional[_Iterable[_Union[_geometry_pb2.Vec2, _Mapping]]] = ..., length: _Optional[float] = ..., reached: bool = ...) -> None: ...
+
 class Query(_message.Message):
-    __slots__ = ["nearest", "overlap", "raycast", "tick"]
+    __slots__ = ["nearest", "overlap", "path", "raycast", "tick"]
     NEAREST_FIELD_NUMBER: _ClassVar[int]
     OVERLAP_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
     RAYCAST_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     nearest: Nearest
     overlap: Overlap
+    path: FindPath
     raycast: Raycast
     tick: int
-    def __init__(self, raycast: _Optional[_Union[Raycast, _Mapping]] = ..., overlap: _Optional[_Union[Overlap, _Mapping]] = ..., nearest: _Optional[_Union[Nearest, _Mapping]] = ..., tick: _Optional[int] = ...) -> None: ...
+    def __init__(self, raycast: _Optional[_Union[Raycast, _Mapping]] = ..., overlap: _Optional[_Union[Overlap, _Mapping]] = ..., nearest: _Optional[_Union[Nearest, _Mapping]] = ..., path: _Optional[_Union[FindPath, _Mapping]] = ..., tick: _Optional[int] = ...) -> None: ...
 
 class QueryBatch(_message.Message):
     __slots__ = ["queries"]
@@ -85,14 +111,16 @@ class QueryBatchResult(_message.Message):
     def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., results: _Optional[_Iterable[_Union[QueryResult, _Mapping]]] = ...) -> None: ...
 
 class QueryResult(_message.Message):
-    __slots__ = ["hits", "tick", "truncated"]
+    __slots__ = ["hits", "path", "tick", "truncated"]
     HITS_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     TRUNCATED_FIELD_NUMBER: _ClassVar[int]
     hits: _containers.RepeatedCompositeFieldContainer[Hit]
+    path: Path
     tick: int
     truncated: bool
-    def __init__(self, tick: _Optional[int] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., truncated: bool = ...) -> None: ...
+    def __init__(self, tick: _Optional[int] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., truncated: bool = ..., path: _Optional[_Union[Path, _Mapping]] = ...) -> None: ...
 
 class Raycast(_message.Message):
     __slots__ = ["collision_mask", "direction", "distance", "ignore", "include_obstacles", "layer", "max_hits", "origin", "radius"]

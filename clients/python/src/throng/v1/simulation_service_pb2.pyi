@@ -28,20 +28,22 @@ class JoinRequest(_message.Message):
     def __init__(self, request_id: _Optional[int] = ..., acknowledge: _Optional[int] = ..., open: _Optional[_Union[Open, _Mapping]] = ..., commands: _Optional[_Union[_command_pb2.CommandBatch, _Mapping]] = ..., queries: _Optional[_Union[_query_pb2.QueryBatch, _Mapping]] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ...) -> None: ...
 
 class JoinResponse(_message.Message):
-    __slots__ = ["command_result", "error", "frame", "query_result", "request_id", "view_result"]
+    __slots__ = ["command_result", "end", "error", "frame", "query_result", "request_id", "view_result"]
     COMMAND_RESULT_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
     QUERY_RESULT_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     VIEW_RESULT_FIELD_NUMBER: _ClassVar[int]
     command_result: _command_pb2.CommandResult
+    end: _error_pb2.Error
     error: _error_pb2.Error
     frame: _frame_pb2.Frame
     query_result: _query_pb2.QueryBatchResult
     request_id: int
     view_result: ViewResult
-    def __init__(self, request_id: _Optional[int] = ..., frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ..., command_result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., query_result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., view_result: _Optional[_Union[ViewResult, _Mapping]] = ...) -> None: ...
+    def __init__(self, request_id: _Optional[int] = ..., frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ..., command_result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., query_result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., view_result: _Optional[_Union[ViewResult, _Mapping]] = ..., end: _Optional[_Union[_error_pb2.Error, _Mapping]] = ...) -> None: ...
 
 class ListAgentsRequest(_message.Message):
     __slots__ = ["ids", "page_size", "page_token", "world"]

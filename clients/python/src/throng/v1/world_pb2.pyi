@@ -19,16 +19,18 @@ class StorageStatus(_message.Message):
     def __init__(self, durable_tick: _Optional[int] = ..., error: _Optional[str] = ...) -> None: ...
 
 class TickStats(_message.Message):
-    __slots__ = ["late_ticks", "lost_seconds", "piled_up", "step_ms"]
+    __slots__ = ["awaiting_routes", "late_ticks", "lost_seconds", "piled_up", "step_ms"]
+    AWAITING_ROUTES_FIELD_NUMBER: _ClassVar[int]
     LATE_TICKS_FIELD_NUMBER: _ClassVar[int]
     LOST_SECONDS_FIELD_NUMBER: _ClassVar[int]
     PILED_UP_FIELD_NUMBER: _ClassVar[int]
     STEP_MS_FIELD_NUMBER: _ClassVar[int]
+    awaiting_routes: int
     late_ticks: int
     lost_seconds: float
     piled_up: bool
     step_ms: float
-    def __init__(self, step_ms: _Optional[float] = ..., late_ticks: _Optional[int] = ..., lost_seconds: _Optional[float] = ..., piled_up: bool = ...) -> None: ...
+    def __init__(self, step_ms: _Optional[float] = ..., late_ticks: _Optional[int] = ..., lost_seconds: _Optional[float] = ..., piled_up: bool = ..., awaiting_routes: _Optional[int] = ...) -> None: ...
 
 class Transfer(_message.Message):
     __slots__ = ["destination", "id", "stage"]
@@ -73,15 +75,17 @@ class World(_message.Message):
     def __init__(self, name: _Optional[str] = ..., epoch: _Optional[int] = ..., tick: _Optional[int] = ..., agent_count: _Optional[int] = ..., obstacle_count: _Optional[int] = ..., paused: bool = ..., config: _Optional[_Union[WorldConfig, _Mapping]] = ..., settings_in_force: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., stats: _Optional[_Union[TickStats, _Mapping]] = ..., hash: _Optional[str] = ..., storage: _Optional[_Union[StorageStatus, _Mapping]] = ..., transfer: _Optional[_Union[Transfer, _Mapping]] = ..., failure: _Optional[str] = ..., server: _Optional[str] = ...) -> None: ...
 
 class WorldConfig(_message.Message):
-    __slots__ = ["diagnostics", "manual_step", "max_agents", "max_contact_pairs", "max_flockmates", "max_obstacles", "record", "rewind_ticks", "settings", "tick_rate"]
+    __slots__ = ["diagnostics", "manual_step", "max_agents", "max_contact_pairs", "max_flockmates", "max_obstacles", "max_route_bytes", "record", "rewind_ticks", "route_work", "settings", "tick_rate"]
     DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
     MANUAL_STEP_FIELD_NUMBER: _ClassVar[int]
     MAX_AGENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_CONTACT_PAIRS_FIELD_NUMBER: _ClassVar[int]
     MAX_FLOCKMATES_FIELD_NUMBER: _ClassVar[int]
     MAX_OBSTACLES_FIELD_NUMBER: _ClassVar[int]
+    MAX_ROUTE_BYTES_FIELD_NUMBER: _ClassVar[int]
     RECORD_FIELD_NUMBER: _ClassVar[int]
     REWIND_TICKS_FIELD_NUMBER: _ClassVar[int]
+    ROUTE_WORK_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     TICK_RATE_FIELD_NUMBER: _ClassVar[int]
     diagnostics: bool
@@ -90,11 +94,13 @@ class WorldConfig(_message.Message):
     max_contact_pairs: int
     max_flockmates: int
     max_obstacles: int
+    max_route_bytes: int
     record: bool
     rewind_ticks: int
+    route_work: int
     settings: _settings_pb2.Settings
     tick_rate: float
-    def __init__(self, tick_rate: _Optional[float] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., manual_step: bool = ..., diagnostics: bool = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., rewind_ticks: _Optional[int] = ..., record: bool = ...) -> None: ...
+    def __init__(self, tick_rate: _Optional[float] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., manual_step: bool = ..., diagnostics: bool = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., rewind_ticks: _Optional[int] = ..., record: bool = ..., route_work: _Optional[int] = ..., max_route_bytes: _Optional[int] = ...) -> None: ...
 
 class TransferStage(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

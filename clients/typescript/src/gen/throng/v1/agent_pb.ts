@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/agent.proto.
  */
 export const file_throng_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvYWdlbnQucHJvdG8SCXRocm9uZy52MSL9BgoFQWdlbnQSCgoCaWQYASABKAQSIQoIcG9zaXRpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAyABKAJIAYgBARIhCgh2ZWxvY2l0eRgEIAEoCzIPLnRocm9uZy52MS5WZWMyEisKEGRlc2lyZWRfdmVsb2NpdHkYBSABKAsyDy50aHJvbmcudjEuVmVjMkgAEi0KC2Rlc3RpbmF0aW9uGAYgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uSAASIwoGZm9sbG93GAcgASgLMhEudGhyb25nLnYxLkZvbGxvd0gAEg8KBWZsb2NrGAggASgNSAASEQoEbWFzcxgQIAEoAkgCiAEBEh8KEmF2b2lkYW5jZV9wcmlvcml0eRgRIAEoBUgDiAEBEh0KEGF2b2lkYW5jZV93ZWlnaHQYEiABKAJIBIgBARInChpjb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodBgTIAEoAkgFiAEBEiUKGG1heGltdW1fY29ycmVjdGlvbl9zcGVlZBgUIAEoAkgGiAEBEhIKBWxheWVyGBUgASgNSAeIAQESGwoOY29sbGlzaW9uX21hc2sYFiABKA1ICIgBARIfChJjb250YWN0X2V2ZW50X21hc2sYFyABKA1ICYgBARITCgZhY3RpdmUYGCABKAhICogBARIfChJpbW1lZGlhdGVfdmVsb2NpdHkYGSABKAhIC4gBARIbCg5kaXJlY3RfY29udHJvbBgaIAEoCEgMiAEBEiYKGXN0YWJsZV9jb250YWN0X3Jlc29sdXRpb24YGyABKAhIDYgBAUIICgZpbnRlbnRCCQoHX3JhZGl1c0IHCgVfbWFzc0IVChNfYXZvaWRhbmNlX3ByaW9yaXR5QhMKEV9hdm9pZGFuY2Vfd2VpZ2h0Qh0KG19jb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodEIbChlfbWF4aW11bV9jb3JyZWN0aW9uX3NwZWVkQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCFQoTX2NvbnRhY3RfZXZlbnRfbWFza0IJCgdfYWN0aXZlQhUKE19pbW1lZGlhdGVfdmVsb2NpdHlCEQoPX2RpcmVjdF9jb250cm9sQhwKGl9zdGFibGVfY29udGFjdF9yZXNvbHV0aW9uInMKC0Rlc3RpbmF0aW9uEiEKCHBvc2l0aW9uGAEgASgLMg8udGhyb25nLnYxLlZlYzISDQoFc3BlZWQYAiABKAISIgoJd2F5cG9pbnRzGAMgAygLMg8udGhyb25nLnYxLlZlYzISDgoGcGF0cm9sGAQgASgIIjgKBkZvbGxvdxINCgVhZ2VudBgBIAEoBBINCgVzcGVlZBgCIAEoAhIQCghkaXN0YW5jZRgDIAEoAiqNAQoLQWdlbnRTdGF0dXMSHAoYQUdFTlRfU1RBVFVTX1VOU1BFQ0lGSUVEEAASFQoRQUdFTlRfU1RBVFVTX0lETEUQARIXChNBR0VOVF9TVEFUVVNfTU9WSU5HEAISGAoUQUdFTlRfU1RBVFVTX0FSUklWRUQQAxIWChJBR0VOVF9TVEFUVVNfU1RVQ0sQBEJECgl0aHJvbmcudjFCCkFnZW50UHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_geometry]);
+  fileDesc("ChV0aHJvbmcvdjEvYWdlbnQucHJvdG8SCXRocm9uZy52MSL9BgoFQWdlbnQSCgoCaWQYASABKAQSIQoIcG9zaXRpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAyABKAJIAYgBARIhCgh2ZWxvY2l0eRgEIAEoCzIPLnRocm9uZy52MS5WZWMyEisKEGRlc2lyZWRfdmVsb2NpdHkYBSABKAsyDy50aHJvbmcudjEuVmVjMkgAEi0KC2Rlc3RpbmF0aW9uGAYgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uSAASIwoGZm9sbG93GAcgASgLMhEudGhyb25nLnYxLkZvbGxvd0gAEg8KBWZsb2NrGAggASgNSAASEQoEbWFzcxgQIAEoAkgCiAEBEh8KEmF2b2lkYW5jZV9wcmlvcml0eRgRIAEoBUgDiAEBEh0KEGF2b2lkYW5jZV93ZWlnaHQYEiABKAJIBIgBARInChpjb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodBgTIAEoAkgFiAEBEiUKGG1heGltdW1fY29ycmVjdGlvbl9zcGVlZBgUIAEoAkgGiAEBEhIKBWxheWVyGBUgASgNSAeIAQESGwoOY29sbGlzaW9uX21hc2sYFiABKA1ICIgBARIfChJjb250YWN0X2V2ZW50X21hc2sYFyABKA1ICYgBARITCgZhY3RpdmUYGCABKAhICogBARIfChJpbW1lZGlhdGVfdmVsb2NpdHkYGSABKAhIC4gBARIbCg5kaXJlY3RfY29udHJvbBgaIAEoCEgMiAEBEiYKGXN0YWJsZV9jb250YWN0X3Jlc29sdXRpb24YGyABKAhIDYgBAUIICgZpbnRlbnRCCQoHX3JhZGl1c0IHCgVfbWFzc0IVChNfYXZvaWRhbmNlX3ByaW9yaXR5QhMKEV9hdm9pZGFuY2Vfd2VpZ2h0Qh0KG19jb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodEIbChlfbWF4aW11bV9jb3JyZWN0aW9uX3NwZWVkQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCFQoTX2NvbnRhY3RfZXZlbnRfbWFza0IJCgdfYWN0aXZlQhUKE19pbW1lZGlhdGVfdmVsb2NpdHlCEQoPX2RpcmVjdF9jb250cm9sQhwKGl9zdGFibGVfY29udGFjdF9yZXNvbHV0aW9uIqYBCgtEZXN0aW5hdGlvbhIhCghwb3NpdGlvbhgBIAEoCzIPLnRocm9uZy52MS5WZWMyEg0KBXNwZWVkGAIgASgCEiIKCXdheXBvaW50cxgDIAMoCzIPLnRocm9uZy52MS5WZWMyEg4KBnBhdHJvbBgEIAEoCBIQCghuYXZpZ2F0ZRgFIAEoCBIfCgZvZmZzZXQYBiABKAsyDy50aHJvbmcudjEuVmVjMiI4CgZGb2xsb3cSDQoFYWdlbnQYASABKAQSDQoFc3BlZWQYAiABKAISEAoIZGlzdGFuY2UYAyABKAIqqwEKC0FnZW50U3RhdHVzEhwKGEFHRU5UX1NUQVRVU19VTlNQRUNJRklFRBAAEhUKEUFHRU5UX1NUQVRVU19JRExFEAESFwoTQUdFTlRfU1RBVFVTX01PVklORxACEhgKFEFHRU5UX1NUQVRVU19BUlJJVkVEEAMSFgoSQUdFTlRfU1RBVFVTX1NUVUNLEAQSHAoYQUdFTlRfU1RBVFVTX1VOUkVBQ0hBQkxFEAVCRAoJdGhyb25nLnYxQgpBZ2VudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_geometry]);
 
 /**
  * A circle that moves. To spawn one, id, position and radius are required. As an update, only id
@@ -187,7 +187,7 @@ export const AgentSchema: GenMessage<Agent> = /*@__PURE__*/
 /**
  * The agent walks through the waypoints to the position, slows, stops and reports one ARRIVED.
  * Agents sent to one point pack round it. One that is pushed off its place walks back. It avoids
- * what is in its way, but plans no route.
+ * what is in its way, and plans a route only with `navigate`.
  *
  * @generated from message throng.v1.Destination
  */
@@ -219,6 +219,22 @@ export type Destination = Message<"throng.v1.Destination"> & {
    * @generated from field: bool patrol = 4;
    */
   patrol: boolean;
+
+  /**
+   * Finds its own way round the obstacles that it collides with. If there is none, it reports one
+   * UNREACHABLE, and goes to the nearest place that it can reach. Default false.
+   *
+   * @generated from field: bool navigate = 5;
+   */
+  navigate: boolean;
+
+  /**
+   * Its own place is this far from `position`. Agents with one position share their route to it, so
+   * this is how a formation is given. Default zero.
+   *
+   * @generated from field: throng.v1.Vec2 offset = 6;
+   */
+  offset?: Vec2 | undefined;
 };
 
 /**
@@ -300,6 +316,13 @@ export enum AgentStatus {
    * @generated from enum value: AGENT_STATUS_STUCK = 4;
    */
   STUCK = 4,
+
+  /**
+   * It is on its way to, or at, the nearest that it can get to its destination.
+   *
+   * @generated from enum value: AGENT_STATUS_UNREACHABLE = 5;
+   */
+  UNREACHABLE = 5,
 }
 
 /**

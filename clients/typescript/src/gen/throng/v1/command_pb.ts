@@ -2,8 +2,8 @@
 // @generated from file throng/v1/command.proto (package throng.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
-import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
+import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Agent, Destination } from "./agent_pb.js";
 import { file_throng_v1_agent } from "./agent_pb.js";
 import type { Error } from "./error_pb.js";
@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/command.proto.
  */
 export const file_throng_v1_command: GenFile = /*@__PURE__*/
-  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIooECgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIAEIGCgRraW5kIlAKCFRlbGVwb3J0EgoKAmlkGAEgASgEEiEKCHBvc2l0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoNa2VlcF92ZWxvY2l0eRgDIAEoCCIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCIkAKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uIhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASABKAQihgEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCEIHCgVfdGljayLuAQoNQ29tbWFuZFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhQKDGFwcGxpZWRfdGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgSEQoJZHVwbGljYXRlGAUgASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcudjEuU2tpcHBlZBIVCg1za2lwcGVkX3RvdGFsGAcgASgNEiUKCHNldHRpbmdzGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJEg8KB2R1cmFibGUYCiABKAgiRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvckJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
+  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIooECgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIAEIGCgRraW5kIlAKCFRlbGVwb3J0EgoKAmlkGAEgASgEEiEKCHBvc2l0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoNa2VlcF92ZWxvY2l0eRgDIAEoCCIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCInkKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uEg4KBnNwZWVkcxgDIAMoAhInCglmb3JtYXRpb24YBCABKAsyFC50aHJvbmcudjEuRm9ybWF0aW9uIooBCglGb3JtYXRpb24SKAoFc2hhcGUYASABKA4yGS50aHJvbmcudjEuRm9ybWF0aW9uU2hhcGUSHwoGZmFjaW5nGAIgASgLMg8udGhyb25nLnYxLlZlYzISFAoHc3BhY2luZxgDIAEoAkgAiAEBEhAKCHRvZ2V0aGVyGAQgASgIQgoKCF9zcGFjaW5nIhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASABKAQihgEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCEIHCgVfdGljayLuAQoNQ29tbWFuZFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhQKDGFwcGxpZWRfdGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgSEQoJZHVwbGljYXRlGAUgASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcudjEuU2tpcHBlZBIVCg1za2lwcGVkX3RvdGFsGAcgASgNEiUKCHNldHRpbmdzGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJEg8KB2R1cmFibGUYCiABKAgiRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
 
 /**
  * One change to a world.
@@ -226,7 +226,7 @@ export const SteerSchema: GenMessage<Steer> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 3);
 
 /**
- * They pack round it, and each reports its own arrival.
+ * They pack round it or stand in formation, and each reports its own arrival.
  *
  * @generated from message throng.v1.Move
  */
@@ -244,6 +244,20 @@ export type Move = Message<"throng.v1.Move"> & {
    * @generated from field: throng.v1.Destination destination = 2;
    */
   destination?: Destination | undefined;
+
+  /**
+   * One for each id, in place of destination.speed. Default none.
+   *
+   * @generated from field: repeated float speeds = 3;
+   */
+  speeds: number[];
+
+  /**
+   * Gives each a place of its own, in place of destination.offset. Default: they pack.
+   *
+   * @generated from field: throng.v1.Formation formation = 4;
+   */
+  formation?: Formation | undefined;
 };
 
 /**
@@ -252,6 +266,50 @@ export type Move = Message<"throng.v1.Move"> & {
  */
 export const MoveSchema: GenMessage<Move> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 4);
+
+/**
+ * Places round a destination, chosen so that few paths cross, and moved out of obstacles.
+ *
+ * @generated from message throng.v1.Formation
+ */
+export type Formation = Message<"throng.v1.Formation"> & {
+  /**
+   * Default: as it stands now.
+   *
+   * @generated from field: throng.v1.FormationShape shape = 1;
+   */
+  shape: FormationShape;
+
+  /**
+   * Of any length but 0. Default: the way from the group to its destination. With one, KEEP turns
+   * the group by as much as the two differ.
+   *
+   * @generated from field: throng.v1.Vec2 facing = 2;
+   */
+  facing?: Vec2 | undefined;
+
+  /**
+   * From centre to centre, up to 1e6, and raised to the largest diameter. Default half as much
+   * again.
+   *
+   * @generated from field: optional float spacing = 3;
+   */
+  spacing?: number | undefined;
+
+  /**
+   * All go at the lowest of Move.speeds. Default false.
+   *
+   * @generated from field: bool together = 4;
+   */
+  together: boolean;
+};
+
+/**
+ * Describes the message throng.v1.Formation.
+ * Use `create(FormationSchema)` to create a new message.
+ */
+export const FormationSchema: GenMessage<Formation> = /*@__PURE__*/
+  messageDesc(file_throng_v1_command, 5);
 
 /**
  * Its members stop.
@@ -272,7 +330,7 @@ export type RemoveFlock = Message<"throng.v1.RemoveFlock"> & {
  * Use `create(RemoveFlockSchema)` to create a new message.
  */
 export const RemoveFlockSchema: GenMessage<RemoveFlock> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 5);
+  messageDesc(file_throng_v1_command, 6);
 
 /**
  * This is how cell_size and neighbor_distance become automatic again.
@@ -293,7 +351,7 @@ export type ResetSettings = Message<"throng.v1.ResetSettings"> & {
  * Use `create(ResetSettingsSchema)` to create a new message.
  */
 export const ResetSettingsSchema: GenMessage<ResetSettings> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 6);
+  messageDesc(file_throng_v1_command, 7);
 
 /**
  * Agents pass where it stood from the next tick on.
@@ -314,7 +372,7 @@ export type RemoveObstacle = Message<"throng.v1.RemoveObstacle"> & {
  * Use `create(RemoveObstacleSchema)` to create a new message.
  */
 export const RemoveObstacleSchema: GenMessage<RemoveObstacle> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 7);
+  messageDesc(file_throng_v1_command, 8);
 
 /**
  * Commands that apply together and in order, between two ticks.
@@ -370,7 +428,7 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
  * Use `create(CommandBatchSchema)` to create a new message.
  */
 export const CommandBatchSchema: GenMessage<CommandBatch> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 8);
+  messageDesc(file_throng_v1_command, 9);
 
 /**
  * What became of a batch.
@@ -455,7 +513,7 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
  * Use `create(CommandResultSchema)` to create a new message.
  */
 export const CommandResultSchema: GenMessage<CommandResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 9);
+  messageDesc(file_throng_v1_command, 10);
 
 /**
  * A command, or one id of a bulk command, that found nothing to apply to.
@@ -490,5 +548,53 @@ export type Skipped = Message<"throng.v1.Skipped"> & {
  * Use `create(SkippedSchema)` to create a new message.
  */
 export const SkippedSchema: GenMessage<Skipped> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 10);
+  messageDesc(file_throng_v1_command, 11);
+
+/**
+ * How a group stands.
+ *
+ * @generated from enum throng.v1.FormationShape
+ */
+export enum FormationShape {
+  /**
+   * As it stands now.
+   *
+   * @generated from enum value: FORMATION_SHAPE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The same.
+   *
+   * @generated from enum value: FORMATION_SHAPE_KEEP = 1;
+   */
+  KEEP = 1,
+
+  /**
+   * Side by side.
+   *
+   * @generated from enum value: FORMATION_SHAPE_LINE = 2;
+   */
+  LINE = 2,
+
+  /**
+   * As many ranks as files.
+   *
+   * @generated from enum value: FORMATION_SHAPE_BOX = 3;
+   */
+  BOX = 3,
+
+  /**
+   * With its point ahead.
+   *
+   * @generated from enum value: FORMATION_SHAPE_WEDGE = 4;
+   */
+  WEDGE = 4,
+}
+
+/**
+ * Describes the enum throng.v1.FormationShape.
+ */
+export const FormationShapeSchema: GenEnum<FormationShape> = /*@__PURE__*/
+  enumDesc(file_throng_v1_command, 0);
 

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/event.proto.
  */
 export const file_throng_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvZXZlbnQucHJvdG8SCXRocm9uZy52MSJXCgVFdmVudBIMCgR0aWNrGAEgASgEEiIKBGtpbmQYAiABKA4yFC50aHJvbmcudjEuRXZlbnRLaW5kEg0KBWFnZW50GAMgASgEEg0KBW90aGVyGAQgASgEKqwBCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhwKGEVWRU5UX0tJTkRfQ09OVEFDVF9FTlRFUhABEhsKF0VWRU5UX0tJTkRfQ09OVEFDVF9FWElUEAISFgoSRVZFTlRfS0lORF9BUlJJVkVEEAMSFAoQRVZFTlRfS0lORF9TVFVDSxAEEhoKFkVWRU5UX0tJTkRfTEVBREVSX0xPU1QQBUJECgl0aHJvbmcudjFCCkV2ZW50UHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw");
+  fileDesc("ChV0aHJvbmcvdjEvZXZlbnQucHJvdG8SCXRocm9uZy52MSJXCgVFdmVudBIMCgR0aWNrGAEgASgEEiIKBGtpbmQYAiABKA4yFC50aHJvbmcudjEuRXZlbnRLaW5kEg0KBWFnZW50GAMgASgEEg0KBW90aGVyGAQgASgEKsgBCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhwKGEVWRU5UX0tJTkRfQ09OVEFDVF9FTlRFUhABEhsKF0VWRU5UX0tJTkRfQ09OVEFDVF9FWElUEAISFgoSRVZFTlRfS0lORF9BUlJJVkVEEAMSFAoQRVZFTlRfS0lORF9TVFVDSxAEEhoKFkVWRU5UX0tJTkRfTEVBREVSX0xPU1QQBRIaChZFVkVOVF9LSU5EX1VOUkVBQ0hBQkxFEAZCRAoJdGhyb25nLnYxQgpFdmVudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM");
 
 /**
  * Events come by tick, then exits, enters and the other kinds in order, then by agent and other.
@@ -102,6 +102,14 @@ export enum EventKind {
    * @generated from enum value: EVENT_KIND_LEADER_LOST = 5;
    */
   LEADER_LOST = 5,
+
+  /**
+   * No route leads to the destination of an agent that navigates. Each destination gives at most
+   * one. If a way opens later, the agent takes it, and reports ARRIVED.
+   *
+   * @generated from enum value: EVENT_KIND_UNREACHABLE = 6;
+   */
+  UNREACHABLE = 6,
 }
 
 /**

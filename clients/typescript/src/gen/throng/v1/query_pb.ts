@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/query.proto.
  */
 export const file_throng_v1_query: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvcXVlcnkucHJvdG8SCXRocm9uZy52MSKgAQoFUXVlcnkSJQoHcmF5Y2FzdBgBIAEoCzISLnRocm9uZy52MS5SYXljYXN0SAASJQoHb3ZlcmxhcBgCIAEoCzISLnRocm9uZy52MS5PdmVybGFwSAASJQoHbmVhcmVzdBgDIAEoCzISLnRocm9uZy52MS5OZWFyZXN0SAASEQoEdGljaxgEIAEoBEgBiAEBQgYKBGtpbmRCBwoFX3RpY2sinwIKB1JheWNhc3QSHwoGb3JpZ2luGAEgASgLMg8udGhyb25nLnYxLlZlYzISIgoJZGlyZWN0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoIZGlzdGFuY2UYAyABKAJIAIgBARIOCgZyYWRpdXMYBCABKAISEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEhUKCG1heF9oaXRzGAcgASgNSAOIAQESGQoRaW5jbHVkZV9vYnN0YWNsZXMYCCABKAgSDgoGaWdub3JlGAkgAygEQgsKCV9kaXN0YW5jZUIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQgsKCV9tYXhfaGl0cyKAAgoHT3ZlcmxhcBIjCgZjaXJjbGUYASABKAsyES50aHJvbmcudjEuQ2lyY2xlSAASKQoJcmVjdGFuZ2xlGAIgASgLMhQudGhyb25nLnYxLlJlY3RhbmdsZUgAEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IAogBARIVCghtYXhfaGl0cxgHIAEoDUgDiAEBEhkKEWluY2x1ZGVfb2JzdGFjbGVzGAggASgIEg4KBmlnbm9yZRgJIAMoBEIICgZyZWdpb25CCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFza0ILCglfbWF4X2hpdHMi7AEKB05lYXJlc3QSHgoFcG9pbnQYASABKAsyDy50aHJvbmcudjEuVmVjMhIZCgxtYXhfZGlzdGFuY2UYAiABKAJIAIgBARISCgVsYXllchgFIAEoDUgBiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAKIAQESEgoFY291bnQYByABKA1IA4gBARIZChFpbmNsdWRlX29ic3RhY2xlcxgIIAEoCBIOCgZpZ25vcmUYCSADKARCDwoNX21heF9kaXN0YW5jZUIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQggKBl9jb3VudCJMCgtRdWVyeVJlc3VsdBIMCgR0aWNrGAEgASgEEhwKBGhpdHMYAiADKAsyDi50aHJvbmcudjEuSGl0EhEKCXRydW5jYXRlZBgDIAEoCCKHAQoDSGl0Eg8KBWFnZW50GAEgASgESAASEgoIb2JzdGFjbGUYAiABKARIABIQCghkaXN0YW5jZRgDIAEoAhIeCgVwb2ludBgEIAEoCzIPLnRocm9uZy52MS5WZWMyEh8KBm5vcm1hbBgFIAEoCzIPLnRocm9uZy52MS5WZWMyQggKBnRhcmdldCIvCgpRdWVyeUJhdGNoEiEKB3F1ZXJpZXMYASADKAsyEC50aHJvbmcudjEuUXVlcnkiWAoQUXVlcnlCYXRjaFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEicKB3Jlc3VsdHMYAyADKAsyFi50aHJvbmcudjEuUXVlcnlSZXN1bHRCRAoJdGhyb25nLnYxQgpRdWVyeVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_geometry]);
+  fileDesc("ChV0aHJvbmcvdjEvcXVlcnkucHJvdG8SCXRocm9uZy52MSLFAQoFUXVlcnkSJQoHcmF5Y2FzdBgBIAEoCzISLnRocm9uZy52MS5SYXljYXN0SAASJQoHb3ZlcmxhcBgCIAEoCzISLnRocm9uZy52MS5PdmVybGFwSAASJQoHbmVhcmVzdBgDIAEoCzISLnRocm9uZy52MS5OZWFyZXN0SAASIwoEcGF0aBgFIAEoCzITLnRocm9uZy52MS5GaW5kUGF0aEgAEhEKBHRpY2sYBCABKARIAYgBAUIGCgRraW5kQgcKBV90aWNrIp8CCgdSYXljYXN0Eh8KBm9yaWdpbhgBIAEoCzIPLnRocm9uZy52MS5WZWMyEiIKCWRpcmVjdGlvbhgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhUKCGRpc3RhbmNlGAMgASgCSACIAQESDgoGcmFkaXVzGAQgASgCEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IAogBARIVCghtYXhfaGl0cxgHIAEoDUgDiAEBEhkKEWluY2x1ZGVfb2JzdGFjbGVzGAggASgIEg4KBmlnbm9yZRgJIAMoBEILCglfZGlzdGFuY2VCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFza0ILCglfbWF4X2hpdHMigAIKB092ZXJsYXASIwoGY2lyY2xlGAEgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEikKCXJlY3RhbmdsZRgCIAEoCzIULnRocm9uZy52MS5SZWN0YW5nbGVIABISCgVsYXllchgFIAEoDUgBiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAKIAQESFQoIbWF4X2hpdHMYByABKA1IA4gBARIZChFpbmNsdWRlX29ic3RhY2xlcxgIIAEoCBIOCgZpZ25vcmUYCSADKARCCAoGcmVnaW9uQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCCwoJX21heF9oaXRzIuwBCgdOZWFyZXN0Eh4KBXBvaW50GAEgASgLMg8udGhyb25nLnYxLlZlYzISGQoMbWF4X2Rpc3RhbmNlGAIgASgCSACIAQESEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEhIKBWNvdW50GAcgASgNSAOIAQESGQoRaW5jbHVkZV9vYnN0YWNsZXMYCCABKAgSDgoGaWdub3JlGAkgAygEQg8KDV9tYXhfZGlzdGFuY2VCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFza0IICgZfY291bnQitwEKCEZpbmRQYXRoEh4KBXN0YXJ0GAEgASgLMg8udGhyb25nLnYxLlZlYzISHQoEZ29hbBgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhMKBnJhZGl1cxgDIAEoAkgAiAEBEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IAogBAUIJCgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2siSAoEUGF0aBIfCgZwb2ludHMYASADKAsyDy50aHJvbmcudjEuVmVjMhIOCgZsZW5ndGgYAiABKAISDwoHcmVhY2hlZBgDIAEoCCJrCgtRdWVyeVJlc3VsdBIMCgR0aWNrGAEgASgEEhwKBGhpdHMYAiADKAsyDi50aHJvbmcudjEuSGl0EhEKCXRydW5jYXRlZBgDIAEoCBIdCgRwYXRoGAQgASgLMg8udGhyb25nLnYxLlBhdGgihwEKA0hpdBIPCgVhZ2VudBgBIAEoBEgAEhIKCG9ic3RhY2xlGAIgASgESAASEAoIZGlzdGFuY2UYAyABKAISHgoFcG9pbnQYBCABKAsyDy50aHJvbmcudjEuVmVjMhIfCgZub3JtYWwYBSABKAsyDy50aHJvbmcudjEuVmVjMkIICgZ0YXJnZXQiLwoKUXVlcnlCYXRjaBIhCgdxdWVyaWVzGAEgAygLMhAudGhyb25nLnYxLlF1ZXJ5IlgKEFF1ZXJ5QmF0Y2hSZXN1bHQSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBInCgdyZXN1bHRzGAMgAygLMhYudGhyb25nLnYxLlF1ZXJ5UmVzdWx0QkQKCXRocm9uZy52MUIKUXVlcnlQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_geometry]);
 
 /**
  * A question about one state of a world.
@@ -49,6 +49,14 @@ export type Query = Message<"throng.v1.Query"> & {
      */
     value: Nearest;
     case: "nearest";
+  } | {
+    /**
+     * A way round the obstacles.
+     *
+     * @generated from field: throng.v1.FindPath path = 5;
+     */
+    value: FindPath;
+    case: "path";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -282,6 +290,92 @@ export const NearestSchema: GenMessage<Nearest> = /*@__PURE__*/
   messageDesc(file_throng_v1_query, 3);
 
 /**
+ * Finds the route that a navigating agent would take. Other agents play no part. The first for a
+ * size of agent builds a graph of the obstacles; if that is cut off with RESOURCE_EXHAUSTED, asking
+ * again goes on with it.
+ *
+ * @generated from message throng.v1.FindPath
+ */
+export type FindPath = Message<"throng.v1.FindPath"> & {
+  /**
+   * Required.
+   *
+   * @generated from field: throng.v1.Vec2 start = 1;
+   */
+  start?: Vec2 | undefined;
+
+  /**
+   * Required.
+   *
+   * @generated from field: throng.v1.Vec2 goal = 2;
+   */
+  goal?: Vec2 | undefined;
+
+  /**
+   * Required, from 0.001 to 1e5.
+   *
+   * @generated from field: optional float radius = 3;
+   */
+  radius?: number | undefined;
+
+  /**
+   * As in Agent. Default 1.
+   *
+   * @generated from field: optional uint32 layer = 5;
+   */
+  layer?: number | undefined;
+
+  /**
+   * As in Agent. Default all bits.
+   *
+   * @generated from field: optional uint32 collision_mask = 6;
+   */
+  collisionMask?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.FindPath.
+ * Use `create(FindPathSchema)` to create a new message.
+ */
+export const FindPathSchema: GenMessage<FindPath> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 4);
+
+/**
+ * A way from one point to another.
+ *
+ * @generated from message throng.v1.Path
+ */
+export type Path = Message<"throng.v1.Path"> & {
+  /**
+   * From the start to the end, with a clear straight line between each two.
+   *
+   * @generated from field: repeated throng.v1.Vec2 points = 1;
+   */
+  points: Vec2[];
+
+  /**
+   * Of the whole, also if the points are truncated.
+   *
+   * @generated from field: float length = 2;
+   */
+  length: number;
+
+  /**
+   * If not, it ends at the nearest place that can be reached.
+   *
+   * @generated from field: bool reached = 3;
+   */
+  reached: boolean;
+};
+
+/**
+ * Describes the message throng.v1.Path.
+ * Use `create(PathSchema)` to create a new message.
+ */
+export const PathSchema: GenMessage<Path> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 5);
+
+/**
  * The answer to one query.
  *
  * @generated from message throng.v1.QueryResult
@@ -302,11 +396,19 @@ export type QueryResult = Message<"throng.v1.QueryResult"> & {
   hits: Hit[];
 
   /**
-   * There were more hits than max_hits, or than the 16,384 that one reply holds.
+   * There were more hits than max_hits, or more hits and points than the 16,384 that one reply
+   * holds.
    *
    * @generated from field: bool truncated = 3;
    */
   truncated: boolean;
+
+  /**
+   * For a path query, which has no hits.
+   *
+   * @generated from field: throng.v1.Path path = 4;
+   */
+  path?: Path | undefined;
 };
 
 /**
@@ -314,7 +416,7 @@ export type QueryResult = Message<"throng.v1.QueryResult"> & {
  * Use `create(QueryResultSchema)` to create a new message.
  */
 export const QueryResultSchema: GenMessage<QueryResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 4);
+  messageDesc(file_throng_v1_query, 6);
 
 /**
  * Something that a query found.
@@ -373,7 +475,7 @@ export type Hit = Message<"throng.v1.Hit"> & {
  * Use `create(HitSchema)` to create a new message.
  */
 export const HitSchema: GenMessage<Hit> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 5);
+  messageDesc(file_throng_v1_query, 7);
 
 /**
  * Queries that are answered together. Those that name no tick all get the same state, the newest.
@@ -395,7 +497,7 @@ export type QueryBatch = Message<"throng.v1.QueryBatch"> & {
  * Use `create(QueryBatchSchema)` to create a new message.
  */
 export const QueryBatchSchema: GenMessage<QueryBatch> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 6);
+  messageDesc(file_throng_v1_query, 8);
 
 /**
  * The answers to a QueryBatch.
@@ -430,5 +532,5 @@ export type QueryBatchResult = Message<"throng.v1.QueryBatchResult"> & {
  * Use `create(QueryBatchResultSchema)` to create a new message.
  */
 export const QueryBatchResultSchema: GenMessage<QueryBatchResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 7);
+  messageDesc(file_throng_v1_query, 9);
 

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/world.proto.
  */
 export const file_throng_v1_world: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MSLmAgoLV29ybGRDb25maWcSFgoJdGlja19yYXRlGAEgASgBSACIAQESJQoIc2V0dGluZ3MYAiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEwoLbWFudWFsX3N0ZXAYAyABKAgSEwoLZGlhZ25vc3RpY3MYBCABKAgSFwoKbWF4X2FnZW50cxgFIAEoDUgBiAEBEhoKDW1heF9vYnN0YWNsZXMYBiABKA1IAogBARIeChFtYXhfY29udGFjdF9wYWlycxgHIAEoDUgDiAEBEhsKDm1heF9mbG9ja21hdGVzGAggASgNSASIAQESFAoMcmV3aW5kX3RpY2tzGAkgASgNEg4KBnJlY29yZBgKIAEoCEIMCgpfdGlja19yYXRlQg0KC19tYXhfYWdlbnRzQhAKDl9tYXhfb2JzdGFjbGVzQhQKEl9tYXhfY29udGFjdF9wYWlyc0IRCg9fbWF4X2Zsb2NrbWF0ZXMi7QIKBVdvcmxkEgwKBG5hbWUYASABKAkSDQoFZXBvY2gYAiABKAQSDAoEdGljaxgDIAEoBBITCgthZ2VudF9jb3VudBgEIAEoDRIWCg5vYnN0YWNsZV9jb3VudBgFIAEoDRIOCgZwYXVzZWQYBiABKAgSJgoGY29uZmlnGAcgASgLMhYudGhyb25nLnYxLldvcmxkQ29uZmlnEi4KEXNldHRpbmdzX2luX2ZvcmNlGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEiMKBXN0YXRzGAkgASgLMhQudGhyb25nLnYxLlRpY2tTdGF0cxIMCgRoYXNoGAogASgJEikKB3N0b3JhZ2UYCyABKAsyGC50aHJvbmcudjEuU3RvcmFnZVN0YXR1cxIlCgh0cmFuc2ZlchgMIAEoCzITLnRocm9uZy52MS5UcmFuc2ZlchIPCgdmYWlsdXJlGA0gASgJEg4KBnNlcnZlchgOIAEoCSI0Cg1TdG9yYWdlU3RhdHVzEhQKDGR1cmFibGVfdGljaxgBIAEoBBINCgVlcnJvchgCIAEoCSJUCghUcmFuc2ZlchIKCgJpZBgBIAEoBBInCgVzdGFnZRgCIAEoDjIYLnRocm9uZy52MS5UcmFuc2ZlclN0YWdlEhMKC2Rlc3RpbmF0aW9uGAMgASgJIlgKCVRpY2tTdGF0cxIPCgdzdGVwX21zGAEgASgCEhIKCmxhdGVfdGlja3MYAiABKAQSFAoMbG9zdF9zZWNvbmRzGAMgASgBEhAKCHBpbGVkX3VwGAQgASgIKoEBCg1UcmFuc2ZlclN0YWdlEh4KGlRSQU5TRkVSX1NUQUdFX1VOU1BFQ0lGSUVEEAASGgoWVFJBTlNGRVJfU1RBR0VfTEVBVklORxABEhsKF1RSQU5TRkVSX1NUQUdFX0FSUklWSU5HEAISFwoTVFJBTlNGRVJfU1RBR0VfR09ORRADQkQKCXRocm9uZy52MUIKV29ybGRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_settings]);
+  fileDesc("ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MSLAAwoLV29ybGRDb25maWcSFgoJdGlja19yYXRlGAEgASgBSACIAQESJQoIc2V0dGluZ3MYAiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEwoLbWFudWFsX3N0ZXAYAyABKAgSEwoLZGlhZ25vc3RpY3MYBCABKAgSFwoKbWF4X2FnZW50cxgFIAEoDUgBiAEBEhoKDW1heF9vYnN0YWNsZXMYBiABKA1IAogBARIeChFtYXhfY29udGFjdF9wYWlycxgHIAEoDUgDiAEBEhsKDm1heF9mbG9ja21hdGVzGAggASgNSASIAQESFAoMcmV3aW5kX3RpY2tzGAkgASgNEg4KBnJlY29yZBgKIAEoCBIXCgpyb3V0ZV93b3JrGAsgASgNSAWIAQESHAoPbWF4X3JvdXRlX2J5dGVzGAwgASgNSAaIAQFCDAoKX3RpY2tfcmF0ZUINCgtfbWF4X2FnZW50c0IQCg5fbWF4X29ic3RhY2xlc0IUChJfbWF4X2NvbnRhY3RfcGFpcnNCEQoPX21heF9mbG9ja21hdGVzQg0KC19yb3V0ZV93b3JrQhIKEF9tYXhfcm91dGVfYnl0ZXMi7QIKBVdvcmxkEgwKBG5hbWUYASABKAkSDQoFZXBvY2gYAiABKAQSDAoEdGljaxgDIAEoBBITCgthZ2VudF9jb3VudBgEIAEoDRIWCg5vYnN0YWNsZV9jb3VudBgFIAEoDRIOCgZwYXVzZWQYBiABKAgSJgoGY29uZmlnGAcgASgLMhYudGhyb25nLnYxLldvcmxkQ29uZmlnEi4KEXNldHRpbmdzX2luX2ZvcmNlGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEiMKBXN0YXRzGAkgASgLMhQudGhyb25nLnYxLlRpY2tTdGF0cxIMCgRoYXNoGAogASgJEikKB3N0b3JhZ2UYCyABKAsyGC50aHJvbmcudjEuU3RvcmFnZVN0YXR1cxIlCgh0cmFuc2ZlchgMIAEoCzITLnRocm9uZy52MS5UcmFuc2ZlchIPCgdmYWlsdXJlGA0gASgJEg4KBnNlcnZlchgOIAEoCSI0Cg1TdG9yYWdlU3RhdHVzEhQKDGR1cmFibGVfdGljaxgBIAEoBBINCgVlcnJvchgCIAEoCSJUCghUcmFuc2ZlchIKCgJpZBgBIAEoBBInCgVzdGFnZRgCIAEoDjIYLnRocm9uZy52MS5UcmFuc2ZlclN0YWdlEhMKC2Rlc3RpbmF0aW9uGAMgASgJInEKCVRpY2tTdGF0cxIPCgdzdGVwX21zGAEgASgCEhIKCmxhdGVfdGlja3MYAiABKAQSFAoMbG9zdF9zZWNvbmRzGAMgASgBEhAKCHBpbGVkX3VwGAQgASgIEhcKD2F3YWl0aW5nX3JvdXRlcxgFIAEoDSqBAQoNVHJhbnNmZXJTdGFnZRIeChpUUkFOU0ZFUl9TVEFHRV9VTlNQRUNJRklFRBAAEhoKFlRSQU5TRkVSX1NUQUdFX0xFQVZJTkcQARIbChdUUkFOU0ZFUl9TVEFHRV9BUlJJVklORxACEhcKE1RSQU5TRkVSX1NUQUdFX0dPTkUQA0JECgl0aHJvbmcudjFCCldvcmxkUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_settings]);
 
 /**
  * What is fixed when a world is made, and its first settings.
@@ -94,6 +94,22 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
    * @generated from field: bool record = 10;
    */
   record: boolean;
+
+  /**
+   * Steps of route building in one tick, of about 20 ns each on one thread. Agents that wait for a
+   * route walk straight on. Default 500,000; from 1000 to ServerLimits.max_route_work.
+   *
+   * @generated from field: optional uint32 route_work = 11;
+   */
+  routeWork?: number | undefined;
+
+  /**
+   * Past this, the routes that were used longest ago are dropped, and built again when needed.
+   * Default 256 MiB; at most the server's limit.
+   *
+   * @generated from field: optional uint32 max_route_bytes = 12;
+   */
+  maxRouteBytes?: number | undefined;
 };
 
 /**
@@ -314,6 +330,13 @@ export type TickStats = Message<"throng.v1.TickStats"> & {
    * @generated from field: bool piled_up = 4;
    */
   piledUp: boolean;
+
+  /**
+   * Agents that wait for a route, since the tick ran out of route_work.
+   *
+   * @generated from field: uint32 awaiting_routes = 5;
+   */
+  awaitingRoutes: number;
 };
 
 /**
