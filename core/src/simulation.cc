@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "model/checks.h"
 #include "route/formation.h"
+#include "simd/float_mode.h"
 #include "snapshot/snapshot.h"
 #include "step/engine.h"
 #include "step/scheduler.h"
@@ -44,6 +45,7 @@ absl::StatusOr<Simulation> Simulation::Create(const Options& options, const Limi
 
 absl::StatusOr<Simulation> Simulation::Restore(std::string_view snapshot, const Options& options,
                                                const std::optional<Limits>& ceiling) {
+  const internal::DefaultFloatMode mode;
   absl::StatusOr<Simulation> simulation = Create(options);
   if (!simulation.ok()) return simulation;
   Impl& impl = *simulation->impl_;
@@ -63,9 +65,13 @@ Simulation::Impl& Simulation::Idle() {
   return *impl_;
 }
 
-absl::Status Simulation::Spawn(const Agent& agent) { return Idle().editor.Spawn(agent); }
+absl::Status Simulation::Spawn(const Agent& agent) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.Spawn(agent);
+}
 
 absl::Status Simulation::Update(AgentId id, const AgentUpdate& update) {
+  const internal::DefaultFloatMode mode;
   return Idle().editor.Update(id, update);
 }
 
@@ -76,11 +82,13 @@ absl::Status Simulation::Steer(AgentId id, Vec2 desired_velocity) {
 }
 
 absl::Status Simulation::Teleport(AgentId id, Vec2 position, bool keep_velocity) {
+  const internal::DefaultFloatMode mode;
   return Idle().editor.Teleport(id, position, keep_velocity);
 }
 
 absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> ids, Vec2 center,
                                                       const Formation& formation) {
+  const internal::DefaultFloatMode mode;
   const absl::Status status =
       internal::FirstError({ValidatePosition("center", center), Validate(formation)});
   if (!status.ok()) return status;
@@ -114,15 +122,20 @@ absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> i
 }
 
 absl::Status Simulation::PutObstacle(Obstacle obstacle) {
+  const internal::DefaultFloatMode mode;
   return Idle().editor.PutObstacle(std::move(obstacle));
 }
 
 absl::Status Simulation::RemoveObstacle(ObstacleId id) { return Idle().editor.RemoveObstacle(id); }
 
-absl::Status Simulation::PutFlock(Flock flock) { return Idle().editor.PutFlock(std::move(flock)); }
+absl::Status Simulation::PutFlock(Flock flock) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.PutFlock(std::move(flock));
+}
 absl::Status Simulation::RemoveFlock(FlockId id) { return Idle().editor.RemoveFlock(id); }
 
 absl::StatusOr<std::vector<std::string>> Simulation::SetSettings(const Settings& settings) {
+  const internal::DefaultFloatMode mode;
   absl::StatusOr<ClampedSettings> clamped = Clamp(settings);
   if (!clamped.ok()) return clamped.status();
   Idle().engine.world().settings = clamped->settings;
@@ -157,6 +170,7 @@ size_t Simulation::edge_count() { return Idle().editor.edge_count(); }
 Settings Simulation::settings() { return Idle().engine.world().settings; }
 
 Settings Simulation::settings_in_force() {
+  const internal::DefaultFloatMode mode;
   return Idle().engine.NextLayout().FilledInto(settings());
 }
 

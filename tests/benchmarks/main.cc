@@ -2,10 +2,10 @@
 // own number of iterations would time different crowds on different machines.
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "CLI/CLI.hpp"
@@ -18,24 +18,34 @@ namespace {
 struct Kind {
   std::string name;
   std::function<Scene(int)> make;
-  bool in_detour = false;
   double most_over_plaza = 0;  // The target for its time over the plaza's, if it has one.
-  int only_size = 0;           // Unless it is asked for by name.
+  bool at_every_size = false;  // And beside the peers.
 };
 
 const std::vector<Kind>& Kinds() {
-  static const std::vector<Kind> kinds = {{"plaza", Plaza, true},
-                                          {"melee", Melee, true},
-                                          {"city", City, false, 1.6},
-                                          {"errands", Errands, false, 1.25, 100'000},
-                                          {"boids", Boids, false, 2, 100'000}};
+  static const std::vector<Kind> kinds = {{"plaza", Plaza, 0, true}, {"melee", Melee, 0, true},
+                                          {"city", City, 1.6, true}, {"errands", Errands, 1.25},
+                                          {"boids", Boids, 2},       {"camp", Camp, 0.4},
+                                          {"idlers", Idlers, 0.4}};
   return kinds;
 }
 
 // DetourCrowd's 16-bit proximity grid cannot hold the larger sizes.
-constexpr int kDetourAgents = 10'000;
+constexpr int kSmall = 10'000;
+constexpr int kMedium = 100'000;
+constexpr int kLarge = 1'000'000;
 constexpr int kTicksInTurn = 10;
-constexpr int kDetour = 0;  // In place of a thread count.
+
+enum class Engine : uint8_t { kThrong, kDetour, kRvo };
+
+struct Key {
+  std::string scene;
+  int agents;
+  int threads;
+  Engine engine = Engine::kThrong;
+
+  friend auto operator<=>(const Key&, const Key&) = default;
+};
 
 class Bench {
  public:
@@ -53,84 +63,89 @@ class Bench {
         ->capture_default_str();
     app.add_option("--ticks", ticks_)->check(CLI::Range(2, 100'000))->capture_default_str();
     app.add_option("--simd", simd_)->check(CLI::IsMember(SimdTargets()))->capture_default_str();
-    app.add_flag("!--no-peers", peers_, "Leave out DetourCrowd");
+    app.add_flag("!--no-peers", peers_, "Leave out DetourCrowd and RVO2");
   }
 
   // False if a target was missed.
   bool Run() {
     absl::PrintF("Median nanoseconds per agent per tick, over %d ticks, on %s.\n\n", ticks_, simd_);
-    absl::PrintF("%-8s %8s %7s %8s %7s", "scene", "agents", "threads", "ms/tick", "total");
+    absl::PrintF("%-6s %-8s %8s %7s %8s %7s", "engine", "scene", "agents", "threads", "ms/tick",
+                 "total");
     for (int phase = 0; phase < kPhaseCount; ++phase)
       absl::PrintF(" %9s", std::string(PhaseName(static_cast<Phase>(phase))));
     absl::PrintF(" %7s %6s %6s\n", "p99/p50", "bytes", "speed");
-    for (const int size : sizes_) Run(size);
+    for (const Kind& kind : Kinds()) {
+      for (const int size : sizes_) Enter(kind, size);
+    }
+    for (int tick = 0; tick < ticks_; tick += kTicksInTurn) {
+      for (const auto& entry : field_)
+        entry.second->TakeTurn(std::min(kTicksInTurn, ticks_ - tick));
+    }
+    for (const auto& [key, contestant] : field_) Report(key, contestant->Finish());
     absl::PrintF("\n");
-    CheckTargets();
+    for (const auto& [key, result] : results_) CheckTargets(key, result);
     return all_met_;
   }
 
  private:
-  using Key = std::tuple<std::string, int, int>;  // Scene, agents, threads.
-
-  void Run(int size) {
-    std::vector<std::pair<Key, std::unique_ptr<Contestant>>> field;
-    for (const Kind& kind : Kinds()) {
-      const bool by_default = scenes_.empty() && (kind.only_size == 0 || kind.only_size == size);
-      if (!by_default && std::find(scenes_.begin(), scenes_.end(), kind.name) == scenes_.end())
-        continue;
-      const Scene scene = kind.make(size);
-      for (const int threads : threads_) {
-        field.emplace_back(Key{kind.name, size, threads},
-                           EnterThrong(scene, {.threads = threads, .simd = simd_}));
-      }
-      if (peers_ && kind.in_detour && size == kDetourAgents) {
-        field.emplace_back(Key{kind.name, size, kDetour}, EnterDetour(scene));
-      }
+  void Enter(const Kind& kind, int size) {
+    if (scenes_.empty() ? !kind.at_every_size && size != kMedium
+                        : std::find(scenes_.begin(), scenes_.end(), kind.name) == scenes_.end())
+      return;
+    const Scene scene = kind.make(size);
+    const bool raced = peers_ && kind.at_every_size;
+    for (const int threads : threads_) {
+      field_.emplace_back(Key{kind.name, size, threads},
+                          EnterThrong(scene, {.threads = threads, .simd = simd_}));
+      if (!raced || size != kMedium) continue;
+      if (std::unique_ptr<Contestant> rvo = EnterRvo(scene, threads))
+        field_.emplace_back(Key{kind.name, size, threads, Engine::kRvo}, std::move(rvo));
     }
-    for (int tick = 0; tick < ticks_; tick += kTicksInTurn) {
-      for (const auto& entry : field) entry.second->TakeTurn(std::min(kTicksInTurn, ticks_ - tick));
-    }
-    for (const auto& [key, contestant] : field) Report(key, contestant->Finish());
+    if (raced && size == kSmall && scene.obstacles.empty())
+      field_.emplace_back(Key{kind.name, size, 1, Engine::kDetour}, EnterDetour(scene));
   }
 
   void Report(const Key& key, const Measurement& result) {
+    constexpr std::array kNames = {"Throng", "Detour", "RVO2"};
     results_[key] = result;
-    const auto& [scene, size, threads] = key;
-    const bool ours = threads != kDetour;
-    absl::PrintF("%-8s %8d %7s %8.2f %7.1f", scene, size, ours ? std::to_string(threads) : "Detour",
-                 result.tick * size / 1e6, result.tick);
+    const bool ours = key.engine == Engine::kThrong;
+    absl::PrintF("%-6s %-8s %8d %7d %8.2f %7.1f", kNames[static_cast<size_t>(key.engine)],
+                 key.scene, key.agents, key.threads, result.tick * key.agents / 1e6, result.tick);
     for (const double phase : result.phases)
       absl::PrintF(" %9s", ours ? absl::StrFormat("%.1f", phase) : "");
     absl::PrintF(" %7.2f %6s %6.2f\n", result.p99_over_median,
                  ours ? absl::StrFormat("%.0f", result.bytes_per_agent) : "", result.mean_speed);
-    if (ours && result.hash != results_[{scene, size, threads_[0]}].hash) {
+    if (ours && result.hash != results_[{key.scene, key.agents, threads_[0]}].hash) {
       absl::PrintF("MISS  the hash differs between thread counts\n");
       all_met_ = false;
     }
-    static_cast<void>(std::fflush(stdout));
   }
 
-  void CheckTargets() {
-    for (const char* scene : {"plaza", "melee"}) {
-      CheckRatio(absl::StrFormat("DetourCrowd / Throng, %s, 10000 agents, 1 thread", scene),
-                 {scene, kDetourAgents, kDetour}, {scene, kDetourAgents, 1}, "at least", 25);
+  void CheckTargets(const Key& key, const Measurement& result) {
+    const auto& [scene, agents, threads, engine] = key;
+    const std::string where = absl::StrFormat("%s, %d agents, %d thread%s", scene, agents, threads,
+                                              threads > 1 ? "s" : "");
+    const Key ours{scene, agents, threads};
+    if (engine == Engine::kDetour)
+      return CheckRatio("DetourCrowd / Throng: " + where, key, ours, "at least", 40);
+    if (engine == Engine::kRvo)
+      return CheckRatio("RVO2 / Throng: " + where, key, ours, "at least", 15);
+
+    const Kind& kind = *std::find_if(Kinds().begin(), Kinds().end(),
+                                     [&](const Kind& k) { return k.name == key.scene; });
+    if (kind.most_over_plaza > 0 && (kind.at_every_size || agents == kMedium)) {
+      CheckRatio("over plaza: " + where, key, {"plaza", agents, threads}, "at most",
+                 kind.most_over_plaza);
     }
-    for (const auto& [key, result] : results_) {
-      const auto& [scene, size, threads] = key;
-      const std::string where =
-          absl::StrFormat("%d agents, %d thread%s", size, threads, threads > 1 ? "s" : "");
-      const Kind& kind = *std::find_if(Kinds().begin(), Kinds().end(),
-                                       [name = scene](const Kind& k) { return k.name == name; });
-      if (kind.most_over_plaza > 0 && (kind.only_size == 0 || kind.only_size == size)) {
-        CheckRatio(absl::StrFormat("%s / plaza, %s", scene, where), key, {"plaza", size, threads},
-                   "at most", kind.most_over_plaza);
-      }
-      if (result.flockmates > 0)
-        Check(absl::StrFormat("flockmates, %s", where), result.flockmates, "at least", 19);
-      if (size == 1'000'000 && kind.only_size == 0) {
-        Check(absl::StrFormat("bytes per agent, %s, %s", scene, where), result.bytes_per_agent,
-              "at most", 600);
-      }
+    if (result.flockmates > 0) Check("flockmates: " + where, result.flockmates, "at least", 19);
+    if (kind.at_every_size && agents == kMedium) {
+      Check("p99 / median: " + where, result.p99_over_median, "at most", 1.5);
+      if (threads == 2) CheckRatio("speed-up: " + where, {scene, agents, 1}, key, "at least", 1.8);
+    }
+    if (kind.at_every_size && agents == kLarge) {
+      CheckRatio("per agent, over 100000: " + where, key, {scene, kMedium, threads}, "at most",
+                 1.2);
+      Check("bytes per agent: " + where, result.bytes_per_agent, "at most", 600);
     }
   }
 
@@ -142,16 +157,17 @@ class Bench {
 
   void Check(const std::string& what, double value, const std::string& sense, double target) {
     const bool met = sense == "at most" ? value <= target : value >= target;
-    absl::PrintF("%-5s %-56s %7.2f  (%s %g)\n", met ? "ok" : "MISS", what, value, sense, target);
+    absl::PrintF("%-5s %-60s %7.2f  (%s %g)\n", met ? "ok" : "MISS", what, value, sense, target);
     all_met_ = all_met_ && met;
   }
 
   std::vector<std::string> scenes_;
-  std::vector<int> sizes_ = {10'000, 100'000, 1'000'000};
+  std::vector<int> sizes_ = {kSmall, kMedium, kLarge};
   std::vector<int> threads_ = {1, 2};
   int ticks_ = 150;
   std::string simd_ = SimdTargets().front();
   bool peers_ = true;
+  std::vector<std::pair<Key, std::unique_ptr<Contestant>>> field_;
   std::map<Key, Measurement> results_;
   bool all_met_ = true;
 };
@@ -160,7 +176,7 @@ class Bench {
 }  // namespace throng::testing
 
 int main(int argc, char** argv) {
-  CLI::App app("Times Throng's tick, with DetourCrowd beside it. Exits 1 if a target is missed.");
+  CLI::App app("Times Throng's tick, beside DetourCrowd and RVO2. Exits 1 if a target is missed.");
   throng::testing::Bench bench;
   bench.AddFlags(app);
   CLI11_PARSE(app, argc, argv);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "benchmarks/detour_crowd.h"
+#include "benchmarks/rvo_crowd.h"
 
 namespace throng::testing {
 namespace {
@@ -93,10 +94,11 @@ class Throng final : public Contestant, PhaseObserver {
   double most_bytes_ = 0;
 };
 
-class Detour final : public Contestant {
+template <typename Crowd>
+class Peer final : public Contestant {
  public:
-  explicit Detour(const Scene& scene)
-      : agents_(static_cast<double>(scene.agents.size())), crowd_(scene) {}
+  explicit Peer(const Scene& scene, auto... more)
+      : agents_(static_cast<double>(scene.agents.size())), crowd_(scene, more...) {}
 
   void TakeTurn(int ticks) override {
     for (int tick = 0; tick < ticks; ++tick) {
@@ -114,7 +116,7 @@ class Detour final : public Contestant {
 
  private:
   const double agents_;
-  DetourCrowd crowd_;
+  Crowd crowd_;
   Samples ticks_;
 };
 
@@ -125,7 +127,16 @@ std::unique_ptr<Contestant> EnterThrong(const Scene& scene, Options options) {
 }
 
 std::unique_ptr<Contestant> EnterDetour(const Scene& scene) {
-  return std::make_unique<Detour>(scene);
+  return std::make_unique<Peer<DetourCrowd>>(scene);
+}
+
+std::unique_ptr<Contestant> EnterRvo([[maybe_unused]] const Scene& scene,
+                                     [[maybe_unused]] int threads) {
+#if THRONG_HAS_RVO
+  return std::make_unique<Peer<RvoCrowd>>(scene, threads);
+#else
+  return nullptr;
+#endif
 }
 
 }  // namespace throng::testing

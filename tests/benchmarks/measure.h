@@ -36,4 +36,7 @@ std::unique_ptr<Contestant> EnterThrong(const Scene& scene, Options options);
 
 std::unique_ptr<Contestant> EnterDetour(const Scene& scene);
 
+// Null if the build found no RVO2.
+std::unique_ptr<Contestant> EnterRvo(const Scene& scene, int threads);
+
 }  // namespace throng::testing

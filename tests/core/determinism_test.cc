@@ -93,15 +93,25 @@ TEST(Arrivals, AreTheSameAtEveryWidthAndAcrossSnapshots) {
 
 TEST(FloatMode, OfTheCallerChangesNothing) {
   const Scene scene = Chaos(1, kAgents).scene();
-  Simulation reference = scene.Build();
-  const uint64_t expected = Advance(reference, 5).Hash();
+  const auto play = [&](int threads) {
+    Simulation simulation = scene.Build({.threads = threads});
+    const std::vector<AgentId> ids = {1, 2, 3, 4, 5, 6, 7};
+    const Formation wedge{.shape = Formation::Shape::kWedge};
+    const Vec2 place = simulation.Arrange(ids, {3.3F, 7.1F}, wedge).value().back();
+    simulation.Teleport(1, place, false).IgnoreError();
+    simulation = Simulation::Restore(Advance(simulation, 3).Snapshot()).value();
+    return Advance(simulation, 3).Hash();
+  };
+  const uint64_t expected = play(1);
   std::fesetround(FE_UPWARD);
-  Simulation simulation = scene.Build({.threads = 2});
-  const uint64_t hash = Advance(simulation, 5).Hash();
+  const uint64_t hash = play(2);
+  const volatile float divisor = 25;
+  const volatile float rounded_up = 1 / divisor;
   const int mode = std::fegetround();
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(hash, expected);
   EXPECT_EQ(mode, FE_UPWARD);
+  EXPECT_GT(rounded_up, 0.04F);
 }
 
 TEST(Hash, CoversEveryInput) {

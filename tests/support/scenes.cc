@@ -144,6 +144,25 @@ Scene Boids(int count) {
   return scene;
 }
 
+Scene Camp(int count) {
+  Scene scene = Plaza(count);
+  float width = 0;
+  for (const Agent& agent : scene.agents) width = std::max(width, agent.position.x);
+  for (Agent& agent : scene.agents) {
+    if (std::max(agent.position.x, agent.position.y) > width * std::sqrt(0.1F))
+      agent.desired_velocity = {};
+  }
+  return scene;
+}
+
+Scene Idlers(int count) {
+  Scene scene = Plaza(count);
+  for (Agent& agent : scene.agents) {
+    if (agent.id % 10 != 0) agent.desired_velocity = {};
+  }
+  return scene;
+}
+
 double MeanFlockmates(const State& state) {
   constexpr size_t kSamples = 500;
   std::vector<Hit> hits(1000);

@@ -73,6 +73,10 @@ Scene City(int count);
 Scene Errands(int count);
 // The plaza as one flock that coheres, aligns and avoids, with about 20 flockmates each.
 Scene Boids(int count);
+// The plaza with nine in ten standing still. Those who walk start in one corner,
+Scene Camp(int count);
+// or all over it.
+Scene Idlers(int count);
 
 // The mean over a sample of the members of the state's first flock.
 double MeanFlockmates(const State& state);

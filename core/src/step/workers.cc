@@ -1,6 +1,5 @@
 #include "step/workers.h"
 
-#include <cfenv>
 #include <optional>
 
 #include "oneapi/tbb/blocked_range.h"
@@ -8,25 +7,9 @@
 #include "oneapi/tbb/info.h"
 #include "oneapi/tbb/parallel_for.h"
 #include "oneapi/tbb/task_arena.h"
+#include "simd/float_mode.h"
 
 namespace throng::internal {
-namespace {
-
-class DefaultFloatMode {
- public:
-  DefaultFloatMode() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatMode(const DefaultFloatMode&) = delete;
-  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
-  ~DefaultFloatMode() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_;
-};
-
-}  // namespace
 
 struct Workers::Arena {
   std::optional<tbb::global_control> oversubscription;
