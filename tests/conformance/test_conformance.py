@@ -67,6 +67,23 @@ class TestCalls:
         (result,) = client.query(world="arena", batch={"queries": [RAY]}).results
         assert [(hit.agent, hit.distance) for hit in result.hits] == [(1, 4.5), (2, 14.5)]
 
+    def test_a_formation_navigates_along_the_path_that_a_query_gives(self, client, arena):
+        wall = {"id": 1, "segment": {"a": {"x": -9, "y": 5}, "b": {"x": 19, "y": 5}}}
+        goal = {"x": 5, "y": 10}
+        move = {
+            "ids": [1, 2],
+            "destination": {"position": goal, "speed": 5, "navigate": True},
+            "formation": {"shape": v1.FORMATION_SHAPE_LINE, "facing": {"y": 1}, "spacing": 2},
+        }
+        client.submit(world="arena", batch=batch({"put_obstacle": wall}, {"move": move}))
+        client.step(world="arena", ticks=300)
+        places = sorted((a.position.x, a.position.y) for a in client.list_agents(world="arena"))
+        assert places == [pytest.approx(place, abs=0.2) for place in [(4, 10), (6, 10)]]
+        query = {"path": {"start": {}, "goal": goal, "radius": 0.5}}
+        (result,) = client.query(world="arena", batch={"queries": [query]}).results
+        assert result.path.reached
+        assert min(point.x for point in result.path.points) < -9
+
     def test_a_repeated_step_with_its_expected_tick_steps_once(self, client, arena):
         ticks = [client.step(world="arena", ticks=3, expected_tick=0).tick for _ in range(2)]
         assert ticks == [3, 3]

@@ -58,7 +58,9 @@ std::unique_ptr<grpc::ClientContext> Connection::StreamContext(const std::string
   auto context = std::make_unique<grpc::ClientContext>();
   if (world.size() <= kLongestName && FitsHeader(world))
     context->AddMetadata(proto::kWorldHeader, world);
-  if (FitsHeader(token)) context->AddMetadata("authorization", "Bearer " + token);
+  // One that was read from a file ends in a newline.
+  const std::string bare(absl::StripAsciiWhitespace(token));
+  if (FitsHeader(bare)) context->AddMetadata("authorization", "Bearer " + bare);
   return context;
 }
 

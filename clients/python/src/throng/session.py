@@ -136,6 +136,7 @@ class Session:
         except ThrongError as error:
             return error
         finally:
+            self._call.cancel()
             with self._changed:
                 over.set()
                 self._changed.notify_all()
