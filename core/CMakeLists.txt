@@ -73,6 +73,7 @@ add_library(throng_core
   src/step/route_following.cc
   src/step/route_planning.cc
   src/step/scheduler.cc
+  src/step/sleep.cc
   src/step/solid_eviction.cc
   src/step/steering.cc
   src/step/traveller.cc

@@ -37,6 +37,7 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/raycast_test.cc
   core/settings_test.cc
   core/simulation_test.cc
+  core/sleep_test.cc
   support/path_oracle.cc)
 throng_test(allocation_test SOURCES core/allocation_test.cc)
 

@@ -65,6 +65,12 @@ TEST_P(Motion, ADoorDoesNotClog) {
   ExpectClean(Door(6, 1.2F, seed()), 35, through);
 }
 
+TEST_P(Motion, TwoWhoWedgeEachOtherInADoorComeFree) {
+  const auto through = [](const Agent& /*agent*/, Vec2 position) { return position.x > 0; };
+  // About one in five of these wedges.
+  for (int i = 0; i < 10; ++i) ExpectClean(Door(6, 1.2F, 10 * seed() + i), 70, through);
+}
+
 TEST_P(Motion, ACrowdFindsItsWayThroughPillars) { ExpectClean(Forest(8, seed()), 34); }
 
 TEST_P(Motion, ACrushNeitherCollapsesNorShivers) {

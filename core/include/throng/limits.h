@@ -43,7 +43,7 @@ struct Limits {
   // Past it, the member goes by a sample of them: see State::piled_up.
   uint32_t max_flockmates = 4096;
 
-  // Steps of route building in one tick, of about 20 ns each on one thread; at least 1000. Agents
+  // Steps of route building in one tick, of 20 to 40 ns each on one thread; at least 1000. Agents
   // that wait for a route walk straight on.
   uint32_t route_work = 500'000;
 

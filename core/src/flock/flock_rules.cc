@@ -89,13 +89,6 @@ Vec2 FlockRules::Sum(const std::vector<Rule>& rules, Boid& boid, const CloseSums
   return sum;
 }
 
-Vec2 FlockRules::DesiredVelocity(Boid boid, const CloseSums& close) const {
-  Vec2 urge = Sum(rules_, boid, close);
-  // An urge from dead astern has no side to turn the heading to, so it turns right.
-  if (Cross(boid.heading, urge) == 0 && Dot(boid.heading, urge) < 0) urge = urge + Left(urge);
-  return Normalized(boid.heading + urge) * flock_.speed;
-}
-
 const FlockRules* FindFlock(const FlockList& flocks, FlockId id) {
   const auto found = std::partition_point(
       flocks.begin(), flocks.end(), [&](const auto& rules) { return rules->flock().id < id; });

@@ -22,7 +22,8 @@ class FlockRules {
   const Flock& flock() const { return flock_; }
   std::span<const float> close_radii() const { return close_radii_; }
 
-  Vec2 DesiredVelocity(Boid boid, const CloseSums& close) const;
+  // The weighted sum of the behaviours. It fills in Boid::away_from_close for each.
+  Vec2 Urge(Boid& boid, const CloseSums& close) const { return Sum(rules_, boid, close); }
 
  private:
   struct Rule {

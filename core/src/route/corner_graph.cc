@@ -14,7 +14,7 @@ namespace {
 // Enough to share between threads, and little to overshoot the budget by.
 constexpr size_t kTipsAtOnce = 64;
 
-constexpr Work kWorkPerTipListed = 16;
+constexpr Work kWorkPerTipListed = 8;
 constexpr Work kWorkPerCornerIndexed = 2;
 
 constexpr size_t kBytesPerTip = 600;
@@ -71,29 +71,32 @@ bool MapChange::Touches(const Box& box) const {
 }
 
 CornerGraph::CornerGraph(std::shared_ptr<const ObstacleSet> map, Berth berth) : berth_(berth) {
-  Update(std::move(map), MapChange({}));
+  Update(std::move(map), MapChange({Box{Vec2{}, Vec2{}}.Grown(2 * kMaxCoordinate)}));
 }
 
 Work CornerGraph::Update(std::shared_ptr<const ObstacleSet> map, const MapChange& change) {
   map_ = std::move(map);
   backlog_ = {};
   const Terrain ground = terrain();
-  std::vector<Site> old_sites = std::exchange(sites_, {});
-  auto old = old_sites.begin();
+  const auto changed = [&](Vec2 point) { return change.Touches({point, point}); };
   std::vector<Box> moved(change.boxes().begin(), change.boxes().end());
-  const std::vector<Tip> tips = FindTips(ground);
-  sites_.reserve(tips.size());
-  for (const Tip& tip : tips) {
-    while (old != old_sites.end() && old->tip.key() < tip.key()) ++old;
-    const bool known = old != old_sites.end() && old->tip.key() == tip.key();
-    const bool near = !known || change.Touches(ReachOfRoom(tip, ground));
-    if (near) backlog_.to_shape.push_back(sites_.size());
-    if (known && !(near && change.Touches(ReachOfCorners(tip, ground)))) {
-      sites_.push_back(std::move(*old));
-    } else {
-      sites_.push_back({tip});
-      if (known) moved.push_back(ReachOfCorners(tip, ground));
-    }
+  std::erase_if(sites_, [&](const Site& site) {
+    if (!changed(site.tip.center)) return false;
+    moved.push_back(ReachOfCorners(site.tip, ground));
+    return true;
+  });
+  const auto kept = std::ssize(sites_);
+  for (const Tip& tip : FindTips(ground, changed)) sites_.push_back({tip});
+  std::inplace_merge(sites_.begin(), sites_.begin() + kept, sites_.end(),
+                     [](const Site& a, const Site& b) { return a.tip.key() < b.tip.key(); });
+  for (uint32_t i = 0; i < sites_.size(); ++i) {
+    Site& site = sites_[i];
+    if (!change.Touches(ReachOfRoom(site.tip, ground))) continue;
+    backlog_.to_shape.push_back(i);
+    const Box reach = ReachOfCorners(site.tip, ground);
+    if (!change.Touches(reach)) continue;
+    site.depends_on = {};
+    if (kept > 0) moved.push_back(reach);
   }
   const MapChange upheaval(std::move(moved));
   for (uint32_t i = 0; i < sites_.size(); ++i) {

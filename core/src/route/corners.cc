@@ -94,16 +94,16 @@ bool Narrow(Tip& tip, Vec2 direction) {
 
 }  // namespace
 
-std::vector<Tip> FindTips(const Terrain& terrain) {
+std::vector<Tip> FindTips(const Terrain& terrain, absl::FunctionRef<bool(Vec2)> wanted) {
   // One for each end of each wall, with `first` along the wall.
   std::vector<Tip> ends;
-  ends.reserve(2 * terrain.obstacles().walls().items.size());
   for (const std::shared_ptr<const Obstacle>& obstacle : terrain.obstacles().by_id()) {
     if (!terrain.Blocks(obstacle->layer, obstacle->collides_with)) continue;
     ForEachEdge(*obstacle, [&](const Segment& edge) {
-      const Vec2 along = Normalized(edge.b - edge.a);
-      ends.push_back({CurvePosition(edge.a), edge.a + Vec2{}, edge.radius, along});
-      ends.push_back({CurvePosition(edge.b), edge.b + Vec2{}, edge.radius, -along});
+      for (const auto& [end, other] : {std::pair(edge.a, edge.b), std::pair(edge.b, edge.a)}) {
+        if (wanted(end))
+          ends.push_back({CurvePosition(end), end + Vec2{}, edge.radius, Normalized(other - end)});
+      }
     });
   }
   std::stable_sort(ends.begin(), ends.end(),

@@ -32,8 +32,8 @@ struct Corner {
 
 using Corners = absl::InlinedVector<Corner, 2>;
 
-// By key.
-std::vector<Tip> FindTips(const Terrain& terrain);
+// Those at the points that are `wanted`, by key.
+std::vector<Tip> FindTips(const Terrain& terrain, absl::FunctionRef<bool(Vec2)> wanted);
 
 // As few as fit between the walls nearby.
 Corners CornersOf(const Tip& tip, Terrain& terrain);

@@ -117,8 +117,12 @@ struct Drives {
 };
 
 struct Filters {
+  // Through each other.
+  HWY_INLINE Mask Passes(uint32_t other_layer, uint32_t other_mask) const {
+    return ((collision_mask & other_layer) == 0) | ((layer & other_mask) == 0);
+  }
   HWY_INLINE Mask CollidesWith(uint32_t other_layer, uint32_t other_mask) const {
-    return HasAny(collision_mask, other_layer) & HasAny(layer, other_mask);
+    return ~Passes(other_layer, other_mask);
   }
 
   Ints layer;

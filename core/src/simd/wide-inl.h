@@ -140,6 +140,16 @@ HWY_INLINE Mask operator<(Ints a, Ints b) { return {hn::RebindMask(FloatTag(), a
 HWY_INLINE Mask operator>(Ints a, Ints b) { return b < a; }
 HWY_INLINE Ints Min(Ints a, Ints b) { return Ints(hn::Min(a.raw, b.raw)); }
 HWY_INLINE Ints Max(Ints a, Ints b) { return Ints(hn::Max(a.raw, b.raw)); }
+
+using WordTag = hn::RebindToUnsigned<IntTag>;
+HWY_INLINE hn::Vec<WordTag> WordsOf(Ints value) { return hn::BitCast(WordTag(), value.raw); }
+HWY_INLINE Ints UnsignedMin(Ints a, Ints b) {
+  return Ints(hn::BitCast(IntTag(), hn::Min(WordsOf(a), WordsOf(b))));
+}
+HWY_INLINE Ints UnsignedMax(Ints a, Ints b) {
+  return Ints(hn::BitCast(IntTag(), hn::Max(WordsOf(a), WordsOf(b))));
+}
+
 HWY_INLINE Mask HasAny(Ints value, Ints bits) { return (value & bits) != 0; }
 
 template <int kBits>
@@ -158,7 +168,12 @@ HWY_INLINE Ints Select(Mask mask, Ints yes, Ints no) {
 }
 
 // `value` where the mask is set, else 0.
-HWY_INLINE Ints Where(Mask mask, Ints value) { return Select(mask, value, Ints(0)); }
+HWY_INLINE Ints Where(Mask mask, Ints value) {
+  return Ints(hn::IfThenElseZero(hn::RebindMask(IntTag(), mask.raw), value.raw));
+}
+HWY_INLINE Ints AllOnesWhere(Mask mask) {
+  return Ints(hn::VecFromMask(IntTag(), hn::RebindMask(IntTag(), mask.raw)));
+}
 
 HWY_INLINE Ints BitsOf(Floats value) { return Ints(hn::BitCast(IntTag(), value.raw)); }
 HWY_INLINE Floats FromBits(Ints bits) { return Floats(hn::BitCast(FloatTag(), bits.raw)); }
@@ -186,6 +201,7 @@ HWY_INLINE Vec2s operator+(Vec2s a, Vec2s b) { return {a.x + b.x, a.y + b.y}; }
 HWY_INLINE Vec2s operator-(Vec2s a, Vec2s b) { return {a.x - b.x, a.y - b.y}; }
 HWY_INLINE Vec2s operator-(Vec2s v) { return {-v.x, -v.y}; }
 HWY_INLINE Vec2s operator*(Vec2s v, Floats scale) { return {v.x * scale, v.y * scale}; }
+HWY_INLINE Mask operator==(Vec2s a, Vec2s b) { return (a.x == b.x) & (a.y == b.y); }
 HWY_INLINE Floats Dot(Vec2s a, Vec2s b) { return a.x * b.x + a.y * b.y; }
 HWY_INLINE Floats Cross(Vec2s a, Vec2s b) { return a.x * b.y - a.y * b.x; }
 HWY_INLINE Vec2s Left(Vec2s v) { return {-v.y, v.x}; }
@@ -202,9 +218,14 @@ HWY_INLINE Vec2s Select(Mask mask, Vec2s yes, Vec2s no) {
   return {Select(mask, yes.x, no.x), Select(mask, yes.y, no.y)};
 }
 
+HWY_INLINE Vec2s OrZero(Mask mask, Vec2s v) {
+  return {Floats(hn::IfThenElseZero(mask.raw, v.x.raw)),
+          Floats(hn::IfThenElseZero(mask.raw, v.y.raw))};
+}
+
 HWY_INLINE Vec2s ClampLength(Vec2s v, Floats limit) {
-  const Floats length = Length(v);
-  return Select(length > limit, v * (limit * Inverse(length)), v);
+  const Floats squared = LengthSquared(v);
+  return Select(squared > Square(limit), v * (limit / Max(Sqrt(squared), kTiny)), v);
 }
 
 // `target = value` in the lanes of `mask`.

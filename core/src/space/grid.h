@@ -92,6 +92,13 @@ struct Tier {
   }
 };
 
+// Between centres. Two agents of typical size are neighbours within the neighbour distance. Between
+// others, the smaller one's distance counts, and stretches to cover their radii.
+inline float NeighborReach(const Tier& a, const Tier& b) {
+  const float distance = std::min(a.neighbor_distance, b.neighbor_distance);
+  return std::max(distance, a.largest_radius + b.largest_radius + distance * GridLayout::kGapShare);
+}
+
 // The directory of a sorted agent table. It is exact for the positions in that table.
 struct Grid {
   GridLayout layout;

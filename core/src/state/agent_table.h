@@ -44,6 +44,8 @@ struct Motion {
   static constexpr uint32_t kPlaced = 1 << 3;
   // Despawned or deactivated; the next sort drops the row.
   static constexpr uint32_t kGone = 1 << 4;
+  // The last step changed something about it. See Sleep.
+  static constexpr uint32_t kStirred = 1 << 5;
   static constexpr int kPriorityShift = 16;
 
   Vec2 velocity;

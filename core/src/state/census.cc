@@ -24,6 +24,7 @@ float UpperEdge(int bucket) {
 }  // namespace
 
 void Census::Count(const Inputs& agent, const OrderBook& orders, int32_t change) {
+  if (agent.filter.layer == 0 || agent.filter.collision_mask != kAllLayers) choosy_ += change;
   const int bucket = BucketOf(agent.body.radius);
   all_[bucket] += change;
   all_count_ += change;

@@ -33,6 +33,9 @@ class Census {
 
   size_t navigators() const { return navigators_; }
 
+  // True only if no mask keeps any two agents apart.
+  bool all_collide() const { return choosy_ == 0; }
+
   // Whether any agent asks for contact events.
   bool has_listeners() const { return listeners_ > 0; }
 
@@ -47,6 +50,7 @@ class Census {
   int32_t all_count_ = 0;
   int32_t colliding_count_ = 0;
   int32_t listeners_ = 0;
+  int32_t choosy_ = 0;
   int32_t navigators_ = 0;
   // Squared radii in fixed point, whose sum no order of adding and removing can change.
   absl::flat_hash_map<uint64_t, absl::int128> area_sent_to_;

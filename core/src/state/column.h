@@ -121,6 +121,11 @@ class Rewrite {
  public:
   Rewrite(Column<T>& column, size_t size) : old_(column), after(column.Overwrite(size)) {}
 
+  // Leaves the elements from `begin` up to `end` as they were.
+  void Keep(size_t begin, size_t end) const {
+    std::copy(before + begin, before + end, after + begin);
+  }
+
  private:
   Column<T> old_;
 

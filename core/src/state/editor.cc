@@ -108,10 +108,15 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
   return absl::OkStatus();
 }
 
+void Editor::NoteEdit(Row row) {
+  if (!has_unlisted_edits()) edits_.push_back(world_.agents.bodies[row].position);
+}
+
 void Editor::Write(Home home, const Inputs& inputs) {
   if (home.inactive) {
     world_.inactive.Edit()[home.index] = inputs;
   } else {
+    NoteEdit(world_.row_of_slot[home.index]);
     world_.agents.Write(world_.row_of_slot[home.index], inputs);
     fresh_orders_ |= (inputs.goal.state & Goal::kFresh) != 0;
   }
@@ -188,6 +193,7 @@ void Editor::MoveOut(AgentId id, Home home) {
   for (const Slot partner : world_.PartnersOf(row)) {
     world_.owed_exits.Append(PairEvent(EventKind::kContactExit, id, world_.id_of_slot[partner]));
   }
+  NoteEdit(row);
   census_.Remove(world_.agents.Read(row), world_.orders);
   world_.agents.motions.Edit()[row].traits |= Motion::kGone;
   departed_slots_.push_back(home.index);

@@ -14,7 +14,7 @@ namespace throng::internal {
 // order and the indexes stale until Flush and a sort.
 class Editor {
  public:
-  explicit Editor(World& world) : world_(world) {}
+  explicit Editor(World& world) : world_(world) { edits_.reserve(kMostListedEdits); }
 
   absl::Status Spawn(const Agent& agent);
   absl::Status Update(AgentId id, const AgentUpdate& update);
@@ -43,6 +43,12 @@ class Editor {
   // Whether an active agent may have been marked Goal::kFresh since the last call.
   bool TakeFreshOrders() { return std::exchange(fresh_orders_, false); }
 
+  // Where the active agents were that have been changed or removed since ForgetEdits. It lists only
+  // so many.
+  std::span<const Vec2> edits() const { return edits_; }
+  bool has_unlisted_edits() const { return edits_.size() == kMostListedEdits; }
+  void ForgetEdits() { edits_.clear(); }
+
   std::optional<Home> HomeOf(AgentId id) const;
 
   // Replaces the records of an agent whose census entry and cell stay the same.
@@ -54,6 +60,9 @@ class Editor {
   const Census& census() const { return census_; }
 
  private:
+  static constexpr size_t kMostListedEdits = 2048;
+
+  void NoteEdit(Row row);
   absl::Status CheckFlockExists(const Intent& intent) const;
   void MoveIn(Inputs inputs, bool active);
   void MoveOut(AgentId id, Home home);
@@ -69,6 +78,7 @@ class Editor {
   Census census_;
   absl::flat_hash_map<AgentId, Home> homes_;
   std::vector<AgentId> rehomed_;
+  std::vector<Vec2> edits_;
   std::vector<Slot> free_slots_;
   std::vector<Slot> departed_slots_;
   std::vector<uint32_t> free_inactive_;

@@ -38,11 +38,19 @@ class Touchers {
  public:
   HWY_INLINE Touchers(const World& world, ContactBlock& block) : world_(world), block_(block) {}
 
-  // `lanes` of the vector at `first` touch `other`.
-  HWY_INLINE void Note(Row first, uint32_t lanes, Row other) {
-    notes_[count_] = {first, lanes, other};
-    count_ += lanes != 0;
-    if (count_ == kRoom) Flush();
+  // `touching(other)` gives the lanes of the vector at `first` that touch the row `other`.
+  template <typename Test>
+  HWY_INLINE void Note(Row first, RowRange others, const Test& touching) {
+    for (Row other = others.begin; other < others.end;) {
+      if (count_ > kRoom / 2) Flush();
+      Entry* next = notes_ + count_;
+      for (const Row end = std::min(others.end, other + kRoom / 2); other < end; ++other) {
+        const uint32_t lanes = touching(other);
+        *next = {first, lanes, other};
+        next += lanes != 0;
+      }
+      count_ = next - notes_;
+    }
   }
 
   // Passes on the pairs that are selected and new.
@@ -98,19 +106,20 @@ void FindEntered(const World& world, RowRange rows, std::atomic<int64_t>* budget
   Touchers touchers(world, block);
   const Body* bodies = agents.bodies.data();
   for (Row first = rows.begin; first < rows.end; first += kLanes) {
-    const Ints self = CountFrom(first);
     const Bodies body = LoadRecords(bodies + first);
-    const auto scan = [&](Mask lanes, const Tier& /*own*/,
-                          std::span<const Stretch> stretches) HWY_ATTR {
-      for (const Stretch& stretch : stretches) {
-        for (Row row = stretch.rows.begin, end = stretch.rows.end; row < end; ++row) {
-          const Body& other = bodies[row];
-          const Mask touches =
-              LengthSquared(body.position - other.position) <= Square(body.radius + other.radius);
-          touchers.Note(first, Bits(lanes & (self < row) & touches), row);
-        }
-      }
-    };
+    const auto scan = [&](Mask lanes, const Tier& /*own*/, std::span<const Stretch> stretches)
+                          HWY_ATTR {
+                            const uint32_t wanted = Bits(lanes);
+                            for (const Stretch& stretch : stretches) {
+                              touchers.Note(first, stretch.rows, [&](Row row) HWY_ATTR {
+                                const Body& other = bodies[row];
+                                const uint32_t earlier = (1U << std::min(row - first, kLanes)) - 1;
+                                return wanted & earlier &
+                                       Bits(LengthSquared(body.position - other.position) <=
+                                            Square(body.radius + other.radius));
+                              });
+                            }
+                          };
     finder.ForEachGroup({first, std::min(first + kLanes, rows.end)}, body.position, plan, scan);
     if (first + kLanes >= rows.end) touchers.Flush();
     // Whether the budget runs out depends on the total alone, not on who spends it first.
@@ -258,8 +267,7 @@ void PublishEvents(const Tick& tick, std::span<const ContactBlock> blocks) {
     for (const Event& event : block.events) world.events.Append(event);
     block.events.clear();
   }
-  Event* events = world.events.Edit();
-  std::sort(events, events + world.events.size());
+  tick.workers.Sort({world.events.Edit(), world.events.size()});
 }
 
 }  // namespace

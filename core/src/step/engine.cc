@@ -41,6 +41,8 @@ void Engine::Step(float seconds) {
       editor_.Flush();
       world_.typical_radius = editor_.census().TypicalRadius(world_.typical_radius);
       Regrid(tick, EvictFromSolids(tick, editor_.TakePlacements()));
+      scratch_.sleep.Update(tick, editor_.edits(), editor_.has_unlisted_edits());
+      editor_.ForgetEdits();
     });
     Run(Phase::kNeighbors, [&] { FindNeighbors(tick); });
     Run(Phase::kIntent, [&] {

@@ -27,6 +27,8 @@ class Engine {
   World& world() { return world_; }
   Editor& editor() { return editor_; }
 
+  // How many agents the last step left alone.
+  size_t sleepers() const { return scratch_.sleep.count(); }
   int threads() const { return workers_.threads(); }
   const SimdTarget& simd() const { return simd_; }
 

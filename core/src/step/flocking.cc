@@ -20,36 +20,20 @@ namespace {
 class Flockmates {
  public:
   HWY_INLINE Flockmates(const FlockRules& rules, const Mate* mates, Row first, Vec2s position)
-      : rules_(rules), mates_(mates), self_(CountFrom(first)), position_(position) {}
+      : rules_(rules),
+        mates_(mates),
+        heading_(LoadQuad(mates + first).a, LoadQuad(mates + first).b),
+        position_(position) {}
 
   HWY_INLINE void Scan(Mask lanes, const Body* bodies, std::span<const Stretch> stretches) {
-    const Flock& flock = rules_.flock();
-    const Floats reach_squared = Select(lanes, flock.neighbor_radius * flock.neighbor_radius, -1);
-    const std::span<const float> close_radii = rules_.close_radii();
-    float per_radius[kMaxCloseRadii] = {};
-    for (size_t i = 0; i < close_radii.size(); ++i) per_radius[i] = 1 / close_radii[i];
-    for (const Stretch& stretch : stretches) {
-      for (Row row = stretch.rows.begin, end = stretch.rows.end; row < end; ++row) {
-        const Vec2s offset = bodies[row].position - position_;
-        const Floats squared = LengthSquared(offset);
-        const Mask mate =
-            (squared <= reach_squared) & (self_ != row) & (Ints(mates_[row].flock) == flock.id);
-        Set(mate, count_, count_ + 1);
-        Set(mate, offsets_, offsets_ + offset);
-        Set(mate, headings_, headings_ + mates_[row].heading);
-        if (close_radii.empty()) continue;
-        // The offset times this is a unit vector that fades to nothing at the radius.
-        const Floats per_distance = Inverse(Sqrt(squared));
-        for (size_t i = 0; i < kMaxCloseRadii && i < close_radii.size(); ++i) {
-          const Floats fade = per_distance - per_radius[i];
-          Set(mate & (fade > 0), away_[i], away_[i] - offset * fade);
-        }
-      }
-    }
+    const size_t close_radii = rules_.close_radii().size();
+    close_radii == 0   ? ScanWith<0>(lanes, bodies, stretches)
+    : close_radii == 1 ? ScanWith<1>(lanes, bodies, stretches)
+                       : ScanWith<kMaxCloseRadii>(lanes, bodies, stretches);
   }
 
   // `drives` is this vector's.
-  HWY_INLINE void Steer(uint32_t members, Row first, Drive* drives) const {
+  HWY_INLINE void Steer(Mask members, Row first, Drive* drives) const {
     const Floats share = Inverse(count_);
     const LaneArray position(position_);
     const LaneArray to_center(offsets_ * share);
@@ -58,23 +42,75 @@ class Flockmates {
                               LaneArray(away_[3])};
     float count[kLanes];
     Store(count_, count);
-    for (; members != 0; members &= members - 1) {
-      const int lane = std::countr_zero(members);
-      const Boid boid{.position = position.Get(lane),
-                      .heading = mates_[first + lane].heading,
-                      .neighbor_radius = rules_.flock().neighbor_radius,
-                      .flockmates = static_cast<int>(count[lane]),
-                      .to_center = to_center.Get(lane),
-                      .mean_heading = heading.Get(lane)};
-      drives[lane].desired_velocity = rules_.DesiredVelocity(
-          boid, {away[0].Get(lane), away[1].Get(lane), away[2].Get(lane), away[3].Get(lane)});
+    Boid boids[kLanes];
+    FlockRules::CloseSums close[kLanes];
+    for (uint32_t lane = 0; lane < kLanes; ++lane) {
+      boids[lane] = {.position = position.Get(lane),
+                     .heading = mates_[first + lane].heading,
+                     .neighbor_radius = rules_.flock().neighbor_radius,
+                     .flockmates = static_cast<int>(count[lane]),
+                     .to_center = to_center.Get(lane),
+                     .mean_heading = heading.Get(lane)};
+      for (size_t i = 0; i < rules_.close_radii().size(); ++i) close[lane][i] = away[i].Get(lane);
     }
+    LaneArray urges(Vec2s{});
+    for (uint32_t left = Bits(members); left != 0; left &= left - 1) {
+      const int lane = std::countr_zero(left);
+      urges.Put(lane, rules_.Urge(boids[lane], close[lane]));
+    }
+    Vec2s urge = urges.All();
+    // An urge from dead astern has no side to turn the heading to, so it turns right.
+    Set((Cross(heading_, urge) == 0) & (Dot(heading_, urge) < 0), urge, urge + Left(urge));
+    const Vec2s way = heading_ + urge;
+    Drives drive = LoadRecords(drives);
+    Set(members, drive.desired_velocity,
+        OrZero(LengthSquared(way) > Square(kTiny), Normalized(way) * rules_.flock().speed));
+    Store(drive, drives);
   }
 
  private:
+  // A sum starts at +0 and so never becomes -0. Adding +0 for a stranger then changes no bit of it.
+  template <size_t kCloseRadii>
+  HWY_INLINE void ScanWith(Mask lanes, const Body* bodies, std::span<const Stretch> stretches) {
+    const Flock& flock = rules_.flock();
+    const Floats reach_squared = Select(lanes, flock.neighbor_radius * flock.neighbor_radius, -1);
+    float per_radius[kMaxCloseRadii] = {};
+    for (size_t i = 0; i < rules_.close_radii().size(); ++i)
+      per_radius[i] = 1 / rules_.close_radii()[i];
+    const Mate* const mates = mates_;
+    const FlockId id = flock.id;
+    const Vec2s position = position_;
+    // In registers, which members would not be.
+    Ints count = 0;
+    Vec2s offsets{};
+    Vec2s headings{};
+    Vec2s away[kMaxCloseRadii] = {};
+    for (const Stretch& stretch : stretches) {
+      for (Row row = stretch.rows.begin, end = stretch.rows.end; row < end; ++row) {
+        if (mates[row].flock != id) continue;
+        const Vec2s apart = bodies[row].position - position;
+        const Floats squared = LengthSquared(apart);
+        const Mask mate = squared <= reach_squared;
+        const Vec2s offset = OrZero(mate, apart);
+        count = count - AllOnesWhere(mate);
+        offsets = offsets + offset;
+        headings = headings + OrZero(mate, mates[row].heading);
+        // The offset times this is a unit vector that fades to nothing at the radius.
+        const Floats per_distance = Inverse(Sqrt(squared));
+        for (size_t i = 0; i < kCloseRadii; ++i)
+          away[i] = away[i] - offset * Max(per_distance - per_radius[i], 0);
+      }
+    }
+    // Each has counted itself.
+    Set(lanes, count_, ToFloats(Max(count - 1, Ints(0))));
+    Set(lanes & (count > 1), headings_, headings - heading_);
+    Set(lanes, offsets_, offsets);
+    for (size_t i = 0; i < kCloseRadii; ++i) Set(lanes, away_[i], away[i]);
+  }
+
   const FlockRules& rules_;
   const Mate* mates_;
-  const Ints self_;
+  const Vec2s heading_;
   const Vec2s position_;
   Floats count_{};
   Vec2s offsets_{};
@@ -103,8 +139,8 @@ bool SteerBatch(const World& world, const Mate* mates, RowRange batch, Drive* dr
     for (uint32_t left = Bits(FirstLanes(batch.end - first) & (flock != 0)); left != 0;) {
       const FlockRules& rules =
           *FindFlock(*world.flocks, mates[first + std::countr_zero(left)].flock);
-      const Mask members = flock == rules.flock().id;
-      const uint32_t bits = Bits(members) & left;
+      const Mask members = FirstLanes(batch.end - first) & (flock == rules.flock().id);
+      const uint32_t bits = Bits(members);
       Flockmates flockmates(rules, mates, first, position);
       const Search search{rules.flock().neighbor_radius, world.limits.max_flockmates + 1};
       finder.Rewind(first);
@@ -116,7 +152,7 @@ bool SteerBatch(const World& world, const Mate* mates, RowRange batch, Drive* dr
             rationed |= finder.trimmed();
             flockmates.Scan(lanes & members, bodies, stretches);
           });
-      flockmates.Steer(bits, first, drives + first);
+      flockmates.Steer(members, first, drives + first);
       left &= ~bits;
     }
   }

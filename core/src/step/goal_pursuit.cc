@@ -45,7 +45,6 @@ constexpr float kOutsideQueueSeconds = 0.75F;
 constexpr float kPackSpread = 1.15F;
 
 // An agent that would have gone this many radii since its last progress is being hindered.
-
 constexpr float kHindered = 1.0F;
 // After this many, it gives up a shortcut or its place in the army's shape.
 constexpr float kAstray = 2.5F;
@@ -53,9 +52,14 @@ constexpr float kAstray = 2.5F;
 constexpr float kBeside = 1.35F;
 // At rest it goes on counting as held up to here, or it would keep starting and stopping.
 constexpr float kLooselyBeside = 2;
-constexpr uint64_t kTicksBetweenLooks = 16;
 // A leader slower than this share of the follower's speed is standing.
 constexpr float kStanding = 0.05F;
+
+// Two agents can wedge each other between the posts of a narrow door. One that has been held at a
+// post for this long steps back in one spell of every few, picked by lot.
+constexpr float kWedgedSeconds = 1;
+constexpr float kSpellSeconds = 0.4F;
+constexpr uint64_t kSpellsPerRetreat = 3;
 
 struct Columns {
   const Goal* goals;
@@ -98,6 +102,7 @@ class Pursuit {
       const Mask rests = RestIfThere(
           under_way & ~goal_.Has(Goal::kPassing | Goal::kAbreast | Goal::kDetour | Goal::kLost));
       Set(steered_, drive.desired_velocity, Select(under_way & ~rests, DesiredVelocity(), Vec2s()));
+      Set(Retreating(under_way & ~rests), drive.desired_velocity, drive.desired_velocity * -0.5F);
     }
     Store(goal_, columns_.new_goals + first_);
     Store(progress_, columns_.new_progresses + first_);
@@ -259,15 +264,35 @@ class Pursuit {
   }
 
   // Those of `lanes` with no wall between them and `points`. Arrival must not spread through one.
-  HWY_INLINE Mask InSight(Mask lanes, Vec2s points) const {
+  HWY_INLINE Mask InSight(Mask lanes, Vec2s points, float girth = kUsualGirth) const {
     if (!Any(lanes) || tick_.world.obstacles->by_id().empty()) return lanes;
     const LaneArray seen(points);
     int32_t hidden[kLanes] = {};
     for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
       const int lane = std::countr_zero(left);
-      hidden[lane] = !Sees(tick_.world, first_ + lane, seen.Get(lane));
+      hidden[lane] = !Sees(tick_.world, first_ + lane, seen.Get(lane), girth);
     }
     return lanes & (Load(hidden) == 0);
+  }
+
+  HWY_INLINE Mask Retreating(Mask lanes) const {
+    lanes = lanes & (progress_.stalled_seconds > kWedgedSeconds);
+    if (!Any(lanes)) return lanes;
+    const Ints tally = LoadRecords(&agents_.touches[first_]).tally;
+    lanes = lanes & HasAny(tally, 0xFF << Touch::kObstaclesShift) &
+            HasAny(tally, 0xFF << Touch::kAgentsShift);
+    const auto spell = static_cast<uint64_t>(static_cast<double>(tick_.world.tick % (1 << 30)) *
+                                             tick_.seconds / kSpellSeconds);
+    int32_t drawn[kLanes] = {};
+    for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
+      const int lane = std::countr_zero(left);
+      drawn[lane] =
+          Scramble(Scramble(agents_.places[first_ + lane].id) + spell) % kSpellsPerRetreat == 0;
+    }
+    // At a post, and not along the wall, the way ahead is open.
+    return InSight(lanes & (Load(drawn) != 0),
+                   body_.position + offset_ * (Inverse(distance_) * body_.radius * kWaypointReach),
+                   0);
   }
 
   // Smoothing carries an agent `lag_` seconds further whatever it wants. Steering the point where
@@ -326,12 +351,13 @@ void PursueGoalsWide(const Tick& tick) {
   std::vector<EventBlock>& blocks = tick.scratch.goal_events;
   if (blocks.size() < BlockCount(rows)) blocks.resize(BlockCount(rows));
   tick.ForEachBlock(BlockCount(rows), [&](uint32_t index) HWY_ATTR {
-    const RowRange block = RowsOfBlock(index, rows);
     std::vector<Event>& events = blocks[index].events;
     events.reserve(kBlockRows / 8);
-    for (Row first = block.begin; first < block.end; first += kLanes) {
-      Pursuit(tick, columns, first, FirstLanes(block.end - first), events).Run(lag);
-    }
+    const auto pursue = [&](RowRange run) HWY_ATTR {
+      for (Row first = run.begin; first < run.end; first += kLanes)
+        Pursuit(tick, columns, first, FirstLanes(run.end - first), events).Run(lag);
+    };
+    tick.scratch.sleep.Split(RowsOfBlock(index, rows), pursue, Keep(goals, progresses, drives));
   });
 }
 

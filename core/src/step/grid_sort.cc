@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "step/phases.h"
 
@@ -75,6 +76,12 @@ class Sort {
     tick_.ForEachBlock(block_count_, [&](uint32_t block) { FindMovers(block); });
     Allocate(HandOverEmigrants());
     tick_.ForEachBlock(owner_count_, [&](uint32_t block) { Merge(block); });
+    const uint32_t parts = std::min<uint32_t>(tick_.workers.threads(), owner_count_ / 8 + 1);
+    tick_.ForEachBlock(parts, [&](uint32_t part) {
+      if (part == 0)
+        tick_.world.grid.Index(tick_.world.agents.places.span(), tick_.editor.census());
+      ListRows(part, parts);
+    });
     // A world that was just loaded is all immigrants. That memory is not needed again.
     if (immigrants_.size() > std::max<size_t>(old_.size() / 2, kBlockRows)) {
       blocks_ = {};
@@ -93,7 +100,6 @@ class Sort {
     const RowRange rows = RowsOfBlock(index, old_.size());
     uint32_t high[kBlockRows];
     uint32_t low[kBlockRows];
-    THRONG_DISPATCH(tick_.simd, ComputeCells)(tick_.world, rows, high, low);
     const auto cell_of = [&](Row row) {
       return uint64_t{high[row - rows.begin]} << 32 | low[row - rows.begin];
     };
@@ -106,12 +112,24 @@ class Sort {
     uint32_t stayer_count = 0;
     uint32_t mover_count = 0;
     const Place* places = old_.places.data();
-    for (Row row = rows.begin; row < rows.end; ++row) {
-      const bool stays = (cell_of(row) == places[row].cell) & (row < sorted_rows_);
-      stayers[stayer_count] = movers[mover_count] = row;
-      stayer_count += stays;
-      mover_count += !stays;
-    }
+    const auto tell_apart = [&](RowRange run) {
+      const uint32_t skipped = run.begin - rows.begin;
+      THRONG_DISPATCH(tick_.simd, ComputeCells)(tick_.world, run, high + skipped, low + skipped);
+      uint32_t staying = stayer_count;
+      uint32_t moving = mover_count;
+      for (Row row = run.begin; row < run.end; ++row) {
+        const bool stays = (cell_of(row) == places[row].cell) & (row < sorted_rows_);
+        stayers[staying] = movers[moving] = row;
+        staying += stays;
+        moving += !stays;
+      }
+      stayer_count = staying;
+      mover_count = moving;
+    };
+    tick_.scratch.sleep.Split(rows, tell_apart, [&](RowRange asleep) {
+      std::iota(stayers + stayer_count, stayers + stayer_count + asleep.size(), asleep.begin);
+      stayer_count += asleep.size();
+    });
     block.stayer_count = stayer_count;
 
     block.locals.clear();
@@ -164,6 +182,7 @@ class Sort {
     }
     if (!table.diagnostics.empty()) diagnostics_ = table.diagnostics.Overwrite(rows);
     columns_ = world.grid.columns.Overwrite(rows);
+    slots_ = tick_.scratch.sorted_slots.Overwrite(rows);
     row_of_slot_ = world.row_of_slot.Overwrite(world.id_of_slot.size());
   }
 
@@ -177,27 +196,38 @@ class Sort {
     const Row* stayer = block.stayers.data();
     const Row* const stayers_end = stayer + block.stayer_count;
 
-    Row output = block.first_output;
+    // The order is settled for a few rows, and then each column follows in a loop of its own.
+    constexpr uint32_t kRowsAtOnce = 256;
+    Row sources[kRowsAtOnce];
+    uint32_t count = 0;
+    Row first = block.first_output;
+    const auto emit = [&](Place place, Row source) {
+      places_[first + count] = place;
+      sources[count++] = source;
+      if (count < kRowsAtOnce) return;
+      Copy({sources, count}, first);
+      first += std::exchange(count, 0);
+    };
+    const Place* const places = old_.places.data();
     while (local != locals_end || immigrant != immigrants_end) {
       const bool take_local =
           immigrant == immigrants_end || (local != locals_end && *local < *immigrant);
-      const Mover& mover = take_local ? *local++ : *immigrant++;
-      for (; stayer != stayers_end && old_.places[*stayer] < mover.place; ++stayer) {
-        Copy(old_.places[*stayer], *stayer, output++);
-      }
-      Copy(mover.place, mover.row, output++);
+      const Mover mover = take_local ? *local++ : *immigrant++;
+      for (; stayer != stayers_end && places[*stayer] < mover.place; ++stayer)
+        emit(places[*stayer], *stayer);
+      emit(mover.place, mover.row);
     }
-    for (; stayer != stayers_end; ++stayer) Copy(old_.places[*stayer], *stayer, output++);
+    for (; stayer != stayers_end; ++stayer) emit(places[*stayer], *stayer);
+    Copy({sources, count}, first);
   }
 
-  [[gnu::always_inline]] void Copy(Place place, Row from, Row to) {
-    const auto copy = [&](const auto& source, auto* target) {
-      constexpr size_t kAhead = 48;
-      __builtin_prefetch(source.data() + from + kAhead);
-      __builtin_prefetch(target + to + kAhead, 1);
-      target[to] = source[from];
+  void Copy(std::span<const Row> sources, Row first) const {
+    const auto copy = [&](const auto& column, auto* to) {
+      const auto* const from = column.data();
+      to += first;
+#pragma GCC unroll 4
+      for (const Row source : sources) *to++ = from[source];
     };
-    places_[to] = place;
     copy(old_.bodies, bodies_);
     copy(old_.motions, motions_);
     copy(old_.drives, drives_);
@@ -209,10 +239,38 @@ class Sort {
       copy(old_.goals, goals_);
       copy(old_.progresses, progresses_);
     }
-    columns_[to] = static_cast<int32_t>(static_cast<uint32_t>(place.cell) - GridLayout::kMaxColumn);
-    row_of_slot_[old_.motions[from].slot] = to;
-    if (diagnostics_ != nullptr) {
-      diagnostics_[to] = from < old_.diagnostics.size() ? old_.diagnostics[from] : Diagnostics{};
+    const Place* const places = places_;
+    const Motion* const motions = motions_;
+    int32_t* const columns = columns_;
+    Slot* const slots = slots_;
+    for (size_t row = first, end = row + sources.size(); row < end; ++row) {
+      columns[row] =
+          static_cast<int32_t>(static_cast<uint32_t>(places[row].cell) - GridLayout::kMaxColumn);
+      slots[row] = motions[row].slot;
+    }
+    for (size_t i = 0; diagnostics_ != nullptr && i < sources.size(); ++i) {
+      diagnostics_[first + i] =
+          sources[i] < old_.diagnostics.size() ? old_.diagnostics[sources[i]] : Diagnostics{};
+    }
+  }
+
+  // Slots are in no order, so threads that shared out the rows would fight over every cache line.
+  // They share out the slots.
+  void ListRows(uint32_t part, uint32_t parts) const {
+    const World& world = tick_.world;
+    const auto first = static_cast<Slot>(world.row_of_slot.size() * part / parts);
+    const auto count = static_cast<Slot>(world.row_of_slot.size() * (part + 1) / parts - first);
+    const Slot* const slots = slots_;
+    Row* const row_of_slot = row_of_slot_;
+    constexpr Row kRowsAtOnce = 256;
+    for (Row row = 0, rows = world.agents.size(); row < rows;) {
+      Row own[kRowsAtOnce];
+      uint32_t found = 0;
+      for (const Row end = std::min(rows, row + kRowsAtOnce); row < end; ++row) {
+        own[found] = row;
+        found += slots[row] - first < count;
+      }
+      for (const Row mine : std::span(own, found)) row_of_slot[slots[mine]] = mine;
     }
   }
 
@@ -236,6 +294,7 @@ class Sort {
   Progress* progresses_ = nullptr;
   Diagnostics* diagnostics_ = nullptr;
   int32_t* columns_ = nullptr;
+  Slot* slots_ = nullptr;
   Row* row_of_slot_ = nullptr;
 };
 
@@ -243,7 +302,7 @@ class Sort {
 
 void SortIntoGrid(const Tick& tick, size_t sorted_rows) {
   Sort(tick, sorted_rows).Run();
-  tick.world.grid.Index(tick.world.agents.places.span(), tick.editor.census());
+  tick.scratch.sleep.End();
 }
 
 }  // namespace throng::internal

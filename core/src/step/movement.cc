@@ -63,7 +63,7 @@ void MoveWide(const Tick& tick) {
   float* const wall_gap = scratch.wall_gap.Edit();
   float* const wall_leeway = scratch.wall_leeway.Edit();
 
-  tick.ForEachBatch([&](RowRange batch) HWY_ATTR {
+  const auto move = [&](RowRange batch) HWY_ATTR {
     for (Row first = batch.begin; first < batch.end; first += kLanes) {
       const Mask lanes = FirstLanes(batch.end - first);
       Bodies body = LoadRecords(bodies.before + first);
@@ -87,12 +87,15 @@ void MoveWide(const Tick& tick) {
 
       body.position = trail.moved_position = ClampToWorld(to);
       motion.velocity = velocity;
-      motion.traits = motion.traits & ~Motion::kPlaced;
+      const Mask calm = (body.position == from) & (trail.wall_side == 0);
+      motion.traits =
+          (motion.traits & ~(Motion::kPlaced | Motion::kStirred)) | Where(~calm, Motion::kStirred);
       Store(body, bodies.after + first);
       Store(motion, motions.after + first);
       Store(trail, trails.after + first);
     }
-  });
+  };
+  tick.ForEachBatch(move, Keep(bodies, motions, trails));
 }
 
 }  // namespace throng::internal::HWY_NAMESPACE

@@ -1,9 +1,9 @@
-// Each candidate is broadcast to all lanes and pushed, as one integer of gap and candidate number,
-// through a chain of min/max pairs that keeps the nearest few in order. There are no branches.
+// Each candidate is broadcast to all lanes, and becomes one integer of gap and candidate number. A
+// sorting network then keeps the least few in order. There are no branches, and since the two loops
+// are apart, neither waits for a square root.
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "step/phases.h"
 
@@ -11,83 +11,73 @@
 #define HWY_TARGET_INCLUDE "step/neighbor_search.cc"
 #include "hwy/foreach_target.h"
 #include "simd/records-inl.h"
+#include "simd/shortlist-inl.h"
 #include "step/candidates-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
 namespace {
 
-// A key is a signed fixed-point gap over a candidate number. Numbers rise with the row, so equal
-// gaps rank by cell and then id, whichever lanes shared the scan.
+// A key is a fixed-point gap over a candidate number. Numbers rise with the row, so equal gaps rank
+// by cell and then id, whichever lanes shared the scan.
 constexpr int kNumberBits = 18;
 constexpr int kGapBits = 32 - kNumberBits;
 constexpr int32_t kNumberMask = (1 << kNumberBits) - 1;
-constexpr int32_t kNoNeighbor = std::numeric_limits<int32_t>::max();
 
-// Two agents of typical size are neighbours within the neighbour distance. Between others, the
-// smaller one's distance counts, and stretches to cover their radii.
 HWY_INLINE Search PlanSearch(const Tier& own, const Tier& other, uint32_t cap, uint32_t most) {
-  const float distance = std::min(own.neighbor_distance, other.neighbor_distance);
-  const float radii = own.largest_radius + other.largest_radius;
   // A large agent covers more of a finer tier, by area.
   const int doublings = std::clamp(own.size_class - other.size_class, 0, 8);
-  return {.reach = std::max(distance, radii + distance * GridLayout::kGapShare),
-          .cap = std::min(cap << 2 * doublings, most)};
+  return {.reach = NeighborReach(own, other), .cap = std::min(cap << 2 * doublings, most)};
 }
 
-template <uint32_t kRanks>
+// Without `kFiltered`, all agents collide with each other.
+template <uint32_t kRanks, bool kFiltered>
 class NearestNeighbors {
  public:
   HWY_INLINE NearestNeighbors(const AgentTable& agents, Row first)
-      : agents_(agents),
-        self_(CountFrom(first)),
-        body_(LoadRecords(&agents.bodies[first])),
-        filter_(LoadRecords(&agents.filters[first])) {
+      : agents_(agents), self_(CountFrom(first)), body_(LoadRecords(&agents.bodies[first])) {
+    if (kFiltered) filter_ = LoadRecords(&agents.filters[first]);
     for (Ints& row : rows_) row = self_;
   }
 
   HWY_INLINE Vec2s position() const { return body_.position; }
 
   HWY_INLINE void Scan(Mask lanes, const Tier& own, std::span<const Stretch> stretches) {
-    lanes = lanes & filter_.CollidesWith(kAllLayers, kAllLayers);
+    if (kFiltered) lanes = lanes & filter_.CollidesWith(kAllLayers, kAllLayers);
     if (!Any(lanes)) return;
-    Ints keys[kRanks];
-    for (Ints& key : keys) key = kNoNeighbor;
-
-    // Adding `rounder` leaves a gap as a fixed-point number in the low bits of the mantissa.
+    // Adding `zero` to a gap of -span or more leaves it, from 0 up, in the low bits of the
+    // mantissa.
     const float span = std::bit_cast<float>(
         (std::bit_cast<uint32_t>(own.neighbor_distance) & 0x7F800000) + (1 << 23));
-    const float rounder = span * (1.5F * (1 << (24 - kGapBits)));
-    const Floats deepest = -span;
+    const float deepest = span * (1 << (24 - kGapBits));
+    const float zero = deepest + span;
 
+    Shortlist<kRanks> nearest;
+    const Body* const bodies = agents_.bodies.data();
+    const Filter* const filters = agents_.filters.data();
     Ints number = 0;
     for (const Stretch& stretch : stretches) {
       const Tier& tier = *stretch.tier;
       const float distance = std::min(own.neighbor_distance, tier.neighbor_distance);
-      const Floats center_reach = Select(lanes, distance, 0);
-      const Floats gap_reach = Select(lanes, distance * GridLayout::kGapShare, -kHuge);
+      const Floats gap_reach = distance * GridLayout::kGapShare;
       // Large and assertive agents rank as if a radius nearer, so that a ring of ordinary ones
       // cannot hide them.
       const bool prominent = tier.assertive || tier.size_class > own.size_class;
-      const Floats head_start = prominent ? body_.radius : 0;
+      const Floats bias = prominent ? zero - body_.radius : zero;
+      const Ints own_number = number + (self_ - stretch.rows.begin);
 
-      for (Row row = stretch.rows.begin; row < stretch.rows.end; ++row, number = number + 1) {
-        const Body& other = agents_.bodies[row];
-        const Filter& filter = agents_.filters[row];
-        const Floats apart = Length(body_.position - other.position);
-        const Floats gap = apart - (body_.radius + other.radius);
-        const Mask neighbor = ((apart < center_reach) | (gap < gap_reach)) & (self_ != row) &
-                              filter_.CollidesWith(filter.layer, filter.collision_mask);
-        const Ints fixed_gap = BitsOf(Max(gap - head_start, deepest) + rounder);
-        Ints key = Select(neighbor, ShiftLeft<kNumberBits>(fixed_gap) | number, kNoNeighbor);
-        for (Ints& kept : keys) {
-          const Ints further = Max(kept, key);
-          kept = Min(kept, key);
-          key = further;
-        }
-      }
+      nearest.Offer(stretch.rows.begin, stretch.rows.end, [&](Row row) HWY_ATTR {
+        const Floats apart = Length(body_.position - bodies[row].position);
+        const Floats gap = apart - (body_.radius + bodies[row].radius);
+        Mask stranger = ((apart >= distance) & (gap >= gap_reach)) | (number == own_number);
+        if (kFiltered)
+          stranger = stranger | filter_.Passes(filters[row].layer, filters[row].collision_mask);
+        const Ints key = ShiftLeft<kNumberBits>(BitsOf(Max(gap + bias, deepest))) | number;
+        number = number + 1;
+        return key | AllOnesWhere(stranger);
+      });
     }
-    Decode(keys, stretches);
+    Decode(lanes, nearest.Finish(), stretches);
   }
 
   HWY_INLINE void Write(uint32_t ranks, Row* to) const {
@@ -96,27 +86,29 @@ class NearestNeighbors {
   }
 
  private:
-  HWY_INLINE void Decode(const Ints (&keys)[kRanks], std::span<const Stretch> stretches) {
-    for (uint32_t rank = 0; rank < kRanks; ++rank) {
-      const Ints number = keys[rank] & kNumberMask;
-      Ints offset = 0;
-      int32_t before = 0;
-      for (const Stretch& stretch : stretches) {
-        Set(number > before - 1, offset, static_cast<int32_t>(stretch.rows.begin) - before);
-        before += static_cast<int32_t>(stretch.rows.size());
-      }
-      Set(keys[rank] != kNoNeighbor, rows_[rank], number + offset);
+  HWY_INLINE void Decode(Mask lanes, std::span<const Ints, kRanks> keys,
+                         std::span<const Stretch> stretches) {
+    Ints rows[kRanks];
+    for (uint32_t rank = 0; rank < kRanks; ++rank) rows[rank] = keys[rank] & kNumberMask;
+    // Rows rise with the numbers, so each stretch need only add the gap before it.
+    Row end = 0;
+    for (const Stretch& stretch : stretches) {
+      const Ints last = static_cast<int32_t>(end) - 1;
+      const Ints skipped = stretch.rows.begin - std::exchange(end, stretch.rows.end);
+      for (Ints& row : rows) row = row + Where(row > last, skipped);
     }
+    for (uint32_t rank = 0; rank < kRanks; ++rank)
+      Set(lanes & (keys[rank] != Shortlist<kRanks>::kNothing), rows_[rank], rows[rank]);
   }
 
   const AgentTable& agents_;
   const Ints self_;
   const Bodies body_;
-  const Filters filter_;
+  Filters filter_;
   Ints rows_[kRanks];
 };
 
-template <uint32_t kRanks>
+template <uint32_t kRanks, bool kFiltered>
 void SearchBatch(const World& world, RowRange batch, Row* neighbors) {
   const Settings& settings = world.settings;
   // An agent's own row is among its candidates, and is not charged to it.
@@ -124,7 +116,7 @@ void SearchBatch(const World& world, RowRange batch, Row* neighbors) {
   const auto most = static_cast<uint32_t>(kNumberMask / world.grid.tiers.size());
   CandidateFinder finder(world, batch.begin, Scope::kAllRows, OverCap::kTrim);
   for (Row first = batch.begin; first < batch.end; first += kLanes) {
-    NearestNeighbors<kRanks> nearest(world.agents, first);
+    NearestNeighbors<kRanks, kFiltered> nearest(world.agents, first);
     finder.ForEachGroup(
         {first, std::min(first + kLanes, batch.end)}, nearest.position(),
         [&](const Tier& own, const Tier& other)
@@ -143,10 +135,11 @@ void FindNeighborsWide(const Tick& tick) {
   tick.scratch.neighbor_lanes = kLanes;
   Row* neighbors = tick.scratch.neighbors.Overwrite(
       NeighborsAt(world.settings, static_cast<Row>(world.agents.size()) + kWidestVector));
-  const auto search = ranks <= 4   ? SearchBatch<4>
-                      : ranks <= 8 ? SearchBatch<8>
-                                   : SearchBatch<kMaxNeighbors>;
-  tick.ForEachBatch([&](RowRange batch) { search(world, batch, neighbors); });
+  const auto search = ranks > 8                            ? SearchBatch<16, true>
+                      : tick.editor.census().all_collide() ? SearchBatch<8, false>
+                                                           : SearchBatch<8, true>;
+  tick.ForEachBatch([&](RowRange batch) { search(world, batch, neighbors); },
+                    [](RowRange /*asleep*/) {});
 }
 
 }  // namespace throng::internal::HWY_NAMESPACE

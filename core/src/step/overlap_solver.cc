@@ -16,13 +16,19 @@ namespace {
 // Added in full they overshoot, and a packed crowd shivers.
 constexpr float kRelaxation = 0.85F;
 
+// An agent that stands still ignores a push of less than this many radii. Without that, a pack
+// would take minutes to spread the last of its overlap, and never sleep.
+constexpr float kLeastPush = 2e-4F;
+
+// In Scratch::close_ranks.
+constexpr int32_t kShoved = 1 << 8;
+
 // A direction for two agents on one point: opposite for the two, and different from pair to pair,
 // so that a stack spreads out and does not form a line. Rows depend on cells and ids alone.
 HWY_NOINLINE Vec2s TieBreakNormal(Ints self, Ints other) {
-  using Words = hn::RebindToUnsigned<IntTag>;
   const auto scrambled = [](Ints row, uint32_t odd) HWY_ATTR {
-    const auto word = hn::BitCast(Words(), row.raw) * hn::Set(Words(), odd);
-    const auto mixed = hn::Xor(word, hn::ShiftRight<15>(word)) * hn::Set(Words(), odd);
+    const auto word = WordsOf(row) * hn::Set(WordTag(), odd);
+    const auto mixed = hn::Xor(word, hn::ShiftRight<15>(word)) * hn::Set(WordTag(), odd);
     return ToFloats(Ints(hn::BitCast(IntTag(), hn::ShiftRight<8>(mixed))));
   };
   const auto spot = [&](Ints row) HWY_ATTR {
@@ -65,8 +71,10 @@ class Solver {
     const Ints self = CountFrom(first_);
     const Row* rows = &tick_.scratch.neighbors[NeighborsAt(settings_, first_)];
     PrefetchAhead(rows, NeighborsAt(settings_, kLanes));
-    const Ints ranks =
+    const Ints noted =
         iteration == 0 ? Ints(settings_.maximum_neighbors) : Load(columns_.close_ranks + first_);
+    const Ints ranks = noted & (kShoved - 1);
+    shoved_ = noted > kShoved - 1;
     // Beyond this many summed radii, the iterations to come cannot bring a pair into contact.
     const float close =
         settings_.minimum_spacing_ratio +
@@ -88,7 +96,10 @@ class Solver {
       const Floats distance = Sqrt(distance_squared);
       Vec2s normal = offset * Inverse(distance);
       const Mask coincident = near & (distance < kTiny);
-      if (Any(coincident)) Set(coincident, normal, TieBreakNormal(self, Load(rows)));
+      if (Any(coincident)) {
+        Set(coincident, normal, TieBreakNormal(self, Load(rows)));
+        shoved_ = shoved_ | coincident;
+      }
       const Motions motion = FetchRecords(columns_.motions, rows);
       const Encounter encounter{near,
                                 normal,
@@ -101,22 +112,29 @@ class Solver {
       Correct(encounter);
       also(encounter);
     }
-    if (iteration == 0) Store(close_ranks, columns_.close_ranks + first_);
+    close_ranks_ = iteration == 0 ? close_ranks : ranks;
   }
 
   // Applies the corrections, within their caps and the walls.
   HWY_INLINE void Apply(ContactSummary* summary) {
     const AgentTable& agents = tick_.world.agents;
     moved_ = LoadRecords(&agents.trails[first_]).moved_position;
-    const Floats speed_cap = LoadRecords(&agents.filters[first_]).maximum_correction_speed;
-    const Floats unspent = Max(speed_cap * tick_.seconds - Length(body_.position - moved_), 0);
-    limit_ = Min(body_.radius * settings_.maximum_correction_ratio,
-                 Select(speed_cap > 0, unspent, kHuge));
-
-    const Mask pushed = deepest_ > 0;
-    const Vec2s push = Select(motion_.Has(Motion::kStable), deepest_push_,
-                              firm_push_ + shared_push_ * (1 / Max(total_share_ * kRelaxation, 1)));
-    Vec2s position = Select(pushed, body_.position + ClampLength(push, limit_), body_.position);
+    Mask pushed = deepest_ > 0;
+    Vec2s position = body_.position;
+    if (Any(pushed) || columns_.diagnostics != nullptr) {
+      const Floats speed_cap = LoadRecords(&agents.filters[first_]).maximum_correction_speed;
+      limit_ = body_.radius * settings_.maximum_correction_ratio;
+      if (Any(speed_cap > 0)) {
+        const Floats unspent = Max(speed_cap * tick_.seconds - Length(position - moved_), 0);
+        Set(speed_cap > 0, limit_, Min(limit_, unspent));
+      }
+      const Vec2s push =
+          Select(motion_.Has(Motion::kStable), deepest_push_,
+                 firm_push_ + shared_push_ * (1 / Max(total_share_ * kRelaxation, 1)));
+      pushed = pushed & ~((motion_.velocity == Vec2s()) &
+                          (LengthSquared(push) < Square(body_.radius * kLeastPush)));
+      Set(pushed, position, position + ClampLength(push, limit_));
+    }
     if (!tick_.world.obstacles->walls().items.empty()) {
       WallCollider walls(tick_, first_, lanes_, body_.radius, moved_);
       if (Any(pushed)) {
@@ -127,26 +145,32 @@ class Solver {
       if (summary != nullptr) summary->Add(walls.Contacts(position));
     }
     body_.position = ClampToWorld(position);
+    shoved_ = shoved_ | ~(body_.position == moved_);
     Store(body_, columns_.solved_bodies + first_);
   }
 
   HWY_INLINE void Iterate(int iteration) {
     MeetNeighbors(iteration, 0, [](const Encounter& /*other*/) {});
     Apply(nullptr);
+    Store(close_ranks_ | Where(shoved_, kShoved), columns_.close_ranks + first_);
   }
 
   HWY_INLINE void Finish(int iteration) {
     const Drives drive = LoadRecords(&tick_.world.agents.drives[first_]);
+    const Ints last_partner = LoadRecords(columns_.holds + first_).partner;
     ContactSummary summary(settings_, drive.desired_velocity, motion_.Has(Motion::kStable),
-                           LoadRecords(columns_.holds + first_).partner);
+                           last_partner);
     MeetNeighbors(iteration,
                   settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier,
                   [&](const Encounter& other) HWY_ATTR { summary.Add(other); });
     Apply(&summary);
     RetainCorrection(drive);
+    const Holds hold = summary.hold(tick_.seconds);
+    motion_.traits =
+        motion_.traits | Where(shoved_ | (hold.partner != last_partner), Motion::kStirred);
     Store(motion_, columns_.solved_motions + first_);
     Store(summary.touch(), columns_.solved_touches + first_);
-    Store(summary.hold(tick_.seconds), columns_.solved_holds + first_);
+    Store(hold, columns_.solved_holds + first_);
     if (columns_.diagnostics != nullptr) {
       summary.StoreDiagnostics(NeighborCount(), limit_, columns_.diagnostics + first_);
     }
@@ -172,6 +196,7 @@ class Solver {
     const Floats gain = drive.correction_velocity_weight *
                         (settings_.correction_velocity_influence / tick_.seconds);
     const Mask retains = ~motion_.Has(Motion::kDirect) & (LengthSquared(correction) * gain > 0);
+    if (!Any(retains)) return;
     const Floats top_speed =
         Sqrt(Max(LengthSquared(drive.desired_velocity), LengthSquared(motion_.velocity)));
     Set(retains, motion_.velocity, ClampLength(motion_.velocity + correction * gain, top_speed));
@@ -193,6 +218,8 @@ class Solver {
   const Mask lanes_;
   Bodies body_;
   Motions motion_;
+  Ints close_ranks_{};
+  Mask shoved_{};  // In this iteration or an earlier one.
   Vec2s moved_{};
   Vec2s firm_push_{};  // From those that will not give way.
   Vec2s shared_push_{};
@@ -214,26 +241,29 @@ void SolveOverlapsWide(const Tick& tick, int iteration) {
                   .close_ranks = iteration == 0 ? tick.scratch.close_ranks.Overwrite(rows)
                                                 : tick.scratch.close_ranks.Edit(),
                   .wall_gap = tick.scratch.wall_gap.Edit()};
-  const auto for_each_vector = [&](const auto& solve) HWY_ATTR {
-    tick.ForEachBatch([&](RowRange batch) HWY_ATTR {
+  const auto for_each_vector = [&](const auto& solve, const auto& keep) HWY_ATTR {
+    const auto solve_batch = [&](RowRange batch) HWY_ATTR {
       for (Row first = batch.begin; first < batch.end; first += kLanes) {
         Solver solver(tick, columns, first, FirstLanes(batch.end - first));
         solve(solver);
       }
-    });
+    };
+    tick.ForEachBatch(solve_batch, keep);
   };
   if (iteration + 1 < tick.world.settings.solver_iterations) {
-    for_each_vector([&](Solver& solver) HWY_ATTR { solver.Iterate(iteration); });
+    for_each_vector([&](Solver& solver) HWY_ATTR { solver.Iterate(iteration); }, Keep(bodies));
     return;
   }
   const Rewrite motions(agents.motions, rows);
   const Rewrite holds(agents.holds, rows);
+  const Rewrite touches(agents.touches, rows);
   columns.holds = holds.before;
   columns.solved_motions = motions.after;
   columns.solved_holds = holds.after;
-  columns.solved_touches = agents.touches.Overwrite(rows);
+  columns.solved_touches = touches.after;
   if (tick.diagnostics) columns.diagnostics = agents.diagnostics.Overwrite(rows);
-  for_each_vector([&](Solver& solver) HWY_ATTR { solver.Finish(iteration); });
+  for_each_vector([&](Solver& solver) HWY_ATTR { solver.Finish(iteration); },
+                  Keep(bodies, motions, holds, touches));
 }
 
 }  // namespace throng::internal::HWY_NAMESPACE

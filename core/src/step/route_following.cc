@@ -69,8 +69,7 @@ class Guide {
     const auto has = [&](uint32_t flags) { return (goal.state & flags) != 0; };
     const Vec2 way = goal.target - body.position;
     const auto within = [&](float reach) { return Dot(way, way) <= reach * reach; };
-    phase_ = static_cast<uint32_t>((agents_.places[row].id * 0x9E3779B97F4A7C15 >> 40) +
-                                   tick_.world.tick);
+    phase_ = Scramble(agents_.places[row].id) + static_cast<uint32_t>(tick_.world.tick);
     near_ = within(kReach * body.radius) | within(goal.speed * tick_.seconds);
     held_up_ = IsDue(kHeldUpPeriod) &
                (agents_.progresses[row].stalled_seconds * goal.speed > kHeldUp * body.radius);

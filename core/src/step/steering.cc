@@ -126,6 +126,7 @@ class Steering {
     const Drives drive = LoadRecords(&agents_.drives[first]);
     const Touches touch = LoadRecords(&agents_.touches[first]);
     desired_ = drive.desired_velocity;
+    expected_ = desired_ + (motion_.velocity - desired_) * kOwnVelocity;
     speed_ = Length(desired_);
     per_speed_ = Inverse(speed_);
     heading_ = desired_ * per_speed_;
@@ -138,6 +139,8 @@ class Steering {
 
   HWY_INLINE void ConsiderNeighbors(const Row* rows) {
     PrefetchAhead(rows, NeighborsAt(settings_, kLanes));
+    // Nothing that it sees makes an agent move which neither does nor wants to.
+    if (!Any(top_speed_ > 0)) return;
     for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
       const Mask present = Load(rows) != self_;
       if (!Any(present)) break;
@@ -157,10 +160,17 @@ class Steering {
       const Vec2s offset = other.position - body_.position;
       const Vec2s theirs = FetchRecords(agents_.drives.data(), rows).desired_velocity;
       const Floats against = -Dot(heading_, theirs);
-      const Mask facing =
+      Mask facing =
           halted & (Dot(heading_, offset) > 0) & (against > 0) &
           (Square(against) > LengthSquared(theirs) * Square(kSameFlow)) &
           (LengthSquared(offset) < Square((body_.radius + other.radius) * kStandoffReach));
+      // One that is only getting back to its place is not trying to pass.
+      if (agents_.has_goals() && Any(facing)) {
+        const Goals goal = FetchRecords(agents_.goals.data(), rows);
+        facing =
+            facing & ~(goal.Has(Goal::kAnnounced) & (LengthSquared(goal.target - other.position) <
+                                                     Square(other.radius * kStandoffReach)));
+      }
       Set(facing, standoff_, halt);
     }
   }
@@ -220,28 +230,35 @@ class Steering {
     const RightOfWay way(body_.mass, motion_, other.mass, other_motion,
                          settings_.dominant_mass_ratio_threshold);
     const Vec2s offset = other.position - body_.position;
-    const Floats distance = Length(offset);
-    const Vec2s toward = offset * Inverse(distance);
     const Floats radii = body_.radius + other.radius;
-    const Floats preferred = radii * settings_.preferred_separation_multiplier;
+    const Floats other_speed_squared = LengthSquared(other_motion.velocity);
     const Mask avoids = present & way.avoids();
     const Mask ahead = avoids & (Dot(heading_, offset) > 0);
 
     const Floats pace = Dot(heading_, other_motion.velocity);
     Foresee(ahead, offset, radii, other_motion.velocity, pace);
 
-    const Floats crowding = Min((preferred - distance) * Inverse(preferred - radii), 1);
-    Set(avoids & (distance < preferred), separation_, separation_ - toward * crowding);
-
-    const Floats drift = Cross(heading_, other_motion.velocity);
-    const Mask leader = ahead & (pace > 0) &
-                        (Square(pace) > LengthSquared(other_motion.velocity) * Square(kSameFlow));
-    Set(leader, leaders_drift_, leaders_drift_ + drift);
+    const Mask leader =
+        ahead & (pace > 0) & (Square(pace) > other_speed_squared * Square(kSameFlow));
+    Set(leader, leaders_drift_, leaders_drift_ + Cross(heading_, other_motion.velocity));
     Set(leader, leaders_, leaders_ + 1);
 
-    const Mask yields = present & free_ & way.yields();
-    Mask nudges =
-        yields & ~way.takes_all & (distance < radii) & (LengthSquared(other_motion.velocity) == 0);
+    // The rest matters only up close, which most ranks are not. No limit binds across a wider gap.
+    const Floats preferred = radii * settings_.preferred_separation_multiplier;
+    const Floats closing =
+        top_speed_ * (1 / kHardShare) + Abs(other_motion.velocity.x) + Abs(other_motion.velocity.y);
+    const Floats distance_squared = LengthSquared(offset);
+    const Mask close =
+        present & (distance_squared < Square(Max(preferred, radii + closing * seconds_)));
+    if (!Any(close)) return;
+
+    const Floats distance = Sqrt(distance_squared);
+    const Vec2s toward = offset * Inverse(distance);
+    const Floats crowding = Min((preferred - distance) * Inverse(preferred - radii), 1);
+    Set(close & avoids & (distance < preferred), separation_, separation_ - toward * crowding);
+
+    const Mask yields = close & free_ & way.yields();
+    Mask nudges = yields & ~way.takes_all & (distance < radii) & (other_speed_squared == 0);
     if (Any(nudges)) {
       const Vec2s wanted = FetchRecords(agents_.drives.data(), rows).desired_velocity;
       nudges = nudges & (LengthSquared(wanted) == 0);
@@ -253,17 +270,18 @@ class Steering {
   // `pace` is the other's speed along this agent's heading.
   HWY_INLINE void Foresee(Mask ahead, Vec2s offset, Floats radii, Vec2s other_velocity,
                           Floats pace) {
-    const Vec2s relative = desired_ + (motion_.velocity - desired_) * kOwnVelocity - other_velocity;
-    const Floats per_speed = Inverse(Length(relative));
-    const Floats to_closest = Dot(relative, offset) * per_speed;
-    const Floats miss = Cross(relative, offset) * per_speed;
-    const Floats slack = Square(radii * kMissMargin) - Square(miss);
-    const Floats time_to_contact = (to_closest - Sqrt(Max(slack, 0))) * per_speed;
-    const Floats urgency =
-        Saturate(1 - time_to_contact * (1 / settings_.collision_prediction_time));
+    // The lengths here are all times the relative speed, which saves taking its root.
+    const Vec2s relative = expected_ - other_velocity;
+    const Floats speed_squared = LengthSquared(relative);
+    const Floats to_closest = Dot(relative, offset);
+    const Floats miss = Cross(relative, offset);
+    const Floats radii_squared = Square(radii) * speed_squared;
+    const Floats slack = radii_squared * (kMissMargin * kMissMargin) - Square(miss);
+    const Floats per_horizon = per_prediction_time_ / Max(speed_squared, kTiny);
+    const Floats urgency = Saturate(1 - (to_closest - Sqrt(Max(slack, 0))) * per_horizon);
     const Mask threat = ahead & (to_closest > 0) & (slack > 0);
-    const Floats opposed = Saturate(-pace * per_speed_);
-    const Mask keep_right = miss > radii * (opposed * -kOncomingBias - kKeepRightBias);
+    const Floats bias = Saturate(-pace * per_speed_) * kOncomingBias + kKeepRightBias;
+    const Mask keep_right = (miss > 0) | (Square(miss) < radii_squared * Square(bias));
     Set(threat, sidestep_, sidestep_ + Select(keep_right, -urgency, urgency));
     Set(threat, urgency_, Max(urgency_, urgency));
   }
@@ -272,13 +290,13 @@ class Steering {
                                const Motions& other) {
     const Floats spacing = radii * settings_.minimum_spacing_ratio;
     const Floats receding = Dot(toward, other.velocity);
-    const float rate = 1 / seconds_;
-    const Floats soft = Max((distance - spacing * kSoftSpacing) * rate + receding * kSoftTrust, 0);
+    const Floats soft =
+        Max((distance - spacing * kSoftSpacing) * per_second_ + receding * kSoftTrust, 0);
     const Floats room = distance - spacing * Select(weight_ > 0, kHardSpacing, kRigidSpacing);
-    const Floats hard = Max(room * rate + Max(receding, 0), 0) * kHardShare;
+    const Floats hard = Max(room * per_second_ + Max(receding, 0), 0) * kHardShare;
     const Mask binds = yields & (Min(soft, hard) < top_speed_);
-    if (!Any(binds)) return;
-    limits_[limit_count_++] = {toward, Select(binds, soft, kHuge), Select(binds, hard, kHuge)};
+    limits_[limit_count_] = {toward, Select(binds, soft, kHuge), Select(binds, hard, kHuge)};
+    limit_count_ += Any(binds);
     const Mask held = binds & (other.slot == held_partner_);
     Set(held, held_limit_.toward, toward);
     Set(held, held_limit_.soft, soft);
@@ -325,12 +343,15 @@ class Steering {
   const Settings& settings_;
   const AgentTable& agents_;
   const float seconds_;
+  const float per_second_ = 1 / seconds_;
+  const float per_prediction_time_ = 1 / settings_.collision_prediction_time;
   const Ints self_;
   const Bodies body_;
   const Motions motion_;
   const Ints held_partner_;
   const Mask free_;  // Not under direct control.
   Vec2s desired_{};
+  Vec2s expected_{};  // The velocity that it foresees with.
   Vec2s heading_{};
   Floats speed_{};
   Floats per_speed_{};
@@ -368,7 +389,7 @@ void SteerWide(const Tick& tick) {
       .near_walls = scratch.near_walls.Overwrite(wall_rows * kNearWallsPerAgent),
   };
   const float response = ApproachShare(double{world.settings.velocity_response} * tick.seconds);
-  tick.ForEachBatch([&](RowRange batch) HWY_ATTR {
+  const auto steer = [&](RowRange batch) HWY_ATTR {
     for (Row first = batch.begin; first < batch.end; first += kLanes) {
       Steering steering(tick, first);
       steering.ConsiderNeighbors(&scratch.neighbors[NeighborsAt(world.settings, first)]);
@@ -378,6 +399,11 @@ void SteerWide(const Tick& tick) {
       Store(velocity.x, out.x + first);
       Store(velocity.y, out.y + first);
     }
+  };
+  tick.ForEachBatch(steer, [&](RowRange asleep) {
+    std::fill_n(out.x + asleep.begin, asleep.size(), 0);
+    std::fill_n(out.y + asleep.begin, asleep.size(), 0);
+    if (has_walls) out.near_walls[size_t{asleep.begin} * kNearWallsPerAgent] = 0;
   });
 }
 

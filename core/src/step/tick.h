@@ -9,6 +9,7 @@
 #include "state/column.h"
 #include "state/editor.h"
 #include "state/world.h"
+#include "step/sleep.h"
 #include "step/workers.h"
 
 namespace throng::internal {
@@ -17,6 +18,10 @@ inline constexpr uint32_t kMaxNeighbors = 10;
 
 // Batches start at multiples of this, so that no vector of any width spans two.
 inline constexpr uint32_t kWidestVector = 16;
+static_assert(Sleep::kGroup % kWidestVector == 0);
+
+// How often an agent that rests short of its destination looks whether its way has cleared.
+inline constexpr uint64_t kTicksBetweenLooks = 16;
 
 // The sort and the contact events split the table into blocks of this many rows.
 inline constexpr uint32_t kBlockRows = 2048;
@@ -105,13 +110,16 @@ struct Mate {
   uint32_t padding;
 };
 
-// What phases hand to each other. None of it outlives a step, but its memory does.
+// What phases hand to each other. No result depends on what a step leaves here.
 struct Scratch {
+  Sleep sleep;
+
   // For each vector of agents, a vector of rows for each rank, nearest first. An agent without a
   // neighbour of some rank has its own row there.
   Column<Row> neighbors;
   size_t neighbor_lanes = 1;  // In each of those vectors.
-  // How many ranks may come into contact in the solver's later iterations.
+  // How many ranks may come into contact in the solver's later iterations, and whether one has
+  // moved the agent.
   Column<int32_t> close_ranks;
 
   std::vector<Marcher> marchers;
@@ -134,6 +142,7 @@ struct Scratch {
 
   std::vector<SortBlock> sort_blocks;
   std::vector<Mover> immigrants;
+  Column<Slot> sorted_slots;
   std::vector<ContactBlock> contact_blocks;
 };
 
@@ -162,6 +171,12 @@ struct Tick {
     });
   }
 
+  // The same, with a job of its own for the rows that sleep, which must stay as they are.
+  void ForEachBatch(absl::FunctionRef<void(RowRange)> awake,
+                    absl::FunctionRef<void(RowRange)> asleep) const {
+    ForEachBatch([&](RowRange batch) { scratch.sleep.Split(batch, awake, asleep); });
+  }
+
   // Calls `job` on each of `count` blocks, in parallel.
   void ForEachBlock(size_t count, absl::FunctionRef<void(uint32_t)> job) const {
     workers.ForEach(count, [&](size_t begin, size_t end) {
@@ -169,6 +184,15 @@ struct Tick {
     });
   }
 };
+
+// The job for rows that sleep, in a phase that rewrites these columns.
+template <typename... Records>
+auto Keep(const Rewrite<Records>&... columns) {
+  return [&](RowRange rows) { (columns.Keep(rows.begin, rows.end), ...); };
+}
+
+// For drawing lots that are the same everywhere.
+inline uint32_t Scramble(uint64_t number) { return number * 0x9E3779B97F4A7C15 >> 40; }
 
 inline uint32_t BlockCount(size_t rows) {
   return static_cast<uint32_t>((rows + kBlockRows - 1) / kBlockRows);

@@ -4,12 +4,11 @@
 
 namespace throng::internal {
 
-bool Sees(const World& world, Row row, Vec2 point) {
+bool Sees(const World& world, Row row, Vec2 point, float girth) {
   const Body& body = world.agents.bodies[row];
   const Filter& filter = world.agents.filters[row];
   const Vec2 way = point - body.position;
-  // Thinner than the agent, or the wall that it is walking along would block its view.
-  return !HitsObstacle(world, {body.position, way, Length(way), body.radius / 2, filter.layer,
+  return !HitsObstacle(world, {body.position, way, Length(way), body.radius * girth, filter.layer,
                                filter.collision_mask});
 }
 

@@ -8,8 +8,12 @@ namespace throng::internal {
 
 // The parts of pursuing a goal that are rare or look things up, and so go one agent at a time.
 
+inline constexpr float kUsualGirth = 0.5F;
+
 // Whether no obstacle that blocks the agent at `row` is between it and `point`.
-bool Sees(const World& world, Row row, Vec2 point);
+// The line is `girth` times as wide as the agent: were it as wide, the wall that it is walking
+// along would block its view.
+bool Sees(const World& world, Row row, Vec2 point, float girth = kUsualGirth);
 
 // Moves the agent at `row` on to the next point of its route, if it is near enough to this one.
 // `reach` is near enough in any case. From further off it must be able to see the next point.

@@ -1,11 +1,13 @@
 #include "step/workers.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "oneapi/tbb/blocked_range.h"
 #include "oneapi/tbb/global_control.h"
 #include "oneapi/tbb/info.h"
 #include "oneapi/tbb/parallel_for.h"
+#include "oneapi/tbb/parallel_sort.h"
 #include "oneapi/tbb/task_arena.h"
 #include "simd/float_mode.h"
 
@@ -42,6 +44,11 @@ void Workers::ForEach(size_t count, absl::FunctionRef<void(size_t, size_t)> job)
   }
   tbb::parallel_for(tbb::blocked_range<size_t>(0, count),
                     [&](const auto& range) { job(range.begin(), range.end()); });
+}
+
+void Workers::Sort(std::span<Event> events) const {
+  threads_ == 1 ? std::sort(events.begin(), events.end())
+                : tbb::parallel_sort(events.begin(), events.end());
 }
 
 }  // namespace throng::internal

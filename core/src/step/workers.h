@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "absl/functional/function_ref.h"
+#include "throng/event.h"
 
 namespace throng::internal {
 
@@ -22,6 +24,8 @@ class Workers {
 
   // Calls `job(begin, end)` on ranges that make up 0 to `count`, and returns when all are done.
   void ForEach(size_t count, absl::FunctionRef<void(size_t, size_t)> job) const;
+
+  void Sort(std::span<Event> events) const;
 
  private:
   struct Arena;
