@@ -1,14 +1,21 @@
-find_package(GTest CONFIG REQUIRED)
-include(GoogleTest)
-
 add_library(throng_scenes
-  support/chaos.cc support/motion_report.cc support/motion_scenes.cc support/scenes.cc)
+  support/chaos.cc support/motion_report.cc support/motion_scenes.cc support/scenes.cc
+  support/trials.cc)
 target_include_directories(throng_scenes PUBLIC .)
 # A scene must be the same bits on every machine too.
 target_compile_options(throng_scenes PUBLIC -ffp-contract=off)
 # GCC 12 reports the unused alternatives of a std::variant that is swapped.
 target_compile_options(throng_scenes PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 target_link_libraries(throng_scenes PUBLIC throng_core)
+
+add_subdirectory(determinism)
+# That needs none of the libraries below, which a cross build lacks.
+if(THRONG_HASHES_ONLY)
+  return()
+endif()
+
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
 
 function(throng_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")

@@ -74,7 +74,7 @@ absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
     absl::StatusOr<Flock> flock = FlockFromProto(scenario.flocks(i));
     if (simulation.HasFlock(id)) flock = absl::AlreadyExistsError("an earlier flock has this id");
     THRONG_RETURN_IF_ERROR(in_list(
-        "flocks", i, id, flock.ok() ? simulation.PutFlock(*std::move(flock)) : flock.status()));
+        "flocks", i, id, flock.ok() ? simulation.PutFlock(std::move(*flock)) : flock.status()));
   }
   for (int i = 0; i < scenario.agents_size(); ++i) {
     const absl::StatusOr<Agent> agent = AgentFromProto(scenario.agents(i));
@@ -88,7 +88,7 @@ absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
       obstacle = absl::AlreadyExistsError("an earlier obstacle has this id");
     THRONG_RETURN_IF_ERROR(
         in_list("obstacles", i, id,
-                obstacle.ok() ? simulation.PutObstacle(*std::move(obstacle)) : obstacle.status()));
+                obstacle.ok() ? simulation.PutObstacle(std::move(*obstacle)) : obstacle.status()));
   }
   return absl::OkStatus();
 }

@@ -39,6 +39,7 @@ class Readers {
     feed_->Publish({{state, 0}}, {});
     feed_->WakeListeners();
     std::vector<Vec2> places;
+    places.reserve(views_.size());
     for (const auto& view : views_) places.push_back(state.Find(view->spec().follows)->position());
 
     Random random(state.tick());

@@ -42,19 +42,21 @@ free_port() {
 # Puts programs that Debian lacks on PATH.
 use_conda() {
   local prefix=$PWD/$build/tools/$1
-  command -v micromamba >/dev/null || fail "this check needs micromamba, to get $* from conda-forge"
-  [[ -d $prefix/bin ]] || micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  from_conda "$prefix" "$@"
   PATH=$PATH:$prefix/bin
 }
 
-# bare_debian FOLDER: from the mirror that this machine uses.
+# The one that this machine uses.
+debian_mirror() {
+  # shellcheck disable=SC2016 # The brackets are apt's.
+  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n 1p
+}
+
+# bare_debian FOLDER
 bare_debian() {
   ((EUID == 0)) || fail "this check needs root"
   install debootstrap
-  local mirror
-  # shellcheck disable=SC2016 # The brackets are apt's.
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
-  debootstrap --variant=minbase bookworm "$1" "$mirror" >"$scratch/debootstrap.log" ||
+  debootstrap --variant=minbase bookworm "$1" "$(debian_mirror)" >"$scratch/debootstrap.log" ||
     broken "debootstrap: $(tail -n 5 "$scratch/debootstrap.log")"
   rm -rf "$1"/var/cache/apt/archives/*.deb "$1"/var/lib/apt/lists/*
 }

@@ -6,6 +6,7 @@
 #include "support/chaos.h"
 #include "support/motion_scenes.h"
 #include "support/testing.h"
+#include "support/trials.h"
 
 namespace throng::testing {
 namespace {
@@ -89,6 +90,19 @@ TEST(Arrivals, AreTheSameAtEveryWidthAndAcrossSnapshots) {
     ASSERT_EQ(Advance(other).Hash(), Advance(reference).Hash()) << "tick " << tick;
   }
   EXPECT_EQ(reference.state().Find(1)->status(), AgentStatus::kArrived);
+}
+
+// If these change, so must kSimulationVersion.
+TEST(GoldenHashes, AreThoseOfThisSimulationVersion) {
+  std::vector<uint64_t> hashes;
+  for (Trial& trial : Trials()) {
+    Play(trial, {.threads = 1}, [&](Simulation& simulation, int tick) {
+      if (tick == trial.ticks) hashes.push_back(simulation.state().Hash());
+    });
+  }
+  EXPECT_EQ(kSimulationVersion, 1);
+  EXPECT_THAT(hashes, ElementsAre(18302920933764829135U, 17928247800198219208U,
+                                  7364876584887765223U, 10924535217748239281U));
 }
 
 TEST(FloatMode, OfTheCallerChangesNothing) {

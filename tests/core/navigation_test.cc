@@ -261,7 +261,7 @@ TEST(Navigation, TakesWaypointsInOrderAndStartsAgainAfterATeleport) {
   destination.waypoints = {{-5, 15}, {-3, 0}};
   Simulation simulation = Cup().Add(Agent{.position = {5, 5}, .intent = destination}).Build();
   float nearest = INFINITY;
-  Journeys(simulation, 60, [&](const State& state) {
+  const Journeys watched(simulation, 60, [&](const State& state) {
     nearest = std::min(nearest, Length(PositionOf(state, 1) - Vec2{-3, 0}));
   });
   EXPECT_LT(nearest, 1);

@@ -30,7 +30,7 @@ using ::testing::SizeIs;
 using ::testing::UnorderedElementsAre;
 using Code = absl::StatusCode;
 
-inline const absl::Status& StatusOf(const absl::Status& status) { return status; }
+inline absl::Status StatusOf(absl::Status status) { return status; }
 
 template <typename T>
 const absl::Status& StatusOf(const absl::StatusOr<T>& result) {

@@ -225,7 +225,7 @@ class JoinSession final : public Session {
     if (!broken_since_) {
       broken_since_ = Clock::now();
       pause_ = kFirstPause;
-  if (renewed) return Connect();
+      if (renewed) return Connect();
     }
     const auto broken_for = std::chrono::floor<milliseconds>(Clock::now() - *broken_since_);
     if (received_ == 0 || !(IsBreak(status) || renewed) || broken_for >= options_.reconnect_for) {

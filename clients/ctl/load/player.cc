@@ -46,8 +46,9 @@ absl::Status Player::Join(const client::Client& client, const std::string& world
   view.mutable_delta()->set_precision(options_.precision);
   auto session = client.Join(open, {.start_afresh = options_.survive_crashes,
                                     .on_frame = [this](const auto& frame) { OnFrame(frame); }});
-  if (session.ok()) session_ = *std::move(session);
-  return session_ != nullptr ? absl::OkStatus() : session.status();
+  if (!session.ok()) return session.status();
+  session_ = *std::move(session);
+  return absl::OkStatus();
 }
 
 void Player::Measure(Time from, Time to) {

@@ -120,7 +120,8 @@ class Ground {
         const auto there = hidden.find(cell);
         if (there == hidden.end()) return;
         std::erase_if(there->second, [&](uint32_t i) {
-          if ((taken[i] = Sees(from, wanted[i]))) Occupy(wanted[i]);
+          taken[i] = Sees(from, wanted[i]);
+          if (taken[i]) Occupy(wanted[i]);
           return taken[i];
         });
       });

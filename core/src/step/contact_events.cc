@@ -110,21 +110,21 @@ void FindEntered(const World& world, RowRange rows, std::atomic<int64_t>* budget
     const auto scan = [&](Mask lanes, const Tier& /*own*/, std::span<const Stretch> stretches)
                           HWY_ATTR {
                             const uint32_t wanted = Bits(lanes);
-                            for (const Stretch& stretch : stretches) {
-                              touchers.Note(first, stretch.rows, [&](Row row) HWY_ATTR {
-                                const Body& other = bodies[row];
-                                const uint32_t earlier = (1U << std::min(row - first, kLanes)) - 1;
-                                return wanted & earlier &
-                                       Bits(LengthSquared(body.position - other.position) <=
-                                            Square(body.radius + other.radius));
-                              });
-                            }
+                            const auto touching = [&](Row row) HWY_ATTR {
+                              const Body& other = bodies[row];
+                              const uint32_t earlier = (1U << std::min(row - first, kLanes)) - 1;
+                              const Mask touches = LengthSquared(body.position - other.position) <=
+                                                   Square(body.radius + other.radius);
+                              return wanted & earlier & Bits(touches);
+                            };
+                            for (const Stretch& stretch : stretches)
+                              touchers.Note(first, stretch.rows, touching);
                           };
     finder.ForEachGroup({first, std::min(first + kLanes, rows.end)}, body.position, plan, scan);
     if (first + kLanes >= rows.end) touchers.Flush();
     // Whether the budget runs out depends on the total alone, not on who spends it first.
     const int64_t seen = touchers.TakeSeen();
-    if (budget != nullptr && seen > 0 && (*budget -= seen) < 0) return;
+    if (budget != nullptr && seen > 0 && budget->fetch_sub(seen) < seen) return;
   }
 }
 

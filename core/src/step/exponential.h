@@ -7,7 +7,10 @@ namespace throng::internal {
 constexpr float ApproachShare(double x) {
   if (x > 32) return 1;
   int halvings = 0;
-  for (; x > 1.0 / 64; x /= 2) ++halvings;
+  while (x > 1.0 / 64) {
+    x /= 2;
+    ++halvings;
+  }
   double share = x * (1 - x / 2 * (1 - x / 3 * (1 - x / 4 * (1 - x / 5))));
   for (; halvings > 0; --halvings) share *= 2 - share;
   return static_cast<float>(share);

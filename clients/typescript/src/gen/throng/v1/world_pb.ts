@@ -96,7 +96,7 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
   record: boolean;
 
   /**
-   * Steps of route building in one tick, of about 20 ns each on one thread. Agents that wait for a
+   * Steps of route building in one tick, of 20 to 40 ns each on one thread. Agents that wait for a
    * route walk straight on. Default 500,000; from 1000 to ServerLimits.max_route_work.
    *
    * @generated from field: optional uint32 route_work = 11;
