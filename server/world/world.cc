@@ -73,8 +73,8 @@ absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
     const FlockId id = scenario.flocks(i).id();
     absl::StatusOr<Flock> flock = FlockFromProto(scenario.flocks(i));
     if (simulation.HasFlock(id)) flock = absl::AlreadyExistsError("an earlier flock has this id");
-    THRONG_RETURN_IF_ERROR(in_list(
-        "flocks", i, id, flock.ok() ? simulation.PutFlock(std::move(*flock)) : flock.status()));
+    THRONG_RETURN_IF_ERROR(in_list("flocks", i, id, flock.status()));
+    THRONG_RETURN_IF_ERROR(in_list("flocks", i, id, simulation.PutFlock(*flock)));
   }
   for (int i = 0; i < scenario.agents_size(); ++i) {
     const absl::StatusOr<Agent> agent = AgentFromProto(scenario.agents(i));
@@ -86,9 +86,8 @@ absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
     absl::StatusOr<Obstacle> obstacle = ObstacleFromProto(scenario.obstacles(i));
     if (simulation.edge_count(id) > 0)
       obstacle = absl::AlreadyExistsError("an earlier obstacle has this id");
-    THRONG_RETURN_IF_ERROR(
-        in_list("obstacles", i, id,
-                obstacle.ok() ? simulation.PutObstacle(std::move(*obstacle)) : obstacle.status()));
+    THRONG_RETURN_IF_ERROR(in_list("obstacles", i, id, obstacle.status()));
+    THRONG_RETURN_IF_ERROR(in_list("obstacles", i, id, simulation.PutObstacle(*obstacle)));
   }
   return absl::OkStatus();
 }

@@ -43,8 +43,8 @@ TEST_P(Sleepers, EndUpWhereTheyWouldAwake) {
   scene.settings.maximum_candidate_checks = seed % 2 == 0 ? 12 : 512;
   for (Agent& agent : scene.agents) {
     // Huddles, so that a push is handed on.
-    const auto huddle = static_cast<float>(agent.id / 10);
-    agent.position = Vec2{0, 6 * huddle - 450} + random.Within(1.6F);
+    const AgentId huddle = agent.id / 10;
+    agent.position = Vec2{0, 6 * static_cast<float>(huddle) - 450} + random.Within(1.6F);
     agent.radius = std::min(agent.radius, 1.5F);
     if (agent.id % 300 == 0) continue;
     agent.desired_velocity = {};

@@ -13,6 +13,8 @@
 namespace throng::testing {
 namespace {
 
+constexpr const char* kServer = THRONG_BIN_DIR "/throng";
+
 using ::testing::Not;
 
 std::string Scrape(const std::string& url) {
@@ -39,7 +41,7 @@ TEST_F(Operating, AFlagBeatsTheEnvironmentWhichBeatsTheFile) {
                     "\xEF\xBB\xBF# Limits\r\nlisten = \"127.0.0.1:0\"\r\nmax-worlds = "
                     "1\r\nmax_agents = 1  # Few\r\nmax-streams = 1\r\n");
   Process server({"env", "THRONG_CONFIG=" + config, "THRONG_MAX_WORLDS=2", "THRONG_MAX_STREAMS=2",
-                  THRONG_BIN_DIR "/throng", "serve", "--max-streams", "3"});
+                  kServer, "serve", "--max-streams", "3"});
   const v1::ServerLimits limits =
       client::Client(server.AwaitLine("listening on ")).GetServerInfo()->limits();
   EXPECT_EQ(limits.max_agents(), 1);
@@ -87,8 +89,8 @@ TEST_F(Operating, BadCredentialsAreNamedAndNeverShown) {
 
 TEST_F(Operating, ThrongctlMintsTokensAndTheLogIsJsonWithoutThem) {
   MakeCertificate(folder_, "server");
-  Process server({"env", std::string("THRONG_TOKEN_SECRET=") + kSecret, THRONG_BIN_DIR "/throng",
-                  "serve", "--listen", "127.0.0.1:0", "--log-format", "json", "--tls-cert",
+  Process server({"env", std::string("THRONG_TOKEN_SECRET=") + kSecret, kServer, "serve",
+                  "--listen", "127.0.0.1:0", "--log-format", "json", "--tls-cert",
                   folder_.Path("server.crt"), "--tls-key", folder_.Path("server.key"), "--data-dir",
                   folder_.Path("a\"\n\\b")});
   const std::string line = server.AwaitLine("listening on ");
