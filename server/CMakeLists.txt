@@ -5,6 +5,7 @@ find_package(PkgConfig REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_package(tomlplusplus CONFIG REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # Worlds, their threads, files and frames. Nothing here knows of gRPC.
@@ -66,5 +67,5 @@ target_link_libraries(throng_rpc
   PUBLIC throng_host
   PRIVATE throng_grpc gRPC::grpc++_reflection prometheus-cpp::pull)
 
-add_executable(throng main.cc)
-target_link_libraries(throng PRIVATE throng_rpc CLI11::CLI11)
+add_executable(throng main.cc system/config_file.cc)
+target_link_libraries(throng PRIVATE throng_rpc CLI11::CLI11 tomlplusplus::tomlplusplus)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <csignal>
 #include <set>
-#include <sstream>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -12,8 +11,8 @@
 #include "offline/replay.h"
 #include "offline/run.h"
 #include "rpc/server.h"
+#include "system/config_file.h"
 #include "system/log.h"
-#include "throng/proto/files.h"
 #include "throng/proto/flags.h"
 #include "throng/proto/process.h"
 
@@ -154,30 +153,27 @@ CLI::App* AddServe(CLI::App& app, ServeOptions& all) {
   return serve;
 }
 
-// CLI11's own reading of a file would put it before the environment, and pass over a misspelt name.
+// CLI11's own reading of a file would put it before the environment, pass over a misspelt name, and
+// end a string at a #.
 absl::Status ApplyConfig(const std::string& path, CLI::App& serve) {
-  const absl::StatusOr<std::string> text = proto::ReadTextFile(path);
-  THRONG_RETURN_IF_ERROR(text.status());
-  try {
-    std::istringstream lines(*text);
-    std::set<CLI::Option*> seen;
-    for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(lines)) {
-      // These mark where a section starts and ends.
-      if (item.name == "++" || item.name == "--") continue;
-      CLI::Option* option =
-          serve.get_option_no_throw("--" + absl::StrReplaceAll(item.fullname(), {{"_", "-"}}));
-      if (option == nullptr || option == serve.get_help_ptr() || item.name == "config") {
-        return absl::InvalidArgumentError(
-            absl::StrCat(path, ": there is no setting named ", proto::Quoted(item.fullname())));
-      }
-      if (!seen.insert(option).second)
-        return absl::InvalidArgumentError(absl::StrCat(path, ": ", item.name, " is set twice"));
-      if (option->count() > 0) continue;
-      option->add_result(item.inputs);
+  const absl::StatusOr<std::vector<ConfigEntry>> entries = ReadConfigFile(path);
+  THRONG_RETURN_IF_ERROR(entries.status());
+  const auto refuse = [&](const std::string& why) {
+    return absl::InvalidArgumentError(absl::StrCat(path, ": ", why));
+  };
+  std::set<CLI::Option*> seen;
+  for (const auto& [name, values] : *entries) {
+    CLI::Option* option = serve.get_option_no_throw("--" + absl::StrReplaceAll(name, {{"_", "-"}}));
+    if (option == nullptr || option == serve.get_help_ptr() || name == "config")
+      return refuse("there is no setting named " + proto::Quoted(name));
+    if (!seen.insert(option).second) return refuse(option->get_single_name() + " is set twice");
+    if (option->count() > 0 || values.empty()) continue;
+    try {
+      option->add_result(values);
       option->run_callback();
+    } catch (const CLI::Error& error) {
+      return refuse(error.what());
     }
-  } catch (const CLI::Error& error) {
-    return absl::InvalidArgumentError(absl::StrCat(path, ": ", error.what()));
   }
   return absl::OkStatus();
 }

@@ -49,12 +49,36 @@ TEST_F(Operating, AFlagBeatsTheEnvironmentWhichBeatsTheFile) {
   EXPECT_EQ(limits.max_streams(), 3);
 }
 
+TEST_F(Operating, TheFileMayUseAllOfToml) {
+  const std::string secrets = absl::StrFormat("token-secret-file = [\n  '%s',  # Old\n  '%s',\n]\n",
+                                              folder_.Write("old", std::string(32, 'a')),
+                                              folder_.Write("new", std::string(32, 'b')));
+  const std::string rest = absl::StrFormat(R"(
+    listen = "127.0.0.1:0"
+    data-dir = "%s/a #\u0042"
+    max-worlds = 1_000
+    hash-seconds = 2.5e-1
+    insecure = false)",
+                                           folder_.Path("."));
+  Process server({kServer, "serve", "--config", folder_.Write("c.toml", secrets + rest)});
+  const Finished listed =
+      Execute({THRONG_BIN_DIR "/throngctl", "worlds", "--token-secret-file", folder_.Path("new"),
+               "--server", server.AwaitLine("listening on ")});
+  EXPECT_EQ(listed.status, 0) << listed.err;
+  EXPECT_TRUE(std::filesystem::is_directory(folder_.Path("a #B")));
+}
+
 TEST_F(Operating, AMistakeInTheFileIsNamed) {
   for (const auto& [text, error] : std::vector<std::pair<std::string, std::string>>{
            {"max-wrlds = 1", "no setting named \"max-wrlds\""},
            {"max-worlds = 0", "--max-worlds"},
            {"[serve]\nthreads = 1", "serve.threads"},
-           {"threads = 1\nmax-worlds = 1\nthreads = 2", "threads is set twice"},
+           {"threads = 1\nmax-worlds = 1\nthreads = 2", "line 3"},
+           {"max-worlds = 1\nmax_worlds = 2", "max-worlds is set twice"},
+           {"# Limits\rmax-worlds = 1\r", "line 1"},
+           {"\nlog-format = json", "line 2"},
+           {"data-dir = 2026-01-01", "expected a string"},
+           {"threads = [1, 2]", "--threads"},
            {"log-format = \"xml\"", "xml"}}) {
     EXPECT_THAT(Refused({"--config", folder_.Write("c.toml", text)}).err,
                 AllOf(HasSubstr("c.toml"), HasSubstr(error)));
