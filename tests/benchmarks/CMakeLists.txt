@@ -20,7 +20,7 @@ if(NOT (CLI11_FOUND AND DETOUR_INCLUDE_DIR AND DETOUR_LIBRARY AND DETOUR_CROWD_L
   return()
 endif()
 
-add_executable(throng_bench detour_crowd.cc main.cc measure.cc rvo_crowd.cc)
+add_executable(throng_bench chart.cc detour_crowd.cc main.cc measure.cc rvo_crowd.cc)
 target_include_directories(throng_bench SYSTEM PRIVATE ${DETOUR_INCLUDE_DIR})
 target_link_libraries(throng_bench PRIVATE
   throng_scenes absl::str_format CLI11::CLI11 ${DETOUR_CROWD_LIBRARY} ${DETOUR_LIBRARY})

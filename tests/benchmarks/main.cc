@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_format.h"
+#include "benchmarks/chart.h"
 #include "benchmarks/measure.h"
 
 namespace throng::testing {
@@ -38,6 +40,11 @@ constexpr int kTicksInTurn = 10;
 
 enum class Engine : uint8_t { kThrong, kDetour, kRvo };
 
+const char* NameOf(Engine engine) {
+  constexpr std::array kNames = {"Throng", "Detour", "RVO2"};
+  return kNames[static_cast<size_t>(engine)];
+}
+
 struct Key {
   std::string scene;
   int agents;
@@ -64,6 +71,7 @@ class Bench {
     app.add_option("--ticks", ticks_)->check(CLI::Range(2, 100'000))->capture_default_str();
     app.add_option("--simd", simd_)->check(CLI::IsMember(SimdTargets()))->capture_default_str();
     app.add_flag("!--no-peers", peers_, "Leave out DetourCrowd and RVO2");
+    app.add_option("--chart", chart_, "Draw the races with them into this SVG file");
   }
 
   // False if a target was missed.
@@ -84,7 +92,7 @@ class Bench {
     for (const auto& [key, contestant] : field_) Report(key, contestant->Finish());
     absl::PrintF("\n");
     for (const auto& [key, result] : results_) CheckTargets(key, result);
-    return all_met_;
+    return (chart_.empty() || SaveChart()) && all_met_;
   }
 
  private:
@@ -106,11 +114,10 @@ class Bench {
   }
 
   void Report(const Key& key, const Measurement& result) {
-    constexpr std::array kNames = {"Throng", "Detour", "RVO2"};
     results_[key] = result;
     const bool ours = key.engine == Engine::kThrong;
-    absl::PrintF("%-6s %-8s %8d %7d %8.2f %7.1f", kNames[static_cast<size_t>(key.engine)],
-                 key.scene, key.agents, key.threads, result.tick * key.agents / 1e6, result.tick);
+    absl::PrintF("%-6s %-8s %8d %7d %8.2f %7.1f", NameOf(key.engine), key.scene, key.agents,
+                 key.threads, result.tick * key.agents / 1e6, result.tick);
     for (const double phase : result.phases)
       absl::PrintF(" %9s", ours ? absl::StrFormat("%.1f", phase) : "");
     absl::PrintF(" %7.2f %6s %6.2f\n", result.p99_over_median,
@@ -119,6 +126,21 @@ class Bench {
       absl::PrintF("MISS  the hash differs between thread counts\n");
       all_met_ = false;
     }
+  }
+
+  bool SaveChart() const {
+    std::vector<Race> races;
+    for (const Engine peer : {Engine::kRvo, Engine::kDetour}) {
+      for (const auto& [key, contestant] : field_) {
+        const auto ours = results_.find({key.scene, key.agents, 1});
+        if (key.engine != peer || key.threads != 1 || ours == results_.end()) continue;
+        races.push_back({absl::StrFormat("%s, %dk agents", key.scene, key.agents / 1000),
+                         NameOf(peer), ours->second.tick, results_.at(key).tick});
+      }
+    }
+    if (std::ofstream(chart_) << DrawChart(races) << std::flush) return true;
+    absl::FPrintF(stderr, "cannot write %s\n", chart_);
+    return false;
   }
 
   void CheckTargets(const Key& key, const Measurement& result) {
@@ -167,6 +189,7 @@ class Bench {
   int ticks_ = 150;
   std::string simd_ = SimdTargets().front();
   bool peers_ = true;
+  std::string chart_;
   std::vector<std::pair<Key, std::unique_ptr<Contestant>>> field_;
   std::map<Key, Measurement> results_;
   bool all_met_ = true;
