@@ -5,7 +5,7 @@
 // that would have left every lane as it was: change a lane with Select, never by adding zero.
 //
 // Like a float, these types start uninitialised unless given `{}`. A constructor that the compiler
-// writes is not built for the target, so it must have nothing to do.
+// writes is not built for the target, so it must call nothing that is.
 
 #if defined(THRONG_SIMD_WIDE_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef THRONG_SIMD_WIDE_INL_H_
@@ -14,6 +14,8 @@
 #define THRONG_SIMD_WIDE_INL_H_
 #endif
 
+#include <array>
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -30,11 +32,20 @@ using FloatTag = hn::CappedTag<float, 16>;
 using IntTag = hn::RebindToSigned<FloatTag>;
 inline constexpr uint32_t kLanes = hn::MaxLanes(FloatTag());
 
+// One of Highway's vectors or masks, such that `{}` makes it zero.
+template <typename Lanes>
+struct Register {
+#if HWY_ARCH_X86
+  Lanes raw;
+#else
+  // On NEON they have a constructor, which leaves them uninitialised.
+  Lanes raw = std::bit_cast<Lanes>(std::array<char, sizeof(Lanes)>{});
+#endif
+};
+
 // ---- Masks ----
 
-struct Mask {
-  hn::Mask<FloatTag> raw;
-};
+using Mask = Register<hn::Mask<FloatTag>>;
 
 HWY_INLINE Mask operator&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
 HWY_INLINE Mask operator|(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
@@ -53,12 +64,10 @@ HWY_INLINE uint32_t Bits(Mask mask) {
 
 // ---- Floats ----
 
-struct Floats {
+struct Floats : Register<hn::Vec<FloatTag>> {
   Floats() = default;
-  HWY_INLINE Floats(float value) : raw(hn::Set(FloatTag(), value)) {}
-  HWY_INLINE explicit Floats(hn::Vec<FloatTag> lanes) : raw(lanes) {}
-
-  hn::Vec<FloatTag> raw;
+  HWY_INLINE Floats(float value) : Register{hn::Set(FloatTag(), value)} {}
+  HWY_INLINE explicit Floats(hn::Vec<FloatTag> lanes) : Register{lanes} {}
 };
 
 HWY_INLINE Floats Load(const float* from) { return Floats(hn::LoadU(FloatTag(), from)); }
@@ -115,13 +124,11 @@ HWY_INLINE Floats Inverse(Floats value) { return 1 / Max(value, kTiny); }
 
 // ---- 32-bit integers ----
 
-struct Ints {
+struct Ints : Register<hn::Vec<IntTag>> {
   Ints() = default;
   template <std::integral T>
-  HWY_INLINE Ints(T value) : raw(hn::Set(IntTag(), static_cast<int32_t>(value))) {}
-  HWY_INLINE explicit Ints(hn::Vec<IntTag> lanes) : raw(lanes) {}
-
-  hn::Vec<IntTag> raw;
+  HWY_INLINE Ints(T value) : Register{hn::Set(IntTag(), static_cast<int32_t>(value))} {}
+  HWY_INLINE explicit Ints(hn::Vec<IntTag> lanes) : Register{lanes} {}
 };
 
 HWY_INLINE Ints Load(const int32_t* from) { return Ints(hn::LoadU(IntTag(), from)); }
