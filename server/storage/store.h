@@ -46,7 +46,7 @@ class Store {
       : folder_(std::move(folder)),
         lock_(lock),
         retention_(retention),
-        pool_(threads, "checkpoints") {}
+        pool_(threads, "checkpoints", Niceness::kPatient) {}
 
   std::string PathOf(const std::string& name) const;
 

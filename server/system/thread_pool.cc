@@ -7,22 +7,14 @@
 
 namespace throng::server {
 
-namespace {
-
-// About a third of a tick's share of a busy core. A frame that waits a little costs nothing, but a
-// step that loses one of its threads stalls them all.
-constexpr int kNiceness = 5;
-
-}  // namespace
-
-void BecomeBackgroundThread(const char* name) {
+void BecomeBackgroundThread(const char* name, Niceness niceness) {
   pthread_setname_np(pthread_self(), name);
   // On Linux this is of the calling thread alone.
-  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + static_cast<int>(niceness));
 }
 
-ThreadPool::ThreadPool(int threads, const char* name) {
-  for (int i = 0; i < threads; ++i) threads_.emplace_back(&ThreadPool::Work, this, name);
+ThreadPool::ThreadPool(int threads, const char* name, Niceness niceness) {
+  for (int i = 0; i < threads; ++i) threads_.emplace_back(&ThreadPool::Work, this, name, niceness);
 }
 
 void ThreadPool::Stop() {
@@ -42,8 +34,8 @@ void ThreadPool::Post(std::function<void()> job) {
   posted_.notify_one();
 }
 
-void ThreadPool::Work(const char* name) {
-  BecomeBackgroundThread(name);
+void ThreadPool::Work(const char* name, Niceness niceness) {
+  BecomeBackgroundThread(name, niceness);
   for (;;) {
     std::unique_lock lock(mutex_);
     posted_.wait(lock, [&] { return closing_ || !jobs_.empty(); });

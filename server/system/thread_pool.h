@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -9,14 +10,22 @@
 
 namespace throng::server {
 
-// Names the calling thread, for top and perf, and has it give way to the ticks.
-void BecomeBackgroundThread(const char* name);
+// How far a thread gives way to the ticks. A step that loses one of its threads stalls them all.
+enum class Niceness : uint8_t {
+  // Someone waits for its work. It gets about a third of a tick's share of a busy core.
+  kPrompt = 5,
+  // Nobody does. It works in the gaps between ticks, but an overloaded server does not starve it.
+  kPatient = 15,
+};
+
+// Names the calling thread, for top and perf, and lowers its priority.
+void BecomeBackgroundThread(const char* name, Niceness niceness = Niceness::kPrompt);
 
 // Encodes, answers and writes. These are not oneTBB's threads, so no such job can take a worker
 // from a step, and none waits behind one.
 class ThreadPool {
  public:
-  ThreadPool(int threads, const char* name);
+  ThreadPool(int threads, const char* name, Niceness niceness = Niceness::kPrompt);
   ~ThreadPool() { Stop(); }
 
   void Post(std::function<void()> job);
@@ -25,7 +34,7 @@ class ThreadPool {
   void Stop();
 
  private:
-  void Work(const char* name);
+  void Work(const char* name, Niceness niceness);
 
   std::mutex mutex_;
   std::condition_variable posted_;

@@ -32,9 +32,9 @@ class Contestant {
   }
   ~Contestant() { registry_.Close().IgnoreError(); }
 
-  void TakeTurn() {
+  void TakeTurn(int ticks) {
     SetPaused(false);
-    for (int tick = 0; tick < kTicksInTurn; ++tick) {
+    for (int tick = 0; tick < ticks; ++tick) {
       for (uint32_t player = 1; player < kBatchesPerTick; ++player)
         runner_->Submit(Input(player), [](const auto&) {});
       std::promise<void> shown;
@@ -86,8 +86,11 @@ bool Run(const std::string& folder) {
   Contestant plain(nullptr);
   Contestant stored(store.get());
   for (int turn = 0; turn < kTurns; ++turn) {
-    plain.TakeTurn();
-    stored.TakeTurn();
+    // A short first turn puts the checkpoints early in the others, so that none runs on into the
+    // plain world's.
+    const int ticks = turn == 0 ? kTicksInTurn * 3 / 4 : kTicksInTurn;
+    plain.TakeTurn(ticks);
+    stored.TakeTurn(ticks);
   }
   absl::PrintF("%-10s %8s %8s %6s\n", "ms a tick", "median", "longest", "late");
   const double without = plain.Report();

@@ -87,6 +87,17 @@ void Recall(const World& world, Row row, AgentMemory& memory) {
   std::sort(memory.partners.begin(), memory.partners.end());
 }
 
+// Rows are in no order of id, so each record of each agent would be a cache miss.
+void Prefetch(const World& world, Home home) {
+  if (home.inactive) return;
+  const AgentTable& agents = world.agents;
+  const Row row = world.row_of_slot[home.index];
+  const auto fetch = [row](const auto&... columns) { (__builtin_prefetch(&columns[row]), ...); };
+  fetch(agents.places, agents.bodies, agents.motions, agents.drives, agents.filters, agents.touches,
+        agents.holds, agents.trails);
+  if (agents.has_goals()) fetch(agents.goals, agents.progresses);
+}
+
 WorldHeader HeaderOf(const World& world) {
   return {world.tick,           world.limits,     world.settings,
           world.typical_radius, world.new_solids, world.piled_up};
@@ -116,7 +127,10 @@ void WriteWorld(const World& world, const WorldHeader& header, Writer& write) {
 
   write(static_cast<uint32_t>(world.by_id.size()));
   AgentMemory memory;
-  for (const Resident& resident : world.by_id.span()) {
+  constexpr size_t kAhead = 4;
+  for (size_t i = 0; i < world.by_id.size(); ++i) {
+    if (i + kAhead < world.by_id.size()) Prefetch(world, world.by_id[i + kAhead].home);
+    const Resident& resident = world.by_id[i];
     Inputs inputs = world.InputsAt(resident.home);
     write(world.AgentOf(inputs, !resident.home.inactive));
     if (inputs.goal.state != 0) TransferPursuit(write, inputs);
