@@ -157,7 +157,12 @@ void State::AppendTouchingPairs(AgentView agent, std::vector<Event>& pairs) cons
   std::sort(pairs.begin() + static_cast<ptrdiff_t>(first), pairs.end());
 }
 
-uint64_t State::Hash() const { return internal::HashWorld(*world_); }
-std::string State::Snapshot() const { return internal::WriteSnapshot(*world_); }
+uint64_t State::Hash(const GiveWay& give_way) const {
+  return internal::HashWorld(*world_, give_way);
+}
+
+std::string State::Snapshot(const GiveWay& give_way) const {
+  return internal::WriteSnapshot(*world_, give_way);
+}
 
 }  // namespace throng

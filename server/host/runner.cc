@@ -251,6 +251,8 @@ void Runner::AdvanceStepOrder() {
 
 void Runner::Tick(bool on_clock) {
   const Time start = clock_.Now();
+  // Without pauses between ticks, work that waited for one would never be done.
+  if (journal_ != nullptr && on_clock && !pacer_.behind()) journal_->MakeWay();
   world_.Step();
   player_bytes_.clear();
   player_commands_ = 0;

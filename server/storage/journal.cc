@@ -73,6 +73,8 @@ void Journal::Append(uint64_t tick, Batch batch) {
 
 // A job holds a state, so a world that outruns the pool skips hashes and checkpoints.
 void Journal::Ticked(const World& world) {
+  stepping_ = false;
+  stepping_.notify_all();
   const uint64_t tick = world.state().tick();
   const std::lock_guard lock(mutex_);
   head_.set_tick(tick);
@@ -81,7 +83,7 @@ void Journal::Ticked(const World& world) {
     packing_ = true;
     next_checkpoint_tick_ = tick + checkpoint_ticks_;
     pool_.Post([this, mark = Mark{tick, head_.batch_count()}, checkpoint = world.Save()] {
-      auto packed = PackedCheckpoint::Of(mark, checkpoint.Encode());
+      auto packed = PackedCheckpoint::Of(mark, checkpoint.Encode(give_way_), give_way_);
       const std::lock_guard done(mutex_);
       checkpoint_ = std::move(packed);
       packing_ = false;
@@ -94,7 +96,7 @@ void Journal::Ticked(const World& world) {
     hashing_ = true;
     next_hash_tick_ = tick + hash_ticks_;
     pool_.Post([this, state = world.state()] {
-      const uint64_t hash = state.Hash();
+      const uint64_t hash = state.Hash(give_way_);
       const std::lock_guard done(mutex_);
       hashes_[state.tick()] = hash;
       hashing_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -41,6 +42,9 @@ class Journal {
 
   // For the world's thread.
   void Append(uint64_t tick, Batch batch);
+  // Holds hashing and packing until Ticked. A low priority is not enough: the kernel moves a step's
+  // threads off any core that is busy, and the step then runs at the speed of one.
+  void MakeWay() { stepping_ = true; }
   void Ticked(const World& world);
   void SetPaused(bool paused);
 
@@ -78,6 +82,8 @@ class Journal {
   const uint64_t retain_ticks_;
   ThreadPool& pool_;
   std::optional<WorldFile> file_;  // For the writer.
+  std::atomic<bool> stepping_ = false;
+  const GiveWay give_way_ = [this] { stepping_.wait(true); };
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

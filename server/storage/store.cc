@@ -68,7 +68,9 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::string& folder,
   const std::string path = folder + "/lock";
   const int lock = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (lock < 0) return proto::FileError("write", path);
-  std::unique_ptr<Store> store(new Store(folder, lock, retention, threads));
+  // They give way only to their own world's steps, so half the cores are left to the others'.
+  const int packers = std::max(threads / 2, 1);
+  std::unique_ptr<Store> store(new Store(folder, lock, retention, packers));
   if (flock(lock, LOCK_EX | LOCK_NB) == 0) return store;
   if (errno != EWOULDBLOCK) return proto::FileError("lock", path);
   return absl::FailedPreconditionError(

@@ -60,13 +60,28 @@ absl::Status SyncFolderOf(const std::string& path) {
 }  // namespace
 
 absl::StatusOr<PackedCheckpoint> PackedCheckpoint::Of(Mark mark,
-                                                      const absl::StatusOr<std::string>& snapshot) {
+                                                      const absl::StatusOr<std::string>& snapshot,
+                                                      const GiveWay& give_way) {
   THRONG_RETURN_IF_ERROR(snapshot.status());
-  std::string bytes(ZSTD_compressBound(snapshot->size()), '\0');
-  const size_t size = ZSTD_compress(bytes.data(), bytes.size(), snapshot->data(), snapshot->size(),
-                                    kCompressionLevel);
-  if (ZSTD_isError(size) != 0) return absl::ResourceExhaustedError(ZSTD_getErrorName(size));
-  bytes.resize(size);
+  const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> packer(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (packer == nullptr) return absl::ResourceExhaustedError("there is no memory to compress in");
+  ZSTD_CCtx_setParameter(packer.get(), ZSTD_c_compressionLevel, kCompressionLevel);
+  ZSTD_CCtx_setPledgedSrcSize(packer.get(), snapshot->size());
+  std::string bytes;
+  bytes.reserve(ZSTD_compressBound(snapshot->size()));
+  std::string piece(ZSTD_CStreamOutSize(), '\0');
+  ZSTD_inBuffer in{snapshot->data(), 0, 0};
+  for (bool done = false; !done;) {
+    if (give_way) give_way();
+    in.size = std::min(in.pos + ZSTD_CStreamInSize(), snapshot->size());
+    const bool last = in.size == snapshot->size();
+    ZSTD_outBuffer out{piece.data(), piece.size(), 0};
+    const size_t left =
+        ZSTD_compressStream2(packer.get(), &out, &in, last ? ZSTD_e_end : ZSTD_e_continue);
+    if (ZSTD_isError(left) != 0) return absl::ResourceExhaustedError(ZSTD_getErrorName(left));
+    bytes.append(piece, 0, out.pos);
+    done = last && left == 0;
+  }
   return PackedCheckpoint{mark, std::move(bytes)};
 }
 

@@ -22,8 +22,8 @@ struct Mark {
 };
 
 struct PackedCheckpoint {
-  static absl::StatusOr<PackedCheckpoint> Of(Mark mark,
-                                             const absl::StatusOr<std::string>& snapshot);
+  static absl::StatusOr<PackedCheckpoint> Of(Mark mark, const absl::StatusOr<std::string>& snapshot,
+                                             const GiveWay& give_way = {});
 
   Mark mark;
   std::string bytes;

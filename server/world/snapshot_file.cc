@@ -33,11 +33,13 @@ T ReadAt(std::string_view bytes, size_t offset) {
 }  // namespace
 
 absl::StatusOr<std::string> EncodeSnapshotFile(const v1::SavedWorld& saved) {
-  if (const size_t size = saved.ByteSizeLong(); size > INT_MAX - kPreamble - sizeof(uint64_t)) {
+  const size_t size = saved.ByteSizeLong();
+  if (size > INT_MAX - kPreamble - sizeof(uint64_t)) {
     return absl::ResourceExhaustedError(
         absl::StrFormat("the snapshot would have %d bytes, but a file holds at most 2 GiB", size));
   }
   std::string bytes(kMagic);
+  bytes.reserve(kPreamble + size + sizeof(uint64_t));
   Append(bytes, kFormat);
   Append(bytes, kSimulationVersion);
   saved.AppendToString(&bytes);

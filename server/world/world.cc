@@ -276,9 +276,9 @@ Checkpoint World::Save() const {
   return checkpoint;
 }
 
-absl::StatusOr<std::string> Checkpoint::Encode() const {
+absl::StatusOr<std::string> Checkpoint::Encode(const GiveWay& give_way) const {
   v1::SavedWorld saved = rest;
-  saved.set_state(state.Snapshot());
+  saved.set_state(state.Snapshot(give_way));
   resends.Save(saved);
   for (const Batch& batch : applied) *saved.add_applied() = *batch;
   for (const Batch& batch : scheduled) *saved.add_scheduled() = *batch;

@@ -46,7 +46,7 @@ struct Checkpoint {
   ResendTable::Frozen resends;
 
   // The bytes of a snapshot file.
-  absl::StatusOr<std::string> Encode() const;
+  absl::StatusOr<std::string> Encode(const GiveWay& give_way = {}) const;
 };
 
 // A simulation and the commands for it, with no thread or clock of its own. Offline runs and the

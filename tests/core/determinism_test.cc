@@ -92,6 +92,22 @@ TEST(Arrivals, AreTheSameAtEveryWidthAndAcrossSnapshots) {
   EXPECT_EQ(reference.state().Find(1)->status(), AgentStatus::kArrived);
 }
 
+TEST(LongReads, GiveWayOftenAndStillShowTheirOwnTick) {
+  Simulation simulation = Plaza(2000).Build();
+  const State state = Advance(simulation);
+  const std::string snapshot = state.Snapshot();
+  const uint64_t hash = state.Hash();
+  size_t calls = 0;
+  const GiveWay step = [&] {
+    ++calls;
+    Advance(simulation);
+  };
+  EXPECT_TRUE(state.Snapshot(step) == snapshot);
+  EXPECT_GE(std::exchange(calls, 0), snapshot.size() / 20'000);
+  EXPECT_EQ(state.Hash(step), hash);
+  EXPECT_GE(calls, snapshot.size() / 20'000);
+}
+
 // If these change, so must kSimulationVersion.
 TEST(GoldenHashes, AreThoseOfThisSimulationVersion) {
   std::vector<uint64_t> hashes;

@@ -235,6 +235,22 @@ TEST_F(Storage, AClientReachesARestartedServerAtOnce) {
   EXPECT_TRUE(same.ListWorlds().ok() || same.ListWorlds().ok());
 }
 
+TEST_F(Storage, ACheckpointThatIsPackedInPiecesComesBackWhole) {
+  server_.Stop();
+  v1::Scenario scenario = FlyBy();
+  std::vector<std::string> warnings;
+  server::World world = server::World::Create(scenario, {}, warnings).value();
+  for (int id = 10; id < 5000; ++id)
+    ASSERT_OK(world.Submit(std::make_shared<v1::CommandBatch>(BatchOf(SpawnAt(id, id)))));
+  world.Step();
+  int pieces = 0;
+  ASSERT_OK(server::WorldFile::Create(
+      file_, Json<v1::WorldHead>(R"({"epoch": 7, "tick": 1})"),
+      server::PackedCheckpoint::Of({1}, world.Save().Encode(), [&] { ++pieces; }).value()));
+  EXPECT_GT(pieces, 3);
+  EXPECT_EQ(HashOf(server_.Start(), "w"), absl::StrFormat("%016x", world.state().Hash()));
+}
+
 TEST_F(Storage, AFileOfAnotherSimulationVersionKeepsEveryCommandAndSaysSo) {
   server_.Stop();
   std::vector<std::string> warnings;

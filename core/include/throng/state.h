@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -58,6 +59,10 @@ class AgentView {
   uint32_t row_;
 };
 
+// A long read calls this every few kilobytes. On a background thread it can block for as long as a
+// step needs the core.
+using GiveWay = std::function<void()>;
+
 // A whole world at one moment. It never changes, so any thread may read it while the simulation
 // goes on, and it may outlive the simulation. Taking or copying one copies no agents.
 class State : public Space {
@@ -113,10 +118,10 @@ class State : public Space {
   size_t awaiting_routes() const;
 
   // Covers everything that the next step depends on. Equal hashes mean equal futures.
-  uint64_t Hash() const;
+  uint64_t Hash(const GiveWay& give_way = {}) const;
 
   // Bytes from which Simulation::Restore continues exactly, on any machine.
-  std::string Snapshot() const;
+  std::string Snapshot(const GiveWay& give_way = {}) const;
 
  private:
   friend class Simulation;

@@ -148,9 +148,15 @@ void WriteWorld(const World& world, const WorldHeader& header, Writer& write) {
 
 }  // namespace
 
-std::string WriteSnapshot(const World& world) {
+std::string WriteSnapshot(const World& world, const GiveWay& give_way) {
+  // More than most need. Pages that are never written cost nothing, and growing would copy all.
+  constexpr size_t kBytesPerAgent = 256;
   std::string bytes(kSnapshotMagic);
-  const auto append = [&](std::string_view piece) { bytes.append(piece); };
+  bytes.reserve(world.by_id.size() * kBytesPerAgent);
+  const auto append = [&](std::string_view piece) {
+    bytes.append(piece);
+    if (give_way) give_way();
+  };
   {
     Writer write(append);
     write(kSnapshotFormat, kSimulationVersion);
@@ -160,7 +166,7 @@ std::string WriteSnapshot(const World& world) {
   return bytes;
 }
 
-uint64_t HashWorld(const World& world) {
+uint64_t HashWorld(const World& world, const GiveWay& give_way) {
   WorldHeader header = HeaderOf(world);
   header.settings.inner_loop_batch_count = 0;
   // These two refuse commands, but shape no step, and a server may set them lower than a file does.
@@ -170,6 +176,7 @@ uint64_t HashWorld(const World& world) {
   XXH3_64bits_reset(&state);
   const auto absorb = [&](std::string_view piece) {
     XXH3_64bits_update(&state, piece.data(), piece.size());
+    if (give_way) give_way();
   };
   {
     Writer write(absorb);
