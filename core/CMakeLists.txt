@@ -17,6 +17,8 @@ target_compile_options(throng_core_internals INTERFACE
   -fno-math-errno
   # Records are read both as structs and as vector lanes.
   -fno-strict-aliasing
+  # Hot loops join conditions with & and |, which do not branch.
+  $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>
   -Wno-psabi)
 target_compile_definitions(throng_core_internals INTERFACE
   HWY_COMPILE_ALL_ATTAINABLE
