@@ -62,8 +62,8 @@ TEST_F(Operating, TheFileMayUseAllOfToml) {
                                            folder_.Path("."));
   Process server({kServer, "serve", "--config", folder_.Write("c.toml", secrets + rest)});
   const Finished listed =
-      Execute({THRONG_BIN_DIR "/throngctl", "worlds", "--token-secret-file", folder_.Path("new"),
-               "--server", server.AwaitLine("listening on ")});
+      Execute({"throngctl", "worlds", "--token-secret-file", folder_.Path("new"), "--server",
+               server.AwaitLine("listening on ")});
   EXPECT_EQ(listed.status, 0) << listed.err;
   EXPECT_TRUE(std::filesystem::is_directory(folder_.Path("a #B")));
 }
