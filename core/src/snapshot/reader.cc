@@ -226,7 +226,7 @@ class Restorer {
   absl::Status ReadCourse(Row row) {
     AgentTable& agents = world_.agents;
     if (!agents.has_goals() || !HasCourse(agents.goals[row])) return absl::OkStatus();
-    while (world_.courses.size() < world_.id_of_slot.size()) world_.courses.Append({});
+    world_.courses.GrowTo(world_.id_of_slot.size());
     Course& course = world_.courses.Edit()[agents.motions[row].slot];
     read_(course);
     // Another version's corners are elsewhere.

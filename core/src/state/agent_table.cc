@@ -84,10 +84,8 @@ void AgentTable::Write(Row row, const Inputs& inputs) {
 }
 
 void AgentTable::AddGoals(size_t rows) {
-  while (goals.size() < rows) {
-    goals.Append({});
-    progresses.Append({});
-  }
+  goals.GrowTo(rows);
+  progresses.GrowTo(rows);
 }
 
 }  // namespace throng::internal

@@ -89,6 +89,14 @@ class Column {
     elements()[size_++] = element;
   }
 
+  // Appends default elements until there are `size`, with one move at most.
+  void GrowTo(size_t size) {
+    if (size <= size_) return;
+    if (!Fits(size)) MoveToBufferOf(std::max(size, size_ + size_ / 2));
+    std::fill(elements() + size_, elements() + size, T{});
+    size_ = size;
+  }
+
  private:
   Column(std::shared_ptr<BufferPool> pool, size_t size)
       : pool_(std::move(pool)), buffer_(pool_->Take((size + kPadding) * sizeof(T))), size_(size) {}

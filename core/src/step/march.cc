@@ -62,7 +62,7 @@ void MarchAbreast(const Tick& tick) {
     const bool navigating = (goal.state & Goal::kNavigating) != 0;
     if (navigating) {
       Column<Course>& courses = tick.world.courses;
-      while (courses.size() < tick.world.id_of_slot.size()) courses.Append({});
+      courses.GrowTo(tick.world.id_of_slot.size());
       courses.Edit()[agents.motions[row].slot] = {};
     }
     const OrderBook::Order& order = tick.world.orders[agents.progresses[row].order];
