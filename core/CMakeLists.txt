@@ -33,22 +33,27 @@ add_library(throng_core
   src/flock/flock_rules.cc
   src/model/agent.cc
   src/model/checks.cc
+  src/model/grid_outline.cc
   src/model/obstacle.cc
   src/model/outline.cc
   src/model/query.cc
   src/model/settings.cc
+  src/model/tile_grid.cc
   src/route/atlas.cc
   src/route/corner_graph.cc
   src/route/corners.cc
   src/route/field.cc
   src/route/formation.cc
+  src/route/free_place.cc
   src/route/lookout.cc
   src/route/nearest_place.cc
   src/route/path_finder.cc
   src/route/terrain.cc
   src/simd/target.cc
   src/simulation.cc
+  src/snapshot/format_1.cc
   src/snapshot/reader.cc
+  src/snapshot/restorer.cc
   src/snapshot/writer.cc
   src/space.cc
   src/space/box_tree.cc

@@ -25,7 +25,8 @@ add_custom_target(throng_generate DEPENDS ${sources})
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
 
 # The messages, and reading and writing them as JSON. No gRPC.
-add_library(throng_proto ${messages} support/json.cc support/json_check.cc support/files.cc)
+add_library(throng_proto ${messages}
+  support/files.cc support/json.cc support/json_check.cc support/map_format.cc)
 add_dependencies(throng_proto throng_generate)
 target_include_directories(throng_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_include_directories(throng_proto PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/support/include>)

@@ -29,6 +29,7 @@ add_library(throng_host
   stream/agent_encoder.cc
   stream/columns.cc
   stream/frame_encoder.cc
+  stream/obstacle_encoder.cc
   stream/picture.cc
   stream/shared_view.cc
   stream/subscription.cc
@@ -45,6 +46,7 @@ add_library(throng_host
   world/snapshot_file.cc
   world/translate.cc
   world/translate_flock.cc
+  world/translate_obstacle.cc
   world/translate_query.cc
   world/world.cc)
 target_include_directories(throng_host PUBLIC .)

@@ -126,6 +126,11 @@ absl::Status Simulation::PutObstacle(Obstacle obstacle) {
   return Idle().editor.PutObstacle(std::move(obstacle));
 }
 
+absl::Status Simulation::SetCells(ObstacleId id, const CellPatch& patch) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.SetCells(id, patch);
+}
+
 absl::Status Simulation::RemoveObstacle(ObstacleId id) { return Idle().editor.RemoveObstacle(id); }
 
 absl::Status Simulation::PutFlock(Flock flock) {
@@ -162,6 +167,9 @@ State Simulation::state() {
 bool Simulation::HasAgent(AgentId id) { return Idle().editor.Has(id); }
 bool Simulation::HasFlock(FlockId id) {
   return FindFlock(*Idle().engine.world().flocks, id) != nullptr;
+}
+std::shared_ptr<const Obstacle> Simulation::FindObstacle(ObstacleId id) {
+  return Idle().editor.FindObstacle(id);
 }
 size_t Simulation::flock_count() { return Idle().engine.world().flocks->size(); }
 size_t Simulation::agent_count() { return Idle().editor.agent_count(); }

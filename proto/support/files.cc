@@ -1,5 +1,7 @@
 #include "throng/proto/files.h"
 
+#include <iconv.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -7,6 +9,7 @@
 #include <system_error>
 
 #include "absl/strings/str_format.h"
+#include "throng/proto/errors.h"
 
 namespace throng::proto {
 namespace {
@@ -18,12 +21,6 @@ bool Write(const std::string& path, std::string_view bytes) {
   return file != nullptr &&
          std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
          std::fclose(file.release()) == 0;
-}
-
-void AppendUtf8(uint32_t point, std::string& text) {
-  const int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-  text += static_cast<char>((more > 0 ? 0xFF80 >> more : 0) | point >> 6 * more);
-  for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (point >> 6 * i & 0x3F));
 }
 
 }  // namespace
@@ -46,28 +43,30 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   return bytes;
 }
 
-std::string_view AsUtf8(std::string_view bytes, std::string& buffer) {
+absl::StatusOr<std::string_view> AsUtf8(std::string_view bytes, std::string& buffer) {
   if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
-  const bool big_endian = bytes.starts_with("\xFE\xFF");
-  if (!big_endian && !bytes.starts_with("\xFF\xFE")) return bytes;
-  const auto unit = [&](size_t at) -> uint32_t {
-    return static_cast<uint8_t>(bytes[at + !big_endian]) << 8 |
-           static_cast<uint8_t>(bytes[at + big_endian]);
-  };
-  for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    uint32_t point = unit(i);
-    if (point >> 10 == 0x36 && i + 3 < bytes.size())
-      point = 0x10000 + ((point & 0x3FF) << 10 | (unit(i += 2) & 0x3FF));
-    AppendUtf8(point, buffer);
-  }
-  return buffer;
+  if (!bytes.starts_with("\xFE\xFF") && !bytes.starts_with("\xFF\xFE")) return bytes;
+  buffer.resize(2 * bytes.size());
+  char* in = const_cast<char*>(bytes.data());
+  char* out = buffer.data();
+  // A shell that appends a line end to such a file leaves an odd byte.
+  size_t in_left = bytes.size() - bytes.size() % 2;
+  size_t out_left = buffer.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left > 0)
+    return absl::InvalidArgumentError(absl::StrCat("not valid UTF-16 at byte ", in - bytes.data()));
+  return std::string_view(buffer.data(), out);
 }
 
 absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
   const absl::StatusOr<std::string> bytes = ReadFile(path);
   if (!bytes.ok()) return bytes;
   std::string buffer;
-  return std::string(AsUtf8(*bytes, buffer));
+  const absl::StatusOr<std::string_view> text = AsUtf8(*bytes, buffer);
+  THRONG_RETURN_IF_ERROR(At(path, text.status()));
+  return std::string(*text);
 }
 
 absl::Status WriteFile(const std::string& path, std::string_view bytes) {

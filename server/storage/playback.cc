@@ -7,7 +7,7 @@
 namespace throng::server {
 
 absl::StatusOr<Playback> Play(const WorldFile& file, const Mark& from,
-                              const Environment& environment,
+                              const std::optional<Mark>& until, const Environment& environment,
                               absl::FunctionRef<absl::Status(const State&)> observe) {
   const absl::StatusOr<v1::WorldHead> head = file.Head();
   THRONG_RETURN_IF_ERROR(head.status());
@@ -46,7 +46,9 @@ absl::StatusOr<Playback> Play(const WorldFile& file, const Mark& from,
     return absl::OkStatus();
   };
 
+  const uint64_t last_tick = until ? until->tick - 1 : head->tick();
   const auto take = [&](const LoggedBatch& logged) {
+    if (until && logged.tick >= last_tick) return absl::OkStatus();
     THRONG_RETURN_IF_ERROR(step_to(logged.tick));
     absl::Status status = CheckCommands(logged.batch->commands());
     if (status.ok()) status = world.Resubmit(logged.batch).status();
@@ -57,7 +59,7 @@ absl::StatusOr<Playback> Play(const WorldFile& file, const Mark& from,
 
   THRONG_RETURN_IF_ERROR(check());
   THRONG_RETURN_IF_ERROR(file.ForEachBatch(from.batch_count, head->batch_count(), take));
-  THRONG_RETURN_IF_ERROR(step_to(head->tick()));
+  THRONG_RETURN_IF_ERROR(step_to(last_tick));
   return playback;
 }
 

@@ -46,7 +46,7 @@ absl::StatusOr<Store::Recovered> RecoverFile(const std::string& path,
   THRONG_RETURN_IF_ERROR(marks.status());
   const Mark& newest = marks->back();
   absl::StatusOr<Playback> played =
-      Play(*file, newest, environment, [](const State&) { return absl::OkStatus(); });
+      Play(*file, newest, std::nullopt, environment, [](const State&) { return absl::OkStatus(); });
   if (absl::IsAborted(played.status())) return absl::DataLossError(played.status().message());
   THRONG_RETURN_IF_ERROR(played.status());
   if (newest.simulation_version != kSimulationVersion && newest.tick < head->tick()) {
@@ -132,11 +132,12 @@ absl::StatusOr<std::shared_ptr<Journal>> Store::Start(const std::string& name,
     running.set_paused(head.paused());
     THRONG_RETURN_IF_ERROR(file->Commit(running, {}, {{running.tick(), world.state().Hash()}}));
     if (newest.simulation_version != kSimulationVersion) {
-      // What follows can be replayed only from a checkpoint of this version.
+      // What follows can be checked only from a checkpoint of this version.
       newest = {running.tick(), running.batch_count()};
       const auto packed = PackedCheckpoint::Of(newest, world.Save().Encode());
       THRONG_RETURN_IF_ERROR(packed.status());
-      THRONG_RETURN_IF_ERROR(file->AddCheckpoint(*packed, newest.tick, world.config().record()));
+      THRONG_RETURN_IF_ERROR(
+          file->AddCheckpoint(*packed, /*keep_from=*/0, world.config().record()));
     }
     // Even without its side file, the file must now say that later ticks may have been published.
     THRONG_RETURN_IF_ERROR(file->Settle());

@@ -281,9 +281,9 @@ absl::Status WorldFile::AddCheckpoint(const PackedCheckpoint& checkpoint, uint64
     for (size_t i = 0; i + 1 < marks->size(); ++i) {
       const Mark& mark = (*marks)[i];
       const Mark& next = (*marks)[i + 1];
-      const bool starts_recording =
-          recording && (i == 0 || (*marks)[i - 1].simulation_version != mark.simulation_version);
-      if (starts_recording || (next.tick > keep_from && next.tick != mark.tick)) continue;
+      const bool replay_restores_it = i == 0 || !mark.FollowsExactlyFrom((*marks)[i - 1]);
+      if ((recording && replay_restores_it) || (next.tick > keep_from && next.tick != mark.tick))
+        continue;
       THRONG_RETURN_IF_ERROR(database_.Run("DELETE FROM checkpoints WHERE id = ?", {mark.id}));
       if (oldest == i) ++oldest;
     }

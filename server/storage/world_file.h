@@ -15,6 +15,12 @@ namespace throng::server {
 
 // Where a checkpoint lies in a world's history.
 struct Mark {
+  // Whether this program would get from an earlier checkpoint to the very bits of this one.
+  bool FollowsExactlyFrom(const Mark& earlier) const {
+    return simulation_version == kSimulationVersion &&
+           earlier.simulation_version == kSimulationVersion;
+  }
+
   uint64_t tick = 0;
   uint64_t batch_count = 0;  // It includes this many.
   uint64_t simulation_version = kSimulationVersion;
@@ -66,7 +72,7 @@ class WorldFile {
   absl::Status Commit(const v1::WorldHead& head, std::span<const LoggedBatch> batches,
                       const Hashes& hashes);
   // Also drops what is not needed to replay from `keep_from`. A recording drops only checkpoints,
-  // and keeps the first of each simulation version.
+  // and keeps those that a replay cannot get to from the one before.
   absl::Status AddCheckpoint(const PackedCheckpoint& checkpoint, uint64_t keep_from,
                              bool recording);
 

@@ -11,6 +11,9 @@ namespace throng::server {
 // A frame as serialised chunks, which lack only the stream's own sequence number.
 using EncodedFrame = std::vector<std::string>;
 
+// The most that an id can add to a message.
+inline constexpr size_t kIdBytes = 10;
+
 // Cuts a frame into chunks as it is written.
 class ChunkWriter {
  public:

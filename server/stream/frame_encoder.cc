@@ -3,37 +3,14 @@
 #include <algorithm>
 
 #include "stream/agent_encoder.h"
+#include "stream/obstacle_encoder.h"
 #include "world/translate.h"
 
 namespace throng::server {
 namespace {
 
-// The most that each can add to a message.
-constexpr size_t kIdBytes = 10;
+// The most that one can add to a message.
 constexpr size_t kEventBytes = 40;
-constexpr size_t kObstacleBytes = 64;
-constexpr size_t kPointBytes = 12;
-static_assert(kObstacleBytes + kPointBytes * kMaxObstaclePoints <= ChunkWriter::kChunkBytes);
-
-void WriteObstacles(const ObstacleList& before, const ObstacleList& after, ChunkWriter& out) {
-  if (before == after) return;
-  size_t old = 0;
-  const size_t old_count = before != nullptr ? before->size() : 0;
-  const auto remove = [&] {
-    out.WithRoomFor(kIdBytes).add_removed_obstacles((*before)[old++]->id);
-  };
-  for (const std::shared_ptr<const Obstacle>& obstacle : *after) {
-    while (old < old_count && (*before)[old]->id < obstacle->id) remove();
-    const bool known = old < old_count && (*before)[old]->id == obstacle->id;
-    if (!known || (*before)[old] != obstacle) {
-      ToProto(
-          *obstacle,
-          *out.WithRoomFor(kObstacleBytes + kPointBytes * EdgeCount(*obstacle)).add_obstacles());
-    }
-    old += known;
-  }
-  while (old < old_count) remove();
-}
 
 // Calls `visit(item)` for what was in the view at the record's tick, as TickRecord::Select numbers
 // it.
@@ -116,7 +93,7 @@ EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const News& news,
   *header.mutable_stats() = news.latest->stats;
 
   ChunkWriter out(std::move(header));
-  WriteObstacles(first ? nullptr : from.picture->obstacles, to.obstacles, out);
+  WriteObstacles(from.picture.get(), to, out);
   WriteEvents(spec, news, first, out);
   if (!from.tick) WriteTouchingPairs(spec, news.latest->state(), out);
   WriteAgents(news, from.picture.get(), to, out);

@@ -112,7 +112,7 @@ absl::StatusOr<Picture> Picture::Take(const ViewSpec& spec, const State& state,
   const Picture nothing;
   if (previous == nullptr) previous = &nothing;
   const std::optional<Region> region = spec.RegionIn(state);
-  Picture picture{.tick = state.tick(), .format = spec.format};
+  Picture picture{.tick = state.tick(), .format = spec.format, .region = region.value_or(Region{})};
   picture.obstacles = spec.everywhere()
                           ? state.obstacles()
                           : FindObstacles(region, spec.margin, state, previous->obstacles);

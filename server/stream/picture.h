@@ -27,7 +27,8 @@ struct Picture {
 
   uint64_t tick = 0;
   Format format;
-  ObstacleList obstacles;
+  Region region;           // Of the view, without its margin.
+  ObstacleList obstacles;  // Those in view.
 
   // These have an element for each agent.
   std::vector<AgentId> ids;       // Rising.

@@ -13,9 +13,11 @@ namespace {
 
 using proto::At;
 
-// These keep a result under 1 MiB.
+// This keeps a result under 1 MiB.
 constexpr int kMostSkipsListed = 4096;
-constexpr int kMostWarnings = 100;
+
+// Setting this many takes about as long as another command.
+constexpr size_t kCellsPerCommand = 1024;
 
 Vec2 VelocityAt(const v1::Steer& steer, int index) {
   return {steer.velocities(2 * index), steer.velocities(2 * index + 1)};
@@ -36,6 +38,7 @@ absl::Status CheckSteer(const v1::Steer& steer) {
 
 absl::Status Check(const v1::Command& command) {
   bool names_zero = (command.has_remove_obstacle() && command.remove_obstacle().id() == 0) ||
+                    (command.has_set_cells() && command.set_cells().id() == 0) ||
                     (command.has_remove_flock() && command.remove_flock().id() == 0);
   ForEachNamedAgent(command, [&](AgentId id) { names_zero |= id == 0; });
   if (names_zero) return absl::InvalidArgumentError("id is 0, but must be 1 or more");
@@ -57,6 +60,8 @@ absl::Status Check(const v1::Command& command) {
       return Reset({}, command.reset_settings()).status();
     case v1::Command::kPutObstacle:
       return ObstacleFromProto(command.put_obstacle()).status();
+    case v1::Command::kSetCells:
+      return PatchFromProto(command.set_cells()).status();
     case v1::Command::kMove:
       return MoveFromProto(command.move()).status();
     case v1::Command::kPutFlock:
@@ -97,12 +102,12 @@ class DryRun {
       return CheckLimit("the number of agents", ++agents_, "max_agents", limits_.max_agents);
     }
     if (command.has_put_obstacle()) {
-      SetEdges(command.put_obstacle().id(), EdgeCount(*ObstacleFromProto(command.put_obstacle())));
-      return CheckLimit("the number of obstacle edges", edges_, "max_obstacles",
-                        limits_.max_obstacles);
+      return Replace(command.put_obstacle().id(),
+                     std::make_shared<Obstacle>(*ObstacleFromProto(command.put_obstacle())));
     }
+    if (command.has_set_cells()) return SetCells(command.set_cells());
+    if (command.has_remove_obstacle()) return Replace(command.remove_obstacle().id(), nullptr);
     if (command.has_despawn() && SetPresent(command.despawn().id(), false)) --agents_;
-    if (command.has_remove_obstacle()) SetEdges(command.remove_obstacle().id(), 0);
     return absl::OkStatus();
   }
 
@@ -116,10 +121,24 @@ class DryRun {
     return std::exchange(present_.try_emplace(id, simulation_.HasAgent(id)).first->second, present);
   }
 
-  void SetEdges(ObstacleId id, size_t edges) {
-    edges_ += edges;
-    edges_ -=
-        std::exchange(edges_of_.try_emplace(id, simulation_.edge_count(id)).first->second, edges);
+  std::shared_ptr<const Obstacle>& ObstacleWith(ObstacleId id) {
+    return obstacles_.try_emplace(id, simulation_.FindObstacle(id)).first->second;
+  }
+
+  absl::Status Replace(ObstacleId id, std::shared_ptr<const Obstacle> obstacle) {
+    if (obstacle != nullptr) edges_ += EdgeCount(*obstacle);
+    ObstacleWith(id).swap(obstacle);
+    if (obstacle != nullptr) edges_ -= EdgeCount(*obstacle);
+    return CheckLimit("the number of obstacle edges", edges_, "max_obstacles",
+                      limits_.max_obstacles);
+  }
+
+  absl::Status SetCells(const v1::SetCells& message) {
+    const std::shared_ptr<const Obstacle> before = ObstacleWith(message.id());
+    if (before == nullptr || !before->grid) return absl::OkStatus();
+    const auto after = std::make_shared<Obstacle>(*before);
+    THRONG_RETURN_IF_ERROR(after->grid->Apply(*PatchFromProto(message)));
+    return Replace(message.id(), after);
   }
 
   const Limits& limits_;
@@ -129,7 +148,7 @@ class DryRun {
   size_t flocks_ = simulation_.flock_count();
   absl::flat_hash_map<FlockId, bool> flock_present_;
   absl::flat_hash_map<AgentId, bool> present_;
-  absl::flat_hash_map<ObstacleId, size_t> edges_of_;
+  absl::flat_hash_map<ObstacleId, std::shared_ptr<const Obstacle>> obstacles_;
 };
 
 class Applier {
@@ -167,8 +186,11 @@ class Applier {
       case v1::Command::kResetSettings:
         return SetSettings(*Reset(simulation_.settings(), command.reset_settings()));
       case v1::Command::kPutObstacle:
-        return Note(command.put_obstacle().id(),
-                    simulation_.PutObstacle(*ObstacleFromProto(command.put_obstacle())));
+        return PutObstacle(*ObstacleFromProto(command.put_obstacle()));
+      case v1::Command::kSetCells: {
+        const v1::SetCells& cells = command.set_cells();
+        return Note(cells.id(), simulation_.SetCells(cells.id(), *PatchFromProto(cells)));
+      }
       case v1::Command::kRemoveObstacle:
         return Note(command.remove_obstacle().id(),
                     simulation_.RemoveObstacle(command.remove_obstacle().id()));
@@ -206,13 +228,20 @@ class Applier {
     }
   }
 
+  void PutObstacle(const Obstacle& obstacle) {
+    if (const std::optional<std::string> warning = WarningFor(obstacle)) Warn(*warning);
+    Note(obstacle.id, simulation_.PutObstacle(obstacle));
+  }
+
   void SetSettings(const Settings& settings) {
     settings_changed_ = true;
     const absl::StatusOr<std::vector<std::string>> warnings = simulation_.SetSettings(settings);
     if (!warnings.ok()) return Note(0, warnings.status());
-    for (const std::string& warning : *warnings) {
-      if (result_.warnings_size() < kMostWarnings) result_.add_warnings(warning);
-    }
+    for (const std::string& warning : *warnings) Warn(warning);
+  }
+
+  void Warn(const std::string& warning) {
+    if (result_.warnings_size() < kMostWarnings) result_.add_warnings(warning);
   }
 
   void Note(uint64_t id, const absl::Status& status) {
@@ -240,8 +269,12 @@ std::string CommandPath(const Commands& commands, int index) {
 
 size_t CommandCount(const Commands& commands) {
   size_t count = 0;
-  for (const v1::Command& command : commands)
-    count += std::max(command.steer().ids_size() + command.move().ids_size(), 1);
+  for (const v1::Command& command : commands) {
+    // A rectangle that no grid could hold is left for CheckCommands to name.
+    const size_t cells = size_t{command.set_cells().columns()} * command.set_cells().rows();
+    count += std::max(command.steer().ids_size() + command.move().ids_size(), 1) +
+             std::min(cells, kMaxGridCells) / kCellsPerCommand;
+  }
   return count;
 }
 

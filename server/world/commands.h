@@ -12,14 +12,17 @@ namespace throng::server {
 
 using Commands = google::protobuf::RepeatedPtrField<v1::Command>;
 
-// What they count for against the limits: one each, and one for each id of a bulk command.
+// In one answer.
+inline constexpr int kMostWarnings = 100;
+
+// What they count for against the limits: one each, and more for many ids or cells.
 size_t CommandCount(const Commands& commands);
 
 // All that can be checked without a world, and so off its thread.
 absl::Status CheckCommands(const Commands& commands);
 
-// Applies checked commands, or none of them if a spawn's id is taken, a flock is missing or
-// `limits` would be passed. The result says what was skipped and clamped.
+// Applies checked commands, or none of them if a spawn's id is taken, a flock is missing, cells lie
+// beyond their grid or `limits` would be passed. The result says what was skipped and clamped.
 absl::StatusOr<v1::CommandResult> ApplyCommands(const Commands& commands, const Limits& limits,
                                                 Simulation& simulation);
 

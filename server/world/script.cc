@@ -56,6 +56,8 @@ class IdTracker {
     if (command.has_remove_obstacle() && !obstacles_.contains(command.remove_obstacle().id())) {
       never_was("obstacle", command.remove_obstacle().id());
     }
+    if (command.has_set_cells() && !obstacles_.contains(command.set_cells().id()))
+      never_was("obstacle", command.set_cells().id());
     if (command.has_remove_flock() && !flocks_.contains(command.remove_flock().id()))
       never_was("flock", command.remove_flock().id());
     if (AgentIn(command).has_flock() && !flocks_.contains(AgentIn(command).flock()))

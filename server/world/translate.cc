@@ -15,8 +15,6 @@ constexpr std::array kEventKinds = {v1::EVENT_KIND_CONTACT_EXIT, v1::EVENT_KIND_
                                     v1::EVENT_KIND_LEADER_LOST,  v1::EVENT_KIND_UNREACHABLE};
 static_assert(kEventKinds.size() == v1::EventKind_MAX);
 
-using Points = google::protobuf::RepeatedPtrField<v1::Vec2>;
-
 template <typename T>
 absl::StatusOr<T> Validated(T value) {
   THRONG_RETURN_IF_ERROR(Validate(value));
@@ -28,17 +26,9 @@ std::optional<T> If(bool present, T value) {
   return present ? std::optional(value) : std::nullopt;
 }
 
-std::vector<Vec2> PointsFromProto(const Points& messages) {
-  std::vector<Vec2> points;
-  points.reserve(messages.size());
-  for (const v1::Vec2& point : messages) points.push_back(FromProto(point));
-  return points;
-}
-
 Destination DestinationFromProto(const v1::Destination& m) {
-  return {
-      FromProto(m.position()), m.speed(), PointsFromProto(m.waypoints()), m.patrol(), m.navigate(),
-      FromProto(m.offset())};
+  return {FromProto(m.position()), m.speed(), FromProto(m.waypoints()), m.patrol(), m.navigate(),
+          FromProto(m.offset())};
 }
 
 std::optional<Intent> IntentIn(const v1::Agent& m) {
@@ -78,15 +68,6 @@ AgentUpdate ChangesIn(const v1::Agent& m) {
   };
 }
 
-void Put(Vec2 v, v1::Vec2* message) {
-  message->set_x(v.x);
-  message->set_y(v.y);
-}
-
-void Put(const std::vector<Vec2>& points, Points* messages) {
-  for (const Vec2 point : points) Put(point, messages->Add());
-}
-
 // The settings have the same names in both types, so they go across by name.
 const google::protobuf::FieldDescriptor* SettingField(const char* name) {
   return v1::Settings::descriptor()->FindFieldByName(name);
@@ -96,6 +77,22 @@ const google::protobuf::FieldDescriptor* SettingField(const char* name) {
 
 absl::Status Required(const char* field) {
   return absl::InvalidArgumentError(absl::StrCat(field, " is required"));
+}
+
+std::vector<Vec2> FromProto(const Points& messages) {
+  std::vector<Vec2> points;
+  points.reserve(messages.size());
+  for (const v1::Vec2& point : messages) points.push_back(FromProto(point));
+  return points;
+}
+
+void ToProto(Vec2 v, v1::Vec2& message) {
+  message.set_x(v.x);
+  message.set_y(v.y);
+}
+
+void ToProto(const std::vector<Vec2>& points, Points& messages) {
+  for (const Vec2 point : points) ToProto(point, *messages.Add());
 }
 
 absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message) {
@@ -149,35 +146,6 @@ absl::StatusOr<MoveOrder> MoveFromProto(const v1::Move& message) {
   return order;
 }
 
-absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message) {
-  Obstacle obstacle{.id = message.id()};
-  if (message.has_layer()) obstacle.layer = message.layer();
-  if (message.has_collides_with()) obstacle.collides_with = message.collides_with();
-  switch (message.shape_case()) {
-    case v1::Obstacle::kCircle:
-      if (!message.circle().has_center()) return Required("circle.center");
-      if (!message.circle().has_radius()) return Required("circle.radius");
-      obstacle.shape = Circle{FromProto(message.circle().center()), message.circle().radius()};
-      break;
-    case v1::Obstacle::kSegment:
-      if (!message.segment().has_a()) return Required("segment.a");
-      if (!message.segment().has_b()) return Required("segment.b");
-      obstacle.shape = Segment{FromProto(message.segment().a()), FromProto(message.segment().b()),
-                               message.segment().radius()};
-      break;
-    case v1::Obstacle::kPolyline:
-      obstacle.shape =
-          Polyline{PointsFromProto(message.polyline().points()), message.polyline().radius()};
-      break;
-    case v1::Obstacle::kPolygon:
-      obstacle.shape = Polygon{PointsFromProto(message.polygon().points())};
-      break;
-    case v1::Obstacle::SHAPE_NOT_SET:
-      return Required("one of circle, segment, polyline and polygon");
-  }
-  return Validated(std::move(obstacle));
-}
-
 Settings Updated(Settings settings, const v1::Settings& changes) {
   const google::protobuf::Reflection& reflection = *v1::Settings::GetReflection();
   ForEachSetting([&]<typename T>(const char* name, T Settings::*member) {
@@ -222,17 +190,17 @@ void ToProto(const Settings& settings, v1::Settings& message) {
 
 void ToProto(const Agent& agent, v1::Agent& message) {
   message.set_id(agent.id);
-  Put(agent.position, message.mutable_position());
+  ToProto(agent.position, *message.mutable_position());
   message.set_radius(agent.radius);
-  Put(agent.velocity, message.mutable_velocity());
+  ToProto(agent.velocity, *message.mutable_velocity());
   if (const auto* destination = std::get_if<Destination>(&agent.intent)) {
-    Put(destination->position, message.mutable_destination()->mutable_position());
-    Put(destination->waypoints, message.mutable_destination()->mutable_waypoints());
+    ToProto(destination->position, *message.mutable_destination()->mutable_position());
+    ToProto(destination->waypoints, *message.mutable_destination()->mutable_waypoints());
     message.mutable_destination()->set_speed(destination->speed);
     message.mutable_destination()->set_patrol(destination->patrol);
     message.mutable_destination()->set_navigate(destination->navigate);
     if (destination->offset != Vec2{})
-      Put(destination->offset, message.mutable_destination()->mutable_offset());
+      ToProto(destination->offset, *message.mutable_destination()->mutable_offset());
   } else if (const auto* follow = std::get_if<Follow>(&agent.intent)) {
     message.mutable_follow()->set_agent(follow->agent);
     message.mutable_follow()->set_speed(follow->speed);
@@ -240,7 +208,7 @@ void ToProto(const Agent& agent, v1::Agent& message) {
   } else if (const auto* member = std::get_if<InFlock>(&agent.intent)) {
     message.set_flock(member->flock);
   } else {
-    Put(agent.desired_velocity, message.mutable_desired_velocity());
+    ToProto(agent.desired_velocity, *message.mutable_desired_velocity());
   }
   message.set_mass(agent.mass);
   message.set_avoidance_priority(agent.avoidance_priority);
@@ -256,25 +224,6 @@ void ToProto(const Agent& agent, v1::Agent& message) {
   message.set_stable_contact_resolution(agent.stable_contact_resolution);
 }
 
-void ToProto(const Obstacle& obstacle, v1::Obstacle& message) {
-  message.set_id(obstacle.id);
-  message.set_layer(obstacle.layer);
-  message.set_collides_with(obstacle.collides_with);
-  if (const auto* circle = std::get_if<Circle>(&obstacle.shape)) {
-    Put(circle->center, message.mutable_circle()->mutable_center());
-    message.mutable_circle()->set_radius(circle->radius);
-  } else if (const auto* segment = std::get_if<Segment>(&obstacle.shape)) {
-    Put(segment->a, message.mutable_segment()->mutable_a());
-    Put(segment->b, message.mutable_segment()->mutable_b());
-    message.mutable_segment()->set_radius(segment->radius);
-  } else if (const auto* line = std::get_if<Polyline>(&obstacle.shape)) {
-    Put(line->points, message.mutable_polyline()->mutable_points());
-    message.mutable_polyline()->set_radius(line->radius);
-  } else if (const auto* polygon = std::get_if<Polygon>(&obstacle.shape)) {
-    Put(polygon->points, message.mutable_polygon()->mutable_points());
-  }
-}
-
 void ToProto(const Hit& hit, v1::Hit& message) {
   if (hit.agent != 0) {
     message.set_agent(hit.agent);
@@ -282,12 +231,12 @@ void ToProto(const Hit& hit, v1::Hit& message) {
     message.set_obstacle(hit.obstacle);
   }
   message.set_distance(hit.distance);
-  Put(hit.point, message.mutable_point());
-  Put(hit.normal, message.mutable_normal());
+  ToProto(hit.point, *message.mutable_point());
+  ToProto(hit.normal, *message.mutable_normal());
 }
 
 void ToProto(const Path& path, v1::Path& message) {
-  Put(path.points, message.mutable_points());
+  ToProto(path.points, *message.mutable_points());
   message.set_length(path.length);
   message.set_reached(path.reached);
 }

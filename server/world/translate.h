@@ -27,12 +27,16 @@ namespace throng::server {
 absl::Status Required(const char* field);
 absl::Status CheckDistance(const char* field, float distance);
 
+using Points = google::protobuf::RepeatedPtrField<v1::Vec2>;
+
 inline Vec2 FromProto(const v1::Vec2& v) { return {v.x(), v.y()}; }
+std::vector<Vec2> FromProto(const Points& messages);
 
 absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message);
 absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Agent& message);
 absl::StatusOr<Flock> FlockFromProto(const v1::Flock& message);
 absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message);
+absl::StatusOr<CellPatch> PatchFromProto(const v1::SetCells& message);
 
 absl::StatusOr<Region> RegionFromProto(const v1::Circle& message);
 absl::StatusOr<Region> RegionFromProto(const v1::Rectangle& message);
@@ -52,8 +56,11 @@ absl::StatusOr<AnyQuery> QueryFromProto(const v1::Query& message);
 Settings Updated(Settings settings, const v1::Settings& changes);
 absl::StatusOr<Settings> Reset(Settings settings, const v1::ResetSettings& reset);
 
+void ToProto(Vec2 v, v1::Vec2& message);
+void ToProto(const std::vector<Vec2>& points, Points& messages);
 void ToProto(const Agent& agent, v1::Agent& message);
 void ToProto(const Flock& flock, v1::Flock& message);
+// Leaves out the cells of a tile grid.
 void ToProto(const Obstacle& obstacle, v1::Obstacle& message);
 void ToProto(const Settings& settings, v1::Settings& message);
 void ToProto(const Hit& hit, v1::Hit& message);

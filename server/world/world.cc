@@ -65,7 +65,8 @@ Options OptionsOf(const v1::WorldConfig& config, const Environment& environment)
           .observer = environment.observer};
 }
 
-absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
+absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation,
+                      std::vector<std::string>& warnings) {
   const auto in_list = [](const char* list, int index, uint64_t id, const absl::Status& status) {
     return status.ok() ? status : At(absl::StrFormat("%s[%d] (id %d)", list, index, id), status);
   };
@@ -88,6 +89,9 @@ absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation) {
       obstacle = absl::AlreadyExistsError("an earlier obstacle has this id");
     THRONG_RETURN_IF_ERROR(in_list("obstacles", i, id, obstacle.status()));
     THRONG_RETURN_IF_ERROR(in_list("obstacles", i, id, simulation.PutObstacle(*obstacle)));
+    if (std::ssize(warnings) >= kMostWarnings) continue;
+    if (const std::optional<std::string> warning = WarningFor(*obstacle))
+      warnings.push_back(*warning);
   }
   return absl::OkStatus();
 }
@@ -149,7 +153,7 @@ absl::StatusOr<World> World::Create(const v1::Scenario& scenario, const Environm
   const auto clamped = simulation->SetSettings(Updated({}, config.settings()));
   if (!clamped.ok()) return At("settings", clamped.status());
   warnings.insert(warnings.end(), clamped->begin(), clamped->end());
-  THRONG_RETURN_IF_ERROR(Populate(scenario, *simulation));
+  THRONG_RETURN_IF_ERROR(Populate(scenario, *simulation, warnings));
   absl::StatusOr<Script> script = MakeScript(scenario.script(), environment.limits);
   if (!script.ok()) return script.status();
   THRONG_RETURN_IF_ERROR(CheckScriptIds(scenario));

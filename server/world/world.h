@@ -62,7 +62,7 @@ class World {
     Outcome outcome;
   };
 
-  // Adds a warning for each setting that was clamped.
+  // Adds a warning for each setting that was clamped, and each polygon that looks wrong.
   static absl::StatusOr<World> Create(const v1::Scenario& scenario, const Environment& environment,
                                       std::vector<std::string>& warnings);
   static absl::StatusOr<World> Restore(std::string_view snapshot, const Environment& environment);

@@ -116,9 +116,9 @@ TEST(GoldenHashes, AreThoseOfThisSimulationVersion) {
       if (tick == trial.ticks) hashes.push_back(simulation.state().Hash());
     });
   }
-  EXPECT_EQ(kSimulationVersion, 1);
-  EXPECT_THAT(hashes, ElementsAre(18302920933764829135U, 17928247800198219208U,
-                                  7364876584887765223U, 10924535217748239281U));
+  EXPECT_EQ(kSimulationVersion, 2);
+  EXPECT_THAT(hashes, ElementsAre(16511124685299151787U, 7863610915809814311U,
+                                  14485009208568410902U, 11511096693544133358U));
 }
 
 TEST(FloatMode, OfTheCallerChangesNothing) {

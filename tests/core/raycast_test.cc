@@ -144,9 +144,7 @@ std::map<int64_t, double> BruteForce(const State& state, const Ray& ray) {
     internal::ForEachEdge(*o, [&](const Segment& edge) {
       consider(key, o->layer, o->collides_with, FirstTouch(ray, edge));
     });
-    const auto* polygon = std::get_if<Polygon>(&o->shape);
-    if (polygon != nullptr && internal::Encloses(polygon->points, ray.origin))
-      consider(key, o->layer, o->collides_with, 0);
+    if (internal::Contains(*o, ray.origin)) consider(key, o->layer, o->collides_with, 0);
   }
   return hits;
 }

@@ -5,9 +5,6 @@
 #include "support/chaos.h"
 #include "support/testing.h"
 
-#define XXH_INLINE_ALL
-#include "xxhash.h"
-
 namespace throng::testing {
 namespace {
 
@@ -148,53 +145,6 @@ TEST(Options, BadOnesAreRefusedByName) {
   EXPECT_THAT(Simulation::Create({.threads = -1}),
               FailsWith(Code::kInvalidArgument, "threads is -1"));
   EXPECT_EQ(Simulation::Create({.simd = "SCALAR"})->simd(), "scalar");
-}
-
-std::string SmallSnapshot() { return After(3, Chaos(1, 12).scene()).Snapshot(); }
-
-TEST(Snapshot, ThatIsCutShortOrChangedIsRefused) {
-  const std::string whole = SmallSnapshot();
-  for (size_t size = 8; size < whole.size(); size += 7) {
-    EXPECT_THAT(Simulation::Restore(whole.substr(0, size)), FailsWith(Code::kDataLoss, "damaged"));
-  }
-  std::string changed = whole;
-  changed[200] ^= 1;
-  EXPECT_THAT(Simulation::Restore(changed), FailsWith(Code::kDataLoss, "checksum"));
-  EXPECT_THAT(Simulation::Restore("{}"),
-              FailsWith(Code::kInvalidArgument, "not a Throng snapshot"));
-}
-
-TEST(Snapshot, OfANewerFormatIsRefusedByNumber) {
-  std::string newer = SmallSnapshot();
-  newer[8] = 99;
-  EXPECT_THAT(Simulation::Restore(newer), FailsWith(Code::kFailedPrecondition, "format 99"));
-}
-
-TEST(Snapshot, ThatIsCraftedIsRefusedOrSteps) {
-  const std::string whole = SmallSnapshot();
-  int refused = 0;
-  for (size_t at = 16; at < whole.size() - 8; ++at) {
-    std::string crafted = whole;
-    crafted[at] = at % 2 == 0 ? '\xFF' : '\x7E';
-    const uint64_t checksum = XXH3_64bits(crafted.data(), crafted.size() - 8);
-    std::memcpy(&crafted[crafted.size() - 8], &checksum, 8);
-    absl::StatusOr<Simulation> simulation = Simulation::Restore(crafted, {.threads = 1});
-    refused += !simulation.ok();
-    if (simulation.ok()) {
-      EXPECT_OK(Simulation::Restore(Advance(*simulation, 2).Snapshot())) << "byte " << at;
-    }
-  }
-  EXPECT_GT(refused, 100);
-}
-
-TEST(Snapshot, RespectsACeiling) {
-  EXPECT_THAT(Simulation::Restore(SmallSnapshot(), {}, Limits{.max_agents = 5}),
-              FailsWith(Code::kResourceExhausted, "max_agents is 5"));
-  EXPECT_EQ(Simulation::Restore(SmallSnapshot(), {}, Limits{.max_agents = 50})
-                ->state()
-                .limits()
-                .max_agents,
-            50);
 }
 
 }  // namespace

@@ -29,10 +29,23 @@ TEST(Json, ReadsTheSameHoweverItWasSaved) {
   }
   for (const std::string& variant :
        {"\xEF\xBB\xBF" + Changed("\n", "\r\n"), Changed("\n", "\r"), Changed(" ", "\t"), little,
-        big, Changed("desired_velocity", "desiredVelocity"),
+        little + "\n", big, Changed("desired_velocity", "desiredVelocity"),
         Changed("\"id\": 1,", "\"id\": 1.0, \"mass\": null,")}) {
     EXPECT_EQ(Read(variant), Read(kClean)) << variant;
   }
+}
+
+TEST(Json, InUtf16KeepsEveryCharacterAndNamesABrokenOne) {
+  using namespace std::string_literals;
+  const auto with = [](const std::string& letter) {
+    std::string bytes = "\xFE\xFF";
+    for (const char c : R"({"client_id": "?"})"s) bytes += c == '?' ? letter : std::string{'\0', c};
+    v1::CommandBatch batch;
+    const absl::Status status = proto::ParseJson(bytes, batch);
+    return status.ok() ? batch.client_id() : std::string(status.message());
+  };
+  EXPECT_EQ(with("\0\xE4\x20\xAC\xD8\x34\xDD\x1E"s), "ä€\U0001D11E");
+  EXPECT_EQ(with("\xDD\x1E"), "not valid UTF-16 at byte 32");
 }
 
 TEST(Json, ASyntaxErrorGivesItsLine) {

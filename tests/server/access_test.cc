@@ -106,6 +106,7 @@ constexpr std::pair<const char*, const char*> kCommands[] = {
     {"au", R"({"update_settings": {}})"},
     {"au", R"({"reset_settings": {}})"},
     {"au", R"({"put_obstacle": {"id": 1, "circle": {"center": {"y": 50}, "radius": 1}}})"},
+    {"au", R"({"set_cells": {"id": 1, "solid": true}})"},
     {"au", R"({"remove_obstacle": {"id": 1}})"},
     {"au", R"({"put_flock": {"id": 1, "neighbor_radius": 1, "speed": 1}})"},
     {"au", R"({"remove_flock": {"id": 1}})"}};

@@ -112,6 +112,31 @@ TEST_F(Offline, InEveryShippedScenarioAllWhoAreSentSomewhereArrive) {
   EXPECT_EQ(files, 8);
 }
 
+constexpr char kTown[] = THRONG_SOURCE_DIR "/docs/maps/town.tmx";
+
+TEST_F(Offline, PlaysWhatImportPrintsAndSendsAMapThere) {
+  const Finished printed = Execute({"throngctl", "import", kTown});
+  EXPECT_THAT(Lines(printed.err), ElementsAre(HasSubstr("is a Tiled map of 96 by 64 tiles")));
+  EXPECT_EQ(Execute({"throngctl", "import", kTown, "--output", folder_.Path("town.json")}).out, "");
+  EXPECT_EQ(folder_.Read("town.json"), printed.out);
+  EXPECT_EQ(Execute({"throng", "run", folder_.Path("town.json")}).status, 0);
+
+  const std::string cut = folder_.Write("cut.map", "type octile\nheight 2\nwidth 1\nmap\n.\n");
+  const std::pair<Finished, const char*> cases[] = {
+      {Execute({"throng", "run", kTown}), "`throngctl import`"},
+      {Execute({"throngctl", "create", "w", "--scenario", cut}), "`throngctl import`"},
+      {Execute({"throngctl", "import", cut, "--output", folder_.Path("town.json")}), "cut short"},
+      {Execute({"throngctl", "import", cut, "--output", cut}), "the map itself"},
+      {Execute({"throngctl", "import", kTown, "--scale", "0"}), "--scale"},
+      {Execute({"throngctl", "create", "w", "--layer", "Walls"}), "--map"}};
+  for (const auto& [run, message] : cases) {
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.err, HasSubstr(message));
+    EXPECT_EQ(run.out, "");
+  }
+  EXPECT_EQ(folder_.Read("town.json"), printed.out);
+}
+
 class Serve : public Offline {
  protected:
   Finished Control(std::vector<std::string> command) {
@@ -159,6 +184,28 @@ TEST_F(Serve, RunsTheDemoAndCleansUpAfterIt) {
   const Finished demo = Control({"demo", "--agents", "500", "--seconds", "0.5"});
   EXPECT_EQ(demo.status, 0) << demo.err;
   EXPECT_THAT(demo.out, HasSubstr("raycast hits"));
+  EXPECT_THAT(Control({"worlds", "--json"}).out, HasSubstr(R"("worlds":[])"));
+}
+
+TEST_F(Serve, MakesAWorldOfAMapAndAScenario) {
+  EXPECT_THAT(Control({"create", "w", "--map", kTown, "--scale", "0.0625", "--scenario", scenario_,
+                       "--manual-step"})
+                  .out,
+              HasSubstr("with 2 agents"));
+  const client::Client client(address_);
+  ASSERT_OK(client.Step("w"));
+  EXPECT_GT(client.ListAgents("w", {2})->at(0).position().x(), 0) << "it was outside the map";
+}
+
+TEST_F(Serve, SendsACrowdOnErrandsOverAMap) {
+  const Finished demo = Control({"demo", "--map", kTown, "--agents", "50", "--seconds", "0.2"});
+  EXPECT_EQ(demo.status, 0) << demo.err;
+  EXPECT_THAT(demo.out, AllOf(HasSubstr("50 agents of radius 4.8 are on errands"),
+                              HasSubstr("errands done")));
+  EXPECT_THAT(Control({"demo", "--map", kTown, "--radius", "900"}).err,
+              HasSubstr("smaller --radius"));
+  EXPECT_THAT(Control({"demo", "--map", kTown, "--agents", "900000"}).err,
+              HasSubstr("fewer --agents"));
   EXPECT_THAT(Control({"worlds", "--json"}).out, HasSubstr(R"("worlds":[])"));
 }
 

@@ -240,7 +240,7 @@ TEST_F(Storage, ACheckpointThatIsPackedInPiecesComesBackWhole) {
   v1::Scenario scenario = FlyBy();
   std::vector<std::string> warnings;
   server::World world = server::World::Create(scenario, {}, warnings).value();
-  for (int id = 10; id < 5000; ++id)
+  for (int id = 10; id < 20'000; ++id)
     ASSERT_OK(world.Submit(std::make_shared<v1::CommandBatch>(BatchOf(SpawnAt(id, id)))));
   world.Step();
   int pieces = 0;
@@ -271,8 +271,8 @@ TEST_F(Storage, AFileOfAnotherSimulationVersionKeepsEveryCommandAndSaysSo) {
   Play("w", 2);
   EXPECT_THAT(server_.Stop().err, HasSubstr("its last 1 batches were applied at their ticks"));
   const Finished replay = Execute({"throng", "replay", file_});
-  EXPECT_EQ(replay.status, 0);
-  EXPECT_THAT(replay.err, HasSubstr("before tick 9"));
+  EXPECT_EQ(replay.status, 3);
+  EXPECT_THAT(replay.err, HasSubstr("ticks 0 to 8"));
 }
 
 TEST_F(Storage, OnAFullDiskNothingIsCalledDurableAndNothingIsLostOnceThereIsRoom) {

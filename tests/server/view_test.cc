@@ -1,4 +1,5 @@
 #include "support/live_server.h"
+#include "throng/client/cells.h"
 #include "throng/client/mirror.h"
 
 namespace throng::testing {
@@ -49,6 +50,42 @@ class Views : public LiveServer {
 };
 
 constexpr char kCircle[] = R"({"circle": {"center": {}, "radius": 10}, "margin": 2})";
+
+// The largest that there can be, all solid from column 8 on.
+constexpr char kMine[] = R"({"put_obstacle": {"id": 1, "grid": {"columns": 4096, "rows": 4096}}},
+    {"set_cells": {"id": 1, "column": 8, "columns": 4088, "rows": 4096, "solid": true}})";
+
+std::string Dig(int column, int row) {
+  return absl::StrFormat(R"({"set_cells": {"id": 1, "column": %d, "row": %d, "solid": false}})",
+                         column, row);
+}
+
+TEST_F(Views, GetAGridInChunksAndThenOnlyTheCellsThatChange) {
+  Start(kMine, "{}");
+  const v1::TileGrid& grid = mirror_.obstacles().at(1).grid();
+  EXPECT_EQ(std::ranges::count(grid.cells(), '\xFF'), 4096 * 4088 / 8);
+  const v1::Frame frame = After(Dig(4000, 77));
+  EXPECT_LT(frame.ByteSizeLong(), 100);
+  EXPECT_FALSE(client::IsSolid(grid, 4000, 77));
+  EXPECT_TRUE(client::IsSolid(grid, 4001, 77));
+  EXPECT_THAT(After("").cells(), IsEmpty());
+}
+
+TEST_F(Views, GetOnlyTheCellsThatTheySeeAndCatchUpOnReturning) {
+  Start(SpawnAt(1, 2, R"("collision_mask": 0)") + "," + kMine,
+        R"({"around": {"agent": 1, "radius": 20}})");
+  const auto solid = [&](int column, int row) {
+    return client::IsSolid(mirror_.obstacles().at(1).grid(), column, row);
+  };
+  EXPECT_TRUE(solid(21, 0));
+  EXPECT_FALSE(solid(24, 0)) << "beyond the view";
+  EXPECT_FALSE(solid(16, 16)) << "in the view's box, and beyond its circle";
+  After(Teleport(1, 500));
+  EXPECT_TRUE(solid(515, 3));
+  EXPECT_THAT(After(Dig(12, 1)).cells(), IsEmpty());
+  After(Teleport(1, 2));
+  EXPECT_FALSE(solid(12, 1));
+}
 
 TEST_F(Views, TellEnteringLeavingAndDespawningApart) {
   Start(SpawnAt(1, 0) + "," + SpawnAt(2, 2) + "," + SpawnAt(3, 4) + "," + SpawnAt(4, 6) + "," +

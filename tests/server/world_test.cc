@@ -41,6 +41,65 @@ TEST(World, CommandsShowAtTheNextTickAndNotBefore) {
   EXPECT_TRUE(Stepped(world).Find(2));
 }
 
+constexpr char kCave[] = R"({"world": {"max_obstacles": 20}, "obstacles": [
+  {"id": 1, "grid": {"origin": {"x": 2}, "lines": ["#........#", "##........"]}},
+  {"id": 2, "bounds": {"rectangle": {"low": {}, "high": {"x": 20, "y": 9}}}}]})";
+
+std::string CellsOf(const State& state) { return state.obstacles()->at(0)->grid->cells(); }
+
+TEST(World, AGridIsWrittenAsLinesOrBitsAndChangedByCommands) {
+  World world = Load(kCave).value();
+  EXPECT_EQ(CellsOf(world.state()), std::string("\x80\x40\xC0\x00", 4));
+  EXPECT_THAT(world.state().ObstaclesIn(Region::Circle({-5, 0}, 1)), ElementsAre(2));
+  const Outcome outcome =
+      Submit(world, BatchOf(R"({"set_cells": {"id": 1, "column": 9, "solid": false}},
+      {"set_cells": {"id": 1, "column": 1, "row": 1, "columns": 3, "cells": "YA=="}},
+      {"set_cells": {"id": 2, "solid": true}})"));
+  EXPECT_THAT(outcome->skipped(0).error().message(), HasSubstr("no such tile grid"));
+  EXPECT_EQ(CellsOf(Stepped(world)), std::string("\x80\x00\xB0\x00", 4));
+}
+
+TEST(World, ABatchThatSetsCellsBeyondAGridOrALimitIsRefusedWhole) {
+  World world = Load(kCave).value();
+  const std::string before = CellsOf(world.state());
+  const std::string first = R"({"set_cells": {"id": 1, "column": 4, "solid": true}}, )";
+  EXPECT_THAT(
+      Submit(world, BatchOf(first + R"({"set_cells": {"id": 1, "row": 2, "solid": true}})")),
+      FailsWith(Code::kInvalidArgument,
+                "commands[1].set_cells: the cells reach to column 0 and row 2"));
+  EXPECT_THAT(
+      Submit(world, BatchOf(first + R"({"set_cells": {"id": 1, "column": 6, "solid": true}})")),
+      FailsWith(Code::kResourceExhausted, "max_obstacles is 20"));
+  EXPECT_THAT(Submit(world, BatchOf(R"({"set_cells": {"id": 1}})")),
+              FailsWith(Code::kInvalidArgument, "one of solid and cells"));
+  EXPECT_EQ(CellsOf(Stepped(world)), before);
+}
+
+TEST(World, BadGridsAndBoundsAreRefusedByField) {
+  const std::pair<std::string, const char*> cases[] = {
+      {R"("grid": {"lines": ["##", "#"]})", "lines[1] has 1 cells"},
+      {R"("grid": {"lines": ["#o"]})", "lines[0] has \"o\""},
+      {R"("grid": {"lines": ["#"], "rows": 2})", "rows is 2"},
+      {R"("grid": {"columns": 9, "rows": 1, "cells": "AA=="})", "grid: cells has 1 bytes"},
+      {R"("bounds": {})", "bounds: one of rectangle and polygon"},
+      {R"("bounds": {"rectangle": {"low": {}, "high": {"x": 1}}})", "no area"}};
+  for (const auto& [shape, message] : cases)
+    EXPECT_THAT(Load(R"({"obstacles": [{"id": 1, )" + shape + "}]}"),
+                FailsWith(Code::kInvalidArgument, message));
+}
+
+TEST(World, APolygonThatCrossesItselfIsTakenWithAWarning) {
+  const std::string bow_tie =
+      R"({"id": 1, "polygon": {"points": [{}, {"x": 2, "y": 2}, {"x": 2}, {"y": 2}]}})";
+  std::vector<std::string> warnings;
+  World world =
+      World::Create(Json<v1::Scenario>(R"({"obstacles": [)" + bow_tie + "]}"), {}, warnings)
+          .value();
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("crosses itself")));
+  EXPECT_THAT(Submit(world, BatchOf(R"({"put_obstacle": )" + bow_tie + "}"))->warnings(),
+              ElementsAre(warnings[0]));
+}
+
 TEST(World, EveryAgentFieldGoesInAndComesBack) {
   const auto agent =
       Json<v1::Agent>(R"({"id": 7, "position": {"x": 1, "y": 2}, "radius": 3, "velocity": {"x": 4},

@@ -12,6 +12,17 @@ Chaos::Chaos(uint64_t seed, int agents, float scale)
   scene_.flocks = {AnyFlock(1), AnyFlock(2)};
   for (int i = 1; i <= agents; ++i) scene_.Add(AnyAgent(i));
   for (int i = 1; i <= agents / 40 + 4; ++i) scene_.Add(AnyObstacle(i));
+  const float edge = 1.1F * extent_;
+  scene_.Add(Obstacle{
+      .shape =
+          Polygon{{{-edge, -edge}, {edge, -edge}, {edge, edge}, {-edge, 0.7F * edge}}, {}, true},
+      .collides_with = 2});
+}
+
+CellPatch Chaos::AnyPatch() {
+  const auto below = [&](size_t count) { return static_cast<uint32_t>(random_.Below(count)); };
+  return {below(kGridSide - 2), below(kGridSide - 2), 1 + below(3), 1 + below(3),
+          random_.Chance(0.5F)};
 }
 
 Agent Chaos::AnyAgent(AgentId id) {
@@ -82,7 +93,21 @@ Obstacle Chaos::AnyObstacle(ObstacleId id) {
   const auto nearby = [&] { return center + random_.Within(3 * scale_); };
   const float radius = scale_ * random_.OneOf({0.0F, 0.3F});
   Obstacle obstacle{.id = id, .collides_with = random_.OneOf({kAllLayers, kAllLayers, 1U})};
-  switch (random_.Below(4)) {
+  if (id <= kGrids) {
+    obstacle.grid =
+        TileGrid::Create({center, {scale_, 0.7F * scale_}, kGridSide, kGridSide}).value();
+    for (int i = 0; i < 6; ++i) obstacle.grid->Apply(AnyPatch()).IgnoreError();
+    return obstacle;
+  }
+  switch (random_.Below(5)) {
+    case 3: {
+      const auto triangle = [&](float size) {
+        return std::vector{center + Vec2{-size, -size}, center + Vec2{size, -size},
+                           center + Vec2{0, size}};
+      };
+      obstacle.shape = Polygon{triangle(3 * scale_), {triangle(1.5F * scale_)}};
+      break;
+    }
     case 0:
       obstacle.shape = Circle{center, radius + scale_};
       break;
@@ -122,6 +147,8 @@ std::set<AgentId> Chaos::Meddle(Simulation& simulation) {
   if (random_.Chance(0.3F)) return departed;
   if (random_.Chance(0.05F)) simulation.RemoveFlock(2).IgnoreError();
   if (random_.Chance(0.2F)) simulation.PutFlock(AnyFlock(2)).IgnoreError();
+  if (const CellPatch patch = AnyPatch(); random_.Chance(0.4F))
+    simulation.SetCells(1 + random_.Below(kGrids), patch).IgnoreError();
   for (int i = 0; i < 8; ++i) {
     const AgentId id = 1 + random_.Below(scene_.agents.size());
     const ObstacleId obstacle = 1 + random_.Below(scene_.obstacles.size());

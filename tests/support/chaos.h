@@ -20,6 +20,11 @@ class Chaos {
   std::set<AgentId> Meddle(Simulation& simulation);
 
  private:
+  // The obstacles with the first ids are tile grids.
+  static constexpr ObstacleId kGrids = 2;
+  static constexpr uint32_t kGridSide = 9;
+
+  CellPatch AnyPatch();
   Agent AnyAgent(AgentId id);
   Obstacle AnyObstacle(ObstacleId id);
   Intent AnyIntent(AgentId id);

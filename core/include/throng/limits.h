@@ -32,7 +32,8 @@ struct Limits {
   // Active and inactive together; at most 2^28.
   uint32_t max_agents = 2'000'000;
 
-  // Each edge of a polyline or polygon counts as one.
+  // Each edge of a polyline, a polygon or a tile grid's outline counts as one, and so do each 512
+  // cells of a grid.
   uint32_t max_obstacles = 1'000'000;
 
   // Past this many touching pairs, contact events are rationed where agents pile up: see

@@ -8,7 +8,7 @@
 namespace throng {
 
 // Goes up whenever the same inputs give other results.
-inline constexpr uint32_t kSimulationVersion = 1;
+inline constexpr uint32_t kSimulationVersion = 2;
 
 // The parts of a step, in order.
 enum class Phase : uint8_t {

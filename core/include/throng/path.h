@@ -20,7 +20,8 @@ struct PathRequest {
 };
 
 struct Path {
-  // From the start to the end, with a clear straight line between each two.
+  // From the start to the end, with a clear straight line between each two. A start inside a solid
+  // is moved to the nearest place where the agent fits.
   std::vector<Vec2> points;
   float length = 0;
   // If not, it ends at the nearest place that can be reached.

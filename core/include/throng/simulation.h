@@ -65,6 +65,8 @@ class Simulation {
 
   // Adds the obstacle, or replaces the one with its id.
   absl::Status PutObstacle(Obstacle obstacle);
+  // Changes cells of the tile grid with this id.
+  absl::Status SetCells(ObstacleId id, const CellPatch& patch);
   absl::Status RemoveObstacle(ObstacleId id);
 
   // Adds the flock, or replaces the one with its id, which keeps its members.
@@ -88,6 +90,8 @@ class Simulation {
 
   bool HasAgent(AgentId id);
   bool HasFlock(FlockId id);
+  // Null if there is none.
+  std::shared_ptr<const Obstacle> FindObstacle(ObstacleId id);
   size_t flock_count();
   size_t agent_count();
   // What the obstacle counts for against Limits::max_obstacles; 0 if there is none with this id.

@@ -1,28 +1,44 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <variant>
 
+#include "absl/functional/function_ref.h"
+#include "model/grid_outline.h"
 #include "throng/obstacle.h"
 
 namespace throng::internal {
 
-// Calls `visit(const Segment&)` for each capsule that makes up the obstacle's outline.
-template <typename Visitor>
-void ForEachEdge(const Obstacle& obstacle, Visitor&& visit) {
-  if (const auto* circle = std::get_if<Circle>(&obstacle.shape)) {
-    visit(Segment{circle->center, circle->center, circle->radius});
-  } else if (const auto* segment = std::get_if<Segment>(&obstacle.shape)) {
-    visit(*segment);
-  } else if (const auto* line = std::get_if<Polyline>(&obstacle.shape)) {
-    for (size_t i = 1; i < line->points.size(); ++i) {
-      visit(Segment{line->points[i - 1], line->points[i], line->radius});
-    }
-  } else if (const auto* polygon = std::get_if<Polygon>(&obstacle.shape)) {
-    for (size_t i = 0; i < polygon->points.size(); ++i) {
-      visit(Segment{polygon->points[i], polygon->points[(i + 1) % polygon->points.size()], 0});
-    }
-  }
+// Null for any other kind of obstacle.
+inline const Polygon* PolygonOf(const Obstacle& obstacle) {
+  return obstacle.grid ? nullptr : std::get_if<Polygon>(&obstacle.shape);
+}
+
+// Whether its edges have solid on one side.
+inline bool HasInside(const Obstacle& obstacle) {
+  return obstacle.grid || PolygonOf(obstacle) != nullptr;
+}
+
+using EdgeVisitor = absl::FunctionRef<void(const Segment&)>;
+
+// Visits each capsule that makes up the obstacle's outline.
+void ForEachEdge(const Obstacle& obstacle, EdgeVisitor visit);
+
+// Visits the edges that go and come when one obstacle replaces another. Either may be null. Between
+// two states of one tile grid, those that stay are left out.
+void ForEachChangedEdge(const Obstacle* before, const Obstacle* after, EdgeVisitor removed,
+                        EdgeVisitor added);
+
+// Whether the point is in the solid part of a polygon, by the even-odd rule, or of a tile grid.
+bool Contains(const Obstacle& obstacle, Vec2 point);
+// How many edges that looks at.
+size_t ContainsWork(const Obstacle& obstacle);
+
+// Twice the area of a triangle; positive if it turns anticlockwise. Doubles keep it right for a
+// small one far from the origin.
+inline double Turn(Vec2 a, Vec2 b, Vec2 c) {
+  return (double{b.x} - a.x) * (double{c.y} - a.y) - (double{b.y} - a.y) * (double{c.x} - a.x);
 }
 
 // Positive for an anticlockwise outline.

@@ -21,15 +21,12 @@ constexpr size_t kBytesPerTip = 600;
 
 std::vector<Box> BoxesOf(const ObstacleSet& before, const ObstacleChanges& changes) {
   std::vector<Box> boxes;
-  for (const auto& [id, now] : changes) {
-    for (const Obstacle* obstacle : {before.Find(id), now.get()}) {
-      if (obstacle == nullptr) continue;
-      // A little more than its radius, since corners stand off a large circle.
-      ForEachEdge(*obstacle, [&](const Segment& edge) {
-        boxes.push_back(BoundsOf(std::array{edge.a, edge.b}).Grown(1.05F * edge.radius));
-      });
-    }
-  }
+  // A little more than its radius, since corners stand off a large circle.
+  const auto add = [&](const Segment& edge) {
+    boxes.push_back(BoundsOf(std::array{edge.a, edge.b}).Grown(1.05F * edge.radius));
+  };
+  for (const auto& [id, now] : changes)
+    ForEachChangedEdge(before.Find(id).get(), now.get(), add, add);
   return boxes;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "route/field.h"
+#include "route/free_place.h"
 #include "route/nearest_place.h"
 
 namespace throng::internal {
@@ -61,8 +62,14 @@ std::shared_ptr<const CornerGraph> PathFinder::GraphFor(
 std::optional<Path> PathFinder::Find(const std::shared_ptr<const ObstacleSet>& map,
                                      const PathRequest& request, Work max_work) {
   const Berth berth{request.radius, request.layer, request.collision_mask};
-  const Vec2 from = request.start;
   Terrain terrain(*map, berth);
+  Vec2 from = request.start;
+  if (terrain.IsInsideSolid(from)) {
+    const std::optional<Vec2> place = NearestFreePlace(terrain, from, max_work);
+    if (terrain.work >= max_work) return std::nullopt;
+    if (!place) return Path{.points = {from}, .work = terrain.work};
+    from = *place;
+  }
   Path path{.points = {from, request.goal}, .reached = true};
   if (!terrain.IsClear(from, request.goal)) {
     const std::shared_ptr<const CornerGraph> graph =

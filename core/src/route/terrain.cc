@@ -15,6 +15,7 @@ constexpr double kTouchTolerance = 1e-3;
 constexpr float kMarginShare = 0.02F;
 
 constexpr Work kTreeNodeWork = 2;
+constexpr size_t kEdgesPerWork = 16;  // Of a polygon that a point is tested against.
 
 constexpr auto kBits = [] {
   std::array<uint32_t, BoxTree::kFanOut> bits{};
@@ -157,8 +158,9 @@ bool Terrain::IsInsideSolid(Vec2 point) {
   obstacles_->solids().tree.ForEach([&](const Box& box) { return !inside && box.Contains(point); },
                                     [&](uint32_t i) {
                                       const Solid& solid = obstacles_->solids().items[i];
-                                      inside = Blocks(solid.layer, solid.collides_with) &&
-                                               Encloses(solid.outline, point);
+                                      if (!Blocks(solid.layer, solid.collides_with)) return;
+                                      work += 1 + ContainsWork(*solid.shape) / kEdgesPerWork;
+                                      inside = Contains(*solid.shape, point);
                                     });
   return inside;
 }

@@ -1,129 +1,268 @@
 #pragma once
 
-// The records of a snapshot. Each is described once, by a Transfer function that serves writing,
-// hashing and reading, so that the three cannot drift apart.
+// The state format, which docs/formats.md lays out. It is columnar, as in Dremel and Parquet: each
+// field has a named section, which lists the records where that field is not at its default. A
+// field that nobody uses has no section, so adding one changes no stored file and no hash.
+//
+// Each record is described once, by a function that serves writing, hashing and reading:
+//
+//   fields(name, value, default)   a number, a point, a string, or a list of those
+//   fields.Bits(name, word, mask)  part of a word, whose place in that word is not stored
+//   fields.Group(name, record)     a nested record
+//   fields.List(name, records)     any number of them
+//   fields.Optional(name, record)  at most one
+//   fields.Choice<T>(name, variant)
+//
+// The order of these calls is not stored, but must not depend on the values. Once released, a name
+// keeps its meaning and its default for ever.
 
+#include <array>
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
-#include "state/world.h"
+#include "snapshot/records.h"
 
 namespace throng::internal {
 
 inline constexpr std::string_view kSnapshotMagic = "THRONGST";
-inline constexpr uint32_t kSnapshotFormat = 1;
+inline constexpr uint32_t kSnapshotFormat = 2;
 
-// Another agent, by id. One that has gone is not the same as a newcomer with its id.
-struct AgentRef {
-  AgentId id = 0;
-  bool gone = false;
+// A kind is stored as its index here, so a new one goes at the end.
+inline constexpr std::array kStoredEventKinds = {EventKind::kContactExit, EventKind::kContactEnter,
+                                                 EventKind::kArrived,     EventKind::kStuck,
+                                                 EventKind::kLeaderLost,  EventKind::kUnreachable};
 
-  friend auto operator<=>(const AgentRef&, const AgentRef&) = default;
-};
-
-// What an active agent carries besides its inputs.
-struct AgentMemory {
-  bool placed = false;
-  Vec2 moved_position;
-  float wall_side = 0;
-  Touch touch;
-  Vec2 hold_normal;
-  float hold_speed = 0;
-  AgentRef hold_partner;
-  std::vector<AgentRef> partners;
-};
-
-struct WorldHeader {
-  uint64_t tick = 0;
-  Limits limits;
-  Settings settings;
-  float typical_radius = 0;
-  Box new_solids;
-  bool piled_up = false;
-};
-
-// An archive takes any number of values: `archive(a, b, c)`.
-
-void Transfer(auto& archive, Vec2& v) { archive(v.x, v.y); }
-void Transfer(auto& archive, AgentRef& ref) { archive(ref.id, ref.gone); }
-void Transfer(auto& archive, Event& event) { archive(event.kind, event.agent, event.other); }
-void Transfer(auto& archive, Circle& circle) { archive(circle.center, circle.radius); }
-void Transfer(auto& archive, Segment& segment) { archive(segment.a, segment.b, segment.radius); }
-void Transfer(auto& archive, Polyline& line) { archive(line.points, line.radius); }
-void Transfer(auto& archive, Polygon& polygon) { archive(polygon.points); }
-
-void Transfer(auto& archive, Obstacle& obstacle) {
-  archive(obstacle.id, obstacle.layer, obstacle.collides_with, obstacle.shape);
+void Describe(auto& fields, Limits& limits) {
+  fields("max_agents", limits.max_agents);
+  fields("max_obstacles", limits.max_obstacles);
+  fields("max_contact_pairs", limits.max_contact_pairs);
+  fields("max_flockmates", limits.max_flockmates);
+  fields("route_work", limits.route_work);
+  fields("max_route_bytes", limits.max_route_bytes);
 }
 
-void Transfer(auto& archive, WorldHeader& header) {
-  archive(header.tick, header.limits.max_agents, header.limits.max_obstacles,
-          header.limits.max_contact_pairs, header.limits.max_flockmates, header.limits.route_work,
-          header.limits.max_route_bytes);
-  ForEachSetting([&](const char* /*name*/, auto member) { archive(header.settings.*member); });
-  archive(header.typical_radius, header.new_solids.low, header.new_solids.high, header.piled_up);
+void Describe(auto& fields, Settings& settings) {
+  const Settings defaults;
+  ForEachSetting(
+      [&](const char* name, auto member) { fields(name, settings.*member, defaults.*member); });
 }
 
-void Transfer(auto& archive, Behavior& behavior) {
-  archive(behavior.kind, behavior.weight, behavior.parameters, behavior.children);
+void Describe(auto& fields, WorldRecord& world) {
+  fields("tick", world.tick);
+  fields.Group("limits", world.limits);
+  fields.Group("settings", world.settings);
+  fields("typical_radius", world.typical_radius);
+  fields("new_solids_low", world.new_solids.low, Box{}.low);
+  fields("new_solids_high", world.new_solids.high, Box{}.high);
+  fields("piled_up", world.piled_up);
 }
 
-void Transfer(auto& archive, Flock& flock) {
-  archive(flock.id, flock.neighbor_radius, flock.speed, flock.behaviors);
+void Describe(auto& fields, Circle& circle) {
+  fields("center", circle.center);
+  fields("radius", circle.radius);
 }
 
-void Transfer(auto& /*archive*/, std::monostate& /*nothing*/) {}
-void Transfer(auto& archive, Follow& follow) {
-  archive(follow.agent, follow.speed, follow.distance);
-}
-void Transfer(auto& archive, InFlock& member) { archive(member.flock); }
-
-void Transfer(auto& archive, Destination& destination) {
-  archive(destination.position, destination.speed, destination.waypoints, destination.patrol,
-          destination.navigate, destination.offset);
+void Describe(auto& fields, Segment& segment) {
+  fields("a", segment.a);
+  fields("b", segment.b);
+  fields("radius", segment.radius);
 }
 
-// How far an agent has got with its intent.
-void TransferPursuit(auto& archive, Inputs& inputs) {
-  archive(inputs.goal.target, inputs.goal.state, inputs.progress.nearest,
-          inputs.progress.stalled_seconds, inputs.progress.queued_seconds);
+void Describe(auto& fields, Polyline& line) {
+  fields("points", line.points);
+  fields("radius", line.radius);
 }
 
-void Transfer(auto& archive, Agent& agent) {
-  archive(agent.id, agent.position, agent.radius, agent.velocity, agent.desired_velocity,
-          agent.intent, agent.mass, agent.avoidance_priority, agent.avoidance_weight,
-          agent.correction_velocity_weight, agent.maximum_correction_speed, agent.layer,
-          agent.collision_mask, agent.contact_event_mask, agent.active, agent.immediate_velocity,
-          agent.direct_control, agent.stable_contact_resolution);
+void Describe(auto& fields, Polygon& polygon) {
+  fields("points", polygon.points);
+  fields("holes", polygon.holes);
+  fields("inverted", polygon.inverted);
 }
 
-void Transfer(auto& archive, Course& course) {
-  archive(course.end, course.anchor, course.corner, course.next, course.forward, course.place,
-          course.left, course.flags);
+void Describe(auto& fields, GridRecord& grid) {
+  fields("origin", grid.layout.origin);
+  fields("cell_size", grid.layout.cell_size);
+  fields("columns", grid.layout.columns);
+  fields("rows", grid.layout.rows);
+  fields("cells", grid.cells);
 }
 
-void Transfer(auto& archive, Berth& berth) {
-  archive(berth.radius, berth.layer, berth.collision_mask);
+void Describe(auto& fields, ObstacleRecord& obstacle) {
+  fields("id", obstacle.id);
+  fields("layer", obstacle.layer, 1);
+  fields("collides_with", obstacle.collides_with, kAllLayers);
+  fields.template Choice<Circle>("circle", obstacle.shape);
+  fields.template Choice<Segment>("segment", obstacle.shape);
+  fields.template Choice<Polyline>("polyline", obstacle.shape);
+  fields.template Choice<Polygon>("polygon", obstacle.shape);
+  fields.template Choice<GridRecord>("grid", obstacle.shape);
 }
 
-void Transfer(auto& archive, RouteLedger::Graph& graph) {
-  archive(graph.berth, graph.last_used, graph.to_shape, graph.to_link, graph.indexed, graph.ready);
+void Describe(auto& fields, Behavior& behavior) {
+  fields("kind", behavior.kind);
+  fields("weight", behavior.weight, 1);
+  fields("parameters", behavior.parameters);
+  fields.List("children", behavior.children);
 }
 
-void Transfer(auto& archive, RouteLedger::Field& field) {
-  archive(field.berth, field.goal, field.focus, field.settled, field.last_used);
+void Describe(auto& fields, Flock& flock) {
+  fields("id", flock.id);
+  fields("neighbor_radius", flock.neighbor_radius);
+  fields("speed", flock.speed);
+  fields.List("behaviors", flock.behaviors);
 }
 
-// Whether an active agent's record ends with a Course.
-inline bool HasCourse(const Goal& goal) {
-  return (goal.state & (Goal::kNavigating | Goal::kFresh)) == Goal::kNavigating;
+void Describe(auto& fields, Destination& destination) {
+  fields("position", destination.position);
+  fields("speed", destination.speed);
+  fields("waypoints", destination.waypoints);
+  fields("patrol", destination.patrol);
+  fields("navigate", destination.navigate);
+  fields("offset", destination.offset);
 }
 
-void Transfer(auto& archive, AgentMemory& memory) {
-  archive(memory.placed, memory.moved_position, memory.wall_side, memory.touch.combined_normal,
-          memory.touch.forward_penetration, memory.touch.tally, memory.hold_normal,
-          memory.hold_speed, memory.hold_partner, memory.partners);
+void Describe(auto& fields, Follow& follow) {
+  fields("agent", follow.agent);
+  fields("speed", follow.speed);
+  fields("distance", follow.distance);
+}
+
+void Describe(auto& fields, InFlock& member) { fields("id", member.flock); }
+
+void Describe(auto& fields, Agent& agent) {
+  fields("id", agent.id);
+  fields("position", agent.position);
+  fields("radius", agent.radius);
+  fields("velocity", agent.velocity);
+  fields("desired_velocity", agent.desired_velocity);
+  fields.template Choice<Destination>("destination", agent.intent);
+  fields.template Choice<Follow>("follow", agent.intent);
+  fields.template Choice<InFlock>("flock", agent.intent);
+  fields("mass", agent.mass, 1);
+  fields("avoidance_priority", agent.avoidance_priority);
+  fields("avoidance_weight", agent.avoidance_weight, 1);
+  fields("correction_velocity_weight", agent.correction_velocity_weight, 1);
+  fields("maximum_correction_speed", agent.maximum_correction_speed);
+  fields("layer", agent.layer, 1);
+  fields("collision_mask", agent.collision_mask, kAllLayers);
+  fields("contact_event_mask", agent.contact_event_mask);
+  fields("active", agent.active, true);
+  fields("immediate_velocity", agent.immediate_velocity);
+  fields("direct_control", agent.direct_control);
+  fields("stable_contact_resolution", agent.stable_contact_resolution);
+}
+
+void Describe(auto& fields, Goal& goal) {
+  fields("target", goal.target);
+  fields.Bits("leg", goal.state, ~0U << Goal::kLegShift);
+  fields.Bits("new_order", goal.state, Goal::kFresh);
+  fields.Bits("passing_waypoint", goal.state, Goal::kPassing);
+  fields.Bits("cut_corner", goal.state, Goal::kCutCorner);
+  fields.Bits("keeping_group_offset", goal.state, Goal::kAbreast);
+  fields.Bits("resting", goal.state, Goal::kResting);
+  fields.Bits("stuck", goal.state, Goal::kStuck);
+  fields.Bits("arrival_reported", goal.state, Goal::kAnnounced);
+  fields.Bits("leader_inactive", goal.state, Goal::kWaiting);
+  fields.Bits("awaiting_path", goal.state, Goal::kLost);
+  fields.Bits("target_at_corner", goal.state, Goal::kDetour);
+  fields.Bits("path_outdated", goal.state, Goal::kStale);
+  fields.Bits("unreachable", goal.state, Goal::kCutOff);
+  fields.Bits("unreachable_reported", goal.state, Goal::kRefused);
+  fields.Bits("target_out_of_sight", goal.state, Goal::kHidden);
+}
+
+void Describe(auto& fields, Progress& progress) {
+  fields("nearest", progress.nearest, Progress::kUnmeasured);
+  fields("stalled_seconds", progress.stalled_seconds);
+  fields("queued_seconds", progress.queued_seconds);
+}
+
+void Describe(auto& fields, Course& course) {
+  fields("end", course.end);
+  fields("anchor", course.anchor);
+  fields("corner", course.corner);
+  fields("next", course.next);
+  fields("forward", course.forward);
+  fields("group_offset", course.place);
+  fields("length_left", course.left);
+  fields.Bits("offset_turns_with_route", course.flags, Course::kFramed);
+  fields.Bits("own_search", course.flags, Course::kOwnField);
+  fields.Bits("last_corner", course.flags, Course::kLastCorner);
+  fields.Bits("rounding_corner", course.flags, Course::kRounding);
+}
+
+void Describe(auto& fields, AgentRef& ref) {
+  fields("id", ref.id);
+  fields("gone", ref.gone);
+}
+
+void Describe(auto& fields, ContactRecord& contact) {
+  fields.Bits("placed", contact.traits, Motion::kPlaced);
+  fields.Bits("awaiting_eviction", contact.traits, Motion::kAwaitingEviction);
+  fields("moved_position", contact.moved_position);
+  fields("wall_side", contact.wall_side);
+  fields("combined_normal", contact.touch.combined_normal);
+  fields("forward_penetration", contact.touch.forward_penetration);
+  fields.Bits("agents", contact.touch.tally, 0xFFU << Touch::kAgentsShift);
+  fields.Bits("blocking_agents", contact.touch.tally, 0xFFU << Touch::kBlockingShift);
+  fields.Bits("obstacles", contact.touch.tally, 0xFFU << Touch::kObstaclesShift);
+  fields.Bits("constraint_blocks", contact.touch.tally, Touch::kHoldBlocks);
+  fields.Bits("constraint_is_dominant", contact.touch.tally, Touch::kHoldIsDominant);
+  fields("constraint_normal", contact.hold_normal);
+  fields("constraint_speed", contact.hold_speed);
+  fields.Group("constraint_agent", contact.hold_partner);
+  fields.List("partners", contact.partners);
+}
+
+void Describe(auto& fields, AgentRecord& record) {
+  Describe(fields, record.agent);
+  fields.Group("goal", record.goal);
+  fields.Group("progress", record.progress);
+  fields.Group("path", record.course);
+  fields.Group("contact", record.contact);
+}
+
+void Describe(auto& fields, Event& event) {
+  fields("kind", event.kind, kStoredEventKinds[0]);
+  fields("agent", event.agent);
+  fields("other", event.other);
+}
+
+void Describe(auto& fields, Berth& berth) {
+  fields("radius", berth.radius);
+  fields("layer", berth.layer);
+  fields("collision_mask", berth.collision_mask);
+}
+
+void Describe(auto& fields, RouteLedger::Graph& graph) {
+  Describe(fields, graph.berth);
+  fields("last_used", graph.last_used);
+  fields("to_shape", graph.to_shape);
+  fields("to_link", graph.to_link);
+  fields("indexed", graph.indexed);
+  fields("ready", graph.ready);
+}
+
+void Describe(auto& fields, RouteLedger::Field& field) {
+  Describe(fields, field.berth);
+  fields("goal", field.goal);
+  fields("focus", field.focus);
+  fields("settled", field.settled);
+  fields("last_used", field.last_used);
+}
+
+void Describe(auto& fields, RoutesRecord& routes) {
+  fields.List("old_obstacles", routes.old_obstacles);
+  fields("turn", routes.turn);
+  fields.List("graphs", routes.graphs);
+  fields("backlogs", routes.backlogs);
+  fields.List("searches", routes.fields);
+}
+
+void Describe(auto& fields, TailRecord& tail) {
+  fields.List("owed_exits", tail.owed_exits);
+  fields.List("events", tail.events);
+  fields.Optional("routes", tail.routes);
 }
 
 }  // namespace throng::internal

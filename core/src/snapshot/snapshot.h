@@ -15,7 +15,7 @@ namespace throng::internal {
 // docs/formats.md has the layout. The world must be settled.
 std::string WriteSnapshot(const World& world, const GiveWay& give_way);
 
-// Hashes the same bytes, less the few that cannot affect a later tick.
+// Hashes the same sections, less the few that cannot affect a later tick.
 uint64_t HashWorld(const World& world, const GiveWay& give_way);
 
 // Fills an empty world. Memory follows the size of `bytes`, whatever they claim.

@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <bit>
-#include <optional>
+#include <map>
 #include <variant>
 
-#include "absl/functional/function_ref.h"
-#include "snapshot/format.h"
 #include "snapshot/snapshot.h"
+#include "snapshot/table_writer.h"
 #include "throng/options.h"
 
 #define XXH_INLINE_ALL
@@ -14,77 +12,37 @@
 namespace throng::internal {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "Snapshots are little-endian");
+// GiveWay is called at least once for this many bytes.
+constexpr size_t kPieceBytes = 16 << 10;
 
-// Hands bytes to a sink in pieces, so that a hash needs no copy of the whole.
-class Writer {
- public:
-  explicit Writer(absl::FunctionRef<void(std::string_view)> sink) : sink_(sink) {}
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
-  ~Writer() { Flush(); }
-
-  void operator()(const auto&... values) { (Write(values), ...); }
-
- private:
-  template <typename T>
-  void Write(const T& value) {
-    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-      if (size_ + sizeof(T) > sizeof(buffer_)) Flush();
-      std::memcpy(buffer_ + size_, &value, sizeof(T));
-      size_ += sizeof(T);
-    } else {
-      // Transfer only reads through the reference when its archive is a writer.
-      Transfer(*this, const_cast<T&>(value));
-    }
+ObstacleRecord RecordOf(const Obstacle& obstacle) {
+  ObstacleRecord record{obstacle.id, obstacle.layer, obstacle.collides_with};
+  if (obstacle.grid) {
+    record.shape = GridRecord{obstacle.grid->layout(), obstacle.grid->cells()};
+  } else {
+    std::visit([&](const auto& shape) { record.shape = shape; }, obstacle.shape);
   }
-
-  void Write(const std::optional<float>& value) { (*this)(value.has_value(), value.value_or(0)); }
-
-  template <typename T>
-  void Write(std::span<const T> values) {
-    Write(static_cast<uint32_t>(values.size()));
-    for (const T& value : values) Write(value);
-  }
-
-  template <typename T>
-  void Write(const std::vector<T>& values) {
-    Write(std::span<const T>(values));
-  }
-
-  void Write(const std::string& text) { Write(std::span<const char>(text)); }
-
-  template <typename... T>
-  void Write(const std::variant<T...>& value) {
-    Write(static_cast<uint8_t>(value.index()));
-    std::visit([&](const auto& held) { this->Write(held); }, value);
-  }
-
-  void Flush() { sink_({buffer_, std::exchange(size_, 0)}); }
-
-  absl::FunctionRef<void(std::string_view)> sink_;
-  size_t size_ = 0;
-  char buffer_[16384];
-};
+  return record;
+}
 
 AgentRef RefTo(const World& world, Slot slot) {
   if (slot == kNoSlot) return {};
   return {world.id_of_slot[slot], !world.RowOf(slot).has_value()};
 }
 
-// Reuses `memory`, for its list.
-void Recall(const World& world, Row row, AgentMemory& memory) {
+// Reuses `contact`, for its list.
+void Recall(const World& world, Row row, ContactRecord& contact) {
   const AgentTable& agents = world.agents;
-  memory.placed = (agents.motions[row].traits & Motion::kPlaced) != 0;
-  memory.moved_position = agents.trails[row].moved_position;
-  memory.wall_side = agents.trails[row].wall_side;
-  memory.touch = agents.touches[row];
-  memory.hold_normal = agents.holds[row].normal;
-  memory.hold_speed = agents.holds[row].allowed_normal_speed;
-  memory.hold_partner = RefTo(world, agents.holds[row].partner);
-  memory.partners.clear();
-  for (const Slot slot : world.PartnersOf(row)) memory.partners.push_back(RefTo(world, slot));
-  std::sort(memory.partners.begin(), memory.partners.end());
+  contact.traits = agents.motions[row].traits;
+  contact.moved_position = agents.trails[row].moved_position;
+  contact.wall_side = agents.trails[row].wall_side;
+  contact.touch = agents.touches[row];
+  contact.hold_normal = agents.holds[row].normal;
+  contact.hold_speed = agents.holds[row].allowed_normal_speed;
+  contact.hold_partner = RefTo(world, agents.holds[row].partner);
+  contact.partners.clear();
+  for (const Slot slot : world.PartnersOf(row)) contact.partners.push_back(RefTo(world, slot));
+  std::sort(contact.partners.begin(), contact.partners.end());
 }
 
 // Rows are in no order of id, so each record of each agent would be a cache miss.
@@ -98,91 +56,117 @@ void Prefetch(const World& world, Home home) {
   if (agents.has_goals()) fetch(agents.goals, agents.progresses);
 }
 
-WorldHeader HeaderOf(const World& world) {
+void WriteAgents(const World& world, TableWriter& table) {
+  AgentRecord record;
+  constexpr size_t kAhead = 4;
+  for (size_t i = 0; i < world.by_id.size(); ++i) {
+    if (i + kAhead < world.by_id.size()) Prefetch(world, world.by_id[i + kAhead].home);
+    const Home home = world.by_id[i].home;
+    const Inputs inputs = world.InputsAt(home);
+    record.agent = world.AgentOf(inputs, !home.inactive);
+    record.goal = inputs.goal.state != 0 ? inputs.goal : Goal{};
+    record.progress = inputs.goal.state != 0 ? inputs.progress : Progress{};
+    record.course = !home.inactive && HasCourse(inputs.goal) ? world.courses[home.index] : Course{};
+    if (home.inactive) {
+      record.contact = {};
+    } else {
+      Recall(world, world.row_of_slot[home.index], record.contact);
+    }
+    table.Add(record);
+  }
+}
+
+template <typename T>
+std::vector<T> ListOf(const Column<T>& column) {
+  return {column.span().begin(), column.span().end()};
+}
+
+TailRecord TailOf(const World& world) {
+  TailRecord tail{ListOf(world.owed_exits), ListOf(world.events)};
+  std::sort(tail.owed_exits.begin(), tail.owed_exits.end());
+  const RouteLedger& routes = world.routes;
+  if (routes.map == nullptr) return tail;
+  tail.routes = {
+      {}, routes.turn, ListOf(routes.graphs), ListOf(routes.backlogs), ListOf(routes.fields)};
+  if (routes.map == world.obstacles) return tail;
+  for (const auto& [id, obstacle] : world.obstacles->ChangesTo(*routes.map))
+    tail.routes->old_obstacles.push_back(obstacle ? RecordOf(*obstacle) : ObstacleRecord{id});
+  return tail;
+}
+
+WorldRecord HeaderOf(const World& world) {
   return {world.tick,           world.limits,     world.settings,
           world.typical_radius, world.new_solids, world.piled_up};
 }
 
-void WriteRoutes(const World& world, Writer& write) {
-  const RouteLedger& routes = world.routes;
-  write(routes.map != nullptr);
-  if (routes.map == nullptr) return;
-  const ObstacleChanges back =
-      routes.map != world.obstacles ? world.obstacles->ChangesTo(*routes.map) : ObstacleChanges();
-  write(static_cast<uint32_t>(back.size()));
-  for (const auto& [id, obstacle] : back) {
-    write(id, obstacle != nullptr);
-    if (obstacle != nullptr) write(*obstacle);
-  }
-  write(routes.turn, routes.graphs.span(), routes.backlogs.span(), routes.fields.span());
+void WriteSections(const World& world, WorldRecord header, const GiveWay& give_way,
+                   SectionSink sink) {
+  const auto take = [&](const std::string& name, std::string_view piece) {
+    sink(name, piece);
+    if (give_way) give_way();
+  };
+  TableWriter root("", take);
+  Describe(root, header);
+  TableWriter& obstacles = root.Nested("obstacles", world.obstacles->by_id().size());
+  for (const auto& obstacle : world.obstacles->by_id()) obstacles.Add(RecordOf(*obstacle));
+  TableWriter& flocks = root.Nested("flocks", world.flocks->size());
+  for (const auto& rules : *world.flocks) flocks.Add(rules->flock());
+  WriteAgents(world, root.Nested("agents", world.by_id.size()));
+  root.Add(TailOf(world));
+  root.Flush();
 }
 
-// Everything goes by id, since slots and the order of edits must not show.
-void WriteWorld(const World& world, const WorldHeader& header, Writer& write) {
-  write(header, static_cast<uint32_t>(world.obstacles->by_id().size()));
-  for (const auto& obstacle : world.obstacles->by_id()) write(*obstacle);
-
-  write(static_cast<uint32_t>(world.flocks->size()));
-  for (const auto& rules : *world.flocks) write(rules->flock());
-
-  write(static_cast<uint32_t>(world.by_id.size()));
-  AgentMemory memory;
-  constexpr size_t kAhead = 4;
-  for (size_t i = 0; i < world.by_id.size(); ++i) {
-    if (i + kAhead < world.by_id.size()) Prefetch(world, world.by_id[i + kAhead].home);
-    const Resident& resident = world.by_id[i];
-    Inputs inputs = world.InputsAt(resident.home);
-    write(world.AgentOf(inputs, !resident.home.inactive));
-    if (inputs.goal.state != 0) TransferPursuit(write, inputs);
-    if (resident.home.inactive) continue;
-    Recall(world, world.row_of_slot[resident.home.index], memory);
-    write(memory);
-    if (HasCourse(inputs.goal)) write(world.courses[resident.home.index]);
-  }
-
-  std::vector<Event> owed(world.owed_exits.span().begin(), world.owed_exits.span().end());
-  std::sort(owed.begin(), owed.end());
-  write(owed, world.events.span());
-  WriteRoutes(world, write);
+template <typename T>
+void Append(std::string& bytes, T number) {
+  bytes.append(reinterpret_cast<const char*>(&number), sizeof(number));
 }
+
+// As it stands before the section's bytes, or its digest.
+void AppendName(std::string& bytes, const std::string& name) { (bytes += name) += '\0'; }
 
 }  // namespace
 
 std::string WriteSnapshot(const World& world, const GiveWay& give_way) {
-  // More than most need. Pages that are never written cost nothing, and growing would copy all.
-  constexpr size_t kBytesPerAgent = 256;
+  std::map<std::string, std::string> sections;
+  WriteSections(world, HeaderOf(world), give_way,
+                [&](const std::string& name, std::string_view piece) { sections[name] += piece; });
   std::string bytes(kSnapshotMagic);
-  bytes.reserve(world.by_id.size() * kBytesPerAgent);
-  const auto append = [&](std::string_view piece) {
-    bytes.append(piece);
-    if (give_way) give_way();
-  };
-  {
-    Writer write(append);
-    write(kSnapshotFormat, kSimulationVersion);
-    WriteWorld(world, HeaderOf(world), write);
+  Append(bytes, kSnapshotFormat);
+  Append(bytes, kSimulationVersion);
+  size_t size = bytes.size() + sizeof(uint64_t);
+  for (const auto& [name, section] : sections)
+    size += name.size() + 1 + sizeof(uint64_t) + section.size();
+  bytes.reserve(size);
+  for (auto& [name, section] : sections) {
+    AppendName(bytes, name);
+    Append<uint64_t>(bytes, section.size());
+    for (size_t at = 0; at < section.size(); at += kPieceBytes) {
+      bytes.append(section, at, kPieceBytes);
+      if (give_way) give_way();
+    }
+    std::string().swap(section);
   }
-  Writer{append}(uint64_t{XXH3_64bits(bytes.data(), bytes.size())});
+  Append<uint64_t>(bytes, XXH3_64bits(bytes.data(), bytes.size()));
   return bytes;
 }
 
 uint64_t HashWorld(const World& world, const GiveWay& give_way) {
-  WorldHeader header = HeaderOf(world);
-  header.settings.inner_loop_batch_count = 0;
+  WorldRecord header = HeaderOf(world);
+  header.settings.inner_loop_batch_count = Settings{}.inner_loop_batch_count;
   // These two refuse commands, but shape no step, and a server may set them lower than a file does.
   header.limits.max_agents = header.limits.max_obstacles = 0;
-  XXH3_state_t state;
-  XXH3_INITSTATE(&state);
-  XXH3_64bits_reset(&state);
-  const auto absorb = [&](std::string_view piece) {
-    XXH3_64bits_update(&state, piece.data(), piece.size());
-    if (give_way) give_way();
-  };
-  {
-    Writer write(absorb);
-    WriteWorld(world, header, write);
+  std::map<std::string, XXH3_state_t> sections;
+  WriteSections(world, header, give_way, [&](const std::string& name, std::string_view piece) {
+    const auto [section, added] = sections.try_emplace(name);
+    if (added) XXH3_64bits_reset(&section->second);
+    XXH3_64bits_update(&section->second, piece.data(), piece.size());
+  });
+  std::string digests;
+  for (const auto& [name, section] : sections) {
+    AppendName(digests, name);
+    Append<uint64_t>(digests, XXH3_64bits_digest(&section));
   }
-  return XXH3_64bits_digest(&state);
+  return XXH3_64bits(digests.data(), digests.size());
 }
 
 }  // namespace throng::internal

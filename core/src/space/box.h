@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "throng/vec2.h"
 
@@ -36,5 +37,11 @@ struct Box {
     return {low - Vec2{margin, margin}, high + Vec2{margin, margin}};
   }
 };
+
+inline Box BoundsOf(std::span<const Vec2> points) {
+  Box box;
+  for (const Vec2 point : points) box.Include(point);
+  return box;
+}
 
 }  // namespace throng::internal

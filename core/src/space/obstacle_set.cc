@@ -15,9 +15,32 @@ struct Entry {
   Item item;
   Box box;
   uint64_t curve_position = CurvePosition((box.low + box.high) / 2);
-
-  auto order() const { return std::tie(curve_position, item.obstacle); }
 };
+
+auto OrderOf(const Entry<Solid>& entry) {
+  return std::tie(entry.curve_position, entry.item.obstacle);
+}
+
+auto OrderOf(const Entry<Wall>& entry) {
+  const Wall& wall = entry.item;
+  return std::tie(entry.curve_position, wall.obstacle, wall.center.x, wall.center.y, wall.axis.x,
+                  wall.axis.y, wall.half_length);
+}
+
+template <typename Item>
+bool operator<(const Entry<Item>& a, const Entry<Item>& b) {
+  return OrderOf(a) < OrderOf(b);
+}
+
+template <typename Item>
+struct Edits {
+  std::vector<Entry<Item>> removed;
+  std::vector<Entry<Item>> added;
+};
+
+Entry<Solid> SolidEntry(const Obstacle& obstacle) {
+  return {{&obstacle, obstacle.layer, obstacle.collides_with, obstacle.id}, BoundsOf(obstacle)};
+}
 
 Entry<Wall> WallEntry(const Obstacle& obstacle, const Segment& edge, uint32_t tag) {
   const double dx = double{edge.b.x} - edge.a.x;
@@ -40,31 +63,32 @@ Entry<Wall> WallEntry(const Obstacle& obstacle, const Segment& edge, uint32_t ta
   return {wall, BoundsOf(std::array{edge.a, edge.b}).Grown(edge.radius + rounding)};
 }
 
-// The old index, less the items of changed obstacles, plus `added`.
 template <typename Item>
-SpatialIndex<Item> Merged(const SpatialIndex<Item>& old, const ObstacleChanges& changes,
-                          std::vector<Entry<Item>> added) {
-  // Stable, so that edges of one obstacle at one place stay in the order of its outline.
-  std::stable_sort(added.begin(), added.end(),
-                   [](const auto& a, const auto& b) { return a.order() < b.order(); });
+SpatialIndex<Item> Merged(const SpatialIndex<Item>& old, Edits<Item> edits) {
+  std::sort(edits.removed.begin(), edits.removed.end());
+  std::stable_sort(edits.added.begin(), edits.added.end());
   SpatialIndex<Item> index;
-  const size_t most = old.items.size() + added.size();
-  index.items.reserve(most);
-  index.boxes.reserve(most);
-  index.curve_positions.reserve(most);
+  const size_t size = old.items.size() + edits.added.size() - edits.removed.size();
+  index.items.reserve(size);
+  index.boxes.reserve(size);
+  index.curve_positions.reserve(size);
   const auto append = [&](const Entry<Item>& entry) {
     index.items.push_back(entry.item);
     index.boxes.push_back(entry.box);
     index.curve_positions.push_back(entry.curve_position);
   };
-  auto next = added.begin();
+  auto removed = edits.removed.begin();
+  auto added = edits.added.begin();
   for (size_t i = 0; i < old.items.size(); ++i) {
-    const Entry<Item> kept{old.items[i], old.boxes[i], old.curve_positions[i]};
-    if (changes.contains(kept.item.obstacle)) continue;
-    while (next != added.end() && next->order() < kept.order()) append(*next++);
-    append(kept);
+    const Entry<Item> entry{old.items[i], old.boxes[i], old.curve_positions[i]};
+    if (removed != edits.removed.end() && !(entry < *removed)) {
+      ++removed;
+      continue;
+    }
+    while (added != edits.added.end() && *added < entry) append(*added++);
+    append(entry);
   }
-  std::for_each(next, added.end(), append);
+  std::for_each(added, edits.added.end(), append);
   index.tree = BoxTree(index.boxes);
   return index;
 }
@@ -73,34 +97,39 @@ SpatialIndex<Item> Merged(const SpatialIndex<Item>& old, const ObstacleChanges& 
 
 ObstacleSet::ObstacleSet(const ObstacleSet& old, const ObstacleChanges& changes)
     : last_tag_(old.last_tag_) {
-  std::vector<Entry<Wall>> walls;
-  std::vector<Entry<Solid>> solids;
+  Edits<Wall> walls;
+  Edits<Solid> solids;
   by_id_.reserve(old.by_id_.size() + changes.size());
-  auto kept = old.by_id_.begin();
+  size_t next = 0;
+  const auto keep = [&] {
+    by_id_.push_back(old.by_id_[next]);
+    tags_.push_back(old.tags_[next++]);
+  };
   for (const auto& change : changes) {
-    for (; kept != old.by_id_.end() && (*kept)->id <= change.first; ++kept) {
-      if ((*kept)->id != change.first) by_id_.push_back(*kept);
-    }
-    if (change.second == nullptr) continue;
-    const Obstacle& obstacle = *by_id_.emplace_back(change.second);
-    last_tag_ = std::max(last_tag_ + 1, 1U);
-    ForEachEdge(obstacle, [&](const Segment& edge) {
-      walls.push_back(WallEntry(obstacle, edge, last_tag_));
-    });
-    if (const auto* polygon = std::get_if<Polygon>(&obstacle.shape)) {
-      solids.push_back({{polygon->points, obstacle.layer, obstacle.collides_with, obstacle.id},
-                        BoundsOf(polygon->points)});
-    }
+    while (next < old.by_id_.size() && old.by_id_[next]->id < change.first) keep();
+    const bool replaces = next < old.by_id_.size() && old.by_id_[next]->id == change.first;
+    const Obstacle* before = replaces ? old.by_id_[next].get() : nullptr;
+    const Obstacle* after = change.second.get();
+    const uint32_t tag = replaces ? old.tags_[next++] : last_tag_ = std::max(last_tag_ + 1, 1U);
+    ForEachChangedEdge(
+        before, after,
+        [&](const Segment& edge) { walls.removed.push_back(WallEntry(*before, edge, tag)); },
+        [&](const Segment& edge) { walls.added.push_back(WallEntry(*after, edge, tag)); });
+    if (before != nullptr && HasInside(*before)) solids.removed.push_back(SolidEntry(*before));
+    if (after == nullptr) continue;
+    if (HasInside(*after)) solids.added.push_back(SolidEntry(*after));
+    by_id_.push_back(change.second);
+    tags_.push_back(tag);
   }
-  by_id_.insert(by_id_.end(), kept, old.by_id_.end());
-  walls_ = Merged(old.walls_, changes, std::move(walls));
-  solids_ = Merged(old.solids_, changes, std::move(solids));
+  while (next < old.by_id_.size()) keep();
+  walls_ = Merged(old.walls_, std::move(walls));
+  solids_ = Merged(old.solids_, std::move(solids));
 }
 
-const Obstacle* ObstacleSet::Find(ObstacleId id) const {
+std::shared_ptr<const Obstacle> ObstacleSet::Find(ObstacleId id) const {
   const auto found = std::partition_point(by_id_.begin(), by_id_.end(),
                                           [&](const auto& obstacle) { return obstacle->id < id; });
-  return found != by_id_.end() && (*found)->id == id ? found->get() : nullptr;
+  return found != by_id_.end() && (*found)->id == id ? *found : nullptr;
 }
 
 ObstacleChanges ObstacleSet::ChangesTo(const ObstacleSet& other) const {
@@ -119,9 +148,15 @@ ObstacleChanges ObstacleSet::ChangesTo(const ObstacleSet& other) const {
   return changes;
 }
 
-Box BoundsOf(std::span<const Vec2> points) {
+Box BoundsOf(const Obstacle& obstacle) {
+  if (const std::optional<TileGrid>& grid = obstacle.grid)
+    return {grid->CornerOf(0, 0), grid->CornerOf(grid->layout().columns, grid->layout().rows)};
+  if (const Polygon* polygon = PolygonOf(obstacle); polygon != nullptr && polygon->inverted)
+    return Box{Vec2{}, Vec2{}}.Grown(2 * kMaxCoordinate);
   Box box;
-  for (const Vec2 point : points) box.Include(point);
+  ForEachEdge(obstacle, [&](const Segment& edge) {
+    box.Include(BoundsOf(std::array{edge.a, edge.b}).Grown(edge.radius));
+  });
   return box;
 }
 

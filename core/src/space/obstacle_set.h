@@ -20,14 +20,14 @@ struct Wall {
   float radius;
   uint32_t layer;
   uint32_t collides_with;
-  uint32_t
-      tag;  // The same for the walls of one obstacle, and never 0. Like a slot, it never shows.
+  // The same for the walls of one obstacle, and never 0. Like a slot, it never shows.
+  uint32_t tag;
   ObstacleId obstacle;
 };
 
 // An obstacle that has an inside.
 struct Solid {
-  std::span<const Vec2> outline;
+  const Obstacle* shape;
   uint32_t layer;
   uint32_t collides_with;
   ObstacleId obstacle;
@@ -53,7 +53,8 @@ class ObstacleSet {
   ObstacleSet(const ObstacleSet& old, const ObstacleChanges& changes);
 
   const std::vector<std::shared_ptr<const Obstacle>>& by_id() const { return by_id_; }
-  const Obstacle* Find(ObstacleId id) const;
+  // Null if there is none.
+  std::shared_ptr<const Obstacle> Find(ObstacleId id) const;
 
   // What would turn this into `other`. An obstacle that was put again counts, also if it is equal.
   ObstacleChanges ChangesTo(const ObstacleSet& other) const;
@@ -63,11 +64,13 @@ class ObstacleSet {
 
  private:
   std::vector<std::shared_ptr<const Obstacle>> by_id_;
+  std::vector<uint32_t> tags_;  // For each of those, its Wall::tag.
   SpatialIndex<Wall> walls_;
   SpatialIndex<Solid> solids_;
   uint32_t last_tag_ = 0;
 };
 
-Box BoundsOf(std::span<const Vec2> points);
+// Holds all that the obstacle covers.
+Box BoundsOf(const Obstacle& obstacle);
 
 }  // namespace throng::internal

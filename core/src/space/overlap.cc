@@ -146,7 +146,7 @@ class Prober {
         [&](uint32_t i) {
           const Solid& solid = obstacles.solids().items[i];
           if (list_.Selects(solid.layer, solid.collides_with) &&
-              list_.Spend(solid.outline.size()) && Encloses(solid.outline, center_)) {
+              list_.Spend(ContainsWork(*solid.shape)) && Contains(*solid.shape, center_)) {
             list_.AddObstacle(On({.obstacle = solid.obstacle}, center_.x, center_.y, 0));
           }
         });
@@ -189,16 +189,18 @@ void ForEachRunIn(const Grid& grid, const Region& region, absl::FunctionRef<void
 
 void ForEachObstacleIn(const ObstacleSet& obstacles, const Region& region,
                        absl::FunctionRef<void(ObstacleId)> visit) {
+  // The walls of one obstacle mostly come in runs.
+  ObstacleId last = 0;
   obstacles.walls().tree.ForEach(
       [&](const Box& box) { return Touches(region, box, region.radius); },
       [&](uint32_t i) {
         const Wall& wall = obstacles.walls().items[i];
-        if (Touches(region, wall)) visit(wall.obstacle);
+        if (wall.obstacle != last && Touches(region, wall)) visit(last = wall.obstacle);
       });
   obstacles.solids().tree.ForEach([&](const Box& box) { return box.Contains(region.low); },
                                   [&](uint32_t i) {
                                     const Solid& solid = obstacles.solids().items[i];
-                                    if (Encloses(solid.outline, region.low)) visit(solid.obstacle);
+                                    if (Contains(*solid.shape, region.low)) visit(solid.obstacle);
                                   });
 }
 

@@ -100,8 +100,8 @@ class Caster {
   }
 
   void TrySolid(const Solid& solid) {
-    if (list_.Selects(solid.layer, solid.collides_with) && list_.Spend(solid.outline.size()) &&
-        Encloses(solid.outline, ray_.origin)) {
+    if (list_.Selects(solid.layer, solid.collides_with) &&
+        list_.Spend(ContainsWork(*solid.shape)) && Contains(*solid.shape, ray_.origin)) {
       list_.AddObstacle({.obstacle = solid.obstacle, .point = ray_.origin, .normal = Backwards()});
     }
   }

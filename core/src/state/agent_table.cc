@@ -16,7 +16,7 @@ void WriteIfChanged(Column<Record>& column, Row row, const Record& record) {
 
 void Inputs::Set(const Agent& agent) {
   uint32_t traits = static_cast<uint32_t>(agent.avoidance_priority) << Motion::kPriorityShift;
-  traits |= motion.traits & (Motion::kPlaced | Motion::kStirred);
+  traits |= motion.traits & (Motion::kPlaced | Motion::kStirred | Motion::kAwaitingEviction);
   if (agent.immediate_velocity) traits |= Motion::kImmediate;
   if (agent.direct_control) traits |= Motion::kDirect;
   if (agent.stable_contact_resolution) traits |= Motion::kStable;

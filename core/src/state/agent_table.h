@@ -40,12 +40,14 @@ struct Motion {
   static constexpr uint32_t kDirect = 1 << 1;
   static constexpr uint32_t kStable = 1 << 2;
   static constexpr uint32_t kAssertive = kDirect | kStable;
-  // It got here without travelling, so it may be inside a polygon.
+  // It got here without travelling, so it may be inside a solid.
   static constexpr uint32_t kPlaced = 1 << 3;
   // Despawned or deactivated; the next sort drops the row.
   static constexpr uint32_t kGone = 1 << 4;
   // The last step changed something about it. See Sleep.
   static constexpr uint32_t kStirred = 1 << 5;
+  // It is trapped in a solid, and the last step had no budget left to find it a way out.
+  static constexpr uint32_t kAwaitingEviction = 1 << 6;
   static constexpr int kPriorityShift = 16;
 
   Vec2 velocity;

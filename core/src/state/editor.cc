@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "model/outline.h"
 
 namespace throng::internal {
 namespace {
@@ -174,7 +175,7 @@ void Editor::MoveIn(Inputs inputs, bool active) {
     return;
   }
   inputs.motion.slot = TakeSlot(inputs.id, static_cast<Row>(world_.agents.size()));
-  inputs.motion.traits |= Motion::kPlaced;
+  inputs.motion.traits = (inputs.motion.traits & ~Motion::kAwaitingEviction) | Motion::kPlaced;
   world_.agents.Append(inputs);
   fresh_orders_ |= (inputs.goal.state & Goal::kFresh) != 0;
   homes_[inputs.id] = {.index = inputs.motion.slot, .inactive = 0};
@@ -222,33 +223,50 @@ void Editor::MarkPlaced(Row row) {
   placed_ = true;
 }
 
-size_t Editor::edge_count(ObstacleId id) const {
+std::shared_ptr<const Obstacle> Editor::FindObstacle(ObstacleId id) const {
   const auto change = obstacle_changes_.find(id);
-  const Obstacle* obstacle =
-      change != obstacle_changes_.end() ? change->second.get() : world_.obstacles->Find(id);
+  return change != obstacle_changes_.end() ? change->second : world_.obstacles->Find(id);
+}
+
+size_t Editor::edge_count(ObstacleId id) const {
+  const std::shared_ptr<const Obstacle> obstacle = FindObstacle(id);
   return obstacle != nullptr ? EdgeCount(*obstacle) : 0;
+}
+
+absl::Status Editor::StoreObstacle(Obstacle obstacle, const Box& new_solid) {
+  const ObstacleId id = obstacle.id;
+  const size_t edges = edge_count_ - edge_count(id) + EdgeCount(obstacle);
+  if (edges > world_.limits.max_obstacles) {
+    return absl::ResourceExhaustedError(
+        absl::StrFormat("no room for id %d: max_obstacles is %d", id, world_.limits.max_obstacles));
+  }
+  edge_count_ = edges;
+  world_.new_solids.Include(new_solid);
+  obstacle_changes_[id] = std::make_shared<const Obstacle>(std::move(obstacle));
+  return absl::OkStatus();
 }
 
 absl::Status Editor::PutObstacle(Obstacle obstacle) {
   if (absl::Status status = Validate(obstacle); !status.ok()) return status;
-  const size_t edges = edge_count_ - edge_count(obstacle.id) + EdgeCount(obstacle);
-  if (edges > world_.limits.max_obstacles) {
-    return absl::ResourceExhaustedError(absl::StrFormat("no room for id %d: max_obstacles is %d",
-                                                        obstacle.id, world_.limits.max_obstacles));
-  }
-  edge_count_ = edges;
+  if (obstacle.grid) obstacle.shape = {};
   std::visit(
-      [&](auto& shape) {
-        if constexpr (requires { shape.radius; }) {
-          shape.radius = std::max(0.0F, shape.radius);
-        } else {
-          world_.new_solids.Include(BoundsOf(shape.points));
-        }
+      [](auto& shape) {
+        if constexpr (requires { shape.radius; }) shape.radius = std::max(0.0F, shape.radius);
       },
       obstacle.shape);
-  const ObstacleId id = obstacle.id;
-  obstacle_changes_[id] = std::make_shared<const Obstacle>(std::move(obstacle));
-  return absl::OkStatus();
+  const bool solid = HasInside(obstacle) || std::holds_alternative<Circle>(obstacle.shape);
+  const Box covered = solid ? BoundsOf(obstacle) : Box{};
+  return StoreObstacle(std::move(obstacle), covered);
+}
+
+absl::Status Editor::SetCells(ObstacleId id, const CellPatch& patch) {
+  const std::shared_ptr<const Obstacle> before = FindObstacle(id);
+  if (before == nullptr || !before->grid) return NoSuch("tile grid", id);
+  Obstacle obstacle = *before;
+  if (absl::Status status = obstacle.grid->Apply(patch); !status.ok()) return status;
+  const Box covered{before->grid->CornerOf(patch.column, patch.row),
+                    before->grid->CornerOf(patch.column + patch.columns, patch.row + patch.rows)};
+  return StoreObstacle(std::move(obstacle), covered);
 }
 
 absl::Status Editor::RemoveObstacle(ObstacleId id) {

@@ -22,6 +22,7 @@ class Editor {
   absl::Status Teleport(AgentId id, Vec2 position, bool keep_velocity);
   absl::Status Despawn(AgentId id);
   absl::Status PutObstacle(Obstacle obstacle);
+  absl::Status SetCells(ObstacleId id, const CellPatch& patch);
   absl::Status RemoveObstacle(ObstacleId id);
   absl::Status PutFlock(Flock flock);
   absl::Status RemoveFlock(FlockId id);
@@ -55,6 +56,7 @@ class Editor {
   void Write(Home home, const Inputs& inputs);
   bool Has(AgentId id) const { return homes_.contains(id); }
   size_t agent_count() const { return homes_.size(); }
+  std::shared_ptr<const Obstacle> FindObstacle(ObstacleId id) const;
   size_t edge_count() const { return edge_count_; }
   size_t edge_count(ObstacleId id) const;
   const Census& census() const { return census_; }
@@ -68,6 +70,7 @@ class Editor {
   void MoveOut(AgentId id, Home home);
   Slot TakeSlot(AgentId id, Row row);
   void MarkPlaced(Row row);
+  absl::Status StoreObstacle(Obstacle obstacle, const Box& new_solid);
   void FlushResidents();
 
   // Calls `edit(goal, progress, drive)` for every agent, active or not.

@@ -61,8 +61,10 @@ struct World {
   std::shared_ptr<const FlockList> flocks = std::make_shared<FlockList>();
 
   std::shared_ptr<const ObstacleSet> obstacles = std::make_shared<ObstacleSet>();
-  // Bounds the polygons put since the last step, which may have landed on agents.
+  // Bounds the solids and pillars put since the last step, which may have landed on agents.
   Box new_solids;
+  // False only if no agent is Motion::kAwaitingEviction.
+  bool evictions_waiting = false;
 
   World() { partners.Append(0); }
 

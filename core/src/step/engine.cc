@@ -36,17 +36,20 @@ void Engine::Run(Phase phase, const Work& work) {
 void Engine::Step(float seconds) {
   const Tick tick = MakeTick(seconds);
   world_.piled_up = false;
+  bool any_evicted = false;
   workers_.Run([&] {
     Run(Phase::kCommands, [&] {
       editor_.Flush();
       world_.typical_radius = editor_.census().TypicalRadius(world_.typical_radius);
-      Regrid(tick, EvictFromSolids(tick, editor_.TakePlacements()));
+      any_evicted = EvictFromSolids(tick, editor_.TakePlacements());
+      Regrid(tick, any_evicted);
       scratch_.sleep.Update(tick, editor_.edits(), editor_.has_unlisted_edits());
       editor_.ForgetEdits();
     });
     Run(Phase::kNeighbors, [&] { FindNeighbors(tick); });
     Run(Phase::kIntent, [&] {
-      if (editor_.TakeFreshOrders()) MarchAbreast(tick);
+      // An eviction starts a route afresh.
+      if (editor_.TakeFreshOrders() || any_evicted) MarchAbreast(tick);
       PursueGoals(tick);
       SteerFlocks(tick);
     });

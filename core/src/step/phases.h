@@ -6,8 +6,8 @@ namespace throng::internal {
 
 // The phases of a step, each in a file of its own. Each reads what the last one wrote.
 
-// Moves agents that were placed inside a polygon, or had one put on them, to its outside. Returns
-// whether any moved.
+// Moves agents that were placed in a solid, or had one put on them, to the nearest place where they
+// fit. Returns whether any moved.
 bool EvictFromSolids(const Tick& tick, bool any_placed);
 
 // Sorts the agents by cell and indexes them. The first `sorted_rows` rows must be in the order of

@@ -15,7 +15,7 @@ constexpr int kMostSizeClasses = 6;
 bool AnyRestless(const AgentTable& agents, RowRange rows, bool looking) {
   for (Row row = rows.begin; row < rows.end; ++row) {
     const Motion& motion = agents.motions[row];
-    if ((motion.traits & (Motion::kStirred | Motion::kPlaced)) != 0 ||
+    if ((motion.traits & (Motion::kStirred | Motion::kPlaced | Motion::kAwaitingEviction)) != 0 ||
         (KeyOf(motion.velocity) | KeyOf(agents.drives[row].desired_velocity)) != 0) {
       return true;
     }

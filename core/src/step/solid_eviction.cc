@@ -1,103 +1,95 @@
-// No move crosses a wall, so an agent is inside a polygon only if it was placed there or the
-// polygon was put on it. Only those agents are tested.
+// No move crosses a wall, so an agent is inside a solid only if it was placed there or the solid
+// was put on it. Only those agents are tested. Finding a way out can be slow, so it has a budget,
+// and those for whom that does not last wait for the next tick.
 
 #include <algorithm>
-#include <atomic>
-#include <limits>
+#include <mutex>
 #include <optional>
+#include <vector>
 
-#include "absl/container/inlined_vector.h"
-#include "model/outline.h"
+#include "route/free_place.h"
 #include "step/phases.h"
 
 namespace throng::internal {
 namespace {
 
-// How many polygons that abut or overlap are searched for a way out.
-constexpr size_t kLargestCluster = 64;
+// Enough for thousands of agents in the rock of a real map, in about 50 ms.
+constexpr Work kWorkPerTick = 4'000'000;
+// Enough to find the edge of some 20,000 solids that touch. An agent that fits nowhere would
+// otherwise look at the whole map.
+constexpr Work kWorkPerAgent = 16'000'000;
 
-// How far outside the edge an agent's centre is put, in radii. The move ejects it the rest of the
-// way, and knows about the other walls.
-constexpr float kOutsideEdge = 0.125F;
+// In radii. An agent that fits nowhere is at least taken out of the solid, by this much.
+constexpr float kLeastClearance = 0.125F;
 
-const Solid* SolidAt(const SpatialIndex<Solid>& solids, const Filter& filter, Vec2 point) {
-  const Solid* found = nullptr;
-  solids.tree.ForEach(
-      [&](const Box& box) { return box.Contains(point); },
-      [&](uint32_t index) {
-        const Solid& solid = solids.items[index];
-        if (found == nullptr &&
-            Collide(filter.layer, filter.collision_mask, solid.layer, solid.collides_with) &&
-            Encloses(solid.outline, point)) {
-          found = &solid;
-        }
-      });
-  return found;
+Berth BerthOf(const AgentTable& agents, Row row) {
+  return {agents.bodies[row].radius, agents.filters[row].layer, agents.filters[row].collision_mask};
 }
 
-// The nearest point that is just outside an edge and in no polygon.
-std::optional<Vec2> WayOut(const SpatialIndex<Solid>& solids, const Filter& filter,
-                           const Body& body, const Solid* start) {
-  const Vec2 center = body.position;
-  absl::InlinedVector<const Solid*, kLargestCluster> cluster{start};
-  std::optional<Vec2> best;
-  float best_distance = std::numeric_limits<float>::max();
-  for (size_t i = 0; i < cluster.size(); ++i) {
-    const std::span<const Vec2> outline = cluster[i]->outline;
-    for (size_t edge = 0; edge < outline.size(); ++edge) {
-      const Vec2 a = outline[edge];
-      const Vec2 along = outline[(edge + 1) % outline.size()] - a;
-      const float length = Length(along);
-      if (length == 0) continue;
-      const float margin =
-          std::max(body.radius * kOutsideEdge, (std::abs(a.x) + std::abs(a.y) + length) * 0x1p-21F);
-      const Vec2 axis = along / length;
-      // Staying off the ends keeps the point clear of the next edge at an inner corner.
-      const float inset = std::min(margin, length / 2);
-      const Vec2 nearest = a + axis * std::clamp(Dot(center - a, axis), inset, length - inset);
-      const float distance = Length(nearest - center);
-      // Trying both sides serves either winding, and outlines that cross themselves.
-      for (const float side : {margin, -margin}) {
-        if (distance >= best_distance) break;
-        const Vec2 outside = nearest + Left(axis) * side;
-        const Solid* next = SolidAt(solids, filter, outside);
-        if (next == nullptr) {
-          best = outside;
-          best_distance = distance;
-        } else if (cluster.size() < kLargestCluster &&
-                   std::find(cluster.begin(), cluster.end(), next) == cluster.end()) {
-          cluster.push_back(next);
-        }
-      }
+// By id.
+std::vector<Row> FindTrapped(const Tick& tick, const Box& new_solids) {
+  const AgentTable& agents = tick.world.agents;
+  std::vector<Row> trapped;
+  std::mutex mutex;
+  tick.ForEachBatch([&](RowRange batch) {
+    for (Row row = batch.begin; row < batch.end; ++row) {
+      const Body& body = agents.bodies[row];
+      const uint32_t traits = agents.motions[row].traits;
+      const bool suspect = (traits & (Motion::kPlaced | Motion::kAwaitingEviction)) != 0 ||
+                           new_solids.Grown(body.radius).Contains(body.position);
+      if (!suspect || (traits & Motion::kGone) != 0) continue;
+      Terrain terrain(*tick.world.obstacles, BerthOf(agents, row));
+      if ((traits & Motion::kAwaitingEviction) == 0 && !IsTrapped(terrain, body.position)) continue;
+      const std::lock_guard lock(mutex);
+      trapped.push_back(row);
     }
-  }
-  return best;
+  });
+  std::sort(trapped.begin(), trapped.end(),
+            [&](Row a, Row b) { return agents.places[a].id < agents.places[b].id; });
+  return trapped;
+}
+
+std::optional<Vec2> WayOut(const ObstacleSet& obstacles, Berth berth, Vec2 position, Work& spent) {
+  Terrain terrain(obstacles, berth);
+  std::optional<Vec2> place = NearestFreePlace(terrain, position, kWorkPerAgent);
+  spent += terrain.work;
+  if (place || !terrain.IsInsideSolid(position)) return place;
+  berth.radius *= kLeastClearance;
+  terrain = Terrain(obstacles, berth);
+  place = NearestFreePlace(terrain, position, kWorkPerTick);
+  spent += terrain.work;
+  return place;
 }
 
 }  // namespace
 
 bool EvictFromSolids(const Tick& tick, bool any_placed) {
   World& world = tick.world;
-  const SpatialIndex<Solid>& solids = world.obstacles->solids();
-  const Box landed = std::exchange(world.new_solids, Box{});
-  if (solids.items.empty() || (!any_placed && landed.empty())) return false;
+  AgentTable& agents = world.agents;
+  const Box new_solids = std::exchange(world.new_solids, Box{});
+  const bool any_waiting = std::exchange(world.evictions_waiting, false);
+  const bool any_suspect = (any_placed || !new_solids.empty()) && !world.obstacles->by_id().empty();
+  if (!any_waiting && !any_suspect) return false;
 
-  Body* bodies = world.agents.bodies.Edit();
-  std::atomic<bool> any_moved = false;
-  tick.ForEachBatch([&](RowRange batch) {
-    for (Row row = batch.begin; row < batch.end; ++row) {
-      Body& body = bodies[row];
-      const bool placed = (world.agents.motions[row].traits & Motion::kPlaced) != 0;
-      if (!placed && !landed.Contains(body.position)) continue;
-      const Filter& filter = world.agents.filters[row];
-      const Solid* solid = SolidAt(solids, filter, body.position);
-      if (solid == nullptr) continue;
-      if (const std::optional<Vec2> outside = WayOut(solids, filter, body, solid)) {
-        body.position = *outside;
-        any_moved.store(true, std::memory_order_relaxed);
-      }
+  bool any_moved = false;
+  Work spent = 0;
+  for (const Row row : FindTrapped(tick, new_solids)) {
+    uint32_t& traits = agents.motions.Edit()[row].traits;
+    if (spent >= kWorkPerTick) {
+      traits |= Motion::kAwaitingEviction;
+      world.evictions_waiting = true;
+      continue;
     }
-  });
+    // As placed, it wakes those round it.
+    traits = (traits & ~Motion::kAwaitingEviction) | Motion::kPlaced;
+    const std::optional<Vec2> place =
+        WayOut(*world.obstacles, BerthOf(agents, row), agents.bodies[row].position, spent);
+    if (!place) continue;
+    agents.bodies.Edit()[row].position = *place;
+    if (agents.has_goals())
+      world.orders.Replan(agents.goals.Edit()[row], agents.progresses.Edit()[row]);
+    any_moved = true;
+  }
   return any_moved;
 }
 

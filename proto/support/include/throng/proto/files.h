@@ -13,7 +13,7 @@ absl::StatusOr<std::string> ReadFile(const std::string& path);
 
 // Text as editors save it, in UTF-8 or UTF-16, as UTF-8 without a byte-order mark. The result may
 // point into `buffer`.
-std::string_view AsUtf8(std::string_view bytes, std::string& buffer);
+absl::StatusOr<std::string_view> AsUtf8(std::string_view bytes, std::string& buffer);
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 
 // An existing file is replaced only once all of the new one is written.

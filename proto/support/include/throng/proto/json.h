@@ -18,6 +18,9 @@ absl::Status ParseJson(std::string_view text, google::protobuf::Message& message
 // One line, with snake_case names, and zeros written out.
 std::string ToJson(const google::protobuf::Message& message);
 
+enum class Zeros : bool { kWritten, kLeftOut };
+std::string ToJson(const google::protobuf::Message& message, Zeros zeros);
+
 // Errors start with the path.
 absl::StatusOr<v1::Scenario> ReadScenarioFile(const std::string& path);
 

@@ -1,0 +1,32 @@
+#include "throng/proto/map_format.h"
+
+#include <filesystem>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "throng/proto/files.h"
+
+namespace throng::proto {
+
+std::optional<MapFormat> MapFormatOf(const std::string& path, std::string_view bytes) {
+  if (bytes.starts_with("\x89PNG")) return MapFormat::kPng;
+  std::string buffer;
+  const std::string_view utf8 = AsUtf8(bytes, buffer).value_or("");
+  const absl::string_view text = absl::StripLeadingAsciiWhitespace({utf8.data(), utf8.size()});
+  const auto is = [&](const char* start, const char* mark) {
+    return absl::StartsWithIgnoreCase(text, start) && absl::StrContains(text, mark);
+  };
+  if (is("type octile", "")) return MapFormat::kMovingAi;
+  if (is("{", "\"jsonVersion\"")) return MapFormat::kLdtk;
+  if (is("<", "<map") || is("{", "\"tilewidth\"")) return MapFormat::kTiled;
+
+  const std::string ending =
+      absl::AsciiStrToLower(std::filesystem::path(path).extension().native());
+  if (ending == ".map") return MapFormat::kMovingAi;
+  if (ending == ".png") return MapFormat::kPng;
+  if (ending == ".tmx" || ending == ".tmj") return MapFormat::kTiled;
+  if (ending == ".ldtk" || ending == ".ldtkl") return MapFormat::kLdtk;
+  return std::nullopt;
+}
+
+}  // namespace throng::proto
