@@ -6,10 +6,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
+import numpy as np
 import pytest
 from google.protobuf.json_format import MessageToJson
 
-from throng import v1
+from throng import pack_cells, unpack_cells, v1
 
 from driver import CALLS, ClientError
 from programs import BIN, PATIENCE_SECONDS, run
@@ -248,6 +249,25 @@ class TestSessions:
                 if frame.tick == tick and sequence >= shown_from:
                     break
             assert_mirrors(mirror, direct, view)
+
+    def test_a_mirror_keeps_the_cells_of_a_tile_grid(self, client, direct, relay):
+        rng = np.random.default_rng(1)
+        solid = rng.random((21, 43)) < 0.3
+        grid = {"id": 1, "grid": pack_cells(solid)}
+        client.load_scenario(world="w", part=v1.Scenario(world=MANUAL, obstacles=[grid]))
+        client.join(world="w")
+        for tick in range(1, 13):
+            row, column = rng.integers(0, 15, 2)
+            patch = solid[row : row + 5, column : column + 19] = rng.random((5, 19)) < 0.5
+            cells = {"id": 1, "row": row, "column": column, **pack_cells(patch)}
+            client.submit(world="w", batch=batch({"set_cells": cells}))
+            if tick == 6:
+                relay.cut()
+            direct.step("w", 1)
+            frame, mirror, _ = client.next_frame()
+            while frame.tick < tick:
+                frame, mirror, _ = client.next_frame()
+            assert (unpack_cells(mirror.obstacles[0].grid) == solid).all()
 
 
 def assert_mirrors(mirror, direct, view):

@@ -13,6 +13,7 @@ import { block } from "./scenes.js";
 const BLUE = "#38bdf8";
 const ORANGE = "#fb7a55";
 const GREY = "#7c8aa5";
+const SOLID = "#2a3552";
 const MARKUP = "<img src=x onerror=alert(1)>";
 
 // One for all the tests, since a new page takes longer than most of them.
@@ -109,6 +110,46 @@ test("a wall is built where it was drawn, and can be taken back", async (t) => {
   await page.keyboard.press("Control+z");
   await until("it is gone", async () => (await server.frame("arena")).obstacles.length === 0);
   await tab.until("it no longer shows", ({ scene }) => scene.obstacles.size === 0);
+});
+
+test("solids are painted solid, as one, and the way up that the world asks for", async (t) => {
+  /** @type {(x: number, y: number, side: number) => object} */
+  const square = (x, y, side) => ({
+    points: [
+      { x, y },
+      { x: x + side, y },
+      { x: x + side, y: y + side },
+      { x, y: y + side },
+    ],
+  });
+  const obstacles = [
+    { id: 1, bounds: { rectangle: { low: { x: -12, y: -8 }, high: { x: 12, y: 8 } } } },
+    { id: 2, grid: { origin: { x: -8, y: -2 }, cell_size: { x: 2, y: 2 }, lines: ["#.", "##"] } },
+    { id: 3, polygon: { ...square(-4, 0, 6), holes: [square(-2, 2, 2)] } },
+  ];
+  const script = [{ commands: [{ set_cells: { id: 2, solid: false } }] }];
+  const scenario = { world: { y_down: true }, agents: corners, obstacles, script };
+  const { tab } = await show(t, scenario, "--manual-step");
+  /** @type {(x: number, y: number) => Promise<boolean>} */
+  const solid = async (x, y) => (await tab.colorAt({ x, y })) === SOLID;
+  await until("the outside is solid", () => solid(12.5, 0));
+  for (const [x, y] of [
+    [-7, -1],
+    [-5, 1],
+    [-4, 1],
+    [1, 5],
+  ])
+    assert.ok(await solid(x, y), `${x}, ${y}`);
+  for (const [x, y] of [
+    [-5, -1],
+    [-1, 3],
+    [6, 0],
+  ])
+    assert.ok(!(await solid(x, y)), `${x}, ${y}`);
+  assert.ok((await tab.pixelOf({ x: 0, y: 5 }))[1] > (await tab.pixelOf({ x: 0, y: 0 }))[1]);
+
+  await tab.press("Step");
+  await until("the cell is open", async () => !(await solid(-7, -1)));
 });
 
 test("a ray finds agents and walls, and stays live", async (t) => {

@@ -37,7 +37,7 @@ export function throngctl(...flags) {
   return promisify(execFile)(pathOf("throngctl"), flags, { timeout: PATIENCE_MS });
 }
 
-class Program {
+export class Program {
   log = "";
   #ended = false;
 

@@ -30,3 +30,27 @@ export function multitude() {
   });
   return { agents };
 }
+
+/** 12,500 rocks of four edges, as one tile grid and as polygons, with 3,000 agents among them. */
+export function rubble() {
+  const [columns, rows, pitch] = [125, 100, 4];
+  const lines = Array.from({ length: rows * pitch }, (_, row) =>
+    (row % pitch === 0 ? "#..." : "....").repeat(columns),
+  );
+  const polygons = Array.from({ length: columns * rows }, (_, i) => {
+    const [x, y] = [pitch * (i % columns), pitch * Math.floor(i / columns)];
+    const points = [
+      { x, y },
+      { x: x + 1, y },
+      { x: x + 1.2, y: y + 1 },
+      { x, y: y + 1.3 },
+    ];
+    return { id: i + 1, polygon: { points } };
+  });
+  const crowd = { columns: 60, rows: 50, center: { x: 250, y: 200.5 }, spacing: pitch };
+  const agents = block(crowd, (_, row) => ({ desired_velocity: { x: row % 2 ? 2 : -2 } }));
+  return {
+    grid: { agents, obstacles: [{ id: 1, grid: { lines } }] },
+    polygons: { agents, obstacles: polygons },
+  };
+}

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "google/protobuf/reflection.h"
+#include "throng/client/cells.h"
 #include "throng/proto/errors.h"
 
 namespace throng::client {
@@ -127,6 +128,21 @@ void WriteValues(const StepList& steps, double precision, Floats& x, Floats& y) 
   }
 }
 
+// For a patch of a frame, which starts on a byte. False if it does not fit.
+bool CopyCells(const v1::SetCells& patch, v1::TileGrid& grid) {
+  const size_t bytes = PackedRowBytes(patch.columns());
+  if (uint64_t{patch.column()} + patch.columns() > grid.columns() ||
+      uint64_t{patch.row()} + patch.rows() > grid.rows() ||
+      patch.cells().size() != bytes * patch.rows()) {
+    return false;
+  }
+  for (size_t row = 0; row < patch.rows(); ++row) {
+    const size_t at = (patch.row() + row) * PackedRowBytes(grid.columns()) + patch.column() / 8;
+    grid.mutable_cells()->replace(at, bytes, patch.cells(), row * bytes, bytes);
+  }
+  return true;
+}
+
 }  // namespace
 
 absl::Status Mirror::Apply(const v1::Frame& frame) {
@@ -147,7 +163,17 @@ absl::Status Mirror::Apply(const v1::Frame& frame) {
     agents_ = frame.agents();
   }
   for (const uint64_t id : frame.removed_obstacles()) obstacles_.erase(id);
-  for (const v1::Obstacle& obstacle : frame.obstacles()) obstacles_[obstacle.id()] = obstacle;
+  for (const v1::Obstacle& obstacle : frame.obstacles()) {
+    obstacles_[obstacle.id()] = obstacle;
+    if (obstacle.has_grid()) OpenAllCells(*obstacles_[obstacle.id()].mutable_grid());
+  }
+  for (const v1::SetCells& patch : frame.cells()) {
+    const auto known = obstacles_.find(patch.id());
+    if (known == obstacles_.end() || !known->second.has_grid() ||
+        !CopyCells(patch, *known->second.mutable_grid()))
+      return absl::DataLossError(
+          absl::StrFormat("the frame's cells do not fit obstacle %d", patch.id()));
+  }
   if (frame.first()) {
     CompareWith(before, frame);
   } else {

@@ -1,3 +1,4 @@
+export { isSolid, type PackedCells, packCells } from "./cells.js";
 export { Client, type JoinOptions, type WatchOptions } from "./client.js";
 export type { ClientOptions, Tls } from "./connection.js";
 export { type ErrorCode, ThrongError } from "./error.js";

@@ -1,4 +1,5 @@
 import { create } from "@bufbuild/protobuf";
+import { applyPatch, withOwnCells } from "./cells.js";
 import { DeltaDecoder } from "./delta-decoder.js";
 import { ThrongError } from "./error.js";
 import * as v1 from "./gen/index.js";
@@ -9,6 +10,7 @@ export class Mirror {
   tick = 0n;
   /** Every agent in view, by rising id, as a full frame has them. A later frame replaces it. */
   agents: v1.AgentColumns = create(v1.AgentColumnsSchema);
+  /** A tile grid has its cells as they were when last in view, and open if they never were. */
   readonly obstacles = new Map<bigint, v1.Obstacle>();
 
   /**
@@ -43,7 +45,8 @@ export class Mirror {
       this.despawned = frame.despawned;
     }
     for (const id of frame.removedObstacles) this.obstacles.delete(id);
-    for (const obstacle of frame.obstacles) this.obstacles.set(obstacle.id, obstacle);
+    for (const obstacle of frame.obstacles) this.obstacles.set(obstacle.id, withOwnCells(obstacle));
+    for (const patch of frame.cells) applyPatch(this.obstacles.get(patch.id), patch);
     this.agents = agents;
     this.epoch = frame.epoch;
     this.tick = frame.tick;

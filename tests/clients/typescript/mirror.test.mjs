@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { build, Mirror, v1 } from "../../../clients/typescript/dist/index.js";
+import { build, isSolid, Mirror, packCells, v1 } from "../../../clients/typescript/dist/index.js";
 
 const frame = (plain) => build(v1.FrameSchema, plain);
 
@@ -45,4 +45,11 @@ test("steps that do not fit are refused", () => {
     const bad = frame({ tick: 1n, agentCount, deltas: { position } });
     assert.throws(() => mirrorOfTwo().apply(bad), { code: "DATA_LOSS" });
   }
+});
+
+test("cells are packed with each row on a new byte and its first column highest", () => {
+  const grid = packCells(9, 2, (column, row) => column === 8 * row);
+  assert.deepEqual([...grid.cells], [0x80, 0, 0, 0x80]);
+  const solid = [0, 8, 16].map((column) => isSolid(grid, column, 1));
+  assert.deepEqual(solid, [false, true, false]);
 });

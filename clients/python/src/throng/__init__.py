@@ -4,6 +4,7 @@ The messages are in `throng.v1`. Their constructors take a dict in place of a ne
 """
 
 from throng import aio, v1
+from throng.cells import pack_cells, unpack_cells
 from throng.client import Client
 from throng.columns import Columns
 from throng.credentials import Tls
@@ -11,4 +12,15 @@ from throng.errors import ThrongError
 from throng.mirror import Mirror
 from throng.session import Session
 
-__all__ = ["Client", "Columns", "Mirror", "Session", "ThrongError", "Tls", "aio", "v1"]
+__all__ = [
+    "Client",
+    "Columns",
+    "Mirror",
+    "Session",
+    "ThrongError",
+    "Tls",
+    "aio",
+    "pack_cells",
+    "unpack_cells",
+    "v1",
+]

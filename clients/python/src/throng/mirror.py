@@ -1,12 +1,14 @@
 """A client's copy of its view."""
 
 import copy
+import itertools
 
 import grpc
 import numpy as np
 
 from throng import v1
 from throng._delta_decoder import DeltaDecoder
+from throng.cells import apply_patches
 from throng.columns import Columns
 from throng.errors import ThrongError
 
@@ -16,7 +18,8 @@ class Mirror:
 
     Attributes:
         agents: Every agent in view, as NumPy arrays.
-        obstacles: Every obstacle in view, by id.
+        obstacles: Every obstacle in view, by id. A tile grid has its cells as they were when last in
+            view, and open if they never were.
         entered, left, despawned: How the last frame changed who is in view, also across a
             reconnect. An id that was despawned and spawned again is in two of these, so remove
             before adding.
@@ -57,6 +60,8 @@ class Mirror:
         for obstacle in frame.obstacles:
             # A copy, since a part of a message keeps the whole frame in memory.
             self.obstacles[obstacle.id] = copy.deepcopy(obstacle)
+        for grid, patches in itertools.groupby(frame.cells, lambda patch: patch.id):
+            apply_patches(self.obstacles[grid].grid, patches)
         self.agents, self.epoch, self.tick = agents, frame.epoch, frame.tick
         self._in_step = True
 

@@ -10,7 +10,20 @@
  * @property {{center: Vec2, radius: number}} [circle]
  * @property {{a: Vec2, b: Vec2, radius: number}} [segment]
  * @property {{points: Vec2[], radius: number}} [polyline]
- * @property {{points: Vec2[]}} [polygon]
+ * @property {Polygon} [polygon]
+ * @property {{polygon: Polygon}} [bounds]
+ * @property {TileGrid} [grid]
+ *
+ * @typedef {{points: Vec2[], holes: {points: Vec2[]}[]}} Polygon
+ * @typedef {{origin: Vec2, cell_size: Vec2, columns: number, rows: number}} TileGrid
+ *
+ * @typedef {object} SetCells
+ * @property {string} id
+ * @property {number} column
+ * @property {number} row
+ * @property {number} columns
+ * @property {number} rows
+ * @property {string} cells In base64.
  *
  * @typedef {object} Destination
  * @property {Vec2} position
@@ -27,6 +40,7 @@
  * @property {boolean} first
  * @property {Obstacle[]} obstacles
  * @property {string[]} removed_obstacles
+ * @property {SetCells[]} cells
  * @property {{step_ms: number, late_ticks: string, piled_up: boolean}} [stats]
  *
  * @typedef {object} World
@@ -35,7 +49,7 @@
  * @property {string} tick
  * @property {number} agent_count
  * @property {boolean} paused
- * @property {{tick_rate: number, manual_step: boolean}} config
+ * @property {{tick_rate: number, manual_step: boolean, y_down: boolean}} config
  * @property {Record<string, number>} settings_in_force
  *
  * @typedef {object} CommandResult

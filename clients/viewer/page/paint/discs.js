@@ -49,7 +49,7 @@ function discsOf({ camera, crowd, grouping, selected }) {
       selected: selected[i] >= 0,
       pace: speed / radius,
       aheadX: speed && vx[i] / speed,
-      aheadY: speed && -vy[i] / speed,
+      aheadY: speed && (-camera.up * vy[i]) / speed,
     };
   });
 }

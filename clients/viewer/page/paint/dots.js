@@ -33,11 +33,11 @@ export class DotPainter {
     const scale = (camera.scale * width) / camera.width;
     // Less a half, so that pixels' centres are at whole numbers.
     const originX = width / 2 - camera.center.x * scale - 0.5;
-    const originY = height / 2 + camera.center.y * scale - 0.5;
+    const originY = height / 2 + camera.up * camera.center.y * scale - 0.5;
 
     for (let i = 0; i < x.length; i++) {
       const centerX = originX + x[i] * scale;
-      const centerY = originY - y[i] * scale;
+      const centerY = originY - camera.up * y[i] * scale;
       // Coverage falls from 1 to 0 across the pixel that the rim passes through.
       const reach = Math.max(radius[i] * scale, LEAST_RADIUS) + 0.5;
       if (centerX < -reach || centerX > width + reach) continue;

@@ -1,13 +1,9 @@
-// What stands still: the grid, its scale, and the obstacles.
+// The grid, and its scale.
 
 /** @import {Camera} from "../scene/camera.js" */
-/** @import {Outline} from "../scene/outline.js" */
-import { chain, circle, fill, stroke } from "./shapes.js";
+import { fill } from "./shapes.js";
 
 const CLOSEST_LINES_PIXELS = 48;
-const SOLID = "#1b2336";
-const EDGE = "#6f80a8";
-const EDGE_PIXELS = 1.5;
 
 /** @param {Camera} camera */
 function gridSpacing(camera) {
@@ -59,24 +55,4 @@ export function paintScale(context, camera) {
   context.fillRect(left, bottom - 4, 1, 4);
   context.fillRect(left + length - 1, bottom - 4, 1, 4);
   context.fillText(text, left + 6, bottom - 6);
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {Camera} camera
- * @param {Outline} outline
- */
-export function paintObstacle(context, camera, { points, radius, closed }) {
-  if (points.length === 1) circle(context, ...camera.toScreen(points[0]), radius * camera.scale);
-  else chain(context, camera, points);
-
-  if (closed || points.length === 1) {
-    context.closePath();
-    fill(context, SOLID);
-    stroke(context, EDGE, EDGE_PIXELS);
-    return;
-  }
-  const thickness = 2 * radius * camera.scale;
-  stroke(context, EDGE, Math.max(thickness + EDGE_PIXELS, 2 * EDGE_PIXELS));
-  if (thickness > 2 * EDGE_PIXELS) stroke(context, SOLID, thickness - EDGE_PIXELS);
 }

@@ -4,7 +4,6 @@
 import { FLASH_MS } from "../scene/flashes.js";
 import { findId } from "../scene/ids.js";
 import { BEACON_MS } from "../scene/scene.js";
-import { paintObstacle } from "./ground.js";
 import { chain, circle, fill, stroke } from "./shapes.js";
 
 const RAY = "#fde047";
@@ -39,7 +38,7 @@ function ray(context, { camera, crowd, ray }) {
     fill(context, RAY);
     if (obstacle) {
       context.moveTo(x, y);
-      context.lineTo(x + 16 * normal.x, y - 16 * normal.y);
+      context.lineTo(x + 16 * normal.x, y - 16 * camera.up * normal.y);
       stroke(context, RAY, 1.5);
     }
     // The answer is of a newer state than the picture, where the agent may not have got there yet.
@@ -97,8 +96,9 @@ function draft(context, { camera, draft: { box, wall } }) {
     fill(context, `${ORDER}18`);
     stroke(context, ORDER, 1);
   }
-  context.globalAlpha = 0.6;
-  if (wall) paintObstacle(context, camera, wall);
+  if (!wall) return;
+  chain(context, camera, wall.points);
+  stroke(context, `${ORDER}99`, Math.max(2 * wall.radius * camera.scale, 2));
 }
 
 /**

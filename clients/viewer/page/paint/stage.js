@@ -2,8 +2,9 @@
 import { MOST_DETAILED_AGENTS } from "../scene/scene.js";
 import { paintDiscs } from "./discs.js";
 import { DotPainter } from "./dots.js";
-import { paintGrid, paintObstacle, paintScale } from "./ground.js";
+import { paintGrid, paintScale } from "./ground.js";
 import { paintMarks } from "./marks.js";
+import { SolidsPainter } from "./solids.js";
 
 /**
  * Gives a canvas as many pixels as it covers.
@@ -29,6 +30,7 @@ export class Stage {
 
   #canvas;
   #dots = new DotPainter();
+  #solids = new SolidsPainter();
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -64,11 +66,12 @@ export class Stage {
   #paint(context, scene, now) {
     if (scene.crowd.count > MOST_DETAILED_AGENTS) this.#dots.paint(context, scene);
     else paintDiscs(context, scene);
-    // The dots wipe the canvas, so the grid comes after them and goes beneath.
+    // The dots wipe the canvas, so the ground comes after them and goes beneath.
     context.globalCompositeOperation = "destination-over";
+    this.#solids.paint(context, scene.camera, scene.obstacles);
+    scene.changed ||= this.#solids.behind;
     paintGrid(context, scene.camera);
     context.globalCompositeOperation = "source-over";
-    for (const outline of scene.obstacles.values()) paintObstacle(context, scene.camera, outline);
     paintMarks(context, scene, now);
     paintScale(context, scene.camera);
     this.paints++;

@@ -15,11 +15,13 @@ export const clamp = (value, least, most) => Math.min(Math.max(value, least), mo
 /** @param {number} coordinate */
 const inRange = (coordinate) => clamp(coordinate, -FARTHEST, FARTHEST);
 
-/** Maps the world, where y goes up, to CSS pixels, where it goes down. */
+/** Maps the world to CSS pixels, where y goes down. */
 export class Camera {
   center = { x: 0, y: 0 };
   /** Pixels a unit. */
   scale = 20;
+  /** 1 if the world's y goes up the screen, and -1 if down. */
+  up = 1;
   width = 1;
   height = 1;
 
@@ -30,7 +32,7 @@ export class Camera {
 
   /** @param {number} y */
   screenY(y) {
-    return this.height / 2 - (y - this.center.y) * this.scale;
+    return this.height / 2 - this.up * (y - this.center.y) * this.scale;
   }
 
   /**
@@ -45,7 +47,7 @@ export class Camera {
   toWorld(pixel) {
     return {
       x: inRange(this.center.x + (pixel.x - this.width / 2) / this.scale),
-      y: inRange(this.center.y - (pixel.y - this.height / 2) / this.scale),
+      y: inRange(this.center.y - (this.up * (pixel.y - this.height / 2)) / this.scale),
     };
   }
 
@@ -54,9 +56,10 @@ export class Camera {
    * @returns {Rectangle}
    */
   visible(margin = 0) {
+    const reach = this.up * (this.height / 2 + margin);
     return {
-      low: this.toWorld({ x: -margin, y: this.height + margin }),
-      high: this.toWorld({ x: this.width + margin, y: -margin }),
+      low: this.toWorld({ x: -margin, y: this.height / 2 + reach }),
+      high: this.toWorld({ x: this.width + margin, y: this.height / 2 - reach }),
     };
   }
 
@@ -68,7 +71,7 @@ export class Camera {
   pin(point, pixel) {
     this.center = {
       x: inRange(point.x - (pixel.x - this.width / 2) / this.scale),
-      y: inRange(point.y + (pixel.y - this.height / 2) / this.scale),
+      y: inRange(point.y + (this.up * (pixel.y - this.height / 2)) / this.scale),
     };
   }
 

@@ -12,7 +12,7 @@ import { Crowd } from "./crowd.js";
 import { measureExtent } from "./extent.js";
 import { FLASH_MS, flashesOf } from "./flashes.js";
 import { matchIds } from "./ids.js";
-import { outlineOf } from "./outline.js";
+import { Obstacles } from "./obstacles.js";
 
 /** Past this many in view, agents are drawn as plain dots, which need no velocities. */
 export const MOST_DETAILED_AGENTS = 2500;
@@ -32,8 +32,7 @@ const frameRateFor = (agents) => (agents <= 20_000 ? 30 : agents <= 60_000 ? 15 
 export class Scene {
   camera = new Camera();
   crowd = new Crowd();
-  /** @type {Map<string, Outline>} */
-  obstacles = new Map();
+  obstacles = new Obstacles();
   /** @type {Flash[]} */
   flashes = [];
   /** @type {Packet["frame"] | undefined} The newest. */
@@ -126,11 +125,13 @@ export class Scene {
     const asked = ++this.#infoAsked;
     const info = await this.world.describe();
     if (asked > this.#infoAnswered) [this.info, this.#infoAnswered] = [info, asked];
+    const up = info.config.y_down ? -1 : 1;
+    if (up !== this.camera.up) [this.camera.up, this.changed] = [up, true];
   }
 
   async frameEverything() {
     try {
-      const extent = await measureExtent(this.world);
+      const [extent] = await Promise.all([measureExtent(this.world), this.refreshInfo()]);
       if (extent) this.camera.frame(extent);
     } finally {
       this.framed = this.changed = true;
@@ -183,10 +184,7 @@ export class Scene {
     if (frame.tick !== this.frame?.tick) this.#noteTick(frame, now);
     this.frame = frame;
 
-    if (frame.first) this.obstacles.clear();
-    for (const id of frame.removed_obstacles) this.obstacles.delete(id);
-    for (const obstacle of frame.obstacles) this.obstacles.set(obstacle.id, outlineOf(obstacle));
-
+    this.obstacles.take(frame);
     this.crowd.take(packet, now, this.halted ? STEP_GLIDE_MS : GLIDE_SLACK * this.#frameGap);
     this.grouping = groupAgents(this.#coloring, packet.columns, this.crowd.count);
     this.select(this.selection);

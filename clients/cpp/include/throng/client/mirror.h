@@ -25,6 +25,7 @@ class Mirror {
   // An agent's index in those columns.
   std::optional<int> Find(uint64_t id) const;
 
+  // A tile grid has its cells as they were when last in view, and open if they never were.
   const std::map<uint64_t, v1::Obstacle>& obstacles() const { return obstacles_; }
 
   // How the last frame changed who is in view, also across a reconnect. An id that was despawned

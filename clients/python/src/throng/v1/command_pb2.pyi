@@ -18,7 +18,7 @@ FORMATION_SHAPE_UNSPECIFIED: FormationShape
 FORMATION_SHAPE_WEDGE: FormationShape
 
 class Command(_message.Message):
-    __slots__ = ["despawn", "move", "put_flock", "put_obstacle", "remove_flock", "remove_obstacle", "reset_settings", "spawn", "steer", "teleport", "update", "update_settings"]
+    __slots__ = ["despawn", "move", "put_flock", "put_obstacle", "remove_flock", "remove_obstacle", "reset_settings", "set_cells", "spawn", "steer", "teleport", "update", "update_settings"]
     DESPAWN_FIELD_NUMBER: _ClassVar[int]
     MOVE_FIELD_NUMBER: _ClassVar[int]
     PUT_FLOCK_FIELD_NUMBER: _ClassVar[int]
@@ -26,6 +26,7 @@ class Command(_message.Message):
     REMOVE_FLOCK_FIELD_NUMBER: _ClassVar[int]
     REMOVE_OBSTACLE_FIELD_NUMBER: _ClassVar[int]
     RESET_SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    SET_CELLS_FIELD_NUMBER: _ClassVar[int]
     SPAWN_FIELD_NUMBER: _ClassVar[int]
     STEER_FIELD_NUMBER: _ClassVar[int]
     TELEPORT_FIELD_NUMBER: _ClassVar[int]
@@ -38,12 +39,13 @@ class Command(_message.Message):
     remove_flock: RemoveFlock
     remove_obstacle: RemoveObstacle
     reset_settings: ResetSettings
+    set_cells: _obstacle_pb2.SetCells
     spawn: _agent_pb2.Agent
     steer: Steer
     teleport: Teleport
     update: _agent_pb2.Agent
     update_settings: _settings_pb2.Settings
-    def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ...) -> None: ...
+    def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ..., set_cells: _Optional[_Union[_obstacle_pb2.SetCells, _Mapping]] = ...) -> None: ...
 
 class CommandBatch(_message.Message):
     __slots__ = ["client_id", "commands", "durable", "sequence", "tick"]

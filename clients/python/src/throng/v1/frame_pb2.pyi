@@ -119,9 +119,10 @@ class Delta(_message.Message):
     def __init__(self, precision: _Optional[float] = ..., velocity_precision: _Optional[float] = ...) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ["agent_count", "agents", "deltas", "despawned", "entered", "epoch", "events", "events_after", "first", "last_chunk", "left", "obstacles", "removed_obstacles", "sequence", "stats", "tick", "touching_pairs"]
+    __slots__ = ["agent_count", "agents", "cells", "deltas", "despawned", "entered", "epoch", "events", "events_after", "first", "last_chunk", "left", "obstacles", "removed_obstacles", "sequence", "stats", "tick", "touching_pairs"]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     AGENT_COUNT_FIELD_NUMBER: _ClassVar[int]
+    CELLS_FIELD_NUMBER: _ClassVar[int]
     DELTAS_FIELD_NUMBER: _ClassVar[int]
     DESPAWNED_FIELD_NUMBER: _ClassVar[int]
     ENTERED_FIELD_NUMBER: _ClassVar[int]
@@ -139,6 +140,7 @@ class Frame(_message.Message):
     TOUCHING_PAIRS_FIELD_NUMBER: _ClassVar[int]
     agent_count: int
     agents: AgentColumns
+    cells: _containers.RepeatedCompositeFieldContainer[_obstacle_pb2.SetCells]
     deltas: AgentDeltas
     despawned: _containers.RepeatedScalarFieldContainer[int]
     entered: _containers.RepeatedScalarFieldContainer[int]
@@ -154,7 +156,7 @@ class Frame(_message.Message):
     stats: _world_pb2.TickStats
     tick: int
     touching_pairs: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., sequence: _Optional[int] = ..., last_chunk: bool = ..., agent_count: _Optional[int] = ..., agents: _Optional[_Union[AgentColumns, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., touching_pairs: _Optional[_Iterable[int]] = ..., obstacles: _Optional[_Iterable[_Union[_obstacle_pb2.Obstacle, _Mapping]]] = ..., removed_obstacles: _Optional[_Iterable[int]] = ..., stats: _Optional[_Union[_world_pb2.TickStats, _Mapping]] = ..., events_after: _Optional[int] = ..., first: bool = ..., entered: _Optional[_Iterable[int]] = ..., left: _Optional[_Iterable[int]] = ..., despawned: _Optional[_Iterable[int]] = ..., deltas: _Optional[_Union[AgentDeltas, _Mapping]] = ...) -> None: ...
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., sequence: _Optional[int] = ..., last_chunk: bool = ..., agent_count: _Optional[int] = ..., agents: _Optional[_Union[AgentColumns, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., touching_pairs: _Optional[_Iterable[int]] = ..., obstacles: _Optional[_Iterable[_Union[_obstacle_pb2.Obstacle, _Mapping]]] = ..., removed_obstacles: _Optional[_Iterable[int]] = ..., stats: _Optional[_Union[_world_pb2.TickStats, _Mapping]] = ..., events_after: _Optional[int] = ..., first: bool = ..., entered: _Optional[_Iterable[int]] = ..., left: _Optional[_Iterable[int]] = ..., despawned: _Optional[_Iterable[int]] = ..., deltas: _Optional[_Union[AgentDeltas, _Mapping]] = ..., cells: _Optional[_Iterable[_Union[_obstacle_pb2.SetCells, _Mapping]]] = ...) -> None: ...
 
 class Resume(_message.Message):
     __slots__ = ["after_tick", "epoch"]

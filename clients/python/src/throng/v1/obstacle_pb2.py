@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from throng.v1 import geometry_pb2 as throng_dot_v1_dot_geometry__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18throng/v1/obstacle.proto\x12\tthrong.v1\x1a\x18throng/v1/geometry.proto\"\x87\x02\n\x08Obstacle\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x12\n\x05layer\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x1a\n\rcollides_with\x18\x03 \x01(\rH\x02\x88\x01\x01\x12#\n\x06\x63ircle\x18\x04 \x01(\x0b\x32\x11.throng.v1.CircleH\x00\x12%\n\x07segment\x18\x05 \x01(\x0b\x32\x12.throng.v1.SegmentH\x00\x12\'\n\x08polyline\x18\x06 \x01(\x0b\x32\x13.throng.v1.PolylineH\x00\x12%\n\x07polygon\x18\x07 \x01(\x0b\x32\x12.throng.v1.PolygonH\x00\x42\x07\n\x05shapeB\x08\n\x06_layerB\x10\n\x0e_collides_with\"Q\n\x07Segment\x12\x1a\n\x01\x61\x18\x01 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x1a\n\x01\x62\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x0e\n\x06radius\x18\x03 \x01(\x02\";\n\x08Polyline\x12\x1f\n\x06points\x18\x01 \x03(\x0b\x32\x0f.throng.v1.Vec2\x12\x0e\n\x06radius\x18\x02 \x01(\x02\"*\n\x07Polygon\x12\x1f\n\x06points\x18\x01 \x03(\x0b\x32\x0f.throng.v1.Vec2BG\n\tthrong.v1B\rObstacleProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18throng/v1/obstacle.proto\x12\tthrong.v1\x1a\x18throng/v1/geometry.proto\"\xd1\x02\n\x08Obstacle\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x12\n\x05layer\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x1a\n\rcollides_with\x18\x03 \x01(\rH\x02\x88\x01\x01\x12#\n\x06\x63ircle\x18\x04 \x01(\x0b\x32\x11.throng.v1.CircleH\x00\x12%\n\x07segment\x18\x05 \x01(\x0b\x32\x12.throng.v1.SegmentH\x00\x12\'\n\x08polyline\x18\x06 \x01(\x0b\x32\x13.throng.v1.PolylineH\x00\x12%\n\x07polygon\x18\x07 \x01(\x0b\x32\x12.throng.v1.PolygonH\x00\x12#\n\x06\x62ounds\x18\x08 \x01(\x0b\x32\x11.throng.v1.BoundsH\x00\x12#\n\x04grid\x18\t \x01(\x0b\x32\x13.throng.v1.TileGridH\x00\x42\x07\n\x05shapeB\x08\n\x06_layerB\x10\n\x0e_collides_with\"Q\n\x07Segment\x12\x1a\n\x01\x61\x18\x01 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x1a\n\x01\x62\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x0e\n\x06radius\x18\x03 \x01(\x02\";\n\x08Polyline\x12\x1f\n\x06points\x18\x01 \x03(\x0b\x32\x0f.throng.v1.Vec2\x12\x0e\n\x06radius\x18\x02 \x01(\x02\"J\n\x07Polygon\x12\x1f\n\x06points\x18\x01 \x03(\x0b\x32\x0f.throng.v1.Vec2\x12\x1e\n\x05holes\x18\x02 \x03(\x0b\x32\x0f.throng.v1.Hole\"\'\n\x04Hole\x12\x1f\n\x06points\x18\x01 \x03(\x0b\x32\x0f.throng.v1.Vec2\"b\n\x06\x42ounds\x12)\n\trectangle\x18\x01 \x01(\x0b\x32\x14.throng.v1.RectangleH\x00\x12%\n\x07polygon\x18\x02 \x01(\x0b\x32\x12.throng.v1.PolygonH\x00\x42\x06\n\x04\x61rea\"\x8c\x01\n\x08TileGrid\x12\x1f\n\x06origin\x18\x01 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\"\n\tcell_size\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x0f\n\x07\x63olumns\x18\x03 \x01(\r\x12\x0c\n\x04rows\x18\x04 \x01(\r\x12\r\n\x05\x63\x65lls\x18\x05 \x01(\x0c\x12\r\n\x05lines\x18\x06 \x03(\t\"\x9d\x01\n\x08SetCells\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\r\x12\x0b\n\x03row\x18\x03 \x01(\r\x12\x14\n\x07\x63olumns\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\x11\n\x04rows\x18\x05 \x01(\rH\x02\x88\x01\x01\x12\x0f\n\x05solid\x18\x06 \x01(\x08H\x00\x12\x0f\n\x05\x63\x65lls\x18\x07 \x01(\x0cH\x00\x42\x08\n\x06valuesB\n\n\x08_columnsB\x07\n\x05_rowsBG\n\tthrong.v1B\rObstacleProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.obstacle_pb2', globals())
@@ -23,11 +23,19 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\tthrong.v1B\rObstacleProtoP\001Z\035throng/gen/throng/v1;throngv1\252\002\tThrong.V1'
   _OBSTACLE._serialized_start=66
-  _OBSTACLE._serialized_end=329
-  _SEGMENT._serialized_start=331
-  _SEGMENT._serialized_end=412
-  _POLYLINE._serialized_start=414
-  _POLYLINE._serialized_end=473
-  _POLYGON._serialized_start=475
-  _POLYGON._serialized_end=517
+  _OBSTACLE._serialized_end=403
+  _SEGMENT._serialized_start=405
+  _SEGMENT._serialized_end=486
+  _POLYLINE._serialized_start=488
+  _POLYLINE._serialized_end=547
+  _POLYGON._serialized_start=549
+  _POLYGON._serialized_end=623
+  _HOLE._serialized_start=625
+  _HOLE._serialized_end=664
+  _BOUNDS._serialized_start=666
+  _BOUNDS._serialized_end=764
+  _TILEGRID._serialized_start=767
+  _TILEGRID._serialized_end=907
+  _SETCELLS._serialized_start=910
+  _SETCELLS._serialized_end=1067
 # @@protoc_insertion_point(module_scope)

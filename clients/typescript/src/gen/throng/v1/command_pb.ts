@@ -12,7 +12,7 @@ import type { Flock } from "./flock_pb.js";
 import { file_throng_v1_flock } from "./flock_pb.js";
 import type { Vec2 } from "./geometry_pb.js";
 import { file_throng_v1_geometry } from "./geometry_pb.js";
-import type { Obstacle } from "./obstacle_pb.js";
+import type { Obstacle, SetCells } from "./obstacle_pb.js";
 import { file_throng_v1_obstacle } from "./obstacle_pb.js";
 import type { Settings } from "./settings_pb.js";
 import { file_throng_v1_settings } from "./settings_pb.js";
@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/command.proto.
  */
 export const file_throng_v1_command: GenFile = /*@__PURE__*/
-  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIooECgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIAEIGCgRraW5kIlAKCFRlbGVwb3J0EgoKAmlkGAEgASgEEiEKCHBvc2l0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoNa2VlcF92ZWxvY2l0eRgDIAEoCCIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCInkKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uEg4KBnNwZWVkcxgDIAMoAhInCglmb3JtYXRpb24YBCABKAsyFC50aHJvbmcudjEuRm9ybWF0aW9uIooBCglGb3JtYXRpb24SKAoFc2hhcGUYASABKA4yGS50aHJvbmcudjEuRm9ybWF0aW9uU2hhcGUSHwoGZmFjaW5nGAIgASgLMg8udGhyb25nLnYxLlZlYzISFAoHc3BhY2luZxgDIAEoAkgAiAEBEhAKCHRvZ2V0aGVyGAQgASgIQgoKCF9zcGFjaW5nIhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASABKAQihgEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCEIHCgVfdGljayLuAQoNQ29tbWFuZFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhQKDGFwcGxpZWRfdGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgSEQoJZHVwbGljYXRlGAUgASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcudjEuU2tpcHBlZBIVCg1za2lwcGVkX3RvdGFsGAcgASgNEiUKCHNldHRpbmdzGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJEg8KB2R1cmFibGUYCiABKAgiRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
+  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIrQECgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIABIoCglzZXRfY2VsbHMYDSABKAsyEy50aHJvbmcudjEuU2V0Q2VsbHNIAEIGCgRraW5kIlAKCFRlbGVwb3J0EgoKAmlkGAEgASgEEiEKCHBvc2l0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoNa2VlcF92ZWxvY2l0eRgDIAEoCCIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCInkKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uEg4KBnNwZWVkcxgDIAMoAhInCglmb3JtYXRpb24YBCABKAsyFC50aHJvbmcudjEuRm9ybWF0aW9uIooBCglGb3JtYXRpb24SKAoFc2hhcGUYASABKA4yGS50aHJvbmcudjEuRm9ybWF0aW9uU2hhcGUSHwoGZmFjaW5nGAIgASgLMg8udGhyb25nLnYxLlZlYzISFAoHc3BhY2luZxgDIAEoAkgAiAEBEhAKCHRvZ2V0aGVyGAQgASgIQgoKCF9zcGFjaW5nIhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASABKAQihgEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCEIHCgVfdGljayLuAQoNQ29tbWFuZFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhQKDGFwcGxpZWRfdGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgSEQoJZHVwbGljYXRlGAUgASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcudjEuU2tpcHBlZBIVCg1za2lwcGVkX3RvdGFsGAcgASgNEiUKCHNldHRpbmdzGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJEg8KB2R1cmFibGUYCiABKAgiRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
 
 /**
  * One change to a world.
@@ -131,6 +131,14 @@ export type Command = Message<"throng.v1.Command"> & {
      */
     value: RemoveFlock;
     case: "removeFlock";
+  } | {
+    /**
+     * Changes cells of a tile grid.
+     *
+     * @generated from field: throng.v1.SetCells set_cells = 13;
+     */
+    value: SetCells;
+    case: "setCells";
   } | { case: undefined; value?: undefined };
 };
 
@@ -378,14 +386,15 @@ export const RemoveObstacleSchema: GenMessage<RemoveObstacle> = /*@__PURE__*/
  * Commands that apply together and in order, between two ticks.
  *
  * A batch is refused whole if any command is malformed, spawns an id that is taken, joins a flock
- * that is not there, or would pass a limit. A command for an agent, obstacle or flock that has gone
- * is only skipped.
+ * that is not there, sets cells beyond a grid, or would pass a limit. A command for an agent,
+ * obstacle or flock that has gone is only skipped.
  *
  * @generated from message throng.v1.CommandBatch
  */
 export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
   /**
-   * At most ServerLimits.max_batch_commands, counting each id of a bulk command.
+   * At most ServerLimits.max_batch_commands, counting each id of a bulk command, and each 1024 cells
+   * that are set.
    *
    * @generated from field: repeated throng.v1.Command commands = 1;
    */
@@ -494,7 +503,7 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
   settings?: Settings | undefined;
 
   /**
-   * One for each setting that was clamped, up to 100.
+   * One for each setting that was clamped and each polygon that looks wrong, up to 100.
    *
    * @generated from field: repeated string warnings = 9;
    */

@@ -4,7 +4,7 @@
 
 import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Circle, Vec2 } from "./geometry_pb.js";
+import type { Circle, Rectangle, Vec2 } from "./geometry_pb.js";
 import { file_throng_v1_geometry } from "./geometry_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -12,10 +12,11 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/obstacle.proto.
  */
 export const file_throng_v1_obstacle: GenFile = /*@__PURE__*/
-  fileDesc("Chh0aHJvbmcvdjEvb2JzdGFjbGUucHJvdG8SCXRocm9uZy52MSKHAgoIT2JzdGFjbGUSCgoCaWQYASABKAQSEgoFbGF5ZXIYAiABKA1IAYgBARIaCg1jb2xsaWRlc193aXRoGAMgASgNSAKIAQESIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiUKB3NlZ21lbnQYBSABKAsyEi50aHJvbmcudjEuU2VnbWVudEgAEicKCHBvbHlsaW5lGAYgASgLMhMudGhyb25nLnYxLlBvbHlsaW5lSAASJQoHcG9seWdvbhgHIAEoCzISLnRocm9uZy52MS5Qb2x5Z29uSABCBwoFc2hhcGVCCAoGX2xheWVyQhAKDl9jb2xsaWRlc193aXRoIlEKB1NlZ21lbnQSGgoBYRgBIAEoCzIPLnRocm9uZy52MS5WZWMyEhoKAWIYAiABKAsyDy50aHJvbmcudjEuVmVjMhIOCgZyYWRpdXMYAyABKAIiOwoIUG9seWxpbmUSHwoGcG9pbnRzGAEgAygLMg8udGhyb25nLnYxLlZlYzISDgoGcmFkaXVzGAIgASgCIioKB1BvbHlnb24SHwoGcG9pbnRzGAEgAygLMg8udGhyb25nLnYxLlZlYzJCRwoJdGhyb25nLnYxQg1PYnN0YWNsZVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_geometry]);
+  fileDesc("Chh0aHJvbmcvdjEvb2JzdGFjbGUucHJvdG8SCXRocm9uZy52MSLRAgoIT2JzdGFjbGUSCgoCaWQYASABKAQSEgoFbGF5ZXIYAiABKA1IAYgBARIaCg1jb2xsaWRlc193aXRoGAMgASgNSAKIAQESIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiUKB3NlZ21lbnQYBSABKAsyEi50aHJvbmcudjEuU2VnbWVudEgAEicKCHBvbHlsaW5lGAYgASgLMhMudGhyb25nLnYxLlBvbHlsaW5lSAASJQoHcG9seWdvbhgHIAEoCzISLnRocm9uZy52MS5Qb2x5Z29uSAASIwoGYm91bmRzGAggASgLMhEudGhyb25nLnYxLkJvdW5kc0gAEiMKBGdyaWQYCSABKAsyEy50aHJvbmcudjEuVGlsZUdyaWRIAEIHCgVzaGFwZUIICgZfbGF5ZXJCEAoOX2NvbGxpZGVzX3dpdGgiUQoHU2VnbWVudBIaCgFhGAEgASgLMg8udGhyb25nLnYxLlZlYzISGgoBYhgCIAEoCzIPLnRocm9uZy52MS5WZWMyEg4KBnJhZGl1cxgDIAEoAiI7CghQb2x5bGluZRIfCgZwb2ludHMYASADKAsyDy50aHJvbmcudjEuVmVjMhIOCgZyYWRpdXMYAiABKAIiSgoHUG9seWdvbhIfCgZwb2ludHMYASADKAsyDy50aHJvbmcudjEuVmVjMhIeCgVob2xlcxgCIAMoCzIPLnRocm9uZy52MS5Ib2xlIicKBEhvbGUSHwoGcG9pbnRzGAEgAygLMg8udGhyb25nLnYxLlZlYzIiYgoGQm91bmRzEikKCXJlY3RhbmdsZRgBIAEoCzIULnRocm9uZy52MS5SZWN0YW5nbGVIABIlCgdwb2x5Z29uGAIgASgLMhIudGhyb25nLnYxLlBvbHlnb25IAEIGCgRhcmVhIowBCghUaWxlR3JpZBIfCgZvcmlnaW4YASABKAsyDy50aHJvbmcudjEuVmVjMhIiCgljZWxsX3NpemUYAiABKAsyDy50aHJvbmcudjEuVmVjMhIPCgdjb2x1bW5zGAMgASgNEgwKBHJvd3MYBCABKA0SDQoFY2VsbHMYBSABKAwSDQoFbGluZXMYBiADKAkinQEKCFNldENlbGxzEgoKAmlkGAEgASgEEg4KBmNvbHVtbhgCIAEoDRILCgNyb3cYAyABKA0SFAoHY29sdW1ucxgEIAEoDUgBiAEBEhEKBHJvd3MYBSABKA1IAogBARIPCgVzb2xpZBgGIAEoCEgAEg8KBWNlbGxzGAcgASgMSABCCAoGdmFsdWVzQgoKCF9jb2x1bW5zQgcKBV9yb3dzQkcKCXRocm9uZy52MUINT2JzdGFjbGVQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_geometry]);
 
 /**
- * Something that never moves. An agent's centre never passes through it.
+ * Something that never moves. An agent's centre never passes through it. An agent that is placed in
+ * a solid, or has one put on it, goes to the nearest place where it fits.
  *
  * @generated from message throng.v1.Obstacle
  */
@@ -79,6 +80,22 @@ export type Obstacle = Message<"throng.v1.Obstacle"> & {
      */
     value: Polygon;
     case: "polygon";
+  } | {
+    /**
+     * The edge of a map, outside which all is solid.
+     *
+     * @generated from field: throng.v1.Bounds bounds = 8;
+     */
+    value: Bounds;
+    case: "bounds";
+  } | {
+    /**
+     * Cells that are each solid or open.
+     *
+     * @generated from field: throng.v1.TileGrid grid = 9;
+     */
+    value: TileGrid;
+    case: "grid";
   } | { case: undefined; value?: undefined };
 };
 
@@ -153,18 +170,25 @@ export const PolylineSchema: GenMessage<Polyline> = /*@__PURE__*/
   messageDesc(file_throng_v1_obstacle, 2);
 
 /**
- * A closed outline, convex or not, in either winding. An agent found inside is put out by the
- * nearest edge that does not lead into another polygon.
+ * A closed outline, convex or not, in either winding. One that crosses itself gets a warning, and is
+ * open where it goes round twice.
  *
  * @generated from message throng.v1.Polygon
  */
 export type Polygon = Message<"throng.v1.Polygon"> & {
   /**
-   * From 3 to 10,000, enclosing some area.
+   * At least 3, enclosing some area. With those of the holes, at most 10,000.
    *
    * @generated from field: repeated throng.v1.Vec2 points = 1;
    */
   points: Vec2[];
+
+  /**
+   * Open ground within it. Default none.
+   *
+   * @generated from field: repeated throng.v1.Hole holes = 2;
+   */
+  holes: Hole[];
 };
 
 /**
@@ -173,4 +197,193 @@ export type Polygon = Message<"throng.v1.Polygon"> & {
  */
 export const PolygonSchema: GenMessage<Polygon> = /*@__PURE__*/
   messageDesc(file_throng_v1_obstacle, 3);
+
+/**
+ * An outline within a polygon.
+ *
+ * @generated from message throng.v1.Hole
+ */
+export type Hole = Message<"throng.v1.Hole"> & {
+  /**
+   * At least 3, enclosing some area, in either winding.
+   *
+   * @generated from field: repeated throng.v1.Vec2 points = 1;
+   */
+  points: Vec2[];
+};
+
+/**
+ * Describes the message throng.v1.Hole.
+ * Use `create(HoleSchema)` to create a new message.
+ */
+export const HoleSchema: GenMessage<Hole> = /*@__PURE__*/
+  messageDesc(file_throng_v1_obstacle, 4);
+
+/**
+ * Where the ground ends.
+ *
+ * @generated from message throng.v1.Bounds
+ */
+export type Bounds = Message<"throng.v1.Bounds"> & {
+  /**
+   * Required: the ground. A frame always gives it as a polygon.
+   *
+   * @generated from oneof throng.v1.Bounds.area
+   */
+  area: {
+    /**
+     * Wider and taller than 0.
+     *
+     * @generated from field: throng.v1.Rectangle rectangle = 1;
+     */
+    value: Rectangle;
+    case: "rectangle";
+  } | {
+    /**
+     * Its holes are solid too.
+     *
+     * @generated from field: throng.v1.Polygon polygon = 2;
+     */
+    value: Polygon;
+    case: "polygon";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message throng.v1.Bounds.
+ * Use `create(BoundsSchema)` to create a new message.
+ */
+export const BoundsSchema: GenMessage<Bounds> = /*@__PURE__*/
+  messageDesc(file_throng_v1_obstacle, 5);
+
+/**
+ * Rectangular cells, with columns along x and rows along y. Agents meet only the outline of the solid
+ * ones, in which each straight run is one edge. Beyond the grid all is open.
+ *
+ * @generated from message throng.v1.TileGrid
+ */
+export type TileGrid = Message<"throng.v1.TileGrid"> & {
+  /**
+   * The corner of cell (0, 0) with the lowest x and y. Default (0, 0).
+   *
+   * @generated from field: throng.v1.Vec2 origin = 1;
+   */
+  origin?: Vec2 | undefined;
+
+  /**
+   * A cell's width and height, each from 0.001 to 1e5. Default (1, 1).
+   *
+   * @generated from field: throng.v1.Vec2 cell_size = 2;
+   */
+  cellSize?: Vec2 | undefined;
+
+  /**
+   * From 1 to 16,384, for at most 16,777,216 cells. Required without `lines`.
+   *
+   * @generated from field: uint32 columns = 3;
+   */
+  columns: number;
+
+  /**
+   * The same.
+   *
+   * @generated from field: uint32 rows = 4;
+   */
+  rows: number;
+
+  /**
+   * A bit for each cell, 1 for solid, from row 0 on. Each row starts on a new byte, with its first
+   * column in the highest bit. Default: all are open.
+   *
+   * @generated from field: bytes cells = 5;
+   */
+  cells: Uint8Array;
+
+  /**
+   * In place of `cells`, for a grid written by hand: a line for each row from row 0 on, with `#` for
+   * a solid cell and `.` for an open one.
+   *
+   * @generated from field: repeated string lines = 6;
+   */
+  lines: string[];
+};
+
+/**
+ * Describes the message throng.v1.TileGrid.
+ * Use `create(TileGridSchema)` to create a new message.
+ */
+export const TileGridSchema: GenMessage<TileGrid> = /*@__PURE__*/
+  messageDesc(file_throng_v1_obstacle, 6);
+
+/**
+ * New values for a rectangle of a tile grid's cells, which must lie within the grid.
+ *
+ * @generated from message throng.v1.SetCells
+ */
+export type SetCells = Message<"throng.v1.SetCells"> & {
+  /**
+   * The obstacle.
+   *
+   * @generated from field: uint64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * The rectangle's first. Default 0.
+   *
+   * @generated from field: uint32 column = 2;
+   */
+  column: number;
+
+  /**
+   * The same.
+   *
+   * @generated from field: uint32 row = 3;
+   */
+  row: number;
+
+  /**
+   * How many. Default 1.
+   *
+   * @generated from field: optional uint32 columns = 4;
+   */
+  columns?: number | undefined;
+
+  /**
+   * The same.
+   *
+   * @generated from field: optional uint32 rows = 5;
+   */
+  rows?: number | undefined;
+
+  /**
+   * Required.
+   *
+   * @generated from oneof throng.v1.SetCells.values
+   */
+  values: {
+    /**
+     * For them all.
+     *
+     * @generated from field: bool solid = 6;
+     */
+    value: boolean;
+    case: "solid";
+  } | {
+    /**
+     * For each, packed as TileGrid.cells would be for a grid of this size.
+     *
+     * @generated from field: bytes cells = 7;
+     */
+    value: Uint8Array;
+    case: "cells";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message throng.v1.SetCells.
+ * Use `create(SetCellsSchema)` to create a new message.
+ */
+export const SetCellsSchema: GenMessage<SetCells> = /*@__PURE__*/
+  messageDesc(file_throng_v1_obstacle, 7);
 

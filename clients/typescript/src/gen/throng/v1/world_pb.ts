@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/world.proto.
  */
 export const file_throng_v1_world: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MSLAAwoLV29ybGRDb25maWcSFgoJdGlja19yYXRlGAEgASgBSACIAQESJQoIc2V0dGluZ3MYAiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEwoLbWFudWFsX3N0ZXAYAyABKAgSEwoLZGlhZ25vc3RpY3MYBCABKAgSFwoKbWF4X2FnZW50cxgFIAEoDUgBiAEBEhoKDW1heF9vYnN0YWNsZXMYBiABKA1IAogBARIeChFtYXhfY29udGFjdF9wYWlycxgHIAEoDUgDiAEBEhsKDm1heF9mbG9ja21hdGVzGAggASgNSASIAQESFAoMcmV3aW5kX3RpY2tzGAkgASgNEg4KBnJlY29yZBgKIAEoCBIXCgpyb3V0ZV93b3JrGAsgASgNSAWIAQESHAoPbWF4X3JvdXRlX2J5dGVzGAwgASgNSAaIAQFCDAoKX3RpY2tfcmF0ZUINCgtfbWF4X2FnZW50c0IQCg5fbWF4X29ic3RhY2xlc0IUChJfbWF4X2NvbnRhY3RfcGFpcnNCEQoPX21heF9mbG9ja21hdGVzQg0KC19yb3V0ZV93b3JrQhIKEF9tYXhfcm91dGVfYnl0ZXMi7QIKBVdvcmxkEgwKBG5hbWUYASABKAkSDQoFZXBvY2gYAiABKAQSDAoEdGljaxgDIAEoBBITCgthZ2VudF9jb3VudBgEIAEoDRIWCg5vYnN0YWNsZV9jb3VudBgFIAEoDRIOCgZwYXVzZWQYBiABKAgSJgoGY29uZmlnGAcgASgLMhYudGhyb25nLnYxLldvcmxkQ29uZmlnEi4KEXNldHRpbmdzX2luX2ZvcmNlGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEiMKBXN0YXRzGAkgASgLMhQudGhyb25nLnYxLlRpY2tTdGF0cxIMCgRoYXNoGAogASgJEikKB3N0b3JhZ2UYCyABKAsyGC50aHJvbmcudjEuU3RvcmFnZVN0YXR1cxIlCgh0cmFuc2ZlchgMIAEoCzITLnRocm9uZy52MS5UcmFuc2ZlchIPCgdmYWlsdXJlGA0gASgJEg4KBnNlcnZlchgOIAEoCSI0Cg1TdG9yYWdlU3RhdHVzEhQKDGR1cmFibGVfdGljaxgBIAEoBBINCgVlcnJvchgCIAEoCSJUCghUcmFuc2ZlchIKCgJpZBgBIAEoBBInCgVzdGFnZRgCIAEoDjIYLnRocm9uZy52MS5UcmFuc2ZlclN0YWdlEhMKC2Rlc3RpbmF0aW9uGAMgASgJInEKCVRpY2tTdGF0cxIPCgdzdGVwX21zGAEgASgCEhIKCmxhdGVfdGlja3MYAiABKAQSFAoMbG9zdF9zZWNvbmRzGAMgASgBEhAKCHBpbGVkX3VwGAQgASgIEhcKD2F3YWl0aW5nX3JvdXRlcxgFIAEoDSqBAQoNVHJhbnNmZXJTdGFnZRIeChpUUkFOU0ZFUl9TVEFHRV9VTlNQRUNJRklFRBAAEhoKFlRSQU5TRkVSX1NUQUdFX0xFQVZJTkcQARIbChdUUkFOU0ZFUl9TVEFHRV9BUlJJVklORxACEhcKE1RSQU5TRkVSX1NUQUdFX0dPTkUQA0JECgl0aHJvbmcudjFCCldvcmxkUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_settings]);
+  fileDesc("ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MSLQAwoLV29ybGRDb25maWcSFgoJdGlja19yYXRlGAEgASgBSACIAQESJQoIc2V0dGluZ3MYAiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEwoLbWFudWFsX3N0ZXAYAyABKAgSEwoLZGlhZ25vc3RpY3MYBCABKAgSFwoKbWF4X2FnZW50cxgFIAEoDUgBiAEBEhoKDW1heF9vYnN0YWNsZXMYBiABKA1IAogBARIeChFtYXhfY29udGFjdF9wYWlycxgHIAEoDUgDiAEBEhsKDm1heF9mbG9ja21hdGVzGAggASgNSASIAQESFAoMcmV3aW5kX3RpY2tzGAkgASgNEg4KBnJlY29yZBgKIAEoCBIXCgpyb3V0ZV93b3JrGAsgASgNSAWIAQESHAoPbWF4X3JvdXRlX2J5dGVzGAwgASgNSAaIAQESDgoGeV9kb3duGA0gASgIQgwKCl90aWNrX3JhdGVCDQoLX21heF9hZ2VudHNCEAoOX21heF9vYnN0YWNsZXNCFAoSX21heF9jb250YWN0X3BhaXJzQhEKD19tYXhfZmxvY2ttYXRlc0INCgtfcm91dGVfd29ya0ISChBfbWF4X3JvdXRlX2J5dGVzIu0CCgVXb3JsZBIMCgRuYW1lGAEgASgJEg0KBWVwb2NoGAIgASgEEgwKBHRpY2sYAyABKAQSEwoLYWdlbnRfY291bnQYBCABKA0SFgoOb2JzdGFjbGVfY291bnQYBSABKA0SDgoGcGF1c2VkGAYgASgIEiYKBmNvbmZpZxgHIAEoCzIWLnRocm9uZy52MS5Xb3JsZENvbmZpZxIuChFzZXR0aW5nc19pbl9mb3JjZRgIIAEoCzITLnRocm9uZy52MS5TZXR0aW5ncxIjCgVzdGF0cxgJIAEoCzIULnRocm9uZy52MS5UaWNrU3RhdHMSDAoEaGFzaBgKIAEoCRIpCgdzdG9yYWdlGAsgASgLMhgudGhyb25nLnYxLlN0b3JhZ2VTdGF0dXMSJQoIdHJhbnNmZXIYDCABKAsyEy50aHJvbmcudjEuVHJhbnNmZXISDwoHZmFpbHVyZRgNIAEoCRIOCgZzZXJ2ZXIYDiABKAkiNAoNU3RvcmFnZVN0YXR1cxIUCgxkdXJhYmxlX3RpY2sYASABKAQSDQoFZXJyb3IYAiABKAkiVAoIVHJhbnNmZXISCgoCaWQYASABKAQSJwoFc3RhZ2UYAiABKA4yGC50aHJvbmcudjEuVHJhbnNmZXJTdGFnZRITCgtkZXN0aW5hdGlvbhgDIAEoCSJxCglUaWNrU3RhdHMSDwoHc3RlcF9tcxgBIAEoAhISCgpsYXRlX3RpY2tzGAIgASgEEhQKDGxvc3Rfc2Vjb25kcxgDIAEoARIQCghwaWxlZF91cBgEIAEoCBIXCg9hd2FpdGluZ19yb3V0ZXMYBSABKA0qgQEKDVRyYW5zZmVyU3RhZ2USHgoaVFJBTlNGRVJfU1RBR0VfVU5TUEVDSUZJRUQQABIaChZUUkFOU0ZFUl9TVEFHRV9MRUFWSU5HEAESGwoXVFJBTlNGRVJfU1RBR0VfQVJSSVZJTkcQAhIXChNUUkFOU0ZFUl9TVEFHRV9HT05FEANCRAoJdGhyb25nLnYxQgpXb3JsZFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_settings]);
 
 /**
  * What is fixed when a world is made, and its first settings.
@@ -56,7 +56,8 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
   maxAgents?: number | undefined;
 
   /**
-   * Each edge of a polyline or polygon counts as one. Default, and at most, the server's limit.
+   * Each edge of a polyline, a polygon or a tile grid's outline counts as one, and so do each 512
+   * cells of a grid. Default, and at most, the server's limit.
    *
    * @generated from field: optional uint32 max_obstacles = 6;
    */
@@ -110,6 +111,13 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
    * @generated from field: optional uint32 max_route_bytes = 12;
    */
   maxRouteBytes?: number | undefined;
+
+  /**
+   * Asks viewers to draw y growing downwards, as map editors do. It changes no result. Default false.
+   *
+   * @generated from field: bool y_down = 13;
+   */
+  yDown: boolean;
 };
 
 /**
@@ -155,7 +163,7 @@ export type World = Message<"throng.v1.World"> & {
   agentCount: number;
 
   /**
-   * A polyline or polygon counts once here.
+   * A polyline, a polygon or a tile grid counts once here.
    *
    * @generated from field: uint32 obstacle_count = 5;
    */

@@ -630,7 +630,7 @@ export type LoadScenarioResponse = Message<"throng.v1.LoadScenarioResponse"> & {
   world?: World | undefined;
 
   /**
-   * One for each setting that was clamped.
+   * One for each setting that was clamped and each polygon that looks wrong, up to 100.
    *
    * @generated from field: repeated string warnings = 2;
    */
