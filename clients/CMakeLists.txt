@@ -25,8 +25,11 @@ add_library(throng_fleet ctl/fleet/haproxy_map.cc ctl/fleet/move.cc ctl/fleet/ro
 target_include_directories(throng_fleet PUBLIC ctl)
 target_link_libraries(throng_fleet PUBLIC throng_client PRIVATE throng_grpc)
 
+add_subdirectory(ctl/import)
 add_subdirectory(viewer)
 
-add_executable(throngctl ctl/access.cc ctl/demo.cc ctl/main.cc ctl/watch.cc ctl/worlds.cc)
+add_executable(throngctl
+  ctl/access.cc ctl/demo.cc ctl/errands.cc ctl/main.cc ctl/maps.cc ctl/watch.cc ctl/worlds.cc)
 target_compile_definitions(throngctl PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(throngctl PRIVATE throng_fleet throng_load throng_token throng_viewer CLI11::CLI11)
+target_link_libraries(throngctl
+  PRIVATE throng_fleet throng_import throng_load throng_token throng_viewer CLI11::CLI11)

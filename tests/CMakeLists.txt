@@ -45,6 +45,9 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/settings_test.cc
   core/simulation_test.cc
   core/sleep_test.cc
+  core/snapshot_test.cc
+  core/solid_test.cc
+  core/tile_grid_test.cc
   support/path_oracle.cc)
 throng_test(allocation_test SOURCES core/allocation_test.cc)
 
@@ -53,6 +56,14 @@ if(THRONG_BUILD_SERVER)
     proto/json_test.cc
     server/runner_test.cc
     server/world_test.cc)
+  throng_test(import_test LIBRARIES throng_import throng_host stb SOURCES
+    clients/import_test.cc
+    clients/import_tiled_test.cc)
+  add_library(throng_test_process support/process.cc)
+  target_include_directories(throng_test_process PUBLIC .)
+  target_compile_definitions(throng_test_process PUBLIC THRONG_BIN_DIR="$<TARGET_FILE_DIR:throng>")
+  target_link_libraries(throng_test_process PUBLIC throng_proto)
+  target_link_libraries(import_test PRIVATE throng_test_process)
   throng_test(rpc_test LIBRARIES throng_rpc throng_grpc throng_fleet throng_load jwt SOURCES
     clients/client_test.cc
     clients/fleet_test.cc
@@ -65,10 +76,10 @@ if(THRONG_BUILD_SERVER)
     server/programs_test.cc
     server/rpc_test.cc
     server/storage_test.cc
+    server/upgrade_test.cc
     server/view_test.cc
-    support/process.cc
     support/relay.cc)
-  target_compile_definitions(rpc_test PRIVATE THRONG_BIN_DIR="$<TARGET_FILE_DIR:throng>")
+  target_link_libraries(rpc_test PRIVATE throng_test_process)
   add_dependencies(rpc_test throng throngctl)
   add_subdirectory(conformance)
   add_subdirectory(fuzz)

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "import/import.h"
 #include "throng/client/client.h"
 #include "throng/proto/token.h"
 
@@ -13,7 +15,8 @@ namespace throng::ctl {
 struct CreateOptions {
   std::string world;
   std::string scenario;
-  v1::WorldConfig config;  // Overrides the scenario's.
+  maps::ImportOptions map;  // Its obstacles join the scenario's.
+  v1::WorldConfig config;   // Overrides the scenario's.
   bool paused = false;
 };
 
@@ -28,7 +31,11 @@ struct WatchOptions {
 
 struct DemoOptions {
   std::string world = "demo";
-  uint32_t agents = 20'000;
+  maps::ImportOptions map;
+  // Unset, these suit the map.
+  std::optional<uint32_t> agents;
+  std::optional<float> radius;
+  std::optional<double> tick_rate;
   double seconds = 0;  // 0 is no end.
 };
 
@@ -52,6 +59,12 @@ struct TokenOptions {
 absl::StatusOr<client::ClientOptions> ClientOptionsFor(const AccessOptions& options);
 absl::Status PrintToken(const TokenOptions& options, const std::string& secret_file);
 
+// Says on stderr what it read.
+absl::StatusOr<maps::ImportedMap> ImportAloud(const maps::ImportOptions& options);
+// To stdout, if `output` is empty.
+absl::Status WriteScenarioOf(const maps::ImportOptions& options, const std::string& output);
+void PrintWarning(absl::string_view warning);
+
 absl::Status SaveSnapshot(const client::Client& client, const std::string& world,
                           const std::string& path);
 absl::Status Restore(const client::Client& client, const std::string& world,
@@ -59,6 +72,8 @@ absl::Status Restore(const client::Client& client, const std::string& world,
 absl::Status Create(const client::Client& client, const CreateOptions& options);
 absl::Status ListWorlds(const client::Client& client, bool json);
 absl::Status Watch(const client::Client& client, const WatchOptions& options);
-absl::Status Demo(const client::Client& client, const DemoOptions& options);
+// Without a map, and with one.
+absl::Status RunRingDemo(const client::Client& client, const DemoOptions& options);
+absl::Status RunErrandsDemo(const client::Client& client, const DemoOptions& options);
 
 }  // namespace throng::ctl

@@ -10,6 +10,7 @@
 namespace throng::ctl {
 namespace {
 
+constexpr uint32_t kUsualAgents = 20'000;
 constexpr float kRadius = 0.4F;
 constexpr float kSpeed = 2;
 constexpr float kAgentsPerSquareUnit = 0.6F;
@@ -111,11 +112,14 @@ absl::Status Drive(const client::Client& client, const DemoOptions& options, Liv
 
 }  // namespace
 
-absl::Status Demo(const client::Client& client, const DemoOptions& options) {
-  const auto made = client.LoadScenario(options.world, Arena(options.agents));
+absl::Status RunRingDemo(const client::Client& client, const DemoOptions& options) {
+  const uint32_t agents = options.agents.value_or(kUsualAgents);
+  v1::Scenario arena = Arena(agents);
+  if (options.tick_rate) arena.mutable_world()->set_tick_rate(*options.tick_rate);
+  const auto made = client.LoadScenario(options.world, arena);
   if (!made.ok()) return made.status();
-  absl::PrintF("Steering %d agents in world \"%s\" over one gRPC stream. Ctrl-C stops.\n",
-               options.agents, options.world);
+  absl::PrintF("Steering %d agents in world \"%s\" over one gRPC stream. Ctrl-C stops.\n", agents,
+               options.world);
   LiveView live(options.seconds);
   absl::Status status = Drive(client, options, live);
   status.Update(client.DeleteWorld(options.world));

@@ -31,6 +31,9 @@ class LiveView {
 
   static bool interrupted() { return interrupted_ != 0; }
 
+  // Counts the time limit from now.
+  void Restart() { start_ = std::chrono::steady_clock::now(); }
+
   // Nothing when it is time to stop.
   absl::StatusOr<std::optional<v1::Frame>> NextFrame(client::Session& session) const {
     while (interrupted_ == 0 && (seconds_ == 0 || Elapsed() < seconds_)) {
@@ -63,7 +66,7 @@ class LiveView {
   const double seconds_;
   std::FILE* const out_;
   const bool terminal_ = isatty(fileno(out_)) != 0;
-  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::optional<double> last_shown_;
   std::string unshown_;
 };

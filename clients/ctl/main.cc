@@ -23,6 +23,7 @@ class Program {
   Program() {
     app_.set_version_flag("--version", "throngctl " THRONG_VERSION);
     app_.require_subcommand(1);
+    AddImport();
     AddCreate();
     AddWorlds();
     AddDelete();
@@ -187,12 +188,44 @@ class Program {
         ->check(InRange(1e-3, 1e9));
   }
 
+  // `file` is the flag or argument that names the map.
+  static CLI::Option* AddMapFlags(CLI::App& command, const char* file, maps::ImportOptions& map) {
+    CLI::Option* path = command.add_option(file, map.file, "A Tiled, LDtk, PNG or Moving AI map")
+                            ->type_name("FILE");
+    for (CLI::Option* option :
+         {command
+              .add_option("--layer", map.layers,
+                          "A layer that is solid; may be repeated (default: those named like "
+                          "collision, walls or obstacles, and tiles' own shapes)")
+              ->allow_extra_args(false),
+          command
+              .add_option("--level", map.levels,
+                          "An LDtk level or world; may be repeated (default: all)")
+              ->allow_extra_args(false),
+          command
+              .add_option("--scale", map.scale, "Units for each pixel, or cell of a Moving AI map")
+              ->capture_default_str()
+              ->check(InRange(1e-6, 1e5)),
+          command.add_flag("--smooth", map.smooth, "Turn staircases of cells into slopes")}) {
+      option->needs(path)->group("Map");
+    }
+    return path;
+  }
+
+  void AddImport() {
+    CLI::App& command = AddLocal("import", "Print a level file as a scenario",
+                                 [&] { return WriteScenarioOf(import_, file_); });
+    AddMapFlags(command, "FILE", import_)->required();
+    command.add_option("--output", file_, "Write it here instead")->type_name("FILE");
+  }
+
   void AddCreate() {
-    CLI::App& command = Add("create", "Make a world, empty or from a scenario file",
+    CLI::App& command = Add("create", "Make a world, empty or from a map or a scenario file",
                             [&](auto& client) { return Create(client, create_); });
     v1::WorldConfig& config = create_.config;
     command.add_option("NAME", create_.world, "The world's name")->required();
     command.add_option("--scenario", create_.scenario, "A scenario file, whose script plays too");
+    AddMapFlags(command, "--map", create_.map);
     command.add_option_function<double>(
         "--tick-rate", [&](double rate) { config.set_tick_rate(rate); },
         "Ticks a second (default: the scenario's, or 30)");
@@ -337,14 +370,23 @@ class Program {
   }
 
   void AddDemo() {
-    CLI::App& command = Add("demo", "Make a crowd, steer it, and show live figures",
-                            [&](auto& client) { return Demo(client, demo_); });
+    CLI::App& command =
+        Add("demo", "Make a crowd, steer it, and show live figures", [&](auto& client) {
+          return demo_.map.file.empty() ? RunRingDemo(client, demo_)
+                                        : RunErrandsDemo(client, demo_);
+        });
     command
         .add_option("--world", demo_.world, "The name of the world, which is deleted at the end")
         ->capture_default_str();
-    command.add_option("--agents", demo_.agents, "How many")
-        ->capture_default_str()
+    CLI::Option* map = AddMapFlags(command, "--map", demo_.map);
+    command
+        .add_option("--agents", demo_.agents,
+                    "How many (default: to suit the map, or 20,000 without one)")
         ->check(CLI::Range(1, 1'000'000));
+    command.add_option("--radius", demo_.radius, "Of each agent on a map (default: 0.3 cells)")
+        ->check(InRange(1e-3, 1e4))
+        ->needs(map);
+    command.add_option("--tick-rate", demo_.tick_rate, "Ticks a second (default: 30)");
     AddSeconds(command, demo_.seconds);
   }
 
@@ -362,6 +404,7 @@ class Program {
   bool force_start_ = false;
   TokenOptions token_;
   RouteOptions route_;
+  maps::ImportOptions import_;
   CreateOptions create_;
   WatchOptions watch_;
   viewer::ViewerOptions viewer_;

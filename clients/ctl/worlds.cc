@@ -20,19 +20,20 @@ std::string StateOf(const v1::World& world) {
 }
 
 void Warn(const v1::ListWorldsResponse& list) {
-  for (const std::string& server : list.unreachable()) {
-    absl::FPrintF(stderr, "throngctl: warning: %s did not answer, so its worlds are missing\n",
-                  server);
-  }
+  for (const std::string& server : list.unreachable())
+    PrintWarning(server + " did not answer, so its worlds are missing");
   for (const v1::World& world : list.worlds()) {
     for (const std::string& trouble : {world.failure(), world.storage().error()}) {
-      if (!trouble.empty())
-        absl::FPrintF(stderr, "throngctl: warning: %s: %s\n", world.name(), trouble);
+      if (!trouble.empty()) PrintWarning(world.name() + ": " + trouble);
     }
   }
 }
 
 }  // namespace
+
+void PrintWarning(absl::string_view warning) {
+  absl::FPrintF(stderr, "throngctl: warning: %s\n", warning);
+}
 
 absl::Status SaveSnapshot(const client::Client& client, const std::string& world,
                           const std::string& path) {
@@ -52,15 +53,23 @@ absl::Status Restore(const client::Client& client, const std::string& world,
 }
 
 absl::Status Create(const client::Client& client, const CreateOptions& options) {
-  absl::StatusOr<v1::Scenario> scenario = v1::Scenario();
-  if (!options.scenario.empty()) scenario = proto::ReadScenarioFile(options.scenario);
-  if (!scenario.ok()) return absl::InvalidArgumentError(scenario.status().message());
-  scenario->mutable_world()->MergeFrom(options.config);
-  const auto made = client.LoadScenario(options.world, *scenario, options.paused);
-  if (!made.ok()) return made.status();
-  for (const std::string& warning : made->warnings()) {
-    absl::FPrintF(stderr, "throngctl: warning: %s\n", warning);
+  v1::Scenario scenario;
+  if (!options.map.file.empty()) {
+    absl::StatusOr<maps::ImportedMap> map = ImportAloud(options.map);
+    THRONG_RETURN_IF_ERROR(map.status());
+    scenario = std::move(map->scenario);
   }
+  if (!options.scenario.empty()) {
+    absl::StatusOr<v1::Scenario> file = proto::ReadScenarioFile(options.scenario);
+    if (!file.ok()) return absl::InvalidArgumentError(file.status().message());
+    // The file's lists come first, so that an error's index is right.
+    file->MergeFrom(std::exchange(scenario, {}));
+    scenario = *std::move(file);
+  }
+  scenario.mutable_world()->MergeFrom(options.config);
+  const auto made = client.LoadScenario(options.world, scenario, options.paused);
+  if (!made.ok()) return made.status();
+  for (const std::string& warning : made->warnings()) PrintWarning(warning);
   absl::PrintF("made %s with %d agents and %d obstacles\n", made->world().name(),
                made->world().agent_count(), made->world().obstacle_count());
   return absl::OkStatus();

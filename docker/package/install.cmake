@@ -26,7 +26,7 @@ endif()
 
 if(THRONG_BUILD_SERVER)
   install(TARGETS throng throngctl COMPONENT programs)
-  install(DIRECTORY docs/scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/throng COMPONENT programs)
+  install(DIRECTORY docs/maps docs/scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/throng COMPONENT programs)
 endif()
 
 write_basic_package_version_file(ThrongConfigVersion.cmake COMPATIBILITY SameMajorVersion)
