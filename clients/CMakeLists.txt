@@ -21,7 +21,7 @@ add_library(throng_load
 target_include_directories(throng_load PUBLIC ctl)
 target_link_libraries(throng_load PUBLIC throng_client absl::flat_hash_map absl::random_random)
 
-add_library(throng_fleet ctl/fleet/haproxy_map.cc ctl/fleet/move.cc ctl/fleet/route.cc)
+add_library(throng_fleet ctl/fleet/haproxy.cc ctl/fleet/move.cc ctl/fleet/route.cc)
 target_include_directories(throng_fleet PUBLIC ctl)
 target_link_libraries(throng_fleet PUBLIC throng_client PRIVATE throng_grpc)
 

@@ -58,6 +58,7 @@ add_library(throng_core
   src/space.cc
   src/space/box_tree.cc
   src/space/grid.cc
+  src/space/obstacle_patch.cc
   src/space/obstacle_set.cc
   src/space/overlap.cc
   src/space/raycast.cc

@@ -1,4 +1,8 @@
-find_package(Protobuf REQUIRED)
+# Only its own package file knows what a recent Protobuf depends on, and Debian's has none.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf REQUIRED)
+endif()
 find_package(gRPC CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
@@ -45,9 +49,7 @@ endif()
 
 # Bearer tokens, which the server checks and throngctl mints.
 find_package(OpenSSL REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(JWT REQUIRED IMPORTED_TARGET libjwt)
-add_library(throng_token support/token.cc)
+add_library(throng_token support/jws.cc support/token.cc)
 target_link_libraries(throng_token
   PUBLIC throng_proto absl::time
-  PRIVATE PkgConfig::JWT OpenSSL::Crypto nlohmann_json::nlohmann_json)
+  PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json)

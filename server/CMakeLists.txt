@@ -15,7 +15,9 @@ add_library(throng_host
   host/feed.cc
   host/registry.cc
   host/registry_moves.cc
+  host/registry_recovery.cc
   host/runner.cc
+  host/runner_batches.cc
   host/tick_record.cc
   offline/recorder.cc
   offline/replay.cc
@@ -27,6 +29,7 @@ add_library(throng_host
   storage/store.cc
   storage/world_file.cc
   stream/agent_encoder.cc
+  stream/clip.cc
   stream/columns.cc
   stream/frame_encoder.cc
   stream/obstacle_encoder.cc
@@ -35,6 +38,8 @@ add_library(throng_host
   stream/subscription.cc
   stream/view_spec.cc
   system/cpu_quota.cc
+  system/fair_pool.cc
+  system/listener.cc
   system/log.cc
   system/thread_pool.cc
   world/bounded_parse.cc
@@ -42,6 +47,7 @@ add_library(throng_host
   world/listings.cc
   world/queries.cc
   world/resend_table.cc
+  world/schedule.cc
   world/script.cc
   world/snapshot_file.cc
   world/translate.cc
@@ -68,6 +74,9 @@ add_library(throng_rpc
 target_link_libraries(throng_rpc
   PUBLIC throng_host
   PRIVATE throng_grpc gRPC::grpc++_reflection prometheus-cpp::pull)
+if(gRPC_VERSION VERSION_GREATER_EQUAL 1.65)
+  target_link_libraries(throng_rpc PRIVATE absl::log_globals absl::log_initialize absl::log_sink_registry)
+endif()
 
 add_executable(throng main.cc system/config_file.cc)
 target_link_libraries(throng PRIVATE throng_rpc CLI11::CLI11 tomlplusplus::tomlplusplus)

@@ -12,6 +12,7 @@
 #include "offline/run.h"
 #include "rpc/server.h"
 #include "system/config_file.h"
+#include "system/cpu_quota.h"
 #include "system/log.h"
 #include "throng/proto/flags.h"
 #include "throng/proto/process.h"
@@ -102,7 +103,7 @@ void AddAccessFlags(CLI::App& serve, ServerOptions& options) {
       "Require tokens, and accept HS256 with this secret (or THRONG_TOKEN_SECRET); may be repeated")
       ->delimiter(',');
   add("--token-public-key-file", files.token_public_keys,
-      "Require tokens, and accept RS256 or ES256 with this key; may be repeated")
+      "Require tokens, and accept RS256, ES256, ES384 or ES512 with this key; may be repeated")
       ->delimiter(',');
   serve.add_flag("--insecure", options.insecure, "Listen beyond loopback though anyone may call")
       ->group("Access");
@@ -137,6 +138,7 @@ CLI::App* AddServe(CLI::App& app, ServeOptions& all) {
       ->check(CLI::IsMember({"text", "json"}));
   AddStorageFlags(*serve, options);
   AddAccessFlags(*serve, options);
+  options.environment.limits.max_world_megabytes = (MemoryQuota() >> 20) / 2;
   ForEachLimit([&](const char* name, auto member, const char* help) {
     serve
         ->add_option("--" + absl::StrReplaceAll(name, {{"_", "-"}}),

@@ -29,6 +29,7 @@ function(throng_test name)
 endfunction()
 
 throng_test(core_test LIBRARIES throng_core_internals SOURCES
+  core/bounded_work_test.cc
   core/agent_test.cc
   core/contact_state_test.cc
   core/determinism_test.cc
@@ -54,6 +55,7 @@ throng_test(allocation_test SOURCES core/allocation_test.cc)
 if(THRONG_BUILD_SERVER)
   throng_test(host_test LIBRARIES throng_host SOURCES
     proto/json_test.cc
+    server/fair_pool_test.cc
     server/runner_test.cc
     server/world_test.cc)
   throng_test(import_test LIBRARIES throng_import throng_host stb SOURCES
@@ -73,9 +75,13 @@ if(THRONG_BUILD_SERVER)
     server/access_test.cc
     server/crash_test.cc
     server/operating_test.cc
+    server/player_test.cc
     server/programs_test.cc
+    server/resilience_test.cc
     server/rpc_test.cc
+    server/schedule_test.cc
     server/storage_test.cc
+    server/token_test.cc
     server/upgrade_test.cc
     server/view_test.cc
     support/relay.cc)

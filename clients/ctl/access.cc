@@ -19,6 +19,12 @@ absl::Status ReadInto(const std::string& path, std::string& text) {
   return absl::OkStatus();
 }
 
+// A server takes a list of files while its secret is being changed, and may share its environment
+// with this program. It accepts any of them.
+absl::StatusOr<std::optional<proto::TokenKey>> FirstSecret(const std::string& paths) {
+  return proto::LoadSecret(paths.substr(0, paths.find(',')));
+}
+
 absl::StatusOr<std::function<std::string()>> TokenSource(const AccessOptions& options) {
   if (!options.token_file.empty()) {
     std::string first;
@@ -34,7 +40,7 @@ absl::StatusOr<std::function<std::string()>> TokenSource(const AccessOptions& op
     return [token = std::string(absl::StripAsciiWhitespace(given))] { return token; };
   }
   const absl::StatusOr<std::optional<proto::TokenKey>> secret =
-      proto::LoadSecret(options.token_secret_file);
+      FirstSecret(options.token_secret_file);
   if (!secret.ok()) return absl::InvalidArgumentError(secret.status().message());
   if (!secret->has_value()) return std::function<std::string()>();
   return [key = **secret] {
@@ -63,7 +69,7 @@ absl::StatusOr<client::ClientOptions> ClientOptionsFor(const AccessOptions& opti
 }
 
 absl::Status PrintToken(const TokenOptions& options, const std::string& secret_file) {
-  const absl::StatusOr<std::optional<proto::TokenKey>> secret = proto::LoadSecret(secret_file);
+  const absl::StatusOr<std::optional<proto::TokenKey>> secret = FirstSecret(secret_file);
   if (!secret.ok()) return absl::InvalidArgumentError(secret.status().message());
   if (!secret->has_value())
     return absl::InvalidArgumentError("give --token-secret-file, or set THRONG_TOKEN_SECRET");

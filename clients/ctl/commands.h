@@ -76,4 +76,14 @@ absl::Status Watch(const client::Client& client, const WatchOptions& options);
 absl::Status RunRingDemo(const client::Client& client, const DemoOptions& options);
 absl::Status RunErrandsDemo(const client::Client& client, const DemoOptions& options);
 
+struct ScheduleOptions {
+  uint64_t first_tick = 0;
+  uint64_t last_tick = UINT64_MAX;
+  std::optional<std::string> client_id;
+  bool cancel = false;
+};
+
+absl::Status Scheduled(const client::Client& client, const std::string& world,
+                       const ScheduleOptions& options);
+
 }  // namespace throng::ctl

@@ -32,6 +32,7 @@ class Program {
     AddDemo();
     AddLoad();
     AddSnapshots();
+    AddSchedule();
     AddToken();
     AddMove();
     AddRoute();
@@ -108,6 +109,16 @@ class Program {
     restore.add_flag("--paused", create_.paused, "Start with the clock stopped");
   }
 
+  void AddSchedule() {
+    CLI::App& command = Add("scheduled", "List or cancel the batches that wait for a later tick",
+                            [&](auto& client) { return Scheduled(client, world_, schedule_); });
+    command.add_option("NAME", world_, "The world's name")->required();
+    command.add_option("--from", schedule_.first_tick, "Only those for this tick or a later one");
+    command.add_option("--to", schedule_.last_tick, "Only those for this tick or an earlier one");
+    command.add_option("--client-id", schedule_.client_id, "Only those of this client");
+    command.add_flag("--cancel", schedule_.cancel, "Cancel them");
+  }
+
   void AddToken() {
     CLI::App& command = AddLocal("token", "Print a bearer token",
                                  [&] { return PrintToken(token_, access_.token_secret_file); });
@@ -178,6 +189,8 @@ class Program {
     command.add_option("--haproxy-socket", route_.haproxy_socket, "Its admin socket")->required();
     command.add_option("--map", route_.map_file, "The map's path, as in its configuration")
         ->required();
+    command.add_option("--certificate", route_.certificate,
+                       "The path of HAProxy's certificate, to be loaded again when it is renewed");
     command.add_option("--port", route_.port, "For the calls about the whole fleet, on loopback")
         ->capture_default_str();
     AddAccessFlags(command);
@@ -404,6 +417,7 @@ class Program {
   bool force_start_ = false;
   TokenOptions token_;
   RouteOptions route_;
+  ScheduleOptions schedule_;
   maps::ImportOptions import_;
   CreateOptions create_;
   WatchOptions watch_;

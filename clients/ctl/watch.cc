@@ -17,7 +17,7 @@ absl::StatusOr<v1::View> ViewOf(const WatchOptions& options) {
     }
     std::string known;
     for (int i = 1; i < v1::Column_descriptor()->value_count(); ++i) {
-      const std::string& value = v1::Column_descriptor()->value(i)->name();
+      const std::string value(v1::Column_descriptor()->value(i)->name());
       absl::StrAppend(&known, i > 1 ? ", " : "",
                       absl::AsciiStrToLower(value.substr(value.find('_') + 1)));
     }

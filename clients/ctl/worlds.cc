@@ -98,4 +98,25 @@ absl::Status ListWorlds(const client::Client& client, bool json) {
   return absl::OkStatus();
 }
 
+absl::Status Scheduled(const client::Client& client, const std::string& world,
+                       const ScheduleOptions& options) {
+  v1::ScheduleFilter filter;
+  filter.set_first_tick(options.first_tick);
+  filter.set_last_tick(options.last_tick);
+  if (options.client_id) filter.set_client_id(*options.client_id);
+  if (options.cancel) {
+    const absl::StatusOr<uint32_t> cancelled = client.CancelScheduled(world, filter);
+    if (cancelled.ok()) absl::PrintF("cancelled: %d\n", *cancelled);
+    return cancelled.status();
+  }
+  const auto batches = client.ListScheduled(world, filter);
+  THRONG_RETURN_IF_ERROR(batches.status());
+  absl::PrintF("%12s %10s %10s %10s  %s\n", "TICK", "COMMANDS", "BYTES", "SEQUENCE", "CLIENT");
+  for (const v1::ScheduledBatch& batch : *batches) {
+    absl::PrintF("%12d %10d %10d %10d  %s\n", batch.tick(), batch.command_count(), batch.bytes(),
+                 batch.sequence(), proto::Quoted(batch.client_id()));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace throng::ctl

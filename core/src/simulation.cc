@@ -88,12 +88,18 @@ absl::Status Simulation::Teleport(AgentId id, Vec2 position, bool keep_velocity)
 
 absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> ids, Vec2 center,
                                                       const Formation& formation) {
+  size_t work = SIZE_MAX;
+  return Arrange(ids, center, formation, work);
+}
+
+absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> ids, Vec2 center,
+                                                      const Formation& formation, size_t& work) {
   const internal::DefaultFloatMode mode;
   const absl::Status status =
       internal::FirstError({ValidatePosition("center", center), Validate(formation)});
   if (!status.ok()) return status;
   internal::Editor& editor = Idle().editor;
-  editor.Flush();
+  if (work > 0) editor.FlushObstacles();
   const internal::World& world = impl_->engine.world();
   // By id, so that neither the order of the list nor a repeat in it matters.
   std::vector<AgentId> members(ids.begin(), ids.end());
@@ -110,7 +116,8 @@ absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> i
                largest.collision_mask | agent.filter.collision_mask};
   }
   internal::Terrain terrain(*world.obstacles, largest);
-  const std::vector<Vec2> places = internal::Arrange(positions, center, formation, terrain);
+  const std::vector<Vec2> places = internal::Arrange(positions, center, formation, terrain, work);
+  work -= std::min(work, terrain.work);
   std::vector<Vec2> offsets;
   offsets.reserve(ids.size());
   for (const AgentId id : ids) {
@@ -150,9 +157,15 @@ absl::StatusOr<std::vector<std::string>> Simulation::SetSettings(const Settings&
 absl::Status Simulation::Step(float seconds) {
   if (seconds <= 0) return absl::OkStatus();
   absl::Status status = CheckTimeStep(seconds);
-  if (status.ok()) Idle().engine.Step(seconds);
+  try {
+    if (status.ok()) Idle().engine.Step(seconds);
+  } catch (const internal::Workers::Interrupted&) {
+    return absl::CancelledError("the step was interrupted");
+  }
   return status;
 }
+
+void Simulation::Interrupt() { impl_->engine.Interrupt(); }
 
 absl::StatusOr<StepHandle> Simulation::Schedule(float seconds, StepHandle dependency) {
   if (seconds <= 0) return dependency;
@@ -175,6 +188,24 @@ size_t Simulation::flock_count() { return Idle().engine.world().flocks->size(); 
 size_t Simulation::agent_count() { return Idle().editor.agent_count(); }
 size_t Simulation::edge_count(ObstacleId id) { return Idle().editor.edge_count(id); }
 size_t Simulation::edge_count() { return Idle().editor.edge_count(); }
+
+size_t Simulation::BytesFor(size_t agents, size_t edges) {
+  // With the buffers that a step writes the next state into.
+  constexpr size_t kAgentBytes = 600;
+  constexpr size_t kEdgeBytes = 100;
+  return agents * kAgentBytes + edges * kEdgeBytes;
+}
+
+size_t Simulation::memory_bytes() {
+  // Its entry in two states, and what a step needs to follow it.
+  constexpr size_t kPairBytes = 32;
+  const size_t edges = edge_count();
+  const internal::World& world = impl_->engine.world();
+  const size_t unindexed = edges - std::min(edges, world.obstacles->walls().items.size());
+  return BytesFor(agent_count(), unindexed) + world.obstacles->bytes() +
+         world.partners.size() * kPairBytes + world.events.span().size_bytes() +
+         impl_->engine.route_bytes();
+}
 Settings Simulation::settings() { return Idle().engine.world().settings; }
 
 Settings Simulation::settings_in_force() {

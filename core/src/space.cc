@@ -22,6 +22,35 @@ absl::StatusOr<Found> Within(size_t max_work, const Found& found) {
 
 uint64_t Space::tick() const { return world_->tick; }
 
+std::vector<Vec2> Space::PositionsOf(AgentId first, AgentId last) const {
+  std::vector<Vec2> positions;
+  const std::span<const internal::Resident> all = world_->by_id.span();
+  for (auto agent = std::ranges::lower_bound(all, first, {}, &internal::Resident::id);
+       agent != all.end() && agent->id <= last; ++agent) {
+    if (agent->home.inactive) continue;
+    positions.push_back(world_->agents.bodies[world_->row_of_slot[agent->home.index]].position);
+  }
+  return positions;
+}
+
+size_t Space::BytesBeyond(const Space& other) const {
+  const internal::World& own = *world_;
+  const internal::World& theirs = *other.world_;
+  const auto beyond = [](const auto& column, const auto& shared) {
+    return column.data() == shared.data() ? 0 : column.span().size_bytes();
+  };
+  size_t bytes = sizeof(own) + beyond(own.agents.places, theirs.agents.places) +
+                 beyond(own.agents.bodies, theirs.agents.bodies) +
+                 beyond(own.agents.filters, theirs.agents.filters) +
+                 beyond(own.grid.columns, theirs.grid.columns) +
+                 beyond(own.grid.strips, theirs.grid.strips) + beyond(own.by_id, theirs.by_id) +
+                 beyond(own.row_of_slot, theirs.row_of_slot);
+  if (own.obstacles != theirs.obstacles) bytes += own.obstacles->bytes();
+  if (own.obstacle_patch != nullptr && own.obstacle_patch != theirs.obstacle_patch)
+    bytes += own.obstacle_patch->BytesBeyond(*own.obstacles, theirs.obstacle_patch.get());
+  return bytes;
+}
+
 absl::StatusOr<Found> Space::Raycast(const Ray& ray, std::span<Hit> hits, size_t max_work) const {
   if (absl::Status status = Validate(ray); !status.ok()) return status;
   return Within(max_work, internal::Raycast(*world_, ray, hits, max_work));
@@ -29,8 +58,16 @@ absl::StatusOr<Found> Space::Raycast(const Ray& ray, std::span<Hit> hits, size_t
 
 absl::StatusOr<Path> Space::FindPath(const PathRequest& request, size_t max_work) const {
   if (absl::Status status = Validate(request); !status.ok()) return status;
-  std::optional<Path> path = world_->paths->Find(world_->obstacles, request, max_work);
+  std::shared_ptr<const internal::ObstacleSet> map = world_->obstacles;
+  size_t patching = 0;
+  if (const internal::ObstaclePatch* patch = world_->obstacle_patch.get()) {
+    patching = map->walls().items.size();
+    if (patching > max_work) return TooMuch(max_work);
+    map = std::make_shared<internal::ObstacleSet>(*map, patch->changes);
+  }
+  std::optional<Path> path = world_->paths->Find(map, request, max_work - patching);
   if (!path) return TooMuch(max_work);
+  path->work += patching;
   return *std::move(path);
 }
 

@@ -61,15 +61,27 @@ std::optional<Diagnostics> AgentView::diagnostics() const {
   return world_->agents.diagnostics[row_];
 }
 
-Space State::space() const {
+Space State::space() const { return space(*this); }
+
+Space State::space(const Space& earlier) const {
   auto kept = std::make_shared<internal::World>();
   kept->tick = world_->tick;
   kept->agents.places = world_->agents.places;
   kept->agents.bodies = world_->agents.bodies;
   kept->agents.filters = world_->agents.filters;
   kept->grid = world_->grid;
-  kept->obstacles = world_->obstacles;
+  kept->by_id = world_->by_id;
+  kept->row_of_slot = world_->row_of_slot;
   kept->paths = world_->paths;
+
+  const internal::World& before = *earlier.world_;
+  if (before.obstacle_patch != nullptr &&
+      before.obstacle_patch->result.lock() == world_->obstacles) {
+    kept->obstacle_patch = before.obstacle_patch;
+  } else if (before.obstacles != world_->obstacles) {
+    kept->obstacle_patch = internal::ObstaclePatch::Between(*before.obstacles, world_->obstacles);
+  }
+  kept->obstacles = kept->obstacle_patch != nullptr ? before.obstacles : world_->obstacles;
   return Space(std::move(kept));
 }
 

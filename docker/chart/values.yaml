@@ -3,8 +3,9 @@ image: throng:0.1.0
 imagePullSecrets: []
 clusterDomain: cluster.local
 
-# A Secret with the key token-secret, of 32 characters or more. Without one, the chart makes a random
-# one, and keeps it through upgrades and after an uninstall.
+# A Secret with the key token-secret, of 32 characters or more. Without one, `helm install` makes a
+# random one named RELEASE-token, and keeps it through upgrades and after an uninstall. `helm template`
+# makes none, so create that one yourself.
 tokenSecret: ""
 
 servers:

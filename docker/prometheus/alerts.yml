@@ -2,7 +2,11 @@ groups:
   - name: throng
     rules:
       - alert: ThrongDown
-        expr: up{job="throng"} == 0 or throng_serving == 0
+        # The chart's pods are found by their annotations, under whatever job does that.
+        expr: >-
+          up{job="throng"} == 0
+          or up{app_kubernetes_io_name="throng", app_kubernetes_io_component="server"} == 0
+          or throng_serving == 0
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -43,3 +47,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} keeps refusing requests that pass a limit."
+      - alert: ThrongWorldNearMemoryLimit
+        expr: throng_world_memory_bytes > on (instance) group_left 0.9 * throng_world_memory_limit_bytes
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "World {{ $labels.world }} holds over 90% of max_world_megabytes."
+      - alert: ThrongOutOfFiles
+        expr: rate(throng_refused_connections_total[1m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses connections. Raise its limit on open files."

@@ -43,7 +43,7 @@ std::string Suggestion(const Descriptor& type, std::string_view name) {
   std::string nearest;
   size_t nearest_distance = 3;
   for (int i = 0; i < type.field_count(); ++i) {
-    const std::string& field = type.field(i)->name();
+    const std::string field(type.field(i)->name());
     absl::StrAppend(&all, i > 0 ? ", " : "", field);
     const size_t distance = EditDistance(name.substr(0, 80), field);
     if (distance < std::min(nearest_distance, field.size())) {

@@ -1,16 +1,13 @@
 #include "throng/proto/token.h"
 
-#include <jwt.h>
-#include <openssl/pem.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
+#include "jws.h"
 #include "nlohmann/json.hpp"
 #include "throng/proto/errors.h"
 #include "throng/proto/files.h"
@@ -19,8 +16,6 @@ namespace throng::proto {
 namespace {
 
 using Json = nlohmann::json;
-using Jwt = std::unique_ptr<jwt_t, void (*)(jwt_t*)>;
-using Text = std::unique_ptr<char, void (*)(void*)>;
 
 constexpr std::array kRoleNames = {"admin", "authority", "player", "viewer"};
 
@@ -30,23 +25,14 @@ constexpr char kAudience[] = "throng";
 // As long as the hash, which HS256 needs for its strength.
 constexpr size_t kShortestSecret = 32;
 
-const unsigned char* BytesOf(const TokenKey& key) {
-  return reinterpret_cast<const unsigned char*>(key.bytes.data());
-}
+// The clock of whoever made a token may be ahead of this one.
+constexpr absl::Duration kClockLeeway = absl::Minutes(1);
 
-// The key says which algorithm counts. If the token did, it could choose none, or a MAC keyed with
-// the public key.
-Json SignedPayload(const std::string& token, const TokenKey& key) {
-  jwt_t* decoded = nullptr;
-  if (jwt_decode(&decoded, token.c_str(), BytesOf(key), static_cast<int>(key.bytes.size())) != 0)
-    return {};
-  const Jwt jwt(decoded, jwt_free);
-  const jwt_alg_t algorithm = jwt_get_alg(jwt.get());
-  if (key.is_public ? algorithm != JWT_ALG_RS256 && algorithm != JWT_ALG_ES256
-                    : algorithm != JWT_ALG_HS256)
-    return {};
-  const Text payload(jwt_get_grants_json(jwt.get(), nullptr), std::free);
-  return payload != nullptr ? Json::parse(payload.get(), nullptr, false) : Json();
+absl::Status CheckLength(const std::string& token, absl::StatusCode code) {
+  if (token.size() <= kLongestToken) return absl::OkStatus();
+  return {code, absl::StrFormat("the token has %d bytes, but may have at most %d: name agents by "
+                                "ranges, and worlds by prefixes",
+                                token.size(), kLongestToken)};
 }
 
 absl::Status Check(const Claims& claims) {
@@ -75,7 +61,7 @@ class ClaimReader {
     Expect(std::count(audience.begin(), audience.end(), kAudience) > 0, "aud must be \"throng\"");
     Expect(Number("exp").has_value(), "exp is required");
     claims.expiry = absl::UnixEpoch() + absl::Seconds(Number("exp").value_or(0));
-    Expect(now >= absl::UnixEpoch() + absl::Seconds(Number("nbf").value_or(0)),
+    Expect(now + kClockLeeway >= absl::UnixEpoch() + absl::Seconds(Number("nbf").value_or(0)),
            "nbf is still to come");
     const std::vector<std::string> role = Texts("role");
     claims.role = Take(RoleNamed(role.size() == 1 ? role[0] : ""));
@@ -157,17 +143,6 @@ absl::StatusOr<TokenKey> TokenKey::Secret(std::string_view bytes, const std::str
                       key.bytes.size(), kShortestSecret));
 }
 
-absl::StatusOr<TokenKey> TokenKey::Public(std::string_view pem, const std::string& source) {
-  const std::unique_ptr<BIO, int (*)(BIO*)> in(
-      BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
-  EVP_PKEY* key = PEM_read_bio_PUBKEY(in.get(), nullptr, nullptr, nullptr);
-  const bool usable =
-      key != nullptr && (EVP_PKEY_is_a(key, "RSA") != 0 || EVP_PKEY_is_a(key, "EC") != 0);
-  EVP_PKEY_free(key);
-  if (usable) return TokenKey{std::string(pem), true};
-  return absl::InvalidArgumentError(absl::StrCat(source, " is not an RSA or EC public key in PEM"));
-}
-
 absl::StatusOr<std::optional<TokenKey>> LoadSecret(const std::string& path) {
   constexpr char kVariable[] = "THRONG_TOKEN_SECRET";
   const char* variable = std::getenv(kVariable);
@@ -194,34 +169,24 @@ absl::StatusOr<std::string> MintToken(const Claims& claims, const TokenKey& secr
   if (claims.max_speed) payload["max_speed"] = *claims.max_speed;
   if (claims.radius) payload["radius"] = *claims.radius;
 
-  jwt_t* made = nullptr;
-  const bool started = jwt_new(&made) == 0;
-  const Jwt jwt(made, jwt_free);
-  const bool filled =
-      started &&
-      jwt_add_grants_json(
-          jwt.get(), payload.dump(-1, ' ', true, Json::error_handler_t::replace).c_str()) == 0 &&
-      jwt_set_alg(jwt.get(), JWT_ALG_HS256, BytesOf(secret),
-                  static_cast<int>(secret.bytes.size())) == 0;
-  const Text token(filled ? jwt_encode_str(jwt.get()) : nullptr, std::free);
-  if (token == nullptr) return absl::InvalidArgumentError("the claims cannot be signed");
-  return token.get();
+  std::string token = Sign(payload.dump(-1, ' ', true, Json::error_handler_t::replace), secret);
+  THRONG_RETURN_IF_ERROR(CheckLength(token, absl::StatusCode::kInvalidArgument));
+  return token;
 }
 
 absl::StatusOr<Claims> VerifyToken(const std::string& token, std::span<const TokenKey> keys,
                                    absl::Time now) {
-  for (const TokenKey& key : keys) {
-    const Json payload = SignedPayload(token, key);
-    if (!payload.is_object()) continue;
-    absl::StatusOr<Claims> claims = ClaimReader(payload).Read(now);
-    if (!claims.ok())
-      return absl::UnauthenticatedError(
-          absl::StrCat("the token is refused: ", claims.status().message()));
-    THRONG_RETURN_IF_ERROR(CheckExpiry(*claims, now));
-    return claims;
+  THRONG_RETURN_IF_ERROR(CheckLength(token, absl::StatusCode::kUnauthenticated));
+  const absl::StatusOr<std::string> text = VerifiedPayload(token, keys);
+  THRONG_RETURN_IF_ERROR(text.status());
+  const Json payload = Json::parse(*text, nullptr, false);
+  absl::StatusOr<Claims> claims = ClaimReader(payload).Read(now);
+  if (!claims.ok()) {
+    return absl::UnauthenticatedError(
+        absl::StrCat("the token is refused: ", claims.status().message()));
   }
-  return absl::UnauthenticatedError(
-      "the token is malformed, or not signed with a key of this server");
+  THRONG_RETURN_IF_ERROR(CheckExpiry(*claims, now));
+  return claims;
 }
 
 absl::Status CheckExpiry(const Claims& claims, absl::Time now) {

@@ -106,10 +106,12 @@ absl::StatusOr<ListenAddress> ListenAddress::Parse(const char* flag, const std::
   }
   ListenAddress parsed{text.substr(0, colon)};
   const bool bracketed = parsed.host.starts_with('[') && parsed.host.ends_with(']');
-  const std::string name = bracketed ? parsed.host.substr(1, parsed.host.size() - 2) : parsed.host;
+  parsed.name = bracketed ? parsed.host.substr(1, parsed.host.size() - 2) : parsed.host;
+  parsed.port = static_cast<int>(port);
   const addrinfo wanted{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  if (getaddrinfo(name.c_str(), nullptr, &wanted, &found) != 0) return bad("there is no such host");
+  if (getaddrinfo(parsed.name.c_str(), nullptr, &wanted, &found) != 0)
+    return bad("there is no such host");
   for (const addrinfo* address = found; address != nullptr; address = address->ai_next)
     parsed.loopback &= IsLoopback(*address);
   char digits[NI_MAXHOST] = "";

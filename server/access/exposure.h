@@ -34,7 +34,9 @@ struct ListenAddress {
   // Errors name `flag`.
   static absl::StatusOr<ListenAddress> Parse(const char* flag, const std::string& text);
 
-  std::string host;      // As given.
+  std::string host;  // As given.
+  std::string name;  // That, without brackets.
+  int port = 0;
   std::string numeric;   // HOST:PORT, with the first address that the host stands for.
   bool loopback = true;  // All that it stands for are.
 };

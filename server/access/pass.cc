@@ -35,6 +35,8 @@ constexpr std::pair<std::string_view, uint32_t> kRolesOfCall[] = {
     {"ListFlocksRequest", kMasters | Bit(Role::kViewer)},
     {"SubmitRequest", kMasters | Bit(Role::kPlayer)},
     {"StepRequest", kMasters},
+    {"ListScheduledRequest", kMasters},
+    {"CancelScheduledRequest", kMasters},
     {"UpdateWorldRequest", kMasters},
     {"ExportSnapshotRequest", kMasters},
     {"CreateWorldRequest", kAdmin},
@@ -118,7 +120,7 @@ bool Pass::Covers(const std::string& world) const {
 
 absl::Status Pass::AllowCall(const google::protobuf::Message& request,
                              const std::string* world) const {
-  const std::string& type = request.GetDescriptor()->name();
+  const std::string type(request.GetDescriptor()->name());
   const auto* call = std::find_if(std::begin(kRolesOfCall), std::end(kRolesOfCall),
                                   [&](const auto& entry) { return entry.first == type; });
   if (call == std::end(kRolesOfCall) || (call->second & Bit(claims_->role)) == 0) {
@@ -181,6 +183,7 @@ absl::Status Pass::Allow(v1::CommandBatch& batch) const {
   if (!is_player()) return Denied("send commands");
   // Batches for a far tick would sit in the world's queue until it was full for everyone.
   if (batch.has_tick()) return Denied("name a tick");
+  if (batch.has_cancel()) return Denied("cancel batches");
   double most = 0;
   for (const auto [first, last] : claims_->agents)
     most += kPlayerCommandsPerAgent * (static_cast<double>(last - first) + 1);
@@ -192,6 +195,10 @@ absl::Status Pass::Allow(v1::CommandBatch& batch) const {
     if (const absl::Status status = AllowPlayer(batch.commands(i)); !status.ok()) {
       return proto::At(CommandPath(batch.commands(), i), status);
     }
+    if (!batch.commands(i).move().has_formation()) continue;
+    v1::Formation& formation = *batch.mutable_commands(i)->mutable_move()->mutable_formation();
+    const auto sight = static_cast<float>(std::min<double>(*claims_->radius, kMaxDistance));
+    formation.set_sight(formation.has_sight() ? std::min(formation.sight(), sight) : sight);
   }
   if (batch.client_id().size() > kLongestPlayerClientId) {
     return Denied(absl::StrFormat("use a client_id of more than %d bytes", kLongestPlayerClientId));
@@ -211,6 +218,7 @@ absl::Status Pass::Allow(v1::View& view) const {
     return Denied(absl::StrFormat("see %g far, margin included: the token's radius is %g",
                                   radius + view.margin(), *claims_->radius));
   }
+  view.set_clip_obstacles(true);
   if (!view.has_margin()) {
     view.set_margin(static_cast<float>(
         std::max(std::min(kDefaultMarginShare * radius, *claims_->radius - radius), 0.0)));
@@ -218,34 +226,40 @@ absl::Status Pass::Allow(v1::View& view) const {
   return absl::OkStatus();
 }
 
-absl::Status Pass::Allow(v1::QueryBatch& batch, const State& state) const {
+absl::Status Pass::Allow(v1::QueryBatch& batch, const Timeline& timeline) const {
   if (!is_player()) return absl::OkStatus();
   if (batch.queries_size() > kMostPlayerQueries)
     return Denied(absl::StrFormat("send more than %d queries in a batch", kMostPlayerQueries));
+  // A player sees a past tick from where its agents were then.
   std::vector<Vec2> eyes;
-  for (const auto [first, last] : claims_->agents) {
-    const size_t end = last < UINT64_MAX ? state.LowerBound(last + 1) : state.agent_count();
-    for (size_t i = state.LowerBound(first); i < end; ++i) {
-      if (const std::optional<AgentView> agent = state.FindAt(i)) eyes.push_back(agent->position());
-    }
-  }
+  const Space* seen = nullptr;
   for (int i = 0; i < batch.queries_size(); ++i) {
     v1::Query& query = *batch.mutable_queries(i);
-    const std::string where = absl::StrCat("queries[", i, "]");
-    if (query.has_path())
-      return proto::At(where, Denied("ask for a path, which would show it the whole map"));
-    THRONG_RETURN_IF_ERROR(proto::At(where, QueryFromProto(query).status()));
-    double reach = INFINITY;
-    for (const Vec2 eye : eyes) reach = std::fmin(reach, Reach(query, eye));
-    if (reach > *claims_->radius * kLeeway) {
-      return proto::At(
-          where, Denied(absl::StrFormat("look %g from its nearest agent: the token's radius is %g",
-                                        reach, *claims_->radius)));
+    const absl::StatusOr<const Space*> space =
+        timeline.At(query.has_tick() ? query.tick() : timeline.newest().tick());
+    if (space.ok() && std::exchange(seen, *space) != *space) {
+      eyes.clear();
+      for (const auto [first, last] : claims_->agents)
+        std::ranges::copy(seen->PositionsOf(first, last), std::back_inserter(eyes));
     }
-    if (query.has_nearest() && !query.nearest().has_max_distance()) {
-      query.mutable_nearest()->set_max_distance(
-          static_cast<float>(std::clamp<double>(*claims_->radius - reach, 0, kMaxDistance)));
-    }
+    const absl::Status status = space.ok() ? AllowPlayer(query, eyes) : space.status();
+    if (!status.ok()) return proto::At(absl::StrCat("queries[", i, "]"), status);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Pass::AllowPlayer(v1::Query& query, std::span<const Vec2> eyes) const {
+  if (query.has_path()) return Denied("ask for a path, which would show it the whole map");
+  THRONG_RETURN_IF_ERROR(QueryFromProto(query).status());
+  double reach = INFINITY;
+  for (const Vec2 eye : eyes) reach = std::fmin(reach, Reach(query, eye));
+  if (reach > *claims_->radius * kLeeway) {
+    return Denied(absl::StrFormat("look %g from its nearest agent: the token's radius is %g", reach,
+                                  *claims_->radius));
+  }
+  if (query.has_nearest() && !query.nearest().has_max_distance()) {
+    query.mutable_nearest()->set_max_distance(
+        static_cast<float>(std::clamp<double>(*claims_->radius - reach, 0, kMaxDistance)));
   }
   return absl::OkStatus();
 }

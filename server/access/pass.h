@@ -2,12 +2,13 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "absl/status/status.h"
 #include "throng/proto/token.h"
-#include "throng/state.h"
 #include "throng/v1/simulation_service.pb.h"
+#include "world/timeline.h"
 
 namespace throng::server {
 
@@ -31,16 +32,18 @@ class Pass {
   absl::Status AllowCall(const google::protobuf::Message& request, const std::string* world) const;
 
   // What a call carries. These also fit a player's request to its limits: the client_id becomes the
-  // player's own, and an unset margin or distance becomes what the radius leaves.
+  // player's own, an unset margin or distance becomes what the radius leaves, and neither its
+  // formations nor its view take in obstacles beyond that.
   absl::Status Allow(v1::CommandBatch& batch) const;
   absl::Status Allow(v1::View& view) const;
-  absl::Status Allow(v1::QueryBatch& batch, const State& state) const;
+  absl::Status Allow(v1::QueryBatch& batch, const Timeline& timeline) const;
 
  private:
   absl::Status Denied(absl::string_view what) const;
   absl::Status CheckOwn(AgentId id) const;
   absl::Status CheckSpeed(double speed) const;
   absl::Status AllowPlayer(const v1::Command& command) const;
+  absl::Status AllowPlayer(v1::Query& query, std::span<const Vec2> eyes) const;
 
   std::shared_ptr<const proto::Claims> claims_;
   std::string guest_;

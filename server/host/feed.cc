@@ -57,6 +57,13 @@ Feed::Status Feed::status() const {
   return {latest_->state().tick(), paused_, closed_};
 }
 
+size_t Feed::history_bytes() const {
+  // An event, and where its two agents were.
+  constexpr size_t kEventBytes = 64;
+  const std::lock_guard lock(mutex_);
+  return event_count_ * kEventBytes;
+}
+
 absl::StatusOr<News> Feed::After(std::optional<uint64_t> tick) const {
   const std::lock_guard lock(mutex_);
   if (!closed_.ok()) return closed_;

@@ -58,6 +58,7 @@ class Feed {
   uint64_t epoch() const { return epoch_; }
   std::shared_ptr<const Publication> Latest() const;
   Status status() const;
+  size_t history_bytes() const;
 
   // Fails if the events after `tick` are no longer all kept, or with the reason for Close.
   absl::StatusOr<News> After(std::optional<uint64_t> tick) const;

@@ -49,6 +49,7 @@ class ServerMeters final : public PhaseObserver {
 
   std::deque<prometheus::Histogram> phase_seconds;
   std::array<prometheus::Counter, kStatusCodes> refusals;
+  prometheus::Counter refused_connections;
 
  private:
   static inline thread_local std::chrono::steady_clock::time_point begun_;

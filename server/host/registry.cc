@@ -4,14 +4,14 @@
 
 #include "absl/random/random.h"
 #include "absl/strings/ascii.h"
+#include "host/await.h"
 #include "system/log.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
-namespace {
 
 // A name is safe in a path, a header, a log line and a metric label.
-absl::Status CheckName(const std::string& name) {
+absl::Status Registry::CheckName(const std::string& name) {
   constexpr size_t kLongest = 63;
   const auto allowed = [](char c) {
     return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
@@ -25,8 +25,6 @@ absl::Status CheckName(const std::string& name) {
       "starts with a letter or digit",
       proto::Quoted(name), kLongest));
 }
-
-}  // namespace
 
 Registry::Claim::Claim(Registry& registry, std::string name)
     : registry_(registry), name_(std::move(name)) {
@@ -47,56 +45,6 @@ v1::World Registry::Entry::Describe() const {
 
 // Small enough to be exact in a double, for clients that have nothing else.
 uint64_t Registry::NewId() { return absl::Uniform<uint64_t>(absl::BitGen(), 1, uint64_t{1} << 53); }
-
-absl::Status Registry::Recover() {
-  const absl::StatusOr<std::vector<std::string>> names =
-      store_ != nullptr ? store_->Names() : std::vector<std::string>();
-  THRONG_RETURN_IF_ERROR(names.status());
-  for (const std::string& name : *names) {
-    if (const absl::Status status = CheckName(name); !status.ok()) {
-      LogError(absl::StrCat("a file in the data directory is left alone: ", status.message()));
-    } else if (const absl::Status refusal = RecoverOne(name); !refusal.ok()) {
-      Refuse(name, refusal);
-    }
-  }
-  const std::lock_guard lock(mutex_);
-  closed_ = absl::OkStatus();
-  return absl::OkStatus();
-}
-
-absl::Status Registry::RecoverOne(const std::string& name) {
-  absl::StatusOr<Store::Recovered> recovered = store_->Recover(name, environment_);
-  THRONG_RETURN_IF_ERROR(recovered.status());
-  World& world = recovered->world;
-  v1::WorldHead& head = recovered->head;
-  if (!head.closed()) {
-    // Clients may have seen ticks that are now lost.
-    head.set_epoch(NewId());
-    head.clear_history();
-  }
-  LogInfo(absl::StrFormat("world %s recovered at tick %d with %d agents, %s", name, head.tick(),
-                          world.state().agent_count(),
-                          head.closed() ? "as it stopped" : "under a new epoch"));
-  if (!head.has_transfer()) return Start(name, std::move(world), head).status();
-  absl::StatusOr<std::string> snapshot = world.Save().Encode();
-  THRONG_RETURN_IF_ERROR(snapshot.status());
-  v1::Handover handover;
-  *handover.mutable_head() = head;
-  handover.set_snapshot(*std::move(snapshot));
-  Park(name, Describe(name, head.epoch(), world.config(), world.state()), std::move(handover));
-  return absl::OkStatus();
-}
-
-void Registry::Refuse(const std::string& name, const absl::Status& why) {
-  Entry entry;
-  entry.refusal =
-      absl::Status(absl::IsDataLoss(why) ? why.code() : absl::StatusCode::kFailedPrecondition,
-                   absl::StrCat("world ", name, " is not running: ", why.message()));
-  entry.description.set_name(name);
-  entry.description.set_failure(std::string(why.message()));
-  LogError(std::string(entry.refusal.message()));
-  Set(name, std::move(entry));
-}
 
 absl::Status Registry::CanAdd(const std::string& name) const {
   const std::lock_guard lock(mutex_);
@@ -158,7 +106,7 @@ absl::StatusOr<std::shared_ptr<Feed>> Registry::FeedFor(const World& world,
 }
 
 absl::StatusOr<std::shared_ptr<Runner>> Registry::Start(const std::string& name, World world,
-                                                        const v1::WorldHead& head) {
+                                                        const v1::WorldHead& head, bool crashed) {
   const absl::StatusOr<std::shared_ptr<Feed>> feed = FeedFor(world, head);
   THRONG_RETURN_IF_ERROR(feed.status());
   const absl::StatusOr<std::shared_ptr<Journal>> journal =
@@ -166,6 +114,11 @@ absl::StatusOr<std::shared_ptr<Runner>> Registry::Start(const std::string& name,
   THRONG_RETURN_IF_ERROR(journal.status());
   const auto runner = std::make_shared<Runner>(name, std::move(world), head.paused(), *feed,
                                                *journal, environment_.limits, clock_, pool_);
+  // The tick that showed its last batches may be lost, and their senders were told of it.
+  if (crashed) {
+    THRONG_RETURN_IF_ERROR(
+        Await<Runner::Published>([&](auto reply) { runner->ShowBatches(reply); }).status());
+  }
   Set(name, {runner});
   return runner;
 }
@@ -202,6 +155,7 @@ absl::StatusOr<v1::Handover> Registry::StopAndStore(Runner& runner, const absl::
                                                     const v1::Transfer* transfer) {
   const std::shared_ptr<Journal> journal = runner.journal();
   runner.Stop(reason);
+  THRONG_RETURN_IF_ERROR(runner.failure());
   v1::Handover handover;
   if (journal == nullptr && transfer == nullptr) return handover;
   *handover.mutable_head() = runner.LastHead();
@@ -217,6 +171,11 @@ absl::StatusOr<v1::Handover> Registry::StopAndStore(Runner& runner, const absl::
 
 absl::StatusOr<v1::World> Registry::Remove(const std::string& name) {
   const Claim claim(*this, name);
+  // One with a file comes back from it, and can be deleted then.
+  if (const auto entry = Lookup(name); entry.ok() && entry->broke_down && store_ == nullptr) {
+    THRONG_RETURN_IF_ERROR(Discard(entry->description, /*keep_recording=*/false));
+    return entry->description;
+  }
   const absl::StatusOr<std::shared_ptr<Runner>> runner = Find(name);
   THRONG_RETURN_IF_ERROR(runner.status());
   const absl::Status deleted =

@@ -20,7 +20,8 @@ namespace throng::server {
 // moved away. Any thread may call it.
 class Registry {
  public:
-  // What has a name: a world that runs, one that is stopped for a move, or a file that was refused.
+  // What has a name: a world that runs, one that is stopped for a move, a file that was refused, or
+  // a world that broke down.
   struct Entry {
     v1::World Describe() const;
 
@@ -29,6 +30,8 @@ class Registry {
     absl::Status refusal;
     v1::World description;
     std::shared_ptr<const v1::Handover> handover;  // Set if it is being moved.
+    std::optional<Time> retry_at;                  // When to try its file again.
+    bool broke_down = false;
   };
 
   // Without a store, worlds are only in memory. It refuses every call until Recover.
@@ -38,6 +41,10 @@ class Registry {
   // Starts the stored worlds. One whose file is refused keeps its name, and answers with the
   // reason.
   absl::Status Recover();
+
+  // Frees the worlds that have broken down, and starts from their files those that may run now,
+  // such as one that was refused while the disk was full. Call it every so often.
+  void Tend();
 
   // Whether Add would succeed now, so that a large upload can be refused before it is read.
   absl::Status CanAdd(const std::string& name) const;
@@ -83,10 +90,14 @@ class Registry {
     const std::string name_;
   };
 
+  static absl::Status CheckName(const std::string& name);
   static uint64_t NewId();
 
+  void RecoverOrRefuse(const std::string& name, const absl::Status& earlier_refusal);
   absl::Status RecoverOne(const std::string& name);
+  void Retire(const std::string& name, Runner& broken);
   void Refuse(const std::string& name, const absl::Status& why);
+  static Entry Refused(const std::string& name, const absl::Status& why);
   absl::Status Reserve(const std::string& name, const World& world);
   absl::Status CanAddLocked(const std::string& name) const;
   void Set(const std::string& name, Entry entry);
@@ -94,7 +105,7 @@ class Registry {
   absl::StatusOr<std::shared_ptr<Feed>> FeedFor(const World& world,
                                                 const v1::WorldHead& head) const;
   absl::StatusOr<std::shared_ptr<Runner>> Start(const std::string& name, World world,
-                                                const v1::WorldHead& head);
+                                                const v1::WorldHead& head, bool crashed = false);
   absl::StatusOr<v1::Handover> StopAndStore(Runner& runner, const absl::Status& reason,
                                             const v1::Transfer* transfer);
   absl::Status Discard(const v1::World& world, bool keep_recording);

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "system/guarded.h"
 #include "system/log.h"
 #include "throng/proto/errors.h"
-#include "world/commands.h"
-#include "world/queries.h"
 #include "world/translate.h"
 
 namespace throng::server {
@@ -17,13 +16,22 @@ namespace {
 // A world in trouble is so at every tick.
 constexpr std::chrono::seconds kWarningInterval{5};
 
+constexpr std::chrono::milliseconds kLongestTurn{100};
+// A tick that keeps a stop waiting for longer is dropped.
+constexpr std::chrono::seconds kStopPatience{1};
+
 uint32_t TicksOf(const v1::StepRequest& request) {
   return request.has_ticks() ? request.ticks() : 1;
 }
 
-bool SameBatch(const Batch& a, const Batch& b) {
-  return a == b || (!a->client_id().empty() && a->client_id() == b->client_id() &&
-                    a->sequence() == b->sequence());
+// A job that throws is told so, and may have answered already.
+template <typename T>
+Runner::Reply<T> Once(Runner::Reply<T> reply) {
+  const auto held = std::make_shared<std::pair<std::atomic_flag, Runner::Reply<T>>>();
+  held->second = std::move(reply);
+  return [held](absl::StatusOr<T> value) {
+    if (!held->first.test_and_set()) held->second(std::move(value));
+  };
 }
 
 }  // namespace
@@ -38,12 +46,14 @@ Runner::Runner(std::string name, World world, bool paused, std::shared_ptr<Feed>
       pool_(pool),
       feed_(std::move(feed)),
       paused_(paused && !config_.manual_step()),
+      memory_bytes_(world.memory_bytes()),
       journal_(std::move(journal)),
       world_(std::move(world)),
-      pacer_(config_.tick_rate(), limits.max_catch_up_ticks) {
+      pacer_(config_.tick_rate(), limits.max_catch_up_ticks),
+      allowance_(limits, config_.tick_rate()) {
   feed_->SetPaused(paused_);
   pacer_.Start(clock_.Now());
-  thread_ = std::thread(&Runner::Loop, this);
+  thread_ = std::async(std::launch::async, &Runner::Run, this);
 }
 
 Runner::~Runner() { Stop(absl::CancelledError("the world has stopped")); }
@@ -51,19 +61,32 @@ Runner::~Runner() { Stop(absl::CancelledError("the world has stopped")); }
 void Runner::Stop(const absl::Status& reason) {
   {
     const std::lock_guard lock(mutex_);
-    if (!stopped_.ok()) return;
-    stopped_ = reason;
+    if (std::exchange(joined_, true)) return;
+    stopped_.Update(reason);
   }
   wake_.notify_one();
-  thread_.join();
-  for (const Job& job : std::exchange(inbox_, {})) job(reason);
-  for (const Waiter& waiter : std::exchange(waiters_, {})) waiter.reply(reason);
-  for (const StepOrder& order : std::exchange(step_orders_, {})) order.reply(reason);
-  feed_->Close(reason);
-  feed_->WakeListeners();
+  if (thread_.wait_for(kStopPatience) == std::future_status::timeout) world_.Interrupt();
+  thread_.wait();
+  FailAll(stopped_);
   std::shared_ptr<Journal> journal;
   const std::lock_guard lock(mutex_);
   journal.swap(journal_);
+}
+
+// Nothing enters the inbox any more.
+void Runner::FailAll(const absl::Status& reason) {
+  for (const auto& reply : std::exchange(replies_, {})) reply();
+  for (const Job& job : std::exchange(jobs_, {})) job(reason);
+  for (const Job& job : std::exchange(inbox_, {})) job(reason);
+  for (const auto& [name, waiter] : std::exchange(waiters_, {})) waiter.reply(reason);
+  for (const StepOrder& order : std::exchange(step_orders_, {})) order.reply(reason);
+  feed_->Close(reason);
+  feed_->WakeListeners();
+}
+
+absl::Status Runner::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_;
 }
 
 std::shared_ptr<Journal> Runner::journal() const {
@@ -92,12 +115,6 @@ void Runner::Enqueue(Job job) {
   wake_.notify_one();
 }
 
-template <typename T>
-void Runner::Answer(Reply<T> reply, std::type_identity_t<absl::StatusOr<T>> value) {
-  replies_.push_back(
-      [reply = std::move(reply), value = std::move(value)]() mutable { reply(std::move(value)); });
-}
-
 void Runner::FlushReplies() {
   if (replies_.empty()) return;
   pool_.Post([replies = std::exchange(replies_, {})] {
@@ -105,37 +122,40 @@ void Runner::FlushReplies() {
   });
 }
 
-void Runner::Submit(Batch batch, Reply<v1::CommandResult> reply, const std::string& player) {
-  if (absl::Status status = CheckBatch(*batch, limits_); !status.ok())
-    return reply(std::move(status));
-  const size_t count = CommandCount(batch->commands());
-  absl::Status room = CheckLimit("the number of commands yet to show", commands_in_inbox_ += count,
-                                 "max_queued_commands", limits_.max_queued_commands);
-  if (!room.ok()) {
-    commands_in_inbox_ -= count;
-    return reply(std::move(room));
-  }
-  Enqueue([this, count, player, batch = std::move(batch),
-           reply = std::move(reply)](const absl::Status& status) {
-    commands_in_inbox_ -= count;
-    if (!status.ok()) return reply(status);
-    const absl::Status allowed = Charge(player, *batch);
-    allowed.ok() ? Accept(batch, reply) : Answer(reply, allowed);
+template <typename T, typename Work>
+void Runner::Ask(Reply<T> reply, Work work) {
+  Enqueue([this, work, reply = Once(std::move(reply))](const absl::Status& status) {
+    status.ok() ? Answer(reply, work()) : reply(status);
   });
 }
 
-void Runner::Step(const v1::StepRequest& request, Reply<Published> reply) {
+void Runner::Submit(Batch batch, Reply<v1::CommandResult> reply, const std::string& player) {
+  absl::Status status = CheckBatch(*batch, limits_);
+  const QueueSize size = QueueSize::Of(*batch);
+  if (status.ok()) {
+    const std::lock_guard lock(mutex_);
+    status = inbox_size_.CheckRoom(size, "commands yet to show", limits_);
+    if (status.ok()) inbox_size_ += size;
+  }
+  if (!status.ok()) return reply(std::move(status));
+  Enqueue([this, player, batch = std::move(batch),
+           reply = Once(std::move(reply))](const absl::Status& stopped) {
+    stopped.ok() ? Accept(batch, player, reply) : reply(stopped);
+  });
+}
+
+void Runner::Step(const v1::StepRequest& request, Reply<Published> reply,
+                  std::function<bool()> abandoned) {
   absl::Status allowed =
       CheckLimit("ticks", TicksOf(request), "max_step_ticks", limits_.max_step_ticks);
   if (!allowed.ok()) return reply(std::move(allowed));
-  Enqueue([this, request, reply = std::move(reply)](const absl::Status& status) {
-    if (!status.ok()) return reply(status);
-    if (running()) {
-      return Answer(reply,
-                    absl::FailedPreconditionError(
-                        "the world runs on its own clock: pause it, or make it with manual_step"));
-    }
-    step_orders_.push_back({request, reply});
+  Enqueue([this, order = StepOrder{request, Once(std::move(reply)), std::move(abandoned)}](
+              const absl::Status& status) {
+    if (!status.ok()) return order.reply(status);
+    if (!running()) return step_orders_.push_back(order);
+    Answer(order.reply,
+           absl::FailedPreconditionError(
+               "the world runs on its own clock: pause it, or make it with manual_step"));
   });
 }
 
@@ -144,30 +164,57 @@ void Runner::SetPaused(bool paused, Reply<Published> reply) {
     return reply(
         absl::FailedPreconditionError("paused is set, but a manual_step world has no clock"));
   }
-  Enqueue([this, paused, reply = std::move(reply)](const absl::Status& status) {
-    if (!status.ok()) return reply(status);
+  Ask(std::move(reply), [this, paused] {
     if (paused_.exchange(paused) && !paused) pacer_.Start(clock_.Now());
     feed_->SetPaused(paused);
     if (journal_ != nullptr) journal_->SetPaused(paused);
     WakeStreams();
     AnswerWaiters();
-    Answer(reply, feed_->Latest());
+    return feed_->Latest();
   });
 }
 
 void Runner::Save(Reply<Checkpoint> reply) {
-  Enqueue([this, reply = std::move(reply)](const absl::Status& status) {
-    status.ok() ? Answer(reply, world_.Save()) : reply(status);
+  Ask(std::move(reply), [this] { return world_.Save(); });
+}
+
+void Runner::ListScheduled(v1::ListScheduledRequest request,
+                           Reply<v1::ListScheduledResponse> reply) {
+  Ask(std::move(reply), [this, request = std::move(request)] {
+    absl::StatusOr<v1::ListScheduledResponse> page = world_.schedule().List(request);
+    if (page.ok()) page->set_epoch(feed_->epoch());
+    if (page.ok()) page->set_tick(world_.state().tick());
+    return page;
   });
 }
 
-void Runner::Loop() {
+void Runner::ShowBatches(Reply<Published> reply) {
+  Ask(std::move(reply), [this] {
+    if (running() && world_.has_unshown()) Tick(/*on_clock=*/false);
+    return feed_->Latest();
+  });
+}
+
+void Runner::Run() {
   pthread_setname_np(pthread_self(), "world");
-  std::vector<Job> jobs;
+  const absl::Status thrown = Guarded([&] {
+    Loop();
+    return absl::OkStatus();
+  });
+  if (thrown.ok()) return;
+  std::unique_lock lock(mutex_);
+  failure_ = thrown;
+  stopped_ =
+      absl::UnavailableError(absl::StrCat("world ", name_, " has broken down: ", thrown.message()));
+  lock.unlock();
+  FailAll(stopped_);
+}
+
+void Runner::Loop() {
   for (;;) {
     {
       std::unique_lock lock(mutex_);
-      while (stopped_.ok() && inbox_.empty() && step_orders_.empty()) {
+      while (stopped_.ok() && inbox_.empty() && jobs_.empty() && step_orders_.empty()) {
         if (!running()) {
           wake_.wait(lock);
         } else if (clock_.Now() < pacer_.due()) {
@@ -177,10 +224,16 @@ void Runner::Loop() {
         }
       }
       if (!stopped_.ok()) return;
-      jobs.swap(inbox_);
+      if (jobs_.empty()) {
+        jobs_.swap(inbox_);
+        inbox_size_ = {};
+      }
     }
-    for (const Job& job : jobs) job(absl::OkStatus());
-    jobs.clear();
+    // However much has come, a stop waits for one turn at most.
+    const Time turn_end = clock_.Now() + kLongestTurn;
+    for (; !jobs_.empty() && clock_.Now() < turn_end; jobs_.pop_front())
+      jobs_.front()(absl::OkStatus());
+    memory_bytes_ = world_.memory_bytes();
     FlushReplies();
     if (!step_orders_.empty()) {
       AdvanceStepOrder();
@@ -191,61 +244,33 @@ void Runner::Loop() {
   }
 }
 
-// Players together get half the queue, so that they cannot lock the authority out of a paused
-// world.
-absl::Status Runner::Charge(const std::string& player, const v1::CommandBatch& batch) {
-  if (player.empty() || world_.HasSeen(batch)) return absl::OkStatus();
-  const size_t bytes = player_bytes_[player] + std::max<size_t>(batch.ByteSizeLong(), 16);
-  const size_t commands = player_commands_ + std::max<size_t>(CommandCount(batch.commands()), 1);
-  THRONG_RETURN_IF_ERROR(CheckLimit("the player's bytes in this tick", bytes, "max_guest_bytes",
-                                    limits_.max_guest_bytes));
-  THRONG_RETURN_IF_ERROR(CheckLimit("the players' commands in this tick", commands,
-                                    "half of max_queued_commands",
-                                    limits_.max_queued_commands / 2));
-  player_bytes_[player] = bytes;
-  player_commands_ = commands;
-  return absl::OkStatus();
-}
-
-void Runner::Accept(const Batch& batch, const Reply<v1::CommandResult>& reply) {
-  if (journal_ == nullptr && batch->durable()) {
-    return Answer(
-        reply, absl::FailedPreconditionError("durable is set, but the server has no --data-dir"));
-  }
-  // A resent batch has been applied, so it must not be told that it was refused.
-  const absl::Status room = journal_ == nullptr || world_.HasSeen(*batch)
-                                ? absl::OkStatus()
-                                : journal_->HasRoomFor(*batch, limits_);
-  Outcome outcome = room.ok() ? world_.Submit(batch) : room;
-  NotePlayed();
-  if (!outcome.ok()) return Answer(reply, outcome.status());
-  if (!outcome->duplicate()) {
-    feed_->meters().batches.Increment();
-    if (journal_ != nullptr) journal_->Append(world_.state().tick(), batch);
-  }
-  if (batch->durable()) journal_->Hurry();
-  const bool shown = outcome->applied_tick() < world_.state().tick();
-  waiters_.push_back(
-      {batch, *std::move(outcome), reply, journal_ != nullptr ? journal_->batch_count() : 0});
-  if (shown || !running()) AnswerWaiters();
-}
-
 // One tick at a time, so that a long order holds up neither commands nor a stop.
 void Runner::AdvanceStepOrder() {
   StepOrder& order = step_orders_.front();
   const uint64_t tick = world_.state().tick();
+  const uint32_t ticks = TicksOf(order.request);
+  absl::Status refusal;
   if (!order.last_tick) {
     const uint64_t first = order.request.has_expected_tick() ? order.request.expected_tick() : tick;
-    order.last_tick = first + TicksOf(order.request);
+    order.last_tick = first + ticks;
     if (first > tick || (tick != first && tick != order.last_tick)) {
-      Answer(order.reply, absl::FailedPreconditionError(absl::StrFormat(
-                              "expected_tick is %d, but the world is at %d", first, tick)));
-      return step_orders_.pop_front();
+      refusal = absl::FailedPreconditionError(
+          absl::StrFormat("expected_tick is %d, but the world is at %d", first, tick));
     }
+  }
+  if (order.abandoned && order.abandoned()) refusal = absl::CancelledError("the client has gone");
+  if (!refusal.ok()) {
+    Answer(order.reply, refusal);
+    return step_orders_.pop_front();
   }
   if (tick < order.last_tick) Tick(/*on_clock=*/false);
   if (world_.state().tick() < order.last_tick) return;
-  Answer(order.reply, feed_->Latest());
+  // After a crash, the world must show the durable batches that the caller has seen.
+  if (durable_shows_at_ > *order.last_tick - ticks && journal_->health().error.ok()) {
+    AnswerWhenDurable(order.reply, feed_->Latest(), 0, *order.last_tick);
+  } else {
+    Answer(order.reply, feed_->Latest());
+  }
   step_orders_.pop_front();
 }
 
@@ -253,9 +278,10 @@ void Runner::Tick(bool on_clock) {
   const Time start = clock_.Now();
   // Without pauses between ticks, work that waited for one would never be done.
   if (journal_ != nullptr && on_clock && !pacer_.behind()) journal_->MakeWay();
-  world_.Step();
-  player_bytes_.clear();
-  player_commands_ = 0;
+  world_.CountHistory(feed_->history_bytes());
+  if (!world_.Step()) return;
+  memory_bytes_ = world_.memory_bytes();
+  allowance_.Ticked();
   if (journal_ != nullptr) journal_->Ticked(world_);
   const Time end = clock_.Now();
   const double lost_before = pacer_.lost_seconds();
@@ -271,6 +297,8 @@ void Runner::Tick(bool on_clock) {
     Warn(absl::StrFormat("it is overloaded, and %.1f s behind the clock", stats.lost_seconds()));
   }
   if (stats.piled_up()) Warn(kPiledUp);
+  if (world_.short_of_memory())
+    Warn("it is at max_world_megabytes, and keeps fewer ticks than rewind_ticks");
   feed_->Publish({world_.timeline(), std::move(stats)}, world_.TakeDespawned());
   feed_->meters().tick_seconds.Observe(std::chrono::duration<double>(end - start).count());
   NotePlayed();
@@ -282,53 +310,6 @@ void Runner::WakeStreams() {
   replies_.emplace_back([feed = feed_] { feed->WakeListeners(); });
 }
 
-// Those who wait for a batch that named its tick learn the outcome. If none does, the log does.
-void Runner::NotePlayed() {
-  for (const World::Played& played : world_.TakePlayed()) {
-    bool heard = false;
-    std::erase_if(waiters_, [&](Waiter& waiter) {
-      if (played.batch == nullptr || !SameBatch(waiter.batch, played.batch)) return false;
-      heard = true;
-      if (!played.outcome.ok()) {
-        Answer(waiter.reply, played.outcome);
-        return true;
-      }
-      const bool duplicate = waiter.result.duplicate();
-      waiter.result = *played.outcome;
-      waiter.result.set_duplicate(duplicate);
-      return false;
-    });
-    if (!heard && !played.outcome.ok()) {
-      Warn(absl::StrCat("a scheduled batch was refused: ", played.outcome.status().message()));
-    }
-  }
-}
-
-void Runner::AnswerWaiters() {
-  const uint64_t tick = world_.state().tick();
-  std::erase_if(waiters_, [&](Waiter& waiter) {
-    if (running() && waiter.result.applied_tick() >= tick) return false;
-    waiter.result.set_epoch(feed_->epoch());
-    waiter.result.set_tick(tick);
-    waiter.result.set_durable(journal_ != nullptr && journal_->IsDurable(waiter.batch_count));
-    if (waiter.batch->durable() && !waiter.result.durable()) {
-      AnswerWhenDurable(std::move(waiter));
-    } else {
-      Answer(std::move(waiter.reply), std::move(waiter.result));
-    }
-    return true;
-  });
-}
-
-void Runner::AnswerWhenDurable(Waiter waiter) {
-  waiter.result.set_durable(true);
-  journal_->WhenDurable(waiter.batch_count,
-                        [&pool = pool_, reply = std::move(waiter.reply),
-                         result = std::move(waiter.result)](const absl::Status& status) {
-                          pool.Post([=] { reply(status.ok() ? Outcome(result) : status); });
-                        });
-}
-
 void Runner::Warn(const std::string& message) {
   const Time now = clock_.Now();
   if (last_warning_ && now < *last_warning_ + kWarningInterval) return;
@@ -336,17 +317,12 @@ void Runner::Warn(const std::string& message) {
   LogWarning(absl::StrFormat("world %s at tick %d: %s", name_, world_.state().tick(), message));
 }
 
-absl::StatusOr<v1::QueryBatchResult> Runner::Query(const v1::QueryBatch& batch) const {
-  absl::StatusOr<v1::QueryBatchResult> result =
-      server::Answer(batch, feed_->Latest()->timeline, limits_);
-  if (result.ok()) result->set_epoch(feed_->epoch());
-  return result;
-}
-
 v1::World Runner::Describe(const Publication& publication) const {
   v1::World world = server::Describe(name_, feed_->epoch(), config_, publication.state());
   world.set_paused(paused_);
   *world.mutable_stats() = publication.stats;
+  world.mutable_stats()->set_memory_bytes(memory_bytes_);
+  world.set_failure(std::string(failure().message()));
   if (const std::shared_ptr<Journal> storing = journal()) {
     const Journal::Health health = storing->health();
     world.mutable_storage()->set_durable_tick(health.durable_tick);

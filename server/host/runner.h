@@ -4,14 +4,16 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <future>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "host/feed.h"
 #include "host/pacer.h"
+#include "host/player_allowance.h"
 #include "storage/journal.h"
 #include "system/clock.h"
 #include "system/thread_pool.h"
@@ -24,7 +26,8 @@ v1::World Describe(const std::string& name, uint64_t epoch, const v1::WorldConfi
                    const State& state);
 
 // Gives a World a thread and a clock. Any thread may call it. Every reply comes exactly once, and
-// never on the world's thread, which does nothing but apply commands and step.
+// never on the world's thread, which does nothing but apply commands and step. If that thread runs
+// out of memory, the world stops as if told to, and `failure` says why.
 class Runner {
  public:
   template <typename T>
@@ -40,19 +43,26 @@ class Runner {
   // Batches apply in the order of these calls. The checks run on the caller's thread. A `player`
   // has an allowance for each tick.
   void Submit(Batch batch, Reply<v1::CommandResult> reply, const std::string& player = "");
-  void Step(const v1::StepRequest& request, Reply<Published> reply);
+  // It stops early once `abandoned` says so.
+  void Step(const v1::StepRequest& request, Reply<Published> reply,
+            std::function<bool()> abandoned = nullptr);
   void SetPaused(bool paused, Reply<Published> reply);
   void Save(Reply<Checkpoint> reply);
+  void ListScheduled(v1::ListScheduledRequest request, Reply<v1::ListScheduledResponse> reply);
+  // If it runs on its own clock and has batches to show, it ticks now.
+  void ShowBatches(Reply<Published> reply);
 
   // Ends the thread. What is waiting, and all that comes later, fails with `reason`.
   void Stop(const absl::Status& reason);
+
+  // Why it broke down, after which its state is not to be trusted.
+  absl::Status failure() const;
 
   // Once it has stopped, what another server or a later start needs to go on from here.
   v1::WorldHead LastHead() const;
   Checkpoint LastCheckpoint() const { return world_.Save(); }
 
   // Answers on the caller's thread.
-  absl::StatusOr<v1::QueryBatchResult> Query(const v1::QueryBatch& batch) const;
   v1::World Describe(const Publication& publication) const;
 
   const std::shared_ptr<Feed>& feed() const { return feed_; }
@@ -64,30 +74,40 @@ class Runner {
   // Gets OK on the world's thread, or on any thread, the reason why it will never run.
   using Job = std::function<void(const absl::Status&)>;
 
+  // A caller who waits for a batch to show.
   struct Waiter {
-    Batch batch;
     v1::CommandResult result;
     Reply<v1::CommandResult> reply;
+    bool wants_durable;
+    bool names_tick;
     uint64_t batch_count;  // It is durable once the journal has stored this many.
   };
 
   struct StepOrder {
     v1::StepRequest request;
     Reply<Published> reply;
+    std::function<bool()> abandoned;
     std::optional<uint64_t> last_tick;  // Known once it is first in line.
   };
 
   void Enqueue(Job job);
+  // Calls `work()` on the world's thread, and answers with what it returns.
+  template <typename T, typename Work>
+  void Ask(Reply<T> reply, Work work);
+  void Run();
   void Loop();
+  void FailAll(const absl::Status& reason);
   bool running() const { return !paused_ && !config_.manual_step(); }
-  absl::Status Charge(const std::string& player, const v1::CommandBatch& batch);
-  void Accept(const Batch& batch, const Reply<v1::CommandResult>& reply);
+  void Accept(const Batch& batch, const std::string& player, const Reply<v1::CommandResult>& reply);
+  void AddWaiter(const v1::CommandBatch& batch, Waiter waiter);
   void AdvanceStepOrder();
   void Tick(bool on_clock);
   void NotePlayed();
   void WakeStreams();
   void AnswerWaiters();
-  void AnswerWhenDurable(Waiter waiter);
+  void AnswerWaiter(Waiter waiter);
+  template <typename T>
+  void AnswerWhenDurable(Reply<T> reply, T value, uint64_t batch_count, uint64_t tick);
   void Warn(const std::string& message);
   void FlushReplies();
 
@@ -101,25 +121,45 @@ class Runner {
   ThreadPool& pool_;
   const std::shared_ptr<Feed> feed_;
   std::atomic<bool> paused_;
-  std::atomic<size_t> commands_in_inbox_ = 0;
+  std::atomic<size_t> memory_bytes_;
 
   mutable std::mutex mutex_;
   std::shared_ptr<Journal> journal_;  // Changes only once the thread has ended.
   std::condition_variable wake_;
-  std::vector<Job> inbox_;
+  std::deque<Job> inbox_;
+  QueueSize inbox_size_;
   absl::Status stopped_;
+  absl::Status failure_;
+  bool joined_ = false;
 
   // For the world's thread alone.
   World world_;
   Pacer pacer_;
-  absl::flat_hash_map<std::string, size_t> player_bytes_;  // Since the last tick.
-  size_t player_commands_ = 0;
-  std::vector<Waiter> waiters_;
+  std::deque<Job> jobs_;  // Taken from the inbox. The first may be running.
+  PlayerAllowance allowance_;
+  std::multimap<BatchName, Waiter> waiters_;
+  uint64_t durable_shows_at_ = 0;  // The last tick that is to show a durable batch.
   std::deque<StepOrder> step_orders_;
   std::vector<std::function<void()>> replies_;
   std::optional<Time> last_warning_;
 
-  std::thread thread_;
+  std::future<void> thread_;
 };
+
+template <typename T>
+void Runner::Answer(Reply<T> reply, std::type_identity_t<absl::StatusOr<T>> value) {
+  replies_.push_back(
+      [reply = std::move(reply), value = std::move(value)]() mutable { reply(std::move(value)); });
+}
+
+template <typename T>
+void Runner::AnswerWhenDurable(Reply<T> reply, T value, uint64_t batch_count, uint64_t tick) {
+  journal_->WhenDurable(
+      batch_count, tick,
+      [&pool = pool_, reply = std::move(reply),
+       value = std::move(value)](const absl::Status& status) {
+        pool.Post([=] { reply(status.ok() ? absl::StatusOr<T>(value) : status); });
+      });
+}
 
 }  // namespace throng::server

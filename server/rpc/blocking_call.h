@@ -1,7 +1,6 @@
 #pragma once
 
-// Calls that are rare and can take seconds each block a gRPC thread of their own. That keeps them
-// off the pool that sends frames.
+// Uploads and downloads are rare and can take seconds, so each blocks a gRPC thread of its own.
 
 #include <string>
 
@@ -13,13 +12,22 @@ namespace throng::server {
 
 class BlockingCall {
  public:
-  BlockingCall(Host& host, grpc::ServerContext* context) : host_(host), context_(*context) {}
+  static constexpr uint32_t kMostAtOnce = 256;
+
+  BlockingCall(Host& host, grpc::ServerContext* context)
+      : host_(host),
+        context_(*context),
+        room_(CheckLimit("the number of uploads and downloads", ++host.transfers, "the limit",
+                         kMostAtOnce)) {}
+  BlockingCall(const BlockingCall&) = delete;
+  BlockingCall& operator=(const BlockingCall&) = delete;
+  ~BlockingCall() { --host_.transfers; }
 
   // Calls `work(pass)` if the call is admitted.
   template <typename Request, typename Work>
   grpc::Status Run(const Request& request, const Work& work) {
-    const absl::StatusOr<Pass> pass = host_.gate.Admit(context_, request);
-    return host_.gate.Close(pass.ok() ? work(*pass) : pass.status());
+    const absl::StatusOr<Pass> pass = room_.ok() ? host_.gate.Admit(context_, request) : room_;
+    return host_.gate.Close(pass.ok() ? Guarded([&] { return work(*pass); }) : pass.status());
   }
 
   // Calls `check(first)`, then `take` for each message, and if they all came, `finish(first)`.
@@ -27,7 +35,8 @@ class BlockingCall {
   grpc::Status Upload(grpc::ServerReader<Request>& reader, const auto& check, const auto& take,
                       const auto& finish) {
     bool trusted = false;
-    const absl::Status status = [&] {
+    const absl::Status status = Guarded([&] {
+      THRONG_RETURN_IF_ERROR(room_);
       const absl::StatusOr<Pass> pass = host_.gate.Identify(context_);
       THRONG_RETURN_IF_ERROR(pass.status());
       // Only those who may upload can hold a thread while it waits for the first message.
@@ -49,7 +58,7 @@ class BlockingCall {
       // A read also fails when the client has gone, and half an upload must not become a world.
       return context_.IsCancelled() ? absl::CancelledError("the upload was broken off")
                                     : finish(first);
-    }();
+    });
     // Some proxies lose the status of a call that ends while its client is still sending.
     size_t ignored = 0;
     for (Request rest; trusted && ignored <= host_.limits.max_upload_bytes && reader.Read(&rest);)
@@ -73,15 +82,8 @@ class BlockingCall {
  private:
   Host& host_;
   grpc::ServerContext& context_;
+  const absl::Status room_;
 };
-
-// Moves `result` to `field`, unless it is an error.
-template <typename T>
-absl::Status Put(absl::StatusOr<T> result, T* field) {
-  THRONG_RETURN_IF_ERROR(result.status());
-  *field = *std::move(result);
-  return absl::OkStatus();
-}
 
 // For BlockingCall::Upload.
 inline auto AppendTo(std::string& bytes) {

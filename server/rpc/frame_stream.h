@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
 
+#include "absl/time/clock.h"
 #include "grpcpp/alarm.h"
 #include "grpcpp/support/server_callback.h"
 #include "rpc/services.h"
@@ -39,6 +41,7 @@ class FrameStream : public Reactor,
       return;
     }
     if (!ok) End(absl::CancelledError("the client has gone"));
+    if (!ExpectsRequests()) Heard();
     GiveTurnBack();
   }
 
@@ -107,6 +110,13 @@ class FrameStream : public Reactor,
   // An answer given to Send is on its way.
   virtual void OnAnswerSent(int /*weight*/) {}
 
+  // Whether the client could answer a heartbeat. While it cannot, taking a message must do.
+  virtual bool ExpectsRequests() { return false; }
+  void Heard() { silent_beats_ = 0; }
+
+  // Its world is known once it has subscribed.
+  const Tenant& tenant() const { return tenant_; }
+
   const Pass& pass() const { return *pass_; }
   Host& host() { return host_; }
   Subscription& subscription() { return *subscription_; }
@@ -116,11 +126,16 @@ class FrameStream : public Reactor,
 
   static constexpr std::chrono::seconds kGrace{10};
   static constexpr std::chrono::milliseconds kLinger{200};
+  static constexpr double kShortestBeat = 0.1;
+  static constexpr double kLongestBeat = 3600;
+  static constexpr int kMostSilentBeats = 3;
+  static constexpr bool kTwoWay = requires(Response last) { last.mutable_end(); };
 
   absl::Status TakePlace() {
     absl::StatusOr<Pass> identified = host_.gate.Identify(context_);
     THRONG_RETURN_IF_ERROR(identified.status());
     pass_ = *std::move(identified);
+    tenant_.caller = CallerOf(*pass_, context_);
     absl::StatusOr<std::shared_ptr<void>> place = host_.gate.OpenStream(*pass_);
     THRONG_RETURN_IF_ERROR(place.status());
     place_ = *std::move(place);
@@ -143,14 +158,36 @@ class FrameStream : public Reactor,
   absl::StatusOr<std::shared_ptr<Runner>> TrySubscribe(v1::Open& request) {
     THRONG_RETURN_IF_ERROR(host_.gate.Admit(context_, *pass_, request));
     THRONG_RETURN_IF_ERROR(pass_->Allow(*request.mutable_view()));
+    const double beat = request.heartbeat_seconds();
+    if (beat != 0 && !(beat >= kShortestBeat && beat <= kLongestBeat)) {
+      return absl::InvalidArgumentError(
+          absl::StrFormat("heartbeat_seconds is %g, but must be 0 or from %g to %g", beat,
+                          kShortestBeat, kLongestBeat));
+    }
     auto runner = host_.registry.Find(request.world());
     if (!runner.ok()) return runner;
     auto subscription =
         Subscription::Open(request, host_.views, (*runner)->feed(), (*runner)->config());
     if (!subscription.ok()) return subscription.status();
     subscription_ = *std::move(subscription);
+    tenant_.world = request.world();
     (*runner)->feed()->AddListener(this->weak_from_this());
+    if (beat != 0) BeatLocked(absl::Seconds(beat));
     return runner;
+  }
+
+  void BeatLocked(absl::Duration period) {
+    beat_owed_ = true;
+    beat_.emplace().Set(absl::ToChronoTime(absl::Now() + period),
+                        Weakly([period](FrameStream& self) { self.OnBeat(period); }));
+  }
+
+  void OnBeat(absl::Duration period) {
+    if (kTwoWay && ++silent_beats_ > kMostSilentBeats)
+      return End(absl::UnavailableError("the client has stopped answering heartbeats"));
+    const std::lock_guard lock(mutex_);
+    if (!end_) BeatLocked(period);
+    WakeLocked();
   }
 
   void GiveTurnBack() {
@@ -161,28 +198,32 @@ class FrameStream : public Reactor,
 
   void WakeLocked() {
     if (turn_taken_) return;
-    if (end_) return PostTurn(host_.pools.quick, &FrameStream::Close);
+    if (end_) return host_.pools.quick.Post(TakeTurn(&FrameStream::Close));
+    if (std::exchange(beat_owed_, false))
+      return host_.pools.quick.Post(TakeTurn(&FrameStream::WriteHeartbeat));
     const Work work = subscription_ != nullptr ? subscription_->Pending() : Work::kNone;
     // Answers and chunks alternate, so that neither can starve the other.
     if (!answers_.empty() && (work == Work::kNone || !answered_last_)) {
       answered_last_ = true;
-      PostTurn(host_.pools.quick, &FrameStream::WriteAnswer);
+      host_.pools.quick.Post(TakeTurn(&FrameStream::WriteAnswer));
     } else if (work != Work::kNone) {
       answered_last_ = false;
-      PostTurn(work == Work::kHeavy ? host_.pools.large_frames : host_.pools.quick,
-               &FrameStream::WriteChunk);
+      work == Work::kHeavy
+          ? host_.pools.large_frames.Post(tenant_, TakeTurn(&FrameStream::WriteChunk))
+          : host_.pools.quick.Post(TakeTurn(&FrameStream::WriteChunk));
     }
   }
 
-  void PostTurn(ThreadPool& pool, void (FrameStream::*turn)()) {
+  // Returns the job that uses the turn.
+  std::function<void()> TakeTurn(void (FrameStream::*turn)()) {
     turn_taken_ = true;
-    pool.Post([self = this->shared_from_this(), turn] { ((*self).*turn)(); });
+    return [self = this->shared_from_this(), turn] { ((*self).*turn)(); };
   }
 
   // The turn is never given back, so nothing follows this.
   void Close() {
     place_.reset();
-    if constexpr (requires(Response last) { last.mutable_end(); }) {
+    if constexpr (kTwoWay) {
       if (!absl::IsCancelled(*end_) && !std::exchange(told_end_, true)) {
         Response last;
         *last.mutable_end() = proto::ToError(*end_);
@@ -203,8 +244,16 @@ class FrameStream : public Reactor,
     OnAnswerSent(weight);
   }
 
+  void WriteHeartbeat() {
+    Response beat;
+    beat.mutable_heartbeat();
+    outgoing_ = ToWire(beat);
+    this->StartWrite(&outgoing_);
+  }
+
   void WriteChunk() {
-    const absl::StatusOr<std::optional<Chunk>> chunk = subscription_->NextChunk();
+    const absl::StatusOr<std::optional<Chunk>> chunk =
+        Guarded([&] { return subscription_->NextChunk(); });
     if (!chunk.ok()) End(chunk.status());
     if (!chunk.ok() || !chunk->has_value()) return GiveTurnBack();
     outgoing_ = ToWire(**chunk, Response::kFrameFieldNumber);
@@ -215,6 +264,8 @@ class FrameStream : public Reactor,
   grpc::CallbackServerContext& context_;
   std::shared_ptr<FrameStream> self_;
   std::optional<Pass> pass_;
+  Tenant tenant_;
+  std::atomic<int> silent_beats_ = 0;
   std::shared_ptr<void> place_;
   std::optional<grpc::Alarm> expiry_;
 
@@ -223,6 +274,8 @@ class FrameStream : public Reactor,
 
   std::mutex mutex_;
   std::optional<grpc::Alarm> grace_;
+  std::optional<grpc::Alarm> beat_;
+  bool beat_owed_ = false;
   std::unique_ptr<Subscription> subscription_;  // Set once.
   std::optional<absl::Status> end_;             // Set once.
   std::deque<std::pair<grpc::ByteBuffer, int>> answers_;

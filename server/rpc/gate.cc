@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/time/clock.h"
 #include "rpc/wire.h"
+#include "system/guarded.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -55,12 +56,15 @@ absl::Status Gate::Continue(const Pass& pass) {
           : RateLimit("max_requests_per_second", limits_.max_requests_per_second));
 }
 
+absl::Status Gate::CheckSize(const Pass& pass, const grpc::ByteBuffer& bytes) const {
+  return CheckLimit("the bytes of the request", pass.is_guest() ? bytes.Length() : 0,
+                    "max_guest_bytes", limits_.max_guest_bytes);
+}
+
 absl::Status Gate::Parse(const Pass& pass, const grpc::ByteBuffer& bytes,
                          google::protobuf::Message& request) const {
-  if (pass.is_guest())
-    THRONG_RETURN_IF_ERROR(CheckLimit("the bytes of the request", bytes.Length(), "max_guest_bytes",
-                                      limits_.max_guest_bytes));
-  return FromWire(bytes, request);
+  THRONG_RETURN_IF_ERROR(CheckSize(pass, bytes));
+  return Guarded([&] { return FromWire(bytes, request); });
 }
 
 absl::Status Gate::CheckRate(const std::string& who, const RateLimit& limit) {

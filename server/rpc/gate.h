@@ -50,6 +50,7 @@ class Gate {
 
   // A message can take forty times its bytes, so a large one is parsed only for those who are
   // trusted.
+  absl::Status CheckSize(const Pass& pass, const grpc::ByteBuffer& bytes) const;
   absl::Status Parse(const Pass& pass, const grpc::ByteBuffer& bytes,
                      google::protobuf::Message& request) const;
 

@@ -23,9 +23,12 @@ class JoinStream final
   }
 
   void OnReadDone(bool ok) override {
+    Heard();
     if (!ok) {
       if (!opened_) End(absl::InvalidArgumentError("the stream ended before its open"));
-    } else if (opened_ && incoming_.Length() <= kSmallRequestBytes) {
+    } else if (incoming_.Length() > kSmallRequestBytes) {
+      host().pools.large_requests.Post(tenant(), [self = Self()] { self->Handle(); });
+    } else if (opened_) {
       Handle();
     } else {
       host().pools.quick.Post([self = Self()] { self->Handle(); });
@@ -38,9 +41,6 @@ class JoinStream final
   static constexpr int kMostUnanswered = 1024;
   static constexpr int kQueryWeight = 64;
   static constexpr int kGuestBatchWeight = 8;
-
-  // Up to this size, handing a request to another thread would cost more than handling it.
-  static constexpr size_t kSmallRequestBytes = 1024;
 
   std::shared_ptr<JoinStream> Self() {
     return std::static_pointer_cast<JoinStream>(shared_from_this());
@@ -68,6 +68,11 @@ class JoinStream final
 
   void OnAnswerSent(int weight) override { Count(-weight); }
 
+  bool ExpectsRequests() override {
+    const std::lock_guard lock(read_mutex_);
+    return reading_;
+  }
+
   void Count(int change) {
     const std::lock_guard lock(read_mutex_);
     unanswered_ += change;
@@ -89,6 +94,7 @@ class JoinStream final
         return AnswerIfRefused(id, status);
       Wake();
     }
+    if (request.has_heartbeat()) return Count(-1);
     absl::Status allowed = rate_.Take(host().clock.Now());
     if (allowed.ok()) allowed = host().gate.Continue(pass());
     if (allowed.ok() && request.has_commands()) allowed = pass().Allow(*request.mutable_commands());
@@ -102,14 +108,16 @@ class JoinStream final
       case v1::JoinRequest::kQueries:
         Count(kQueryWeight - 1);
         return host().pools.queries.Post(
+            tenant(),
             [self = Self(), id, runner, batch = std::move(*request.mutable_queries())]() mutable {
-              self->Answer(id, Ask(*runner, self->pass(), batch),
+              self->Answer(id, Ask(*runner, self->pass(), batch, self->host().limits),
                            &v1::JoinResponse::mutable_query_result, kQueryWeight);
             });
       case v1::JoinRequest::kView:
         return SetView(id, request.view());
       case v1::JoinRequest::kOpen:
         return Refuse(id, absl::FailedPreconditionError("the stream is already open"));
+      case v1::JoinRequest::kHeartbeat:
       case v1::JoinRequest::KIND_NOT_SET:
         break;
     }

@@ -57,6 +57,8 @@ void AddWorld(const Runner& runner, const v1::World& world, Sheet& sheet) {
   sheet.Counter("throng_lost_seconds_total", "Time by which the world has fallen behind for good.",
                 own, world.stats().lost_seconds());
   sheet.Gauge("throng_agents", "Agents, active and inactive.", own, world.agent_count());
+  sheet.Gauge("throng_world_memory_bytes", "An estimate of what the world holds.", own,
+              world.stats().memory_bytes());
   sheet.Gauge("throng_piled_up", "1 while agents are piled up past a limit.", own,
               world.stats().piled_up());
   sheet.Gauge("throng_awaiting_routes", "Agents that wait for a route.", own,
@@ -87,6 +89,11 @@ void AddServer(const Host& host, Sheet& sheet) {
               1);
   sheet.Gauge("throng_threads", "Threads for one world's step.", {}, environment.threads);
   sheet.Gauge("throng_streams", "Open Join and Watch streams.", {}, host.gate.open_streams());
+  sheet.Gauge("throng_world_memory_limit_bytes", "What one world may hold.", {},
+              static_cast<double>(uint64_t{host.limits.max_world_megabytes} << 20));
+  sheet.Counter("throng_refused_connections_total",
+                "Connections that were closed for want of file descriptors.", {},
+                host.meters.refused_connections.Value());
   for (int phase = 0; phase < kPhaseCount; ++phase) {
     sheet.Histogram("throng_phase_seconds", "Time that a phase of a step takes, over all worlds.",
                     {{"phase", std::string(PhaseName(static_cast<Phase>(phase)))}},

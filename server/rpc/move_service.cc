@@ -1,4 +1,5 @@
 #include "rpc/blocking_call.h"
+#include "rpc/unary_call.h"
 #include "throng/v1/move_service.grpc.pb.h"
 #include "world/bounded_parse.h"
 
@@ -6,17 +7,22 @@ namespace throng::server {
 namespace {
 
 using Context = grpc::ServerContext;
+using Generated = v1::MoveService;
+using Methods = Generated::WithCallbackMethod_BeginMove<
+    Generated::WithCallbackMethod_AdvanceMove<Generated::Service>>;
 
-class MoveService final : public v1::MoveService::Service {
+class MoveService final : public Methods {
  public:
   explicit MoveService(Host& host) : host_(host), registry_(host.registry) {}
 
-  grpc::Status BeginMove(Context* context, const v1::BeginMoveRequest* request,
-                         v1::BeginMoveResponse* response) override {
-    return BlockingCall(host_, context).Run(*request, [&](const Pass& /*pass*/) {
-      return Put(registry_.BeginMove(request->world(), request->destination()),
-                 response->mutable_world());
-    });
+  grpc::ServerUnaryReactor* BeginMove(grpc::CallbackServerContext* context,
+                                      const v1::BeginMoveRequest* request,
+                                      v1::BeginMoveResponse* response) override {
+    return UnaryCall(host_, context)
+        .Run(host_.pools.calls, *request, [=, this](const Pass& /*pass*/) {
+          return Put(registry_.BeginMove(request->world(), request->destination()),
+                     response->mutable_world());
+        });
   }
 
   grpc::Status ExportMove(Context* context, const v1::ExportMoveRequest* request,
@@ -48,11 +54,12 @@ class MoveService final : public v1::MoveService::Service {
         });
   }
 
-  grpc::Status AdvanceMove(Context* context, const v1::AdvanceMoveRequest* request,
-                           v1::AdvanceMoveResponse* /*response*/) override {
-    return BlockingCall(host_, context).Run(*request, [&](const Pass& /*pass*/) {
-      return registry_.AdvanceMove(*request);
-    });
+  grpc::ServerUnaryReactor* AdvanceMove(grpc::CallbackServerContext* context,
+                                        const v1::AdvanceMoveRequest* request,
+                                        v1::AdvanceMoveResponse* /*response*/) override {
+    return UnaryCall(host_, context)
+        .Run(host_.pools.calls, *request,
+             [=, this](const Pass& /*pass*/) { return registry_.AdvanceMove(*request); });
   }
 
  private:

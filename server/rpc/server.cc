@@ -2,17 +2,28 @@
 
 #include <algorithm>
 #include <climits>
+#include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include "grpc/support/log.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
+#include "rpc/blocking_call.h"
 #include "rpc/metrics_endpoint.h"
 #include "rpc/services.h"
 #include "system/cpu_quota.h"
+#include "system/listener.h"
 #include "system/log.h"
 #include "throng/proto/errors.h"
+
+// From this version on, gRPC logs through Abseil.
+#if GRPC_CPP_VERSION_MAJOR > 1 || GRPC_CPP_VERSION_MINOR >= 65
+#include "absl/log/globals.h"
+#include "absl/log/initialize.h"
+#include "absl/log/log_sink_registry.h"
+#endif
 
 namespace throng::server {
 namespace {
@@ -22,8 +33,15 @@ constexpr std::chrono::seconds kShutdownGrace{1};
 
 constexpr int kShortestClientPingMs = 500;
 
-// Each WorldService call in progress has one.
-constexpr int kMostBlockingThreads = 256;
+// Room for a token that is too large to get an error that says so.
+constexpr int kMostMetadataBytes = 64 << 10;
+
+// A stored world keeps its database open, with two side files.
+constexpr size_t kFilesPerWorld = 3;
+// Worlds leave these, so that an admin can still connect and delete some.
+constexpr size_t kFilesBesideWorlds = 2 * Listener::kReservedFiles + 32;
+
+constexpr std::chrono::milliseconds kTendInterval{250};
 
 absl::StatusOr<ListenAddress> CheckExposure(const char* flag, const std::string& text,
                                             const ServerOptions& options,
@@ -51,8 +69,30 @@ std::shared_ptr<grpc::ServerCredentials> TransportFor(const Credentials& credent
 void SetUpGrpc() {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+#if GRPC_CPP_VERSION_MAJOR > 1 || GRPC_CPP_VERSION_MINOR >= 65
+  static struct : absl::LogSink {
+    void Send(const absl::LogEntry& entry) override {
+      if (entry.log_severity() >= absl::LogSeverity::kError)
+        LogWarning(absl::StrCat("gRPC: ", entry.text_message()));
+    }
+  } sink;
+  absl::InitializeLog();
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
+  absl::AddLogSink(&sink);
+#else
   gpr_set_log_function(
       [](gpr_log_func_args* line) { LogWarning(absl::StrCat("gRPC: ", line->message)); });
+#endif
+}
+
+void FitWorldsToFileLimit(ServerOptions& options) {
+  const size_t files = RaiseFileLimit();
+  const size_t most =
+      (std::max(files, kFilesBesideWorlds + kFilesPerWorld) - kFilesBesideWorlds) / kFilesPerWorld;
+  uint32_t& worlds = options.environment.limits.max_worlds;
+  if (options.data_dir.empty() || worlds <= most) return;
+  worlds = most;
+  LogWarning(absl::StrFormat("the limit on open files is %d, so max_worlds is %d", files, most));
 }
 
 // Fills in the automatic choices, and finds bad ones before any world needs them.
@@ -69,8 +109,7 @@ absl::Status Resolve(Environment& environment) {
 
 void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   const ServerLimits& limits = options.environment.limits;
-  // With it, a second server on the same port would start and take half the connections.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_MAX_METADATA_SIZE, kMostMetadataBytes);
   // Without pings, a frozen client would hold its streams for ever.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 1000 * options.keepalive_seconds);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 1000 * options.keepalive_seconds);
@@ -78,12 +117,12 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              kShortestClientPingMs);
-  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
-                             static_cast<int>(std::min<uint64_t>(
-                                 uint64_t{limits.max_streams} + kMostBlockingThreads, INT_MAX)));
+  builder.AddChannelArgument(
+      GRPC_ARG_MAX_CONCURRENT_STREAMS,
+      static_cast<int>(
+          std::min<uint64_t>(uint64_t{limits.max_streams} + BlockingCall::kMostAtOnce, INT_MAX)));
   builder.SetMaxReceiveMessageSize(
       static_cast<int>(std::min<uint32_t>(limits.max_message_bytes, INT_MAX)));
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMostBlockingThreads));
 }
 
 }  // namespace
@@ -107,6 +146,14 @@ struct Server::Parts {
     }
   }
 
+  void Tend(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any stopped;
+    while (!stopped.wait_for(lock, stop, kTendInterval, [&] { return stop.stop_requested(); }))
+      registry.Tend();
+  }
+
   const ServerOptions options;
   const std::unique_ptr<Store> store;
   ServerMeters meters;
@@ -119,6 +166,9 @@ struct Server::Parts {
       MakeWorldService(host), MakeSimulationService(host), MakeMoveService(host)};
   std::unique_ptr<MetricsEndpoint> metrics;
   std::unique_ptr<grpc::Server> grpc;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
+  std::unique_ptr<Listener> listener;
+  std::jthread tender;
   std::string address;
   std::string metrics_address;
 };
@@ -135,6 +185,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Listen(ServerOptions options) {
           : CheckExposure("metrics-listen", options.metrics_listen, options, *credentials);
   THRONG_RETURN_IF_ERROR(metrics_address.status());
   THRONG_RETURN_IF_ERROR(Resolve(options.environment));
+  FitWorldsToFileLimit(options);
   absl::StatusOr<std::unique_ptr<Store>> store = std::unique_ptr<Store>();
   if (!options.data_dir.empty())
     store = Store::Open(options.data_dir, options.retention, options.environment.threads);
@@ -149,19 +200,30 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Listen(ServerOptions options) {
     parts->metrics = *std::move(metrics);
     parts->metrics_address = absl::StrCat(metrics_address->host, ":", parts->metrics->port());
   }
+  auto listener =
+      Listener::Bind(address->name, address->port, 1000 * parts->options.keepalive_seconds);
+  THRONG_RETURN_IF_ERROR(
+      proto::At("cannot listen on " + proto::Quoted(parts->options.listen), listener.status()));
+  parts->listener = *std::move(listener);
   grpc::ServerBuilder builder;
   Configure(builder, parts->options);
-  int port = 0;
-  builder.AddListeningPort(parts->options.listen, TransportFor(*credentials), &port);
+  parts->acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      TransportFor(*credentials));
   for (const auto& service : parts->services) builder.RegisterService(service.get());
   parts->grpc = builder.BuildAndStart();
-  if (parts->grpc == nullptr || port == 0) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot listen on ", proto::Quoted(parts->options.listen),
-                     ": the port is taken or not allowed, or the host is not this machine"));
-  }
+  if (parts->grpc == nullptr) return absl::UnavailableError("gRPC did not start");
   parts->SetServing(false);
-  parts->address = absl::StrCat(address->host, ":", port);
+  parts->listener->Start(
+      {.accepted =
+           [&acceptor = *parts->acceptor](int socket, int connection) {
+             grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters taken;
+             taken.listener_fd = socket;
+             taken.fd = connection;
+             acceptor.HandleNewConnection(&taken);
+           },
+       .refused = [&meters = parts->meters] { meters.refused_connections.Increment(); }});
+  parts->address = absl::StrCat(address->host, ":", parts->listener->port());
   if (!address->loopback && !credentials->identify_callers()) {
     LogWarning("anyone who can reach this server can do anything on it");
   } else if (!address->loopback && credentials->tls_cert.empty()) {
@@ -178,6 +240,7 @@ Server::~Server() { Stop().IgnoreError(); }
 absl::Status Server::Recover() {
   THRONG_RETURN_IF_ERROR(parts_->registry.Recover());
   parts_->SetServing(true);
+  parts_->tender = std::jthread([this](const std::stop_token& stop) { parts_->Tend(stop); });
   return absl::OkStatus();
 }
 
@@ -186,7 +249,9 @@ void Server::Drain() { parts_->grpc->GetHealthCheckService()->Shutdown(); }
 absl::Status Server::Stop() {
   if (parts_->grpc == nullptr) return absl::OkStatus();
   Drain();
+  parts_->tender = {};
   absl::Status stored = parts_->registry.Close();
+  parts_->listener.reset();
   parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   parts_->grpc.reset();
   // Their last jobs may still refer to the services.

@@ -1,33 +1,48 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "grpcpp/impl/service_type.h"
 #include "host/registry.h"
 #include "rpc/gate.h"
 #include "stream/shared_view.h"
-#include "system/thread_pool.h"
+#include "system/fair_pool.h"
+#include "system/guarded.h"
+#include "throng/proto/errors.h"
+#include "world/queries.h"
 
 namespace throng::server {
 
 // Work that can take long has threads of its own, so that it delays nothing small.
 struct Pools {
-  explicit Pools(int threads)
-      : quick(threads, "streams"),
-        large_frames(threads, "large frames"),
-        queries(threads, "queries") {}
+  explicit Pools(int cores)
+      : quick(cores, "streams"),
+        large_frames(cores, "large frames"),
+        large_requests(cores, "large requests"),
+        queries(cores, "queries"),
+        calls(cores, "calls", Niceness::kNone) {}
 
   // Each of these may post to any other, so all must stop before the first is destroyed.
   void Stop() {
-    queries.Stop();
-    large_frames.Stop();
+    for (FairPool* pool : {&calls, &large_requests, &queries, &large_frames}) pool->Stop();
     quick.Stop();
   }
 
-  ThreadPool quick;  // Requests, replies and most frames.
-  ThreadPool large_frames;
-  ThreadPool queries;  // Also listings and hashes.
+  ThreadPool quick;  // Replies and most frames.
+  FairPool large_frames;
+  FairPool large_requests;  // Parses and checks them.
+  FairPool queries;         // Also listings and hashes.
+  FairPool calls;           // Those that wait for a disk or a world.
 };
+
+// Up to this size, handing a request to another thread would cost more than handling it.
+inline constexpr size_t kSmallRequestBytes = 1024;
+
+// Guests are told apart by their tokens, and others by their connections.
+inline std::string CallerOf(const Pass& pass, const grpc::ServerContextBase& context) {
+  return pass.is_guest() ? pass.guest() : context.peer();
+}
 
 // What the calls of a server share.
 struct Host {
@@ -38,13 +53,18 @@ struct Host {
   ServerMeters& meters;
   const ServerLimits& limits = registry.environment().limits;
   ViewTable views{limits.max_view_agents};
+  std::atomic<uint32_t> transfers = 0;  // Uploads and downloads in progress.
 };
 
 inline absl::StatusOr<v1::QueryBatchResult> Ask(const Runner& runner, const Pass& pass,
-                                                v1::QueryBatch& batch) {
-  if (absl::Status allowed = pass.Allow(batch, runner.feed()->Latest()->state()); !allowed.ok())
-    return allowed;
-  return runner.Query(batch);
+                                                v1::QueryBatch& batch, const ServerLimits& limits) {
+  return Guarded([&]() -> absl::StatusOr<v1::QueryBatchResult> {
+    const Runner::Published latest = runner.feed()->Latest();
+    THRONG_RETURN_IF_ERROR(pass.Allow(batch, latest->timeline));
+    absl::StatusOr<v1::QueryBatchResult> result = Answer(batch, latest->timeline, limits);
+    if (result.ok()) result->set_epoch(runner.feed()->epoch());
+    return result;
+  });
 }
 
 std::unique_ptr<grpc::Service> MakeWorldService(Host& host);

@@ -1,6 +1,7 @@
+#include "host/await.h"
 #include "rpc/frame_stream.h"
 #include "rpc/join_stream.h"
-#include "rpc/services.h"
+#include "rpc/unary_call.h"
 #include "throng/v1/simulation_service.grpc.pb.h"
 #include "world/listings.h"
 #include "world/translate.h"
@@ -26,6 +27,7 @@ class WatchStream final : public FrameStream<grpc::ServerWriteReactor<Bytes>, v1
     open.set_world(request.world());
     *open.mutable_view() = request.view();
     if (request.has_resume()) *open.mutable_resume() = request.resume();
+    open.set_heartbeat_seconds(request.heartbeat_seconds());
     Subscribe(open);
   }
 };
@@ -34,7 +36,8 @@ using Generated = v1::SimulationService;
 using Methods = Generated::WithRawCallbackMethod_Join<Generated::WithRawCallbackMethod_Watch<
     Generated::WithRawCallbackMethod_Submit<Generated::WithRawCallbackMethod_Query<
         Generated::WithCallbackMethod_Step<Generated::WithCallbackMethod_ListAgents<
-            Generated::WithCallbackMethod_ListFlocks<Generated::Service>>>>>>>;
+            Generated::WithCallbackMethod_ListFlocks<Generated::WithCallbackMethod_ListScheduled<
+                Generated::WithCallbackMethod_CancelScheduled<Generated::Service>>>>>>>>>;
 
 class SimulationService final : public Methods {
  public:
@@ -53,108 +56,131 @@ class SimulationService final : public Methods {
   }
 
   Unary* Submit(Context* context, const Bytes* bytes, Bytes* response) override {
-    return Unparsed<v1::SubmitRequest>(
-        host_.pools.quick, *context, *bytes,
-        [=, this](v1::SubmitRequest& request, Runner& runner, const Pass& pass, Unary* call) {
+    const UnaryCall call(host_, context);
+    Parse<v1::SubmitRequest>(
+        call, *context, *bytes,
+        [=](v1::SubmitRequest& request, const std::shared_ptr<Runner>& runner, const Pass& pass) {
           const auto batch =
               std::make_shared<v1::CommandBatch>(std::move(*request.mutable_batch()));
           if (const absl::Status allowed = pass.Allow(*batch); !allowed.ok())
-            return Finish(call, allowed);
-          runner.Submit(
+            return call.Finish(allowed);
+          runner->Submit(
               batch,
-              [=, this](Outcome outcome) {
+              [=](Outcome outcome) {
                 Finish<v1::SubmitResponse>(call, std::move(outcome), response);
               },
               pass.guest());
         });
+    return call.reactor();
   }
 
   Unary* Query(Context* context, const Bytes* bytes, Bytes* response) override {
-    return Unparsed<v1::QueryRequest>(
-        host_.pools.queries, *context, *bytes,
-        [=, this](v1::QueryRequest& request, Runner& runner, const Pass& pass, Unary* call) {
-          Finish<v1::QueryResponse>(call, Ask(runner, pass, *request.mutable_batch()), response);
+    const UnaryCall call(host_, context);
+    Parse<v1::QueryRequest>(
+        call, *context, *bytes,
+        [=, this](v1::QueryRequest& request, const std::shared_ptr<Runner>& runner,
+                  const Pass& pass) {
+          const auto batch = std::make_shared<v1::QueryBatch>(std::move(*request.mutable_batch()));
+          call.Post(host_.pools.queries, pass, request.world(), bytes->Length(), [=, this] {
+            Finish<v1::QueryResponse>(call, Ask(*runner, pass, *batch, host_.limits), response);
+          });
         });
+    return call.reactor();
   }
 
   Unary* Step(Context* context, const v1::StepRequest* request,
               v1::StepResponse* response) override {
-    return OnPool(host_.pools.quick, *context, *request,
-                  [=, this](Runner& runner, const Pass& /*pass*/, Unary* call) {
-                    response->set_epoch(runner.feed()->epoch());
-                    runner.Step(*request, [=, this](const absl::StatusOr<Runner::Published>& last) {
-                      if (last.ok()) response->set_tick((*last)->state().tick());
-                      if (!last.ok() || !request->include_hash())
-                        return Finish(call, last.status());
-                      host_.pools.queries.Post([=] {
-                        response->set_hash(HashText((*last)->state().Hash()));
-                        call->Finish(grpc::Status::OK);
-                      });
-                    });
-                  });
+    const UnaryCall call(host_, context);
+    const absl::StatusOr<Pass> pass = host_.gate.Admit(*context, *request);
+    const auto runner = pass.ok() ? host_.registry.Find(request->world()) : pass.status();
+    const auto reply = [=, this](const absl::StatusOr<Runner::Published>& last) {
+      if (last.ok()) response->set_tick((*last)->state().tick());
+      if (!last.ok() || !request->include_hash()) return call.Finish(last.status());
+      call.Post(host_.pools.queries, *pass, request->world(), 0, [=] {
+        response->set_hash(HashText((*last)->state().Hash()));
+        call.Finish(absl::OkStatus());
+      });
+    };
+    if (runner.ok()) {
+      response->set_epoch((*runner)->feed()->epoch());
+      (*runner)->Step(*request, reply, [context] { return context->IsCancelled(); });
+    } else {
+      call.Finish(runner.status());
+    }
+    return call.reactor();
+  }
+
+  Unary* ListScheduled(Context* context, const v1::ListScheduledRequest* request,
+                       v1::ListScheduledResponse* response) override {
+    return UnaryCall(host_, context).RunOnWorld(host_.pools.calls, *request, [=](Runner& runner) {
+      return Put(Await<v1::ListScheduledResponse>(
+                     [&](auto reply) { runner.ListScheduled(*request, reply); }),
+                 response);
+    });
+  }
+
+  Unary* CancelScheduled(Context* context, const v1::CancelScheduledRequest* request,
+                         v1::CancelScheduledResponse* response) override {
+    return UnaryCall(host_, context).RunOnWorld(host_.pools.calls, *request, [=](Runner& runner) {
+      const auto batch = std::make_shared<v1::CommandBatch>();
+      *batch->mutable_cancel() = request->filter();
+      batch->set_durable(runner.journal() != nullptr);
+      const Outcome outcome =
+          Await<v1::CommandResult>([&](auto reply) { runner.Submit(batch, reply); });
+      if (outcome.ok()) response->set_cancelled(outcome->cancelled());
+      return outcome.status();
+    });
   }
 
   Unary* ListAgents(Context* context, const v1::ListAgentsRequest* request,
                     v1::ListAgentsResponse* response) override {
-    return Page(*context, request, response);
+    return Page(context, request, response);
   }
 
   Unary* ListFlocks(Context* context, const v1::ListFlocksRequest* request,
                     v1::ListFlocksResponse* response) override {
-    return Page(*context, request, response);
+    return Page(context, request, response);
   }
 
  private:
   template <typename Request, typename Response>
-  Unary* Page(Context& context, const Request* request, Response* response) {
-    return OnPool(host_.pools.queries, context, *request,
-                  [=, this](Runner& runner, const Pass& /*pass*/, Unary* call) {
-                    auto page = List(*request, runner.feed()->Latest()->state());
-                    if (page.ok()) page->set_epoch(runner.feed()->epoch());
-                    if (page.ok()) *response = *page;
-                    Finish(call, page.status());
-                  });
-  }
-
-  // gRPC's own threads must not be kept busy, so `work(runner, pass, call)` runs on a pool.
-  template <typename Request, typename Work>
-  Unary* OnPool(ThreadPool& pool, Context& context, const Request& request, Work work) {
-    Unary* call = context.DefaultReactor();
-    const absl::StatusOr<Pass> pass = host_.gate.Admit(context, request);
-    const auto runner = pass.ok() ? host_.registry.Find(request.world()) : pass.status();
-    if (runner.ok()) {
-      pool.Post([runner = *runner, pass = *pass, call, work] { work(*runner, pass, call); });
-    } else {
-      Finish(call, runner.status());
-    }
-    return call;
-  }
-
-  void Finish(Unary* call, const absl::Status& status) { call->Finish(host_.gate.Close(status)); }
-
-  // As OnPool, for a request that is not parsed until the caller is known.
-  template <typename Request, typename Work>
-  Unary* Unparsed(ThreadPool& pool, Context& context, const Bytes& bytes, Work work) {
-    Unary* call = context.DefaultReactor();
-    pool.Post([this, &context, &bytes, call, work] {
-      const absl::StatusOr<Pass> pass = host_.gate.Identify(context);
-      Request request;
-      absl::Status status = pass.ok() ? host_.gate.Parse(*pass, bytes, request) : pass.status();
-      if (status.ok()) status = host_.gate.Admit(context, *pass, request);
-      const auto runner = status.ok() ? host_.registry.Find(request.world()) : status;
-      runner.ok() ? work(request, **runner, *pass, call) : Finish(call, runner.status());
+  Unary* Page(Context* context, const Request* request, Response* response) {
+    return UnaryCall(host_, context).RunOnWorld(host_.pools.queries, *request, [=](Runner& runner) {
+      auto page = List(*request, runner.feed()->Latest()->state());
+      if (page.ok()) page->set_epoch(runner.feed()->epoch());
+      return Put(std::move(page), response);
     });
-    return call;
+  }
+
+  // A request is not parsed until its caller is known. If the call is then admitted,
+  // `start(request, runner, pass)` must see to its end.
+  template <typename Request, typename Start>
+  void Parse(const UnaryCall& call, Context& context, const Bytes& bytes, Start start) {
+    const absl::StatusOr<Pass> pass = host_.gate.Identify(context);
+    if (const absl::Status status = pass.ok() ? host_.gate.CheckSize(*pass, bytes) : pass.status();
+        !status.ok()) {
+      return call.Finish(status);
+    }
+    const auto parse = [this, call, &context, &bytes, pass = *pass, start] {
+      Request request;
+      absl::Status status = host_.gate.Parse(pass, bytes, request);
+      if (status.ok()) status = host_.gate.Admit(context, pass, request);
+      const auto runner = status.ok() ? host_.registry.Find(request.world()) : status;
+      runner.ok() ? start(request, *runner, pass) : call.Finish(runner.status());
+    };
+    if (bytes.Length() <= kSmallRequestBytes) return host_.pools.quick.Post(parse);
+    // Its world is not known yet, so each caller counts as one.
+    call.Post(host_.pools.large_requests, *pass, CallerOf(*pass, context), bytes.Length(), parse);
   }
 
   // Ends a call with a Response that holds `result`, or with its error.
   template <typename Response, typename T>
-  void Finish(Unary* call, absl::StatusOr<T> result, Bytes* bytes) {
-    if (!result.ok()) return Finish(call, result.status());
+  static void Finish(const UnaryCall& call, absl::StatusOr<T> result, Bytes* bytes) {
+    if (!result.ok()) return call.Finish(result.status());
     Response response;
     *response.mutable_result() = *std::move(result);
     *bytes = ToWire(response);
-    Finish(call, absl::OkStatus());
+    call.Finish(absl::OkStatus());
   }
 
   Host& host_;

@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <future>
 
+#include "host/await.h"
 #include "rpc/blocking_call.h"
+#include "rpc/unary_call.h"
 #include "throng/v1/world_service.grpc.pb.h"
 #include "world/bounded_parse.h"
 #include "world/translate.h"
@@ -10,52 +11,54 @@ namespace throng::server {
 namespace {
 
 using Context = grpc::ServerContext;
+using UnaryContext = grpc::CallbackServerContext;
+using Unary = grpc::ServerUnaryReactor;
 
 constexpr uint32_t kLargestPage = 1000;
 
-// Calls `start(reply)` and waits for the reply.
-template <typename T, typename Start>
-absl::StatusOr<T> Await(const Start& start) {
-  const auto promise = std::make_shared<std::promise<absl::StatusOr<T>>>();
-  start([promise](absl::StatusOr<T> value) { promise->set_value(std::move(value)); });
-  return promise->get_future().get();
-}
+using Generated = v1::WorldService;
+using Methods = Generated::WithCallbackMethod_GetServerInfo<
+    Generated::WithCallbackMethod_CreateWorld<Generated::WithCallbackMethod_GetWorld<
+        Generated::WithCallbackMethod_ListWorlds<Generated::WithCallbackMethod_UpdateWorld<
+            Generated::WithCallbackMethod_DeleteWorld<Generated::Service>>>>>>;
 
-class WorldService final : public v1::WorldService::Service {
+class WorldService final : public Methods {
  public:
   explicit WorldService(Host& host)
       : host_(host), registry_(host.registry), environment_(registry_.environment()) {}
 
-  grpc::Status GetServerInfo(Context* context, const v1::GetServerInfoRequest* request,
-                             v1::GetServerInfoResponse* response) override {
-    return Call(context).Run(*request, [&](const Pass& /*pass*/) {
-      response->set_version(THRONG_VERSION);
-      response->set_simulation_version(kSimulationVersion);
-      response->set_simd(environment_.simd);
-      response->set_stores_worlds(registry_.has_store());
-      response->set_threads(environment_.threads);
-      ForEachLimit([&](const char* name, auto member, const char* /*help*/) {
-        v1::ServerLimits::GetReflection()->SetUInt32(
-            response->mutable_limits(), v1::ServerLimits::descriptor()->FindFieldByName(name),
-            environment_.limits.*member);
-      });
-      return absl::OkStatus();
-    });
+  Unary* GetServerInfo(UnaryContext* context, const v1::GetServerInfoRequest* request,
+                       v1::GetServerInfoResponse* response) override {
+    return UnaryCall(host_, context)
+        .Run(host_.pools.queries, *request, [=, this](const Pass& /*pass*/) {
+          response->set_version(THRONG_VERSION);
+          response->set_simulation_version(kSimulationVersion);
+          response->set_simd(environment_.simd);
+          response->set_stores_worlds(registry_.has_store());
+          response->set_threads(environment_.threads);
+          ForEachLimit([&](const char* name, auto member, const char* /*help*/) {
+            v1::ServerLimits::GetReflection()->SetUInt32(
+                response->mutable_limits(), v1::ServerLimits::descriptor()->FindFieldByName(name),
+                environment_.limits.*member);
+          });
+          return absl::OkStatus();
+        });
   }
 
-  grpc::Status CreateWorld(Context* context, const v1::CreateWorldRequest* request,
-                           v1::CreateWorldResponse* response) override {
-    return Call(context).Run(*request, [&](const Pass& /*pass*/) {
-      THRONG_RETURN_IF_ERROR(registry_.CanAdd(request->world()));
-      v1::Scenario scenario;
-      *scenario.mutable_world() = request->config();
-      return Create(*request, scenario, *response);
-    });
+  Unary* CreateWorld(UnaryContext* context, const v1::CreateWorldRequest* request,
+                     v1::CreateWorldResponse* response) override {
+    return UnaryCall(host_, context)
+        .Run(host_.pools.calls, *request, [=, this](const Pass& /*pass*/) {
+          THRONG_RETURN_IF_ERROR(registry_.CanAdd(request->world()));
+          v1::Scenario scenario;
+          *scenario.mutable_world() = request->config();
+          return Create(*request, scenario, *response);
+        });
   }
 
-  grpc::Status GetWorld(Context* context, const v1::GetWorldRequest* request,
-                        v1::GetWorldResponse* response) override {
-    return WithRunner(context, *request, [&](Runner& runner, const Pass& /*pass*/) {
+  Unary* GetWorld(UnaryContext* context, const v1::GetWorldRequest* request,
+                  v1::GetWorldResponse* response) override {
+    return UnaryCall(host_, context).RunOnWorld(host_.pools.queries, *request, [=](Runner& runner) {
       const Runner::Published latest = runner.feed()->Latest();
       *response->mutable_world() = runner.Describe(*latest);
       if (request->include_hash())
@@ -64,27 +67,29 @@ class WorldService final : public v1::WorldService::Service {
     });
   }
 
-  grpc::Status ListWorlds(Context* context, const v1::ListWorldsRequest* request,
-                          v1::ListWorldsResponse* response) override {
-    return Call(context).Run(*request, [&](const Pass& pass) {
-      const uint32_t size =
-          request->page_size() == 0 ? kLargestPage : std::min(request->page_size(), kLargestPage);
-      const auto entries =
-          registry_.List(request->page_token(), size + 1,
-                         [&](const std::string& name) { return pass.Covers(name); });
-      THRONG_RETURN_IF_ERROR(entries.status());
-      for (const Registry::Entry& entry : *entries) *response->add_worlds() = entry.Describe();
-      if (entries->size() > size) {
-        response->set_next_page_token(response->worlds().rbegin()->name());
-        response->mutable_worlds()->RemoveLast();
-      }
-      return absl::OkStatus();
-    });
+  Unary* ListWorlds(UnaryContext* context, const v1::ListWorldsRequest* request,
+                    v1::ListWorldsResponse* response) override {
+    return UnaryCall(host_, context)
+        .Run(host_.pools.queries, *request, [=, this](const Pass& pass) {
+          const uint32_t size = request->page_size() == 0
+                                    ? kLargestPage
+                                    : std::min(request->page_size(), kLargestPage);
+          const auto entries =
+              registry_.List(request->page_token(), size + 1,
+                             [&](const std::string& name) { return pass.Covers(name); });
+          THRONG_RETURN_IF_ERROR(entries.status());
+          for (const Registry::Entry& entry : *entries) *response->add_worlds() = entry.Describe();
+          if (entries->size() > size) {
+            response->set_next_page_token(response->worlds().rbegin()->name());
+            response->mutable_worlds()->RemoveLast();
+          }
+          return absl::OkStatus();
+        });
   }
 
-  grpc::Status UpdateWorld(Context* context, const v1::UpdateWorldRequest* request,
-                           v1::UpdateWorldResponse* response) override {
-    return WithRunner(context, *request, [&](Runner& runner, const Pass& /*pass*/) {
+  Unary* UpdateWorld(UnaryContext* context, const v1::UpdateWorldRequest* request,
+                     v1::UpdateWorldResponse* response) override {
+    return UnaryCall(host_, context).RunOnWorld(host_.pools.calls, *request, [=](Runner& runner) {
       absl::StatusOr<Runner::Published> latest = runner.feed()->Latest();
       if (request->has_paused()) {
         latest = Await<Runner::Published>(
@@ -95,15 +100,16 @@ class WorldService final : public v1::WorldService::Service {
     });
   }
 
-  grpc::Status DeleteWorld(Context* context, const v1::DeleteWorldRequest* request,
-                           v1::DeleteWorldResponse* response) override {
-    return Call(context).Run(*request, [&](const Pass& /*pass*/) {
-      const absl::StatusOr<v1::World> last = registry_.Remove(request->world());
-      THRONG_RETURN_IF_ERROR(last.status());
-      response->set_epoch(last->epoch());
-      response->set_tick(last->tick());
-      return absl::OkStatus();
-    });
+  Unary* DeleteWorld(UnaryContext* context, const v1::DeleteWorldRequest* request,
+                     v1::DeleteWorldResponse* response) override {
+    return UnaryCall(host_, context)
+        .Run(host_.pools.calls, *request, [=, this](const Pass& /*pass*/) {
+          const absl::StatusOr<v1::World> last = registry_.Remove(request->world());
+          THRONG_RETURN_IF_ERROR(last.status());
+          response->set_epoch(last->epoch());
+          response->set_tick(last->tick());
+          return absl::OkStatus();
+        });
   }
 
   grpc::Status LoadScenario(Context* context, grpc::ServerReader<v1::LoadScenarioRequest>* reader,
@@ -119,17 +125,22 @@ class WorldService final : public v1::WorldService::Service {
       return CheckLimit("the number of agents", scenario.agents_size(), "max_agents",
                         host_.limits.max_agents);
     };
-    return Call(context).Upload(
-        *reader, [&](const auto& first) { return registry_.CanAdd(first.world()); }, take,
-        [&](const auto& first) {
-          return more ? absl::InvalidArgumentError("more is set on the last part")
-                      : Create(first, scenario, *response);
-        });
+    return BlockingCall(host_, context)
+        .Upload(
+            *reader, [&](const auto& first) { return registry_.CanAdd(first.world()); }, take,
+            [&](const auto& first) {
+              return more ? absl::InvalidArgumentError("more is set on the last part")
+                          : Create(first, scenario, *response);
+            });
   }
 
   grpc::Status ExportSnapshot(Context* context, const v1::ExportSnapshotRequest* request,
                               grpc::ServerWriter<v1::ExportSnapshotResponse>* writer) override {
-    return WithRunner(context, *request, [&](Runner& runner, const Pass& pass) {
+    BlockingCall call(host_, context);
+    return call.Run(*request, [&](const Pass& pass) {
+      const absl::StatusOr<std::shared_ptr<Runner>> found = registry_.Find(request->world());
+      THRONG_RETURN_IF_ERROR(found.status());
+      Runner& runner = **found;
       const auto checkpoint = Await<Checkpoint>([&](auto reply) { runner.Save(reply); });
       const absl::StatusOr<std::string> bytes =
           checkpoint.ok() ? checkpoint->Encode() : checkpoint.status();
@@ -137,7 +148,7 @@ class WorldService final : public v1::WorldService::Service {
       v1::ExportSnapshotResponse chunk;
       chunk.set_epoch(runner.feed()->epoch());
       chunk.set_tick(checkpoint->state.tick());
-      return Call(context).Download(pass, *bytes, chunk, *writer);
+      return call.Download(pass, *bytes, chunk, *writer);
     });
   }
 
@@ -145,28 +156,19 @@ class WorldService final : public v1::WorldService::Service {
                               grpc::ServerReader<v1::ImportSnapshotRequest>* reader,
                               v1::ImportSnapshotResponse* response) override {
     std::string bytes;
-    return Call(context).Upload(
-        *reader, [&](const auto& first) { return registry_.CanAdd(first.world()); },
-        AppendTo(bytes),
-        [&](const auto& first) {
-          absl::StatusOr<World> world = World::Restore(bytes, environment_);
-          if (world.ok() && !registry_.has_store()) world->StopRecording();
-          return Add(first, std::move(world), *response);
-        });
+    return BlockingCall(host_, context)
+        .Upload(
+            *reader, [&](const auto& first) { return registry_.CanAdd(first.world()); },
+            AppendTo(bytes),
+            [&](const auto& first) {
+              absl::StatusOr<World> world = World::Restore(bytes, environment_);
+              THRONG_RETURN_IF_ERROR(world.ok() ? world->CheckMemory() : world.status());
+              if (!registry_.has_store()) world->StopRecording();
+              return Add(first, std::move(world), *response);
+            });
   }
 
  private:
-  BlockingCall Call(Context* context) { return {host_, context}; }
-
-  // Calls `work(runner, pass)`.
-  template <typename Request, typename Work>
-  grpc::Status WithRunner(Context* context, const Request& request, const Work& work) {
-    return Call(context).Run(request, [&](const Pass& pass) {
-      const absl::StatusOr<std::shared_ptr<Runner>> runner = registry_.Find(request.world());
-      return runner.ok() ? work(**runner, pass) : runner.status();
-    });
-  }
-
   template <typename Request, typename Response>
   absl::Status Create(const Request& request, const v1::Scenario& scenario, Response& response) {
     std::vector<std::string> warnings;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "system/guarded.h"
 #include "system/log.h"
 #include "throng/proto/errors.h"
 
@@ -40,12 +41,15 @@ Journal::Journal(std::string name, WorldFile file, v1::WorldHead head, uint64_t 
 
 Journal::~Journal() {
   StopWriter();
-  for (const auto& waiter : waiters_) {
-    waiter.second(absl::UnavailableError("the world stopped before the batch was on disk"));
+  for (const Waiter& waiter : waiters_) {
+    waiter.done(absl::UnavailableError("the world stopped before the batch was on disk"));
   }
 }
 
 void Journal::StopWriter() {
+  // A step that broke down never said that it had ended.
+  stepping_ = false;
+  stepping_.notify_all();
   {
     std::unique_lock lock(mutex_);
     stopping_ = true;
@@ -83,7 +87,8 @@ void Journal::Ticked(const World& world) {
     packing_ = true;
     next_checkpoint_tick_ = tick + checkpoint_ticks_;
     pool_.Post([this, mark = Mark{tick, head_.batch_count()}, checkpoint = world.Save()] {
-      auto packed = PackedCheckpoint::Of(mark, checkpoint.Encode(give_way_), give_way_);
+      auto packed = Guarded(
+          [&] { return PackedCheckpoint::Of(mark, checkpoint.Encode(give_way_), give_way_); });
       const std::lock_guard done(mutex_);
       checkpoint_ = std::move(packed);
       packing_ = false;
@@ -109,7 +114,9 @@ void Journal::Ticked(const World& world) {
 void Journal::SetPaused(bool paused) {
   const std::lock_guard lock(mutex_);
   head_.set_paused(paused);
+  hurried_ = true;
   NoteChange();
+  changed_.notify_all();
 }
 
 uint64_t Journal::batch_count() const {
@@ -127,14 +134,16 @@ void Journal::Hurry() {
   if (!std::exchange(hurried_, true)) changed_.notify_all();
 }
 
-void Journal::WhenDurable(uint64_t count, std::function<void(absl::Status)> done) {
+void Journal::WhenDurable(uint64_t count, uint64_t tick, std::function<void(absl::Status)> done) {
+  Waiter waiter{count, tick, std::move(done)};
   std::unique_lock lock(mutex_);
-  if (durable_.batch_count() < count) {
-    waiters_.emplace(count, std::move(done));
+  if (!waiter.IsMetBy(durable_)) {
+    waiters_.push_back(std::move(waiter));
+    if (!std::exchange(hurried_, true)) changed_.notify_all();
     return;
   }
   lock.unlock();
-  done(absl::OkStatus());
+  waiter.done(absl::OkStatus());
 }
 
 absl::Status Journal::HasRoomFor(const v1::CommandBatch& batch, const ServerLimits& limits) const {
@@ -198,9 +207,10 @@ absl::Status Journal::Commit(std::unique_lock<std::mutex>& lock) {
   unsaved_bytes_ -= bytes;
   unsaved_since_ = changed_since_;
   std::vector<std::function<void(absl::Status)>> ready;
-  while (!waiters_.empty() && waiters_.begin()->first <= head.batch_count()) {
-    ready.push_back(std::move(waiters_.extract(waiters_.begin()).mapped()));
-  }
+  std::erase_if(waiters_, [&](Waiter& waiter) {
+    if (waiter.IsMetBy(head)) ready.push_back(std::move(waiter.done));
+    return waiter.IsMetBy(head);
+  });
   lock.unlock();
   for (const auto& done : ready) done(absl::OkStatus());
   lock.lock();

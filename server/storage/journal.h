@@ -54,9 +54,9 @@ class Journal {
 
   // Commits now, and not at the next interval.
   void Hurry();
-  // Calls `done` on any thread once `count` batches are on disk, or with the reason why they never
-  // will be.
-  void WhenDurable(uint64_t count, std::function<void(absl::Status)> done);
+  // Calls `done` on any thread once `count` batches and the state of `tick` are on disk, or with
+  // the reason why they never will be.
+  void WhenDurable(uint64_t count, uint64_t tick, std::function<void(absl::Status)> done);
 
   // Whether the world should take a batch.
   absl::Status HasRoomFor(const v1::CommandBatch& batch, const ServerLimits& limits) const;
@@ -68,6 +68,16 @@ class Journal {
                      const absl::StatusOr<std::string>& snapshot);
 
  private:
+  struct Waiter {
+    bool IsMetBy(const v1::WorldHead& head) const {
+      return head.batch_count() >= count && head.tick() >= tick;
+    }
+
+    uint64_t count;
+    uint64_t tick;
+    std::function<void(absl::Status)> done;
+  };
+
   void NoteChange();
   void StopWriter();
   void Write();
@@ -95,7 +105,7 @@ class Journal {
   std::optional<absl::StatusOr<PackedCheckpoint>> checkpoint_;
   std::optional<Time> changed_since_;  // What no commit has taken yet.
   std::optional<Time> unsaved_since_;
-  std::multimap<uint64_t, std::function<void(absl::Status)>> waiters_;
+  std::vector<Waiter> waiters_;
   absl::Status commit_error_;
   absl::Status checkpoint_error_;
 

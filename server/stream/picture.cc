@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "stream/clip.h"
 #include "throng/proto/errors.h"
 #include "world/limits.h"
 
@@ -85,6 +86,23 @@ ObstacleList FindObstacles(const std::optional<Region>& region, float margin, co
   return found;
 }
 
+// The window stays until the view has moved out of it, and so do the parts that the client has.
+void ClipObstacles(const Picture& previous, float margin, Picture& picture) {
+  const Region fresh = picture.region.Grown(margin);
+  const bool stays = previous.window && previous.window->radius == fresh.radius &&
+                     Length(previous.window->low - fresh.low) <= margin &&
+                     Length(previous.window->high - fresh.high) <= margin;
+  picture.window = stays ? previous.window : fresh;
+  auto parts = std::make_shared<std::vector<std::shared_ptr<const Obstacle>>>();
+  for (const std::shared_ptr<const Obstacle>& whole : *picture.obstacles) {
+    const bool known = stays && FindObstacle(previous.whole_obstacles, whole->id) == whole;
+    auto part =
+        known ? FindObstacle(previous.obstacles, whole->id) : Clipped(whole, *picture.window);
+    if (part != nullptr) parts->push_back(std::move(part));
+  }
+  picture.whole_obstacles = std::exchange(picture.obstacles, std::move(parts));
+}
+
 int64_t Round(double steps) { return static_cast<int64_t>(steps + std::copysign(0.5, steps)); }
 
 void ReadValues(const State& state, Picture& picture) {
@@ -116,6 +134,7 @@ absl::StatusOr<Picture> Picture::Take(const ViewSpec& spec, const State& state,
   picture.obstacles = spec.everywhere()
                           ? state.obstacles()
                           : FindObstacles(region, spec.margin, state, previous->obstacles);
+  if (spec.clip_obstacles && !spec.everywhere()) ClipObstacles(*previous, spec.margin, picture);
   if (spec.format.columns.empty() || !region) return picture;
   if (spec.everywhere()) {
     FindAgentsEverywhere(spec.layers, state, picture);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -29,6 +30,9 @@ struct Picture {
   Format format;
   Region region;           // Of the view, without its margin.
   ObstacleList obstacles;  // Those in view.
+  // If those are clipped: to what, and how they were before.
+  std::optional<Region> window;
+  ObstacleList whole_obstacles;
 
   // These have an element for each agent.
   std::vector<AgentId> ids;       // Rising.

@@ -64,7 +64,8 @@ absl::StatusOr<ViewSpec> SpecOf(const v1::View& view, const v1::WorldConfig& con
                   .frames_per_tick = view.has_frame_rate()
                                          ? std::min(view.frame_rate() / config.tick_rate(), 1.0)
                                          : 1,
-                  .format = *format};
+                  .format = *format,
+                  .clip_obstacles = view.clip_obstacles()};
 }
 
 }  // namespace

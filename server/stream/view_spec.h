@@ -47,6 +47,7 @@ struct ViewSpec {
   uint32_t layers = kAllLayers;
   double frames_per_tick = 1;
   Format format;
+  bool clip_obstacles = false;
 
   friend bool operator==(const ViewSpec&, const ViewSpec&) = default;
 

@@ -12,6 +12,8 @@ namespace throng::server {
 
 // How far a thread gives way to the ticks. A step that loses one of its threads stalls them all.
 enum class Niceness : uint8_t {
+  // It may start a world, whose threads inherit its priority.
+  kNone = 0,
   // Someone waits for its work. It gets about a third of a tick's share of a busy core.
   kPrompt = 5,
   // Nobody does. It works in the gaps between ticks, but an overloaded server does not starve it.

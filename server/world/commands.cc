@@ -19,6 +19,16 @@ constexpr int kMostSkipsListed = 4096;
 // Setting this many takes about as long as another command.
 constexpr size_t kCellsPerCommand = 1024;
 
+constexpr size_t kCommandWork = 50;
+constexpr size_t kIdWork = 10;
+constexpr size_t kFormationMemberWork = 30;
+
+// The formations of one batch share the work of finding their way round obstacles. Those with a
+// limited sight are players', and bring none of their own.
+constexpr size_t kSurveyWorkOfBatch = 150'000;
+constexpr size_t kSurveyWorkOfMember = 300;
+constexpr size_t kSurveyWorkOfTrusted = 3'000'000;
+
 Vec2 VelocityAt(const v1::Steer& steer, int index) {
   return {steer.velocities(2 * index), steer.velocities(2 * index + 1)};
 }
@@ -111,6 +121,11 @@ class DryRun {
     return absl::OkStatus();
   }
 
+  size_t growth_bytes() {
+    const size_t before = Simulation::BytesFor(simulation_.agent_count(), simulation_.edge_count());
+    return std::max(Simulation::BytesFor(agents_, edges_), before) - before;
+  }
+
  private:
   bool& FlockIsPresent(FlockId id) {
     return flock_present_.try_emplace(id, simulation_.HasFlock(id)).first->second;
@@ -161,6 +176,8 @@ class Applier {
     return std::move(result_);
   }
 
+  size_t formation_work() const { return formation_work_; }
+
  private:
   void Apply(const v1::Command& command) {
     switch (command.kind_case()) {
@@ -186,12 +203,15 @@ class Applier {
       case v1::Command::kResetSettings:
         return SetSettings(*Reset(simulation_.settings(), command.reset_settings()));
       case v1::Command::kPutObstacle:
+        reindex_ = true;
         return PutObstacle(*ObstacleFromProto(command.put_obstacle()));
       case v1::Command::kSetCells: {
+        reindex_ = true;
         const v1::SetCells& cells = command.set_cells();
         return Note(cells.id(), simulation_.SetCells(cells.id(), *PatchFromProto(cells)));
       }
       case v1::Command::kRemoveObstacle:
+        reindex_ = true;
         return Note(command.remove_obstacle().id(),
                     simulation_.RemoveObstacle(command.remove_obstacle().id()));
       case v1::Command::kMove:
@@ -216,9 +236,7 @@ class Applier {
   void Move(const v1::Move& message) {
     const MoveOrder order = *MoveFromProto(message);
     const std::span<const AgentId> ids(message.ids().data(), message.ids_size());
-    const std::vector<Vec2> places =
-        order.formation ? *simulation_.Arrange(ids, order.destination.position, *order.formation)
-                        : std::vector<Vec2>();
+    const std::vector<Vec2> places = order.formation ? Arrange(ids, order) : std::vector<Vec2>();
     AgentUpdate update{.intent = order.destination};
     auto& own = std::get<Destination>(*update.intent);
     for (size_t i = 0; i < ids.size(); ++i) {
@@ -226,6 +244,20 @@ class Applier {
       if (!places.empty()) own.offset = places[i];
       Note(ids[i], simulation_.Update(ids[i], update));
     }
+  }
+
+  std::vector<Vec2> Arrange(std::span<const AgentId> ids, const MoveOrder& order) {
+    if (!order.formation->sight) {
+      survey_work_ += std::exchange(trusted_work_, 0) + kSurveyWorkOfMember * ids.size();
+    }
+    // Obstacles that this batch has changed must be indexed first.
+    if (reindex_) survey_work_ -= std::min(survey_work_, simulation_.edge_count());
+    const size_t before = survey_work_;
+    reindex_ &= before == 0;
+    std::vector<Vec2> places =
+        *simulation_.Arrange(ids, order.destination.position, *order.formation, survey_work_);
+    formation_work_ += before - survey_work_ + kFormationMemberWork * ids.size();
+    return places;
   }
 
   void PutObstacle(const Obstacle& obstacle) {
@@ -258,20 +290,27 @@ class Applier {
   v1::CommandResult result_;
   int index_ = 0;
   bool settings_changed_ = false;
+  bool reindex_ = false;
+  size_t survey_work_ = kSurveyWorkOfBatch;
+  size_t trusted_work_ = kSurveyWorkOfTrusted;
+  size_t formation_work_ = 0;
 };
 
 }  // namespace
 
 std::string CommandPath(const Commands& commands, int index) {
   const auto* kind = v1::Command::descriptor()->FindFieldByNumber(commands[index].kind_case());
-  return absl::StrCat("commands[", index, "]", kind != nullptr ? "." + kind->name() : "");
+  return absl::StrCat("commands[", index, "]",
+                      kind != nullptr ? absl::StrCat(".", kind->name()) : "");
 }
 
 size_t CommandCount(const Commands& commands) {
   size_t count = 0;
   for (const v1::Command& command : commands) {
     // A rectangle that no grid could hold is left for CheckCommands to name.
-    const size_t cells = size_t{command.set_cells().columns()} * command.set_cells().rows();
+    const v1::TileGrid& grid = command.put_obstacle().grid();
+    const size_t cells = size_t{command.set_cells().columns()} * command.set_cells().rows() +
+                         size_t{grid.columns()} * grid.rows();
     count += std::max(command.steer().ids_size() + command.move().ids_size(), 1) +
              std::min(cells, kMaxGridCells) / kCellsPerCommand;
   }
@@ -288,14 +327,20 @@ absl::Status CheckCommands(const Commands& commands) {
 }
 
 absl::StatusOr<v1::CommandResult> ApplyCommands(const Commands& commands, const Limits& limits,
-                                                Simulation& simulation) {
+                                                Simulation& simulation, BatchCost& cost) {
   DryRun dry_run(limits, simulation);
   for (int i = 0; i < commands.size(); ++i) {
     if (const absl::Status status = dry_run.Try(commands[i]); !status.ok()) {
       return At(CommandPath(commands, i), status);
     }
   }
-  return Applier(simulation).ApplyAll(commands);
+  THRONG_RETURN_IF_ERROR(CheckLimit("the world's growth in bytes", dry_run.growth_bytes(),
+                                    "what is left of max_world_megabytes", cost.max_growth_bytes));
+  Applier applier(simulation);
+  v1::CommandResult result = applier.ApplyAll(commands);
+  cost.work =
+      kCommandWork * commands.size() + kIdWork * CommandCount(commands) + applier.formation_work();
+  return result;
 }
 
 }  // namespace throng::server

@@ -21,10 +21,16 @@ size_t CommandCount(const Commands& commands);
 // All that can be checked without a world, and so off its thread.
 absl::Status CheckCommands(const Commands& commands);
 
+// What a batch may cost, and what it did.
+struct BatchCost {
+  size_t max_growth_bytes = SIZE_MAX;
+  size_t work = 0;  // In steps of about 30 ns.
+};
+
 // Applies checked commands, or none of them if a spawn's id is taken, a flock is missing, cells lie
-// beyond their grid or `limits` would be passed. The result says what was skipped and clamped.
+// beyond their grid or a limit would be passed. The result says what was skipped and clamped.
 absl::StatusOr<v1::CommandResult> ApplyCommands(const Commands& commands, const Limits& limits,
-                                                Simulation& simulation);
+                                                Simulation& simulation, BatchCost& cost);
 
 // Calls `visit(id)` for each agent that the command needs to be there.
 template <typename Visitor>

@@ -38,6 +38,10 @@ struct ServerLimits {
   uint32_t max_guest_bytes = 64 << 10;
   uint32_t max_route_work = 20'000'000;
   uint32_t max_route_bytes = 1 << 30;
+  uint32_t max_queued_bytes = 128 << 20;
+  uint32_t max_schedule_ticks = 10'000'000;
+  uint32_t max_world_megabytes = 4096;  // `throng serve` takes half of the memory that it may use.
+  uint32_t max_player_work = 3'000'000;
 };
 
 // Calls `visit(name, &ServerLimits::member, help)` for each.
@@ -53,7 +57,8 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_message_bytes", &L::max_message_bytes, "Bytes in one request message");
   visit("max_upload_bytes", &L::max_upload_bytes, "Bytes in a whole scenario or snapshot");
   visit("max_batch_commands", &L::max_batch_commands, "Commands in a batch, counting each id");
-  visit("max_queued_commands", &L::max_queued_commands, "Commands that a world has yet to show");
+  visit("max_queued_commands", &L::max_queued_commands,
+        "Commands that a world has yet to show; as many again may be scheduled");
   visit("max_remembered_clients", &L::max_remembered_clients,
         "Clients whose resends a world detects");
   visit("max_batch_queries", &L::max_batch_queries, "Queries in a batch");
@@ -79,6 +84,13 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_route_work", &L::max_route_work,
         "The most route building a world may ask for in a tick");
   visit("max_route_bytes", &L::max_route_bytes, "The most memory a world may ask for, for routes");
+  visit("max_queued_bytes", &L::max_queued_bytes,
+        "Bytes of commands that a world has yet to show; as many again may be scheduled");
+  visit("max_schedule_ticks", &L::max_schedule_ticks, "How far ahead a batch may be scheduled");
+  visit("max_world_megabytes", &L::max_world_megabytes,
+        "A world's memory; by default half of what the server may use");
+  visit("max_player_work", &L::max_player_work,
+        "Steps of work that one player's commands may cause in a second");
 }
 
 // RESOURCE_EXHAUSTED if `value` is past `limit`.

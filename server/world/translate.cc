@@ -140,7 +140,8 @@ absl::StatusOr<MoveOrder> MoveFromProto(const v1::Move& message) {
   order.formation = {
       static_cast<Formation::Shape>(std::max(formation.shape() - v1::FORMATION_SHAPE_KEEP, 0)),
       If(formation.has_facing(), FromProto(formation.facing())),
-      If(formation.has_spacing(), formation.spacing())};
+      If(formation.has_spacing(), formation.spacing()),
+      If(formation.has_sight(), formation.sight())};
   THRONG_RETURN_IF_ERROR(Validate(*order.formation));
   if (formation.together()) order.speeds.clear();
   return order;

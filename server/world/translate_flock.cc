@@ -21,7 +21,7 @@ absl::Status Flatten(const Message& message, const std::string& path,
       parameters.push_back(reflection.GetFloat(message, field));
       continue;
     }
-    const std::string here = path + "." + field->name();
+    const std::string here = absl::StrCat(path, ".", field->name());
     if (!reflection.HasField(message, field))
       return absl::InvalidArgumentError(here + " is required");
     THRONG_RETURN_IF_ERROR(Flatten(reflection.GetMessage(message, field), here, parameters));
@@ -49,13 +49,14 @@ absl::Status Read(const Behaviors& messages, const std::string& path,
         v1::Behavior::descriptor()->FindFieldByNumber(message.kind_case());
     if (kind == nullptr)
       return absl::InvalidArgumentError(here + " has no kind, or one that this server lacks");
-    Behavior& behavior =
-        behaviors.emplace_back(Behavior{kind->name(), message.has_weight() ? message.weight() : 1});
+    Behavior& behavior = behaviors.emplace_back(
+        Behavior{std::string(kind->name()), message.has_weight() ? message.weight() : 1});
     THRONG_RETURN_IF_ERROR(message.has_composite()
                                ? Read(message.composite().behaviors(),
                                       here + ".composite.behaviors", behavior.children)
                                : Flatten(v1::Behavior::GetReflection()->GetMessage(message, kind),
-                                         here + "." + kind->name(), behavior.parameters));
+                                         absl::StrCat(here, ".", kind->name()),
+                                         behavior.parameters));
   }
   return absl::OkStatus();
 }

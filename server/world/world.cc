@@ -15,11 +15,7 @@ using proto::At;
 constexpr double kDefaultTickRate = 30;
 constexpr double kMaxTickRate = 1000;
 constexpr size_t kLongestClientId = 128;
-
-// An empty batch is kept like any other, so it must count for something.
-size_t QueueWeight(const Batch& batch) {
-  return std::max<size_t>(CommandCount(batch->commands()), 1);
-}
+constexpr int kMegabyteShift = 20;
 
 absl::StatusOr<double> TickRateOf(const v1::WorldConfig& config) {
   const double rate = config.has_tick_rate() ? config.tick_rate() : kDefaultTickRate;
@@ -119,6 +115,8 @@ absl::Status CheckBatch(const v1::CommandBatch& batch, const ServerLimits& limit
         "client_id is %s and sequence is %d, but either both or neither must be set",
         proto::Quoted(batch.client_id()), batch.sequence()));
   }
+  if (batch.has_cancel() && batch.has_tick())
+    return absl::InvalidArgumentError("cancel and tick are both set, but at most one may be");
   return CheckCommands(batch.commands());
 }
 
@@ -127,9 +125,10 @@ World::World(Simulation simulation, v1::WorldConfig config, Script script,
     : simulation_(std::move(simulation)),
       timeline_(simulation_.state(), config.rewind_ticks()),
       config_(std::move(config)),
-      max_queued_(limits.max_queued_commands),
-      script_(std::move(script)),
+      limits_(limits),
+      simulation_bytes_(simulation_.memory_bytes()),
       resends_(limits.max_remembered_clients) {
+  SetScript(std::move(script));
   config_.clear_settings();
   config_.set_tick_rate(*TickRateOf(config_));
   config_.set_max_agents(state().limits().max_agents);
@@ -157,7 +156,9 @@ absl::StatusOr<World> World::Create(const v1::Scenario& scenario, const Environm
   absl::StatusOr<Script> script = MakeScript(scenario.script(), environment.limits);
   if (!script.ok()) return script.status();
   THRONG_RETURN_IF_ERROR(CheckScriptIds(scenario));
-  return World(*std::move(simulation), config, *std::move(script), environment.limits);
+  World world(*std::move(simulation), config, *std::move(script), environment.limits);
+  THRONG_RETURN_IF_ERROR(world.CheckMemory());
+  return world;
 }
 
 absl::StatusOr<World> World::Restore(std::string_view snapshot, const Environment& environment) {
@@ -176,62 +177,119 @@ absl::StatusOr<World> World::Restore(std::string_view snapshot, const Environmen
 
   World world(*std::move(simulation), saved->config(), *std::move(script), limits);
   THRONG_RETURN_IF_ERROR(LimitsOf(world.config_, limits).status());
-  THRONG_RETURN_IF_ERROR(At("the snapshot's commands", world.TakeQueues(*saved, limits)));
+  THRONG_RETURN_IF_ERROR(At("the snapshot's commands", world.TakeQueues(*saved)));
   return world;
 }
 
-absl::Status World::TakeQueues(const v1::SavedWorld& saved, const ServerLimits& limits) {
+absl::Status World::TakeQueues(const v1::SavedWorld& saved) {
   next_script_tick_ = saved.next_script_tick();
   resends_.Restore(saved);
   for (const v1::CommandBatch& batch : saved.applied()) {
     THRONG_RETURN_IF_ERROR(CheckCommands(batch.commands()));
-    THRONG_RETURN_IF_ERROR(Apply(std::make_shared<const v1::CommandBatch>(batch)).status());
+    THRONG_RETURN_IF_ERROR(Apply(batch).status());
   }
   for (const v1::CommandBatch& batch : saved.scheduled()) {
-    THRONG_RETURN_IF_ERROR(CheckBatch(batch, limits));
-    THRONG_RETURN_IF_ERROR(Schedule(std::make_shared<const v1::CommandBatch>(batch)).status());
+    THRONG_RETURN_IF_ERROR(CheckBatch(batch, limits_));
+    schedule_.Add(batch);
   }
   return absl::OkStatus();
+}
+
+void World::SetScript(Script script) {
+  script_ = std::move(script);
+  script_bytes_ = 0;
+  for (const v1::ScriptEntry& entry : *script_) script_bytes_ += entry.SpaceUsedLong();
+}
+
+size_t World::fixed_bytes() const {
+  return simulation_bytes_ + script_bytes_ + history_bytes_ + applied_size_.bytes +
+         schedule_.size().bytes;
+}
+
+size_t World::spare_bytes() const {
+  const size_t limit = size_t{limits_.max_world_megabytes} << kMegabyteShift;
+  return limit - std::min(limit, fixed_bytes());
+}
+
+absl::Status World::CheckMemory() const {
+  return CheckLimit("the world's megabytes", (fixed_bytes() >> kMegabyteShift) + 1,
+                    "max_world_megabytes", limits_.max_world_megabytes);
 }
 
 Outcome World::Submit(const Batch& batch) {
   PlayDue();
   if (std::optional<Outcome> earlier = resends_.Find(*batch)) return *std::move(earlier);
-  const uint64_t tick = batch->has_tick() ? batch->tick() : state().tick();
-  if (tick < state().tick()) {
+  const uint64_t now = state().tick();
+  const uint64_t tick = batch->has_tick() ? batch->tick() : now;
+  if (tick < now) {
     return absl::OutOfRangeError(
-        absl::StrFormat("tick is %d, but the world is already at %d", tick, state().tick()));
+        absl::StrFormat("tick is %d, but the world is already at %d", tick, now));
   }
-  THRONG_RETURN_IF_ERROR(CheckLimit("the number of commands yet to show",
-                                    scheduled_commands_ + applied_commands_ + QueueWeight(batch),
-                                    "max_queued_commands", max_queued_));
-  return Resubmit(batch);
+  if (tick - now > limits_.max_schedule_ticks) {
+    return absl::OutOfRangeError(
+        absl::StrFormat("tick is %d, but the world is at %d and max_schedule_ticks is %d", tick,
+                        now, limits_.max_schedule_ticks));
+  }
+  const QueueSize size = QueueSize::Of(*batch);
+  if (tick > now) {
+    THRONG_RETURN_IF_ERROR(schedule_.size().CheckRoom(size, "scheduled commands", limits_));
+    THRONG_RETURN_IF_ERROR(CheckMemory());
+  } else {
+    THRONG_RETURN_IF_ERROR(applied_size_.CheckRoom(size, "commands yet to show", limits_));
+  }
+  return Take(*batch, spare_bytes());
 }
 
 Outcome World::Resubmit(const Batch& batch) {
   PlayDue();
-  Outcome outcome = batch->tick() > state().tick() ? Schedule(batch) : Apply(batch);
+  return Take(*batch, SIZE_MAX);
+}
+
+Outcome World::Take(const v1::CommandBatch& batch, size_t max_growth_bytes) {
+  Outcome outcome =
+      batch.tick() > state().tick() ? Postpone(batch) : Apply(batch, max_growth_bytes);
   // A refused batch changed nothing, so the client may mend it and send it again.
-  if (outcome.ok()) resends_.Record(*batch, outcome);
-  return outcome;
-}
-
-Outcome World::Apply(const Batch& batch) {
-  Outcome outcome = ApplyCommands(batch->commands(), state().limits(), simulation_);
   if (!outcome.ok()) return outcome;
-  outcome->set_applied_tick(state().tick());
-  applied_.push_back(batch);
-  applied_commands_ += QueueWeight(batch);
+  if (batch.has_cancel()) outcome->set_cancelled(Cancel(batch.cancel()));
+  resends_.Record(batch, outcome);
   return outcome;
 }
 
-Outcome World::Schedule(const Batch& batch) {
-  scheduled_.emplace(batch->tick(), batch);
-  scheduled_commands_ += QueueWeight(batch);
+Outcome World::Apply(const v1::CommandBatch& batch, size_t max_growth_bytes) {
+  BatchCost cost{max_growth_bytes};
+  const size_t before = Simulation::BytesFor(simulation_.agent_count(), simulation_.edge_count());
+  Outcome outcome = ApplyCommands(batch.commands(), state().limits(), simulation_, cost);
+  if (!outcome.ok()) return outcome;
+  const size_t after = Simulation::BytesFor(simulation_.agent_count(), simulation_.edge_count());
+  simulation_bytes_ = std::max(simulation_bytes_ + after, before) - before;
+  last_work_ = cost.work;
+  outcome->set_applied_tick(state().tick());
+  applied_size_ += QueueSize::Of(applied_.emplace_back(batch));
+  for (const v1::Command& command : batch.commands()) {
+    if (command.has_despawn() && state().Find(command.despawn().id()))
+      despawning_.push_back(command.despawn().id());
+  }
+  return outcome;
+}
+
+Outcome World::Postpone(const v1::CommandBatch& batch) {
+  schedule_.Add(batch);
   v1::CommandResult result;
-  result.set_applied_tick(batch->tick());
+  result.set_applied_tick(batch.tick());
   result.set_scheduled(true);
   return result;
+}
+
+uint32_t World::Cancel(const v1::ScheduleFilter& filter) {
+  const std::vector<BatchName> names = schedule_.Cancel(filter);
+  for (const BatchName& name : names) {
+    played_.push_back({name, absl::AbortedError("the batch was cancelled before its tick")});
+    v1::CommandBatch batch;
+    batch.set_client_id(name.client_id);
+    batch.set_sequence(name.sequence);
+    resends_.Record(batch, played_.back().outcome);
+  }
+  return names.size();
 }
 
 // Within a tick the script comes first, then the batches that named it, then the rest.
@@ -241,42 +299,40 @@ void World::PlayDue() {
   auto entry = std::partition_point(script_->begin(), script_->end(),
                                     [&](const v1::ScriptEntry& e) { return e.tick() < first; });
   for (; entry != script_->end() && entry->tick() == tick; ++entry) {
-    const auto batch = std::make_shared<v1::CommandBatch>();
-    *batch->mutable_commands() = entry->commands();
-    played_.push_back({nullptr, Apply(batch)});
+    v1::CommandBatch batch;
+    *batch.mutable_commands() = entry->commands();
+    played_.push_back({std::nullopt, Apply(batch)});
   }
-  while (!scheduled_.empty() && scheduled_.begin()->first <= tick) {
-    const Batch batch = scheduled_.extract(scheduled_.begin()).mapped();
-    scheduled_commands_ -= QueueWeight(batch);
-    played_.push_back({batch, Apply(batch)});
-    resends_.Record(*batch, played_.back().outcome);
+  while (schedule_.HasDue(tick)) {
+    const Schedule::Entry due = schedule_.TakeFirst();
+    const v1::CommandBatch batch = due.batch.Unpack();
+    played_.push_back({due.name, Apply(batch)});
+    resends_.Record(batch, played_.back().outcome);
   }
 }
 
-void World::Step() {
+bool World::Step() {
   PlayDue();
-  // The tick rate was checked, and nothing else can fail a step.
-  simulation_.Step(static_cast<float>(1 / config_.tick_rate())).IgnoreError();
-  despawned_.clear();
-  for (const Batch& batch : applied_) {
-    for (const v1::Command& command : batch->commands()) {
-      if (command.has_despawn() && state().Find(command.despawn().id()))
-        despawned_.push_back(command.despawn().id());
-    }
-  }
+  if (!simulation_.Step(static_cast<float>(1 / config_.tick_rate())).ok()) return false;
+  despawned_ = std::exchange(despawning_, {});
   std::sort(despawned_.begin(), despawned_.end());
   despawned_.erase(std::unique(despawned_.begin(), despawned_.end()), despawned_.end());
   timeline_.Advance(simulation_.state());
   applied_.clear();
-  applied_commands_ = 0;
+  applied_size_ = {};
+  simulation_bytes_ = simulation_.memory_bytes();
+  short_of_memory_ = timeline_.FitInto(spare_bytes());
+  return true;
 }
 
 Checkpoint World::Save() const {
-  Checkpoint checkpoint{
-      .state = state(), .applied = applied_, .script = script_, .resends = resends_.Freeze()};
+  Checkpoint checkpoint{.state = state(),
+                        .applied = applied_,
+                        .scheduled = schedule_.batches(),
+                        .script = script_,
+                        .resends = resends_.Freeze()};
   *checkpoint.rest.mutable_config() = config_;
   checkpoint.rest.set_next_script_tick(std::max(next_script_tick_, state().tick()));
-  for (const auto& entry : scheduled_) checkpoint.scheduled.push_back(entry.second);
   return checkpoint;
 }
 
@@ -284,8 +340,8 @@ absl::StatusOr<std::string> Checkpoint::Encode(const GiveWay& give_way) const {
   v1::SavedWorld saved = rest;
   saved.set_state(state.Snapshot(give_way));
   resends.Save(saved);
-  for (const Batch& batch : applied) *saved.add_applied() = *batch;
-  for (const Batch& batch : scheduled) *saved.add_scheduled() = *batch;
+  for (const PackedBatch& batch : applied) *saved.add_applied() = batch.Unpack();
+  for (const PackedBatch& batch : scheduled) *saved.add_scheduled() = batch.Unpack();
   for (const v1::ScriptEntry& entry : *script) {
     if (entry.tick() >= saved.next_script_tick()) *saved.add_script() = entry;
   }

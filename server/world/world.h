@@ -1,7 +1,7 @@
 #pragma once
 
-#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,12 +12,11 @@
 #include "throng/v1/snapshot.pb.h"
 #include "world/limits.h"
 #include "world/resend_table.h"
+#include "world/schedule.h"
 #include "world/script.h"
 #include "world/timeline.h"
 
 namespace throng::server {
-
-using Batch = std::shared_ptr<const v1::CommandBatch>;
 
 inline constexpr char kPiledUp[] =
     "agents are piled up past max_contact_pairs or max_flockmates, so those are rationed";
@@ -40,8 +39,8 @@ ServerLimits NoLimits();
 struct Checkpoint {
   State state;
   v1::SavedWorld rest;  // Without the state and the lists below.
-  std::vector<Batch> applied;
-  std::vector<Batch> scheduled;
+  std::vector<PackedBatch> applied;
+  std::vector<PackedBatch> scheduled;
   Script script;
   ResendTable::Frozen resends;
 
@@ -56,9 +55,9 @@ struct Checkpoint {
 // tick names one state, and a paused world can still say what became of a batch.
 class World {
  public:
-  // A script entry, or a batch that named a later tick, has had its turn.
+  // A script entry, or a batch that named a later tick, has had its turn or been cancelled.
   struct Played {
-    Batch batch;  // Null for a script entry.
+    std::optional<BatchName> name;  // Empty for a script entry.
     Outcome outcome;
   };
 
@@ -70,13 +69,31 @@ class World {
   // The batch must have passed CheckBatch. The result has no epoch or tick.
   Outcome Submit(const Batch& batch);
 
+  // Of the last batch that applied, in steps of about 30 ns.
+  size_t last_work() const { return last_work_; }
+
   bool HasSeen(const v1::CommandBatch& batch) const { return resends_.Find(batch).has_value(); }
 
-  // Takes again a batch that Submit once took at this tick, whatever the limits on queues and
-  // resends now are.
+  // Takes again a batch that Submit once took at this tick, whatever the limits on queues, resends
+  // and memory now are.
   Outcome Resubmit(const Batch& batch);
 
-  void Step();
+  // False if it was interrupted. The world can then only be saved, as it was before the step.
+  bool Step();
+  // Any thread may call it.
+  void Interrupt() { simulation_.Interrupt(); }
+
+  // Whether the next step will show a batch.
+  bool has_unshown() const { return !applied_.empty() || schedule_.HasDue(state().tick()); }
+
+  // An estimate of all that it holds, and of what CountHistory was told.
+  size_t memory_bytes() const { return fixed_bytes() + timeline_.past_bytes(); }
+  // Whether it is within max_world_megabytes. Restore does not ask, so that a stored world starts.
+  absl::Status CheckMemory() const;
+  // The memory of the events that are kept for its readers.
+  void CountHistory(size_t bytes) { history_bytes_ = bytes; }
+  // The last step forgot ticks that rewind_ticks asks for, to stay within max_world_megabytes.
+  bool short_of_memory() const { return short_of_memory_; }
 
   // What has had its turn since the last call.
   std::vector<Played> TakePlayed() { return std::exchange(played_, {}); }
@@ -85,7 +102,7 @@ class World {
   std::vector<AgentId> TakeDespawned() { return std::exchange(despawned_, {}); }
 
   // Replaces what is left of the script.
-  void SetScript(Script script) { script_ = std::move(script); }
+  void SetScript(Script script);
 
   void StopRecording() { config_.clear_record(); }
 
@@ -96,27 +113,40 @@ class World {
   // With defaults filled in, and without the settings, which the state has.
   const v1::WorldConfig& config() const { return config_; }
   const Script& script() const { return script_; }
+  const Schedule& schedule() const { return schedule_; }
   const Simulation& simulation() const { return simulation_; }
 
  private:
   World(Simulation simulation, v1::WorldConfig config, Script script, const ServerLimits& limits);
 
-  absl::Status TakeQueues(const v1::SavedWorld& saved, const ServerLimits& limits);
+  absl::Status TakeQueues(const v1::SavedWorld& saved);
+  // All but the past ticks, which give way to the rest.
+  size_t fixed_bytes() const;
+  size_t spare_bytes() const;
+
   void PlayDue();
-  Outcome Apply(const Batch& batch);
-  Outcome Schedule(const Batch& batch);
+  Outcome Take(const v1::CommandBatch& batch, size_t max_growth_bytes);
+  Outcome Apply(const v1::CommandBatch& batch, size_t max_growth_bytes = SIZE_MAX);
+  Outcome Postpone(const v1::CommandBatch& batch);
+  uint32_t Cancel(const v1::ScheduleFilter& filter);
 
   Simulation simulation_;
   Timeline timeline_;
   v1::WorldConfig config_;
-  size_t max_queued_;
+  ServerLimits limits_;
+
+  size_t simulation_bytes_ = 0;
+  size_t script_bytes_ = 0;
+  size_t history_bytes_ = 0;
+  bool short_of_memory_ = false;
+  size_t last_work_ = 0;
 
   Script script_;
   uint64_t next_script_tick_ = 0;
-  std::multimap<uint64_t, Batch> scheduled_;
-  std::vector<Batch> applied_;  // Since the last step.
-  size_t scheduled_commands_ = 0;
-  size_t applied_commands_ = 0;
+  Schedule schedule_;
+  std::vector<PackedBatch> applied_;  // Since the last step.
+  QueueSize applied_size_;
+  std::vector<AgentId> despawning_;  // By those.
   ResendTable resends_;
   std::vector<Played> played_;
   std::vector<AgentId> despawned_;

@@ -72,13 +72,13 @@ struct Cost {
 // The least of a few runs.
 Cost Measure(const Folder& folder, const std::string& map) {
   const std::string scenario = folder.Path("scenario.json");
+  const std::string programs = THRONG_BIN_DIR;
   Cost least{.seconds = 1e9};
   for (int run = 0; run < kRuns; ++run) {
     const auto start = std::chrono::steady_clock::now();
     for (std::vector<std::string> command :
-         {std::vector<std::string>{THRONG_BIN_DIR "/throngctl", "import", map, "--output",
-                                   scenario},
-          {THRONG_BIN_DIR "/throng", "run", scenario, "--ticks", "1"}}) {
+         {std::vector<std::string>{programs + "/throngctl", "import", map, "--output", scenario},
+          {programs + "/throng", "run", scenario, "--ticks", "1"}}) {
       // A child of this program would start out with its memory on the bill.
       command.insert(command.begin(),
                      {"time", "--format=%M", "--output", folder.Path("kilobytes")});

@@ -49,14 +49,14 @@ use_conda() {
 # The one that this machine uses.
 debian_mirror() {
   # shellcheck disable=SC2016 # The brackets are apt's.
-  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n 1p
+  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
 }
 
-# bare_debian FOLDER
+# bare_debian FOLDER [CODENAME]
 bare_debian() {
   ((EUID == 0)) || fail "this check needs root"
   install debootstrap
-  debootstrap --variant=minbase bookworm "$1" "$(debian_mirror)" >"$scratch/debootstrap.log" ||
+  debootstrap --variant=minbase "${2:-bookworm}" "$1" "$(debian_mirror)" >"$scratch/debootstrap.log" ||
     broken "debootstrap: $(tail -n 5 "$scratch/debootstrap.log")"
   rm -rf "$1"/var/cache/apt/archives/*.deb "$1"/var/lib/apt/lists/*
 }

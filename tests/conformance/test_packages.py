@@ -1,5 +1,6 @@
 """Installs each package outside the checkout, and runs the docs' first program on it."""
 
+import json
 import sys
 
 import pytest
@@ -31,6 +32,12 @@ def test_python_installs(server, tmp_path, source):
     (package,) = tmp_path.glob("lib/*/site-packages/throng")
     assert (package / "py.typed").exists()
     assert (package / "v1/agent_pb2.pyi").exists()
+
+
+def test_a_fresh_copy_packs_with_its_readme(tmp_path):
+    run("git", "clone", "--quiet", ROOT, tmp_path)
+    (packed,) = json.loads(run("npm", "pack", "--json", cwd=tmp_path / "clients/typescript"))
+    assert {"README.md", "dist/index.js"} <= {file["path"] for file in packed["files"]}
 
 
 def test_typescript_installs_with_its_types(server, tmp_path):

@@ -99,3 +99,51 @@ def test_cancelling_an_await_loses_nothing_and_closing_leaves_no_task(server):
         return seen, running & {"Session._run", "_write"}
 
     assert asyncio.run(play()) == ([1, 2], set())
+
+
+def test_a_scenario_may_be_a_dict_of_fields_or_of_a_file(direct):
+    agent = {"position": {}, "radius": 0.5}
+    assert direct.load_scenario("a", {"agents": [v1.Agent(id=1, **agent)]}).world.agent_count == 1
+    assert direct.load_scenario("b", {"agents": [{"id": "7", **agent}]}).world.agent_count == 1
+
+
+def test_scheduled_batches_are_listed_and_cancelled(direct):
+    for tick in 5, 9:
+        direct.submit("w", v1.CommandBatch(tick=tick))
+    assert direct.cancel_scheduled("w", {"last_tick": 5}) == 1
+    assert [batch.tick for batch in direct.list_scheduled("w")] == [9]
+
+
+def test_a_session_outlasts_a_token_function_that_raises(relay):
+    failures = []
+
+    def token():
+        if failures:
+            raise failures.pop()
+        return ""
+
+    with Client(relay.address, token=token) as client, client.join("w") as session:
+        session.next_frame()
+        failures += [OSError("the login service is down")] * 2
+        relay.cut()
+        session.next_frame()
+        assert (failures, session.reconnects) == ([], 1)
+
+
+def test_heartbeats_tell_of_a_silent_server_before_pings_do(relay):
+    async def wait_in_asyncio():
+        async with aio.Client(relay.address) as client:
+            client._link.heartbeat = 0.2
+            session = await client.join("w", reconnect_for=0)
+            await session.next_frame()
+            relay.freeze()
+            await session.next_frame()
+
+    with Client(relay.address) as client:
+        client._link.heartbeat = 0.2
+        frames = client.watch("w")
+        next(frames)
+        with pytest.raises(ThrongError, match="heartbeats"):
+            asyncio.run(wait_in_asyncio())
+        with pytest.raises(ThrongError, match="heartbeats"):
+            next(frames)

@@ -265,7 +265,7 @@ TEST(World, AResentBatchAppliesOnce) {
 TEST(World, HoldsOnlySoManyCommandsThatHaveYetToShow) {
   World world = WithOneAgent({.max_queued_commands = 2});
   ASSERT_OK(Submit(world, BatchOf(SetMass(2))));
-  ASSERT_OK(Submit(world, BatchOf("", R"("tick": 9)")));
+  ASSERT_OK(Submit(world, BatchOf("")));
   EXPECT_THAT(Submit(world, BatchOf(SetMass(3))),
               FailsWith(Code::kResourceExhausted, "max_queued_commands is 2"));
   Stepped(world);

@@ -1,12 +1,12 @@
 // The page, against a real server. What the server did is asked of it directly, not of the page.
 
-/** @import {TestContext} from "node:test" */
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readdir } from "node:fs/promises";
 import { createServer } from "node:http2";
-import { after, test } from "node:test";
-import { launchPage, Tab } from "./browser.js";
+import { test } from "node:test";
+import { agent, assertNear, corners, page, show } from "./arena.js";
+import { Tab } from "./browser.js";
 import { Server, until, Viewer } from "./programs.js";
 import { block } from "./scenes.js";
 
@@ -15,35 +15,6 @@ const ORANGE = "#fb7a55";
 const GREY = "#7c8aa5";
 const SOLID = "#2a3552";
 const MARKUP = "<img src=x onerror=alert(1)>";
-
-// One for all the tests, since a new page takes longer than most of them.
-const page = await launchPage({ after }, { width: 1000, height: 600 });
-
-/**
- * A page that shows the whole of a world named "arena".
- * @param {TestContext} t
- * @param {{agents: object[]} & Record<string, unknown>} scenario
- * @param {string[]} flags Of throngctl create.
- */
-async function show(t, scenario, ...flags) {
-  const server = await Server.start(t);
-  await server.create("arena", scenario, ...flags);
-  const viewer = await Viewer.start(t, server.address);
-  const tab = await Tab.open(t, page, viewer.url);
-  await tab.untilShowing(scenario.agents.length);
-  return { server, viewer, tab };
-}
-
-/** @type {(id: number | string, x: number, y: number, fields?: object) => object} */
-const agent = (id, x, y, fields) => ({ id, position: { x, y }, radius: 0.4, ...fields });
-
-/** Two that stand still, far enough apart to leave room on screen between them. */
-const corners = [agent(101, -10, -6), agent(102, 10, 6)];
-
-/** @type {(actual: number, expected: number, tolerance: number) => void} */
-function assertNear(actual, expected, tolerance) {
-  assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not near ${expected}`);
-}
 
 test("agents move on screen, and are drawn between frames too", async (t) => {
   const walker = agent(1, -10, 0, { desired_velocity: { x: 1 } });
@@ -105,7 +76,10 @@ test("a wall is built where it was drawn, and can be taken back", async (t) => {
   );
   assertNear(wall.segment.a.y, -3, 0.1);
   assertNear(wall.segment.b.x, 2, 0.1);
-  await tab.until("it shows", ({ scene }) => scene.obstacles.size === 1 && scene.drawnWalls.length);
+  await tab.until(
+    "it shows",
+    ({ scene }) => scene.obstacles.size === 1 && scene.notes.drawnWalls.length,
+  );
 
   await page.keyboard.press("Control+z");
   await until("it is gone", async () => (await server.frame("arena")).obstacles.length === 0);

@@ -6,6 +6,7 @@
 #include "grpcpp/impl/client_unary_call.h"
 #include "scenario_parts.h"
 #include "throng/proto/errors.h"
+#include "watchdog.h"
 
 namespace throng::client {
 namespace {
@@ -71,6 +72,7 @@ class Watcher final : public FrameReader {
   Watcher(std::shared_ptr<const Connection> connection, const v1::WatchRequest& request)
       : connection_(std::move(connection)),
         context_(Connection::StreamContext(request.world(), connection_->Token())),
+        watchdog_(*context_, request.heartbeat_seconds()),
         reader_(connection_->simulation->Watch(context_.get(), request)) {}
 
   ~Watcher() override {
@@ -80,11 +82,15 @@ class Watcher final : public FrameReader {
 
   absl::StatusOr<v1::Frame> Next() override {
     if (!end_.ok()) return end_;
-    for (v1::WatchResponse response; reader_->Read(&response);) {
+    watchdog_.Waiting();
+    for (v1::WatchResponse response; reader_->Read(&response); watchdog_.Waiting()) {
+      watchdog_.Heard(response.has_heartbeat());
+      if (response.has_heartbeat()) continue;
       if (auto frame = assembler_.Add(std::move(*response.mutable_frame())))
         return *std::move(frame);
     }
-    end_ = connection_->FromGrpc(reader_->Finish());
+    end_ = watchdog_.verdict();
+    end_.Update(connection_->FromGrpc(reader_->Finish()));
     end_.Update(absl::UnavailableError("the server ended the stream"));
     return end_;
   }
@@ -94,6 +100,7 @@ class Watcher final : public FrameReader {
  private:
   const std::shared_ptr<const Connection> connection_;
   const std::unique_ptr<grpc::ClientContext> context_;
+  Watchdog watchdog_;
   const std::unique_ptr<grpc::ClientReader<v1::WatchResponse>> reader_;
   FrameAssembler assembler_;
   absl::Status end_;
@@ -103,6 +110,13 @@ class Watcher final : public FrameReader {
 
 Client::Client(const std::string& address, const ClientOptions& options)
     : connection_(std::make_shared<Connection>(address, options)) {}
+
+Client Client::WithTimeout(std::chrono::milliseconds timeout) const {
+  Client other = *this;
+  other.connection_ = std::make_shared<Connection>(*connection_);
+  other.connection_->options.timeout = timeout;
+  return other;
+}
 
 Client Client::WithToken(const std::string& token) const {
   Client other = *this;
@@ -308,8 +322,33 @@ absl::StatusOr<std::vector<v1::Flock>> Client::ListFlocks(const std::string& wor
   return flocks;
 }
 
+absl::StatusOr<std::vector<v1::ScheduledBatch>> Client::ListScheduled(
+    const std::string& world, const v1::ScheduleFilter& filter) const {
+  std::vector<v1::ScheduledBatch> batches;
+  auto request = For<v1::ListScheduledRequest>(world);
+  *request.mutable_filter() = filter;
+  do {
+    const auto page = Call(*connection_, &Simulation::ListScheduled, request);
+    if (!page.ok()) return page.status();
+    batches.insert(batches.end(), page->batches().begin(), page->batches().end());
+    request.set_page_token(page->next_page_token());
+  } while (!request.page_token().empty());
+  return batches;
+}
+
+absl::StatusOr<uint32_t> Client::CancelScheduled(const std::string& world,
+                                                 const v1::ScheduleFilter& filter) const {
+  auto request = For<v1::CancelScheduledRequest>(world);
+  *request.mutable_filter() = filter;
+  const auto response = Call(*connection_, &Simulation::CancelScheduled, request);
+  if (!response.ok()) return response.status();
+  return response->cancelled();
+}
+
 std::unique_ptr<FrameReader> Client::Watch(const v1::WatchRequest& request) const {
-  return std::make_unique<Watcher>(connection_, request);
+  v1::WatchRequest beating = request;
+  beating.set_heartbeat_seconds(connection_->HeartbeatSeconds(request.heartbeat_seconds()));
+  return std::make_unique<Watcher>(connection_, beating);
 }
 
 absl::StatusOr<std::unique_ptr<Session>> Client::Join(v1::Open open, SessionOptions options) const {

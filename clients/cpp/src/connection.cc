@@ -1,6 +1,7 @@
 #include "connection.h"
 
 #include <algorithm>
+#include <array>
 #include <climits>
 
 #include "absl/strings/ascii.h"
@@ -16,6 +17,12 @@ namespace {
 constexpr int kFirstReconnectMs = 100;
 constexpr int kLongestReconnectMs = 1000;
 constexpr std::chrono::milliseconds kReconnectPatience{250};
+
+bool IsThisMachine(const std::string& address) {
+  constexpr std::array kStarts = {"localhost:", "127.", "0.0.0.0:", "[::1]:", "[::]:"};
+  return std::ranges::any_of(kStarts,
+                             [&](const char* start) { return address.starts_with(start); });
+}
 
 std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, const ClientOptions& options) {
   grpc::ChannelArguments arguments;
@@ -33,6 +40,8 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, const Clien
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   // Otherwise all the clients of a process share one connection, and one another's stalls.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // A proxy named by https_proxy would take this address for its own.
+  if (IsThisMachine(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   const std::optional<Tls>& tls = options.tls;
   return grpc::CreateCustomChannel(
       address,
@@ -75,6 +84,11 @@ std::unique_ptr<grpc::ClientContext> Connection::CallContext(const std::string& 
   std::unique_ptr<grpc::ClientContext> context = StreamContext(world, Token());
   context->set_deadline(std::chrono::system_clock::now() + options.timeout);
   return context;
+}
+
+double Connection::HeartbeatSeconds(double asked) const {
+  const double keepalive = std::chrono::duration<double>(options.keepalive).count();
+  return asked != 0 ? asked : std::clamp(keepalive / 2, 0.5, 3600.0);
 }
 
 absl::Status Connection::FromGrpc(const grpc::Status& status) const {

@@ -26,6 +26,9 @@ struct Connection {
   // With the timeout.
   std::unique_ptr<grpc::ClientContext> CallContext(const std::string& world) const;
 
+  // What a stream asks for, unless its caller has chosen.
+  double HeartbeatSeconds(double asked) const;
+
   absl::Status FromGrpc(const grpc::Status& status) const;
 
   std::string address;

@@ -8,6 +8,7 @@
 #include "grpcpp/alarm.h"
 #include "outbox.h"
 #include "throng/proto/errors.h"
+#include "watchdog.h"
 
 namespace throng::client {
 namespace {
@@ -33,6 +34,7 @@ class JoinSession final : public Session {
   JoinSession(std::shared_ptr<const Connection> connection, v1::Open open, SessionOptions options)
       : connection_(std::move(connection)), options_(std::move(options)), open_(std::move(open)) {
     if (open_.frame_window() == 0) open_.set_frame_window(kDefaultWindow);
+    open_.set_heartbeat_seconds(connection_->HeartbeatSeconds(open_.heartbeat_seconds()));
     const std::lock_guard lock(mutex_);
     Connect();
   }
@@ -99,6 +101,7 @@ class JoinSession final : public Session {
     const std::string token = session.connection_->Token();
     const std::unique_ptr<grpc::ClientContext> context =
         Connection::StreamContext(session.open_.world(), token);
+    Watchdog watchdog{*context, session.open_.heartbeat_seconds()};
     const uint64_t frames_before = session.received_;
     uint64_t acknowledged = frames_before;
     FrameAssembler assembler;
@@ -107,6 +110,7 @@ class JoinSession final : public Session {
     absl::Status end;  // As the server told it.
     bool writing = false;
     bool broken = false;
+    bool owes_heartbeat = false;
   };
 
   template <typename Condition>
@@ -146,8 +150,10 @@ class JoinSession final : public Session {
     if (stream_ == nullptr || stream_->writing || stream_->broken) return;
     const uint64_t owed = std::max(taken_, stream_->acknowledged) - stream_->acknowledged;
     const v1::JoinRequest* request = outbox_.Next();
-    if (request == nullptr && 2 * owed < open_.frame_window()) return;
+    const bool beat = std::exchange(stream_->owes_heartbeat, false) && request == nullptr;
+    if (request == nullptr && !beat && 2 * owed < open_.frame_window()) return;
     stream_->outgoing = request != nullptr ? *request : v1::JoinRequest();
+    if (beat) stream_->outgoing.mutable_heartbeat();
     stream_->acknowledged += owed;
     if (owed > 0) stream_->outgoing.set_acknowledge(taken_ - stream_->frames_before);
     stream_->writing = true;
@@ -167,7 +173,10 @@ class JoinSession final : public Session {
       lock.unlock();
       return stream.RemoveHold();
     }
-    if (stream.incoming.has_end()) {
+    stream.watchdog.Heard(stream.incoming.has_heartbeat());
+    if (stream.incoming.has_heartbeat()) {
+      stream.owes_heartbeat = true;
+    } else if (stream.incoming.has_end()) {
       stream.end = proto::ToStatus(stream.incoming.end());
       stream.context->TryCancel();
     } else if (!stream.incoming.has_frame()) {
@@ -177,6 +186,7 @@ class JoinSession final : public Session {
     }
     Flush();
     lock.unlock();
+    stream.watchdog.Waiting();
     stream.StartRead(&stream.incoming);
   }
 
@@ -212,6 +222,7 @@ class JoinSession final : public Session {
   void OnEnded(const grpc::Status& outcome) {
     std::unique_lock lock(mutex_);
     absl::Status status = stream_->end;
+    status.Update(stream_->watchdog.verdict());
     status.Update(connection_->FromGrpc(outcome));
     status.Update(absl::UnavailableError("the server ended the stream"));
     const bool renewed = absl::IsUnauthenticated(status) && connection_->Token() != stream_->token;

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "absl/strings/match.h"
-#include "fleet/haproxy_map.h"
+#include "fleet/haproxy.h"
 #include "fleet/placement.h"
 #include "grpcpp/grpcpp.h"
 #include "live.h"
@@ -18,6 +18,7 @@ namespace {
 // Well within the time for which the source of a move lingers.
 constexpr std::chrono::milliseconds kPollInterval{200};
 constexpr std::chrono::milliseconds kSyncInterval{100};
+constexpr std::chrono::seconds kCertificateInterval{1};
 constexpr std::chrono::seconds kPatience{2};
 constexpr uint32_t kLargestPage = 1000;
 
@@ -158,6 +159,16 @@ absl::Status Route(const RouteOptions& options, client::ClientOptions access) {
         const std::lock_guard lock(mutex);
         Report(servers[i].address(), list.status(), last);
         list.ok() ? placement.Heard(i, *list) : placement.Missed(i);
+      }
+    });
+  }
+  if (!options.certificate.empty()) {
+    pollers.emplace_back([&] {
+      std::string loaded;
+      for (std::optional<absl::Status> last; !LiveView::interrupted();
+           std::this_thread::sleep_for(kCertificateInterval)) {
+        Report("HAProxy's certificate",
+               SyncHaproxyCertificate(options.haproxy_socket, options.certificate, loaded), last);
       }
     });
   }

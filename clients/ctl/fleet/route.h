@@ -14,11 +14,12 @@ struct RouteOptions {
   std::optional<uint32_t> accepting;
   std::string haproxy_socket;
   std::string map_file;
-  uint16_t port = 50052;  // On loopback.
+  std::string certificate;  // HAProxy's, if it has one.
+  uint16_t port = 50052;    // On loopback.
 };
 
-// Runs beside HAProxy until it is signalled. It keeps HAProxy's map of worlds to servers up to
-// date, and answers the calls that are about the whole fleet.
+// Runs beside HAProxy until it is signalled. It keeps HAProxy's map of worlds to servers, and
+// its certificate, up to date, and answers the calls that are about the whole fleet.
 absl::Status Route(const RouteOptions& options, client::ClientOptions access);
 
 // One page of the worlds of all `servers`, each named with the server that has it.

@@ -166,16 +166,33 @@ export class Client implements Disposable {
     return all.flatMap((page) => page.flocks);
   }
 
+  /** The batches that wait for the tick that they name, in order. */
+  async listScheduled(
+    world: string,
+    filter: Plain<v1.ScheduleFilter> = {},
+  ): Promise<v1.ScheduledBatch[]> {
+    const list = (pageToken: string) =>
+      this.call(simulation.listScheduled, { world, filter, pageToken });
+    return (await pages(list)).flatMap((page) => page.batches);
+  }
+
+  /** Cancels those batches, and says how many there were. */
+  async cancelScheduled(world: string, filter: Plain<v1.ScheduleFilter> = {}): Promise<number> {
+    return (await this.call(simulation.cancelScheduled, { world, filter })).cancelled;
+  }
+
   /** Whole frames. Unlike a session, it ends when its connection breaks or its loop is left. */
   async *watch(
     world: string,
     view: Plain<v1.View> = {},
     { resume, signal }: WatchOptions = {},
   ): AsyncGenerator<v1.Frame, void> {
-    const request = build(v1.WatchRequestSchema, { world, view, resume });
-    const options = { world, signal, token: await this.#connection.token() };
+    const { heartbeatSeconds } = this.#connection;
+    const request = build(v1.WatchRequestSchema, { world, view, resume, heartbeatSeconds });
+    const options = { world, signal, heartbeatSeconds, token: await this.#connection.token() };
     const assembler = new FrameAssembler();
     for await (const response of this.#connection.stream(simulation.watch, [request], options)) {
+      if (response.heartbeat) continue;
       const frame = assembler.add(required(response.frame));
       if (frame) yield frame;
     }
@@ -189,6 +206,7 @@ export class Client implements Disposable {
   ): Promise<Session> {
     const { reconnectForMs, startAfresh, frameWindow = 2, ...rest } = options;
     const open = build(v1.OpenSchema, { ...rest, world, view, frameWindow });
+    open.heartbeatSeconds ||= this.#connection.heartbeatSeconds;
     return Session.open(this.#connection, open, { reconnectForMs, startAfresh }, this.#sessions);
   }
 

@@ -8,6 +8,7 @@ import type {
 import { Code, ConnectError, type Transport } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 import { codeNumbered, ThrongError } from "./error.js";
+import { Watchdog } from "./watchdog.js";
 
 /** The text of PEM files. Without `ca`, Node's own roots are trusted. */
 export interface Tls {
@@ -24,7 +25,10 @@ export interface ClientOptions {
   token?: string | (() => string | Promise<string>);
   /** For any call but an open-ended stream. Default two minutes. */
   timeoutMs?: number;
-  /** Between pings, and for the server to answer one. Default 20 s, at least 1 s. */
+  /**
+   * Between pings, and for the server to answer one. Streams also ask for a heartbeat twice as
+   * often, which passes through proxies. Default 20 s, at least 1 s.
+   */
   keepaliveMs?: number;
 }
 
@@ -33,6 +37,8 @@ export interface StreamOptions {
   token: string | undefined;
   signal?: AbortSignal;
   timeoutMs?: number;
+  /** What the first request asks for. */
+  heartbeatSeconds?: number;
 }
 
 const headerText = /^[!-~]+$/;
@@ -41,6 +47,7 @@ const longestName = 256;
 /** One HTTP/2 connection, made when first needed and again after a break. */
 export class Connection {
   readonly timeoutMs: number;
+  readonly heartbeatSeconds: number;
   readonly #address: string;
   readonly #token: ClientOptions["token"];
   readonly #http2: Http2SessionManager;
@@ -60,6 +67,7 @@ export class Connection {
     this.#token = token;
     // Without pings, a stream from a server that has vanished would wait for ever.
     const ping = Math.max(keepaliveMs, 1000);
+    this.heartbeatSeconds = Math.min(ping / 2000, 3600);
     this.#http2 = new Http2SessionManager(
       baseUrl,
       { pingIntervalMs: ping, pingTimeoutMs: ping },
@@ -93,21 +101,28 @@ export class Connection {
   async *stream<In extends DescMessage, Out extends DescMessage>(
     method: DescMethodStreaming<In, Out>,
     requests: Iterable<MessageInitShape<In>> | AsyncIterable<MessageInitShape<In>>,
-    { world, token, signal, timeoutMs }: StreamOptions,
+    { world, token, signal, timeoutMs, heartbeatSeconds }: StreamOptions,
   ): AsyncGenerator<MessageShape<Out>, void> {
     const header = headers(world, token);
     const call = this.#begin();
     const cancel = () => call.abort();
     signal?.addEventListener("abort", cancel);
     if (signal?.aborted) cancel();
+    const watchdog = new Watchdog(heartbeatSeconds ?? 0, cancel);
     try {
       const input = (async function* () {
         yield* requests;
       })();
-      yield* (await this.#transport.stream(method, call.signal, timeoutMs, header, input)).message;
+      const responses = await this.#transport.stream(method, call.signal, timeoutMs, header, input);
+      for await (const response of responses.message) {
+        watchdog.heard(response);
+        yield response;
+        watchdog.waiting();
+      }
     } catch (error) {
-      throw this.#explain(error, call);
+      throw watchdog.verdict ?? this.#explain(error, call);
     } finally {
+      watchdog.stop();
       signal?.removeEventListener("abort", cancel);
       this.#calls.delete(call);
       cancel();

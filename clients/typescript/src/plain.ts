@@ -28,6 +28,8 @@ export type Plain<T> = T extends Message
     ? Iterable<Plain<Item>>
     : T;
 
+const masks = /^(layers?|collides_with|\w*mask)$/;
+
 /** A new message. A mistake throws a TypeError here, and not later inside a stream. */
 export function build<Schema extends DescMessage>(
   schema: Schema,
@@ -82,6 +84,10 @@ function assign(path: string, message: ReflectMessage, field: DescField, value: 
 function exact(path: string, value: unknown, field: DescField): unknown {
   if (field.scalar === ScalarType.UINT64 && typeof value === "number") {
     if (!Number.isSafeInteger(value)) throw new TypeError(`${path} is ${value}: use a bigint`);
+  }
+  // JavaScript's bit operators give signed results, so `~2` and `1 << 31` are negative.
+  if (masks.test(field.name) && typeof value === "number" && value === (value | 0)) {
+    return value >>> 0;
   }
   return value;
 }

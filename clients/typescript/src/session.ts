@@ -49,6 +49,7 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
   #taken = 0n;
   #outage: { since: number; pauseMs: number } | undefined;
   #reconnects = 0;
+  #owesHeartbeat = false;
   #closed = false;
 
   private constructor(connection: Connection, open: v1.Open, options: SessionOptions) {
@@ -152,11 +153,22 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
 
   async #run(): Promise<never> {
     for (;;) {
-      const token = await this.#connection.token();
-      const error = await this.#stream(token);
-      const newToken =
-        error.code === "UNAUTHENTICATED" && (await this.#connection.token()) !== token;
+      const token = await this.#token();
+      let error = token instanceof ThrongError ? token : await this.#stream(token);
+      const next = error.code === "UNAUTHENTICATED" ? await this.#token() : token;
+      if (next instanceof ThrongError) error = next;
+      const newToken = error.code === "UNAUTHENTICATED" && next !== token;
       await delay(this.#pauseAfter(error, newToken), undefined, { signal: this.#ended });
+    }
+  }
+
+  /** Once the session has started, a login service that is down is a break like any other. */
+  async #token(): Promise<string | undefined | ThrongError> {
+    try {
+      return await this.#connection.token();
+    } catch (cause) {
+      if (!this.#received) throw cause;
+      return new ThrongError("UNAVAILABLE", `the token function threw ${cause}`, { cause });
     }
   }
 
@@ -165,11 +177,12 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
     const framesBefore = this.#received;
     const assembler = new FrameAssembler();
     const over = new AbortController();
+    const { world, heartbeatSeconds } = this.#open;
     this.#outbox.rewind();
     const responses = this.#connection.stream(
       v1.SimulationService.method.join,
       this.#requests(framesBefore, over.signal),
-      { world: this.#open.world, token, signal: this.#ended },
+      { world, token, heartbeatSeconds, signal: this.#ended },
     );
     try {
       for await (const response of responses) {
@@ -181,6 +194,8 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
         if (response.kind.case === "frame") {
           const frame = assembler.add(response.kind.value);
           if (frame) this.#onFrame(frame);
+        } else if (response.kind.case === "heartbeat") {
+          this.#owesHeartbeat = true;
         } else {
           this.#onAnswer(response, framesBefore);
         }
@@ -201,7 +216,9 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
     let acknowledged = framesBefore;
     while (!over.aborted) {
       const owed = this.#taken > acknowledged ? this.#taken - acknowledged : 0n;
-      const request = this.#outbox.next();
+      const beat = this.#owesHeartbeat ? build(v1.JoinRequestSchema, { heartbeat: {} }) : undefined;
+      const request = this.#outbox.next() ?? beat;
+      this.#owesHeartbeat = false;
       if (request || 2n * owed >= this.#open.frameWindow) {
         acknowledged += owed;
         const acknowledge = owed ? acknowledged - framesBefore : 0n;

@@ -1,6 +1,6 @@
 // Joins the parts of the page, and keeps them up to date with the world that is open.
 
-import { step, stopSelection, togglePause } from "./input/actions.js";
+import { deleteObstacle, step, stopSelection, togglePause } from "./input/actions.js";
 import { watchKeys } from "./input/keys.js";
 import { watchPointer } from "./input/pointer.js";
 import { Stage } from "./paint/stage.js";
@@ -73,7 +73,7 @@ function animate(now) {
 /** Other clients make worlds, pause them and change their settings, and no frame tells of that. */
 async function poll() {
   // Whatever stops the answer stops the feed too, and the page shows that.
-  await Promise.allSettled([picker.refresh(), scene?.refreshInfo()]);
+  await Promise.allSettled([picker.refresh(), scene?.refreshInfo(), scene?.keepFramed()]);
   if (!scene && picker.names?.length) open(picker.names[0]);
   setTimeout(() => requestAnimationFrame(poll), POLL_PERIOD_MS);
 }
@@ -83,6 +83,7 @@ const BUTTONS = {
   pause: togglePause,
   step,
   stop: stopSelection,
+  "delete-obstacle": deleteObstacle,
   fit: (scene) => scene.frameEverything(),
 };
 for (const [id, action] of Object.entries(BUTTONS)) {

@@ -17,6 +17,10 @@ using Method = std::function<absl::StatusOr<std::string>(const Client&, const st
 // A browser makes only six requests to a host at once, so none may wait for long.
 constexpr std::chrono::milliseconds kLongestFrameWait{250};
 
+// A server that has hung must not look live, or tie up the page's few requests.
+constexpr double kHeartbeatSeconds = 1;
+constexpr std::chrono::seconds kPatience{8};
+
 template <typename Response>
 absl::StatusOr<std::string> AsJson(const absl::StatusOr<Response>& response) {
   if (!response.ok()) return response.status();
@@ -94,7 +98,9 @@ absl::StatusOr<std::string> Bridge::Call(const std::string& method, const std::s
   if (found == Methods().end()) {
     return absl::NotFoundError(absl::StrCat("the viewer has no call ", proto::Quoted(method)));
   }
-  return found->second(client_, json);
+  const bool may_take_long =
+      method == "LoadScenario" || method == "DeleteWorld" || method == "Step";
+  return found->second(may_take_long ? client_ : client_.WithTimeout(kPatience), json);
 }
 
 absl::StatusOr<std::string> Bridge::NextFrame(const std::string& stream) {
@@ -110,7 +116,9 @@ absl::StatusOr<std::string> Bridge::OpenStream(const std::string& json) {
   THRONG_RETURN_IF_ERROR(proto::ParseJson(json, open));
   // On a connection of its own, an order never queues behind megabytes of frame. The page does the
   // reconnecting, so that it can say why the picture has stopped.
-  auto session = client_.WithOwnConnection().Join(open, {.reconnect_for = std::chrono::seconds(0)});
+  open.set_heartbeat_seconds(kHeartbeatSeconds);
+  auto session = client_.WithOwnConnection().WithTimeout(kPatience).Join(
+      open, {.reconnect_for = std::chrono::seconds(0)});
   if (!session.ok()) return session.status();
   const absl::StatusOr<std::string> id = streams_.Add(*std::move(session));
   if (!id.ok()) return id.status();

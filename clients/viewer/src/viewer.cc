@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <future>
 
@@ -69,7 +70,8 @@ absl::Status CheckBody(const Request& request) {
       request.has_header("Content-Encoding")) {
     return absl::InvalidArgumentError("the body must have a Content-Length, and no encoding");
   }
-  const auto size = request.get_header_value<uint64_t>("Content-Length");
+  const uint64_t size =
+      std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10);
   if (size <= kLargestRequest) return absl::OkStatus();
   return absl::ResourceExhaustedError(
       absl::StrFormat("the body has %d bytes, but the limit is %d", size, kLargestRequest));

@@ -24,6 +24,9 @@ struct Formation {
   // From centre to centre, and never less than the largest diameter. By default, half as much
   // again.
   std::optional<float> spacing;
+  // Only obstacles within this distance of the member nearest to the destination move a place. By
+  // default, all do.
+  std::optional<float> sight;
 };
 
 absl::Status Validate(const Formation& formation);

@@ -62,6 +62,10 @@ class Simulation {
   // gets zero.
   absl::StatusOr<std::vector<Vec2>> Arrange(std::span<const AgentId> ids, Vec2 center,
                                             const Formation& formation);
+  // The same, but it takes its steps of work, of about 30 ns each, out of `work`. Once that is
+  // spent, the remaining places ignore obstacles.
+  absl::StatusOr<std::vector<Vec2>> Arrange(std::span<const AgentId> ids, Vec2 center,
+                                            const Formation& formation, size_t& work);
 
   // Adds the obstacle, or replaces the one with its id.
   absl::Status PutObstacle(Obstacle obstacle);
@@ -80,6 +84,11 @@ class Simulation {
   // Advances by `seconds`; 0 or less does nothing. Once its buffers have grown to fit the crowd, a
   // step allocates nothing.
   absl::Status Step(float seconds);
+
+  // Makes a Step that another thread is in, or the next one, fail soon with CANCELLED. States that
+  // were taken earlier stay whole, but the simulation can then only be destroyed. Not for use with
+  // Schedule.
+  void Interrupt();
 
   // Starts the same step on another thread, after `dependency` and after the step scheduled
   // before it. With 0 seconds or less it returns `dependency`, which may be empty.
@@ -100,6 +109,11 @@ class Simulation {
   Settings settings();
   // As `settings`, with the automatic lengths that the next step will use.
   Settings settings_in_force();
+
+  // An estimate of the memory that it holds: agents, obstacles, contacts and routes.
+  size_t memory_bytes();
+  // What so many agents and obstacle edges would add to that.
+  static size_t BytesFor(size_t agents, size_t edges);
 
   int threads() const;
   std::string_view simd() const;

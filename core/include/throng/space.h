@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "throng/path.h"
@@ -24,6 +25,12 @@ class Space {
  public:
   // How many steps led here.
   uint64_t tick() const;
+
+  // Of the active agents with ids from `first` to `last`.
+  std::vector<Vec2> PositionsOf(AgentId first, AgentId last) const;
+
+  // The memory that State::space keeps of this, less what it shares with `other`.
+  size_t BytesBeyond(const Space& other) const;
 
   absl::StatusOr<Found> Raycast(const Ray& ray, std::span<Hit> hits,
                                 size_t max_work = SIZE_MAX) const;

@@ -67,8 +67,10 @@ using GiveWay = std::function<void()>;
 // goes on, and it may outlive the simulation. Taking or copying one copies no agents.
 class State : public Space {
  public:
-  // Only what queries need, which is about 52 bytes an agent. Keep these to ask about past ticks.
+  // Only what queries need, which is about 56 bytes an agent. Keep these to ask about past ticks.
   Space space() const;
+  // The same, but it shares the obstacles that have not changed with the space of an earlier tick.
+  Space space(const Space& earlier) const;
 
   // The active agents, by place: near agents are near in this order, which changes every tick.
   size_t active_count() const;

@@ -119,7 +119,8 @@ void TileGrid::Write(const CellPatch& patch, std::string_view cells) {
                  patch.columns, [&](uint32_t i) {
                    return cells.empty() ? static_cast<char>(-patch.solid) : cells[source + i];
                  });
-    } while (++row < end && row % kBandRows != 0);
+      ++row;
+    } while (row < end && row % kBandRows != 0);
     if (band != *shared) shared = std::make_shared<const std::string>(std::move(band));
   }
   edge_count_ += internal::EdgeShareOf(*this, patch);

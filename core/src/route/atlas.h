@@ -16,6 +16,7 @@ class Atlas {
  public:
   bool empty() const { return shelves_.empty(); }
   bool ready() const;
+  size_t bytes() const;
 
   // The class that an agent shares its routes with. Layers that no obstacle tells apart are one.
   Berth ClassOf(Berth berth) const;
@@ -60,7 +61,6 @@ class Atlas {
 
   void SetMap(std::shared_ptr<const ObstacleSet> map);
   void Touch(std::atomic<uint64_t>& last_used) const;
-  size_t bytes() const;
 
   std::shared_ptr<const ObstacleSet> map_;
   uint32_t any_layer_ = 0;       // That an obstacle is on.

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
 #include "model/checks.h"
+#include "route/free_place.h"
 
 namespace throng {
 
@@ -18,8 +19,10 @@ absl::Status Validate(const Formation& formation) {
         absl::StrFormat("formation.facing is (%g, %g), but must be finite and not zero",
                         formation.facing->x, formation.facing->y));
   }
-  return internal::CheckRange("formation.spacing", formation.spacing.value_or(0), 0,
-                              10 * kMaxRadius);
+  return internal::FirstError(
+      {internal::CheckRange("formation.spacing", formation.spacing.value_or(0), 0, 10 * kMaxRadius),
+       internal::CheckRange("formation.sight", formation.sight.value_or(0), 0,
+                            3 * kMaxCoordinate)});
 }
 
 namespace internal {
@@ -33,8 +36,8 @@ constexpr float kDefaultSpacing = 1.5F;
 // In spacings: a place belongs to the formation if it sees the centre, or another this near that
 // does.
 constexpr int kNeighborhood = 2;
-// How far a centre that is inside an obstacle is moved, at most.
-constexpr int kFurthestFreePlace = 64;
+// In spacings: how far a centre that is inside an obstacle is moved, at most.
+constexpr float kFurthestFreePlace = 64;
 
 Vec2 Mean(std::span<const Vec2> points) {
   double x = 0;
@@ -87,19 +90,48 @@ void Match(std::span<uint32_t> agents, std::span<Vec2> places, std::span<const V
   Match(agents.subspan(half), places.subspan(half), positions, result);
 }
 
-// The ground that a formation takes, in its own frame, where a spacing is 1.
+// The obstacles that a formation knows of. What is out of sight, or is asked about after the work
+// is spent, counts as open ground.
+class Survey {
+ public:
+  Survey(Terrain& terrain, Vec2 eye, std::optional<float> sight, Work max_work)
+      : terrain_(terrain),
+        eye_(eye),
+        sight_(sight.value_or(INFINITY) - terrain.radius()),
+        max_work_(max_work) {}
+
+  bool Fits(Vec2 point) { return !Knows(point) || terrain_.Fits(point); }
+  bool IsClear(Vec2 from, Vec2 to) {
+    return !Knows(from) || !Knows(to) || terrain_.IsClear(from, to);
+  }
+
+  std::optional<Vec2> FreePlaceNear(Vec2 point) {
+    if (!Knows(point) || (terrain_.Fits(point) && !terrain_.IsInsideSolid(point))) return point;
+    const std::optional<Vec2> place = NearestFreePlace(terrain_, point, max_work_);
+    return place && Knows(*place) ? place : std::nullopt;
+  }
+
+ private:
+  bool Knows(Vec2 point) const {
+    return terrain_.work < max_work_ && Length(point - eye_) <= sight_;
+  }
+
+  Terrain& terrain_;
+  const Vec2 eye_;
+  const float sight_;
+  const Work max_work_;
+};
+
+// The ground that a formation takes, in its own frame, where a spacing is 1. It spreads along clear
+// lines from a free place, so it never gets inside a solid.
 class Ground {
  public:
-  Ground(Vec2 center, Vec2 facing, float spacing, Terrain& terrain)
-      : center_(center), ahead_(facing * spacing), terrain_(terrain) {
-    for (int ring = 0; ring <= kFurthestFreePlace && !home_; ++ring) {
-      for (int step = -ring; step <= ring; ++step) {
-        Vec2 place{static_cast<float>(ring), static_cast<float>(step)};
-        for (int side = 0; side < 4; ++side, place = Left(place)) {
-          if ((!home_ || Length(place) < Length(*home_)) && IsFree(place)) home_ = place;
-        }
-      }
-    }
+  Ground(Vec2 center, Vec2 facing, float spacing, Survey& survey)
+      : center_(center), ahead_(facing * spacing), survey_(survey) {
+    const std::optional<Vec2> free = survey.FreePlaceNear(center);
+    if (!free) return;
+    const Vec2 place = Vec2{Dot(facing, *free - center), Cross(facing, *free - center)} / spacing;
+    if (Length(place) <= kFurthestFreePlace) home_ = place;
   }
 
   Vec2 OffsetOf(Vec2 place) const { return ahead_ * place.x + Left(ahead_) * place.y; }
@@ -175,12 +207,9 @@ class Ground {
     }
   }
 
-  bool IsFree(Vec2 place) {
-    return terrain_.Fits(center_ + OffsetOf(place)) &&
-           !terrain_.IsInsideSolid(center_ + OffsetOf(place));
-  }
+  bool IsFree(Vec2 place) { return survey_.Fits(center_ + OffsetOf(place)); }
   bool Sees(Vec2 from, Vec2 to) {
-    return terrain_.IsClear(center_ + OffsetOf(from), center_ + OffsetOf(to));
+    return survey_.IsClear(center_ + OffsetOf(from), center_ + OffsetOf(to));
   }
 
   void Occupy(Vec2 place) {
@@ -200,7 +229,7 @@ class Ground {
 
   const Vec2 center_;
   const Vec2 ahead_;
-  Terrain& terrain_;
+  Survey& survey_;
   std::optional<Vec2> home_;  // The free place nearest to the centre.
   std::vector<Vec2> places_;
   absl::flat_hash_map<Cell, std::vector<Vec2>> occupied_;
@@ -209,7 +238,7 @@ class Ground {
 }  // namespace
 
 std::vector<Vec2> Arrange(std::span<const Vec2> positions, Vec2 center, const Formation& formation,
-                          Terrain& terrain) {
+                          Terrain& terrain, Work max_work) {
   if (positions.empty()) return {};
   const Vec2 middle = Mean(positions);
   Vec2 heading = Normalized(center - middle);
@@ -227,7 +256,10 @@ std::vector<Vec2> Arrange(std::span<const Vec2> positions, Vec2 center, const Fo
                        spacing);
 
   std::vector<Vec2> result = keep ? standing : Ranks(formation.shape, positions.size());
-  Ground ground(center, facing, spacing, terrain);
+  const Vec2 eye =
+      *std::ranges::min_element(positions, {}, [&](Vec2 at) { return Length(at - center); });
+  Survey survey(terrain, eye, formation.sight, max_work);
+  Ground ground(center, facing, spacing, survey);
   const std::vector<bool> taken = ground.Take(result);
   std::vector<Vec2> places = ground.Spare(std::count(taken.begin(), taken.end(), false));
   std::vector<uint32_t> unplaced;

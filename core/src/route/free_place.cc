@@ -276,6 +276,7 @@ bool IsTrapped(Terrain& terrain, Vec2 point) {
   float horizon = -kPressedDepth * terrain.radius() - static_cast<float>(Rounding(point));
   terrain.ForEachWallNear(point, horizon, [&](const Wall& wall, float gap) {
     overlaps_solid = overlaps_solid || BoundsSolid(terrain, wall);
+    if (overlaps_solid) horizon = -INFINITY;
     overlaps_pillar |= wall.half_length == 0;
     if (-gap <= depth) return;
     deepest = &wall;

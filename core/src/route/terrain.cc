@@ -127,7 +127,8 @@ void Terrain::ForEachWallNear(Vec2 point, float& horizon,
   walls.tree.ForEach(
       [&](const Box& box) {
         ++boxes;
-        return box.Grown(berth_.radius + std::max(horizon, 0.0F) + Margin(point)).Contains(point) &&
+        return horizon > -INFINITY &&
+               box.Grown(berth_.radius + std::max(horizon, 0.0F) + Margin(point)).Contains(point) &&
                !box.empty();
       },
       [&](uint32_t i) {

@@ -47,6 +47,7 @@ class Terrain {
   bool IsInsideSolid(Vec2 point);
 
   // Calls `visit(wall, gap)` for the walls within `horizon` of its rim, which `visit` may lower.
+  // Minus infinity ends the search.
   void ForEachWallNear(Vec2 point, float& horizon,
                        absl::FunctionRef<void(const Wall&, float)> visit);
   // Null if none is within `horizon`.

@@ -64,6 +64,11 @@ Entry<Wall> WallEntry(const Obstacle& obstacle, const Segment& edge, uint32_t ta
 }
 
 template <typename Item>
+Entry<Item> EntryAt(const SpatialIndex<Item>& index, size_t i) {
+  return {index.items[i], index.boxes[i], index.curve_positions[i]};
+}
+
+template <typename Item>
 SpatialIndex<Item> Merged(const SpatialIndex<Item>& old, Edits<Item> edits) {
   std::sort(edits.removed.begin(), edits.removed.end());
   std::stable_sort(edits.added.begin(), edits.added.end());
@@ -80,7 +85,7 @@ SpatialIndex<Item> Merged(const SpatialIndex<Item>& old, Edits<Item> edits) {
   auto removed = edits.removed.begin();
   auto added = edits.added.begin();
   for (size_t i = 0; i < old.items.size(); ++i) {
-    const Entry<Item> entry{old.items[i], old.boxes[i], old.curve_positions[i]};
+    const Entry<Item> entry = EntryAt(old, i);
     if (removed != edits.removed.end() && !(entry < *removed)) {
       ++removed;
       continue;
@@ -95,8 +100,31 @@ SpatialIndex<Item> Merged(const SpatialIndex<Item>& old, Edits<Item> edits) {
 
 }  // namespace
 
+template <typename Item>
+IndexPatch<Item> PatchBetween(const SpatialIndex<Item>& from, const SpatialIndex<Item>& to) {
+  IndexPatch<Item> patch;
+  Edits<Item> edits;
+  uint32_t old = 0;
+  for (size_t i = 0; i < to.items.size(); ++i) {
+    const auto kept = [&] { return old < from.items.size() && from.items[old] == to.items[i]; };
+    while (old < from.items.size() && !kept() && !(EntryAt(to, i) < EntryAt(from, old)))
+      patch.removed.push_back(old++);
+    if (kept()) {
+      ++old;
+    } else {
+      edits.added.push_back(EntryAt(to, i));
+    }
+  }
+  while (old < from.items.size()) patch.removed.push_back(old++);
+  patch.added = Merged({}, std::move(edits));
+  return patch;
+}
+
+template IndexPatch<Wall> PatchBetween(const SpatialIndex<Wall>&, const SpatialIndex<Wall>&);
+template IndexPatch<Solid> PatchBetween(const SpatialIndex<Solid>&, const SpatialIndex<Solid>&);
+
 ObstacleSet::ObstacleSet(const ObstacleSet& old, const ObstacleChanges& changes)
-    : last_tag_(old.last_tag_) {
+    : last_tag_(old.last_tag_), shape_bytes_(old.shape_bytes_) {
   Edits<Wall> walls;
   Edits<Solid> solids;
   by_id_.reserve(old.by_id_.size() + changes.size());
@@ -116,6 +144,7 @@ ObstacleSet::ObstacleSet(const ObstacleSet& old, const ObstacleChanges& changes)
         [&](const Segment& edge) { walls.removed.push_back(WallEntry(*before, edge, tag)); },
         [&](const Segment& edge) { walls.added.push_back(WallEntry(*after, edge, tag)); });
     if (before != nullptr && HasInside(*before)) solids.removed.push_back(SolidEntry(*before));
+    shape_bytes_ += BytesOf(after) - BytesOf(before);
     if (after == nullptr) continue;
     if (HasInside(*after)) solids.added.push_back(SolidEntry(*after));
     by_id_.push_back(change.second);
@@ -146,6 +175,20 @@ ObstacleChanges ObstacleSet::ChangesTo(const ObstacleSet& other) const {
   }
   for (; own != by_id_.end(); ++own) changes[(*own)->id] = nullptr;
   return changes;
+}
+
+size_t BytesOf(const Obstacle* obstacle, const Obstacle* earlier) {
+  // Its place in a set, and the counts of its holders.
+  constexpr size_t kOverhead = 48;
+  if (obstacle == nullptr || obstacle == earlier) return 0;
+  size_t bytes = sizeof(Obstacle) + kOverhead;
+  if (!obstacle->grid) return bytes + EdgeCount(*obstacle) * sizeof(Vec2);
+  const bool related = earlier != nullptr && DifferOnlyInCells(*earlier, *obstacle);
+  for (uint32_t i = 0; i < obstacle->grid->layout().rows; ++i) {
+    const std::string_view row = obstacle->grid->row(i);
+    if (!related || row.data() != earlier->grid->row(i).data()) bytes += row.size();
+  }
+  return bytes;
 }
 
 Box BoundsOf(const Obstacle& obstacle) {

@@ -128,23 +128,22 @@ class Prober {
     return true;
   }
 
-  void Search(const ObstacleSet& obstacles) {
+  void Search(const ObstacleSet& set) {
+    const PatchedObstacles obstacles(set, world_.obstacle_patch.get());
     const Region point = Region::Circle(center_, 0);
-    obstacles.walls().tree.ForEach(
+    obstacles.ForEachWall(
         [&](const Box& box) {
           return Touches(region_, box, region_.radius) && Touches(point, box, list_.horizon()) &&
                  list_.Spend(1);
         },
-        [&](uint32_t i) {
-          const Wall& wall = obstacles.walls().items[i];
+        [&](const Wall& wall) {
           if (!list_.Selects(wall.layer, wall.collides_with) || !Touches(region_, wall)) return;
           const auto [x, y] = Nearest(wall, center_);
           list_.AddObstacle(On({.obstacle = wall.obstacle}, x, y, wall.radius));
         });
-    obstacles.solids().tree.ForEach(
+    obstacles.ForEachSolid(
         [&](const Box& box) { return box.Contains(center_) && list_.Spend(1); },
-        [&](uint32_t i) {
-          const Solid& solid = obstacles.solids().items[i];
+        [&](const Solid& solid) {
           if (list_.Selects(solid.layer, solid.collides_with) &&
               list_.Spend(ContainsWork(*solid.shape)) && Contains(*solid.shape, center_)) {
             list_.AddObstacle(On({.obstacle = solid.obstacle}, center_.x, center_.y, 0));

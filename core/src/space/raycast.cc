@@ -32,12 +32,12 @@ class Caster {
   }
 
   Found CastAtObstacles() {
-    const ObstacleSet& obstacles = *world_.obstacles;
-    obstacles.walls().tree.ForEach([&](const Box& box) { return Crosses(box) && list_.Spend(1); },
-                                   [&](uint32_t i) { TryWall(obstacles.walls().items[i]); });
-    obstacles.solids().tree.ForEach(
+    const PatchedObstacles obstacles(*world_.obstacles, world_.obstacle_patch.get());
+    obstacles.ForEachWall([&](const Box& box) { return Crosses(box) && list_.Spend(1); },
+                          [&](const Wall& wall) { TryWall(wall); });
+    obstacles.ForEachSolid(
         [&](const Box& box) { return box.Contains(ray_.origin) && list_.Spend(1); },
-        [&](uint32_t i) { TrySolid(obstacles.solids().items[i]); });
+        [&](const Solid& solid) { TrySolid(solid); });
     return list_.found();
   }
 

@@ -34,6 +34,11 @@ uint32_t Store(Column<T>& column, std::vector<uint32_t>& free, const T& value) {
   return index;
 }
 
+FlockList::iterator PlaceOf(FlockList& flocks, FlockId id) {
+  return std::ranges::lower_bound(flocks, id, {},
+                                  [](const auto& rules) { return rules->flock().id; });
+}
+
 }  // namespace
 
 std::optional<Home> Editor::HomeOf(AgentId id) const {
@@ -294,24 +299,28 @@ absl::Status Editor::PutFlock(Flock flock) {
   const FlockId id = flock.id;
   absl::StatusOr<FlockRules> rules = FlockRules::For(std::move(flock));
   if (!rules.ok()) return rules.status();
-  FlockList flocks = *world_.flocks;
-  std::erase_if(flocks, [&](const auto& other) { return other->flock().id == id; });
-  if (flocks.size() >= kMaxFlocks) {
+  const bool replaces = FindFlock(*world_.flocks, id) != nullptr;
+  if (!replaces && world_.flocks->size() >= kMaxFlocks) {
     return absl::ResourceExhaustedError(
         absl::StrFormat("no room for id %d: a world has at most %d flocks", id, kMaxFlocks));
   }
-  const auto place = std::partition_point(
-      flocks.begin(), flocks.end(), [&](const auto& other) { return other->flock().id < id; });
-  flocks.insert(place, std::make_shared<const FlockRules>(*std::move(rules)));
-  world_.flocks = std::make_shared<const FlockList>(std::move(flocks));
+  FlockList& flocks = EditFlocks();
+  auto place = PlaceOf(flocks, id);
+  if (!replaces) place = flocks.emplace(place);
+  *place = std::make_shared<const FlockRules>(*std::move(rules));
   return absl::OkStatus();
 }
 
+FlockList& Editor::EditFlocks() {
+  if (edited_flocks_ == nullptr)
+    world_.flocks = edited_flocks_ = std::make_shared<FlockList>(*world_.flocks);
+  return *edited_flocks_;
+}
+
 absl::Status Editor::RemoveFlock(FlockId id) {
-  FlockList flocks = *world_.flocks;
-  if (std::erase_if(flocks, [&](const auto& other) { return other->flock().id == id; }) == 0)
-    return NoSuch("flock", id);
-  world_.flocks = std::make_shared<const FlockList>(std::move(flocks));
+  if (FindFlock(*world_.flocks, id) == nullptr) return NoSuch("flock", id);
+  FlockList& flocks = EditFlocks();
+  flocks.erase(PlaceOf(flocks, id));
   EditGoals([&](Goal& goal, Progress& progress, Drive& drive) {
     if ((goal.state & Goal::kFlock) == 0 || progress.order != id) return;
     world_.orders.Issue({}, goal, progress);
@@ -321,6 +330,7 @@ absl::Status Editor::RemoveFlock(FlockId id) {
 }
 
 void Editor::Flush() {
+  edited_flocks_.reset();
   if (world_.orders.IsDueForCompaction(agent_count())) {
     world_.orders.Compact([&](const auto& renumber) {
       EditGoals(
@@ -328,6 +338,10 @@ void Editor::Flush() {
     });
   }
   if (!rehomed_.empty()) FlushResidents();
+  FlushObstacles();
+}
+
+void Editor::FlushObstacles() {
   if (obstacle_changes_.empty()) return;
   world_.obstacles = std::make_shared<const ObstacleSet>(*world_.obstacles, obstacle_changes_);
   obstacle_changes_.clear();

@@ -29,6 +29,8 @@ class Editor {
 
   // Brings World::by_id and World::obstacles up to date.
   void Flush();
+  // Only the part of that which indexes the obstacles.
+  void FlushObstacles();
 
   // Call after a step, when nothing refers to the agents that went before it.
   void RecycleSlots();
@@ -72,6 +74,7 @@ class Editor {
   void MarkPlaced(Row row);
   absl::Status StoreObstacle(Obstacle obstacle, const Box& new_solid);
   void FlushResidents();
+  FlockList& EditFlocks();
 
   // Calls `edit(goal, progress, drive)` for every agent, active or not.
   template <typename Edit>
@@ -86,6 +89,7 @@ class Editor {
   std::vector<Slot> departed_slots_;
   std::vector<uint32_t> free_inactive_;
   ObstacleChanges obstacle_changes_;
+  std::shared_ptr<FlockList> edited_flocks_;  // The world's list, while no State shares it.
   size_t edge_count_ = 0;
   bool disordered_ = false;
   bool placed_ = false;

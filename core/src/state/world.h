@@ -9,6 +9,7 @@
 #include "route/ledger.h"
 #include "space/box.h"
 #include "space/grid.h"
+#include "space/obstacle_patch.h"
 #include "space/obstacle_set.h"
 #include "state/agent_table.h"
 #include "state/column.h"
@@ -61,6 +62,8 @@ struct World {
   std::shared_ptr<const FlockList> flocks = std::make_shared<FlockList>();
 
   std::shared_ptr<const ObstacleSet> obstacles = std::make_shared<ObstacleSet>();
+  // Only in a Space that was kept for rewinding, where it applies to `obstacles`.
+  std::shared_ptr<const ObstaclePatch> obstacle_patch;
   // Bounds the solids and pillars put since the last step, which may have landed on agents.
   Box new_solids;
   // False only if no agent is Motion::kAwaitingEviction.

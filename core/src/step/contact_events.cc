@@ -3,6 +3,7 @@
 // found once, and by its smaller agent: a huge trigger zone lists nothing.
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 
@@ -21,6 +22,9 @@ namespace {
 // A group with more candidates than this is split. In a pile-up it is also all that an agent sees.
 constexpr uint32_t kPileCandidates = 256;
 
+// In a pile-up, an agent that lists this many partners takes no more.
+constexpr size_t kPileRation = 32;
+
 HWY_INLINE bool Lists(const World& world, Row row, Slot partner) {
   // Most lists are this short, and a search without branches is several times as fast.
   constexpr size_t kShort = 4;
@@ -36,7 +40,21 @@ HWY_INLINE bool Lists(const World& world, Row row, Slot partner) {
 // Whether a candidate touches anyone is a toss-up, so the scan only notes it and goes on.
 class Touchers {
  public:
-  HWY_INLINE Touchers(const World& world, ContactBlock& block) : world_(world), block_(block) {}
+  HWY_INLINE Touchers(const World& world, bool rationed, ContactBlock& block)
+      : world_(world), rationed_(rationed), block_(block) {}
+
+  // The lanes of the current vector whose agents can take no more partners.
+  HWY_INLINE uint32_t full() const { return full_; }
+
+  // With a ration, call it before each vector.
+  HWY_INLINE void StartVector(RowRange rows) {
+    Flush();
+    full_ = 0;
+    for (uint32_t lane = 0; lane < rows.size(); ++lane) {
+      listed_[lane] = world_.PartnersOf(rows.begin + lane).size();
+      if (listed_[lane] >= kPileRation) full_ |= 1U << lane;
+    }
+  }
 
   // `touching(other)` gives the lanes of the vector at `first` that touch the row `other`.
   template <typename Test>
@@ -58,15 +76,18 @@ class Touchers {
     const AgentTable& agents = world_.agents;
     for (uint32_t i = 0; i < count_;) {
       Entry& note = notes_[i];
-      const Row a = note.first + std::countr_zero(note.lanes);
+      const int lane = std::countr_zero(note.lanes);
+      const Row a = note.first + lane;
       const Row b = note.other;
       note.lanes &= note.lanes - 1;
       i += note.lanes == 0;
+      if ((full_ >> lane & 1) != 0) continue;
       ++seen_;
       const Slot slot = agents.motions[b].slot;
       const bool known = Lists(world_, a, slot) | Lists(world_, b, agents.motions[a].slot);
-      if (!known && WantEvents(agents.filters[a], agents.filters[b]))
-        block_.entered.push_back({a, b});
+      if (known || !WantEvents(agents.filters[a], agents.filters[b])) continue;
+      block_.entered.push_back({a, b});
+      if (rationed_ && ++listed_[lane] == kPileRation) full_ |= 1U << lane;
     }
     count_ = 0;
   }
@@ -84,7 +105,10 @@ class Touchers {
   };
 
   const World& world_;
+  const bool rationed_;
   ContactBlock& block_;
+  std::array<size_t, kLanes> listed_{};  // For each lane, with its new partners.
+  uint32_t full_ = 0;
   int64_t seen_ = 0;
   uint32_t count_ = 0;
   Entry notes_[kRoom];
@@ -103,9 +127,10 @@ void FindEntered(const World& world, RowRange rows, std::atomic<int64_t>* budget
     return Search{.reach = own.largest_radius + other.largest_radius, .cap = kPileCandidates};
   };
   block.entered.clear();
-  Touchers touchers(world, block);
+  Touchers touchers(world, budget == nullptr, block);
   const Body* bodies = agents.bodies.data();
   for (Row first = rows.begin; first < rows.end; first += kLanes) {
+    if (budget == nullptr) touchers.StartVector({first, std::min(first + kLanes, rows.end)});
     const Bodies body = LoadRecords(bodies + first);
     const auto scan = [&](Mask lanes, const Tier& /*own*/, std::span<const Stretch> stretches)
                           HWY_ATTR {
@@ -117,8 +142,10 @@ void FindEntered(const World& world, RowRange rows, std::atomic<int64_t>* budget
                                                    Square(body.radius + other.radius);
                               return wanted & earlier & Bits(touches);
                             };
-                            for (const Stretch& stretch : stretches)
+                            for (const Stretch& stretch : stretches) {
+                              if ((wanted & ~touchers.full()) == 0) break;
                               touchers.Note(first, stretch.rows, touching);
+                            }
                           };
     finder.ForEachGroup({first, std::min(first + kLanes, rows.end)}, body.position, plan, scan);
     if (first + kLanes >= rows.end) touchers.Flush();
@@ -137,9 +164,6 @@ namespace throng::internal {
 HWY_EXPORT(FindEntered);
 
 namespace {
-
-// In a pile-up, an agent that lists this many partners takes no more.
-constexpr size_t kPileRation = 32;
 
 using Link = ContactBlock::Link;
 
@@ -193,26 +217,16 @@ void KeepTouching(const World& world, RowRange rows, ContactBlock& block) {
 }
 
 // Merges the pairs that have entered into `block.pairs`.
-void AdmitEntered(const World& world, bool rationed, ContactBlock& block) {
+void AdmitEntered(const World& world, ContactBlock& block) {
   std::vector<Link>& pairs = block.pairs;
   std::vector<Link>& entered = block.entered;
-  // Still by rows here, so that slots have no say in who gets the ration.
-  if (rationed) std::sort(entered.begin(), entered.end());
-  size_t admitted = 0;
-  Row row = kNoSlot;
-  size_t listed = 0;
-  for (const Link link : entered) {
-    if (rationed && std::exchange(row, link.row) != link.row) {
-      listed = std::lower_bound(pairs.begin(), pairs.end(), Link{row + 1, 0}) -
-               std::lower_bound(pairs.begin(), pairs.end(), Link{row, 0});
-    }
-    if (rationed && listed++ >= kPileRation) continue;
-    entered[admitted] = {link.row, world.agents.motions[link.value].slot};
-    Report(world, EventKind::kContactEnter, entered[admitted++], block);
+  for (Link& link : entered) {
+    link.value = world.agents.motions[link.value].slot;
+    Report(world, EventKind::kContactEnter, link, block);
   }
-  entered.resize(admitted);
   std::sort(entered.begin(), entered.end());
 
+  size_t admitted = entered.size();
   size_t kept = pairs.size();
   pairs.resize(kept + admitted);
   for (; admitted > 0; --admitted) {
@@ -222,11 +236,11 @@ void AdmitEntered(const World& world, bool rationed, ContactBlock& block) {
   }
 }
 
-void UpdatePairs(const World& world, RowRange rows, bool rationed, ContactBlock& block) {
+void UpdatePairs(const World& world, RowRange rows, ContactBlock& block) {
   block.events.clear();
   block.events.reserve(kBlockRows / 4);
   KeepTouching(world, rows, block);
-  AdmitEntered(world, rationed, block);
+  AdmitEntered(world, block);
   block.list_size = block.pairs.size();
   Row last = kNoSlot;
   for (const Link& pair : block.pairs) block.list_size += std::exchange(last, pair.row) != pair.row;
@@ -298,7 +312,7 @@ void TrackContacts(const Tick& tick) {
   if (rationed) find_entered(nullptr);
 
   tick.ForEachBlock(blocks.size(), [&](uint32_t index) {
-    UpdatePairs(world, RowsOfBlock(index, rows), rationed, blocks[index]);
+    UpdatePairs(world, RowsOfBlock(index, rows), blocks[index]);
   });
   PublishLists(tick, blocks);
   PublishEvents(tick, blocks);

@@ -22,9 +22,20 @@ class DirectSweep {
     Vec2 normal;
   };
 
-  // `elapsed` is the share of the tick that has gone. The agent is sliding along `touching`.
-  std::optional<Blocker> FirstBlocker(Row row, Vec2 position, Vec2 move, float elapsed,
-                                      Row touching) const;
+  // What is left of one agent's move.
+  struct Leg {
+    Row row;
+    Vec2 position;
+    Vec2 move;
+    float elapsed;  // The share of the tick that has gone.
+    Row touching;   // It is sliding along this one.
+  };
+
+  // Takes the agents that it looks at out of `budget`. If that runs out, the blocker is the agent
+  // itself, at the place that the search had got to.
+  std::optional<Blocker> FirstBlocker(const Leg& leg, int64_t& budget) const;
+  // Finds any blocker in the first `horizon` of the leg, as a share of it.
+  std::optional<Blocker> BlockerWithin(const Leg& leg, float horizon, int64_t& budget) const;
 
   // Others under direct control are met half way. The rest give way, so they count as still.
   Vec2 OncomingMove(Row other, Vec2 toward_it) const;
@@ -33,6 +44,7 @@ class DirectSweep {
   const Column<Body> bodies_;
   const Column<Motion> motions_;
   float longest_move_ = 0;
+  int64_t budget_each_ = 0;
 };
 
 }  // namespace throng::internal

@@ -29,6 +29,8 @@ class Engine {
 
   // How many agents the last step left alone.
   size_t sleepers() const { return scratch_.sleep.count(); }
+  void Interrupt() { workers_.Interrupt(); }
+  size_t route_bytes() const { return atlas_.bytes(); }
   int threads() const { return workers_.threads(); }
   const SimdTarget& simd() const { return simd_; }
 

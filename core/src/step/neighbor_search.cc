@@ -24,10 +24,31 @@ constexpr int kNumberBits = 18;
 constexpr int kGapBits = 32 - kNumberBits;
 constexpr int32_t kNumberMask = (1 << kNumberBits) - 1;
 
-HWY_INLINE Search PlanSearch(const Tier& own, const Tier& other, uint32_t cap, uint32_t most) {
+// A pile of agents of every size must not cost the cap for each size. So up to three tiers that
+// could reach it get all of it, and more than that share.
+HWY_INLINE uint32_t CapForEachTier(const World& world) {
+  constexpr uint32_t kFullCaps = 3;
+  constexpr uint32_t kLeastShare = 32;
+  const auto cap = static_cast<uint32_t>(world.settings.maximum_candidate_checks);
+  uint32_t large_tiers = 0;
+  for (const Tier& tier : world.grid.tiers.span()) large_tiers += tier.rows.size() > cap ? 1 : 0;
+  return std::min(cap, std::max(cap * kFullCaps / std::max(large_tiers, 1U), kLeastShare));
+}
+
+// Large agents that do not pile up see each small one only a few times. So a tier gets this many
+// more candidates for each agent of a finer one, and in any world at least the second number.
+constexpr uint64_t kLooksPerSmallAgent = 64;
+constexpr uint64_t kSpareLooks = 1 << 20;
+
+HWY_INLINE Search PlanSearch(const Tier& own, const Tier& other, uint32_t cap, uint32_t most,
+                             size_t tiers) {
   // A large agent covers more of a finer tier, by area.
-  const int doublings = std::clamp(own.size_class - other.size_class, 0, 8);
-  return {.reach = NeighborReach(own, other), .cap = std::min(cap << 2 * doublings, most)};
+  if (const int doublings = std::min(own.size_class - other.size_class, 8); doublings > 0) {
+    const uint64_t spare =
+        (kLooksPerSmallAgent * other.rows.size() + kSpareLooks) / (tiers * own.rows.size());
+    cap = static_cast<uint32_t>(std::min<uint64_t>(cap << 2 * doublings, cap + spare));
+  }
+  return {.reach = NeighborReach(own, other), .cap = std::min(cap, most)};
 }
 
 // Without `kFiltered`, all agents collide with each other.
@@ -112,7 +133,7 @@ template <uint32_t kRanks, bool kFiltered>
 void SearchBatch(const World& world, RowRange batch, Row* neighbors) {
   const Settings& settings = world.settings;
   // An agent's own row is among its candidates, and is not charged to it.
-  const auto cap = static_cast<uint32_t>(settings.maximum_candidate_checks) + 1;
+  const uint32_t cap = CapForEachTier(world) + 1;
   const auto most = static_cast<uint32_t>(kNumberMask / world.grid.tiers.size());
   CandidateFinder finder(world, batch.begin, Scope::kAllRows, OverCap::kTrim);
   for (Row first = batch.begin; first < batch.end; first += kLanes) {
@@ -120,7 +141,7 @@ void SearchBatch(const World& world, RowRange batch, Row* neighbors) {
     finder.ForEachGroup(
         {first, std::min(first + kLanes, batch.end)}, nearest.position(),
         [&](const Tier& own, const Tier& other)
-            HWY_ATTR { return PlanSearch(own, other, cap, most); },
+            HWY_ATTR { return PlanSearch(own, other, cap, most, world.grid.tiers.size()); },
         [&](Mask lanes, const Tier& own, std::span<const Stretch> stretches)
             HWY_ATTR { nearest.Scan(lanes, own, stretches); });
     nearest.Write(settings.maximum_neighbors, neighbors + NeighborsAt(settings, first));

@@ -159,6 +159,8 @@ struct Tick {
   float seconds;
   bool diagnostics;
 
+  static constexpr Row kRowsBetweenStops = 128 * kWidestVector;
+
   // Calls `job` on batches of rows that make up the table, in parallel.
   void ForEachBatch(absl::FunctionRef<void(RowRange)> job) const {
     const size_t rows = world.agents.size();
@@ -167,7 +169,11 @@ struct Tick {
         rows <= kBlockRows / 2 ? kBlockRows : world.settings.inner_loop_batch_count;
     const size_t batch = (wanted + kWidestVector - 1) / kWidestVector * kWidestVector;
     workers.ForEach((rows + batch - 1) / batch, [&](size_t begin, size_t end) {
-      job({static_cast<Row>(begin * batch), static_cast<Row>(std::min(end * batch, rows))});
+      const auto last = static_cast<Row>(std::min(end * batch, rows));
+      for (auto first = static_cast<Row>(begin * batch); first < last; first += kRowsBetweenStops) {
+        workers.MayStop();
+        job({first, std::min(first + kRowsBetweenStops, last)});
+      }
     });
   }
 
@@ -180,7 +186,10 @@ struct Tick {
   // Calls `job` on each of `count` blocks, in parallel.
   void ForEachBlock(size_t count, absl::FunctionRef<void(uint32_t)> job) const {
     workers.ForEach(count, [&](size_t begin, size_t end) {
-      for (size_t block = begin; block < end; ++block) job(static_cast<uint32_t>(block));
+      for (size_t block = begin; block < end; ++block) {
+        workers.MayStop();
+        job(static_cast<uint32_t>(block));
+      }
     });
   }
 };

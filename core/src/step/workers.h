@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <span>
 
@@ -27,11 +29,19 @@ class Workers {
 
   void Sort(std::span<Event> events) const;
 
+  // Any thread may call Interrupt. From then on, MayStop throws this.
+  struct Interrupted : std::exception {};
+  void Interrupt() { interrupted_ = true; }
+  void MayStop() const {
+    if (interrupted_.load(std::memory_order_relaxed)) throw Interrupted();
+  }
+
  private:
   struct Arena;
 
   std::unique_ptr<Arena> arena_;
   int threads_;
+  std::atomic<bool> interrupted_ = false;
 };
 
 }  // namespace throng::internal

@@ -57,12 +57,18 @@ spec:
             {{- end }}
             - --haproxy-socket=/run/haproxy/admin.sock
             - --map=/etc/haproxy/worlds.map
+            {{- if .Values.proxy.tlsSecret }}
+            - --certificate=/tls/tls.crt
+            {{- end }}
           resources:
             requests: {cpu: 100m, memory: 128Mi}
             limits: {memory: 512Mi}
           volumeMounts:
             - {name: run, mountPath: /run/haproxy}
             - {name: secrets, mountPath: /secrets, readOnly: true}
+            {{- if .Values.proxy.tlsSecret }}
+            - {name: tls, mountPath: /tls, readOnly: true}
+            {{- end }}
       volumes:
         - {name: config, configMap: {name: {{ .Release.Name }}-proxy}}
         - {name: run, emptyDir: {}}

@@ -1,4 +1,5 @@
-{{- if not .Values.tokenSecret }}
+{{- /* Without a cluster to ask, as in `helm template`, each run would make another secret. */}}
+{{- if and (not .Values.tokenSecret) (lookup "v1" "Secret" .Release.Namespace "") }}
 {{- $name := printf "%s-token" .Release.Name }}
 apiVersion: v1
 kind: Secret

@@ -53,3 +53,9 @@ test("a closed client makes no call", async () => {
   client.close();
   await assert.rejects(client.listWorlds(), { code: "CANCELLED", message: /closed/ });
 });
+
+test("a mask may be written with JavaScript's signed bit operators", () => {
+  const { value } = command({ update: { id: 1n, layer: 1 << 31, collisionMask: ~2 } }).kind;
+  assert.deepEqual([value.layer, value.collisionMask], [2 ** 31, 2 ** 32 - 3]);
+  assert.throws(() => command({ removeFlock: { id: -1 } }), TypeError);
+});

@@ -3,17 +3,21 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { Client } from "../../../clients/typescript/dist/index.js";
 
+const servers = new WeakMap();
+
 /** A client of a new server, which has a manual world named "w". */
-async function connect(t, options) {
+async function connect(t, options, streams = 1) {
   const command = `${process.env.THRONG_BIN ?? "build/bin"}/throng`;
-  const server = spawn(command, ["serve", "--listen", "127.0.0.1:0", "--max-streams", "1"]);
+  const server = spawn(command, ["serve", "--listen", "127.0.0.1:0", "--max-streams", streams]);
   t.after(() => server.kill("SIGKILL"));
   for await (const line of createInterface({ input: server.stderr })) {
     const [, address] = line.match(/listening on (\S+:\d+)/) ?? [];
     if (!address) continue;
     const client = new Client(address, options);
+    servers.set(client, server);
     t.after(() => client.close());
     await client.createWorld("w", { manualStep: true });
     return client;
@@ -83,4 +87,21 @@ test("no ids means no agents", bounded, async (t) => {
   await client.step("w");
   assert.equal((await client.listAgents("w")).length, 1);
   assert.deepEqual(await client.listAgents("w", []), []);
+});
+
+test("a session outlasts a freeze, and a token function that throws", bounded, async (t) => {
+  let failures = 0;
+  const token = () => {
+    if (failures-- > 0) throw new Error("the login service is down");
+    return "";
+  };
+  const client = await connect(t, { token }, 2);
+  const session = await client.join("w", {}, { heartbeatSeconds: 0.2 });
+  await session.nextFrame();
+  failures = 2;
+  servers.get(client).kill("SIGSTOP");
+  while (failures > 0) await setImmediate();
+  servers.get(client).kill("SIGCONT");
+  await session.nextFrame();
+  assert.equal(session.reconnects, 1);
 });

@@ -207,7 +207,8 @@ class MapReader {
 
   void AddTileShapes(const Footprint& footprint, Point offset, Point cell) {
     for (Shape shape : footprint.shapes) {
-      if ((tile_points_ += shape.points.size()) > kMostTilePoints) {
+      tile_points_ += shape.points.size();
+      if (tile_points_ > kMostTilePoints) {
         Refuse("its tiles' collision shapes have over %d points; use a collision layer and --layer",
                kMostTilePoints);
       }

@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
 
+from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from throng import v1
@@ -70,6 +71,14 @@ def _pages(request: Any, response_type: type[Message], field: str) -> Plan[list[
         request.page_token = page.next_page_token
 
 
+def _scenario_from(fields: Mapping[str, Any]) -> v1.Scenario:
+    # As in every other call, a dict may hold messages. A file's has JSON's forms, such as base64.
+    try:
+        return v1.Scenario(**fields)
+    except (TypeError, ValueError):
+        return json_format.ParseDict(dict(fields), v1.Scenario())
+
+
 def get_server_info() -> Plan[v1.GetServerInfoResponse]:
     """Versions and limits."""
     return call(v1.GetServerInfoRequest(), v1.GetServerInfoResponse)
@@ -84,9 +93,11 @@ def create_world(
 
 
 def load_scenario(
-    world: str, scenario: v1.Scenario, *, paused: bool = False
+    world: str, scenario: v1.Scenario | Mapping[str, Any], *, paused: bool = False
 ) -> Plan[v1.LoadScenarioResponse]:
-    """Makes a world from a scenario of any size."""
+    """Makes a world from a scenario of any size, which may be a dict as in a scenario file."""
+    if isinstance(scenario, Mapping):
+        scenario = _scenario_from(scenario)
     requests = [
         v1.LoadScenarioRequest(world=world, paused=paused, part=part, more=True)
         for part in split(scenario, _UPLOAD_CHUNK)
@@ -172,3 +183,19 @@ def list_agents(world: str, ids: Iterable[int] | None = None) -> Plan[list[v1.Ag
 def list_flocks(world: str) -> Plan[list[v1.Flock]]:
     """All of them, by id."""
     return _pages(v1.ListFlocksRequest(world=world), v1.ListFlocksResponse, "flocks")
+
+
+def list_scheduled(
+    world: str, which: v1.ScheduleFilter | Mapping[str, Any] | None = None
+) -> Plan[list[v1.ScheduledBatch]]:
+    """The batches that wait for the tick that they name, in order."""
+    request = v1.ListScheduledRequest(world=world, filter=which)
+    return _pages(request, v1.ListScheduledResponse, "batches")
+
+
+def cancel_scheduled(
+    world: str, which: v1.ScheduleFilter | Mapping[str, Any] | None = None
+) -> Plan[int]:
+    """Cancels those batches, and says how many there were."""
+    request = v1.CancelScheduledRequest(world=world, filter=which)
+    return (yield from call(request, v1.CancelScheduledResponse)).cancelled

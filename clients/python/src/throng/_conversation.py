@@ -3,6 +3,8 @@
 import random
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import grpc
 
@@ -20,6 +22,10 @@ _GAPS = {_Code.OUT_OF_RANGE, _Code.FAILED_PRECONDITION}
 
 _FIRST_PAUSE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 1.0
+
+
+class NoTokenError(ThrongError):
+    """The token function raised. A login service can be down for a moment, like any server."""
 
 
 class Conversation:
@@ -46,6 +52,17 @@ class Conversation:
         self._assembler = FrameAssembler()
         self._frames_before = 0  # Those of earlier streams.
         self._acknowledged = 0
+        self._owes_heartbeat = False
+
+    @contextmanager
+    def asking_for_token(self) -> Iterator[None]:
+        """Once the session has started, makes a failure of the token function a break."""
+        try:
+            yield
+        except Exception as cause:
+            if not self.received:
+                raise
+            raise NoTokenError(_Code.UNAVAILABLE, f"the token function raised {cause!r}") from cause
 
     def ask(self, request: v1.JoinRequest, answer: Answer) -> None:
         self._outbox.add(request, answer)
@@ -70,10 +87,11 @@ class Conversation:
         """An acknowledgement rides on a request, and goes alone when half the window is used."""
         owed = max(self._taken - self._acknowledged, 0)
         request = self._outbox.next()
+        beat, self._owes_heartbeat = self._owes_heartbeat, False
         if request is None:
-            if 2 * owed < self._opening.frame_window:
+            if not beat and 2 * owed < self._opening.frame_window:
                 return None
-            request = v1.JoinRequest()
+            request = v1.JoinRequest(heartbeat=v1.Heartbeat() if beat else None)
         self._acknowledged += owed
         request.acknowledge = self._taken - self._frames_before if owed else 0
         return request
@@ -84,7 +102,9 @@ class Conversation:
             return
         if response.HasField("end"):
             raise ThrongError(_CODES.get(response.end.code, _Code.UNKNOWN), response.end.message)
-        if not response.HasField("frame"):
+        if response.HasField("heartbeat"):
+            self._owes_heartbeat = True
+        elif not response.HasField("frame"):
             self._on_answer(response)
         elif frame := self._assembler.add(response.frame):
             self._on_frame(frame)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from throng import _wire
+from throng import _heartbeat, _wire
 from throng._calls import Exchange, Plan
 from throng.credentials import Tls
 
@@ -21,6 +21,7 @@ class Link:
         self, address: str, tls: Tls | None, token: Token | None, timeout: float, keepalive: float
     ) -> None:
         self.timeout = timeout
+        self.heartbeat = _heartbeat.period_for(keepalive)
         self._address = address
         self._token = token
         self._open_channel = partial(_wire.open_channel, grpc, address, tls, keepalive)

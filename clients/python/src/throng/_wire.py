@@ -14,6 +14,7 @@ from throng.errors import ThrongError
 
 _HEADER_TEXT = re.compile(r"[!-~]+")
 _LONGEST_NAME = 256
+_THIS_MACHINE = ("localhost:", "127.", "0.0.0.0:", "[::1]:", "[::]:")
 
 
 def open_channel(api: ModuleType, address: str, tls: Tls | None, keepalive: float) -> Any:
@@ -30,11 +31,16 @@ def open_channel(api: ModuleType, address: str, tls: Tls | None, keepalive: floa
         # By default gRPC waits from one second to two minutes before it connects again.
         ("grpc.initial_reconnect_backoff_ms", 100),
         ("grpc.max_reconnect_backoff_ms", 1000),
+        # A server that restarts in a cluster comes back at another address.
+        ("grpc.dns_min_time_between_resolutions_ms", 1000),
         # A session does its own retrying, and gRPC's costs time for each message.
         ("grpc.enable_retries", 0),
         # Otherwise all the clients of a process share one connection, and one another's stalls.
         ("grpc.use_local_subchannel_pool", 1),
     ]
+    if address.startswith(_THIS_MACHINE):
+        # A proxy named by https_proxy would take this address for its own.
+        options.append(("grpc.enable_http_proxy", 0))
     if tls is None:
         return api.insecure_channel(address, options)
     return api.secure_channel(address, tls.channel_credentials(), options)

@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from google.protobuf.message import Message
 
-from throng import _calls, v1
+from throng import _calls, _heartbeat, v1
 from throng._batches import View
 from throng._chunks import FrameAssembler
 from throng._conversation import Conversation
@@ -48,6 +48,7 @@ class Client:
             token: A JWT, or a function that is asked for one before each call and stream.
             timeout: Seconds for any call but an open-ended stream.
             keepalive: Seconds between pings, and for the server to answer one. At least 1.
+                Streams also ask for a heartbeat twice as often, which passes through proxies.
         """
         self._link = Link(address, tls, token, timeout, keepalive)
         self._sessions: weakref.WeakSet[Session] = weakref.WeakSet()
@@ -66,6 +67,8 @@ class Client:
     step = _blocking(_calls.step)
     list_agents = _blocking(_calls.list_agents)
     list_flocks = _blocking(_calls.list_flocks)
+    list_scheduled = _blocking(_calls.list_scheduled)
+    cancel_scheduled = _blocking(_calls.cancel_scheduled)
 
     def call(self, request: Message, response_type: type[_calls.Response]) -> _calls.Response:
         """Any unary RPC, for a field or a call that has no method here."""
@@ -76,13 +79,14 @@ class Client:
     ) -> Generator[v1.Frame, None, None]:
         """Whole frames. Unlike a session, it ends when its connection breaks."""
         request = v1.WatchRequest(world=world, view=view, resume=resume)
+        request.heartbeat_seconds = self._link.heartbeat
         types = v1.WatchRequest, v1.WatchResponse
         call = self._link.stream(types, iter([request]), world, self._link.token())
         assembler = FrameAssembler()
         try:
             with self._link.plain_errors():
-                for response in call:
-                    if frame := assembler.add(response.frame):
+                for response in _heartbeat.watched(call, self._link.heartbeat):
+                    if response.HasField("frame") and (frame := assembler.add(response.frame)):
                         yield frame
         finally:
             call.cancel()
@@ -108,6 +112,7 @@ class Client:
                 epoch, go on from the newest state and do not fail.
         """
         opening = v1.Open(world=world, view=view, resume=resume, frame_window=frame_window)
+        opening.heartbeat_seconds = self._link.heartbeat
         session = Session(self._link, Conversation(opening, reconnect_for, start_afresh))
         self._sessions.add(session)
         return session

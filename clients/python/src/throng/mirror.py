@@ -18,8 +18,8 @@ class Mirror:
 
     Attributes:
         agents: Every agent in view, as NumPy arrays.
-        obstacles: Every obstacle in view, by id. A tile grid has its cells as they were when last in
-            view, and open if they never were.
+        obstacles: Every obstacle in view, by id. A tile grid has its cells as they were when last
+            in view, and open if they never were.
         entered, left, despawned: How the last frame changed who is in view, also across a
             reconnect. An id that was despawned and spawned again is in two of these, so remove
             before adding.

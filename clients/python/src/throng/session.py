@@ -7,9 +7,9 @@ from typing import Any
 
 import grpc
 
-from throng import v1
+from throng import _heartbeat, v1
 from throng._batches import Commands, Queries, View, command_batch, query_batch
-from throng._conversation import Conversation
+from throng._conversation import Conversation, NoTokenError
 from throng._link import Link
 from throng.errors import ThrongError
 
@@ -106,16 +106,24 @@ class Session:
         talk = self._conversation
         try:
             while not talk.ended:
-                token = self._link.token()
-                error = self._stream(token)
-                refused = error.code == grpc.StatusCode.UNAUTHENTICATED
-                pause = talk.pause_after(error, new_token=refused and self._link.token() != token)
+                try:
+                    token = self._token()
+                    error = self._stream(token)
+                    refused = error.code == grpc.StatusCode.UNAUTHENTICATED
+                    new_token = refused and self._token() != token
+                except NoTokenError as failure:
+                    error, new_token = failure, False
+                pause = talk.pause_after(error, new_token=new_token)
                 with self._changed:
                     self._changed.wait_for(lambda: talk.ended, pause)
         except Exception as reason:
             with self._changed:
                 talk.end(reason)
                 self._changed.notify_all()
+
+    def _token(self) -> str | None:
+        with self._conversation.asking_for_token():
+            return self._link.token()
 
     def _stream(self, token: str | None) -> ThrongError:
         """Reads one stream to its end, and returns the reason for that."""
@@ -129,7 +137,7 @@ class Session:
             self._call = self._link.stream(types, requests, talk.world, token)
         try:
             with self._link.plain_errors():
-                for response in self._call:
+                for response in _heartbeat.watched(self._call, self._link.heartbeat):
                     with self._changed:
                         talk.receive(response)
                         self._changed.notify_all()

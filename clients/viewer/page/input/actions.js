@@ -14,7 +14,7 @@ import * as orders from "./orders.js";
 export async function submit(scene, command) {
   const result = await scene.world.submit(command);
   const { warnings, skipped, skipped_total } = result;
-  if (result.settings) scene.settingsChange = result;
+  if (result.settings) scene.notes.update({ settingsChange: result });
   for (const warning of warnings) notify(warning);
   if (skipped_total > 0) notify(`${skipped_total} skipped: ${skipped[0].error.message}`);
   if (scene.halted) notify("That takes effect with the next step.");
@@ -24,7 +24,7 @@ export async function submit(scene, command) {
  * The world's measure of length: a typical agent's radius, or what would look like one.
  * @param {Scene} scene
  */
-export const unitOf = ({ crowd, camera }) => crowd.typicalRadius() ?? 8 / camera.scale;
+export const unitOf = ({ typicalRadius, camera }) => typicalRadius ?? 8 / camera.scale;
 
 /**
  * @param {Scene} scene
@@ -46,13 +46,47 @@ export async function stopSelection(scene) {
 export async function buildWall(scene, a, b, radius) {
   const id = orders.newWallId();
   await submit(scene, orders.putWall(id, a, b, radius));
-  scene.drawnWalls.push(id);
+  scene.notes.update({ drawnWalls: [...scene.notes.drawnWalls, id] });
+}
+
+/** @type {(scene: Scene, id: string) => Promise<void>} */
+async function removeObstacle(scene, id) {
+  await submit(scene, orders.removeObstacle(id));
+  scene.notes.update({ drawnWalls: scene.notes.drawnWalls.filter((wall) => wall !== id) });
+  if (scene.selectedObstacle === id) scene.selectedObstacle = undefined;
+}
+
+/** @type {Promise<unknown>} So that a second undo, pressed at once, finds the wall before. */
+let undoing = Promise.resolve();
+
+/** @param {Scene} scene */
+export function undoWall(scene) {
+  const undone = undoing.then(async () => {
+    const id = scene.notes.drawnWalls.at(-1);
+    if (id) await removeObstacle(scene, id);
+  });
+  undoing = Promise.allSettled([undone]);
+  return undone;
+}
+
+/**
+ * The server knows the inside of every shape, so it does the picking.
+ * @type {(scene: Scene, center: Vec2, radius: number) => Promise<void>}
+ */
+export async function selectObstacle(scene, center, radius) {
+  const overlap = { circle: { center, radius }, include_obstacles: true };
+  const { hits } = await scene.world.query({ overlap });
+  scene.selectedObstacle = hits.find((hit) => hit.obstacle)?.obstacle;
+  scene.changed = true;
 }
 
 /** @param {Scene} scene */
-export async function undoWall(scene) {
-  const id = scene.drawnWalls.pop();
-  if (id) await submit(scene, orders.removeWall(id));
+export async function deleteObstacle(scene) {
+  const id = scene.selectedObstacle;
+  if (!id) return;
+  const shape = scene.obstacles.byId.get(id);
+  const what = shape?.cells ? "the whole tile grid" : shape?.inverted && "the map's bounds";
+  if (!what || confirm(`Delete ${what}, for everyone?`)) await removeObstacle(scene, id);
 }
 
 /** @param {Scene} scene */
@@ -71,10 +105,10 @@ export async function step(scene) {
 }
 
 /** @param {Scene} scene */
-export const selectVisible = (scene) => scene.select(scene.crowd.within(scene.camera.visible()));
+export const selectVisible = (scene) => scene.select(scene.onScreen());
 
 /** @param {Scene} scene */
 export function clearMarks(scene) {
-  scene.ray = undefined;
+  scene.ray = scene.selectedObstacle = undefined;
   scene.select(new BigUint64Array());
 }

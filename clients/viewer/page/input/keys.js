@@ -21,6 +21,8 @@ const SHORTCUTS = {
   ".": actions.step,
   s: actions.stopSelection,
   f: (scene) => scene.frameEverything(),
+  delete: actions.deleteObstacle,
+  backspace: actions.deleteObstacle,
   escape: actions.clearMarks,
   "ctrl+a": actions.selectVisible,
   "ctrl+z": actions.undoWall,
@@ -34,13 +36,23 @@ const SHORTCUTS = {
 };
 
 /**
+ * The controls that keep a key for themselves: a field all of them, a slider or a list the arrows,
+ * and a button that was reached by the keyboard the space bar.
+ * @param {string} key
+ */
+function ownersOf(key) {
+  const fields = "input:not([type=range])";
+  if (key === " ") return `${fields}, button, summary`;
+  return key.startsWith("Arrow") ? "input, select" : fields;
+}
+
+/**
  * @param {(tool: Tool) => void} chooseTool
  * @param {Act} act
  */
 export function watchKeys(chooseTool, act) {
   addEventListener("keydown", (event) => {
-    // A field keeps its keys, and so does a button that was reached by the keyboard.
-    const owners = event.key === " " ? "input, select, button, summary" : "input, select";
+    const owners = ownersOf(event.key);
     if (event.altKey || (event.target instanceof Element && event.target.matches(owners))) return;
     const key = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
     const tool = TOOLS[Number(key) - 1];
@@ -51,7 +63,7 @@ export function watchKeys(chooseTool, act) {
   });
   // Otherwise Space would press again whichever button was last clicked.
   addEventListener("mousedown", (event) => {
-    if (!(event.target instanceof Element && event.target.closest("button"))) return;
+    if (!(event.target instanceof Element && event.target.closest("button, summary"))) return;
     event.preventDefault();
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
   });

@@ -42,7 +42,7 @@ export const newWallId = () =>
 export const putWall = (id, a, b, radius) => ({ put_obstacle: { id, segment: { a, b, radius } } });
 
 /** @type {(id: string) => Message} */
-export const removeWall = (id) => ({ remove_obstacle: { id } });
+export const removeObstacle = (id) => ({ remove_obstacle: { id } });
 
 /** @type {(name: string, value: number) => Message} */
 export const changeSetting = (name, value) => ({ update_settings: { [name]: value } });

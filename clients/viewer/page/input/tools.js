@@ -3,7 +3,7 @@
 /** @import {Vec2} from "../link/contract.js" */
 /** @import {Scene} from "../scene/scene.js" */
 import { Ray } from "../scene/ray.js";
-import { buildWall, sendSelection, unitOf } from "./actions.js";
+import { buildWall, selectObstacle, sendSelection, unitOf } from "./actions.js";
 
 /**
  * @typedef {object} Gesture
@@ -34,6 +34,7 @@ const boxOf = ({ from, to }) => ({
 
 /** @type {(scene: Scene, ids: BigUint64Array, add: boolean) => void} */
 function choose(scene, ids, add) {
+  scene.selectedObstacle = undefined;
   scene.select(add ? BigUint64Array.from(new Set([...scene.selection, ...ids])).sort() : ids);
 }
 
@@ -46,8 +47,11 @@ const select = {
   icon: "M4.5 3.5l11 5.2-4.7 1.9-1.9 4.9z",
   hint: "Click or drag to select. Right-click to send them there.",
   cursor: "default",
-  click: (scene, { to, shift }) =>
-    choose(scene, scene.crowd.at(to, PICK_PIXELS / scene.camera.scale), shift),
+  async click(scene, { to, shift }) {
+    const reach = PICK_PIXELS / scene.camera.scale;
+    choose(scene, scene.crowd.at(to, reach), shift);
+    if (scene.selection.length === 0) await selectObstacle(scene, to, reach);
+  },
   drag(scene, gesture) {
     scene.draft = { box: boxOf(gesture) };
   },

@@ -76,6 +76,19 @@ function inspected(context, { camera, crowd, selection, route }) {
 }
 
 /** @type {Mark} */
+function selectedObstacle(context, { camera, obstacles, selectedObstacle }) {
+  const shape = obstacles.byId.get(selectedObstacle ?? "");
+  if (!shape) return;
+  const { points, closed, radius } = shape;
+  if (points.length === 1) {
+    circle(context, ...camera.toScreen(points[0]), radius * camera.scale);
+    return stroke(context, ORDER, 3);
+  }
+  chain(context, camera, closed ? [...points, points[0]] : points);
+  stroke(context, `${ORDER}cc`, Math.max(2 * radius * camera.scale, 3));
+}
+
+/** @type {Mark} */
 function beacon(context, { camera, beacon }, now) {
   if (!beacon) return;
   const life = 1 - Math.max(now - beacon.born, 0) / BEACON_MS;
@@ -121,7 +134,7 @@ function label(context, x, y, text, color) {
 
 /** @type {Mark} */
 export function paintMarks(context, scene, now) {
-  for (const mark of [flashes, ray, inspected, beacon, draft]) {
+  for (const mark of [flashes, selectedObstacle, ray, inspected, beacon, draft]) {
     mark(context, scene, now);
     context.globalAlpha = 1;
   }

@@ -25,8 +25,11 @@ export class Inspector {
       if (scene && id !== undefined) this.#watch(scene, id);
     }
     const many = count === 0 ? "Selection" : `${formatCount(count)} agents`;
-    setText("selection-title", id === undefined ? many : `Agent ${id}`);
-    byId("selection", HTMLElement).dataset.size = ["none", "one"][count] ?? "many";
+    const obstacle = count === 0 && scene?.selectedObstacle;
+    const agents = id === undefined ? many : `Agent ${id}`;
+    setText("selection-title", obstacle ? `Obstacle ${obstacle}` : agents);
+    const size = ["none", "one"][count] ?? "many";
+    byId("selection", HTMLElement).dataset.size = obstacle ? "obstacle" : size;
   }
 
   close() {

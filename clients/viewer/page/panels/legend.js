@@ -3,7 +3,7 @@
 import { COLORINGS } from "../scene/colorings.js";
 import { byId, chooser, element, formatCount } from "./elements.js";
 
-const MOST_LISTED = 8;
+const MOST_LINES = 8;
 
 /** Chooses the colouring, and says what each colour means. */
 export class Legend {
@@ -21,13 +21,14 @@ export class Legend {
   show(scene) {
     const groups = (scene?.grouping.groups ?? []).filter((group) => group.count > 0);
     groups.sort((a, b) => a.key - b.key);
-    const items = groups.slice(0, MOST_LISTED).map(({ label, color, count }) => {
+    const listed = groups.length > MOST_LINES ? MOST_LINES - 1 : MOST_LINES;
+    const items = groups.slice(0, listed).map(({ label, color, count }) => {
       const swatch = element("i", {});
       swatch.style.background = color;
       return element("li", {}, swatch, label, element("b", {}, formatCount(count)));
     });
-    if (groups.length > MOST_LISTED) {
-      items.push(element("li", {}, `and ${formatCount(groups.length - MOST_LISTED)} more`));
+    if (groups.length > listed) {
+      items.push(element("li", {}, `and ${formatCount(groups.length - listed)} more`));
     }
     byId("legend", HTMLElement).replaceChildren(...items);
   }

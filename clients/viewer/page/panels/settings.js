@@ -2,7 +2,10 @@
 /** @import {Act} from "../main.js" */
 import { submit } from "../input/actions.js";
 import { changeSetting, resetSettings } from "../input/orders.js";
+import { clamp } from "../scene/camera.js";
 import { byId, element, toWords } from "./elements.js";
+import { notify } from "./notices.js";
+import { describeRange, parseSetting, RANGES } from "./setting_ranges.js";
 
 /**
  * The settings whose effect is easiest to see, and the part of each one's range that is worth a
@@ -36,7 +39,7 @@ export class SettingsPanel {
     byId("settings", HTMLElement).hidden = this.#inputs.size === 0;
     if (this.#unanswered > 0) return;
     for (const [name, inputs] of this.#inputs) {
-      if (inputs.some((input) => input.matches(":active, [type=number]:focus"))) continue;
+      if (inputs.some((input) => input.matches(":active, [type=text]:focus"))) continue;
       for (const input of inputs) input.value = String(Number(settings[name].toPrecision(6)));
     }
   }
@@ -48,21 +51,40 @@ export class SettingsPanel {
     others.replaceChildren();
     this.#inputs.clear();
     for (const name of Object.keys(settings)) {
-      const field = element("input", { type: "number", step: "any", name });
+      // A field of type number would drop a comma, and hide what it cannot read.
+      const field = element("input", { type: "text", inputmode: "decimal", name });
       const slider = element("input", { type: "range", "aria-label": name, ...SLIDERS[name] });
       const inputs = SLIDERS[name] ? [field, slider] : [field];
       slider.oninput = () => (field.value = slider.value);
       for (const input of inputs) {
         input.onchange = () => {
-          if (input.value !== "") this.#send(changeSetting(name, input.valueAsNumber));
+          this.#change(name, input.value);
           // The server may clamp the value, and a field with the focus is not written to.
           field.blur();
         };
       }
-      const row = element("label", { title: name }, element("span", {}, toWords(name)), ...inputs);
+      const title = `${name}: ${describeRange(name)}`;
+      const row = element("label", { title }, element("span", {}, toWords(name)), ...inputs);
       (SLIDERS[name] ? featured : others).append(row);
       this.#inputs.set(name, inputs);
     }
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} text
+   */
+  #change(name, text) {
+    const typed = parseSetting(name, text);
+    const rule = `${name} takes ${describeRange(name)}`;
+    if (typed === undefined) {
+      const hint = text.includes(",") ? " Write decimals with a point." : "";
+      return notify(`${rule}, not "${text}".${hint}`, "failure");
+    }
+    const { low = typed, high = typed } = RANGES[name] ?? {};
+    const value = clamp(typed, low, high);
+    if (value !== typed) notify(`${rule}, so it is now ${value}.`);
+    this.#send(changeSetting(name, value));
   }
 
   /** @param {Message} command */

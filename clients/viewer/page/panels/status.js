@@ -19,7 +19,14 @@ export function showStatus(scene, picker) {
 
   byId("banner", HTMLElement).hidden = !trouble && !empty;
   setText("banner-title", trouble ? titleOf(trouble) : "No worlds yet");
-  setText("banner-text", trouble?.message ?? "Load a scenario, or make one with throngctl create.");
+  const lost = scene && trouble instanceof Refusal && trouble.code === "NOT_FOUND";
+  const advice = "Load a scenario, or make one with throngctl create.";
+  setText("banner-text", lost ? `${trouble.message}. ${advice}` : (trouble?.message ?? advice));
+  const next = lost ? picker.stepAfterLosing(scene.world.name) : undefined;
+  const action = byId("banner-action", HTMLButtonElement);
+  action.hidden = !next;
+  action.onclick = next?.take ?? null;
+  setText("banner-action", next?.label ?? "");
 
   const usable = scene?.info !== undefined && !trouble;
   const pause = byId("pause", HTMLButtonElement);

@@ -18,7 +18,7 @@ export function showTickTimes(scene) {
   const context = blankContext(canvas);
   const { tickTimes: times = [], info, frame } = scene ?? {};
   setText("agents", info ? formatCount(info.agent_count) : "–");
-  setText("in-view", scene && frame ? formatCount(scene.crowd.count) : "–");
+  setText("in-view", scene && frame ? formatCount(scene.onScreen().length) : "–");
   setText("late", frame?.stats ? formatCount(BigInt(frame.stats.late_ticks)) : "–");
   if (!info || times.length === 0) {
     setText("tick-time", "–");

@@ -24,11 +24,20 @@ export class WorldPicker {
       this.#worlds.blur();
       open(this.#worlds.value);
     };
-    this.#scenarios.onchange = () => {
-      this.#load(this.#scenarios.value).catch(report);
-      this.#scenarios.selectedIndex = 0;
+    // On a closed list the arrow keys change the choice, which must not make a world for each.
+    let browsing = false;
+    const load = () => {
+      if (this.#scenarios.value) this.#load(this.#scenarios.value).catch(report);
       this.#scenarios.blur();
+      this.#scenarios.selectedIndex = 0;
     };
+    this.#scenarios.onkeydown = ({ key }) => {
+      browsing = key !== "Enter";
+      setTimeout(() => (browsing = false));
+      if (!browsing && this.#scenarios.value) load();
+    };
+    this.#scenarios.onchange = () => browsing || load();
+    this.#scenarios.onblur = () => (this.#scenarios.selectedIndex = 0);
     byId("delete", HTMLButtonElement).onclick = () => act(({ world }) => this.#delete(world));
     listScenarios().then((names) => {
       this.#scenarios.append(...names.map((value) => element("option", { value }, toWords(value))));
@@ -55,6 +64,22 @@ export class WorldPicker {
       );
     }
     if (document.activeElement !== this.#worlds) this.#worlds.value = current ?? "";
+  }
+
+  /**
+   * What to offer once the server no longer has the world that is open.
+   * @param {string} name
+   * @returns {{label: string, take: () => void}}
+   */
+  stepAfterLosing(name) {
+    const scenario = name.replace(/-\d+$/, "");
+    if (Array.from(this.#scenarios.options).some(({ value }) => value === scenario)) {
+      const take = () => void this.#load(scenario).catch(report);
+      return { label: `Load ${toWords(scenario)} again`, take };
+    }
+    const other = this.names?.find((listed) => listed !== name);
+    if (other) return { label: `Open ${other}`, take: () => this.#open(other) };
+    return { label: "Load a scenario", take: () => this.#scenarios.showPicker() };
   }
 
   /**

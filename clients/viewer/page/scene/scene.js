@@ -1,4 +1,4 @@
-/** @import {CommandResult, Message, Rectangle, Vec2, World} from "../link/contract.js" */
+/** @import {Message, Rectangle, Vec2, World} from "../link/contract.js" */
 /** @import {Packet} from "../link/packet.js" */
 /** @import {Coloring} from "./colorings.js" */
 /** @import {Flash} from "./flashes.js" */
@@ -9,9 +9,10 @@ import { Feed } from "../link/feed.js";
 import { Camera, clamp } from "./camera.js";
 import { groupAgents } from "./colorings.js";
 import { Crowd } from "./crowd.js";
-import { measureExtent } from "./extent.js";
+import { measureExtent, widenExtent } from "./extent.js";
 import { FLASH_MS, flashesOf } from "./flashes.js";
 import { matchIds } from "./ids.js";
+import { Notes } from "./notes.js";
 import { Obstacles } from "./obstacles.js";
 
 /** Past this many in view, agents are drawn as plain dots, which need no velocities. */
@@ -39,8 +40,9 @@ export class Scene {
   frame;
   /** @type {World | undefined} */
   info;
-  /** @type {CommandResult | undefined} The last made here. */
-  settingsChange;
+  notes = new Notes("");
+  /** @type {number | undefined} Of the agents that were last in view. */
+  typicalRadius;
   /** @type {number[]} In milliseconds, one for each of the latest frames. */
   tickTimes = [];
 
@@ -48,6 +50,8 @@ export class Scene {
   selection = new BigUint64Array();
   /** @type {Int32Array} For each of the crowd, its index in the selection, or -1. */
   selected = new Int32Array();
+  /** @type {string | undefined} */
+  selectedObstacle;
   /** @type {Vec2[]} What lies ahead of the inspected agent. */
   route = [];
   /** @type {Ray | undefined} */
@@ -56,8 +60,6 @@ export class Scene {
   beacon;
   /** @type {{box?: Rectangle, wall?: Outline}} What is being dragged out. */
   draft = {};
-  /** @type {string[]} The ids of the walls drawn here, oldest first. */
-  drawnWalls = [];
 
   /** The camera has been pointed at the world. */
   framed = false;
@@ -70,6 +72,8 @@ export class Scene {
   #frameGap = 33;
   #infoAsked = 0;
   #infoAnswered = 0;
+  /** @type {{extent: Rectangle, camera: string} | undefined} What was last framed, and how. */
+  #framing;
 
   /**
    * @param {string} name
@@ -95,7 +99,8 @@ export class Scene {
 
   /** Those of the next step, which in a paused world may not be in force yet. */
   get settings() {
-    const { info, settingsChange: change } = this;
+    const { info } = this;
+    const change = this.notes.settingsChange;
     if (!info) return {};
     const pending =
       change?.epoch === info.epoch && BigInt(change.applied_tick) >= BigInt(info.tick);
@@ -132,10 +137,24 @@ export class Scene {
   async frameEverything() {
     try {
       const [extent] = await Promise.all([measureExtent(this.world), this.refreshInfo()]);
-      if (extent) this.camera.frame(extent);
+      if (extent) this.#frame(extent);
     } finally {
       this.framed = this.changed = true;
     }
+  }
+
+  /** Until the user moves the camera, it widens to where the agents are going. */
+  async keepFramed() {
+    const framing = this.#framing;
+    const untouched = () => framing === this.#framing && framing?.camera === this.#cameraPose();
+    if (!framing || !untouched()) return;
+    const wider = await widenExtent(framing.extent, this);
+    if (wider && untouched()) this.#frame(wider);
+  }
+
+  /** The ids of the agents whose centres are on screen. */
+  onScreen() {
+    return this.crowd.within(this.camera.visible());
   }
 
   async castRay() {
@@ -162,6 +181,17 @@ export class Scene {
     return different;
   }
 
+  #cameraPose() {
+    return JSON.stringify([this.camera.center, this.camera.scale]);
+  }
+
+  /** @param {Rectangle} extent */
+  #frame(extent) {
+    this.camera.frame(extent);
+    this.#framing = { extent, camera: this.#cameraPose() };
+    this.changed = true;
+  }
+
   /** @returns {Message} */
   #view() {
     const columns = ["COLUMN_POSITION", "COLUMN_RADIUS", this.#coloring.column];
@@ -180,22 +210,24 @@ export class Scene {
     const { frame } = packet;
     if (!this.frame) this.frameEverything().catch(this.#report);
     if (frame.first) this.refreshInfo().catch(this.#report);
-    if (frame.epoch !== this.frame?.epoch) this.#forgetHistory();
+    if (frame.epoch !== this.frame?.epoch) this.#startHistory(frame.epoch);
     if (frame.tick !== this.frame?.tick) this.#noteTick(frame, now);
     this.frame = frame;
 
     this.obstacles.take(frame);
     this.crowd.take(packet, now, this.halted ? STEP_GLIDE_MS : GLIDE_SLACK * this.#frameGap);
+    this.typicalRadius = this.crowd.typicalRadius() ?? this.typicalRadius;
     this.grouping = groupAgents(this.#coloring, packet.columns, this.crowd.count);
     this.select(this.selection);
     this.flashes.push(...flashesOf(packet, now));
     void this.castRay();
   }
 
-  /** In another history, the same ids are other agents and other walls. */
-  #forgetHistory() {
+  /** @param {string} epoch In another history, the same ids are other agents and other walls. */
+  #startHistory(epoch) {
     this.selection = new BigUint64Array();
-    this.drawnWalls = [];
+    this.selectedObstacle = undefined;
+    this.notes = new Notes(epoch);
     this.tickTimes = [];
   }
 

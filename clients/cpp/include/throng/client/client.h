@@ -29,8 +29,8 @@ struct Tls {
 struct ClientOptions {
   // For calls other than open-ended streams.
   std::chrono::milliseconds timeout = std::chrono::minutes(2);
-  // The server is pinged this often, and given up if it takes as long again to answer. At least 1
-  // s.
+  // The server is pinged this often, and given up if it takes as long again to answer. Streams also
+  // ask for a heartbeat twice as often, which passes through proxies. At least 1 s.
   std::chrono::milliseconds keepalive = std::chrono::seconds(20);
   std::optional<Tls> tls;
   // Gives the bearer token for each call, on any thread, and must not wait. A session whose token
@@ -62,6 +62,8 @@ class Client {
   Client WithOwnConnection() const;
   // One on the same connection, for another caller.
   Client WithToken(const std::string& token) const;
+  // One on the same connection, with another ClientOptions::timeout.
+  Client WithTimeout(std::chrono::milliseconds timeout) const;
 
   const std::string& address() const;
 
@@ -104,6 +106,12 @@ class Client {
                                                     const std::vector<uint64_t>& ids = {}) const;
 
   absl::StatusOr<std::vector<v1::Flock>> ListFlocks(const std::string& world) const;
+
+  // The batches that wait for the tick that they name. Cancelling says how many there were.
+  absl::StatusOr<std::vector<v1::ScheduledBatch>> ListScheduled(
+      const std::string& world, const v1::ScheduleFilter& filter = {}) const;
+  absl::StatusOr<uint32_t> CancelScheduled(const std::string& world,
+                                           const v1::ScheduleFilter& filter = {}) const;
 
   std::unique_ptr<FrameReader> Watch(const v1::WatchRequest& request) const;
 

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from typing import Any, TypeVar
 
 import grpc
 from google.protobuf.message import Message
 
-from throng import _wire
+from throng import _heartbeat, _wire
 from throng._calls import Exchange, Plan
 from throng.credentials import Tls
 
@@ -21,6 +21,7 @@ class Link:
         self, address: str, tls: Tls | None, token: Token | None, timeout: float, keepalive: float
     ) -> None:
         self.timeout = timeout
+        self.heartbeat = _heartbeat.period_for(keepalive)
         self.channel = _wire.open_channel(grpc.aio, address, tls, keepalive)
         self._address = address
         self._token = token
@@ -37,14 +38,22 @@ class Link:
         token: str | None,
         deadline: float | None = None,
     ) -> AsyncGenerator[Any, None]:
-        """The responses to `requests`. Closing it cancels the call."""
+        """The responses to `requests`. Closing it cancels the call.
+
+        One without a deadline must ask for heartbeats.
+        """
         method = _wire.bind(self.channel.stream_stream, *types)
         call = method(timeout=deadline, metadata=_wire.headers(world, token))
         writer = asyncio.create_task(_write(call, requests))
         try:
             with _wire.plain_errors(self._address):
-                async for response in call:
-                    yield response
+                if deadline is None:
+                    async with aclosing(_heartbeat.watched_async(call, self.heartbeat)) as watched:
+                        async for response in watched:
+                            yield response
+                else:
+                    async for response in call:
+                        yield response
         finally:
             writer.cancel()
             call.cancel()

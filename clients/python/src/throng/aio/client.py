@@ -58,6 +58,8 @@ class Client:
     step = _awaiting(_calls.step)
     list_agents = _awaiting(_calls.list_agents)
     list_flocks = _awaiting(_calls.list_flocks)
+    list_scheduled = _awaiting(_calls.list_scheduled)
+    cancel_scheduled = _awaiting(_calls.cancel_scheduled)
 
     async def call(self, request: Message, response_type: type[_calls.Response]) -> _calls.Response:
         """Any unary RPC, for a field or a call that has no method here."""
@@ -68,12 +70,13 @@ class Client:
     ) -> AsyncGenerator[v1.Frame, None]:
         """Whole frames. Unlike a session, it ends when its connection breaks."""
         request = v1.WatchRequest(world=world, view=view, resume=resume)
+        request.heartbeat_seconds = self._link.heartbeat
         types = v1.WatchRequest, v1.WatchResponse
         responses = self._link.stream(types, [request], world, await self._link.token())
         assembler = FrameAssembler()
         async with aclosing(responses):
             async for response in responses:
-                if frame := assembler.add(response.frame):
+                if response.HasField("frame") and (frame := assembler.add(response.frame)):
                     yield frame
 
     async def join(
@@ -88,6 +91,7 @@ class Client:
     ) -> Session:
         """As `throng.Client.join`."""
         opening = v1.Open(world=world, view=view, resume=resume, frame_window=frame_window)
+        opening.heartbeat_seconds = self._link.heartbeat
         session = await Session.open(self._link, Conversation(opening, reconnect_for, start_afresh))
         self._sessions.add(session)
         return session

@@ -9,7 +9,7 @@ import grpc
 
 from throng import v1
 from throng._batches import Commands, Queries, View, command_batch, query_batch
-from throng._conversation import Conversation
+from throng._conversation import Conversation, NoTokenError
 from throng.aio._link import Link
 from throng.errors import ThrongError
 
@@ -105,14 +105,21 @@ class Session:
     async def _run(self) -> None:
         try:
             while True:
-                token = await self._link.token()
-                error = await self._stream(token)
-                refused = error.code == grpc.StatusCode.UNAUTHENTICATED
-                new_token = refused and await self._link.token() != token
+                try:
+                    token = await self._token()
+                    error = await self._stream(token)
+                    refused = error.code == grpc.StatusCode.UNAUTHENTICATED
+                    new_token = refused and await self._token() != token
+                except NoTokenError as failure:
+                    error, new_token = failure, False
                 await asyncio.sleep(self._conversation.pause_after(error, new_token=new_token))
         except Exception as reason:
             self._conversation.end(reason)
             self._notify()
+
+    async def _token(self) -> str | None:
+        with self._conversation.asking_for_token():
+            return await self._link.token()
 
     async def _stream(self, token: str | None) -> ThrongError:
         """Reads one stream to its end, and returns the reason for that."""

@@ -48,22 +48,25 @@ class Command(_message.Message):
     def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ..., set_cells: _Optional[_Union[_obstacle_pb2.SetCells, _Mapping]] = ...) -> None: ...
 
 class CommandBatch(_message.Message):
-    __slots__ = ["client_id", "commands", "durable", "sequence", "tick"]
+    __slots__ = ["cancel", "client_id", "commands", "durable", "sequence", "tick"]
+    CANCEL_FIELD_NUMBER: _ClassVar[int]
     CLIENT_ID_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
     DURABLE_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
+    cancel: ScheduleFilter
     client_id: str
     commands: _containers.RepeatedCompositeFieldContainer[Command]
     durable: bool
     sequence: int
     tick: int
-    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ..., durable: bool = ...) -> None: ...
+    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ..., durable: bool = ..., cancel: _Optional[_Union[ScheduleFilter, _Mapping]] = ...) -> None: ...
 
 class CommandResult(_message.Message):
-    __slots__ = ["applied_tick", "duplicate", "durable", "epoch", "scheduled", "settings", "skipped", "skipped_total", "tick", "warnings"]
+    __slots__ = ["applied_tick", "cancelled", "duplicate", "durable", "epoch", "scheduled", "settings", "skipped", "skipped_total", "tick", "warnings"]
     APPLIED_TICK_FIELD_NUMBER: _ClassVar[int]
+    CANCELLED_FIELD_NUMBER: _ClassVar[int]
     DUPLICATE_FIELD_NUMBER: _ClassVar[int]
     DURABLE_FIELD_NUMBER: _ClassVar[int]
     EPOCH_FIELD_NUMBER: _ClassVar[int]
@@ -74,6 +77,7 @@ class CommandResult(_message.Message):
     TICK_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     applied_tick: int
+    cancelled: int
     duplicate: bool
     durable: bool
     epoch: int
@@ -83,7 +87,7 @@ class CommandResult(_message.Message):
     skipped_total: int
     tick: int
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., applied_tick: _Optional[int] = ..., scheduled: bool = ..., duplicate: bool = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., skipped_total: _Optional[int] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., durable: bool = ...) -> None: ...
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., applied_tick: _Optional[int] = ..., scheduled: bool = ..., duplicate: bool = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., skipped_total: _Optional[int] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., durable: bool = ..., cancelled: _Optional[int] = ...) -> None: ...
 
 class Despawn(_message.Message):
     __slots__ = ["id"]
@@ -92,16 +96,18 @@ class Despawn(_message.Message):
     def __init__(self, id: _Optional[int] = ...) -> None: ...
 
 class Formation(_message.Message):
-    __slots__ = ["facing", "shape", "spacing", "together"]
+    __slots__ = ["facing", "shape", "sight", "spacing", "together"]
     FACING_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
+    SIGHT_FIELD_NUMBER: _ClassVar[int]
     SPACING_FIELD_NUMBER: _ClassVar[int]
     TOGETHER_FIELD_NUMBER: _ClassVar[int]
     facing: _geometry_pb2.Vec2
     shape: FormationShape
+    sight: float
     spacing: float
     together: bool
-    def __init__(self, shape: _Optional[_Union[FormationShape, str]] = ..., facing: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., spacing: _Optional[float] = ..., together: bool = ...) -> None: ...
+    def __init__(self, shape: _Optional[_Union[FormationShape, str]] = ..., facing: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., spacing: _Optional[float] = ..., together: bool = ..., sight: _Optional[float] = ...) -> None: ...
 
 class Move(_message.Message):
     __slots__ = ["destination", "formation", "ids", "speeds"]
@@ -132,6 +138,18 @@ class ResetSettings(_message.Message):
     NAMES_FIELD_NUMBER: _ClassVar[int]
     names: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ScheduleFilter(_message.Message):
+    __slots__ = ["client_id", "first_tick", "last_tick", "sequence"]
+    CLIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    FIRST_TICK_FIELD_NUMBER: _ClassVar[int]
+    LAST_TICK_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    client_id: str
+    first_tick: int
+    last_tick: int
+    sequence: int
+    def __init__(self, first_tick: _Optional[int] = ..., last_tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ...) -> None: ...
 
 class Skipped(_message.Message):
     __slots__ = ["error", "id", "index"]

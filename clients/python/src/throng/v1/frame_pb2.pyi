@@ -175,9 +175,10 @@ class Steps(_message.Message):
     def __init__(self, runs: _Optional[_Iterable[int]] = ..., changes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class View(_message.Message):
-    __slots__ = ["around", "circle", "columns", "delta", "frame_rate", "layers", "margin", "omit_agents", "rectangle"]
+    __slots__ = ["around", "circle", "clip_obstacles", "columns", "delta", "frame_rate", "layers", "margin", "omit_agents", "rectangle"]
     AROUND_FIELD_NUMBER: _ClassVar[int]
     CIRCLE_FIELD_NUMBER: _ClassVar[int]
+    CLIP_OBSTACLES_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     DELTA_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
@@ -187,6 +188,7 @@ class View(_message.Message):
     RECTANGLE_FIELD_NUMBER: _ClassVar[int]
     around: Around
     circle: _geometry_pb2.Circle
+    clip_obstacles: bool
     columns: _containers.RepeatedScalarFieldContainer[Column]
     delta: Delta
     frame_rate: float
@@ -194,7 +196,7 @@ class View(_message.Message):
     margin: float
     omit_agents: bool
     rectangle: _geometry_pb2.Rectangle
-    def __init__(self, columns: _Optional[_Iterable[_Union[Column, str]]] = ..., omit_agents: bool = ..., rectangle: _Optional[_Union[_geometry_pb2.Rectangle, _Mapping]] = ..., circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., around: _Optional[_Union[Around, _Mapping]] = ..., margin: _Optional[float] = ..., layers: _Optional[int] = ..., frame_rate: _Optional[float] = ..., delta: _Optional[_Union[Delta, _Mapping]] = ...) -> None: ...
+    def __init__(self, columns: _Optional[_Iterable[_Union[Column, str]]] = ..., omit_agents: bool = ..., rectangle: _Optional[_Union[_geometry_pb2.Rectangle, _Mapping]] = ..., circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., around: _Optional[_Union[Around, _Mapping]] = ..., margin: _Optional[float] = ..., layers: _Optional[int] = ..., frame_rate: _Optional[float] = ..., delta: _Optional[_Union[Delta, _Mapping]] = ..., clip_obstacles: bool = ...) -> None: ...
 
 class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

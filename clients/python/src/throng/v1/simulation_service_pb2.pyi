@@ -11,28 +11,49 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class CancelScheduledRequest(_message.Message):
+    __slots__ = ["filter", "world"]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    filter: _command_pb2.ScheduleFilter
+    world: str
+    def __init__(self, world: _Optional[str] = ..., filter: _Optional[_Union[_command_pb2.ScheduleFilter, _Mapping]] = ...) -> None: ...
+
+class CancelScheduledResponse(_message.Message):
+    __slots__ = ["cancelled"]
+    CANCELLED_FIELD_NUMBER: _ClassVar[int]
+    cancelled: int
+    def __init__(self, cancelled: _Optional[int] = ...) -> None: ...
+
+class Heartbeat(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
 class JoinRequest(_message.Message):
-    __slots__ = ["acknowledge", "commands", "open", "queries", "request_id", "view"]
+    __slots__ = ["acknowledge", "commands", "heartbeat", "open", "queries", "request_id", "view"]
     ACKNOWLEDGE_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
     OPEN_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     VIEW_FIELD_NUMBER: _ClassVar[int]
     acknowledge: int
     commands: _command_pb2.CommandBatch
+    heartbeat: Heartbeat
     open: Open
     queries: _query_pb2.QueryBatch
     request_id: int
     view: _frame_pb2.View
-    def __init__(self, request_id: _Optional[int] = ..., acknowledge: _Optional[int] = ..., open: _Optional[_Union[Open, _Mapping]] = ..., commands: _Optional[_Union[_command_pb2.CommandBatch, _Mapping]] = ..., queries: _Optional[_Union[_query_pb2.QueryBatch, _Mapping]] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ...) -> None: ...
+    def __init__(self, request_id: _Optional[int] = ..., acknowledge: _Optional[int] = ..., open: _Optional[_Union[Open, _Mapping]] = ..., commands: _Optional[_Union[_command_pb2.CommandBatch, _Mapping]] = ..., queries: _Optional[_Union[_query_pb2.QueryBatch, _Mapping]] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., heartbeat: _Optional[_Union[Heartbeat, _Mapping]] = ...) -> None: ...
 
 class JoinResponse(_message.Message):
-    __slots__ = ["command_result", "end", "error", "frame", "query_result", "request_id", "view_result"]
+    __slots__ = ["command_result", "end", "error", "frame", "heartbeat", "query_result", "request_id", "view_result"]
     COMMAND_RESULT_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
     QUERY_RESULT_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     VIEW_RESULT_FIELD_NUMBER: _ClassVar[int]
@@ -40,10 +61,11 @@ class JoinResponse(_message.Message):
     end: _error_pb2.Error
     error: _error_pb2.Error
     frame: _frame_pb2.Frame
+    heartbeat: Heartbeat
     query_result: _query_pb2.QueryBatchResult
     request_id: int
     view_result: ViewResult
-    def __init__(self, request_id: _Optional[int] = ..., frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ..., command_result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., query_result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., view_result: _Optional[_Union[ViewResult, _Mapping]] = ..., end: _Optional[_Union[_error_pb2.Error, _Mapping]] = ...) -> None: ...
+    def __init__(self, request_id: _Optional[int] = ..., frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ..., command_result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., query_result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., view_result: _Optional[_Union[ViewResult, _Mapping]] = ..., end: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., heartbeat: _Optional[_Union[Heartbeat, _Mapping]] = ...) -> None: ...
 
 class ListAgentsRequest(_message.Message):
     __slots__ = ["ids", "page_size", "page_token", "world"]
@@ -89,17 +111,41 @@ class ListFlocksResponse(_message.Message):
     tick: int
     def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., flocks: _Optional[_Iterable[_Union[_flock_pb2.Flock, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
+class ListScheduledRequest(_message.Message):
+    __slots__ = ["filter", "page_token", "world"]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    filter: _command_pb2.ScheduleFilter
+    page_token: str
+    world: str
+    def __init__(self, world: _Optional[str] = ..., filter: _Optional[_Union[_command_pb2.ScheduleFilter, _Mapping]] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListScheduledResponse(_message.Message):
+    __slots__ = ["batches", "epoch", "next_page_token", "tick"]
+    BATCHES_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    batches: _containers.RepeatedCompositeFieldContainer[ScheduledBatch]
+    epoch: int
+    next_page_token: str
+    tick: int
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., batches: _Optional[_Iterable[_Union[ScheduledBatch, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
 class Open(_message.Message):
-    __slots__ = ["frame_window", "resume", "view", "world"]
+    __slots__ = ["frame_window", "heartbeat_seconds", "resume", "view", "world"]
     FRAME_WINDOW_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     RESUME_FIELD_NUMBER: _ClassVar[int]
     VIEW_FIELD_NUMBER: _ClassVar[int]
     WORLD_FIELD_NUMBER: _ClassVar[int]
     frame_window: int
+    heartbeat_seconds: float
     resume: _frame_pb2.Resume
     view: _frame_pb2.View
     world: str
-    def __init__(self, world: _Optional[str] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., resume: _Optional[_Union[_frame_pb2.Resume, _Mapping]] = ..., frame_window: _Optional[int] = ...) -> None: ...
+    def __init__(self, world: _Optional[str] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., resume: _Optional[_Union[_frame_pb2.Resume, _Mapping]] = ..., frame_window: _Optional[int] = ..., heartbeat_seconds: _Optional[float] = ...) -> None: ...
 
 class QueryRequest(_message.Message):
     __slots__ = ["batch", "world"]
@@ -114,6 +160,20 @@ class QueryResponse(_message.Message):
     RESULT_FIELD_NUMBER: _ClassVar[int]
     result: _query_pb2.QueryBatchResult
     def __init__(self, result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ...) -> None: ...
+
+class ScheduledBatch(_message.Message):
+    __slots__ = ["bytes", "client_id", "command_count", "sequence", "tick"]
+    BYTES_FIELD_NUMBER: _ClassVar[int]
+    CLIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    COMMAND_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    bytes: int
+    client_id: str
+    command_count: int
+    sequence: int
+    tick: int
+    def __init__(self, tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ..., command_count: _Optional[int] = ..., bytes: _Optional[int] = ...) -> None: ...
 
 class StepRequest(_message.Message):
     __slots__ = ["expected_tick", "include_hash", "ticks", "world"]
@@ -158,17 +218,21 @@ class ViewResult(_message.Message):
     def __init__(self, sequence: _Optional[int] = ...) -> None: ...
 
 class WatchRequest(_message.Message):
-    __slots__ = ["resume", "view", "world"]
+    __slots__ = ["heartbeat_seconds", "resume", "view", "world"]
+    HEARTBEAT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     RESUME_FIELD_NUMBER: _ClassVar[int]
     VIEW_FIELD_NUMBER: _ClassVar[int]
     WORLD_FIELD_NUMBER: _ClassVar[int]
+    heartbeat_seconds: float
     resume: _frame_pb2.Resume
     view: _frame_pb2.View
     world: str
-    def __init__(self, world: _Optional[str] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., resume: _Optional[_Union[_frame_pb2.Resume, _Mapping]] = ...) -> None: ...
+    def __init__(self, world: _Optional[str] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., resume: _Optional[_Union[_frame_pb2.Resume, _Mapping]] = ..., heartbeat_seconds: _Optional[float] = ...) -> None: ...
 
 class WatchResponse(_message.Message):
-    __slots__ = ["frame"]
+    __slots__ = ["frame", "heartbeat"]
     FRAME_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
     frame: _frame_pb2.Frame
-    def __init__(self, frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ...) -> None: ...
+    heartbeat: Heartbeat
+    def __init__(self, frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ..., heartbeat: _Optional[_Union[Heartbeat, _Mapping]] = ...) -> None: ...

@@ -19,18 +19,20 @@ class StorageStatus(_message.Message):
     def __init__(self, durable_tick: _Optional[int] = ..., error: _Optional[str] = ...) -> None: ...
 
 class TickStats(_message.Message):
-    __slots__ = ["awaiting_routes", "late_ticks", "lost_seconds", "piled_up", "step_ms"]
+    __slots__ = ["awaiting_routes", "late_ticks", "lost_seconds", "memory_bytes", "piled_up", "step_ms"]
     AWAITING_ROUTES_FIELD_NUMBER: _ClassVar[int]
     LATE_TICKS_FIELD_NUMBER: _ClassVar[int]
     LOST_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    MEMORY_BYTES_FIELD_NUMBER: _ClassVar[int]
     PILED_UP_FIELD_NUMBER: _ClassVar[int]
     STEP_MS_FIELD_NUMBER: _ClassVar[int]
     awaiting_routes: int
     late_ticks: int
     lost_seconds: float
+    memory_bytes: int
     piled_up: bool
     step_ms: float
-    def __init__(self, step_ms: _Optional[float] = ..., late_ticks: _Optional[int] = ..., lost_seconds: _Optional[float] = ..., piled_up: bool = ..., awaiting_routes: _Optional[int] = ...) -> None: ...
+    def __init__(self, step_ms: _Optional[float] = ..., late_ticks: _Optional[int] = ..., lost_seconds: _Optional[float] = ..., piled_up: bool = ..., awaiting_routes: _Optional[int] = ..., memory_bytes: _Optional[int] = ...) -> None: ...
 
 class Transfer(_message.Message):
     __slots__ = ["destination", "id", "stage"]

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,7 +11,12 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
+struct evp_pkey_st;
+
 namespace throng::proto {
+
+// With the other headers of a call, this passes HAProxy's limit of 16 kB.
+inline constexpr size_t kLongestToken = 8192;
 
 enum class Role : uint8_t { kAdmin, kAuthority, kPlayer, kViewer };
 
@@ -43,11 +49,13 @@ struct TokenKey {
   // A shared secret for HS256, without the white space round it. Errors name `source`, never the
   // secret.
   static absl::StatusOr<TokenKey> Secret(std::string_view bytes, const std::string& source);
-  // A PEM public key for RS256 or ES256, with which a server can check tokens but not make them.
+  // A PEM public key for RS256, ES256, ES384 or ES512, with which a server can check tokens but not
+  // make them.
   static absl::StatusOr<TokenKey> Public(std::string_view pem, const std::string& source);
 
-  std::string bytes;
-  bool is_public = false;
+  std::string bytes;  // Of a secret.
+  std::shared_ptr<evp_pkey_st> public_key;
+  std::string algorithm = "HS256";
 };
 
 // From a file, or failing that from THRONG_TOKEN_SECRET. Empty if there is neither.

@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/command.proto.
  */
 export const file_throng_v1_command: GenFile = /*@__PURE__*/
-  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIrQECgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIABIoCglzZXRfY2VsbHMYDSABKAsyEy50aHJvbmcudjEuU2V0Q2VsbHNIAEIGCgRraW5kIlAKCFRlbGVwb3J0EgoKAmlkGAEgASgEEiEKCHBvc2l0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoNa2VlcF92ZWxvY2l0eRgDIAEoCCIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCInkKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uEg4KBnNwZWVkcxgDIAMoAhInCglmb3JtYXRpb24YBCABKAsyFC50aHJvbmcudjEuRm9ybWF0aW9uIooBCglGb3JtYXRpb24SKAoFc2hhcGUYASABKA4yGS50aHJvbmcudjEuRm9ybWF0aW9uU2hhcGUSHwoGZmFjaW5nGAIgASgLMg8udGhyb25nLnYxLlZlYzISFAoHc3BhY2luZxgDIAEoAkgAiAEBEhAKCHRvZ2V0aGVyGAQgASgIQgoKCF9zcGFjaW5nIhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASABKAQihgEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCEIHCgVfdGljayLuAQoNQ29tbWFuZFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhQKDGFwcGxpZWRfdGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgSEQoJZHVwbGljYXRlGAUgASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcudjEuU2tpcHBlZBIVCg1za2lwcGVkX3RvdGFsGAcgASgNEiUKCHNldHRpbmdzGAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJEg8KB2R1cmFibGUYCiABKAgiRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
+  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIrQECgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIABIoCglzZXRfY2VsbHMYDSABKAsyEy50aHJvbmcudjEuU2V0Q2VsbHNIAEIGCgRraW5kIlAKCFRlbGVwb3J0EgoKAmlkGAEgASgEEiEKCHBvc2l0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoNa2VlcF92ZWxvY2l0eRgDIAEoCCIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCInkKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uEg4KBnNwZWVkcxgDIAMoAhInCglmb3JtYXRpb24YBCABKAsyFC50aHJvbmcudjEuRm9ybWF0aW9uIqgBCglGb3JtYXRpb24SKAoFc2hhcGUYASABKA4yGS50aHJvbmcudjEuRm9ybWF0aW9uU2hhcGUSHwoGZmFjaW5nGAIgASgLMg8udGhyb25nLnYxLlZlYzISFAoHc3BhY2luZxgDIAEoAkgAiAEBEhAKCHRvZ2V0aGVyGAQgASgIEhIKBXNpZ2h0GAUgASgCSAGIAQFCCgoIX3NwYWNpbmdCCAoGX3NpZ2h0IhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASABKAQisQEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCBIpCgZjYW5jZWwYBiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXJCBwoFX3RpY2silAEKDlNjaGVkdWxlRmlsdGVyEhIKCmZpcnN0X3RpY2sYASABKAQSFgoJbGFzdF90aWNrGAIgASgESACIAQESFgoJY2xpZW50X2lkGAMgASgJSAGIAQESFQoIc2VxdWVuY2UYBCABKARIAogBAUIMCgpfbGFzdF90aWNrQgwKCl9jbGllbnRfaWRCCwoJX3NlcXVlbmNlIoECCg1Db21tYW5kUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSFAoMYXBwbGllZF90aWNrGAMgASgEEhEKCXNjaGVkdWxlZBgEIAEoCBIRCglkdXBsaWNhdGUYBSABKAgSIwoHc2tpcHBlZBgGIAMoCzISLnRocm9uZy52MS5Ta2lwcGVkEhUKDXNraXBwZWRfdG90YWwYByABKA0SJQoIc2V0dGluZ3MYCCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEAoId2FybmluZ3MYCSADKAkSDwoHZHVyYWJsZRgKIAEoCBIRCgljYW5jZWxsZWQYCyABKA0iRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
 
 /**
  * One change to a world.
@@ -310,6 +310,15 @@ export type Formation = Message<"throng.v1.Formation"> & {
    * @generated from field: bool together = 4;
    */
   together: boolean;
+
+  /**
+   * Only obstacles within this distance of the member nearest to the destination move a place, so
+   * the places tell nothing of the others. For a player it is at most the token's radius. Default:
+   * all obstacles.
+   *
+   * @generated from field: optional float sight = 5;
+   */
+  sight?: number | undefined;
 };
 
 /**
@@ -401,8 +410,8 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
   commands: Command[];
 
   /**
-   * The tick on whose state it applies, so that it shows in the next. It must not have passed.
-   * Default: the world's tick when it arrives.
+   * The tick on whose state it applies, so that it shows in the next. It must not have passed, or
+   * be more than ServerLimits.max_schedule_ticks away. Default: the world's tick when it arrives.
    *
    * @generated from field: optional uint64 tick = 2;
    */
@@ -430,6 +439,14 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
    * @generated from field: bool durable = 5;
    */
   durable: boolean;
+
+  /**
+   * Cancels these scheduled batches, whose outcome is then ABORTED. Not together with `tick`, and
+   * not for players. Default: none.
+   *
+   * @generated from field: throng.v1.ScheduleFilter cancel = 6;
+   */
+  cancel?: ScheduleFilter | undefined;
 };
 
 /**
@@ -438,6 +455,48 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
  */
 export const CommandBatchSchema: GenMessage<CommandBatch> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 9);
+
+/**
+ * Some of the batches that wait for the tick that they name. Default: all of them.
+ *
+ * @generated from message throng.v1.ScheduleFilter
+ */
+export type ScheduleFilter = Message<"throng.v1.ScheduleFilter"> & {
+  /**
+   * Only those for this tick or a later one.
+   *
+   * @generated from field: uint64 first_tick = 1;
+   */
+  firstTick: bigint;
+
+  /**
+   * Only those for this tick or an earlier one.
+   *
+   * @generated from field: optional uint64 last_tick = 2;
+   */
+  lastTick?: bigint | undefined;
+
+  /**
+   * Only those with this CommandBatch.client_id.
+   *
+   * @generated from field: optional string client_id = 3;
+   */
+  clientId?: string | undefined;
+
+  /**
+   * Only those with this CommandBatch.sequence.
+   *
+   * @generated from field: optional uint64 sequence = 4;
+   */
+  sequence?: bigint | undefined;
+};
+
+/**
+ * Describes the message throng.v1.ScheduleFilter.
+ * Use `create(ScheduleFilterSchema)` to create a new message.
+ */
+export const ScheduleFilterSchema: GenMessage<ScheduleFilter> = /*@__PURE__*/
+  messageDesc(file_throng_v1_command, 10);
 
 /**
  * What became of a batch.
@@ -467,8 +526,9 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
   appliedTick: bigint;
 
   /**
-   * The world is not running and has yet to reach applied_tick, so the batch is only queued.
-   * Resend it afterwards, with its client_id and sequence, for the outcome.
+   * The world has yet to reach applied_tick, so the batch is only queued. Resend it afterwards,
+   * with its client_id and sequence, for the outcome. A running world answers so only to a batch
+   * that has since been resent several times.
    *
    * @generated from field: bool scheduled = 4;
    */
@@ -515,6 +575,13 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
    * @generated from field: bool durable = 10;
    */
   durable: boolean;
+
+  /**
+   * How many scheduled batches it cancelled.
+   *
+   * @generated from field: uint32 cancelled = 11;
+   */
+  cancelled: number;
 };
 
 /**
@@ -522,7 +589,7 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
  * Use `create(CommandResultSchema)` to create a new message.
  */
 export const CommandResultSchema: GenMessage<CommandResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 10);
+  messageDesc(file_throng_v1_command, 11);
 
 /**
  * A command, or one id of a bulk command, that found nothing to apply to.
@@ -557,7 +624,7 @@ export type Skipped = Message<"throng.v1.Skipped"> & {
  * Use `create(SkippedSchema)` to create a new message.
  */
 export const SkippedSchema: GenMessage<Skipped> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 11);
+  messageDesc(file_throng_v1_command, 12);
 
 /**
  * How a group stands.

@@ -6,7 +6,7 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Agent } from "./agent_pb.js";
 import { file_throng_v1_agent } from "./agent_pb.js";
-import type { CommandBatch, CommandResult } from "./command_pb.js";
+import type { CommandBatch, CommandResult, ScheduleFilter } from "./command_pb.js";
 import { file_throng_v1_command } from "./command_pb.js";
 import type { Error } from "./error_pb.js";
 import { file_throng_v1_error } from "./error_pb.js";
@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/simulation_service.proto.
  */
 export const file_throng_v1_simulation_service: GenFile = /*@__PURE__*/
-  fileDesc("CiJ0aHJvbmcvdjEvc2ltdWxhdGlvbl9zZXJ2aWNlLnByb3RvEgl0aHJvbmcudjEi1wEKC0pvaW5SZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAQSEwoLYWNrbm93bGVkZ2UYBiABKAQSHwoEb3BlbhgCIAEoCzIPLnRocm9uZy52MS5PcGVuSAASKwoIY29tbWFuZHMYAyABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoSAASKAoHcXVlcmllcxgEIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoSAASHwoEdmlldxgFIAEoCzIPLnRocm9uZy52MS5WaWV3SABCBgoEa2luZCJtCgRPcGVuEg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhQKDGZyYW1lX3dpbmRvdxgEIAEoDSKoAgoMSm9pblJlc3BvbnNlEhIKCnJlcXVlc3RfaWQYASABKAQSIQoFZnJhbWUYAiABKAsyEC50aHJvbmcudjEuRnJhbWVIABIyCg5jb21tYW5kX3Jlc3VsdBgDIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASMwoMcXVlcnlfcmVzdWx0GAQgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHRIABIhCgVlcnJvchgFIAEoCzIQLnRocm9uZy52MS5FcnJvckgAEiwKC3ZpZXdfcmVzdWx0GAYgASgLMhUudGhyb25nLnYxLlZpZXdSZXN1bHRIABIfCgNlbmQYByABKAsyEC50aHJvbmcudjEuRXJyb3JIAEIGCgRraW5kIh4KClZpZXdSZXN1bHQSEAoIc2VxdWVuY2UYASABKAQiRgoNU3VibWl0UmVxdWVzdBINCgV3b3JsZBgBIAEoCRImCgViYXRjaBgCIAEoCzIXLnRocm9uZy52MS5Db21tYW5kQmF0Y2giOgoOU3VibWl0UmVzcG9uc2USKAoGcmVzdWx0GAEgASgLMhgudGhyb25nLnYxLkNvbW1hbmRSZXN1bHQiQwoMUXVlcnlSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiQKBWJhdGNoGAIgASgLMhUudGhyb25nLnYxLlF1ZXJ5QmF0Y2giPAoNUXVlcnlSZXNwb25zZRIrCgZyZXN1bHQYASABKAsyGy50aHJvbmcudjEuUXVlcnlCYXRjaFJlc3VsdCJ+CgtTdGVwUmVxdWVzdBINCgV3b3JsZBgBIAEoCRISCgV0aWNrcxgCIAEoDUgAiAEBEhoKDWV4cGVjdGVkX3RpY2sYAyABKARIAYgBARIUCgxpbmNsdWRlX2hhc2gYBCABKAhCCAoGX3RpY2tzQhAKDl9leHBlY3RlZF90aWNrIjkKDFN0ZXBSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEgwKBGhhc2gYAyABKAkiXwoMV2F0Y2hSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lIjAKDVdhdGNoUmVzcG9uc2USHwoFZnJhbWUYASABKAsyEC50aHJvbmcudjEuRnJhbWUiVgoRTGlzdEFnZW50c1JlcXVlc3QSDQoFd29ybGQYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkSCwoDaWRzGAQgAygEImwKEkxpc3RBZ2VudHNSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEiAKBmFnZW50cxgDIAMoCzIQLnRocm9uZy52MS5BZ2VudBIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNgoRTGlzdEZsb2Nrc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJsChJMaXN0RmxvY2tzUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIgCgZmbG9ja3MYAyADKAsyEC50aHJvbmcudjEuRmxvY2sSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJMtgDChFTaW11bGF0aW9uU2VydmljZRI7CgRKb2luEhYudGhyb25nLnYxLkpvaW5SZXF1ZXN0GhcudGhyb25nLnYxLkpvaW5SZXNwb25zZSgBMAESPQoGU3VibWl0EhgudGhyb25nLnYxLlN1Ym1pdFJlcXVlc3QaGS50aHJvbmcudjEuU3VibWl0UmVzcG9uc2USOgoFUXVlcnkSFy50aHJvbmcudjEuUXVlcnlSZXF1ZXN0GhgudGhyb25nLnYxLlF1ZXJ5UmVzcG9uc2USNwoEU3RlcBIWLnRocm9uZy52MS5TdGVwUmVxdWVzdBoXLnRocm9uZy52MS5TdGVwUmVzcG9uc2USPAoFV2F0Y2gSFy50aHJvbmcudjEuV2F0Y2hSZXF1ZXN0GhgudGhyb25nLnYxLldhdGNoUmVzcG9uc2UwARJJCgpMaXN0QWdlbnRzEhwudGhyb25nLnYxLkxpc3RBZ2VudHNSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RBZ2VudHNSZXNwb25zZRJJCgpMaXN0RmxvY2tzEhwudGhyb25nLnYxLkxpc3RGbG9ja3NSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RGbG9ja3NSZXNwb25zZUJQCgl0aHJvbmcudjFCFlNpbXVsYXRpb25TZXJ2aWNlUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_agent, file_throng_v1_command, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_frame, file_throng_v1_query]);
+  fileDesc("CiJ0aHJvbmcvdjEvc2ltdWxhdGlvbl9zZXJ2aWNlLnByb3RvEgl0aHJvbmcudjEiggIKC0pvaW5SZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAQSEwoLYWNrbm93bGVkZ2UYBiABKAQSHwoEb3BlbhgCIAEoCzIPLnRocm9uZy52MS5PcGVuSAASKwoIY29tbWFuZHMYAyABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoSAASKAoHcXVlcmllcxgEIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoSAASHwoEdmlldxgFIAEoCzIPLnRocm9uZy52MS5WaWV3SAASKQoJaGVhcnRiZWF0GAcgASgLMhQudGhyb25nLnYxLkhlYXJ0YmVhdEgAQgYKBGtpbmQiCwoJSGVhcnRiZWF0IogBCgRPcGVuEg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhQKDGZyYW1lX3dpbmRvdxgEIAEoDRIZChFoZWFydGJlYXRfc2Vjb25kcxgFIAEoASLTAgoMSm9pblJlc3BvbnNlEhIKCnJlcXVlc3RfaWQYASABKAQSIQoFZnJhbWUYAiABKAsyEC50aHJvbmcudjEuRnJhbWVIABIyCg5jb21tYW5kX3Jlc3VsdBgDIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASMwoMcXVlcnlfcmVzdWx0GAQgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHRIABIhCgVlcnJvchgFIAEoCzIQLnRocm9uZy52MS5FcnJvckgAEiwKC3ZpZXdfcmVzdWx0GAYgASgLMhUudGhyb25nLnYxLlZpZXdSZXN1bHRIABIfCgNlbmQYByABKAsyEC50aHJvbmcudjEuRXJyb3JIABIpCgloZWFydGJlYXQYCCABKAsyFC50aHJvbmcudjEuSGVhcnRiZWF0SABCBgoEa2luZCIeCgpWaWV3UmVzdWx0EhAKCHNlcXVlbmNlGAEgASgEIkYKDVN1Ym1pdFJlcXVlc3QSDQoFd29ybGQYASABKAkSJgoFYmF0Y2gYAiABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoIjoKDlN1Ym1pdFJlc3BvbnNlEigKBnJlc3VsdBgBIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0IkMKDFF1ZXJ5UmVxdWVzdBINCgV3b3JsZBgBIAEoCRIkCgViYXRjaBgCIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoIjwKDVF1ZXJ5UmVzcG9uc2USKwoGcmVzdWx0GAEgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHQifgoLU3RlcFJlcXVlc3QSDQoFd29ybGQYASABKAkSEgoFdGlja3MYAiABKA1IAIgBARIaCg1leHBlY3RlZF90aWNrGAMgASgESAGIAQESFAoMaW5jbHVkZV9oYXNoGAQgASgIQggKBl90aWNrc0IQCg5fZXhwZWN0ZWRfdGljayI5CgxTdGVwUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIMCgRoYXNoGAMgASgJInoKDFdhdGNoUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIdCgR2aWV3GAIgASgLMg8udGhyb25nLnYxLlZpZXcSIQoGcmVzdW1lGAMgASgLMhEudGhyb25nLnYxLlJlc3VtZRIZChFoZWFydGJlYXRfc2Vjb25kcxgEIAEoASJZCg1XYXRjaFJlc3BvbnNlEh8KBWZyYW1lGAEgASgLMhAudGhyb25nLnYxLkZyYW1lEicKCWhlYXJ0YmVhdBgCIAEoCzIULnRocm9uZy52MS5IZWFydGJlYXQiVgoRTGlzdEFnZW50c1JlcXVlc3QSDQoFd29ybGQYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkSCwoDaWRzGAQgAygEImwKEkxpc3RBZ2VudHNSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEiAKBmFnZW50cxgDIAMoCzIQLnRocm9uZy52MS5BZ2VudBIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNgoRTGlzdEZsb2Nrc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJsChJMaXN0RmxvY2tzUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIgCgZmbG9ja3MYAyADKAsyEC50aHJvbmcudjEuRmxvY2sSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJImQKFExpc3RTY2hlZHVsZWRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEikKBmZpbHRlchgCIAEoCzIZLnRocm9uZy52MS5TY2hlZHVsZUZpbHRlchISCgpwYWdlX3Rva2VuGAMgASgJInkKFUxpc3RTY2hlZHVsZWRSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEioKB2JhdGNoZXMYAyADKAsyGS50aHJvbmcudjEuU2NoZWR1bGVkQmF0Y2gSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJImkKDlNjaGVkdWxlZEJhdGNoEgwKBHRpY2sYASABKAQSEQoJY2xpZW50X2lkGAIgASgJEhAKCHNlcXVlbmNlGAMgASgEEhUKDWNvbW1hbmRfY291bnQYBCABKA0SDQoFYnl0ZXMYBSABKA0iUgoWQ2FuY2VsU2NoZWR1bGVkUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIpCgZmaWx0ZXIYAiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXIiLAoXQ2FuY2VsU2NoZWR1bGVkUmVzcG9uc2USEQoJY2FuY2VsbGVkGAEgASgNMoYFChFTaW11bGF0aW9uU2VydmljZRI7CgRKb2luEhYudGhyb25nLnYxLkpvaW5SZXF1ZXN0GhcudGhyb25nLnYxLkpvaW5SZXNwb25zZSgBMAESPQoGU3VibWl0EhgudGhyb25nLnYxLlN1Ym1pdFJlcXVlc3QaGS50aHJvbmcudjEuU3VibWl0UmVzcG9uc2USOgoFUXVlcnkSFy50aHJvbmcudjEuUXVlcnlSZXF1ZXN0GhgudGhyb25nLnYxLlF1ZXJ5UmVzcG9uc2USNwoEU3RlcBIWLnRocm9uZy52MS5TdGVwUmVxdWVzdBoXLnRocm9uZy52MS5TdGVwUmVzcG9uc2USPAoFV2F0Y2gSFy50aHJvbmcudjEuV2F0Y2hSZXF1ZXN0GhgudGhyb25nLnYxLldhdGNoUmVzcG9uc2UwARJJCgpMaXN0QWdlbnRzEhwudGhyb25nLnYxLkxpc3RBZ2VudHNSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RBZ2VudHNSZXNwb25zZRJJCgpMaXN0RmxvY2tzEhwudGhyb25nLnYxLkxpc3RGbG9ja3NSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RGbG9ja3NSZXNwb25zZRJSCg1MaXN0U2NoZWR1bGVkEh8udGhyb25nLnYxLkxpc3RTY2hlZHVsZWRSZXF1ZXN0GiAudGhyb25nLnYxLkxpc3RTY2hlZHVsZWRSZXNwb25zZRJYCg9DYW5jZWxTY2hlZHVsZWQSIS50aHJvbmcudjEuQ2FuY2VsU2NoZWR1bGVkUmVxdWVzdBoiLnRocm9uZy52MS5DYW5jZWxTY2hlZHVsZWRSZXNwb25zZUJQCgl0aHJvbmcudjFCFlNpbXVsYXRpb25TZXJ2aWNlUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_agent, file_throng_v1_command, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_frame, file_throng_v1_query]);
 
 /**
  * From the client.
@@ -83,6 +83,14 @@ export type JoinRequest = Message<"throng.v1.JoinRequest"> & {
      */
     value: View;
     case: "view";
+  } | {
+    /**
+     * The answer to the server's.
+     *
+     * @generated from field: throng.v1.Heartbeat heartbeat = 7;
+     */
+    value: Heartbeat;
+    case: "heartbeat";
   } | { case: undefined; value?: undefined };
 };
 
@@ -92,6 +100,21 @@ export type JoinRequest = Message<"throng.v1.JoinRequest"> & {
  */
 export const JoinRequestSchema: GenMessage<JoinRequest> = /*@__PURE__*/
   messageDesc(file_throng_v1_simulation_service, 0);
+
+/**
+ * Shows that the other end is alive, which HTTP/2 pings cannot do through a proxy.
+ *
+ * @generated from message throng.v1.Heartbeat
+ */
+export type Heartbeat = Message<"throng.v1.Heartbeat"> & {
+};
+
+/**
+ * Describes the message throng.v1.Heartbeat.
+ * Use `create(HeartbeatSchema)` to create a new message.
+ */
+export const HeartbeatSchema: GenMessage<Heartbeat> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 1);
 
 /**
  * Starts a Join.
@@ -127,6 +150,14 @@ export type Open = Message<"throng.v1.Open"> & {
    * @generated from field: uint32 frame_window = 4;
    */
   frameWindow: number;
+
+  /**
+   * The server sends a heartbeat at once and then this often, which the client answers. Either end
+   * gives up after three such periods in which it heard nothing. From 0.1 to 3600. Default 0: none.
+   *
+   * @generated from field: double heartbeat_seconds = 5;
+   */
+  heartbeatSeconds: number;
 };
 
 /**
@@ -134,7 +165,7 @@ export type Open = Message<"throng.v1.Open"> & {
  * Use `create(OpenSchema)` to create a new message.
  */
 export const OpenSchema: GenMessage<Open> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 1);
+  messageDesc(file_throng_v1_simulation_service, 2);
 
 /**
  * From the server.
@@ -203,6 +234,14 @@ export type JoinResponse = Message<"throng.v1.JoinResponse"> & {
      */
     value: Error;
     case: "end";
+  } | {
+    /**
+     * Only if Open asked for it.
+     *
+     * @generated from field: throng.v1.Heartbeat heartbeat = 8;
+     */
+    value: Heartbeat;
+    case: "heartbeat";
   } | { case: undefined; value?: undefined };
 };
 
@@ -211,7 +250,7 @@ export type JoinResponse = Message<"throng.v1.JoinResponse"> & {
  * Use `create(JoinResponseSchema)` to create a new message.
  */
 export const JoinResponseSchema: GenMessage<JoinResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 2);
+  messageDesc(file_throng_v1_simulation_service, 3);
 
 /**
  * What became of a change of view.
@@ -232,7 +271,7 @@ export type ViewResult = Message<"throng.v1.ViewResult"> & {
  * Use `create(ViewResultSchema)` to create a new message.
  */
 export const ViewResultSchema: GenMessage<ViewResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 3);
+  messageDesc(file_throng_v1_simulation_service, 4);
 
 /**
  * Commands for a world.
@@ -260,7 +299,7 @@ export type SubmitRequest = Message<"throng.v1.SubmitRequest"> & {
  * Use `create(SubmitRequestSchema)` to create a new message.
  */
 export const SubmitRequestSchema: GenMessage<SubmitRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 4);
+  messageDesc(file_throng_v1_simulation_service, 5);
 
 /**
  * The outcome.
@@ -281,7 +320,7 @@ export type SubmitResponse = Message<"throng.v1.SubmitResponse"> & {
  * Use `create(SubmitResponseSchema)` to create a new message.
  */
 export const SubmitResponseSchema: GenMessage<SubmitResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 5);
+  messageDesc(file_throng_v1_simulation_service, 6);
 
 /**
  * Queries of a world.
@@ -309,7 +348,7 @@ export type QueryRequest = Message<"throng.v1.QueryRequest"> & {
  * Use `create(QueryRequestSchema)` to create a new message.
  */
 export const QueryRequestSchema: GenMessage<QueryRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 6);
+  messageDesc(file_throng_v1_simulation_service, 7);
 
 /**
  * The answers.
@@ -330,7 +369,7 @@ export type QueryResponse = Message<"throng.v1.QueryResponse"> & {
  * Use `create(QueryResponseSchema)` to create a new message.
  */
 export const QueryResponseSchema: GenMessage<QueryResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 7);
+  messageDesc(file_throng_v1_simulation_service, 8);
 
 /**
  * Ticks to run now.
@@ -373,7 +412,7 @@ export type StepRequest = Message<"throng.v1.StepRequest"> & {
  * Use `create(StepRequestSchema)` to create a new message.
  */
 export const StepRequestSchema: GenMessage<StepRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 8);
+  messageDesc(file_throng_v1_simulation_service, 9);
 
 /**
  * Where the steps ended.
@@ -408,7 +447,7 @@ export type StepResponse = Message<"throng.v1.StepResponse"> & {
  * Use `create(StepResponseSchema)` to create a new message.
  */
 export const StepResponseSchema: GenMessage<StepResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 9);
+  messageDesc(file_throng_v1_simulation_service, 10);
 
 /**
  * Starts a stream of frames.
@@ -436,6 +475,14 @@ export type WatchRequest = Message<"throng.v1.WatchRequest"> & {
    * @generated from field: throng.v1.Resume resume = 3;
    */
   resume?: Resume | undefined;
+
+  /**
+   * The server sends a heartbeat at once and then this often, from 0.1 to 3600. A reader that has
+   * waited three such periods for a message should give up. Default 0: none.
+   *
+   * @generated from field: double heartbeat_seconds = 4;
+   */
+  heartbeatSeconds: number;
 };
 
 /**
@@ -443,7 +490,7 @@ export type WatchRequest = Message<"throng.v1.WatchRequest"> & {
  * Use `create(WatchRequestSchema)` to create a new message.
  */
 export const WatchRequestSchema: GenMessage<WatchRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 10);
+  messageDesc(file_throng_v1_simulation_service, 11);
 
 /**
  * From the server.
@@ -457,6 +504,13 @@ export type WatchResponse = Message<"throng.v1.WatchResponse"> & {
    * @generated from field: throng.v1.Frame frame = 1;
    */
   frame?: Frame | undefined;
+
+  /**
+   * In place of a chunk, and only if the request asked for it.
+   *
+   * @generated from field: throng.v1.Heartbeat heartbeat = 2;
+   */
+  heartbeat?: Heartbeat | undefined;
 };
 
 /**
@@ -464,7 +518,7 @@ export type WatchResponse = Message<"throng.v1.WatchResponse"> & {
  * Use `create(WatchResponseSchema)` to create a new message.
  */
 export const WatchResponseSchema: GenMessage<WatchResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 11);
+  messageDesc(file_throng_v1_simulation_service, 12);
 
 /**
  * A page of agents. Each page is of the newest state, so pause a world to list it at one tick.
@@ -506,7 +560,7 @@ export type ListAgentsRequest = Message<"throng.v1.ListAgentsRequest"> & {
  * Use `create(ListAgentsRequestSchema)` to create a new message.
  */
 export const ListAgentsRequestSchema: GenMessage<ListAgentsRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 12);
+  messageDesc(file_throng_v1_simulation_service, 13);
 
 /**
  * The page.
@@ -548,7 +602,7 @@ export type ListAgentsResponse = Message<"throng.v1.ListAgentsResponse"> & {
  * Use `create(ListAgentsResponseSchema)` to create a new message.
  */
 export const ListAgentsResponseSchema: GenMessage<ListAgentsResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 13);
+  messageDesc(file_throng_v1_simulation_service, 14);
 
 /**
  * A page of flocks.
@@ -576,7 +630,7 @@ export type ListFlocksRequest = Message<"throng.v1.ListFlocksRequest"> & {
  * Use `create(ListFlocksRequestSchema)` to create a new message.
  */
 export const ListFlocksRequestSchema: GenMessage<ListFlocksRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 14);
+  messageDesc(file_throng_v1_simulation_service, 15);
 
 /**
  * The page.
@@ -618,7 +672,182 @@ export type ListFlocksResponse = Message<"throng.v1.ListFlocksResponse"> & {
  * Use `create(ListFlocksResponseSchema)` to create a new message.
  */
 export const ListFlocksResponseSchema: GenMessage<ListFlocksResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 15);
+  messageDesc(file_throng_v1_simulation_service, 16);
+
+/**
+ * A page of scheduled batches.
+ *
+ * @generated from message throng.v1.ListScheduledRequest
+ */
+export type ListScheduledRequest = Message<"throng.v1.ListScheduledRequest"> & {
+  /**
+   * Its name.
+   *
+   * @generated from field: string world = 1;
+   */
+  world: string;
+
+  /**
+   * Default: all.
+   *
+   * @generated from field: throng.v1.ScheduleFilter filter = 2;
+   */
+  filter?: ScheduleFilter | undefined;
+
+  /**
+   * From the page before. Default: the first page.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListScheduledRequest.
+ * Use `create(ListScheduledRequestSchema)` to create a new message.
+ */
+export const ListScheduledRequestSchema: GenMessage<ListScheduledRequest> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 17);
+
+/**
+ * The page.
+ *
+ * @generated from message throng.v1.ListScheduledResponse
+ */
+export type ListScheduledResponse = Message<"throng.v1.ListScheduledResponse"> & {
+  /**
+   * See World.epoch.
+   *
+   * @generated from field: uint64 epoch = 1;
+   */
+  epoch: bigint;
+
+  /**
+   * The world's newest.
+   *
+   * @generated from field: uint64 tick = 2;
+   */
+  tick: bigint;
+
+  /**
+   * At most 1000, in the order in which they will apply.
+   *
+   * @generated from field: repeated throng.v1.ScheduledBatch batches = 3;
+   */
+  batches: ScheduledBatch[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 4;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListScheduledResponse.
+ * Use `create(ListScheduledResponseSchema)` to create a new message.
+ */
+export const ListScheduledResponseSchema: GenMessage<ListScheduledResponse> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 18);
+
+/**
+ * A batch that waits for its tick.
+ *
+ * @generated from message throng.v1.ScheduledBatch
+ */
+export type ScheduledBatch = Message<"throng.v1.ScheduledBatch"> & {
+  /**
+   * As in CommandBatch.
+   *
+   * @generated from field: uint64 tick = 1;
+   */
+  tick: bigint;
+
+  /**
+   * As in CommandBatch.
+   *
+   * @generated from field: string client_id = 2;
+   */
+  clientId: string;
+
+  /**
+   * As in CommandBatch.
+   *
+   * @generated from field: uint64 sequence = 3;
+   */
+  sequence: bigint;
+
+  /**
+   * What it counts for against max_queued_commands.
+   *
+   * @generated from field: uint32 command_count = 4;
+   */
+  commandCount: number;
+
+  /**
+   * What it counts for against max_queued_bytes.
+   *
+   * @generated from field: uint32 bytes = 5;
+   */
+  bytes: number;
+};
+
+/**
+ * Describes the message throng.v1.ScheduledBatch.
+ * Use `create(ScheduledBatchSchema)` to create a new message.
+ */
+export const ScheduledBatchSchema: GenMessage<ScheduledBatch> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 19);
+
+/**
+ * Scheduled batches that are no longer wanted.
+ *
+ * @generated from message throng.v1.CancelScheduledRequest
+ */
+export type CancelScheduledRequest = Message<"throng.v1.CancelScheduledRequest"> & {
+  /**
+   * Its name.
+   *
+   * @generated from field: string world = 1;
+   */
+  world: string;
+
+  /**
+   * Default: all.
+   *
+   * @generated from field: throng.v1.ScheduleFilter filter = 2;
+   */
+  filter?: ScheduleFilter | undefined;
+};
+
+/**
+ * Describes the message throng.v1.CancelScheduledRequest.
+ * Use `create(CancelScheduledRequestSchema)` to create a new message.
+ */
+export const CancelScheduledRequestSchema: GenMessage<CancelScheduledRequest> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 20);
+
+/**
+ * The outcome.
+ *
+ * @generated from message throng.v1.CancelScheduledResponse
+ */
+export type CancelScheduledResponse = Message<"throng.v1.CancelScheduledResponse"> & {
+  /**
+   * How many there were.
+   *
+   * @generated from field: uint32 cancelled = 1;
+   */
+  cancelled: number;
+};
+
+/**
+ * Describes the message throng.v1.CancelScheduledResponse.
+ * Use `create(CancelScheduledResponseSchema)` to create a new message.
+ */
+export const CancelScheduledResponseSchema: GenMessage<CancelScheduledResponse> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 21);
 
 /**
  * Drives and reads one world. Join does it all on one stream; the rest need no two-way stream.
@@ -659,7 +888,8 @@ export const SimulationService: GenService<{
     output: typeof QueryResponseSchema;
   },
   /**
-   * Advances a manual or paused world. FAILED_PRECONDITION for one that is running.
+   * Advances a manual or paused world. FAILED_PRECONDITION for one that is running. It stops after
+   * the tick during which the call is cancelled or passes its deadline.
    *
    * @generated from rpc throng.v1.SimulationService.Step
    */
@@ -697,6 +927,26 @@ export const SimulationService: GenService<{
     methodKind: "unary";
     input: typeof ListFlocksRequestSchema;
     output: typeof ListFlocksResponseSchema;
+  },
+  /**
+   * The batches that wait for the tick that they name, in order and in pages.
+   *
+   * @generated from rpc throng.v1.SimulationService.ListScheduled
+   */
+  listScheduled: {
+    methodKind: "unary";
+    input: typeof ListScheduledRequestSchema;
+    output: typeof ListScheduledResponseSchema;
+  },
+  /**
+   * Submits a batch with only `cancel` set, which is durable if the server stores its worlds.
+   *
+   * @generated from rpc throng.v1.SimulationService.CancelScheduled
+   */
+  cancelScheduled: {
+    methodKind: "unary";
+    input: typeof CancelScheduledRequestSchema;
+    output: typeof CancelScheduledResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_throng_v1_simulation_service, 0);

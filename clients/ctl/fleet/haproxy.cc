@@ -1,4 +1,4 @@
-#include "fleet/haproxy_map.h"
+#include "fleet/haproxy.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -10,6 +10,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "throng/proto/errors.h"
 #include "throng/proto/files.h"
@@ -77,6 +79,27 @@ absl::Status SyncHaproxyMap(const std::string& socket_path, const std::string& m
     if (!IsWord(key) || (old != held.end() && old->second == value)) continue;
     THRONG_RETURN_IF_ERROR(change(old == held.end() ? "add" : "set", key, value));
   }
+  return absl::OkStatus();
+}
+
+absl::Status SyncHaproxyCertificate(const std::string& socket_path, const std::string& path,
+                                    std::string& loaded) {
+  const absl::StatusOr<std::string> certificate = proto::ReadTextFile(path);
+  THRONG_RETURN_IF_ERROR(certificate.status());
+  const std::string both =
+      absl::StrCat(*certificate, "\n", proto::ReadTextFile(path + ".key").value_or(""));
+  // An empty line ends what a command carries.
+  const std::string pem =
+      absl::StrJoin(absl::StrSplit(both, absl::ByAnyChar("\r\n"), absl::SkipWhitespace()), "\n");
+  if (pem == loaded) return absl::OkStatus();
+  const auto tell = [&](const std::string& command, const char* success) {
+    const absl::StatusOr<std::string> answer = Ask(socket_path, command);
+    return !answer.ok() || absl::StrContains(*answer, success) ? answer.status() : Refused(*answer);
+  };
+  THRONG_RETURN_IF_ERROR(
+      tell(absl::StrCat("set ssl cert ", path, " <<\n", pem, "\n"), "Transaction"));
+  THRONG_RETURN_IF_ERROR(tell("commit ssl cert " + path, "Success"));
+  loaded = pem;
   return absl::OkStatus();
 }
 

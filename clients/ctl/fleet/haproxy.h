@@ -14,4 +14,9 @@ namespace throng::ctl {
 absl::Status SyncHaproxyMap(const std::string& socket_path, const std::string& map_file,
                             const std::map<std::string, std::string>& wanted);
 
+// Hands HAProxy the certificate at `path`, with the key in that file or in `path`.key, if they are
+// no longer what is `loaded`. HAProxy itself reads them only when it starts.
+absl::Status SyncHaproxyCertificate(const std::string& socket_path, const std::string& path,
+                                    std::string& loaded);
+
 }  // namespace throng::ctl

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "absl/status/status.h"
+#include "grpcpp/alarm.h"
+#include "grpcpp/client_context.h"
+
+namespace throng::client {
+
+// Cancels a stream whose reader has waited three heartbeat periods for a message. It starts with
+// the first heartbeat, since an older server sends none. It must not outlive the context.
+class Watchdog {
+ public:
+  Watchdog(grpc::ClientContext& context, double period_seconds)
+      : state_(std::make_shared<State>()) {
+    state_->context = &context;
+    state_->period = std::chrono::duration<double>(period_seconds);
+  }
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog() {
+    const std::lock_guard lock(state_->mutex);
+    state_->context = nullptr;
+  }
+
+  // Only the time between these two counts, so a reader that is busy elsewhere blames nobody.
+  void Waiting() {
+    const std::lock_guard lock(state_->mutex);
+    state_->silent_periods = 0;
+  }
+  void Heard(bool heartbeat) {
+    const std::lock_guard lock(state_->mutex);
+    state_->silent_periods.reset();
+    if (heartbeat && !state_->alarm) SetAlarm(state_);
+  }
+
+  // UNAVAILABLE if it has cancelled the stream.
+  absl::Status verdict() const {
+    const std::lock_guard lock(state_->mutex);
+    return state_->verdict;
+  }
+
+ private:
+  static constexpr int kMostSilentPeriods = 3;
+
+  struct State {
+    std::mutex mutex;
+    grpc::ClientContext* context = nullptr;
+    std::chrono::duration<double> period{};
+    std::optional<int> silent_periods;
+    std::optional<grpc::Alarm> alarm;
+    absl::Status verdict;
+  };
+
+  static void SetAlarm(const std::shared_ptr<State>& state) {
+    using Clock = std::chrono::system_clock;
+    const Clock::time_point next =
+        Clock::now() + std::chrono::duration_cast<Clock::duration>(state->period);
+    state->alarm.emplace().Set(next, [weak = std::weak_ptr(state)](bool due) {
+      if (const auto alive = weak.lock(); due && alive != nullptr) OnAlarm(alive);
+    });
+  }
+
+  static void OnAlarm(const std::shared_ptr<State>& state) {
+    const std::lock_guard lock(state->mutex);
+    if (state->context == nullptr) return;
+    if (state->silent_periods) ++*state->silent_periods;
+    if (state->silent_periods.value_or(0) <= kMostSilentPeriods) return SetAlarm(state);
+    state->verdict = absl::UnavailableError("the server has stopped sending heartbeats");
+    state->context->TryCancel();
+  }
+
+  const std::shared_ptr<State> state_;
+};
+
+}  // namespace throng::client

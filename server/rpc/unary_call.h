@@ -1,0 +1,81 @@
+#pragma once
+
+#include <string>
+
+#include "grpcpp/support/server_callback.h"
+#include "rpc/services.h"
+
+namespace throng::server {
+
+// A call with one request and one response. gRPC's own threads must not be kept busy, so its work
+// waits for a pool, and holds no thread meanwhile. A copy stands for the same call.
+class UnaryCall {
+ public:
+  UnaryCall(Host& host, grpc::CallbackServerContext* context)
+      : host_(host), context_(*context), reactor_(context->DefaultReactor()) {}
+
+  grpc::ServerUnaryReactor* reactor() const { return reactor_; }
+  void Finish(const absl::Status& status) const { reactor_->Finish(host_.gate.Close(status)); }
+
+  // If the call is admitted, ends it with what `work(pass)` returns.
+  template <typename Request, typename Work>
+  grpc::ServerUnaryReactor* Run(FairPool& pool, const Request& request, Work work) const {
+    return Start(pool, request, [*this, work](const Pass& pass) {
+      Finish(Guarded([&]() -> absl::Status { return work(pass); }));
+    });
+  }
+
+  // The same with `work(runner)`, for the world that the request names.
+  template <typename Request, typename Work>
+  grpc::ServerUnaryReactor* RunOnWorld(FairPool& pool, const Request& request, Work work) const {
+    return Run(pool, request, [&registry = host_.registry, &request, work](const Pass& /*pass*/) {
+      const absl::StatusOr<std::shared_ptr<Runner>> runner = registry.Find(request.world());
+      return runner.ok() ? work(**runner) : runner.status();
+    });
+  }
+
+  // If the call is admitted, calls `start(pass)`, which must see to its end.
+  template <typename Request, typename Work>
+  grpc::ServerUnaryReactor* Start(FairPool& pool, const Request& request, Work start) const {
+    const absl::StatusOr<Pass> pass = host_.gate.Admit(context_, request);
+    std::string world;
+    if constexpr (requires { request.world(); }) world = request.world();
+    if (pass.ok()) {
+      Post(pool, *pass, world, request.ByteSizeLong(), [pass = *pass, start] { start(pass); });
+    } else {
+      Finish(pass.status());
+    }
+    return reactor_;
+  }
+
+  // Calls `job()`, unless its caller has too much waiting, or has gone by then.
+  template <typename Job>
+  void Post(FairPool& pool, const Pass& pass, const std::string& world, size_t bytes,
+            Job job) const {
+    const absl::Status posted = pool.TryPost(
+        {world, CallerOf(pass, context_)}, bytes + kCallBytes,
+        pass.is_guest() ? kGuestWaitingBytes : kTrustedWaitingBytes, [*this, job] {
+          context_.IsCancelled() ? Finish(absl::CancelledError("the client has gone")) : job();
+        });
+    if (!posted.ok()) Finish(posted);
+  }
+
+ private:
+  static constexpr size_t kCallBytes = 2 << 10;
+  static constexpr size_t kGuestWaitingBytes = 8 << 20;
+  static constexpr size_t kTrustedWaitingBytes = 256 << 20;
+
+  Host& host_;
+  grpc::CallbackServerContext& context_;
+  grpc::ServerUnaryReactor* reactor_;
+};
+
+// Moves `result` to `field`, unless it is an error.
+template <typename T>
+absl::Status Put(absl::StatusOr<T> result, T* field) {
+  THRONG_RETURN_IF_ERROR(result.status());
+  *field = *std::move(result);
+  return absl::OkStatus();
+}
+
+}  // namespace throng::server

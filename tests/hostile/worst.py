@@ -1,0 +1,192 @@
+"""The arena, and the worst legal batch of each kind of command and query.
+
+Each function takes the Size that a role may send. A kind that has none here fails the check.
+"""
+
+import math
+import random
+from dataclasses import dataclass
+
+from throng import v1
+
+AGENTS = 2000
+OWN_AGENTS = 1000  # The player's, from id 1.
+SIGHT = 400
+SPEED = 50
+SIDE = 150  # Of the ground with the pillars.
+LAKE = {"x": -100, "y": 0}  # The middle of a polygon of 10,000 points.
+GRID = 9
+CELLS = 1024
+
+
+@dataclass(frozen=True)
+class Size:
+    bytes: int
+    commands: int
+    queries: int
+    speed: float
+
+
+TRUSTED = Size(bytes=4_000_000, commands=250_000, queries=4096, speed=1e5)
+VIEWER = Size(bytes=65_000, commands=8 * OWN_AGENTS, queries=4096, speed=SPEED)
+# The server adds a sight to each formation, which counts for the player's bytes too.
+PLAYER = Size(bytes=55_000, commands=8 * OWN_AGENTS, queries=32, speed=SPEED)
+
+_FLOCK = {"neighbor_radius": 1e7, "speed": 1e5}
+
+_random = random.Random(1)
+
+
+def anywhere():
+    return {"x": _random.uniform(0, SIDE), "y": _random.uniform(0, SIDE)}
+
+
+def circle_of(points, center, radius):
+    turns = [2 * math.pi * i / points for i in range(points)]
+    return [
+        {"x": center["x"] + radius * math.cos(a), "y": center["y"] + radius * math.sin(a)}
+        for a in turns
+    ]
+
+
+def arena():
+    agents = [{"id": i + 1, "position": anywhere(), "radius": 0.4} for i in range(AGENTS)]
+    pillars = [
+        {"id": 100 + i, "polygon": {"points": circle_of(4, anywhere(), 1)}} for i in range(500)
+    ]
+    lake = {"id": 1, "polygon": {"points": circle_of(10_000, LAKE, 60)}}
+    cells = {"origin": {"y": 500}, "cell_size": {"x": 1, "y": 1}, "columns": CELLS, "rows": CELLS}
+    return v1.Scenario(
+        world={"rewind_ticks": 300},
+        agents=agents,
+        obstacles=[lake, {"id": GRID, "grid": cells}, *pillars],
+        flocks=[{"id": 1, **_FLOCK}],
+    )
+
+
+def _own(i):
+    return i % OWN_AGENTS + 1
+
+
+def _fill(size, command_at, weight=1):
+    """As many commands as fit, each of which counts for `weight`."""
+    batch, used = v1.CommandBatch(), 0
+    for i in range(size.commands // weight):
+        command = v1.Command(**command_at(i))
+        used += command.ByteSize() + 4
+        if used > size.bytes:
+            break
+        batch.commands.append(command)
+    return batch
+
+
+def _trip(size, position):
+    return {"position": position, "speed": size.speed, "navigate": True}
+
+
+def spawn(size):
+    pile = {"position": {}, "radius": 0.5, "direct_control": True, "contact_event_mask": 1}
+    yield _fill(size, lambda i: {"spawn": {"id": 10_000 + i, **pile}})
+    yield _fill(
+        size,
+        lambda i: {"spawn": {"id": 500_000 + i, **pile, "radius": 10 ** _random.uniform(-3, 5)}},
+    )
+
+
+def update(size):
+    yield _fill(size, lambda i: {"update": {"id": _own(i), "destination": _trip(size, anywhere())}})
+    yield _fill(size, lambda i: {"update": {"id": _own(i), "destination": _trip(size, LAKE)}})
+
+
+def teleport(size):
+    yield _fill(size, lambda i: {"teleport": {"id": _own(i), "position": LAKE}})
+
+
+def despawn(size):
+    yield _fill(size, lambda i: {"despawn": {"id": i + 1}})
+
+
+def steer(size):
+    ids = [_own(i) for i in range(min(size.commands, size.bytes // 11))]
+    velocities = [_random.choice([-0.7, 0.7]) * size.speed for _ in range(2 * len(ids))]
+    yield v1.CommandBatch(commands=[{"steer": {"ids": ids, "velocities": velocities}}])
+
+
+def move(size):
+    box = {"shape": v1.FORMATION_SHAPE_BOX}
+    for place in LAKE, anywhere():
+        order = {"destination": _trip(size, place), "formation": box}
+        yield _fill(size, lambda i, order=order: {"move": {"ids": [_own(i)], **order}})
+        army = {"ids": range(1, OWN_AGENTS + 1), **order}
+        yield _fill(size, lambda _, army=army: {"move": army}, OWN_AGENTS)
+
+
+def update_settings(size):
+    most = {"neighbor_distance": 1e7, "maximum_candidate_checks": 16384, "solver_iterations": 8}
+    yield _fill(size, lambda _: {"update_settings": most})
+
+
+def reset_settings(size):
+    yield _fill(size, lambda _: {"reset_settings": {}})
+
+
+def put_obstacle(size):
+    points = min(size.bytes // 13, 10_000)
+    tangle = {"points": [anywhere() for _ in range(points)]}
+    yield _fill(size, lambda i: {"put_obstacle": {"id": 5000 + i, "polygon": tangle}})
+    yield _fill(
+        size, lambda i: {"put_obstacle": {"id": 5000 + i, "circle": {"center": {}, "radius": 1}}}
+    )
+
+
+def set_cells(size):
+    stripes = {"id": GRID, "columns": CELLS, "rows": 256}
+    yield _fill(
+        size,
+        lambda i: {"set_cells": {**stripes, "cells": bytes([0x55 << i % 2]) * (CELLS * 32)}},
+        weight=257,
+    )
+    yield _fill(
+        size, lambda i: {"set_cells": {"id": GRID, "columns": 1, "rows": 1, "solid": i % 2}}
+    )
+
+
+def remove_obstacle(size):
+    yield _fill(size, lambda i: {"remove_obstacle": {"id": i + 1}})
+
+
+def put_flock(size):
+    yield _fill(size, lambda i: {"put_flock": {"id": i % 1000 + 1, **_FLOCK}})
+
+
+def remove_flock(size):
+    yield _fill(size, lambda i: {"remove_flock": {"id": i + 1}})
+
+
+def _ask(size, query_at):
+    count = min(size.queries, size.bytes // (v1.Query(**query_at(0)).ByteSize() + 4))
+    return v1.QueryBatch(queries=[query_at(i) for i in range(count)])
+
+
+_EVERYTHING = {"include_obstacles": True, "max_hits": 4096}
+
+
+def raycast(size):
+    ray = {"origin": LAKE, "direction": {"x": 1}, "distance": 250, "radius": 100, **_EVERYTHING}
+    yield _ask(size, lambda _: {"raycast": ray})
+
+
+def overlap(size):
+    yield _ask(
+        size, lambda _: {"overlap": {"circle": {"center": {}, "radius": 300}, **_EVERYTHING}}
+    )
+
+
+def nearest(size):
+    yield _ask(size, lambda _: {"nearest": {"point": LAKE, "count": 4096}})
+
+
+def path(size):
+    # Each radius needs a graph of its own.
+    trip = {"start": {"x": -200}, "goal": anywhere()}
+    yield _ask(size, lambda i: {"path": {**trip, "radius": 0.2 * 1.1 ** (i % 8)}})
