@@ -78,6 +78,7 @@ void Registry::RecoverOrRefuse(const std::string& name, const absl::Status& earl
 }
 
 absl::Status Registry::RecoverOne(const std::string& name) {
+  const bool is_retry = Lookup(name).ok();
   absl::StatusOr<Store::Recovered> recovered = store_->Recover(name, environment_);
   THRONG_RETURN_IF_ERROR(recovered.status());
   World& world = recovered->world;
@@ -90,6 +91,8 @@ absl::Status Registry::RecoverOne(const std::string& name) {
   const std::string news = absl::StrFormat("world %s recovered at tick %d with %d agents, %s", name,
                                            head.tick(), world.state().agent_count(),
                                            head.closed() ? "as it stopped" : "under a new epoch");
+  // A retry may fail to write, as all before it did.
+  if (!is_retry) LogInfo(news);
   if (!head.has_transfer()) {
     THRONG_RETURN_IF_ERROR(Start(name, std::move(world), head, !head.closed()).status());
   } else {
@@ -100,7 +103,7 @@ absl::Status Registry::RecoverOne(const std::string& name) {
     handover.set_snapshot(*std::move(snapshot));
     Park(name, Describe(name, head.epoch(), world.config(), world.state()), std::move(handover));
   }
-  LogInfo(news);
+  if (is_retry) LogInfo(news);
   return absl::OkStatus();
 }
 

@@ -210,7 +210,7 @@ class TestSessions:
         client.create_world(world="w", config={"tick_rate": 1000})
         client.join(world="w")
         for n in range(300):
-            client.send(commands=batch(spawn(n + 1, 2 * n), tick=10**9))
+            client.send(commands=batch(spawn(n + 1, 2 * n), tick=10**7))
         client.send(commands=batch(spawn(1000)))
         while client.next_frame().mirror.agents.ids != [1000]:
             pass

@@ -73,11 +73,14 @@ class Crashes : public ::testing::Test {
     for (uint64_t n = compared_; n < sent_; ++n) {
       v1::CommandBatch batch = Numbered(n);
       batch.set_durable(true);
+      // An answer may be lost in the crash though a later one, which overtook it, was not.
+      const bool answered = promised_.contains(n);
       uint64_t tick = promised_[n];
       if (sent_ - n <= kMostInFlight) {
         const absl::StatusOr<v1::CommandResult> again = session->Submit(batch).get();
         ASSERT_OK(again);
-        ASSERT_TRUE(n >= durable_ || (again->duplicate() && again->applied_tick() == tick)) << n;
+        ASSERT_TRUE(n >= durable_ || again->duplicate()) << n << " is lost";
+        ASSERT_TRUE(n >= durable_ || !answered || again->applied_tick() == tick) << n << " moved";
         tick = again->applied_tick();
       }
       StepOracleTo(tick);
