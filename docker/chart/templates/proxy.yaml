@@ -58,7 +58,7 @@ spec:
             - --haproxy-socket=/run/haproxy/admin.sock
             - --map=/etc/haproxy/worlds.map
             {{- if .Values.proxy.tlsSecret }}
-            - --certificate=/tls/tls.crt
+            - --certificate=/tls/tls.pem
             {{- end }}
           resources:
             requests: {cpu: 100m, memory: 128Mi}
@@ -77,6 +77,6 @@ spec:
         - name: tls
           secret:
             secretName: {{ . }}
-            # HAProxy looks for the key under the certificate's name.
-            items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.crt.key}]
+            # HAProxy looks for the key under the certificate's name, and cannot renew a .crt.
+            items: [{key: tls.crt, path: tls.pem}, {key: tls.key, path: tls.pem.key}]
         {{- end }}
