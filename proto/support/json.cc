@@ -1,5 +1,6 @@
 #include "throng/proto/json.h"
 
+#include "google/protobuf/stubs/common.h"
 #include "google/protobuf/util/json_util.h"
 #include "json_check.h"
 #include "throng/proto/errors.h"
@@ -18,7 +19,7 @@ absl::Status ParseJson(std::string_view text, google::protobuf::Message& message
   if (status.ok()) return absl::OkStatus();
   constexpr size_t kLongest = 300;
   return absl::InvalidArgumentError(
-      absl::Utf8SafeCHexEscape(status.message().ToString().substr(0, kLongest)));
+      absl::Utf8SafeCHexEscape(std::string(status.message()).substr(0, kLongest)));
 }
 
 std::string ToJson(const google::protobuf::Message& message) {
@@ -28,7 +29,11 @@ std::string ToJson(const google::protobuf::Message& message) {
 std::string ToJson(const google::protobuf::Message& message, Zeros zeros) {
   google::protobuf::util::JsonPrintOptions options;
   options.preserve_proto_field_names = true;
+#if GOOGLE_PROTOBUF_VERSION >= 5026000
+  options.always_print_fields_with_no_presence = zeros == Zeros::kWritten;
+#else
   options.always_print_primitive_fields = zeros == Zeros::kWritten;
+#endif
   std::string json;
   // Only well-known types, which the contract does not use, can fail to print.
   static_cast<void>(google::protobuf::util::MessageToJsonString(message, &json, options));
