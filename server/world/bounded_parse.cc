@@ -73,7 +73,8 @@ absl::Status CheckParsedSize(uint64_t bytes, const ServerLimits& limits) {
 
 absl::Status ParseBounded(std::string_view bytes, const ServerLimits& limits,
                           pb::Message& message) {
-  const absl::Status malformed = absl::DataLossError("it is not a " + message.GetTypeName());
+  const absl::Status malformed =
+      absl::DataLossError(absl::StrCat("it is not a ", message.GetTypeName()));
   if (bytes.size() > INT_MAX) return malformed;
   Surveyor surveyor(bytes);
   if (!surveyor.Walk(message.GetDescriptor())) return malformed;
