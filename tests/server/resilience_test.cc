@@ -213,7 +213,7 @@ TEST(FullDisk, AWorldThatWasRefusedStartsOnceThereIsRoom) {
   ASSERT_THAT(client.GetWorld("w"), FailsWith(Code::kFailedPrecondition, "is not running"));
   const rlimit room{RLIM_INFINITY, RLIM_INFINITY};
   ASSERT_EQ(prlimit(server.pid(), RLIMIT_FSIZE, &room, nullptr), 0);
-  server.AwaitLine("world w recovered");
+  while (!client.GetWorld("w").ok()) std::this_thread::yield();
   EXPECT_EQ(client.GetWorld("w").value().agent_count(), 3);
 }
 
