@@ -10,6 +10,7 @@ target_include_directories(throng_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURREN
 target_link_libraries(throng_client
   PUBLIC throng_proto Threads::Threads
   PRIVATE throng_grpc absl::random_random)
+throng_use_precompiled(throng_stubs_pch throng_client)
 
 if(NOT THRONG_BUILD_SERVER)
   return()
@@ -33,3 +34,6 @@ add_executable(throngctl
 target_compile_definitions(throngctl PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(throngctl
   PRIVATE throng_fleet throng_import throng_load throng_token throng_viewer CLI11::CLI11)
+
+throng_use_precompiled(throng_messages_pch throng_import throng_load throng_viewer throngctl)
+throng_use_precompiled(throng_stubs_pch throng_fleet)

@@ -26,29 +26,45 @@ target_compile_definitions(throng_core_internals INTERFACE
   HWY_BROKEN_EMU128=1
   # SVE vectors have no size, so they cannot be members of a struct. NEON serves those processors.
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+target_compile_definitions(throng_core_internals INTERFACE
+  $<$<OR:$<CONFIG:Debug>,$<BOOL:${THRONG_ASSERTIONS}>>:THRONG_ASSERTIONS>)
 
 add_library(throng_core
+  src/agents/agent_table.cc
+  src/agents/grid.cc
+  src/agents/intent_pool.cc
+  src/agents/order_state.cc
+  src/agents/population_stats.cc
+  src/agents/records.cc
+  src/base/box_tree.cc
+  src/base/column.cc
+  src/base/workers.cc
   src/flock/behavior_registry.cc
   src/flock/behaviors.cc
   src/flock/flock_rules.cc
   src/model/agent.cc
   src/model/checks.cc
   src/model/grid_outline.cc
+  src/model/inventory.cc
   src/model/obstacle.cc
   src/model/outline.cc
   src/model/query.cc
   src/model/settings.cc
   src/model/tile_grid.cc
-  src/route/atlas.cc
-  src/route/corner_graph.cc
-  src/route/corners.cc
-  src/route/field.cc
-  src/route/formation.cc
-  src/route/free_place.cc
-  src/route/lookout.cc
-  src/route/nearest_place.cc
-  src/route/path_finder.cc
-  src/route/terrain.cc
+  src/nav/corner_graph.cc
+  src/nav/corners.cc
+  src/nav/formation.cc
+  src/nav/free_place.cc
+  src/nav/nearest_place.cc
+  src/nav/path_cache.cc
+  src/nav/path_finder.cc
+  src/nav/reverse_search.cc
+  src/nav/terrain.cc
+  src/nav/visibility_sweep.cc
+  src/obstacles/obstacle_patch.cc
+  src/obstacles/obstacle_set.cc
+  src/query/overlap.cc
+  src/query/raycast.cc
   src/simd/target.cc
   src/simulation.cc
   src/snapshot/format_1.cc
@@ -56,40 +72,31 @@ add_library(throng_core
   src/snapshot/restorer.cc
   src/snapshot/writer.cc
   src/space.cc
-  src/space/box_tree.cc
-  src/space/grid.cc
-  src/space/obstacle_patch.cc
-  src/space/obstacle_set.cc
-  src/space/overlap.cc
-  src/space/raycast.cc
   src/state.cc
-  src/state/agent_table.cc
-  src/state/census.cc
-  src/state/column.cc
-  src/state/editor.cc
-  src/state/orders.cc
-  src/step/contact_events.cc
-  src/step/direct_sweep.cc
+  src/step/avoid/steering.cc
+  src/step/broadphase/contact_events.cc
+  src/step/broadphase/grid_sort.cc
+  src/step/broadphase/neighbor_search.cc
   src/step/engine.cc
-  src/step/flocking.cc
-  src/step/goal_pursuit.cc
-  src/step/grid_sort.cc
-  src/step/march.cc
-  src/step/movement.cc
-  src/step/neighbor_search.cc
-  src/step/overlap_solver.cc
-  src/step/route_following.cc
-  src/step/route_planning.cc
+  src/step/intent/flocking.cc
+  src/step/intent/goal_seeking.cc
+  src/step/intent/group_offsets.cc
+  src/step/intent/nav_agent.cc
+  src/step/intent/path_following.cc
+  src/step/intent/path_planning.cc
+  src/step/intent/waypoints_and_leaders.cc
   src/step/scheduler.cc
   src/step/sleep.cc
-  src/step/solid_eviction.cc
-  src/step/steering.cc
-  src/step/traveller.cc
-  src/step/wayfinding.cc
-  src/step/workers.cc)
+  src/step/solve/direct_sweep.cc
+  src/step/solve/movement.cc
+  src/step/solve/overlap_solver.cc
+  src/step/solve/solid_eviction.cc
+  src/world/editor.cc
+  src/world/validator.cc)
 add_library(Throng::core ALIAS throng_core)
 target_include_directories(throng_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(throng_core PUBLIC cxx_std_20)
 target_link_libraries(throng_core
   PUBLIC absl::status absl::statusor
   PRIVATE ${libraries} $<BUILD_INTERFACE:throng_core_internals>)
+target_precompile_headers(throng_core PRIVATE ${throng_common_headers} <absl/container/btree_map.h>)

@@ -43,6 +43,20 @@ add_library(throng_grpc ${stubs})
 add_dependencies(throng_grpc throng_generate)
 target_link_libraries(throng_grpc PUBLIC throng_proto gRPC::grpc++)
 
+list(TRANSFORM services REPLACE "(.+)" "<throng/v1/\\1.pb.h>" OUTPUT_VARIABLE message_headers)
+list(TRANSFORM services REPLACE "(.+)" "<throng/v1/\\1.grpc.pb.h>" OUTPUT_VARIABLE stub_headers)
+set(throng_message_headers <filesystem> <future> ${message_headers})
+set(throng_message_headers ${throng_message_headers} PARENT_SCOPE)
+throng_precompile(throng_messages_pch HEADERS ${throng_message_headers} LIBRARIES protobuf::libprotobuf)
+throng_precompile(throng_stubs_pch
+  HEADERS ${throng_message_headers} <grpcpp/grpcpp.h> ${stub_headers} LIBRARIES gRPC::grpc++)
+foreach(target throng_messages_pch throng_stubs_pch)
+  add_dependencies(${target} throng_generate)
+  target_include_directories(${target} SYSTEM PRIVATE ${generated})
+endforeach()
+throng_use_precompiled(throng_messages_pch throng_proto)
+throng_use_precompiled(throng_stubs_pch throng_grpc)
+
 if(NOT THRONG_BUILD_SERVER)
   return()
 endif()
@@ -53,3 +67,4 @@ add_library(throng_token support/jws.cc support/token.cc)
 target_link_libraries(throng_token
   PUBLIC throng_proto absl::time
   PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json)
+throng_use_precompiled(throng_messages_pch throng_token)

@@ -11,7 +11,7 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 # Worlds, their threads, files and frames. Nothing here knows of gRPC.
 add_library(throng_host
   access/exposure.cc
-  access/pass.cc
+  access/principal.cc
   host/feed.cc
   host/registry.cc
   host/registry_moves.cc
@@ -29,11 +29,11 @@ add_library(throng_host
   storage/store.cc
   storage/world_file.cc
   stream/agent_encoder.cc
+  stream/baseline.cc
   stream/clip.cc
   stream/columns.cc
   stream/frame_encoder.cc
   stream/obstacle_encoder.cc
-  stream/picture.cc
   stream/shared_view.cc
   stream/subscription.cc
   stream/view_spec.cc
@@ -42,8 +42,11 @@ add_library(throng_host
   system/listener.cc
   system/log.cc
   system/thread_pool.cc
+  world/apply.cc
+  world/batch.cc
   world/bounded_parse.cc
-  world/commands.cc
+  world/command.cc
+  world/dry_run.cc
   world/listings.cc
   world/queries.cc
   world/resend_table.cc
@@ -54,7 +57,7 @@ add_library(throng_host
   world/translate_flock.cc
   world/translate_obstacle.cc
   world/translate_query.cc
-  world/world.cc)
+  world/world_instance.cc)
 target_include_directories(throng_host PUBLIC .)
 target_include_directories(throng_host SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(throng_host PUBLIC THRONG_VERSION="${PROJECT_VERSION}")
@@ -80,3 +83,6 @@ endif()
 
 add_executable(throng main.cc system/config_file.cc)
 target_link_libraries(throng PRIVATE throng_rpc CLI11::CLI11 tomlplusplus::tomlplusplus)
+
+throng_use_precompiled(throng_messages_pch throng_host throng)
+throng_use_precompiled(throng_stubs_pch throng_rpc)

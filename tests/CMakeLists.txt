@@ -22,8 +22,6 @@ function(throng_test name)
   add_executable(${name} ${arg_SOURCES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_compile_definitions(${name} PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # The time goes into the product, and optimising the tests would triple their build.
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(${name} PRIVATE throng_scenes GTest::gmock_main ${arg_LIBRARIES})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endfunction()
@@ -37,6 +35,8 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/flock_test.cc
   core/formation_test.cc
   core/intent_test.cc
+  core/invariant_test.cc
+  core/layout_test.cc
   core/motion_test.cc
   core/navigation_test.cc
   core/neighbor_search_test.cc
@@ -50,6 +50,9 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/solid_test.cc
   core/tile_grid_test.cc
   support/path_oracle.cc)
+# Its brute-force oracles are slow without optimisation, but more than this would triple its build.
+target_compile_options(core_test PRIVATE $<$<CONFIG:Release>:-O1>)
+target_precompile_headers(core_test PRIVATE ${throng_common_headers} <gmock/gmock.h> <random>)
 throng_test(allocation_test SOURCES core/allocation_test.cc)
 
 if(THRONG_BUILD_SERVER)
@@ -87,6 +90,13 @@ if(THRONG_BUILD_SERVER)
     support/relay.cc)
   target_link_libraries(rpc_test PRIVATE throng_test_process)
   add_dependencies(rpc_test throng throngctl)
+  throng_precompile(throng_tests_pch
+    HEADERS ${throng_message_headers} <gmock/gmock.h> <random> LIBRARIES throng_proto GTest::gmock)
+  throng_use_precompiled(throng_tests_pch host_test import_test rpc_test)
+  # These spend their time in the product.
+  foreach(target throng_tests_pch host_test import_test rpc_test)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O0>)
+  endforeach()
   add_subdirectory(conformance)
   add_subdirectory(fuzz)
 endif()

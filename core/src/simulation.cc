@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "base/float_mode.h"
 #include "model/checks.h"
-#include "route/formation.h"
-#include "simd/float_mode.h"
+#include "nav/formation.h"
 #include "snapshot/snapshot.h"
 #include "step/engine.h"
 #include "step/scheduler.h"
@@ -100,17 +100,17 @@ absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> i
   if (!status.ok()) return status;
   internal::Editor& editor = Idle().editor;
   if (work > 0) editor.FlushObstacles();
-  const internal::World& world = impl_->engine.world();
+  const internal::WorldState& world = impl_->engine.world();
   // By id, so that neither the order of the list nor a repeat in it matters.
   std::vector<AgentId> members(ids.begin(), ids.end());
   std::sort(members.begin(), members.end());
   members.erase(std::unique(members.begin(), members.end()), members.end());
-  std::erase_if(members, [&](AgentId id) { return !editor.Has(id); });
+  std::erase_if(members, [&](AgentId id) { return !editor.HasAgent(id); });
   std::vector<Vec2> positions;
   positions.reserve(members.size());
-  internal::Berth largest{};
+  internal::AgentType largest{};
   for (const AgentId id : members) {
-    const internal::Inputs agent = world.InputsAt(*editor.HomeOf(id));
+    const internal::AgentInputs agent = world.InputsAt(*editor.HandleOf(id));
     positions.push_back(agent.body.position);
     largest = {std::max(largest.radius, agent.body.radius), largest.layer | agent.filter.layer,
                largest.collision_mask | agent.filter.collision_mask};
@@ -174,20 +174,18 @@ absl::StatusOr<StepHandle> Simulation::Schedule(float seconds, StepHandle depend
 }
 
 State Simulation::state() {
-  return State(std::make_shared<const internal::World>(Idle().engine.Settle()));
+  return State(std::make_shared<const internal::WorldState>(Idle().engine.Settle()));
 }
 
-bool Simulation::HasAgent(AgentId id) { return Idle().editor.Has(id); }
-bool Simulation::HasFlock(FlockId id) {
-  return FindFlock(*Idle().engine.world().flocks, id) != nullptr;
-}
+bool Simulation::HasAgent(AgentId id) { return Idle().editor.HasAgent(id); }
+bool Simulation::HasFlock(FlockId id) { return Idle().editor.HasFlock(id); }
 std::shared_ptr<const Obstacle> Simulation::FindObstacle(ObstacleId id) {
   return Idle().editor.FindObstacle(id);
 }
-size_t Simulation::flock_count() { return Idle().engine.world().flocks->size(); }
-size_t Simulation::agent_count() { return Idle().editor.agent_count(); }
-size_t Simulation::edge_count(ObstacleId id) { return Idle().editor.edge_count(id); }
-size_t Simulation::edge_count() { return Idle().editor.edge_count(); }
+size_t Simulation::flock_count() { return Idle().editor.counts().flocks; }
+size_t Simulation::agent_count() { return Idle().editor.counts().agents; }
+size_t Simulation::edge_count(ObstacleId id) { return Idle().editor.EdgeCountOf(id); }
+size_t Simulation::edge_count() { return Idle().editor.counts().edges; }
 
 size_t Simulation::BytesFor(size_t agents, size_t edges) {
   // With the buffers that a step writes the next state into.
@@ -200,10 +198,10 @@ size_t Simulation::memory_bytes() {
   // Its entry in two states, and what a step needs to follow it.
   constexpr size_t kPairBytes = 32;
   const size_t edges = edge_count();
-  const internal::World& world = impl_->engine.world();
+  const internal::WorldState& world = impl_->engine.world();
   const size_t unindexed = edges - std::min(edges, world.obstacles->walls().items.size());
   return BytesFor(agent_count(), unindexed) + world.obstacles->bytes() +
-         world.partners.size() * kPairBytes + world.events.span().size_bytes() +
+         world.agents.partners.size() * kPairBytes + world.events.span().size_bytes() +
          impl_->engine.route_bytes();
 }
 Settings Simulation::settings() { return Idle().engine.world().settings; }

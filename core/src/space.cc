@@ -1,9 +1,9 @@
 #include "throng/space.h"
 
 #include "absl/strings/str_format.h"
-#include "route/path_finder.h"
-#include "space/overlap.h"
-#include "space/raycast.h"
+#include "nav/path_finder.h"
+#include "query/overlap.h"
+#include "query/raycast.h"
 
 namespace throng {
 namespace {
@@ -24,27 +24,28 @@ uint64_t Space::tick() const { return world_->tick; }
 
 std::vector<Vec2> Space::PositionsOf(AgentId first, AgentId last) const {
   std::vector<Vec2> positions;
-  const std::span<const internal::Resident> all = world_->by_id.span();
-  for (auto agent = std::ranges::lower_bound(all, first, {}, &internal::Resident::id);
+  const std::span<const internal::IdIndexEntry> all = world_->by_id.span();
+  for (auto agent = std::ranges::lower_bound(all, first, {}, &internal::IdIndexEntry::id);
        agent != all.end() && agent->id <= last; ++agent) {
-    if (agent->home.inactive) continue;
-    positions.push_back(world_->agents.bodies[world_->row_of_slot[agent->home.index]].position);
+    if (agent->handle.inactive) continue;
+    positions.push_back(
+        world_->agents.bodies[world_->agents.row_of_slot[agent->handle.index]].position);
   }
   return positions;
 }
 
 size_t Space::BytesBeyond(const Space& other) const {
-  const internal::World& own = *world_;
-  const internal::World& theirs = *other.world_;
+  const internal::WorldState& own = *world_;
+  const internal::WorldState& theirs = *other.world_;
   const auto beyond = [](const auto& column, const auto& shared) {
     return column.data() == shared.data() ? 0 : column.span().size_bytes();
   };
-  size_t bytes = sizeof(own) + beyond(own.agents.places, theirs.agents.places) +
+  size_t bytes = sizeof(own) + beyond(own.agents.keys, theirs.agents.keys) +
                  beyond(own.agents.bodies, theirs.agents.bodies) +
                  beyond(own.agents.filters, theirs.agents.filters) +
                  beyond(own.grid.columns, theirs.grid.columns) +
                  beyond(own.grid.strips, theirs.grid.strips) + beyond(own.by_id, theirs.by_id) +
-                 beyond(own.row_of_slot, theirs.row_of_slot);
+                 beyond(own.agents.row_of_slot, theirs.agents.row_of_slot);
   if (own.obstacles != theirs.obstacles) bytes += own.obstacles->bytes();
   if (own.obstacle_patch != nullptr && own.obstacle_patch != theirs.obstacle_patch)
     bytes += own.obstacle_patch->BytesBeyond(*own.obstacles, theirs.obstacle_patch.get());

@@ -2,56 +2,59 @@
 
 #include <algorithm>
 
+#include "query/overlap.h"
 #include "snapshot/snapshot.h"
-#include "space/overlap.h"
-#include "state/world.h"
+#include "world/world_state.h"
 
 namespace throng {
 
+using internal::Activity;
+using internal::ContactSummary;
 using internal::Goal;
-using internal::Touch;
+using internal::IntentKind;
 
-AgentId AgentView::id() const { return world_->agents.places[row_].id; }
+AgentId AgentView::id() const { return world_->agents.keys[row_].id; }
 float AgentView::radius() const { return world_->agents.bodies[row_].radius; }
 uint32_t AgentView::layer() const { return world_->agents.filters[row_].layer; }
 Vec2 AgentView::position() const { return world_->agents.bodies[row_].position; }
-Vec2 AgentView::moved_position() const { return world_->agents.trails[row_].moved_position; }
+Vec2 AgentView::moved_position() const { return world_->agents.moved_positions[row_]; }
 Vec2 AgentView::velocity() const { return world_->agents.motions[row_].velocity; }
-Agent AgentView::agent() const { return world_->AgentOf(world_->agents.Read(row_), true); }
+Agent AgentView::agent() const { return world_->AgentOf(world_->agents.InputsAt(row_)); }
 
 AgentStatus AgentView::status() const {
   const internal::AgentTable& agents = world_->agents;
-  const uint32_t state = agents.has_goals() ? agents.goals[row_].state : 0;
-  if ((state & Goal::kCutOff) != 0) return AgentStatus::kUnreachable;
-  if ((state & Goal::kResting) != 0) return AgentStatus::kArrived;
-  if ((state & Goal::kStuck) != 0) return AgentStatus::kStuck;
-  const bool pursuing = (state & Goal::kKinds) != 0 && (state & Goal::kWaiting) == 0;
-  return pursuing || agents.drives[row_].desired_velocity != Vec2{} ? AgentStatus::kMoving
-                                                                    : AgentStatus::kIdle;
+  const auto state = agents.has_goals() ? agents.goals[row_].state : internal::OrderState();
+  if (state.Is(internal::Reach::kUnreachable)) return AgentStatus::kUnreachable;
+  if (state.Is(Activity::kResting)) return AgentStatus::kArrived;
+  if (state.Is(Activity::kStuck)) return AgentStatus::kStuck;
+  const bool has_work = state.kind() != IntentKind::kNone && !state.Is(Activity::kAwaitingLeader);
+  return has_work || agents.steering[row_].desired_velocity != Vec2{} ? AgentStatus::kMoving
+                                                                      : AgentStatus::kIdle;
 }
 
 FlockId AgentView::flock() const {
   const internal::AgentTable& agents = world_->agents;
-  return agents.has_goals() && (agents.goals[row_].state & Goal::kFlock) != 0
+  return agents.has_goals() && agents.goals[row_].state.Is(IntentKind::kFlock)
              ? agents.progresses[row_].order
              : 0;
 }
 
 ContactState AgentView::contact() const {
-  const Touch& touch = world_->agents.touches[row_];
-  const internal::Hold& hold = world_->agents.holds[row_];
-  const auto count = [&](int shift) { return static_cast<int>(touch.tally >> shift & 0xFF); };
-  ContactState contact{.agent_contact_count = count(Touch::kAgentsShift),
-                       .obstacle_contact_count = count(Touch::kObstaclesShift),
-                       .blocking_agent_contact_count = count(Touch::kBlockingShift),
-                       .forward_penetration_pressure = touch.forward_penetration,
-                       .combined_normal = touch.combined_normal};
-  if (hold.partner != internal::kNoSlot) {
-    contact.constraint = {.agent = world_->id_of_slot[hold.partner],
-                          .normal = hold.normal,
-                          .allowed_normal_speed = hold.allowed_normal_speed,
-                          .blocks_movement = (touch.tally & Touch::kHoldBlocks) != 0,
-                          .is_dominant = (touch.tally & Touch::kHoldIsDominant) != 0};
+  const ContactSummary& summary = world_->agents.contacts[row_];
+  const internal::PrimaryConstraint& primary = world_->agents.constraints[row_];
+  const auto count = [&](int shift) { return static_cast<int>(summary.tally >> shift & 0xFF); };
+  ContactState contact{.agent_contact_count = count(ContactSummary::kAgentsShift),
+                       .obstacle_contact_count = count(ContactSummary::kObstaclesShift),
+                       .blocking_agent_contact_count = count(ContactSummary::kBlockingShift),
+                       .forward_penetration_pressure = summary.forward_penetration,
+                       .combined_normal = summary.combined_normal};
+  if (primary.partner != internal::kNoSlot) {
+    contact.constraint = {
+        .agent = world_->agents.id_of_slot[primary.partner],
+        .normal = primary.normal,
+        .allowed_normal_speed = primary.allowed_normal_speed,
+        .blocks_movement = (summary.tally & ContactSummary::kConstraintBlocks) != 0,
+        .is_dominant = (summary.tally & ContactSummary::kConstraintIsDominant) != 0};
   }
   return contact;
 }
@@ -64,17 +67,17 @@ std::optional<Diagnostics> AgentView::diagnostics() const {
 Space State::space() const { return space(*this); }
 
 Space State::space(const Space& earlier) const {
-  auto kept = std::make_shared<internal::World>();
+  auto kept = std::make_shared<internal::WorldState>();
   kept->tick = world_->tick;
-  kept->agents.places = world_->agents.places;
+  kept->agents.keys = world_->agents.keys;
   kept->agents.bodies = world_->agents.bodies;
   kept->agents.filters = world_->agents.filters;
   kept->grid = world_->grid;
   kept->by_id = world_->by_id;
-  kept->row_of_slot = world_->row_of_slot;
+  kept->agents.row_of_slot = world_->agents.row_of_slot;
   kept->paths = world_->paths;
 
-  const internal::World& before = *earlier.world_;
+  const internal::WorldState& before = *earlier.world_;
   if (before.obstacle_patch != nullptr &&
       before.obstacle_patch->result.lock() == world_->obstacles) {
     kept->obstacle_patch = before.obstacle_patch;
@@ -89,33 +92,32 @@ size_t State::active_count() const { return world_->agents.size(); }
 AgentView State::active(size_t index) const { return {world_.get(), static_cast<uint32_t>(index)}; }
 size_t State::agent_count() const { return world_->by_id.size(); }
 Agent State::agent(size_t index) const {
-  const internal::Home home = world_->by_id[index].home;
-  return world_->AgentOf(world_->InputsAt(home), !home.inactive);
+  return world_->AgentOf(world_->InputsAt(world_->by_id[index].handle));
 }
 
 size_t State::awaiting_routes() const {
   const std::span goals = world_->agents.goals.span();
-  return world_->routes.turn == 0 ? 0
-                                  : std::count_if(goals.begin(), goals.end(), [](const Goal& goal) {
-                                      return (goal.state & Goal::kLost) != 0;
-                                    });
+  return world_->planner.turn == 0
+             ? 0
+             : std::count_if(goals.begin(), goals.end(), [](const Goal& goal) {
+                 return goal.state.Is(internal::PathStatus::kAwaitingPath);
+               });
 }
 
 size_t State::flock_count() const { return world_->flocks->size(); }
 const Flock& State::flock(size_t index) const { return (*world_->flocks)[index]->flock(); }
 
 size_t State::LowerBound(AgentId id) const {
-  std::span residents = world_->by_id.span();
-  if (residents.empty() || id <= residents.front().id) return 0;
-  if (id > residents.back().id) return residents.size();
+  std::span entries = world_->by_id.span();
+  if (entries.empty() || id <= entries.front().id) return 0;
+  if (id > entries.back().id) return entries.size();
   // Ids are distinct, so the index is at most this far from either end. Where they have few gaps,
   // as when they come from a counter, that leaves little to search.
-  const size_t last = residents.size() - 1;
-  const auto begin =
-      residents.begin() + (last - std::min<uint64_t>(residents.back().id - id, last));
-  const auto end = residents.begin() + std::min<uint64_t>(id - residents.front().id, last);
-  return std::partition_point(begin, end, [&](const auto& resident) { return resident.id < id; }) -
-         residents.begin();
+  const size_t last = entries.size() - 1;
+  const auto begin = entries.begin() + (last - std::min<uint64_t>(entries.back().id - id, last));
+  const auto end = entries.begin() + std::min<uint64_t>(id - entries.front().id, last);
+  return std::partition_point(begin, end, [&](const auto& entry) { return entry.id < id; }) -
+         entries.begin();
 }
 
 std::optional<AgentView> State::Find(AgentId id) const {
@@ -124,9 +126,9 @@ std::optional<AgentView> State::Find(AgentId id) const {
 }
 
 std::optional<AgentView> State::FindAt(size_t index) const {
-  const internal::Home home = world_->by_id[index].home;
-  if (home.inactive) return std::nullopt;
-  return active(world_->row_of_slot[home.index]);
+  const internal::AgentHandle handle = world_->by_id[index].handle;
+  if (handle.inactive) return std::nullopt;
+  return active(world_->agents.row_of_slot[handle.index]);
 }
 
 void State::AppendAgentsIn(const Region& region, uint32_t layers,
@@ -162,9 +164,9 @@ bool State::piled_up() const { return world_->piled_up; }
 
 void State::AppendTouchingPairs(AgentView agent, std::vector<Event>& pairs) const {
   const size_t first = pairs.size();
-  for (const internal::Slot partner : world_->PartnersOf(agent.row_)) {
-    pairs.push_back(
-        internal::PairEvent(EventKind::kContactEnter, agent.id(), world_->id_of_slot[partner]));
+  for (const internal::Slot partner : world_->agents.PartnersOf(agent.row_)) {
+    pairs.push_back(internal::PairEvent(EventKind::kContactEnter, agent.id(),
+                                        world_->agents.id_of_slot[partner]));
   }
   std::sort(pairs.begin() + static_cast<ptrdiff_t>(first), pairs.end());
 }

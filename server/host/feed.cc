@@ -14,6 +14,7 @@ Feed::Feed(uint64_t epoch, Publication first, const ServerLimits& limits)
       complete_after_(latest_->state().tick()) {}
 
 absl::Status Feed::RestoreHistory(const v1::SavedHistory& saved) {
+  const MutexLock lock(mutex_);
   const uint64_t tick = latest_->state().tick();
   uint64_t last = saved.complete_after();
   for (const v1::SavedTick& saved_tick : saved.ticks()) {
@@ -35,39 +36,39 @@ absl::Status Feed::RestoreHistory(const v1::SavedHistory& saved) {
 v1::SavedHistory Feed::SaveHistory() const {
   // About 10 MB, which a shutdown or a move does not wait long for.
   constexpr size_t kMostEvents = 200'000;
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   auto first = history_.end();
   for (size_t events = 0; first != history_.begin() && events < kMostEvents;)
     events += (*--first)->weight();
   v1::SavedHistory saved;
   saved.set_complete_after(first == history_.begin() ? complete_after_ : first[-1]->tick());
   const std::vector<std::shared_ptr<const TickRecord>> records(first, history_.end());
-  lock.unlock();
+  lock.Unlock();
   for (const auto& record : records) record->Save(*saved.add_ticks());
   return saved;
 }
 
 std::shared_ptr<const Publication> Feed::Latest() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return latest_;
 }
 
 Feed::Status Feed::status() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return {latest_->state().tick(), paused_, closed_};
 }
 
 size_t Feed::history_bytes() const {
   // An event, and where its two agents were.
   constexpr size_t kEventBytes = 64;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return event_count_ * kEventBytes;
 }
 
-absl::StatusOr<News> Feed::After(std::optional<uint64_t> tick) const {
-  const std::lock_guard lock(mutex_);
+absl::StatusOr<Updates> Feed::After(std::optional<uint64_t> tick) const {
+  const MutexLock lock(mutex_);
   if (!closed_.ok()) return closed_;
-  if (!tick) return News{latest_};
+  if (!tick) return Updates{latest_};
   if (*tick < complete_after_ || *tick > latest_->state().tick()) {
     return absl::OutOfRangeError(absl::StrFormat(
         "the events after tick %d are needed, but the world has those after tick %d, up to %d "
@@ -77,7 +78,7 @@ absl::StatusOr<News> Feed::After(std::optional<uint64_t> tick) const {
   const auto first =
       std::partition_point(history_.begin(), history_.end(),
                            [&](const auto& record) { return record->tick() <= *tick; });
-  return News{latest_, {first, history_.end()}};
+  return Updates{latest_, {first, history_.end()}};
 }
 
 void Feed::Publish(Publication publication, std::vector<AgentId> despawned) {
@@ -91,7 +92,7 @@ void Feed::Publish(Publication publication, std::vector<AgentId> despawned) {
   // Swapped with the old one, which is then freed outside the lock.
   auto published = std::make_shared<const Publication>(std::move(publication));
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     latest_.swap(published);
     if (record != nullptr) {
       event_count_ += record->weight();
@@ -112,27 +113,27 @@ void Feed::Publish(Publication publication, std::vector<AgentId> despawned) {
 
 void Feed::LocateAllBut(size_t newest) {
   for (;;) {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     if (unlocated_.size() <= newest) return;
     const std::shared_ptr<const TickRecord> record = std::move(unlocated_.front());
     unlocated_.pop_front();
-    lock.unlock();
+    lock.Unlock();
     record->Locate();
   }
 }
 
 void Feed::SetPaused(bool paused) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   paused_ = paused;
 }
 
 void Feed::Close(absl::Status reason) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   closed_ = std::move(reason);
 }
 
 void Feed::AddListener(std::weak_ptr<Listener> listener) {
-  const std::lock_guard lock(listeners_mutex_);
+  const MutexLock lock(listeners_mutex_);
   // A world that never ticks would otherwise keep an entry for every stream that it has had.
   if (listeners_.size() == listeners_.capacity()) {
     std::erase_if(listeners_, [](const auto& old) { return old.expired(); });
@@ -144,7 +145,7 @@ void Feed::WakeListeners() {
   LocateAllBut(0);
   std::vector<std::shared_ptr<Listener>> alive;
   {
-    const std::lock_guard lock(listeners_mutex_);
+    const MutexLock lock(listeners_mutex_);
     for (const std::weak_ptr<Listener>& listener : listeners_) {
       if (auto held = listener.lock()) alive.push_back(std::move(held));
     }

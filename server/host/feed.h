@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include "host/followed_agents.h"
 #include "host/meters.h"
 #include "host/tick_record.h"
+#include "system/mutex.h"
 #include "throng/v1/world.pb.h"
 #include "world/limits.h"
 #include "world/timeline.h"
@@ -25,7 +25,7 @@ struct Publication {
 };
 
 // The newest state, and the events that led to it from some earlier tick.
-struct News {
+struct Updates {
   std::shared_ptr<const Publication> latest;
   std::vector<std::shared_ptr<const TickRecord>> records;
 };
@@ -61,7 +61,7 @@ class Feed {
   size_t history_bytes() const;
 
   // Fails if the events after `tick` are no longer all kept, or with the reason for Close.
-  absl::StatusOr<News> After(std::optional<uint64_t> tick) const;
+  absl::StatusOr<Updates> After(std::optional<uint64_t> tick) const;
 
   // Has the records of the coming ticks say where the agent was.
   void Follow(AgentId id) { followed_.Note(id, status().tick); }
@@ -86,18 +86,18 @@ class Feed {
   FollowedAgents followed_;
   WorldMeters meters_;
 
-  mutable std::mutex mutex_;
-  std::shared_ptr<const Publication> latest_;
+  mutable Mutex mutex_;
+  std::shared_ptr<const Publication> latest_ ABSL_GUARDED_BY(mutex_);
   // Only ticks in which something happened.
-  std::deque<std::shared_ptr<const TickRecord>> history_;
-  std::deque<std::shared_ptr<const TickRecord>> unlocated_;
-  size_t event_count_ = 0;
-  uint64_t complete_after_;  // The history has every event after this tick.
-  bool paused_ = false;
-  absl::Status closed_;
+  std::deque<std::shared_ptr<const TickRecord>> history_ ABSL_GUARDED_BY(mutex_);
+  std::deque<std::shared_ptr<const TickRecord>> unlocated_ ABSL_GUARDED_BY(mutex_);
+  size_t event_count_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t complete_after_ ABSL_GUARDED_BY(mutex_);  // The history has every event after this tick.
+  bool paused_ ABSL_GUARDED_BY(mutex_) = false;
+  absl::Status closed_ ABSL_GUARDED_BY(mutex_);
 
-  std::mutex listeners_mutex_;
-  std::vector<std::weak_ptr<Listener>> listeners_;
+  Mutex listeners_mutex_;
+  std::vector<std::weak_ptr<Listener>> listeners_ ABSL_GUARDED_BY(listeners_mutex_);
 };
 
 }  // namespace throng::server

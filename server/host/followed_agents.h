@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "host/tick_record.h"
+#include "system/mutex.h"
 
 namespace throng::server {
 
@@ -17,7 +17,7 @@ class FollowedAgents {
   FollowedAgents(uint32_t linger_ticks, size_t most) : linger_ticks_(linger_ticks), most_(most) {}
 
   void Note(AgentId id, uint64_t tick) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (!last_used_.insert_or_assign(id, tick).second) return;
     list_ = nullptr;
     if (last_used_.size() <= most_) return;
@@ -27,7 +27,7 @@ class FollowedAgents {
 
   IdList At(uint64_t tick) {
     constexpr uint64_t kTicksBetweenSweeps = 256;
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (tick % kTicksBetweenSweeps == 0 && std::erase_if(last_used_, [&](auto& entry) {
                                              return entry.second + linger_ticks_ < tick;
                                            }) > 0) {
@@ -46,9 +46,9 @@ class FollowedAgents {
   const uint32_t linger_ticks_;
   const size_t most_;
 
-  std::mutex mutex_;
-  std::map<AgentId, uint64_t> last_used_;
-  IdList list_;
+  Mutex mutex_;
+  std::map<AgentId, uint64_t> last_used_ ABSL_GUARDED_BY(mutex_);
+  IdList list_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace throng::server

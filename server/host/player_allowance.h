@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "throng/proto/errors.h"
-#include "world/schedule.h"
+#include "world/batch.h"
 
 namespace throng::server {
 
@@ -18,12 +18,12 @@ class PlayerAllowance {
 
   // Players together get half the queue, so that they cannot lock the authority out of a paused
   // world.
-  absl::Status Admit(const std::string& player, const v1::CommandBatch& batch) {
+  absl::Status Admit(const std::string& player, const PackedBatch& batch) {
     constexpr size_t kLeastBytes = 16;
     Account& account = accounts_[player];
-    const size_t bytes = account.bytes + std::max(batch.ByteSizeLong(), kLeastBytes);
+    const size_t bytes = account.bytes + std::max(batch.wire->size(), kLeastBytes);
     QueueSize all = all_;
-    all += QueueSize::Of(batch);
+    all += batch.size();
     THRONG_RETURN_IF_ERROR(CheckLimit("the player's bytes in this tick", bytes, "max_guest_bytes",
                                       limits_.max_guest_bytes));
     THRONG_RETURN_IF_ERROR(CheckLimit("the player's work", account.work,

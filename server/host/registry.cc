@@ -28,12 +28,12 @@ absl::Status Registry::CheckName(const std::string& name) {
 
 Registry::Claim::Claim(Registry& registry, std::string name)
     : registry_(registry), name_(std::move(name)) {
-  std::unique_lock lock(registry_.mutex_);
-  registry_.released_.wait(lock, [&] { return registry_.claimed_.insert(name_).second; });
+  MutexLock lock(registry_.mutex_);
+  while (!registry_.claimed_.insert(name_).second) registry_.released_.wait(lock);
 }
 
 Registry::Claim::~Claim() {
-  const std::lock_guard lock(registry_.mutex_);
+  const MutexLock lock(registry_.mutex_);
   registry_.claimed_.erase(name_);
   registry_.reserved_.erase(name_);
   registry_.released_.notify_all();
@@ -47,7 +47,7 @@ v1::World Registry::Entry::Describe() const {
 uint64_t Registry::NewId() { return absl::Uniform<uint64_t>(absl::BitGen(), 1, uint64_t{1} << 53); }
 
 absl::Status Registry::CanAdd(const std::string& name) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return CanAddLocked(name);
 }
 
@@ -64,23 +64,23 @@ absl::Status Registry::CanAddLocked(const std::string& name) const {
                     environment_.limits.max_worlds);
 }
 
-absl::Status Registry::Reserve(const std::string& name, const World& world) {
+absl::Status Registry::Reserve(const std::string& name, const WorldInstance& world) {
   if (store_ == nullptr && world.config().record()) {
     return absl::FailedPreconditionError("record is set, but the server has no --data-dir");
   }
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   THRONG_RETURN_IF_ERROR(CanAddLocked(name));
   reserved_.insert(name);
   return absl::OkStatus();
 }
 
 void Registry::Set(const std::string& name, Entry entry) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::swap(entries_[name], entry);
   reserved_.erase(name);
 }
 
-absl::StatusOr<v1::World> Registry::Add(const std::string& name, World world, bool paused) {
+absl::StatusOr<v1::World> Registry::Add(const std::string& name, WorldInstance world, bool paused) {
   const Claim claim(*this, name);
   THRONG_RETURN_IF_ERROR(Reserve(name, world));
   const Publication first{world.timeline()};
@@ -97,7 +97,7 @@ absl::StatusOr<v1::World> Registry::Add(const std::string& name, World world, bo
   return (*runner)->Describe(first);
 }
 
-absl::StatusOr<std::shared_ptr<Feed>> Registry::FeedFor(const World& world,
+absl::StatusOr<std::shared_ptr<Feed>> Registry::FeedFor(const WorldInstance& world,
                                                         const v1::WorldHead& head) const {
   auto feed =
       std::make_shared<Feed>(head.epoch(), Publication{world.timeline()}, environment_.limits);
@@ -105,7 +105,8 @@ absl::StatusOr<std::shared_ptr<Feed>> Registry::FeedFor(const World& world,
   return feed;
 }
 
-absl::StatusOr<std::shared_ptr<Runner>> Registry::Start(const std::string& name, World world,
+absl::StatusOr<std::shared_ptr<Runner>> Registry::Start(const std::string& name,
+                                                        WorldInstance world,
                                                         const v1::WorldHead& head, bool crashed) {
   const absl::StatusOr<std::shared_ptr<Feed>> feed = FeedFor(world, head);
   THRONG_RETURN_IF_ERROR(feed.status());
@@ -114,17 +115,17 @@ absl::StatusOr<std::shared_ptr<Runner>> Registry::Start(const std::string& name,
   THRONG_RETURN_IF_ERROR(journal.status());
   const auto runner = std::make_shared<Runner>(name, std::move(world), head.paused(), *feed,
                                                *journal, environment_.limits, clock_, pool_);
-  // The tick that showed its last batches may be lost, and their senders were told of it.
+  // The tick that applied its last batches may be lost, and their senders were told of it.
   if (crashed) {
     THRONG_RETURN_IF_ERROR(
-        Await<Runner::Published>([&](auto reply) { runner->ShowBatches(reply); }).status());
+        Await<Runner::Published>([&](auto reply) { runner->TickIfPending(reply); }).status());
   }
   Set(name, {runner});
   return runner;
 }
 
 absl::StatusOr<Registry::Entry> Registry::Lookup(const std::string& name) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   THRONG_RETURN_IF_ERROR(closed_);
   if (const auto found = entries_.find(name); found != entries_.end()) return found->second;
   THRONG_RETURN_IF_ERROR(CheckName(name));
@@ -142,7 +143,7 @@ absl::StatusOr<std::shared_ptr<Runner>> Registry::Find(const std::string& name) 
 absl::StatusOr<std::vector<Registry::Entry>> Registry::List(
     const std::string& first, size_t count,
     const std::function<bool(const std::string&)>& wanted) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   THRONG_RETURN_IF_ERROR(closed_);
   std::vector<Entry> found;
   for (auto it = entries_.lower_bound(first); it != entries_.end() && found.size() < count; ++it) {
@@ -200,18 +201,18 @@ absl::StatusOr<v1::World> Registry::Remove(const std::string& name) {
 absl::Status Registry::Discard(const v1::World& world, bool keep_recording) {
   if (store_ != nullptr)
     THRONG_RETURN_IF_ERROR(keep_recording ? store_->Archive(world) : store_->Remove(world.name()));
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   entries_.erase(world.name());
   return absl::OkStatus();
 }
 
 absl::Status Registry::Close() {
   const absl::Status reason = absl::UnavailableError("the server is shutting down");
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   closed_ = reason;
-  released_.wait(lock, [&] { return claimed_.empty(); });
+  while (!claimed_.empty()) released_.wait(lock);
   const auto entries = std::exchange(entries_, {});
-  lock.unlock();
+  lock.Unlock();
   absl::Status all;
   for (const auto& [name, entry] : entries) {
     if (entry.runner == nullptr) continue;

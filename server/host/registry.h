@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "host/runner.h"
 #include "storage/store.h"
+#include "system/mutex.h"
 #include "throng/v1/move_service.pb.h"
 
 namespace throng::server {
@@ -50,7 +50,7 @@ class Registry {
   absl::Status CanAdd(const std::string& name) const;
 
   // Starts the world, and describes it as it was before its first tick.
-  absl::StatusOr<v1::World> Add(const std::string& name, World world, bool paused);
+  absl::StatusOr<v1::World> Add(const std::string& name, WorldInstance world, bool paused);
 
   absl::StatusOr<std::shared_ptr<Runner>> Find(const std::string& name) const;
   absl::StatusOr<Entry> Lookup(const std::string& name) const;
@@ -93,18 +93,19 @@ class Registry {
   static absl::Status CheckName(const std::string& name);
   static uint64_t NewId();
 
-  void RecoverOrRefuse(const std::string& name, const absl::Status& earlier_refusal);
-  absl::Status RecoverOne(const std::string& name);
+  // `earlier` is null on the first try.
+  void RecoverOrRefuse(const std::string& name, const Entry* earlier);
+  absl::Status RecoverOne(const std::string& name, bool is_retry);
   void Retire(const std::string& name, Runner& broken);
   void Refuse(const std::string& name, const absl::Status& why);
   static Entry Refused(const std::string& name, const absl::Status& why);
-  absl::Status Reserve(const std::string& name, const World& world);
-  absl::Status CanAddLocked(const std::string& name) const;
+  absl::Status Reserve(const std::string& name, const WorldInstance& world);
+  absl::Status CanAddLocked(const std::string& name) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Set(const std::string& name, Entry entry);
 
-  absl::StatusOr<std::shared_ptr<Feed>> FeedFor(const World& world,
+  absl::StatusOr<std::shared_ptr<Feed>> FeedFor(const WorldInstance& world,
                                                 const v1::WorldHead& head) const;
-  absl::StatusOr<std::shared_ptr<Runner>> Start(const std::string& name, World world,
+  absl::StatusOr<std::shared_ptr<Runner>> Start(const std::string& name, WorldInstance world,
                                                 const v1::WorldHead& head, bool crashed = false);
   absl::StatusOr<v1::Handover> StopAndStore(Runner& runner, const absl::Status& reason,
                                             const v1::Transfer* transfer);
@@ -116,12 +117,14 @@ class Registry {
   Clock& clock_;
   ThreadPool& pool_;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::condition_variable released_;
-  std::map<std::string, Entry> entries_;
-  std::set<std::string> claimed_;
-  std::set<std::string> reserved_;  // Being made, and so counted against the limit.
-  absl::Status closed_ = absl::UnavailableError("the server is recovering its worlds");
+  std::map<std::string, Entry> entries_ ABSL_GUARDED_BY(mutex_);
+  std::set<std::string> claimed_ ABSL_GUARDED_BY(mutex_);
+  std::set<std::string> reserved_
+      ABSL_GUARDED_BY(mutex_);  // Being made, and so counted against the limit.
+  absl::Status closed_ ABSL_GUARDED_BY(mutex_) =
+      absl::UnavailableError("the server is recovering its worlds");
 };
 
 }  // namespace throng::server

@@ -78,7 +78,8 @@ absl::StatusOr<v1::World> Registry::BeginMove(const std::string& name,
 
 absl::StatusOr<v1::World> Registry::ImportMove(const std::string& name, v1::Handover handover) {
   v1::WorldHead& head = *handover.mutable_head();
-  const absl::StatusOr<World> world = World::Restore(handover.snapshot(), environment_);
+  const absl::StatusOr<WorldInstance> world =
+      WorldInstance::Restore(handover.snapshot(), environment_);
   THRONG_RETURN_IF_ERROR(world.status());
   if (head.transfer().stage() != v1::TRANSFER_STAGE_LEAVING ||
       head.tick() != world->state().tick()) {
@@ -126,7 +127,8 @@ absl::Status Registry::AdvanceMove(const v1::AdvanceMoveRequest& request) {
   }
   if (is(v1::MOVE_STEP_START, v1::TRANSFER_STAGE_ARRIVING) ||
       is(v1::MOVE_STEP_CANCEL, v1::TRANSFER_STAGE_LEAVING)) {
-    absl::StatusOr<World> restored = World::Restore(entry->handover->snapshot(), environment_);
+    absl::StatusOr<WorldInstance> restored =
+        WorldInstance::Restore(entry->handover->snapshot(), environment_);
     THRONG_RETURN_IF_ERROR(restored.status());
     THRONG_RETURN_IF_ERROR(Start(name, *std::move(restored), entry->handover->head()).status());
     LogInfo(absl::StrFormat("world %s goes on here from tick %d", name, world.tick()));

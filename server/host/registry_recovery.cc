@@ -14,8 +14,6 @@ namespace {
 constexpr std::chrono::seconds kShortestRetry{1};
 constexpr int kRetryPatience = 20;
 
-Time Now() { return std::chrono::steady_clock::now(); }
-
 }  // namespace
 
 absl::Status Registry::Recover() {
@@ -26,10 +24,10 @@ absl::Status Registry::Recover() {
     if (const absl::Status status = CheckName(name); !status.ok()) {
       LogError(absl::StrCat("a file in the data directory is left alone: ", status.message()));
     } else {
-      RecoverOrRefuse(name, absl::OkStatus());
+      RecoverOrRefuse(name, nullptr);
     }
   }
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   closed_ = absl::OkStatus();
   return absl::OkStatus();
 }
@@ -37,11 +35,11 @@ absl::Status Registry::Recover() {
 void Registry::Tend() {
   const auto needs_care = [](const Entry& entry) {
     return entry.runner != nullptr ? !entry.runner->failure().ok()
-                                   : entry.retry_at && *entry.retry_at <= Now();
+                                   : entry.retry_at && *entry.retry_at <= RealTime();
   };
   std::vector<std::string> names;
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     for (const auto& [name, entry] : entries_) {
       if (needs_care(entry)) names.push_back(name);
     }
@@ -50,7 +48,7 @@ void Registry::Tend() {
     const Claim claim(*this, name);
     const absl::StatusOr<Entry> entry = Lookup(name);
     if (!entry.ok() || !needs_care(*entry)) continue;
-    entry->runner != nullptr ? Retire(name, *entry->runner) : RecoverOrRefuse(name, entry->refusal);
+    entry->runner != nullptr ? Retire(name, *entry->runner) : RecoverOrRefuse(name, &*entry);
   }
 }
 
@@ -60,39 +58,43 @@ void Registry::Retire(const std::string& name, Runner& broken) {
   entry.broke_down = true;
   if (store_ != nullptr) {
     entry.refusal = absl::UnavailableError(entry.refusal.message());
-    entry.retry_at = Now() + kShortestRetry;
+    entry.retry_at = RealTime() + kShortestRetry;
   }
   LogError(std::string(entry.refusal.message()));
   Set(name, std::move(entry));
 }
 
-void Registry::RecoverOrRefuse(const std::string& name, const absl::Status& earlier_refusal) {
-  const Time start = Now();
-  const absl::Status why = Guarded([&] { return RecoverOne(name); });
+void Registry::RecoverOrRefuse(const std::string& name, const Entry* earlier) {
+  const Time start = RealTime();
+  const absl::Status why = Guarded([&] { return RecoverOne(name, earlier != nullptr); });
   if (why.ok()) return;
   Entry entry = Refused(name, why);
   if (!absl::IsDataLoss(why))
-    entry.retry_at = Now() + std::max<Duration>(kShortestRetry, kRetryPatience * (Now() - start));
-  if (entry.refusal != earlier_refusal) LogError(std::string(entry.refusal.message()));
+    entry.retry_at =
+        RealTime() + std::max<Duration>(kShortestRetry, kRetryPatience * (RealTime() - start));
+  // Its clients should go on trying.
+  entry.broke_down = earlier != nullptr && earlier->broke_down && entry.retry_at;
+  if (entry.broke_down) entry.refusal = absl::UnavailableError(entry.refusal.message());
+  if (earlier == nullptr || entry.refusal != earlier->refusal)
+    LogError(std::string(entry.refusal.message()));
   Set(name, std::move(entry));
 }
 
-absl::Status Registry::RecoverOne(const std::string& name) {
-  const bool is_retry = Lookup(name).ok();
+absl::Status Registry::RecoverOne(const std::string& name, bool is_retry) {
   absl::StatusOr<Store::Recovered> recovered = store_->Recover(name, environment_);
   THRONG_RETURN_IF_ERROR(recovered.status());
-  World& world = recovered->world;
+  WorldInstance& world = recovered->world;
   v1::WorldHead& head = recovered->head;
   if (!head.closed()) {
     // Clients may have seen ticks that are now lost.
     head.set_epoch(NewId());
     head.clear_history();
   }
-  const std::string news = absl::StrFormat("world %s recovered at tick %d with %d agents, %s", name,
-                                           head.tick(), world.state().agent_count(),
-                                           head.closed() ? "as it stopped" : "under a new epoch");
+  const std::string message = absl::StrFormat(
+      "world %s recovered at tick %d with %d agents, %s", name, head.tick(),
+      world.state().agent_count(), head.closed() ? "as it stopped" : "under a new epoch");
   // A retry may fail to write, as all before it did.
-  if (!is_retry) LogInfo(news);
+  if (!is_retry) LogInfo(message);
   if (!head.has_transfer()) {
     THRONG_RETURN_IF_ERROR(Start(name, std::move(world), head, !head.closed()).status());
   } else {
@@ -103,7 +105,7 @@ absl::Status Registry::RecoverOne(const std::string& name) {
     handover.set_snapshot(*std::move(snapshot));
     Park(name, Describe(name, head.epoch(), world.config(), world.state()), std::move(handover));
   }
-  if (is_retry) LogInfo(news);
+  if (is_retry) LogInfo(message);
   return absl::OkStatus();
 }
 

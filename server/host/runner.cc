@@ -36,7 +36,7 @@ Runner::Reply<T> Once(Runner::Reply<T> reply) {
 
 }  // namespace
 
-Runner::Runner(std::string name, World world, bool paused, std::shared_ptr<Feed> feed,
+Runner::Runner(std::string name, WorldInstance world, bool paused, std::shared_ptr<Feed> feed,
                std::shared_ptr<Journal> journal, const ServerLimits& limits, Clock& clock,
                ThreadPool& pool)
     : name_(std::move(name)),
@@ -60,24 +60,29 @@ Runner::~Runner() { Stop(absl::CancelledError("the world has stopped")); }
 
 void Runner::Stop(const absl::Status& reason) {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (std::exchange(joined_, true)) return;
     stopped_.Update(reason);
   }
   wake_.notify_one();
   if (thread_.wait_for(kStopPatience) == std::future_status::timeout) world_.Interrupt();
   thread_.wait();
-  FailAll(stopped_);
+  FailAll();
+  // Freed after the lock is released.
   std::shared_ptr<Journal> journal;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   journal.swap(journal_);
 }
 
-// Nothing enters the inbox any more.
-void Runner::FailAll(const absl::Status& reason) {
+// It has stopped, so nothing enters the inbox any more.
+void Runner::FailAll() {
+  MutexLock lock(mutex_);
+  const absl::Status reason = stopped_;
+  const std::deque<Job> inbox = std::exchange(inbox_, {});
+  lock.Unlock();
   for (const auto& reply : std::exchange(replies_, {})) reply();
   for (const Job& job : std::exchange(jobs_, {})) job(reason);
-  for (const Job& job : std::exchange(inbox_, {})) job(reason);
+  for (const Job& job : inbox) job(reason);
   for (const auto& [name, waiter] : std::exchange(waiters_, {})) waiter.reply(reason);
   for (const StepOrder& order : std::exchange(step_orders_, {})) order.reply(reason);
   feed_->Close(reason);
@@ -85,12 +90,12 @@ void Runner::FailAll(const absl::Status& reason) {
 }
 
 absl::Status Runner::failure() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return failure_;
 }
 
 std::shared_ptr<Journal> Runner::journal() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return journal_;
 }
 
@@ -105,13 +110,13 @@ v1::WorldHead Runner::LastHead() const {
 }
 
 void Runner::Enqueue(Job job) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (const absl::Status reason = stopped_; !reason.ok()) {
-    lock.unlock();
+    lock.Unlock();
     return job(reason);
   }
   inbox_.push_back(std::move(job));
-  lock.unlock();
+  lock.Unlock();
   wake_.notify_one();
 }
 
@@ -129,16 +134,18 @@ void Runner::Ask(Reply<T> reply, Work work) {
   });
 }
 
-void Runner::Submit(Batch batch, Reply<v1::CommandResult> reply, const std::string& player) {
-  absl::Status status = CheckBatch(*batch, limits_);
-  const QueueSize size = QueueSize::Of(*batch);
+void Runner::Submit(v1::CommandBatch message, Reply<v1::CommandResult> reply,
+                    const std::string& player) {
+  absl::StatusOr<Batch> batch = Guarded([&] { return Batch::Decode(std::move(message), limits_); });
+  absl::Status status = batch.status();
   if (status.ok()) {
-    const std::lock_guard lock(mutex_);
-    status = inbox_size_.CheckRoom(size, "commands yet to show", limits_);
+    const QueueSize size = batch->packed.size();
+    const MutexLock lock(mutex_);
+    status = inbox_size_.CheckRoom(size, "commands waiting for the next tick", limits_);
     if (status.ok()) inbox_size_ += size;
   }
   if (!status.ok()) return reply(std::move(status));
-  Enqueue([this, player, batch = std::move(batch),
+  Enqueue([this, player, batch = *std::move(batch),
            reply = Once(std::move(reply))](const absl::Status& stopped) {
     stopped.ok() ? Accept(batch, player, reply) : reply(stopped);
   });
@@ -188,9 +195,9 @@ void Runner::ListScheduled(v1::ListScheduledRequest request,
   });
 }
 
-void Runner::ShowBatches(Reply<Published> reply) {
+void Runner::TickIfPending(Reply<Published> reply) {
   Ask(std::move(reply), [this] {
-    if (running() && world_.has_unshown()) Tick(/*on_clock=*/false);
+    if (running() && world_.has_pending_batches()) Tick(/*on_clock=*/false);
     return feed_->Latest();
   });
 }
@@ -202,18 +209,18 @@ void Runner::Run() {
     return absl::OkStatus();
   });
   if (thrown.ok()) return;
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   failure_ = thrown;
   stopped_ =
       absl::UnavailableError(absl::StrCat("world ", name_, " has broken down: ", thrown.message()));
-  lock.unlock();
-  FailAll(stopped_);
+  lock.Unlock();
+  FailAll();
 }
 
 void Runner::Loop() {
   for (;;) {
     {
-      std::unique_lock lock(mutex_);
+      MutexLock lock(mutex_);
       while (stopped_.ok() && inbox_.empty() && jobs_.empty() && step_orders_.empty()) {
         if (!running()) {
           wake_.wait(lock);
@@ -265,8 +272,8 @@ void Runner::AdvanceStepOrder() {
   }
   if (tick < order.last_tick) Tick(/*on_clock=*/false);
   if (world_.state().tick() < order.last_tick) return;
-  // After a crash, the world must show the durable batches that the caller has seen.
-  if (durable_shows_at_ > *order.last_tick - ticks && journal_->health().error.ok()) {
+  // After a crash, the world must include the durable batches that the caller has seen.
+  if (durable_tick_ > *order.last_tick - ticks && journal_->health().error.ok()) {
     AnswerWhenDurable(order.reply, feed_->Latest(), 0, *order.last_tick);
   } else {
     Answer(order.reply, feed_->Latest());

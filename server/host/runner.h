@@ -7,7 +7,6 @@
 #include <future>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -16,18 +15,19 @@
 #include "host/player_allowance.h"
 #include "storage/journal.h"
 #include "system/clock.h"
+#include "system/mutex.h"
 #include "system/thread_pool.h"
 #include "throng/v1/simulation_service.pb.h"
-#include "world/world.h"
+#include "world/world_instance.h"
 
 namespace throng::server {
 
 v1::World Describe(const std::string& name, uint64_t epoch, const v1::WorldConfig& config,
                    const State& state);
 
-// Gives a World a thread and a clock. Any thread may call it. Every reply comes exactly once, and
-// never on the world's thread, which does nothing but apply commands and step. If that thread runs
-// out of memory, the world stops as if told to, and `failure` says why.
+// Gives a WorldInstance a thread and a clock. Any thread may call it. Every reply comes exactly
+// once. While the world runs, none comes on its thread, which does nothing but apply commands and
+// step. If that thread runs out of memory, the world stops as if told to, and `failure` says why.
 class Runner {
  public:
   template <typename T>
@@ -35,22 +35,23 @@ class Runner {
   using Published = std::shared_ptr<const Publication>;
 
   // `feed` starts at the world's state. Without a journal, the world is only in memory.
-  Runner(std::string name, World world, bool paused, std::shared_ptr<Feed> feed,
+  Runner(std::string name, WorldInstance world, bool paused, std::shared_ptr<Feed> feed,
          std::shared_ptr<Journal> journal, const ServerLimits& limits, Clock& clock,
          ThreadPool& pool);
   ~Runner();
 
-  // Batches apply in the order of these calls. The checks run on the caller's thread. A `player`
-  // has an allowance for each tick.
-  void Submit(Batch batch, Reply<v1::CommandResult> reply, const std::string& player = "");
+  // Batches apply in the order of these calls. It is decoded and checked on the caller's thread. A
+  // `player` has an allowance for each tick.
+  void Submit(v1::CommandBatch message, Reply<v1::CommandResult> reply,
+              const std::string& player = "");
   // It stops early once `abandoned` says so.
   void Step(const v1::StepRequest& request, Reply<Published> reply,
             std::function<bool()> abandoned = nullptr);
   void SetPaused(bool paused, Reply<Published> reply);
   void Save(Reply<Checkpoint> reply);
   void ListScheduled(v1::ListScheduledRequest request, Reply<v1::ListScheduledResponse> reply);
-  // If it runs on its own clock and has batches to show, it ticks now.
-  void ShowBatches(Reply<Published> reply);
+  // If it runs on its own clock and has pending batches, it ticks now.
+  void TickIfPending(Reply<Published> reply);
 
   // Ends the thread. What is waiting, and all that comes later, fails with `reason`.
   void Stop(const absl::Status& reason);
@@ -74,7 +75,7 @@ class Runner {
   // Gets OK on the world's thread, or on any thread, the reason why it will never run.
   using Job = std::function<void(const absl::Status&)>;
 
-  // A caller who waits for a batch to show.
+  // A caller who waits for the tick that applies a batch.
   struct Waiter {
     v1::CommandResult result;
     Reply<v1::CommandResult> reply;
@@ -96,7 +97,7 @@ class Runner {
   void Ask(Reply<T> reply, Work work);
   void Run();
   void Loop();
-  void FailAll(const absl::Status& reason);
+  void FailAll();
   bool running() const { return !paused_ && !config_.manual_step(); }
   void Accept(const Batch& batch, const std::string& player, const Reply<v1::CommandResult>& reply);
   void AddWaiter(const v1::CommandBatch& batch, Waiter waiter);
@@ -123,22 +124,23 @@ class Runner {
   std::atomic<bool> paused_;
   std::atomic<size_t> memory_bytes_;
 
-  mutable std::mutex mutex_;
-  std::shared_ptr<Journal> journal_;  // Changes only once the thread has ended.
+  mutable Mutex mutex_;
+  // Changes only once the world's thread has ended, so only other threads need the lock for it.
+  std::shared_ptr<Journal> journal_;
   std::condition_variable wake_;
-  std::deque<Job> inbox_;
-  QueueSize inbox_size_;
-  absl::Status stopped_;
-  absl::Status failure_;
-  bool joined_ = false;
+  std::deque<Job> inbox_ ABSL_GUARDED_BY(mutex_);
+  QueueSize inbox_size_ ABSL_GUARDED_BY(mutex_);
+  absl::Status stopped_ ABSL_GUARDED_BY(mutex_);
+  absl::Status failure_ ABSL_GUARDED_BY(mutex_);
+  bool joined_ ABSL_GUARDED_BY(mutex_) = false;
 
   // For the world's thread alone.
-  World world_;
+  WorldInstance world_;
   Pacer pacer_;
   std::deque<Job> jobs_;  // Taken from the inbox. The first may be running.
   PlayerAllowance allowance_;
   std::multimap<BatchName, Waiter> waiters_;
-  uint64_t durable_shows_at_ = 0;  // The last tick that is to show a durable batch.
+  uint64_t durable_tick_ = 0;  // The first state that includes every durable batch so far.
   std::deque<StepOrder> step_orders_;
   std::vector<std::function<void()>> replies_;
   std::optional<Time> last_warning_;

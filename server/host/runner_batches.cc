@@ -15,15 +15,16 @@ constexpr size_t kMostWaitingResends = 4;
 
 void Runner::Accept(const Batch& batch, const std::string& player,
                     const Reply<v1::CommandResult>& reply) {
-  if (journal_ == nullptr && batch->durable()) {
+  const v1::CommandBatch& header = batch.header;
+  if (journal_ == nullptr && header.durable()) {
     return Answer(
         reply, absl::FailedPreconditionError("durable is set, but the server has no --data-dir"));
   }
   absl::Status room;
   // A resent batch has been applied, so it must not be told that it was refused.
-  if (!world_.HasSeen(*batch)) {
-    if (!player.empty()) room = allowance_.Admit(player, *batch);
-    if (journal_ != nullptr) room.Update(journal_->HasRoomFor(*batch, limits_));
+  if (!world_.HasSeen(batch)) {
+    if (!player.empty()) room = allowance_.Admit(player, batch.packed);
+    if (journal_ != nullptr) room.Update(journal_->HasRoomFor(header, limits_));
   }
   Outcome outcome = room.ok() ? world_.Submit(batch) : room;
   NotePlayed();
@@ -31,13 +32,13 @@ void Runner::Accept(const Batch& batch, const std::string& player,
   if (!outcome->duplicate()) {
     feed_->meters().batches.Increment();
     if (!player.empty()) allowance_.Charge(player, world_.last_work());
-    if (journal_ != nullptr) journal_->Append(world_.state().tick(), batch);
+    if (journal_ != nullptr) journal_->Append(world_.state().tick(), batch.packed);
   }
-  if (batch->durable()) {
+  if (header.durable()) {
     journal_->Hurry();
-    durable_shows_at_ = std::max(durable_shows_at_, outcome->applied_tick() + 1);
+    durable_tick_ = std::max(durable_tick_, outcome->applied_tick() + 1);
   }
-  AddWaiter(*batch, {*std::move(outcome), reply, batch->durable(), batch->has_tick(),
+  AddWaiter(header, {*std::move(outcome), reply, header.durable(), header.has_tick(),
                      journal_ != nullptr ? journal_->batch_count() : 0});
 }
 
@@ -53,7 +54,7 @@ void Runner::AddWaiter(const v1::CommandBatch& batch, Waiter waiter) {
 
 // Those who wait for a batch that named its tick learn the outcome. If none does, the log does.
 void Runner::NotePlayed() {
-  for (const World::Played& played : world_.TakePlayed()) {
+  for (const WorldInstance::Played& played : world_.TakePlayed()) {
     const auto [first, last] = played.name ? waiters_.equal_range(*played.name)
                                            : std::pair(waiters_.end(), waiters_.end());
     for (auto waiter = first; waiter != last; ++waiter) {
@@ -83,9 +84,9 @@ void Runner::AnswerWaiter(Waiter waiter) {
   result.set_durable(waiter.wants_durable ||
                      (journal_ != nullptr && journal_->IsDurable(waiter.batch_count)));
   if (!waiter.wants_durable) return Answer(std::move(waiter.reply), std::move(result));
-  // A recovered world shows at once the batches of its last tick, but not those of a later one.
-  const bool has_shown = waiter.names_tick && result.applied_tick() < result.tick();
-  const uint64_t tick = has_shown ? result.applied_tick() + 1 : 0;
+  // A recovered world applies at once the batches of its last tick, but not those of a later one.
+  const bool has_stepped = waiter.names_tick && result.applied_tick() < result.tick();
+  const uint64_t tick = has_stepped ? result.applied_tick() + 1 : 0;
   AnswerWhenDurable(std::move(waiter.reply), std::move(result), waiter.batch_count, tick);
 }
 

@@ -13,7 +13,7 @@
 #include "throng/proto/json.h"
 #include "world/queries.h"
 #include "world/translate.h"
-#include "world/world.h"
+#include "world/world_instance.h"
 
 namespace throng::server {
 namespace {
@@ -40,14 +40,14 @@ absl::Status CheckOutputs(const RunOptions& options) {
       {options.scenario, options.from_snapshot, paths.trace, paths.events, paths.results, saved});
 }
 
-absl::StatusOr<World> Load(const RunOptions& options, const v1::Scenario& scenario) {
+absl::StatusOr<WorldInstance> Load(const RunOptions& options, const v1::Scenario& scenario) {
   const Environment environment = EnvironmentFor(options, scenario.world());
   // Bad flags are not the file's fault.
   THRONG_RETURN_IF_ERROR(
       Simulation::Create({.threads = options.threads, .simd = options.simd}).status());
   if (options.from_snapshot.empty()) {
     std::vector<std::string> warnings;
-    absl::StatusOr<World> world = World::Create(scenario, environment, warnings);
+    absl::StatusOr<WorldInstance> world = WorldInstance::Create(scenario, environment, warnings);
     THRONG_RETURN_IF_ERROR(At(options.scenario, world.status()));
     std::for_each(warnings.begin(), warnings.end(), Warn);
     return world;
@@ -56,7 +56,7 @@ absl::StatusOr<World> Load(const RunOptions& options, const v1::Scenario& scenar
   THRONG_RETURN_IF_ERROR(At(options.scenario, script.status()));
   const absl::StatusOr<std::string> bytes = proto::ReadFile(options.from_snapshot);
   if (!bytes.ok()) return bytes.status();
-  absl::StatusOr<World> world = World::Restore(*bytes, environment);
+  absl::StatusOr<WorldInstance> world = WorldInstance::Restore(*bytes, environment);
   THRONG_RETURN_IF_ERROR(At(options.from_snapshot, world.status()));
   world->SetScript(*std::move(script));
   return world;
@@ -64,7 +64,7 @@ absl::StatusOr<World> Load(const RunOptions& options, const v1::Scenario& scenar
 
 class Player {
  public:
-  Player(const RunOptions& options, World& world, uint64_t last_tick)
+  Player(const RunOptions& options, WorldInstance& world, uint64_t last_tick)
       : options_(options),
         world_(world),
         last_tick_(last_tick),
@@ -115,7 +115,7 @@ class Player {
       progress_.Clear();
       Warn(absl::StrCat("tick ", tick, ": ", message));
     };
-    for (const World::Played& played : world_.TakePlayed()) {
+    for (const WorldInstance::Played& played : world_.TakePlayed()) {
       refusal_.Update(
           At(absl::StrCat(options_.scenario, ": script at tick ", tick), played.outcome.status()));
       if (!played.outcome.ok()) continue;
@@ -151,7 +151,7 @@ class Player {
   }
 
   const RunOptions& options_;
-  World& world_;
+  WorldInstance& world_;
   const uint64_t last_tick_;
   Recorder recorder_;
   Progress progress_;
@@ -168,7 +168,7 @@ int Run(const RunOptions& options) {
     return Fail(kExitBadInput, status);
   absl::StatusOr<v1::Scenario> scenario = proto::ReadScenarioFile(options.scenario);
   if (!scenario.ok()) return Fail(kExitBadInput, scenario.status());
-  absl::StatusOr<World> world = Load(options, *scenario);
+  absl::StatusOr<WorldInstance> world = Load(options, *scenario);
   if (!world.ok()) return Fail(kExitBadInput, world.status());
   const uint64_t last_tick = options.ticks.value_or(scenario->ticks());
   // As messages, a million agents take more memory than the world does.

@@ -14,20 +14,22 @@ class BlockingCall {
  public:
   static constexpr uint32_t kMostAtOnce = 256;
 
-  BlockingCall(Host& host, grpc::ServerContext* context)
-      : host_(host),
+  BlockingCall(Backend& backend, grpc::ServerContext* context)
+      : backend_(backend),
         context_(*context),
-        room_(CheckLimit("the number of uploads and downloads", ++host.transfers, "the limit",
+        room_(CheckLimit("the number of uploads and downloads", ++backend.transfers, "the limit",
                          kMostAtOnce)) {}
   BlockingCall(const BlockingCall&) = delete;
   BlockingCall& operator=(const BlockingCall&) = delete;
-  ~BlockingCall() { --host_.transfers; }
+  ~BlockingCall() { --backend_.transfers; }
 
   // Calls `work(pass)` if the call is admitted.
   template <typename Request, typename Work>
   grpc::Status Run(const Request& request, const Work& work) {
-    const absl::StatusOr<Pass> pass = room_.ok() ? host_.gate.Admit(context_, request) : room_;
-    return host_.gate.Close(pass.ok() ? Guarded([&] { return work(*pass); }) : pass.status());
+    const absl::StatusOr<Principal> principal =
+        room_.ok() ? backend_.gate.Admit(context_, request) : room_;
+    return backend_.gate.Close(principal.ok() ? Guarded([&] { return work(*principal); })
+                                              : principal.status());
   }
 
   // Calls `check(first)`, then `take` for each message, and if they all came, `finish(first)`.
@@ -37,22 +39,22 @@ class BlockingCall {
     bool trusted = false;
     const absl::Status status = Guarded([&] {
       THRONG_RETURN_IF_ERROR(room_);
-      const absl::StatusOr<Pass> pass = host_.gate.Identify(context_);
-      THRONG_RETURN_IF_ERROR(pass.status());
+      const absl::StatusOr<Principal> principal = backend_.gate.Identify(context_);
+      THRONG_RETURN_IF_ERROR(principal.status());
       // Only those who may upload can hold a thread while it waits for the first message.
       Request first;
-      THRONG_RETURN_IF_ERROR(pass->AllowCall(first, nullptr));
+      THRONG_RETURN_IF_ERROR(principal->AllowCall(first, nullptr));
       trusted = true;
       reader.Read(&first);
-      THRONG_RETURN_IF_ERROR(host_.gate.Admit(context_, *pass, first));
+      THRONG_RETURN_IF_ERROR(backend_.gate.Admit(context_, *principal, first));
       THRONG_RETURN_IF_ERROR(check(first));
       size_t bytes = 0;
       Request request = first;
       do {
         bytes += request.ByteSizeLong();
         THRONG_RETURN_IF_ERROR(CheckLimit("the bytes uploaded", bytes, "max_upload_bytes",
-                                          host_.limits.max_upload_bytes));
-        THRONG_RETURN_IF_ERROR(host_.gate.Continue(*pass));
+                                          backend_.limits.max_upload_bytes));
+        THRONG_RETURN_IF_ERROR(backend_.gate.Continue(*principal));
         THRONG_RETURN_IF_ERROR(take(request));
       } while (reader.Read(&request));
       // A read also fails when the client has gone, and half an upload must not become a world.
@@ -61,18 +63,19 @@ class BlockingCall {
     });
     // Some proxies lose the status of a call that ends while its client is still sending.
     size_t ignored = 0;
-    for (Request rest; trusted && ignored <= host_.limits.max_upload_bytes && reader.Read(&rest);)
+    for (Request rest;
+         trusted && ignored <= backend_.limits.max_upload_bytes && reader.Read(&rest);)
       ignored += 1 + rest.ByteSizeLong();
-    return host_.gate.Close(status);
+    return backend_.gate.Close(status);
   }
 
   // Sends `bytes` as the data of copies of `chunk`.
   template <typename Response>
-  absl::Status Download(const Pass& pass, const std::string& bytes, Response chunk,
+  absl::Status Download(const Principal& principal, const std::string& bytes, Response chunk,
                         grpc::ServerWriter<Response>& writer) {
     constexpr size_t kChunkBytes = 512 << 10;
     for (size_t offset = 0; offset < bytes.size(); offset += kChunkBytes) {
-      THRONG_RETURN_IF_ERROR(host_.gate.Continue(pass));
+      THRONG_RETURN_IF_ERROR(backend_.gate.Continue(principal));
       chunk.set_data(bytes.substr(offset, kChunkBytes));
       if (!writer.Write(chunk)) return absl::CancelledError("the client has gone");
     }
@@ -80,7 +83,7 @@ class BlockingCall {
   }
 
  private:
-  Host& host_;
+  Backend& backend_;
   grpc::ServerContext& context_;
   const absl::Status room_;
 };

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -13,6 +12,7 @@
 #include "rpc/services.h"
 #include "rpc/wire.h"
 #include "stream/subscription.h"
+#include "system/mutex.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -29,7 +29,7 @@ class FrameStream : public Reactor,
                     public std::enable_shared_from_this<FrameStream<Reactor, Response>> {
  public:
   void Wake() override {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     WakeLocked();
   }
 
@@ -50,14 +50,15 @@ class FrameStream : public Reactor,
   void OnDone() override {
     expiry_.reset();
     {
-      const std::lock_guard lock(call_mutex_);
+      const MutexLock lock(call_mutex_);
       done_ = true;
     }
     const auto last_of_grpc = std::move(self_);
   }
 
  protected:
-  FrameStream(Host& host, grpc::CallbackServerContext& context) : host_(host), context_(context) {}
+  FrameStream(Backend& backend, grpc::CallbackServerContext& context)
+      : backend_(backend), context_(context) {}
 
   // Keeps the stream alive until gRPC is done with it. Call first. False if it was refused.
   bool Admit() {
@@ -69,7 +70,7 @@ class FrameStream : public Reactor,
 
   // Starts the frames. On failure it ends the stream and returns null.
   std::shared_ptr<Runner> Subscribe(v1::Open& request) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     // The context is gRPC's, and goes with the call.
     if (end_) return nullptr;
     const absl::StatusOr<std::shared_ptr<Runner>> runner = TrySubscribe(request);
@@ -81,19 +82,19 @@ class FrameStream : public Reactor,
   // OnAnswerSent gets `weight` back.
   void Send(const Response& answer, int weight) {
     grpc::ByteBuffer bytes = ToWire(answer);
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     answers_.emplace_back(std::move(bytes), weight);
     WakeLocked();
   }
 
   // The first reason stands.
   void End(const absl::Status& reason) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (!end_) end_ = reason;
     if (turn_taken_ && !grace_) {
       // The end waits for the write in progress, which a reader who has stopped never lets finish.
       grace_.emplace().Set(std::chrono::system_clock::now() + kGrace, Weakly([](FrameStream& self) {
-                             const std::lock_guard alive(self.call_mutex_);
+                             const MutexLock alive(self.call_mutex_);
                              if (!self.done_) self.context_.TryCancel();
                            }));
     }
@@ -103,7 +104,7 @@ class FrameStream : public Reactor,
   // Calls `action` unless the stream is ending, after which gRPC must be asked for nothing.
   template <typename Action>
   void IfOpen(const Action& action) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (!end_) action();
   }
 
@@ -117,8 +118,8 @@ class FrameStream : public Reactor,
   // Its world is known once it has subscribed.
   const Tenant& tenant() const { return tenant_; }
 
-  const Pass& pass() const { return *pass_; }
-  Host& host() { return host_; }
+  const Principal& principal() const { return *principal_; }
+  Backend& backend() { return backend_; }
   Subscription& subscription() { return *subscription_; }
 
  private:
@@ -132,14 +133,14 @@ class FrameStream : public Reactor,
   static constexpr bool kTwoWay = requires(Response last) { last.mutable_end(); };
 
   absl::Status TakePlace() {
-    absl::StatusOr<Pass> identified = host_.gate.Identify(context_);
+    absl::StatusOr<Principal> identified = backend_.gate.Identify(context_);
     THRONG_RETURN_IF_ERROR(identified.status());
-    pass_ = *std::move(identified);
-    tenant_.caller = CallerOf(*pass_, context_);
-    absl::StatusOr<std::shared_ptr<void>> place = host_.gate.OpenStream(*pass_);
+    principal_ = *std::move(identified);
+    tenant_.caller = CallerOf(*principal_, context_);
+    absl::StatusOr<std::shared_ptr<void>> place = backend_.gate.OpenStream(*principal_);
     THRONG_RETURN_IF_ERROR(place.status());
     place_ = *std::move(place);
-    const proto::Claims& claims = pass_->claims();
+    const proto::Claims& claims = principal_->claims();
     if (claims.expiry == absl::InfiniteFuture()) return absl::OkStatus();
     expiry_.emplace().Set(absl::ToChronoTime(claims.expiry),
                           Weakly([reason = proto::CheckExpiry(claims, claims.expiry)](
@@ -155,19 +156,20 @@ class FrameStream : public Reactor,
     };
   }
 
-  absl::StatusOr<std::shared_ptr<Runner>> TrySubscribe(v1::Open& request) {
-    THRONG_RETURN_IF_ERROR(host_.gate.Admit(context_, *pass_, request));
-    THRONG_RETURN_IF_ERROR(pass_->Allow(*request.mutable_view()));
+  absl::StatusOr<std::shared_ptr<Runner>> TrySubscribe(v1::Open& request)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    THRONG_RETURN_IF_ERROR(backend_.gate.Admit(context_, *principal_, request));
+    THRONG_RETURN_IF_ERROR(principal_->Allow(*request.mutable_view()));
     const double beat = request.heartbeat_seconds();
     if (beat != 0 && !(beat >= kShortestBeat && beat <= kLongestBeat)) {
       return absl::InvalidArgumentError(
           absl::StrFormat("heartbeat_seconds is %g, but must be 0 or from %g to %g", beat,
                           kShortestBeat, kLongestBeat));
     }
-    auto runner = host_.registry.Find(request.world());
+    auto runner = backend_.registry.Find(request.world());
     if (!runner.ok()) return runner;
     auto subscription =
-        Subscription::Open(request, host_.views, (*runner)->feed(), (*runner)->config());
+        Subscription::Open(request, backend_.views, (*runner)->feed(), (*runner)->config());
     if (!subscription.ok()) return subscription.status();
     subscription_ = *std::move(subscription);
     tenant_.world = request.world();
@@ -176,7 +178,7 @@ class FrameStream : public Reactor,
     return runner;
   }
 
-  void BeatLocked(absl::Duration period) {
+  void BeatLocked(absl::Duration period) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     beat_owed_ = true;
     beat_.emplace().Set(absl::ToChronoTime(absl::Now() + period),
                         Weakly([period](FrameStream& self) { self.OnBeat(period); }));
@@ -185,37 +187,38 @@ class FrameStream : public Reactor,
   void OnBeat(absl::Duration period) {
     if (kTwoWay && ++silent_beats_ > kMostSilentBeats)
       return End(absl::UnavailableError("the client has stopped answering heartbeats"));
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (!end_) BeatLocked(period);
     WakeLocked();
   }
 
   void GiveTurnBack() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     turn_taken_ = false;
     WakeLocked();
   }
 
-  void WakeLocked() {
+  void WakeLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (turn_taken_) return;
-    if (end_) return host_.pools.quick.Post(TakeTurn(&FrameStream::Close));
+    if (end_) return backend_.pools.quick.Post(TakeTurn(&FrameStream::Close));
     if (std::exchange(beat_owed_, false))
-      return host_.pools.quick.Post(TakeTurn(&FrameStream::WriteHeartbeat));
+      return backend_.pools.quick.Post(TakeTurn(&FrameStream::WriteHeartbeat));
     const Work work = subscription_ != nullptr ? subscription_->Pending() : Work::kNone;
     // Answers and chunks alternate, so that neither can starve the other.
     if (!answers_.empty() && (work == Work::kNone || !answered_last_)) {
       answered_last_ = true;
-      host_.pools.quick.Post(TakeTurn(&FrameStream::WriteAnswer));
+      backend_.pools.quick.Post(TakeTurn(&FrameStream::WriteAnswer));
     } else if (work != Work::kNone) {
       answered_last_ = false;
       work == Work::kHeavy
-          ? host_.pools.large_frames.Post(tenant_, TakeTurn(&FrameStream::WriteChunk))
-          : host_.pools.quick.Post(TakeTurn(&FrameStream::WriteChunk));
+          ? backend_.pools.large_frames.Post(tenant_, TakeTurn(&FrameStream::WriteChunk))
+          : backend_.pools.quick.Post(TakeTurn(&FrameStream::WriteChunk));
     }
   }
 
   // Returns the job that uses the turn.
-  std::function<void()> TakeTurn(void (FrameStream::*turn)()) {
+  std::function<void()> TakeTurn(void (FrameStream::*turn)())
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     turn_taken_ = true;
     return [self = this->shared_from_this(), turn] { ((*self).*turn)(); };
   }
@@ -223,23 +226,26 @@ class FrameStream : public Reactor,
   // The turn is never given back, so nothing follows this.
   void Close() {
     place_.reset();
+    MutexLock lock(mutex_);
+    const absl::Status end = *end_;
+    lock.Unlock();
     if constexpr (kTwoWay) {
-      if (!absl::IsCancelled(*end_) && !std::exchange(told_end_, true)) {
+      if (!absl::IsCancelled(end) && !std::exchange(told_end_, true)) {
         Response last;
-        *last.mutable_end() = proto::ToError(*end_);
+        *last.mutable_end() = proto::ToError(end);
         outgoing_ = ToWire(last);
         return this->StartWrite(&outgoing_);
       }
     }
-    this->Finish(host_.gate.Close(*end_));
+    this->Finish(backend_.gate.Close(end));
   }
 
   void WriteAnswer() {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     outgoing_.Swap(&answers_.front().first);
     const int weight = answers_.front().second;
     answers_.pop_front();
-    lock.unlock();
+    lock.Unlock();
     this->StartWrite(&outgoing_);
     OnAnswerSent(weight);
   }
@@ -260,27 +266,28 @@ class FrameStream : public Reactor,
     this->StartWrite(&outgoing_);
   }
 
-  Host& host_;
+  Backend& backend_;
   grpc::CallbackServerContext& context_;
   std::shared_ptr<FrameStream> self_;
-  std::optional<Pass> pass_;
+  std::optional<Principal> principal_;
   Tenant tenant_;
   std::atomic<int> silent_beats_ = 0;
   std::shared_ptr<void> place_;
   std::optional<grpc::Alarm> expiry_;
 
-  std::mutex call_mutex_;
-  bool done_ = false;  // The context has gone.
+  Mutex call_mutex_;
+  bool done_ ABSL_GUARDED_BY(call_mutex_) = false;  // The context has gone.
 
-  std::mutex mutex_;
-  std::optional<grpc::Alarm> grace_;
-  std::optional<grpc::Alarm> beat_;
-  bool beat_owed_ = false;
-  std::unique_ptr<Subscription> subscription_;  // Set once.
-  std::optional<absl::Status> end_;             // Set once.
-  std::deque<std::pair<grpc::ByteBuffer, int>> answers_;
-  bool turn_taken_ = false;
-  bool answered_last_ = false;
+  Mutex mutex_;
+  std::optional<grpc::Alarm> grace_ ABSL_GUARDED_BY(mutex_);
+  std::optional<grpc::Alarm> beat_ ABSL_GUARDED_BY(mutex_);
+  bool beat_owed_ ABSL_GUARDED_BY(mutex_) = false;
+  // Set once, under the lock, before anything reads it without.
+  std::unique_ptr<Subscription> subscription_;
+  std::optional<absl::Status> end_ ABSL_GUARDED_BY(mutex_);  // Set once.
+  std::deque<std::pair<grpc::ByteBuffer, int>> answers_ ABSL_GUARDED_BY(mutex_);
+  bool turn_taken_ ABSL_GUARDED_BY(mutex_) = false;
+  bool answered_last_ ABSL_GUARDED_BY(mutex_) = false;
 
   // For whoever has the turn.
   grpc::ByteBuffer outgoing_;

@@ -20,10 +20,10 @@ absl::Status CheckWorldHeader(const grpc::ServerContextBase& context, const std:
 
 }  // namespace
 
-absl::StatusOr<Pass> Gate::Identify(const grpc::ServerContextBase& context) {
+absl::StatusOr<Principal> Gate::Identify(const grpc::ServerContextBase& context) {
   THRONG_RETURN_IF_ERROR(
       CheckRate(context.peer(), {"max_requests_per_second", limits_.max_requests_per_second}));
-  if (keys_.empty()) return Pass::ForEverything();
+  if (keys_.empty()) return Principal::ForEverything();
   constexpr absl::string_view kScheme = "Bearer ";
   const auto header = context.client_metadata().find("authorization");
   const std::string value = header != context.client_metadata().end()
@@ -36,40 +36,41 @@ absl::StatusOr<Pass> Gate::Identify(const grpc::ServerContextBase& context) {
   absl::StatusOr<proto::Claims> claims =
       proto::VerifyToken(value.substr(kScheme.size()), keys_, absl::Now());
   THRONG_RETURN_IF_ERROR(claims.status());
-  return Pass(*std::move(claims));
+  return Principal(*std::move(claims));
 }
 
-absl::Status Gate::Admit(const grpc::ServerContextBase& context, const Pass& pass,
+absl::Status Gate::Admit(const grpc::ServerContextBase& context, const Principal& principal,
                          const google::protobuf::Message& request, const std::string* world) {
-  THRONG_RETURN_IF_ERROR(Continue(pass));
-  THRONG_RETURN_IF_ERROR(pass.AllowCall(request, world));
+  THRONG_RETURN_IF_ERROR(Continue(principal));
+  THRONG_RETURN_IF_ERROR(principal.AllowCall(request, world));
   return world != nullptr ? CheckWorldHeader(context, *world) : absl::OkStatus();
 }
 
-absl::Status Gate::Continue(const Pass& pass) {
-  THRONG_RETURN_IF_ERROR(proto::CheckExpiry(pass.claims(), absl::Now()));
-  if (!pass.is_guest()) return absl::OkStatus();
+absl::Status Gate::Continue(const Principal& principal) {
+  THRONG_RETURN_IF_ERROR(proto::CheckExpiry(principal.claims(), absl::Now()));
+  if (!principal.is_player_or_viewer()) return absl::OkStatus();
   return CheckRate(
-      pass.guest(),
-      pass.is_player()
+      principal.identity(),
+      principal.is_player()
           ? RateLimit("max_player_requests_per_second", limits_.max_player_requests_per_second)
           : RateLimit("max_requests_per_second", limits_.max_requests_per_second));
 }
 
-absl::Status Gate::CheckSize(const Pass& pass, const grpc::ByteBuffer& bytes) const {
-  return CheckLimit("the bytes of the request", pass.is_guest() ? bytes.Length() : 0,
-                    "max_guest_bytes", limits_.max_guest_bytes);
+absl::Status Gate::CheckSize(const Principal& principal, const grpc::ByteBuffer& bytes) const {
+  return CheckLimit("the bytes of the request",
+                    principal.is_player_or_viewer() ? bytes.Length() : 0, "max_guest_bytes",
+                    limits_.max_guest_bytes);
 }
 
-absl::Status Gate::Parse(const Pass& pass, const grpc::ByteBuffer& bytes,
+absl::Status Gate::Parse(const Principal& principal, const grpc::ByteBuffer& bytes,
                          google::protobuf::Message& request) const {
-  THRONG_RETURN_IF_ERROR(CheckSize(pass, bytes));
+  THRONG_RETURN_IF_ERROR(CheckSize(principal, bytes));
   return Guarded([&] { return FromWire(bytes, request); });
 }
 
 absl::Status Gate::CheckRate(const std::string& who, const RateLimit& limit) {
   const Time now = clock_.Now();
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (rates_.size() >= next_sweep_) {
     absl::erase_if(rates_, [&](const auto& entry) { return entry.second.idle(now); });
     next_sweep_ = 2 * rates_.size() + 16;
@@ -77,13 +78,13 @@ absl::Status Gate::CheckRate(const std::string& who, const RateLimit& limit) {
   return rates_.try_emplace(who, limit).first->second.Take(now);
 }
 
-absl::StatusOr<std::shared_ptr<void>> Gate::OpenStream(const Pass& pass) {
-  const std::lock_guard lock(mutex_);
+absl::StatusOr<std::shared_ptr<void>> Gate::OpenStream(const Principal& principal) {
+  const MutexLock lock(mutex_);
   THRONG_RETURN_IF_ERROR(
       CheckLimit("the number of streams", open_streams_ + 1, "max_streams", limits_.max_streams));
-  if (pass.is_guest()) {
-    uint32_t& own = guest_streams_[pass.guest()];
-    THRONG_RETURN_IF_ERROR(pass.is_player()
+  if (principal.is_player_or_viewer()) {
+    uint32_t& own = streams_by_identity_[principal.identity()];
+    THRONG_RETURN_IF_ERROR(principal.is_player()
                                ? CheckLimit("the player's streams", own + 1, "max_player_streams",
                                             limits_.max_player_streams)
                                : CheckLimit("the viewer's streams", own + 1, "max_viewer_streams",
@@ -91,15 +92,16 @@ absl::StatusOr<std::shared_ptr<void>> Gate::OpenStream(const Pass& pass) {
     ++own;
   }
   ++open_streams_;
-  return std::shared_ptr<void>(nullptr, [this, pass](void* /*nothing*/) {
-    const std::lock_guard closing(mutex_);
+  return std::shared_ptr<void>(nullptr, [this, principal](void* /*nothing*/) {
+    const MutexLock closing(mutex_);
     --open_streams_;
-    if (pass.is_guest() && --guest_streams_[pass.guest()] == 0) guest_streams_.erase(pass.guest());
+    if (principal.is_player_or_viewer() && --streams_by_identity_[principal.identity()] == 0)
+      streams_by_identity_.erase(principal.identity());
   });
 }
 
 uint32_t Gate::open_streams() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return open_streams_;
 }
 

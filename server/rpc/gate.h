@@ -1,17 +1,17 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "access/pass.h"
+#include "access/principal.h"
 #include "access/rate_limit.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "host/meters.h"
+#include "system/mutex.h"
 #include "world/limits.h"
 
 namespace throng::server {
@@ -25,40 +25,41 @@ class Gate {
       : keys_(std::move(keys)), limits_(limits), clock_(clock), meters_(meters) {}
 
   // Who is calling. A stream asks this before it reads anything.
-  absl::StatusOr<Pass> Identify(const grpc::ServerContextBase& context);
+  absl::StatusOr<Principal> Identify(const grpc::ServerContextBase& context);
 
   // Whether they may make the call that starts with `request`.
   template <typename Request>
-  absl::Status Admit(const grpc::ServerContextBase& context, const Pass& pass,
+  absl::Status Admit(const grpc::ServerContextBase& context, const Principal& principal,
                      const Request& request) {
     if constexpr (requires { request.world(); }) {
-      return Admit(context, pass, request, &request.world());
+      return Admit(context, principal, request, &request.world());
     } else {
-      return Admit(context, pass, request, nullptr);
+      return Admit(context, principal, request, nullptr);
     }
   }
 
   // Both of those.
   template <typename Request>
-  absl::StatusOr<Pass> Admit(const grpc::ServerContextBase& context, const Request& request) {
-    absl::StatusOr<Pass> pass = Identify(context);
-    if (absl::Status status = pass.ok() ? Admit(context, *pass, request) : pass.status();
+  absl::StatusOr<Principal> Admit(const grpc::ServerContextBase& context, const Request& request) {
+    absl::StatusOr<Principal> principal = Identify(context);
+    if (absl::Status status =
+            principal.ok() ? Admit(context, *principal, request) : principal.status();
         !status.ok())
       return status;
-    return pass;
+    return principal;
   }
 
   // A message can take forty times its bytes, so a large one is parsed only for those who are
   // trusted.
-  absl::Status CheckSize(const Pass& pass, const grpc::ByteBuffer& bytes) const;
-  absl::Status Parse(const Pass& pass, const grpc::ByteBuffer& bytes,
+  absl::Status CheckSize(const Principal& principal, const grpc::ByteBuffer& bytes) const;
+  absl::Status Parse(const Principal& principal, const grpc::ByteBuffer& bytes,
                      google::protobuf::Message& request) const;
 
   // For each further request of a stream.
-  absl::Status Continue(const Pass& pass);
+  absl::Status Continue(const Principal& principal);
 
   // The stream counts against the limits while the result is held.
-  absl::StatusOr<std::shared_ptr<void>> OpenStream(const Pass& pass);
+  absl::StatusOr<std::shared_ptr<void>> OpenStream(const Principal& principal);
   uint32_t open_streams() const;
 
   grpc::Status Close(const absl::Status& outcome) {
@@ -67,7 +68,7 @@ class Gate {
   }
 
  private:
-  absl::Status Admit(const grpc::ServerContextBase& context, const Pass& pass,
+  absl::Status Admit(const grpc::ServerContextBase& context, const Principal& principal,
                      const google::protobuf::Message& request, const std::string* world);
   absl::Status CheckRate(const std::string& who, const RateLimit& limit);
 
@@ -76,11 +77,12 @@ class Gate {
   Clock& clock_;
   ServerMeters& meters_;
 
-  mutable std::mutex mutex_;
-  absl::flat_hash_map<std::string, RateLimit> rates_;  // By peer and by guest.
-  size_t next_sweep_ = 0;
-  uint32_t open_streams_ = 0;
-  absl::flat_hash_map<std::string, uint32_t> guest_streams_;
+  mutable Mutex mutex_;
+  absl::flat_hash_map<std::string, RateLimit> rates_
+      ABSL_GUARDED_BY(mutex_);  // By peer, and by Principal::identity.
+  size_t next_sweep_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint32_t open_streams_ ABSL_GUARDED_BY(mutex_) = 0;
+  absl::flat_hash_map<std::string, uint32_t> streams_by_identity_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace throng::server

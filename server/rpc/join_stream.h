@@ -1,10 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
 #include "access/rate_limit.h"
 #include "rpc/frame_stream.h"
+#include "system/mutex.h"
 #include "throng/v1/simulation_service.pb.h"
 
 namespace throng::server {
@@ -14,9 +14,9 @@ class JoinStream final
     : public FrameStream<grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
                          v1::JoinResponse> {
  public:
-  JoinStream(Host& host, grpc::CallbackServerContext& context)
-      : FrameStream(host, context),
-        rate_("max_requests_per_second", host.limits.max_requests_per_second) {}
+  JoinStream(Backend& backend, grpc::CallbackServerContext& context)
+      : FrameStream(backend, context),
+        rate_("max_requests_per_second", backend.limits.max_requests_per_second) {}
 
   void Start() {
     if (Admit()) ReadNext();
@@ -27,11 +27,11 @@ class JoinStream final
     if (!ok) {
       if (!opened_) End(absl::InvalidArgumentError("the stream ended before its open"));
     } else if (incoming_.Length() > kSmallRequestBytes) {
-      host().pools.large_requests.Post(tenant(), [self = Self()] { self->Handle(); });
+      backend().pools.large_requests.Post(tenant(), [self = Self()] { self->Handle(); });
     } else if (opened_) {
       Handle();
     } else {
-      host().pools.quick.Post([self = Self()] { self->Handle(); });
+      backend().pools.quick.Post([self = Self()] { self->Handle(); });
     }
   }
 
@@ -40,7 +40,7 @@ class JoinStream final
   // weighs about as many times 16 kB as it can come to.
   static constexpr int kMostUnanswered = 1024;
   static constexpr int kQueryWeight = 64;
-  static constexpr int kGuestBatchWeight = 8;
+  static constexpr int kPlayerBatchWeight = 8;
 
   std::shared_ptr<JoinStream> Self() {
     return std::static_pointer_cast<JoinStream>(shared_from_this());
@@ -52,7 +52,8 @@ class JoinStream final
 
   void Handle() {
     v1::JoinRequest request;
-    if (const absl::Status status = host().gate.Parse(pass(), incoming_, request); !status.ok())
+    if (const absl::Status status = backend().gate.Parse(principal(), incoming_, request);
+        !status.ok())
       return End(status);
     if (!std::exchange(opened_, true)) {
       if (!request.has_open())
@@ -61,7 +62,7 @@ class JoinStream final
     } else if (const std::shared_ptr<Runner> runner = runner_.lock()) {
       Dispatch(request, runner);
     }
-    const std::lock_guard lock(read_mutex_);
+    const MutexLock lock(read_mutex_);
     reading_ = false;
     ReadIfRoom();
   }
@@ -69,17 +70,17 @@ class JoinStream final
   void OnAnswerSent(int weight) override { Count(-weight); }
 
   bool ExpectsRequests() override {
-    const std::lock_guard lock(read_mutex_);
+    const MutexLock lock(read_mutex_);
     return reading_;
   }
 
   void Count(int change) {
-    const std::lock_guard lock(read_mutex_);
+    const MutexLock lock(read_mutex_);
     unanswered_ += change;
     ReadIfRoom();
   }
 
-  void ReadIfRoom() {
+  void ReadIfRoom() ABSL_EXCLUSIVE_LOCKS_REQUIRED(read_mutex_) {
     if (unanswered_ < kMostUnanswered && !std::exchange(reading_, true)) ReadNext();
   }
 
@@ -95,22 +96,23 @@ class JoinStream final
       Wake();
     }
     if (request.has_heartbeat()) return Count(-1);
-    absl::Status allowed = rate_.Take(host().clock.Now());
-    if (allowed.ok()) allowed = host().gate.Continue(pass());
-    if (allowed.ok() && request.has_commands()) allowed = pass().Allow(*request.mutable_commands());
-    if (allowed.ok() && request.has_view()) allowed = pass().Allow(*request.mutable_view());
+    absl::Status allowed = rate_.Take(backend().clock.Now());
+    if (allowed.ok()) allowed = backend().gate.Continue(principal());
+    if (allowed.ok() && request.has_commands())
+      allowed = principal().Allow(*request.mutable_commands());
+    if (allowed.ok() && request.has_view()) allowed = principal().Allow(*request.mutable_view());
     // The client then opens a stream with a new token, and sends the request again.
     if (absl::IsUnauthenticated(allowed)) return End(allowed);
     if (!allowed.ok()) return Refuse(id, allowed);
     switch (request.kind_case()) {
       case v1::JoinRequest::kCommands:
-        return Submit(*runner, id, Batch(request.release_commands()));
+        return Submit(*runner, id, std::move(*request.mutable_commands()));
       case v1::JoinRequest::kQueries:
         Count(kQueryWeight - 1);
-        return host().pools.queries.Post(
+        return backend().pools.queries.Post(
             tenant(),
             [self = Self(), id, runner, batch = std::move(*request.mutable_queries())]() mutable {
-              self->Answer(id, Ask(*runner, self->pass(), batch, self->host().limits),
+              self->Answer(id, Ask(*runner, self->principal(), batch, self->backend().limits),
                            &v1::JoinResponse::mutable_query_result, kQueryWeight);
             });
       case v1::JoinRequest::kView:
@@ -127,15 +129,15 @@ class JoinStream final
 
   // A batch that names a tick may wait long for it, and must not keep acknowledgements unread.
   // The world's own limit bounds those.
-  void Submit(Runner& runner, uint64_t id, const Batch& batch) {
-    const bool may_wait = batch->has_tick();
-    const int weight = pass().is_guest() ? kGuestBatchWeight : 1;
+  void Submit(Runner& runner, uint64_t id, v1::CommandBatch batch) {
+    const bool may_wait = batch.has_tick();
+    const int weight = principal().is_player_or_viewer() ? kPlayerBatchWeight : 1;
     Count(may_wait ? -1 : weight - 1);
     const auto reply = [self = Self(), id, may_wait, weight](Outcome outcome) {
       if (may_wait) self->Count(weight);
       self->Answer(id, std::move(outcome), &v1::JoinResponse::mutable_command_result, weight);
     };
-    runner.Submit(batch, reply, pass().guest());
+    runner.Submit(std::move(batch), reply, principal().identity());
   }
 
   void SetView(uint64_t id, const v1::View& view) {
@@ -158,7 +160,7 @@ class JoinStream final
     v1::JoinResponse response;
     response.set_request_id(id);
     *response.mutable_error() = proto::ToError(status);
-    host().meters.Count(status);
+    backend().meters.Count(status);
     Send(response, weight);
   }
 
@@ -173,9 +175,9 @@ class JoinStream final
   bool opened_ = false;
   std::weak_ptr<Runner> runner_;  // A stalled stream must not keep a deleted world in memory.
 
-  std::mutex read_mutex_;
-  int unanswered_ = 0;
-  bool reading_ = true;  // A request is being read or handled.
+  Mutex read_mutex_;
+  int unanswered_ ABSL_GUARDED_BY(read_mutex_) = 0;
+  bool reading_ ABSL_GUARDED_BY(read_mutex_) = true;  // A request is being read or handled.
 };
 
 }  // namespace throng::server

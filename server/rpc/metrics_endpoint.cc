@@ -80,30 +80,30 @@ void AddWorld(const Runner& runner, const v1::World& world, Sheet& sheet) {
   sheet.Gauge("throng_storage_failing", "1 if the last write failed.", own, !health.error.ok());
 }
 
-void AddServer(const Host& host, Sheet& sheet) {
-  const Environment& environment = host.registry.environment();
+void AddServer(const Backend& backend, Sheet& sheet) {
+  const Environment& environment = backend.registry.environment();
   sheet.Gauge("throng_info", "What the server is.",
               {{"version", THRONG_VERSION},
                {"simulation_version", absl::StrCat(kSimulationVersion)},
                {"simd", environment.simd}},
               1);
   sheet.Gauge("throng_threads", "Threads for one world's step.", {}, environment.threads);
-  sheet.Gauge("throng_streams", "Open Join and Watch streams.", {}, host.gate.open_streams());
+  sheet.Gauge("throng_streams", "Open Join and Watch streams.", {}, backend.gate.open_streams());
   sheet.Gauge("throng_world_memory_limit_bytes", "What one world may hold.", {},
-              static_cast<double>(uint64_t{host.limits.max_world_megabytes} << 20));
+              static_cast<double>(uint64_t{backend.limits.max_world_megabytes} << 20));
   sheet.Counter("throng_refused_connections_total",
                 "Connections that were closed for want of file descriptors.", {},
-                host.meters.refused_connections.Value());
+                backend.meters.refused_connections.Value());
   for (int phase = 0; phase < kPhaseCount; ++phase) {
     sheet.Histogram("throng_phase_seconds", "Time that a phase of a step takes, over all worlds.",
                     {{"phase", std::string(PhaseName(static_cast<Phase>(phase)))}},
-                    host.meters.phase_seconds[phase]);
+                    backend.meters.phase_seconds[phase]);
   }
   for (auto code = static_cast<size_t>(absl::StatusCode::kUnknown);
        code < ServerMeters::kStatusCodes; ++code) {
     sheet.Counter("throng_refusals_total", "Calls and requests that ended in an error.",
                   {{"code", absl::StatusCodeToString(static_cast<absl::StatusCode>(code))}},
-                  host.meters.refusals[code].Value());
+                  backend.meters.refusals[code].Value());
   }
   double pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
@@ -115,13 +115,13 @@ void AddServer(const Host& host, Sheet& sheet) {
 // It reads the worlds when it is scraped, so one that is deleted leaves no series behind.
 class Collector final : public prometheus::Collectable {
  public:
-  explicit Collector(const Host& host) : host_(host) {}
+  explicit Collector(const Backend& backend) : backend_(backend) {}
 
   std::vector<prometheus::MetricFamily> Collect() const override {
     Sheet sheet;
-    AddServer(host_, sheet);
+    AddServer(backend_, sheet);
     const auto entries =
-        host_.registry.List("", SIZE_MAX, [](const std::string& /*name*/) { return true; });
+        backend_.registry.List("", SIZE_MAX, [](const std::string& /*name*/) { return true; });
     sheet.Gauge("throng_serving", "0 while the server recovers or shuts down.", {}, entries.ok());
     std::map<std::string, int> states = {{"running", 0}, {"moving", 0}, {"refused", 0}};
     for (const Registry::Entry& entry : entries.value_or(std::vector<Registry::Entry>())) {
@@ -136,13 +136,13 @@ class Collector final : public prometheus::Collectable {
   }
 
  private:
-  const Host& host_;
+  const Backend& backend_;
 };
 
 class Exposed final : public MetricsEndpoint {
  public:
-  Exposed(const std::string& listen, Host& host)
-      : collector_(std::make_shared<Collector>(host)), exposer_(listen) {
+  Exposed(const std::string& listen, Backend& backend)
+      : collector_(std::make_shared<Collector>(backend)), exposer_(listen) {
     exposer_.RegisterCollectable(collector_);
   }
 
@@ -156,9 +156,9 @@ class Exposed final : public MetricsEndpoint {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<MetricsEndpoint>> MetricsEndpoint::Start(const std::string& listen,
-                                                                        Host& host) {
+                                                                        Backend& backend) {
   try {
-    return std::make_unique<Exposed>(listen, host);
+    return std::make_unique<Exposed>(listen, backend);
   } catch (const std::exception&) {
     return absl::UnavailableError(
         absl::StrCat("cannot serve metrics on ", proto::Quoted(listen),

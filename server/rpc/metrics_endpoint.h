@@ -13,7 +13,7 @@ class MetricsEndpoint {
  public:
   // `listen` is HOST:PORT, with the host as a number.
   static absl::StatusOr<std::unique_ptr<MetricsEndpoint>> Start(const std::string& listen,
-                                                                Host& host);
+                                                                Backend& backend);
   virtual ~MetricsEndpoint() = default;
 
   virtual int port() const = 0;

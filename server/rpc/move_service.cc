@@ -13,13 +13,13 @@ using Methods = Generated::WithCallbackMethod_BeginMove<
 
 class MoveService final : public Methods {
  public:
-  explicit MoveService(Host& host) : host_(host), registry_(host.registry) {}
+  explicit MoveService(Backend& backend) : backend_(backend), registry_(backend.registry) {}
 
   grpc::ServerUnaryReactor* BeginMove(grpc::CallbackServerContext* context,
                                       const v1::BeginMoveRequest* request,
                                       v1::BeginMoveResponse* response) override {
-    return UnaryCall(host_, context)
-        .Run(host_.pools.calls, *request, [=, this](const Pass& /*pass*/) {
+    return UnaryCall(backend_, context)
+        .Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
           return Put(registry_.BeginMove(request->world(), request->destination()),
                      response->mutable_world());
         });
@@ -27,15 +27,15 @@ class MoveService final : public Methods {
 
   grpc::Status ExportMove(Context* context, const v1::ExportMoveRequest* request,
                           grpc::ServerWriter<v1::ExportMoveResponse>* writer) override {
-    BlockingCall call(host_, context);
-    return call.Run(*request, [&](const Pass& pass) {
+    BlockingCall call(backend_, context);
+    return call.Run(*request, [&](const Principal& principal) {
       const absl::StatusOr<Registry::Entry> entry = registry_.Lookup(request->world());
       THRONG_RETURN_IF_ERROR(entry.status());
       if (entry->description.transfer().stage() != v1::TRANSFER_STAGE_LEAVING) {
         return absl::FailedPreconditionError(
             absl::StrCat("world ", request->world(), " is not leaving"));
       }
-      return call.Download(pass, entry->handover->SerializeAsString(), {}, *writer);
+      return call.Download(principal, entry->handover->SerializeAsString(), {}, *writer);
     });
   }
 
@@ -44,11 +44,11 @@ class MoveService final : public Methods {
     std::string bytes;
     // The name may be taken by an earlier try of this same move.
     const auto any_name = [](const auto& /*first*/) { return absl::OkStatus(); };
-    return BlockingCall(host_, context)
+    return BlockingCall(backend_, context)
         .Upload(*reader, any_name, AppendTo(bytes), [&](const auto& first) {
           v1::Handover handover;
           THRONG_RETURN_IF_ERROR(proto::At(
-              "the upload", ParseBounded(std::exchange(bytes, {}), host_.limits, handover)));
+              "the upload", ParseBounded(std::exchange(bytes, {}), backend_.limits, handover)));
           return Put(registry_.ImportMove(first.world(), std::move(handover)),
                      response->mutable_world());
         });
@@ -57,20 +57,20 @@ class MoveService final : public Methods {
   grpc::ServerUnaryReactor* AdvanceMove(grpc::CallbackServerContext* context,
                                         const v1::AdvanceMoveRequest* request,
                                         v1::AdvanceMoveResponse* /*response*/) override {
-    return UnaryCall(host_, context)
-        .Run(host_.pools.calls, *request,
-             [=, this](const Pass& /*pass*/) { return registry_.AdvanceMove(*request); });
+    return UnaryCall(backend_, context)
+        .Run(backend_.pools.calls, *request,
+             [=, this](const Principal& /*principal*/) { return registry_.AdvanceMove(*request); });
   }
 
  private:
-  Host& host_;
+  Backend& backend_;
   Registry& registry_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeMoveService(Host& host) {
-  return std::make_unique<MoveService>(host);
+std::unique_ptr<grpc::Service> MakeMoveService(Backend& backend) {
+  return std::make_unique<MoveService>(backend);
 }
 
 }  // namespace throng::server

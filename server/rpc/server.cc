@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <climits>
 #include <condition_variable>
-#include <mutex>
 #include <thread>
 
 #include "grpc/support/log.h"
@@ -16,6 +15,7 @@
 #include "system/cpu_quota.h"
 #include "system/listener.h"
 #include "system/log.h"
+#include "system/mutex.h"
 #include "throng/proto/errors.h"
 
 // From this version on, gRPC logs through Abseil.
@@ -147,10 +147,11 @@ struct Server::Parts {
   }
 
   void Tend(const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
+    Mutex mutex;  // It guards nothing, but the wait needs one.
+    MutexLock lock(mutex);
     std::condition_variable_any stopped;
-    while (!stopped.wait_for(lock, stop, kTendInterval, [&] { return stop.stop_requested(); }))
+    while (!stopped.wait_for<std::unique_lock<std::mutex>>(lock, stop, kTendInterval,
+                                                           [&] { return stop.stop_requested(); }))
       registry.Tend();
   }
 
@@ -161,9 +162,9 @@ struct Server::Parts {
   // Two at least, so that one large chunk does not hold up every small answer.
   Pools pools{std::max(options.environment.threads, 2)};
   Registry registry{Observed(), store.get(), *options.clock, pools.quick};
-  Host host{registry, gate, pools, *options.clock, meters};
+  Backend backend{registry, gate, pools, *options.clock, meters};
   const std::array<std::unique_ptr<grpc::Service>, 3> services = {
-      MakeWorldService(host), MakeSimulationService(host), MakeMoveService(host)};
+      MakeWorldService(backend), MakeSimulationService(backend), MakeMoveService(backend)};
   std::unique_ptr<MetricsEndpoint> metrics;
   std::unique_ptr<grpc::Server> grpc;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
@@ -195,7 +196,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Listen(ServerOptions options) {
 
   auto parts = std::make_unique<Parts>(std::move(options), *credentials, *std::move(store));
   if (!parts->options.metrics_listen.empty()) {
-    auto metrics = MetricsEndpoint::Start(metrics_address->numeric, parts->host);
+    auto metrics = MetricsEndpoint::Start(metrics_address->numeric, parts->backend);
     THRONG_RETURN_IF_ERROR(metrics.status());
     parts->metrics = *std::move(metrics);
     parts->metrics_address = absl::StrCat(metrics_address->host, ":", parts->metrics->port());

@@ -7,7 +7,7 @@
 #include "access/exposure.h"
 #include "storage/journal.h"
 #include "system/clock.h"
-#include "world/world.h"
+#include "world/world_instance.h"
 
 namespace throng::server {
 

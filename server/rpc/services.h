@@ -39,13 +39,13 @@ struct Pools {
 // Up to this size, handing a request to another thread would cost more than handling it.
 inline constexpr size_t kSmallRequestBytes = 1024;
 
-// Guests are told apart by their tokens, and others by their connections.
-inline std::string CallerOf(const Pass& pass, const grpc::ServerContextBase& context) {
-  return pass.is_guest() ? pass.guest() : context.peer();
+// Players and viewers are told apart by their tokens, and others by their connections.
+inline std::string CallerOf(const Principal& principal, const grpc::ServerContextBase& context) {
+  return principal.is_player_or_viewer() ? principal.identity() : context.peer();
 }
 
 // What the calls of a server share.
-struct Host {
+struct Backend {
   Registry& registry;
   Gate& gate;
   Pools& pools;
@@ -56,19 +56,19 @@ struct Host {
   std::atomic<uint32_t> transfers = 0;  // Uploads and downloads in progress.
 };
 
-inline absl::StatusOr<v1::QueryBatchResult> Ask(const Runner& runner, const Pass& pass,
+inline absl::StatusOr<v1::QueryBatchResult> Ask(const Runner& runner, const Principal& principal,
                                                 v1::QueryBatch& batch, const ServerLimits& limits) {
   return Guarded([&]() -> absl::StatusOr<v1::QueryBatchResult> {
     const Runner::Published latest = runner.feed()->Latest();
-    THRONG_RETURN_IF_ERROR(pass.Allow(batch, latest->timeline));
+    THRONG_RETURN_IF_ERROR(principal.Allow(batch, latest->timeline));
     absl::StatusOr<v1::QueryBatchResult> result = Answer(batch, latest->timeline, limits);
     if (result.ok()) result->set_epoch(runner.feed()->epoch());
     return result;
   });
 }
 
-std::unique_ptr<grpc::Service> MakeWorldService(Host& host);
-std::unique_ptr<grpc::Service> MakeSimulationService(Host& host);
-std::unique_ptr<grpc::Service> MakeMoveService(Host& host);
+std::unique_ptr<grpc::Service> MakeWorldService(Backend& backend);
+std::unique_ptr<grpc::Service> MakeSimulationService(Backend& backend);
+std::unique_ptr<grpc::Service> MakeMoveService(Backend& backend);
 
 }  // namespace throng::server

@@ -16,12 +16,12 @@ using Bytes = grpc::ByteBuffer;
 
 class WatchStream final : public FrameStream<grpc::ServerWriteReactor<Bytes>, v1::WatchResponse> {
  public:
-  WatchStream(Host& host, Context& context) : FrameStream(host, context) {}
+  WatchStream(Backend& backend, Context& context) : FrameStream(backend, context) {}
 
   void Start(const Bytes& bytes) {
     if (!Admit()) return;
     v1::WatchRequest request;
-    if (const absl::Status status = host().gate.Parse(pass(), bytes, request); !status.ok())
+    if (const absl::Status status = backend().gate.Parse(principal(), bytes, request); !status.ok())
       return End(status);
     v1::Open open;
     open.set_world(request.world());
@@ -41,48 +41,49 @@ using Methods = Generated::WithRawCallbackMethod_Join<Generated::WithRawCallback
 
 class SimulationService final : public Methods {
  public:
-  explicit SimulationService(Host& host) : host_(host) {}
+  explicit SimulationService(Backend& backend) : backend_(backend) {}
 
   grpc::ServerBidiReactor<Bytes, Bytes>* Join(Context* context) override {
-    const auto stream = std::make_shared<JoinStream>(host_, *context);
+    const auto stream = std::make_shared<JoinStream>(backend_, *context);
     stream->Start();
     return stream.get();
   }
 
   grpc::ServerWriteReactor<Bytes>* Watch(Context* context, const Bytes* request) override {
-    const auto stream = std::make_shared<WatchStream>(host_, *context);
+    const auto stream = std::make_shared<WatchStream>(backend_, *context);
     stream->Start(*request);
     return stream.get();
   }
 
   Unary* Submit(Context* context, const Bytes* bytes, Bytes* response) override {
-    const UnaryCall call(host_, context);
-    Parse<v1::SubmitRequest>(
-        call, *context, *bytes,
-        [=](v1::SubmitRequest& request, const std::shared_ptr<Runner>& runner, const Pass& pass) {
-          const auto batch =
-              std::make_shared<v1::CommandBatch>(std::move(*request.mutable_batch()));
-          if (const absl::Status allowed = pass.Allow(*batch); !allowed.ok())
-            return call.Finish(allowed);
-          runner->Submit(
-              batch,
-              [=](Outcome outcome) {
-                Finish<v1::SubmitResponse>(call, std::move(outcome), response);
-              },
-              pass.guest());
-        });
+    const UnaryCall call(backend_, context);
+    Parse<v1::SubmitRequest>(call, *context, *bytes,
+                             [=](v1::SubmitRequest& request, const std::shared_ptr<Runner>& runner,
+                                 const Principal& principal) {
+                               v1::CommandBatch& batch = *request.mutable_batch();
+                               if (const absl::Status allowed = principal.Allow(batch);
+                                   !allowed.ok())
+                                 return call.Finish(allowed);
+                               runner->Submit(
+                                   std::move(batch),
+                                   [=](Outcome outcome) {
+                                     Finish<v1::SubmitResponse>(call, std::move(outcome), response);
+                                   },
+                                   principal.identity());
+                             });
     return call.reactor();
   }
 
   Unary* Query(Context* context, const Bytes* bytes, Bytes* response) override {
-    const UnaryCall call(host_, context);
+    const UnaryCall call(backend_, context);
     Parse<v1::QueryRequest>(
         call, *context, *bytes,
         [=, this](v1::QueryRequest& request, const std::shared_ptr<Runner>& runner,
-                  const Pass& pass) {
+                  const Principal& principal) {
           const auto batch = std::make_shared<v1::QueryBatch>(std::move(*request.mutable_batch()));
-          call.Post(host_.pools.queries, pass, request.world(), bytes->Length(), [=, this] {
-            Finish<v1::QueryResponse>(call, Ask(*runner, pass, *batch, host_.limits), response);
+          call.Post(backend_.pools.queries, principal, request.world(), bytes->Length(), [=, this] {
+            Finish<v1::QueryResponse>(call, Ask(*runner, principal, *batch, backend_.limits),
+                                      response);
           });
         });
     return call.reactor();
@@ -90,13 +91,14 @@ class SimulationService final : public Methods {
 
   Unary* Step(Context* context, const v1::StepRequest* request,
               v1::StepResponse* response) override {
-    const UnaryCall call(host_, context);
-    const absl::StatusOr<Pass> pass = host_.gate.Admit(*context, *request);
-    const auto runner = pass.ok() ? host_.registry.Find(request->world()) : pass.status();
+    const UnaryCall call(backend_, context);
+    const absl::StatusOr<Principal> principal = backend_.gate.Admit(*context, *request);
+    const auto runner =
+        principal.ok() ? backend_.registry.Find(request->world()) : principal.status();
     const auto reply = [=, this](const absl::StatusOr<Runner::Published>& last) {
       if (last.ok()) response->set_tick((*last)->state().tick());
       if (!last.ok() || !request->include_hash()) return call.Finish(last.status());
-      call.Post(host_.pools.queries, *pass, request->world(), 0, [=] {
+      call.Post(backend_.pools.queries, *principal, request->world(), 0, [=] {
         response->set_hash(HashText((*last)->state().Hash()));
         call.Finish(absl::OkStatus());
       });
@@ -112,24 +114,26 @@ class SimulationService final : public Methods {
 
   Unary* ListScheduled(Context* context, const v1::ListScheduledRequest* request,
                        v1::ListScheduledResponse* response) override {
-    return UnaryCall(host_, context).RunOnWorld(host_.pools.calls, *request, [=](Runner& runner) {
-      return Put(Await<v1::ListScheduledResponse>(
-                     [&](auto reply) { runner.ListScheduled(*request, reply); }),
-                 response);
-    });
+    return UnaryCall(backend_, context)
+        .RunOnWorld(backend_.pools.calls, *request, [=](Runner& runner) {
+          return Put(Await<v1::ListScheduledResponse>(
+                         [&](auto reply) { runner.ListScheduled(*request, reply); }),
+                     response);
+        });
   }
 
   Unary* CancelScheduled(Context* context, const v1::CancelScheduledRequest* request,
                          v1::CancelScheduledResponse* response) override {
-    return UnaryCall(host_, context).RunOnWorld(host_.pools.calls, *request, [=](Runner& runner) {
-      const auto batch = std::make_shared<v1::CommandBatch>();
-      *batch->mutable_cancel() = request->filter();
-      batch->set_durable(runner.journal() != nullptr);
-      const Outcome outcome =
-          Await<v1::CommandResult>([&](auto reply) { runner.Submit(batch, reply); });
-      if (outcome.ok()) response->set_cancelled(outcome->cancelled());
-      return outcome.status();
-    });
+    return UnaryCall(backend_, context)
+        .RunOnWorld(backend_.pools.calls, *request, [=](Runner& runner) {
+          v1::CommandBatch batch;
+          *batch.mutable_cancel() = request->filter();
+          batch.set_durable(runner.journal() != nullptr);
+          const Outcome outcome =
+              Await<v1::CommandResult>([&](auto reply) { runner.Submit(batch, reply); });
+          if (outcome.ok()) response->set_cancelled(outcome->cancelled());
+          return outcome.status();
+        });
   }
 
   Unary* ListAgents(Context* context, const v1::ListAgentsRequest* request,
@@ -145,32 +149,35 @@ class SimulationService final : public Methods {
  private:
   template <typename Request, typename Response>
   Unary* Page(Context* context, const Request* request, Response* response) {
-    return UnaryCall(host_, context).RunOnWorld(host_.pools.queries, *request, [=](Runner& runner) {
-      auto page = List(*request, runner.feed()->Latest()->state());
-      if (page.ok()) page->set_epoch(runner.feed()->epoch());
-      return Put(std::move(page), response);
-    });
+    return UnaryCall(backend_, context)
+        .RunOnWorld(backend_.pools.queries, *request, [=](Runner& runner) {
+          auto page = List(*request, runner.feed()->Latest()->state());
+          if (page.ok()) page->set_epoch(runner.feed()->epoch());
+          return Put(std::move(page), response);
+        });
   }
 
   // A request is not parsed until its caller is known. If the call is then admitted,
   // `start(request, runner, pass)` must see to its end.
   template <typename Request, typename Start>
   void Parse(const UnaryCall& call, Context& context, const Bytes& bytes, Start start) {
-    const absl::StatusOr<Pass> pass = host_.gate.Identify(context);
-    if (const absl::Status status = pass.ok() ? host_.gate.CheckSize(*pass, bytes) : pass.status();
+    const absl::StatusOr<Principal> principal = backend_.gate.Identify(context);
+    if (const absl::Status status =
+            principal.ok() ? backend_.gate.CheckSize(*principal, bytes) : principal.status();
         !status.ok()) {
       return call.Finish(status);
     }
-    const auto parse = [this, call, &context, &bytes, pass = *pass, start] {
+    const auto parse = [this, call, &context, &bytes, principal = *principal, start] {
       Request request;
-      absl::Status status = host_.gate.Parse(pass, bytes, request);
-      if (status.ok()) status = host_.gate.Admit(context, pass, request);
-      const auto runner = status.ok() ? host_.registry.Find(request.world()) : status;
-      runner.ok() ? start(request, *runner, pass) : call.Finish(runner.status());
+      absl::Status status = backend_.gate.Parse(principal, bytes, request);
+      if (status.ok()) status = backend_.gate.Admit(context, principal, request);
+      const auto runner = status.ok() ? backend_.registry.Find(request.world()) : status;
+      runner.ok() ? start(request, *runner, principal) : call.Finish(runner.status());
     };
-    if (bytes.Length() <= kSmallRequestBytes) return host_.pools.quick.Post(parse);
+    if (bytes.Length() <= kSmallRequestBytes) return backend_.pools.quick.Post(parse);
     // Its world is not known yet, so each caller counts as one.
-    call.Post(host_.pools.large_requests, *pass, CallerOf(*pass, context), bytes.Length(), parse);
+    call.Post(backend_.pools.large_requests, *principal, CallerOf(*principal, context),
+              bytes.Length(), parse);
   }
 
   // Ends a call with a Response that holds `result`, or with its error.
@@ -183,13 +190,13 @@ class SimulationService final : public Methods {
     call.Finish(absl::OkStatus());
   }
 
-  Host& host_;
+  Backend& backend_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeSimulationService(Host& host) {
-  return std::make_unique<SimulationService>(host);
+std::unique_ptr<grpc::Service> MakeSimulationService(Backend& backend) {
+  return std::make_unique<SimulationService>(backend);
 }
 
 }  // namespace throng::server

@@ -11,50 +11,54 @@ namespace throng::server {
 // waits for a pool, and holds no thread meanwhile. A copy stands for the same call.
 class UnaryCall {
  public:
-  UnaryCall(Host& host, grpc::CallbackServerContext* context)
-      : host_(host), context_(*context), reactor_(context->DefaultReactor()) {}
+  UnaryCall(Backend& backend, grpc::CallbackServerContext* context)
+      : backend_(backend), context_(*context), reactor_(context->DefaultReactor()) {}
 
   grpc::ServerUnaryReactor* reactor() const { return reactor_; }
-  void Finish(const absl::Status& status) const { reactor_->Finish(host_.gate.Close(status)); }
+  void Finish(const absl::Status& status) const { reactor_->Finish(backend_.gate.Close(status)); }
 
   // If the call is admitted, ends it with what `work(pass)` returns.
   template <typename Request, typename Work>
   grpc::ServerUnaryReactor* Run(FairPool& pool, const Request& request, Work work) const {
-    return Start(pool, request, [*this, work](const Pass& pass) {
-      Finish(Guarded([&]() -> absl::Status { return work(pass); }));
+    return Start(pool, request, [*this, work](const Principal& principal) {
+      Finish(Guarded([&]() -> absl::Status { return work(principal); }));
     });
   }
 
   // The same with `work(runner)`, for the world that the request names.
   template <typename Request, typename Work>
   grpc::ServerUnaryReactor* RunOnWorld(FairPool& pool, const Request& request, Work work) const {
-    return Run(pool, request, [&registry = host_.registry, &request, work](const Pass& /*pass*/) {
-      const absl::StatusOr<std::shared_ptr<Runner>> runner = registry.Find(request.world());
-      return runner.ok() ? work(**runner) : runner.status();
-    });
+    return Run(pool, request,
+               [&registry = backend_.registry, &request, work](const Principal& /*principal*/) {
+                 const absl::StatusOr<std::shared_ptr<Runner>> runner =
+                     registry.Find(request.world());
+                 return runner.ok() ? work(**runner) : runner.status();
+               });
   }
 
   // If the call is admitted, calls `start(pass)`, which must see to its end.
   template <typename Request, typename Work>
   grpc::ServerUnaryReactor* Start(FairPool& pool, const Request& request, Work start) const {
-    const absl::StatusOr<Pass> pass = host_.gate.Admit(context_, request);
+    const absl::StatusOr<Principal> principal = backend_.gate.Admit(context_, request);
     std::string world;
     if constexpr (requires { request.world(); }) world = request.world();
-    if (pass.ok()) {
-      Post(pool, *pass, world, request.ByteSizeLong(), [pass = *pass, start] { start(pass); });
+    if (principal.ok()) {
+      Post(pool, *principal, world, request.ByteSizeLong(),
+           [principal = *principal, start] { start(principal); });
     } else {
-      Finish(pass.status());
+      Finish(principal.status());
     }
     return reactor_;
   }
 
   // Calls `job()`, unless its caller has too much waiting, or has gone by then.
   template <typename Job>
-  void Post(FairPool& pool, const Pass& pass, const std::string& world, size_t bytes,
+  void Post(FairPool& pool, const Principal& principal, const std::string& world, size_t bytes,
             Job job) const {
     const absl::Status posted = pool.TryPost(
-        {world, CallerOf(pass, context_)}, bytes + kCallBytes,
-        pass.is_guest() ? kGuestWaitingBytes : kTrustedWaitingBytes, [*this, job] {
+        {world, CallerOf(principal, context_)}, bytes + kCallBytes,
+        principal.is_player_or_viewer() ? kUntrustedWaitingBytes : kTrustedWaitingBytes,
+        [*this, job] {
           context_.IsCancelled() ? Finish(absl::CancelledError("the client has gone")) : job();
         });
     if (!posted.ok()) Finish(posted);
@@ -62,10 +66,10 @@ class UnaryCall {
 
  private:
   static constexpr size_t kCallBytes = 2 << 10;
-  static constexpr size_t kGuestWaitingBytes = 8 << 20;
+  static constexpr size_t kUntrustedWaitingBytes = 8 << 20;
   static constexpr size_t kTrustedWaitingBytes = 256 << 20;
 
-  Host& host_;
+  Backend& backend_;
   grpc::CallbackServerContext& context_;
   grpc::ServerUnaryReactor* reactor_;
 };

@@ -24,13 +24,13 @@ using Methods = Generated::WithCallbackMethod_GetServerInfo<
 
 class WorldService final : public Methods {
  public:
-  explicit WorldService(Host& host)
-      : host_(host), registry_(host.registry), environment_(registry_.environment()) {}
+  explicit WorldService(Backend& backend)
+      : backend_(backend), registry_(backend.registry), environment_(registry_.environment()) {}
 
   Unary* GetServerInfo(UnaryContext* context, const v1::GetServerInfoRequest* request,
                        v1::GetServerInfoResponse* response) override {
-    return UnaryCall(host_, context)
-        .Run(host_.pools.queries, *request, [=, this](const Pass& /*pass*/) {
+    return UnaryCall(backend_, context)
+        .Run(backend_.pools.queries, *request, [=, this](const Principal& /*principal*/) {
           response->set_version(THRONG_VERSION);
           response->set_simulation_version(kSimulationVersion);
           response->set_simd(environment_.simd);
@@ -47,8 +47,8 @@ class WorldService final : public Methods {
 
   Unary* CreateWorld(UnaryContext* context, const v1::CreateWorldRequest* request,
                      v1::CreateWorldResponse* response) override {
-    return UnaryCall(host_, context)
-        .Run(host_.pools.calls, *request, [=, this](const Pass& /*pass*/) {
+    return UnaryCall(backend_, context)
+        .Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
           THRONG_RETURN_IF_ERROR(registry_.CanAdd(request->world()));
           v1::Scenario scenario;
           *scenario.mutable_world() = request->config();
@@ -58,25 +58,26 @@ class WorldService final : public Methods {
 
   Unary* GetWorld(UnaryContext* context, const v1::GetWorldRequest* request,
                   v1::GetWorldResponse* response) override {
-    return UnaryCall(host_, context).RunOnWorld(host_.pools.queries, *request, [=](Runner& runner) {
-      const Runner::Published latest = runner.feed()->Latest();
-      *response->mutable_world() = runner.Describe(*latest);
-      if (request->include_hash())
-        response->mutable_world()->set_hash(HashText(latest->state().Hash()));
-      return absl::OkStatus();
-    });
+    return UnaryCall(backend_, context)
+        .RunOnWorld(backend_.pools.queries, *request, [=](Runner& runner) {
+          const Runner::Published latest = runner.feed()->Latest();
+          *response->mutable_world() = runner.Describe(*latest);
+          if (request->include_hash())
+            response->mutable_world()->set_hash(HashText(latest->state().Hash()));
+          return absl::OkStatus();
+        });
   }
 
   Unary* ListWorlds(UnaryContext* context, const v1::ListWorldsRequest* request,
                     v1::ListWorldsResponse* response) override {
-    return UnaryCall(host_, context)
-        .Run(host_.pools.queries, *request, [=, this](const Pass& pass) {
+    return UnaryCall(backend_, context)
+        .Run(backend_.pools.queries, *request, [=, this](const Principal& principal) {
           const uint32_t size = request->page_size() == 0
                                     ? kLargestPage
                                     : std::min(request->page_size(), kLargestPage);
           const auto entries =
               registry_.List(request->page_token(), size + 1,
-                             [&](const std::string& name) { return pass.Covers(name); });
+                             [&](const std::string& name) { return principal.Covers(name); });
           THRONG_RETURN_IF_ERROR(entries.status());
           for (const Registry::Entry& entry : *entries) *response->add_worlds() = entry.Describe();
           if (entries->size() > size) {
@@ -89,21 +90,22 @@ class WorldService final : public Methods {
 
   Unary* UpdateWorld(UnaryContext* context, const v1::UpdateWorldRequest* request,
                      v1::UpdateWorldResponse* response) override {
-    return UnaryCall(host_, context).RunOnWorld(host_.pools.calls, *request, [=](Runner& runner) {
-      absl::StatusOr<Runner::Published> latest = runner.feed()->Latest();
-      if (request->has_paused()) {
-        latest = Await<Runner::Published>(
-            [&](auto reply) { runner.SetPaused(request->paused(), reply); });
-      }
-      if (latest.ok()) *response->mutable_world() = runner.Describe(**latest);
-      return latest.status();
-    });
+    return UnaryCall(backend_, context)
+        .RunOnWorld(backend_.pools.calls, *request, [=](Runner& runner) {
+          absl::StatusOr<Runner::Published> latest = runner.feed()->Latest();
+          if (request->has_paused()) {
+            latest = Await<Runner::Published>(
+                [&](auto reply) { runner.SetPaused(request->paused(), reply); });
+          }
+          if (latest.ok()) *response->mutable_world() = runner.Describe(**latest);
+          return latest.status();
+        });
   }
 
   Unary* DeleteWorld(UnaryContext* context, const v1::DeleteWorldRequest* request,
                      v1::DeleteWorldResponse* response) override {
-    return UnaryCall(host_, context)
-        .Run(host_.pools.calls, *request, [=, this](const Pass& /*pass*/) {
+    return UnaryCall(backend_, context)
+        .Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
           const absl::StatusOr<v1::World> last = registry_.Remove(request->world());
           THRONG_RETURN_IF_ERROR(last.status());
           response->set_epoch(last->epoch());
@@ -118,14 +120,15 @@ class WorldService final : public Methods {
     uint64_t parsed_bytes = 0;
     bool more = false;
     const auto take = [&](const v1::LoadScenarioRequest& request) {
-      THRONG_RETURN_IF_ERROR(proto::At(
-          "the scenario", CheckParsedSize(parsed_bytes += request.SpaceUsedLong(), host_.limits)));
+      THRONG_RETURN_IF_ERROR(
+          proto::At("the scenario",
+                    CheckParsedSize(parsed_bytes += request.SpaceUsedLong(), backend_.limits)));
       scenario.MergeFrom(request.part());
       more = request.more();
       return CheckLimit("the number of agents", scenario.agents_size(), "max_agents",
-                        host_.limits.max_agents);
+                        backend_.limits.max_agents);
     };
-    return BlockingCall(host_, context)
+    return BlockingCall(backend_, context)
         .Upload(
             *reader, [&](const auto& first) { return registry_.CanAdd(first.world()); }, take,
             [&](const auto& first) {
@@ -136,8 +139,8 @@ class WorldService final : public Methods {
 
   grpc::Status ExportSnapshot(Context* context, const v1::ExportSnapshotRequest* request,
                               grpc::ServerWriter<v1::ExportSnapshotResponse>* writer) override {
-    BlockingCall call(host_, context);
-    return call.Run(*request, [&](const Pass& pass) {
+    BlockingCall call(backend_, context);
+    return call.Run(*request, [&](const Principal& principal) {
       const absl::StatusOr<std::shared_ptr<Runner>> found = registry_.Find(request->world());
       THRONG_RETURN_IF_ERROR(found.status());
       Runner& runner = **found;
@@ -148,7 +151,7 @@ class WorldService final : public Methods {
       v1::ExportSnapshotResponse chunk;
       chunk.set_epoch(runner.feed()->epoch());
       chunk.set_tick(checkpoint->state.tick());
-      return call.Download(pass, *bytes, chunk, *writer);
+      return call.Download(principal, *bytes, chunk, *writer);
     });
   }
 
@@ -156,12 +159,12 @@ class WorldService final : public Methods {
                               grpc::ServerReader<v1::ImportSnapshotRequest>* reader,
                               v1::ImportSnapshotResponse* response) override {
     std::string bytes;
-    return BlockingCall(host_, context)
+    return BlockingCall(backend_, context)
         .Upload(
             *reader, [&](const auto& first) { return registry_.CanAdd(first.world()); },
             AppendTo(bytes),
             [&](const auto& first) {
-              absl::StatusOr<World> world = World::Restore(bytes, environment_);
+              absl::StatusOr<WorldInstance> world = WorldInstance::Restore(bytes, environment_);
               THRONG_RETURN_IF_ERROR(world.ok() ? world->CheckMemory() : world.status());
               if (!registry_.has_store()) world->StopRecording();
               return Add(first, std::move(world), *response);
@@ -172,27 +175,29 @@ class WorldService final : public Methods {
   template <typename Request, typename Response>
   absl::Status Create(const Request& request, const v1::Scenario& scenario, Response& response) {
     std::vector<std::string> warnings;
-    THRONG_RETURN_IF_ERROR(Add(request, World::Create(scenario, environment_, warnings), response));
+    THRONG_RETURN_IF_ERROR(
+        Add(request, WorldInstance::Create(scenario, environment_, warnings), response));
     response.mutable_warnings()->Add(warnings.begin(), warnings.end());
     return absl::OkStatus();
   }
 
   template <typename Request, typename Response>
-  absl::Status Add(const Request& request, absl::StatusOr<World> world, Response& response) {
+  absl::Status Add(const Request& request, absl::StatusOr<WorldInstance> world,
+                   Response& response) {
     THRONG_RETURN_IF_ERROR(world.status());
     return Put(registry_.Add(request.world(), *std::move(world), request.paused()),
                response.mutable_world());
   }
 
-  Host& host_;
+  Backend& backend_;
   Registry& registry_;
   const Environment& environment_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeWorldService(Host& host) {
-  return std::make_unique<WorldService>(host);
+std::unique_ptr<grpc::Service> MakeWorldService(Backend& backend) {
+  return std::make_unique<WorldService>(backend);
 }
 
 }  // namespace throng::server

@@ -20,8 +20,6 @@ uint64_t TicksIn(double seconds, const v1::WorldConfig& config) {
   return static_cast<uint64_t>(std::llround(seconds * config.tick_rate()));
 }
 
-Time Now() { return std::chrono::steady_clock::now(); }
-
 }  // namespace
 
 Journal::Journal(std::string name, WorldFile file, v1::WorldHead head, uint64_t checkpoint_tick,
@@ -51,36 +49,36 @@ void Journal::StopWriter() {
   stepping_ = false;
   stepping_.notify_all();
   {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     stopping_ = true;
     changed_.notify_all();
-    changed_.wait(lock, [&] { return !hashing_ && !packing_; });
+    while (hashing_ || packing_) changed_.wait(lock);
   }
   if (writer_.joinable()) writer_.join();
 }
 
 void Journal::NoteChange() {
   if (changed_since_) return;
-  changed_since_ = Now();
+  changed_since_ = RealTime();
   unsaved_since_ = unsaved_since_.value_or(*changed_since_);
   changed_.notify_all();
 }
 
-void Journal::Append(uint64_t tick, Batch batch) {
-  const size_t bytes = batch->ByteSizeLong() + kBatchOverhead;
-  const std::lock_guard lock(mutex_);
+void Journal::Append(uint64_t tick, const PackedBatch& batch) {
+  const size_t bytes = batch.wire->size() + kBatchOverhead;
+  const MutexLock lock(mutex_);
   head_.set_batch_count(head_.batch_count() + 1);
-  batches_.push_back({head_.batch_count(), tick, std::move(batch)});
+  batches_.push_back({head_.batch_count(), tick, batch.wire});
   unsaved_bytes_ += bytes;
   NoteChange();
 }
 
 // A job holds a state, so a world that outruns the pool skips hashes and checkpoints.
-void Journal::Ticked(const World& world) {
+void Journal::Ticked(const WorldInstance& world) {
   stepping_ = false;
   stepping_.notify_all();
   const uint64_t tick = world.state().tick();
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   head_.set_tick(tick);
   NoteChange();
   if (tick >= next_checkpoint_tick_ && !packing_ && !checkpoint_) {
@@ -89,7 +87,7 @@ void Journal::Ticked(const World& world) {
     pool_.Post([this, mark = Mark{tick, head_.batch_count()}, checkpoint = world.Save()] {
       auto packed = Guarded(
           [&] { return PackedCheckpoint::Of(mark, checkpoint.Encode(give_way_), give_way_); });
-      const std::lock_guard done(mutex_);
+      const MutexLock done(mutex_);
       checkpoint_ = std::move(packed);
       packing_ = false;
       hurried_ = true;
@@ -102,7 +100,7 @@ void Journal::Ticked(const World& world) {
     next_hash_tick_ = tick + hash_ticks_;
     pool_.Post([this, state = world.state()] {
       const uint64_t hash = state.Hash(give_way_);
-      const std::lock_guard done(mutex_);
+      const MutexLock done(mutex_);
       hashes_[state.tick()] = hash;
       hashing_ = false;
       NoteChange();
@@ -112,7 +110,7 @@ void Journal::Ticked(const World& world) {
 }
 
 void Journal::SetPaused(bool paused) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   head_.set_paused(paused);
   hurried_ = true;
   NoteChange();
@@ -120,34 +118,34 @@ void Journal::SetPaused(bool paused) {
 }
 
 uint64_t Journal::batch_count() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return head_.batch_count();
 }
 
 bool Journal::IsDurable(uint64_t count) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return durable_.batch_count() >= count;
 }
 
 void Journal::Hurry() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (!std::exchange(hurried_, true)) changed_.notify_all();
 }
 
 void Journal::WhenDurable(uint64_t count, uint64_t tick, std::function<void(absl::Status)> done) {
   Waiter waiter{count, tick, std::move(done)};
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (!waiter.IsMetBy(durable_)) {
     waiters_.push_back(std::move(waiter));
     if (!std::exchange(hurried_, true)) changed_.notify_all();
     return;
   }
-  lock.unlock();
+  lock.Unlock();
   waiter.done(absl::OkStatus());
 }
 
 absl::Status Journal::HasRoomFor(const v1::CommandBatch& batch, const ServerLimits& limits) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (batch.durable() && !commit_error_.ok()) {
     return absl::ResourceExhaustedError(
         absl::StrCat("durable is set, but the world cannot be stored: ", commit_error_.message()));
@@ -157,8 +155,8 @@ absl::Status Journal::HasRoomFor(const v1::CommandBatch& batch, const ServerLimi
 }
 
 Journal::Health Journal::health() const {
-  const std::lock_guard lock(mutex_);
-  const Time now = Now();
+  const MutexLock lock(mutex_);
+  const Time now = RealTime();
   return {durable_.tick(),
           std::chrono::duration<double>(now - unsaved_since_.value_or(now)).count(), unsaved_bytes_,
           commit_error_.ok() ? checkpoint_error_ : commit_error_};
@@ -166,41 +164,44 @@ Journal::Health Journal::health() const {
 
 void Journal::Write() {
   BecomeBackgroundThread("storage");
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   for (;;) {
-    changed_.wait(lock, [&] { return stopping_ || changed_since_; });
-    changed_.wait_until(lock, changed_since_.value_or(Now()) + kCommitInterval,
-                        [&] { return stopping_ || (hurried_ && commit_error_.ok()); });
+    while (!stopping_ && !changed_since_) changed_.wait(lock);
+    const Time due = changed_since_.value_or(RealTime()) + kCommitInterval;
+    while (!stopping_ && !(hurried_ && commit_error_.ok()) && RealTime() < due)
+      changed_.wait_until(lock, due);
     if (stopping_) return;
     // A checkpoint goes in after the batches that it includes, and alone, so that a disk with no
     // room for it can still take those.
     const auto checkpoint = std::exchange(checkpoint_, std::nullopt);
-    if (!Commit(lock).ok() || !checkpoint) continue;
-    lock.unlock();
+    if (!Commit().ok() || !checkpoint) continue;
+    lock.Unlock();
     const absl::Status status = Store(*checkpoint);
-    lock.lock();
+    lock.Lock();
     Report(checkpoint_error_, status);
   }
 }
 
-absl::Status Journal::Commit(std::unique_lock<std::mutex>& lock) {
+absl::Status Journal::Commit() {
   std::vector<LoggedBatch> batches = std::exchange(batches_, {});
   Hashes hashes = std::exchange(hashes_, {});
   const v1::WorldHead head = head_;
   const size_t bytes = unsaved_bytes_;
   changed_since_.reset();
   hurried_ = false;
-  lock.unlock();
-  const absl::Status status = file_->Commit(head, batches, hashes);
-  if (status.ok()) batches.clear();
-  lock.lock();
+  absl::Status status;
+  {
+    const MutexUnlock unlocked(mutex_);
+    status = file_->Commit(head, batches, hashes);
+    if (status.ok()) batches.clear();
+  }
 
   Report(commit_error_, status);
   if (!status.ok()) {
     batches.insert(batches.end(), batches_.begin(), batches_.end());
     batches_.swap(batches);
     hashes_.merge(hashes);
-    changed_since_ = Now();
+    changed_since_ = RealTime();
     return status;
   }
   durable_ = head;
@@ -211,9 +212,8 @@ absl::Status Journal::Commit(std::unique_lock<std::mutex>& lock) {
     if (waiter.IsMetBy(head)) ready.push_back(std::move(waiter.done));
     return waiter.IsMetBy(head);
   });
-  lock.unlock();
+  const MutexUnlock unlocked(mutex_);
   for (const auto& done : ready) done(absl::OkStatus());
-  lock.lock();
   return status;
 }
 
@@ -237,18 +237,18 @@ absl::Status Journal::Close(const v1::WorldHead& last, const State& state,
                             const absl::StatusOr<std::string>& snapshot) {
   StopWriter();
   const uint64_t hash = state.Hash();
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   const Mark mark{state.tick(), head_.batch_count()};
   head_ = last;
   head_.set_batch_count(mark.batch_count);
   hashes_[mark.tick] = hash;
-  THRONG_RETURN_IF_ERROR(Commit(lock));
-  lock.unlock();
+  THRONG_RETURN_IF_ERROR(Commit());
+  lock.Unlock();
   // The file is whole without these.
   absl::Status tidied = Store(PackedCheckpoint::Of(mark, snapshot));
   tidied.Update(file_->Consolidate());
   file_.reset();
-  lock.lock();
+  lock.Lock();
   Report(checkpoint_error_, tidied);
   return absl::OkStatus();
 }

@@ -4,13 +4,13 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
 
 #include "storage/world_file.h"
 #include "system/clock.h"
+#include "system/mutex.h"
 #include "system/thread_pool.h"
 
 namespace throng::server {
@@ -41,11 +41,11 @@ class Journal {
   ~Journal();
 
   // For the world's thread.
-  void Append(uint64_t tick, Batch batch);
+  void Append(uint64_t tick, const PackedBatch& batch);
   // Holds hashing and packing until Ticked. A low priority is not enough: the kernel moves a step's
   // threads off any core that is busy, and the step then runs at the speed of one.
   void MakeWay() { stepping_ = true; }
-  void Ticked(const World& world);
+  void Ticked(const WorldInstance& world);
   void SetPaused(bool paused);
 
   // How many batches have been appended, and whether that many are on disk.
@@ -78,12 +78,12 @@ class Journal {
     std::function<void(absl::Status)> done;
   };
 
-  void NoteChange();
+  void NoteChange() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void StopWriter();
   void Write();
-  absl::Status Commit(std::unique_lock<std::mutex>& lock);
+  absl::Status Commit() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Store(const absl::StatusOr<PackedCheckpoint>& checkpoint);
-  void Report(absl::Status& slot, const absl::Status& status);
+  void Report(absl::Status& slot, const absl::Status& status) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::string name_;
   const bool recording_;
@@ -95,26 +95,26 @@ class Journal {
   std::atomic<bool> stepping_ = false;
   const GiveWay give_way_ = [this] { stepping_.wait(true); };
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::condition_variable changed_;
-  v1::WorldHead head_;
-  v1::WorldHead durable_;
-  std::vector<LoggedBatch> batches_;
-  size_t unsaved_bytes_ = 0;
-  Hashes hashes_;
-  std::optional<absl::StatusOr<PackedCheckpoint>> checkpoint_;
-  std::optional<Time> changed_since_;  // What no commit has taken yet.
-  std::optional<Time> unsaved_since_;
-  std::vector<Waiter> waiters_;
-  absl::Status commit_error_;
-  absl::Status checkpoint_error_;
+  v1::WorldHead head_ ABSL_GUARDED_BY(mutex_);
+  v1::WorldHead durable_ ABSL_GUARDED_BY(mutex_);
+  std::vector<LoggedBatch> batches_ ABSL_GUARDED_BY(mutex_);
+  size_t unsaved_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  Hashes hashes_ ABSL_GUARDED_BY(mutex_);
+  std::optional<absl::StatusOr<PackedCheckpoint>> checkpoint_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Time> changed_since_ ABSL_GUARDED_BY(mutex_);  // What no commit has taken yet.
+  std::optional<Time> unsaved_since_ ABSL_GUARDED_BY(mutex_);
+  std::vector<Waiter> waiters_ ABSL_GUARDED_BY(mutex_);
+  absl::Status commit_error_ ABSL_GUARDED_BY(mutex_);
+  absl::Status checkpoint_error_ ABSL_GUARDED_BY(mutex_);
 
-  uint64_t next_hash_tick_;
-  uint64_t next_checkpoint_tick_;
-  bool hashing_ = false;
-  bool packing_ = false;
-  bool hurried_ = false;
-  bool stopping_ = false;
+  uint64_t next_hash_tick_ ABSL_GUARDED_BY(mutex_);
+  uint64_t next_checkpoint_tick_ ABSL_GUARDED_BY(mutex_);
+  bool hashing_ ABSL_GUARDED_BY(mutex_) = false;
+  bool packing_ ABSL_GUARDED_BY(mutex_) = false;
+  bool hurried_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread writer_;
 };
 

@@ -1,7 +1,6 @@
 #include "storage/playback.h"
 
 #include "throng/proto/errors.h"
-#include "world/commands.h"
 #include "world/translate.h"
 
 namespace throng::server {
@@ -14,14 +13,14 @@ absl::StatusOr<Playback> Play(const WorldFile& file, const Mark& from,
   const absl::StatusOr<Hashes> hashes =
       from.simulation_version == kSimulationVersion ? file.HashesFrom(from.tick) : Hashes();
   THRONG_RETURN_IF_ERROR(hashes.status());
-  absl::StatusOr<World> restored = [&]() -> absl::StatusOr<World> {
+  absl::StatusOr<WorldInstance> restored = [&]() -> absl::StatusOr<WorldInstance> {
     const absl::StatusOr<std::string> snapshot = file.Snapshot(from);
-    return snapshot.ok() ? World::Restore(*snapshot, environment) : snapshot.status();
+    return snapshot.ok() ? WorldInstance::Restore(*snapshot, environment) : snapshot.status();
   }();
   THRONG_RETURN_IF_ERROR(restored.status());
 
   Playback playback{*std::move(restored)};
-  World& world = playback.world;
+  WorldInstance& world = playback.world;
   std::string last_match = "none before it was checked";
   const auto check = [&] {
     const State& state = world.state();
@@ -47,14 +46,12 @@ absl::StatusOr<Playback> Play(const WorldFile& file, const Mark& from,
   };
 
   const uint64_t last_tick = until ? until->tick - 1 : head->tick();
-  const auto take = [&](const LoggedBatch& logged) {
-    if (until && logged.tick >= last_tick) return absl::OkStatus();
-    THRONG_RETURN_IF_ERROR(step_to(logged.tick));
-    absl::Status status = CheckCommands(logged.batch->commands());
-    if (status.ok()) status = world.Resubmit(logged.batch).status();
-    return proto::At(
-        absl::StrFormat("batch %d, of tick %d, no longer applies", logged.number, logged.tick),
-        status);
+  const auto take = [&](uint64_t number, uint64_t tick, v1::CommandBatch message) {
+    if (until && tick >= last_tick) return absl::OkStatus();
+    THRONG_RETURN_IF_ERROR(step_to(tick));
+    const absl::StatusOr<Batch> batch = Batch::DecodeStored(std::move(message));
+    return proto::At(absl::StrFormat("batch %d, of tick %d, no longer applies", number, tick),
+                     batch.ok() ? world.Resubmit(*batch).status() : batch.status());
   };
 
   THRONG_RETURN_IF_ERROR(check());

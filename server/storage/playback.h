@@ -8,7 +8,7 @@
 namespace throng::server {
 
 struct Playback {
-  World world;
+  WorldInstance world;
   uint64_t hashes_checked = 0;
 };
 

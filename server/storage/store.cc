@@ -116,7 +116,7 @@ absl::Status Store::Create(const std::string& name, const v1::WorldHead& head,
 
 absl::StatusOr<std::shared_ptr<Journal>> Store::Start(const std::string& name,
                                                       const v1::WorldHead& head,
-                                                      const World& world) {
+                                                      const WorldInstance& world) {
   const auto start = [&]() -> absl::StatusOr<std::shared_ptr<Journal>> {
     absl::StatusOr<WorldFile> file = WorldFile::Write(PathOf(name));
     THRONG_RETURN_IF_ERROR(file.status());

@@ -13,7 +13,7 @@ namespace throng::server {
 class Store {
  public:
   struct Recovered {
-    World world;
+    WorldInstance world;
     v1::WorldHead head;
   };
 
@@ -33,7 +33,7 @@ class Store {
 
   // Marks the file as running `world` under `head`'s epoch.
   absl::StatusOr<std::shared_ptr<Journal>> Start(const std::string& name, const v1::WorldHead& head,
-                                                 const World& world);
+                                                 const WorldInstance& world);
 
   // For a world that is not running.
   absl::Status SetTransfer(const std::string& name, const v1::Transfer& transfer);

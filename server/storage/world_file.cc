@@ -156,7 +156,7 @@ absl::Status WorldFile::Verify() const {
   THRONG_RETURN_IF_ERROR(head.status());
   const absl::StatusOr<std::vector<Mark>> marks = Marks();
   THRONG_RETURN_IF_ERROR(marks.status());
-  const auto accept = [](const auto& /*anything*/) { return absl::OkStatus(); };
+  const auto accept = [](const auto&... /*anything*/) { return absl::OkStatus(); };
   for (const Mark& mark : *marks) {
     THRONG_RETURN_IF_ERROR(WithPacked(mark, accept));
     if (mark.tick > head->tick() || mark.batch_count > head->batch_count())
@@ -216,19 +216,19 @@ absl::StatusOr<std::string> WorldFile::Snapshot(const Mark& mark) const {
 
 absl::Status WorldFile::ForEachBatch(
     uint64_t after, uint64_t last,
-    absl::FunctionRef<absl::Status(const LoggedBatch&)> visit) const {
+    absl::FunctionRef<absl::Status(uint64_t number, uint64_t tick, v1::CommandBatch)> visit) const {
   const auto lost = [&] {
     return Damaged(absl::StrCat("batch ", after + 1, " is missing or does not match its checksum"));
   };
   THRONG_RETURN_IF_ERROR(database_.ForEachRow(
       "SELECT tick, checksum, data FROM batches WHERE number > ? ORDER BY number", {after},
       [&](Row row) {
-        const auto batch = std::make_shared<v1::CommandBatch>();
+        v1::CommandBatch batch;
         if (row.Number(1) != Checksum({after + 1, row.Number(0)}, row.Bytes(2)) ||
-            !Parse(row.Bytes(2), *batch)) {
+            !Parse(row.Bytes(2), batch)) {
           return lost();
         }
-        return visit({++after, row.Number(0), batch});
+        return visit(++after, row.Number(0), std::move(batch));
       }));
   return after == last ? absl::OkStatus() : lost();
 }
@@ -259,8 +259,8 @@ absl::Status WorldFile::Commit(const v1::WorldHead& head, std::span<const Logged
                                const Hashes& hashes) {
   return database_.Transact([&] {
     // A commit that reported failure may have got through after all, so rows are replaced.
-    for (const auto& [number, tick, batch] : batches) {
-      const std::string data = batch->SerializeAsString();
+    for (const auto& [number, tick, wire] : batches) {
+      const std::string& data = *wire;
       THRONG_RETURN_IF_ERROR(database_.Run("REPLACE INTO batches VALUES (?, ?, ?, ?)",
                                            {number, tick, Checksum({number, tick}, data), data}));
     }

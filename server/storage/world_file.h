@@ -9,7 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "storage/database.h"
-#include "world/world.h"
+#include "world/world_instance.h"
 
 namespace throng::server {
 
@@ -39,7 +39,7 @@ struct PackedCheckpoint {
 struct LoggedBatch {
   uint64_t number;  // From 1.
   uint64_t tick;
-  Batch batch;
+  std::shared_ptr<const std::string> wire;  // A v1::CommandBatch.
 };
 
 using Hashes = std::map<uint64_t, uint64_t>;  // By tick.
@@ -64,8 +64,10 @@ class WorldFile {
   absl::StatusOr<std::vector<Mark>> Marks() const;
   absl::StatusOr<std::string> Snapshot(const Mark& mark) const;
   // Those numbered after `after`, up to `last`. It fails if one is missing.
-  absl::Status ForEachBatch(uint64_t after, uint64_t last,
-                            absl::FunctionRef<absl::Status(const LoggedBatch&)> visit) const;
+  absl::Status ForEachBatch(
+      uint64_t after, uint64_t last,
+      absl::FunctionRef<absl::Status(uint64_t number, uint64_t tick, v1::CommandBatch)> visit)
+      const;
   absl::StatusOr<Hashes> HashesFrom(uint64_t tick) const;
 
   // Each of these is on disk when it returns.

@@ -7,14 +7,14 @@ namespace {
 
 constexpr size_t kVarintBytes = 10;
 
-// For each agent of a picture, its place in the picture before.
+// For each agent of a baseline, its place in the baseline before.
 using Origins = std::vector<uint32_t>;
 constexpr uint32_t kNew = UINT32_MAX;
 
 // Goes by the shorter list, so that neither a large view nor a massacre elsewhere costs much.
-std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const News& news) {
+std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const Updates& updates) {
   std::vector<bool> despawned(ids.size());
-  for (const std::shared_ptr<const TickRecord>& record : news.records) {
+  for (const std::shared_ptr<const TickRecord>& record : updates.records) {
     const std::span gone = record->despawned();
     if (gone.size() < ids.size()) {
       for (const AgentId id : gone) {
@@ -30,8 +30,9 @@ std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const News
   return despawned;
 }
 
-Origins WriteTurnover(const News& news, const Picture& from, const Picture& to, ChunkWriter& out) {
-  const std::vector<bool> despawned = WhichWereDespawned(from.ids, news);
+Origins WriteTurnover(const Updates& updates, const Baseline& from, const Baseline& to,
+                      ChunkWriter& out) {
+  const std::vector<bool> despawned = WhichWereDespawned(from.ids, updates);
   Origins origins(to.ids.size(), kNew);
   size_t now = 0;
   for (uint32_t old = 0; old < from.ids.size(); ++old) {
@@ -52,27 +53,27 @@ Origins WriteTurnover(const News& news, const Picture& from, const Picture& to, 
 }
 
 template <typename Wanted>
-void WriteRows(const ColumnSet& columns, const State& state, const Picture& picture,
+void WriteRows(const ColumnSet& columns, const State& state, const Baseline& baseline,
                ChunkWriter& out, Wanted wanted) {
   const size_t bytes = columns.bytes_per_agent();
-  for (size_t i = 0; i < picture.ids.size(); ++i) {
+  for (size_t i = 0; i < baseline.ids.size(); ++i) {
     if (wanted(i))
-      columns.Append(state.active(picture.indexes[i]), *out.WithRoomFor(bytes).mutable_agents());
+      columns.Append(state.active(baseline.indexes[i]), *out.WithRoomFor(bytes).mutable_agents());
   }
 }
 
-void WriteSteps(size_t vector, const Picture* from, const Picture& to, const Origins& origins,
+void WriteSteps(size_t vector, const Baseline* from, const Baseline& to, const Origins& origins,
                 ChunkWriter& out) {
   const auto with_room_for = [&](size_t numbers) {
     return (
         out.WithRoomFor(numbers * kVarintBytes).mutable_deltas()->*kVectorColumns[vector].steps)();
   };
   const auto before = [&](size_t i) {
-    return origins[i] == kNew ? Picture::Steps{} : from->vectors[vector][origins[i]];
+    return origins[i] == kNew ? Baseline::Steps{} : from->vectors[vector][origins[i]];
   };
   // Bounds what one run adds to a chunk.
   constexpr size_t kLongestRun = 1024;
-  const std::vector<Picture::Steps>& after = to.vectors[vector];
+  const std::vector<Baseline::Steps>& after = to.vectors[vector];
   with_room_for(1);
   for (size_t end = 0;;) {
     const size_t unchanged = end;
@@ -94,11 +95,12 @@ void WriteSteps(size_t vector, const Picture* from, const Picture& to, const Ori
 
 }  // namespace
 
-void WriteAgents(const News& news, const Picture* from, const Picture& to, ChunkWriter& out) {
-  const State& state = news.latest->state();
+void WriteAgents(const Updates& updates, const Baseline* from, const Baseline& to,
+                 ChunkWriter& out) {
+  const State& state = updates.latest->state();
   const Format& format = to.format;
   Origins origins;
-  if (from != nullptr) origins = WriteTurnover(news, *from, to, out);
+  if (from != nullptr) origins = WriteTurnover(updates, *from, to, out);
   if (!format.delta())
     return WriteRows(format.columns, state, to, out, [](size_t) { return true; });
 

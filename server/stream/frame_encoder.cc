@@ -31,12 +31,12 @@ void ForEachItem(const TickRecord& record, const ViewSpec& spec, const State& ne
   for (const uint32_t item : record.Select(region->Grown(spec.margin), spec.layers)) visit(item);
 }
 
-// A resuming reader has no picture here to compare with, so it is told of despawns by their place.
-void WriteEvents(const ViewSpec& spec, const News& news, bool resuming, ChunkWriter& out) {
+// A resuming reader has no baseline here to compare with, so it is told of despawns by their place.
+void WriteEvents(const ViewSpec& spec, const Updates& updates, bool resuming, ChunkWriter& out) {
   std::vector<AgentId> despawned;
-  for (const std::shared_ptr<const TickRecord>& record : news.records) {
+  for (const std::shared_ptr<const TickRecord>& record : updates.records) {
     const std::span events = record->events();
-    ForEachItem(*record, spec, news.latest->state(), [&](size_t item) {
+    ForEachItem(*record, spec, updates.latest->state(), [&](size_t item) {
       if (item < events.size()) {
         ToProto(events[item], record->tick(), *out.WithRoomFor(kEventBytes).add_events());
       } else if (resuming && !spec.format.columns.empty()) {
@@ -81,22 +81,22 @@ void WriteTouchingPairs(const ViewSpec& spec, const State& state, ChunkWriter& o
 
 }  // namespace
 
-EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const News& news,
-                         const Bookmark& from, const Picture& to) {
-  const bool first = from.picture == nullptr;
+EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const Updates& updates,
+                         const Cursor& from, const Baseline& to) {
+  const bool first = from.baseline == nullptr;
   v1::Frame header;
   header.set_epoch(epoch);
   header.set_tick(to.tick);
   header.set_events_after(from.tick.value_or(to.tick));
   header.set_first(first);
   header.set_agent_count(to.ids.size());
-  *header.mutable_stats() = news.latest->stats;
+  *header.mutable_stats() = updates.latest->stats;
 
   ChunkWriter out(std::move(header));
-  WriteObstacles(from.picture.get(), to, out);
-  WriteEvents(spec, news, first, out);
-  if (!from.tick) WriteTouchingPairs(spec, news.latest->state(), out);
-  WriteAgents(news, from.picture.get(), to, out);
+  WriteObstacles(from.baseline.get(), to, out);
+  WriteEvents(spec, updates, first, out);
+  if (!from.tick) WriteTouchingPairs(spec, updates.latest->state(), out);
+  WriteAgents(updates, from.baseline.get(), to, out);
   return std::move(out).Finish();
 }
 

@@ -4,21 +4,21 @@
 #include <optional>
 
 #include "host/feed.h"
+#include "stream/baseline.h"
 #include "stream/chunk_writer.h"
-#include "stream/picture.h"
 
 namespace throng::server {
 
 // How far a reader has got.
-struct Bookmark {
-  std::shared_ptr<const Picture> picture;  // Null before a stream's first frame.
-  std::optional<uint64_t> tick;            // Empty then too, unless it is resuming.
+struct Cursor {
+  std::shared_ptr<const Baseline> baseline;  // Null before a stream's first frame.
+  std::optional<uint64_t> tick;              // Empty then too, unless it is resuming.
 
-  friend bool operator==(const Bookmark&, const Bookmark&) = default;
+  friend bool operator==(const Cursor&, const Cursor&) = default;
 };
 
-// The frame that takes a reader from `from` to `to`. `news` is what has happened between them.
-EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const News& news,
-                         const Bookmark& from, const Picture& to);
+// The frame that takes a reader from `from` to `to`. `updates` is what has happened between them.
+EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const Updates& updates,
+                         const Cursor& from, const Baseline& to);
 
 }  // namespace throng::server

@@ -105,7 +105,7 @@ void WriteShape(const Obstacle& obstacle, ChunkWriter& out) {
 
 }  // namespace
 
-void WriteObstacles(const Picture* before, const Picture& after, ChunkWriter& out) {
+void WriteObstacles(const Baseline* before, const Baseline& after, ChunkWriter& out) {
   if (before != nullptr && before->obstacles == after.obstacles && before->region == after.region)
     return;
   std::span<const std::shared_ptr<const Obstacle>> old;

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "stream/baseline.h"
 #include "stream/chunk_writer.h"
-#include "stream/picture.h"
 
 namespace throng::server {
 
-// Writes the obstacles and cells that differ between two pictures. `before` is null for a first
+// Writes the obstacles and cells that differ between two baselines. `before` is null for a first
 // frame.
-void WriteObstacles(const Picture* before, const Picture& after, ChunkWriter& out);
+void WriteObstacles(const Baseline* before, const Baseline& after, ChunkWriter& out);
 
 }  // namespace throng::server

@@ -11,7 +11,7 @@ SharedView::SharedView(std::shared_ptr<Feed> feed, const ViewSpec& spec, uint32_
 absl::Status SharedView::CheckSize() const {
   const std::shared_ptr<const Publication> latest = feed_->Latest();
   if (latest->state().active_count() <= max_agents_) return absl::OkStatus();
-  return Picture::Take(spec_, latest->state(), nullptr, max_agents_).status();
+  return Baseline::Take(spec_, latest->state(), nullptr, max_agents_).status();
 }
 
 double SharedView::FramesDue(uint64_t last, uint64_t now) const {
@@ -23,33 +23,33 @@ double SharedView::FramesDue(uint64_t last, uint64_t now) const {
 }
 
 absl::StatusOr<std::shared_ptr<const SharedView::Frame>> SharedView::FrameAfter(
-    const Bookmark& bookmark) {
-  const std::lock_guard lock(mutex_);
+    const Cursor& cursor) {
+  const MutexLock lock(mutex_);
   if (spec_.follows != 0) feed_->Follow(spec_.follows);
-  const absl::StatusOr<News> news = feed_->After(bookmark.tick);
-  if (!news.ok()) return news.status();
-  const State& state = news->latest->state();
-  if (picture_ == nullptr || picture_->tick != state.tick()) {
-    const Picture* previous = picture_ != nullptr ? picture_.get() : bookmark.picture.get();
-    absl::StatusOr<Picture> picture = Picture::Take(spec_, state, previous, max_agents_);
-    if (!picture.ok()) return picture.status();
-    picture_ = std::make_shared<const Picture>(*std::move(picture));
+  const absl::StatusOr<Updates> updates = feed_->After(cursor.tick);
+  if (!updates.ok()) return updates.status();
+  const State& state = updates->latest->state();
+  if (baseline_ == nullptr || baseline_->tick != state.tick()) {
+    const Baseline* previous = baseline_ != nullptr ? baseline_.get() : cursor.baseline.get();
+    absl::StatusOr<Baseline> baseline = Baseline::Take(spec_, state, previous, max_agents_);
+    if (!baseline.ok()) return baseline.status();
+    baseline_ = std::make_shared<const Baseline>(*std::move(baseline));
     frames_.clear();
   }
   for (const auto& [from, frame] : frames_) {
-    if (from == bookmark) return frame;
+    if (from == cursor) return frame;
   }
   // Readers are rarely at more places than this, and a paused world must not collect them.
   constexpr size_t kMostFrames = 4;
   if (frames_.size() == kMostFrames) frames_.pop_back();
-  Frame frame{EncodeFrame(feed_->epoch(), spec_, *news, bookmark, *picture_),
-              {picture_, state.tick()}};
-  return frames_.emplace_back(bookmark, std::make_shared<const Frame>(std::move(frame))).second;
+  Frame frame{EncodeFrame(feed_->epoch(), spec_, *updates, cursor, *baseline_),
+              {baseline_, state.tick()}};
+  return frames_.emplace_back(cursor, std::make_shared<const Frame>(std::move(frame))).second;
 }
 
 std::shared_ptr<SharedView> ViewTable::Get(const std::shared_ptr<Feed>& feed,
                                            const ViewSpec& spec) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (views_.size() >= next_sweep_) {
     absl::erase_if(views_, [](const auto& entry) { return entry.second.expired(); });
     next_sweep_ = 2 * views_.size() + 16;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -9,16 +8,17 @@
 #include "absl/status/statusor.h"
 #include "host/feed.h"
 #include "stream/frame_encoder.h"
+#include "system/mutex.h"
 
 namespace throng::server {
 
-// One view of one world, for all the streams that ask for it. They all get the same picture of a
+// One view of one world, for all the streams that ask for it. They all get the same baseline of a
 // tick, so those that had the same frame before get the same bytes next, encoded once.
 class SharedView {
  public:
   struct Frame {
     EncodedFrame chunks;
-    Bookmark reached;
+    Cursor reached;
   };
 
   // `phase` shifts the ticks at which frames are due.
@@ -31,7 +31,7 @@ class SharedView {
   double FramesDue(uint64_t last, uint64_t now) const;
 
   // Of the newest tick.
-  absl::StatusOr<std::shared_ptr<const Frame>> FrameAfter(const Bookmark& bookmark);
+  absl::StatusOr<std::shared_ptr<const Frame>> FrameAfter(const Cursor& cursor);
 
   const ViewSpec& spec() const { return spec_; }
 
@@ -41,9 +41,10 @@ class SharedView {
   const uint32_t max_agents_;
   const uint32_t phase_;
 
-  std::mutex mutex_;
-  std::shared_ptr<const Picture> picture_;
-  std::vector<std::pair<Bookmark, std::shared_ptr<const Frame>>> frames_;  // That lead to it.
+  Mutex mutex_;
+  std::shared_ptr<const Baseline> baseline_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::pair<Cursor, std::shared_ptr<const Frame>>> frames_
+      ABSL_GUARDED_BY(mutex_);  // That lead to it.
 };
 
 // The views that are in use on a server. Any thread may call it.
@@ -56,10 +57,11 @@ class ViewTable {
  private:
   const uint32_t max_agents_;
 
-  std::mutex mutex_;
-  absl::flat_hash_map<std::pair<const Feed*, ViewSpec>, std::weak_ptr<SharedView>> views_;
-  size_t next_sweep_ = 0;
-  uint32_t next_phase_ = 0;
+  Mutex mutex_;
+  absl::flat_hash_map<std::pair<const Feed*, ViewSpec>, std::weak_ptr<SharedView>> views_
+      ABSL_GUARDED_BY(mutex_);
+  size_t next_sweep_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint32_t next_phase_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace throng::server

@@ -24,7 +24,8 @@ absl::StatusOr<std::unique_ptr<Subscription>> Subscription::Open(const v1::Open&
   std::unique_ptr<Subscription> subscription(
       new Subscription(views, std::move(feed), config, request.frame_window()));
   THRONG_RETURN_IF_ERROR(subscription->SetView(request.view()).status());
-  if (request.has_resume()) subscription->bookmark_.tick = request.resume().after_tick();
+  const MutexLock lock(subscription->mutex_);
+  if (request.has_resume()) subscription->cursor_.tick = request.resume().after_tick();
   return subscription;
 }
 
@@ -33,7 +34,7 @@ absl::StatusOr<v1::ViewResult> Subscription::SetView(const v1::View& view) {
   if (!spec.ok()) return spec.status();
   std::shared_ptr<SharedView> shared = views_.Get(feed_, *spec);
   THRONG_RETURN_IF_ERROR(shared->CheckSize());
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   view_.swap(shared);
   view_changed_ = true;
   v1::ViewResult result;
@@ -42,7 +43,7 @@ absl::StatusOr<v1::ViewResult> Subscription::SetView(const v1::View& view) {
 }
 
 absl::Status Subscription::Acknowledge(uint64_t sequence) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (sequence > sent_) {
     return absl::InvalidArgumentError(
         absl::StrFormat("acknowledge is %d, but the last frame sent is %d", sequence, sent_));
@@ -54,13 +55,13 @@ absl::Status Subscription::Acknowledge(uint64_t sequence) {
 bool Subscription::FrameIsDue(const Feed::Status& feed) const {
   if (window_ != 0 && sent_ - acknowledged_ >= window_) return false;
   if (view_changed_) return true;
-  return feed.tick > bookmark_.tick &&
-         (feed.paused || view_->FramesDue(*bookmark_.tick, feed.tick) > 0);
+  return feed.tick > cursor_.tick &&
+         (feed.paused || view_->FramesDue(*cursor_.tick, feed.tick) > 0);
 }
 
 Subscription::Work Subscription::Pending() const {
   const Feed::Status feed = feed_->status();
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (frame_ != nullptr || !feed.closed.ok()) return Work::kLight;
   if (!FrameIsDue(feed)) return Work::kNone;
   return heavy_ || view_changed_ ? Work::kHeavy : Work::kLight;
@@ -68,25 +69,26 @@ Subscription::Work Subscription::Pending() const {
 
 absl::StatusOr<std::optional<Chunk>> Subscription::NextChunk() {
   const Feed::Status feed = feed_->status();
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (frame_ == nullptr) {
     THRONG_RETURN_IF_ERROR(feed.closed);
     if (!FrameIsDue(feed)) return std::nullopt;
     view_changed_ = false;
     ++sent_;
     const std::shared_ptr<SharedView> view = view_;
-    lock.unlock();
-    auto frame = view->FrameAfter(bookmark_);
+    const Cursor from = cursor_;
+    lock.Unlock();
+    auto frame = view->FrameAfter(from);
     if (!frame.ok()) return frame.status();
-    lock.lock();
+    lock.Lock();
     frame_ = *std::move(frame);
     feed_->meters().frames.Increment();
-    if (bookmark_.picture != nullptr) {
+    if (cursor_.baseline != nullptr) {
       feed_->meters().skipped_frames.Increment(
-          std::max(view->FramesDue(*bookmark_.tick, *frame_->reached.tick) - 1, 0.0));
+          std::max(view->FramesDue(*cursor_.tick, *frame_->reached.tick) - 1, 0.0));
     }
-    bookmark_ = frame_->reached;
-    heavy_ = bookmark_.picture->ids.size() > kHeavyAgents || frame_->chunks[0].size() > kHeavyBytes;
+    cursor_ = frame_->reached;
+    heavy_ = cursor_.baseline->ids.size() > kHeavyAgents || frame_->chunks[0].size() > kHeavyBytes;
     next_chunk_ = 0;
   }
   Chunk chunk{{frame_, &frame_->chunks[next_chunk_]}, sent_};

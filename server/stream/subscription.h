@@ -1,13 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "host/feed.h"
 #include "stream/shared_view.h"
+#include "system/mutex.h"
 #include "throng/v1/simulation_service.pb.h"
 
 namespace throng::server {
@@ -44,22 +44,23 @@ class Subscription {
                uint32_t window)
       : views_(views), feed_(std::move(feed)), config_(std::move(config)), window_(window) {}
 
-  bool FrameIsDue(const Feed::Status& feed) const;
+  bool FrameIsDue(const Feed::Status& feed) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   ViewTable& views_;
   const std::shared_ptr<Feed> feed_;
   const v1::WorldConfig config_;
   const uint32_t window_;
 
-  mutable std::mutex mutex_;
-  std::shared_ptr<SharedView> view_;
-  bool view_changed_ = false;
-  uint64_t sent_ = 0;
-  uint64_t acknowledged_ = 0;
-  Bookmark bookmark_;
-  std::shared_ptr<const SharedView::Frame> frame_;  // Until its last chunk is taken.
-  size_t next_chunk_ = 0;
-  bool heavy_ = true;  // Going by the last frame.
+  mutable Mutex mutex_;
+  std::shared_ptr<SharedView> view_ ABSL_GUARDED_BY(mutex_);
+  bool view_changed_ ABSL_GUARDED_BY(mutex_) = false;
+  uint64_t sent_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t acknowledged_ ABSL_GUARDED_BY(mutex_) = 0;
+  Cursor cursor_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<const SharedView::Frame> frame_
+      ABSL_GUARDED_BY(mutex_);  // Until its last chunk is taken.
+  size_t next_chunk_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool heavy_ ABSL_GUARDED_BY(mutex_) = true;  // Going by the last frame.
 };
 
 }  // namespace throng::server

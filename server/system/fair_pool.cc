@@ -30,7 +30,7 @@ FairPool::FairPool(int cores, const char* name, Niceness niceness)
 
 void FairPool::Stop() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     closing_ = true;
   }
   posted_.notify_all();
@@ -39,10 +39,10 @@ void FairPool::Stop() {
 
 absl::Status FairPool::TryPost(const Tenant& tenant, size_t bytes, size_t max_bytes, Job job) {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     const auto world = worlds_.try_emplace(tenant.world).first;
     const auto caller = world->second.callers.try_emplace(tenant.caller).first;
-    Caller& queue = caller->second;
+    CallerQueue& queue = caller->second;
     if (bytes > 0 && queue.bytes >= max_bytes) {
       return absl::ResourceExhaustedError(absl::StrFormat(
           "this caller has %d requests waiting, which is all that the server holds for one",
@@ -58,18 +58,19 @@ absl::Status FairPool::TryPost(const Tenant& tenant, size_t bytes, size_t max_by
 }
 
 bool FairPool::FindTurn() {
-  return BringToFront(line_, [&](World& world) {
-    return world.running < most_for_world_ && BringToFront(world.line, [&](const Caller& caller) {
+  return BringToFront(line_, [&](WorldQueue& world) {
+    return world.running < most_for_world_ &&
+           BringToFront(world.line, [&](const CallerQueue& caller) {
              return caller.running < most_for_caller_;
            });
   });
 }
 
-void FairPool::RunTurn(std::unique_lock<std::mutex>& lock) {
+void FairPool::RunTurn() {
   const Worlds::iterator world_entry = line_.front();
-  World& world = world_entry->second;
+  WorldQueue& world = world_entry->second;
   const Callers::iterator caller_entry = world.line.front();
-  Caller& caller = caller_entry->second;
+  CallerQueue& caller = caller_entry->second;
   Job job = std::move(caller.jobs.front().first);
   caller.bytes -= caller.jobs.front().second;
   caller.jobs.pop_front();
@@ -81,9 +82,10 @@ void FairPool::RunTurn(std::unique_lock<std::mutex>& lock) {
   ++caller.running;
   if (FindTurn()) posted_.notify_one();
 
-  lock.unlock();
-  std::exchange(job, nullptr)();
-  lock.lock();
+  {
+    const MutexUnlock unlocked(mutex_);
+    std::exchange(job, nullptr)();
+  }
 
   --world.running;
   --caller.running;
@@ -93,11 +95,11 @@ void FairPool::RunTurn(std::unique_lock<std::mutex>& lock) {
 
 void FairPool::Work(const char* name, Niceness niceness) {
   BecomeBackgroundThread(name, niceness);
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   for (;;) {
-    posted_.wait(lock, [&] { return closing_ || FindTurn(); });
+    while (!closing_ && !FindTurn()) posted_.wait(lock);
     if (!FindTurn()) return;
-    RunTurn(lock);
+    RunTurn();
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "system/mutex.h"
 #include "system/thread_pool.h"
 
 namespace throng::server {
@@ -34,33 +35,33 @@ class FairPool {
   void Stop();
 
  private:
-  struct Caller {
+  struct CallerQueue {
     std::deque<std::pair<Job, size_t>> jobs;
     size_t bytes = 0;
     int running = 0;
   };
-  using Callers = std::map<std::string, Caller>;
+  using Callers = std::map<std::string, CallerQueue>;
 
-  struct World {
+  struct WorldQueue {
     Callers callers;
     std::deque<Callers::iterator> line;  // Those with jobs.
     int running = 0;
   };
-  using Worlds = std::map<std::string, World>;
+  using Worlds = std::map<std::string, WorldQueue>;
 
   // Brings a world and a caller that may have a thread to the front of their lines.
-  bool FindTurn();
-  void RunTurn(std::unique_lock<std::mutex>& lock);
+  bool FindTurn() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void RunTurn() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Work(const char* name, Niceness niceness);
 
   const int most_for_caller_;
   const int most_for_world_;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable posted_;
-  Worlds worlds_;
-  std::deque<Worlds::iterator> line_;  // Those with jobs.
-  bool closing_ = false;
+  Worlds worlds_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Worlds::iterator> line_ ABSL_GUARDED_BY(mutex_);  // Those with jobs.
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::thread> threads_;
 };
 

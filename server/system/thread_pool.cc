@@ -19,7 +19,7 @@ ThreadPool::ThreadPool(int threads, const char* name, Niceness niceness) {
 
 void ThreadPool::Stop() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     closing_ = true;
   }
   posted_.notify_all();
@@ -28,7 +28,7 @@ void ThreadPool::Stop() {
 
 void ThreadPool::Post(std::function<void()> job) {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     jobs_.push_back(std::move(job));
   }
   posted_.notify_one();
@@ -37,12 +37,12 @@ void ThreadPool::Post(std::function<void()> job) {
 void ThreadPool::Work(const char* name, Niceness niceness) {
   BecomeBackgroundThread(name, niceness);
   for (;;) {
-    std::unique_lock lock(mutex_);
-    posted_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
+    MutexLock lock(mutex_);
+    while (!closing_ && jobs_.empty()) posted_.wait(lock);
     if (jobs_.empty()) return;
     const std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();
-    lock.unlock();
+    lock.Unlock();
     job();
   }
 }

@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
+
+#include "system/mutex.h"
 
 namespace throng::server {
 
@@ -38,10 +39,10 @@ class ThreadPool {
  private:
   void Work(const char* name, Niceness niceness);
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable posted_;
-  std::deque<std::function<void()>> jobs_;
-  bool closing_ = false;
+  std::deque<std::function<void()>> jobs_ ABSL_GUARDED_BY(mutex_);
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::thread> threads_;
 };
 

@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/wire_format_lite.h"
 
@@ -18,9 +19,9 @@ constexpr uint64_t kMostGrowth = 4;
 // An unknown field, or an element of a list with its share of spare room.
 constexpr uint64_t kBytesPerField = 16;
 
-class Surveyor {
+class ParsedSizeEstimator {
  public:
-  explicit Surveyor(std::string_view bytes)
+  explicit ParsedSizeEstimator(std::string_view bytes)
       : in_(reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(bytes.size())) {}
 
   // False if it is malformed.
@@ -76,9 +77,9 @@ absl::Status ParseBounded(std::string_view bytes, const ServerLimits& limits,
   const absl::Status malformed =
       absl::DataLossError(absl::StrCat("it is not a ", message.GetTypeName()));
   if (bytes.size() > INT_MAX) return malformed;
-  Surveyor surveyor(bytes);
-  if (!surveyor.Walk(message.GetDescriptor())) return malformed;
-  if (absl::Status room = CheckParsedSize(surveyor.total(), limits); !room.ok()) return room;
+  ParsedSizeEstimator estimator(bytes);
+  if (!estimator.Walk(message.GetDescriptor())) return malformed;
+  if (absl::Status room = CheckParsedSize(estimator.total(), limits); !room.ok()) return room;
   return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ? absl::OkStatus()
                                                                               : malformed;
 }

@@ -58,7 +58,7 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_upload_bytes", &L::max_upload_bytes, "Bytes in a whole scenario or snapshot");
   visit("max_batch_commands", &L::max_batch_commands, "Commands in a batch, counting each id");
   visit("max_queued_commands", &L::max_queued_commands,
-        "Commands that a world has yet to show; as many again may be scheduled");
+        "Commands waiting for a world's next tick; as many again may be scheduled");
   visit("max_remembered_clients", &L::max_remembered_clients,
         "Clients whose resends a world detects");
   visit("max_batch_queries", &L::max_batch_queries, "Queries in a batch");
@@ -77,7 +77,7 @@ void ForEachLimit(Visitor&& visit) {
         "From one player, in all");
   visit("max_player_streams", &L::max_player_streams, "Open streams of one player");
   visit("max_unsaved_bytes", &L::max_unsaved_bytes,
-        "Bytes of commands that a world has yet to store");
+        "Bytes of commands that a world has not yet stored");
   visit("max_viewer_streams", &L::max_viewer_streams, "Open streams of one viewer");
   visit("max_guest_bytes", &L::max_guest_bytes,
         "Bytes in a player's or viewer's request, and from a player in one tick");
@@ -85,7 +85,7 @@ void ForEachLimit(Visitor&& visit) {
         "The most route building a world may ask for in a tick");
   visit("max_route_bytes", &L::max_route_bytes, "The most memory a world may ask for, for routes");
   visit("max_queued_bytes", &L::max_queued_bytes,
-        "Bytes of commands that a world has yet to show; as many again may be scheduled");
+        "Bytes of commands waiting for a world's next tick; as many again may be scheduled");
   visit("max_schedule_ticks", &L::max_schedule_ticks, "How far ahead a batch may be scheduled");
   visit("max_world_megabytes", &L::max_world_megabytes,
         "A world's memory; by default half of what the server may use");

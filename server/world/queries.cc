@@ -79,7 +79,7 @@ absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& t
 
   v1::QueryResult result;
   result.set_tick((*space)->tick());
-  // There being more than the nearest few is no news.
+  // A nearest query expects there to be more, so it is not marked as truncated.
   result.set_truncated(found->truncated &&
                        (!query.has_nearest() || hits.size() < HitsWanted(query)));
   for (size_t i = 0; i < found->hit_count; ++i) ToProto(hits[i], *result.add_hits());

@@ -3,67 +3,31 @@
 #include <algorithm>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "throng/proto/errors.h"
-#include "world/commands.h"
 
 namespace throng::server {
 namespace {
 
 constexpr int kLargestPage = 1000;
 
-// What keeping a batch takes besides its own bytes, a caller who waits for it included.
-constexpr size_t kBatchOverhead = 256;
-
-// An empty batch is kept like any other, so it must count for something.
-size_t WeightOf(const v1::CommandBatch& batch) {
-  return std::max<size_t>(CommandCount(batch.commands()), 1);
-}
-
 uint64_t OwnSequence(const BatchName& name) { return name.client_id.empty() ? 0 : name.sequence; }
 
 }  // namespace
 
-PackedBatch::PackedBatch(const v1::CommandBatch& batch)
-    : wire(std::make_shared<std::string>(batch.SerializeAsString())), commands(WeightOf(batch)) {}
-
-v1::CommandBatch PackedBatch::Unpack() const {
-  v1::CommandBatch batch;
-  static_cast<void>(batch.ParseFromString(*wire));
-  return batch;
-}
-
-QueueSize QueueSize::Of(const v1::CommandBatch& batch) {
-  return {WeightOf(batch), batch.ByteSizeLong() + kBatchOverhead};
-}
-
-QueueSize QueueSize::Of(const PackedBatch& batch) {
-  return {batch.commands, batch.wire->size() + kBatchOverhead};
-}
-
-absl::Status QueueSize::CheckRoom(const QueueSize& more, const char* what,
-                                  const ServerLimits& limits) const {
-  const QueueSize all{commands + more.commands, bytes + more.bytes};
-  if (all.commands > limits.max_queued_commands) {
-    return CheckLimit(absl::StrCat("the number of ", what).c_str(), all.commands,
-                      "max_queued_commands", limits.max_queued_commands);
-  }
-  if (all.bytes <= limits.max_queued_bytes) return absl::OkStatus();
-  return CheckLimit(absl::StrCat("the bytes of ", what).c_str(), all.bytes, "max_queued_bytes",
-                    limits.max_queued_bytes);
-}
-
-void Schedule::Add(const v1::CommandBatch& batch) {
+void Schedule::Add(const Batch& batch) {
   const uint64_t number = ++last_number_;
+  const v1::CommandBatch& header = batch.header;
   Entry entry{
-      {batch.tick(), batch.client_id(), batch.client_id().empty() ? number : batch.sequence()},
-      PackedBatch(batch)};
-  size_ += QueueSize::Of(entry.batch);
-  entries_.emplace(Place(batch.tick(), number), std::move(entry));
+      {header.tick(), header.client_id(), header.client_id().empty() ? number : header.sequence()},
+      batch.packed};
+  size_ += entry.batch.size();
+  entries_.emplace(Place(header.tick(), number), std::move(entry));
 }
 
 Schedule::Entry Schedule::Take(Entries::const_iterator entry) {
-  size_ -= QueueSize::Of(entry->second.batch);
+  size_ -= entry->second.batch.size();
   return std::move(entries_.extract(entry).mapped());
 }
 
@@ -114,7 +78,7 @@ absl::StatusOr<v1::ListScheduledResponse> Schedule::List(
     listed.set_client_id(name.client_id);
     listed.set_sequence(OwnSequence(name));
     listed.set_command_count(batch.commands);
-    listed.set_bytes(QueueSize::Of(batch).bytes);
+    listed.set_bytes(batch.size().bytes);
   }
   return page;
 }

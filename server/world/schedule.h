@@ -9,36 +9,9 @@
 
 #include "absl/status/statusor.h"
 #include "throng/v1/simulation_service.pb.h"
-#include "world/limits.h"
+#include "world/batch.h"
 
 namespace throng::server {
-
-using Batch = std::shared_ptr<const v1::CommandBatch>;
-
-// A batch that a world keeps, as it came over the wire. Parsed, it takes many times the memory.
-struct PackedBatch {
-  explicit PackedBatch(const v1::CommandBatch& batch);
-
-  v1::CommandBatch Unpack() const;
-
-  std::shared_ptr<const std::string> wire;
-  size_t commands;
-};
-
-// What a queue of batches holds.
-struct QueueSize {
-  static QueueSize Of(const v1::CommandBatch& batch);
-  static QueueSize Of(const PackedBatch& batch);
-
-  // Whether `more` fits. Errors call the queue `what`.
-  absl::Status CheckRoom(const QueueSize& more, const char* what, const ServerLimits& limits) const;
-
-  void operator+=(const QueueSize& more) { *this = {commands + more.commands, bytes + more.bytes}; }
-  void operator-=(const QueueSize& less) { *this = {commands - less.commands, bytes - less.bytes}; }
-
-  size_t commands = 0;
-  size_t bytes = 0;
-};
 
 // Tells a batch from all others, and is the same for its resends.
 struct BatchName {
@@ -57,7 +30,7 @@ class Schedule {
     PackedBatch batch;
   };
 
-  void Add(const v1::CommandBatch& batch);
+  void Add(const Batch& batch);
   // Of the batch that was added last.
   uint64_t last_number() const { return last_number_; }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "throng/simulation.h"
 #include "throng/v1/scenario.pb.h"
 #include "world/limits.h"
 
@@ -18,6 +19,7 @@ absl::StatusOr<Script> MakeScript(const ScriptEntries& entries, const ServerLimi
 
 // Finds the mistakes that would otherwise show only in mid-run: spawning an id that is taken, and
 // naming one that has never existed. An agent that has gone is skipped in play, as for any client.
-absl::Status CheckScriptIds(const v1::Scenario& scenario);
+// `simulation` holds what the scenario starts with, and the script must have passed MakeScript.
+absl::Status CheckScriptIds(const v1::Scenario& scenario, Simulation& simulation);
 
 }  // namespace throng::server

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "throng/internal/agent_fields.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -44,28 +45,19 @@ absl::Status CheckDestinationGiven(const Message& m) {
                                                                 : absl::OkStatus();
 }
 
+// A field of THRONG_AGENT_FIELDS is a number, a boolean or a Vec2.
+Vec2 ValueOf(const v1::Vec2& message) { return FromProto(message); }
+auto ValueOf(auto number) { return number; }
+
 AgentUpdate ChangesIn(const v1::Agent& m) {
-  return {
-      .radius = If(m.has_radius(), m.radius()),
-      .velocity = If(m.has_velocity(), FromProto(m.velocity())),
+  AgentUpdate update{
       .desired_velocity = If(m.has_desired_velocity(), FromProto(m.desired_velocity())),
-      .intent = IntentIn(m),
-      .mass = If(m.has_mass(), m.mass()),
-      .avoidance_priority = If(m.has_avoidance_priority(), m.avoidance_priority()),
-      .avoidance_weight = If(m.has_avoidance_weight(), m.avoidance_weight()),
-      .correction_velocity_weight =
-          If(m.has_correction_velocity_weight(), m.correction_velocity_weight()),
-      .maximum_correction_speed =
-          If(m.has_maximum_correction_speed(), m.maximum_correction_speed()),
-      .layer = If(m.has_layer(), m.layer()),
-      .collision_mask = If(m.has_collision_mask(), m.collision_mask()),
-      .contact_event_mask = If(m.has_contact_event_mask(), m.contact_event_mask()),
-      .active = If(m.has_active(), m.active()),
-      .immediate_velocity = If(m.has_immediate_velocity(), m.immediate_velocity()),
-      .direct_control = If(m.has_direct_control(), m.direct_control()),
-      .stable_contact_resolution =
-          If(m.has_stable_contact_resolution(), m.stable_contact_resolution()),
-  };
+      .intent = IntentIn(m)};
+#define THRONG_READ(name, ...) \
+  if (m.has_##name()) update.name = ValueOf(m.name());
+  THRONG_AGENT_FIELDS(THRONG_READ)
+#undef THRONG_READ
+  return update;
 }
 
 // The settings have the same names in both types, so they go across by name.
@@ -192,8 +184,6 @@ void ToProto(const Settings& settings, v1::Settings& message) {
 void ToProto(const Agent& agent, v1::Agent& message) {
   message.set_id(agent.id);
   ToProto(agent.position, *message.mutable_position());
-  message.set_radius(agent.radius);
-  ToProto(agent.velocity, *message.mutable_velocity());
   if (const auto* destination = std::get_if<Destination>(&agent.intent)) {
     ToProto(destination->position, *message.mutable_destination()->mutable_position());
     ToProto(destination->waypoints, *message.mutable_destination()->mutable_waypoints());
@@ -211,18 +201,17 @@ void ToProto(const Agent& agent, v1::Agent& message) {
   } else {
     ToProto(agent.desired_velocity, *message.mutable_desired_velocity());
   }
-  message.set_mass(agent.mass);
-  message.set_avoidance_priority(agent.avoidance_priority);
-  message.set_avoidance_weight(agent.avoidance_weight);
-  message.set_correction_velocity_weight(agent.correction_velocity_weight);
-  message.set_maximum_correction_speed(agent.maximum_correction_speed);
-  message.set_layer(agent.layer);
-  message.set_collision_mask(agent.collision_mask);
-  message.set_contact_event_mask(agent.contact_event_mask);
-  message.set_active(agent.active);
-  message.set_immediate_velocity(agent.immediate_velocity);
-  message.set_direct_control(agent.direct_control);
-  message.set_stable_contact_resolution(agent.stable_contact_resolution);
+  // Protobuf has a setter for a number, but none for a message.
+#define THRONG_WRITE(name, ...)                         \
+  [](const auto& value, auto& to) {                     \
+    if constexpr (requires { to.set_##name(value); }) { \
+      to.set_##name(value);                             \
+    } else {                                            \
+      ToProto(value, *to.mutable_##name());             \
+    }                                                   \
+  }(agent.name, message);
+  THRONG_AGENT_FIELDS(THRONG_WRITE)
+#undef THRONG_WRITE
 }
 
 void ToProto(const Hit& hit, v1::Hit& message) {

@@ -30,7 +30,7 @@ class Readers {
           server::ViewSpec::For(ViewOf(1 + random.Below(agents)), {}).value();
       views_.push_back(table_.Get(feed_, spec));
     }
-    bookmarks_.resize(kReaders);
+    cursors_.resize(kReaders);
   }
 
   void TakeTurn() {
@@ -45,7 +45,7 @@ class Readers {
     Random random(state.tick());
     std::array<Hit, 256> hits;
     const std::array<std::function<void(int)>, kNames.size()> reads = {
-        [&](int i) { bookmarks_[i] = views_[i]->FrameAfter(bookmarks_[i]).value()->reached; },
+        [&](int i) { cursors_[i] = views_[i]->FrameAfter(cursors_[i]).value()->reached; },
         [&](int i) {
           state.Raycast({places[i], random.Direction(), 2 * kViewRadius}, hits).value();
         },
@@ -89,7 +89,7 @@ class Readers {
       1, server::Publication{{simulation_.state(), 0}}, server::ServerLimits{});
   server::ViewTable table_{UINT32_MAX};
   std::vector<std::shared_ptr<server::SharedView>> views_;
-  std::vector<server::Bookmark> bookmarks_;
+  std::vector<server::Cursor> cursors_;
   std::array<std::vector<double>, kNames.size()> times_;
 };
 

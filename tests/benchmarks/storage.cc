@@ -27,7 +27,7 @@ class Contestant {
     std::vector<std::string> warnings;
     registry_.Recover().IgnoreError();
     const v1::Scenario scenario = ctl::Arena(kAgents, kBatchesPerTick, 1).Scenario(30);
-    registry_.Add("w", server::World::Create(scenario, {}, warnings).value(), true).value();
+    registry_.Add("w", server::WorldInstance::Create(scenario, {}, warnings).value(), true).value();
     runner_ = registry_.Find("w").value();
   }
   ~Contestant() { registry_.Close().IgnoreError(); }
@@ -56,14 +56,14 @@ class Contestant {
   uint64_t late_ticks() const { return runner_->feed()->Latest()->stats.late_ticks(); }
 
  private:
-  server::Batch Input(uint32_t player) {
-    const auto batch = std::make_shared<v1::CommandBatch>();
-    v1::Steer& steer = *batch->add_commands()->mutable_steer();
+  v1::CommandBatch Input(uint32_t player) {
+    v1::CommandBatch batch;
+    v1::Steer& steer = *batch.add_commands()->mutable_steer();
     steer.add_ids(player);
     steer.mutable_velocities()->Resize(2, 1);
-    batch->set_client_id(std::to_string(player));
-    batch->set_sequence(steps_.size() + 1);
-    batch->set_durable(stored_ && player == 1);
+    batch.set_client_id(std::to_string(player));
+    batch.set_sequence(steps_.size() + 1);
+    batch.set_durable(stored_ && player == 1);
     return batch;
   }
 

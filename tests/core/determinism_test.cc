@@ -3,10 +3,16 @@
 #include <fstream>
 #include <regex>
 
+#if defined(__x86_64__)
+#include <pmmintrin.h>
+#endif
+
 #include "support/chaos.h"
+#include "support/internals.h"
 #include "support/motion_scenes.h"
 #include "support/testing.h"
 #include "support/trials.h"
+#include "world/validator.h"
 
 namespace throng::testing {
 namespace {
@@ -38,7 +44,9 @@ std::vector<uint64_t> Hashes(int seed, const Variation& variation) {
     chaos.Meddle(simulation);
     if (variation.observed) simulation.state();
     if (variation.restored) simulation = Simulation::Restore(simulation.state().Snapshot()).value();
-    hashes.push_back(Advance(simulation).Hash());
+    const State state = Advance(simulation);
+    EXPECT_OK(internal::CheckInvariants(WorldOf(state))) << "tick " << tick;
+    hashes.push_back(state.Hash());
   }
   return hashes;
 }
@@ -142,6 +150,51 @@ TEST(FloatMode, OfTheCallerChangesNothing) {
   EXPECT_EQ(hash, expected);
   EXPECT_EQ(mode, FE_UPWARD);
   EXPECT_GT(rounded_up, 0.04F);
+}
+
+// While it lives, its thread takes denormals as zero, as game engines often have theirs do.
+class FlushToZero {
+ public:
+  FlushToZero() {
+    std::fegetenv(&saved_);
+#if defined(__x86_64__)
+    _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+#else
+    std::fenv_t flushing = saved_;
+    flushing.__fpcr |= 1 << 24;  // AArch64's FZ bit.
+    std::fesetenv(&flushing);
+#endif
+  }
+  ~FlushToZero() { std::fesetenv(&saved_); }
+
+  static bool IsOn() {
+    const volatile float least = std::numeric_limits<float>::min();
+    const volatile float half = least / 2;
+    return half == 0;
+  }
+
+ private:
+  std::fenv_t saved_;
+};
+
+TEST(FloatMode, ThatFlushesDenormalsChangesNothing) {
+  constexpr float kDenormal = 1e-40F;
+  Scene scene = Chaos(1, kAgents).scene();
+  scene.Add(Walker({900, kDenormal}, {1, 30 * kDenormal}));
+  const auto play = [&](int threads) {
+    Simulation simulation = scene.Build({.threads = threads});
+    simulation =
+        Simulation::Restore(Advance(simulation, 3).Snapshot(), {.threads = threads}).value();
+    return Advance(simulation, 3);
+  };
+  const State expected = play(1);
+  ASSERT_EQ(std::fpclassify(PositionOf(expected, scene.agents.back().id).y), FP_SUBNORMAL);
+  ASSERT_FALSE(FlushToZero::IsOn());
+  const uint64_t hash = expected.Hash();
+  const FlushToZero mode;
+  EXPECT_EQ(play(1).Hash(), hash);
+  EXPECT_EQ(play(2).Hash(), hash);
+  EXPECT_TRUE(FlushToZero::IsOn());
 }
 
 TEST(Hash, CoversEveryInput) {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "model/outline.h"
-#include "route/corner_graph.h"
+#include "nav/corner_graph.h"
 #include "support/motion_report.h"
 #include "support/path_oracle.h"
 #include "support/testing.h"
@@ -130,12 +130,12 @@ TEST_P(RandomMaps, ARepairedGraphIsTheOneThatWouldBeBuiltAfresh) {
     }
     return all;
   };
-  const Berth berth{0.1F * scale_, 1, kAllLayers};
+  const AgentType type{0.1F * scale_, 1, kAllLayers};
   auto map = std::make_shared<const ObstacleSet>();
-  CornerGraph repaired(map, berth);
+  CornerGraph repaired(map, type);
   for (int round = 0; round < 50; ++round) {
     repaired.Build(SIZE_MAX, serially);
-    CornerGraph fresh(map, berth);
+    CornerGraph fresh(map, type);
     fresh.Build(SIZE_MAX, serially);
     ASSERT_EQ(links(repaired), links(fresh)) << round;
 

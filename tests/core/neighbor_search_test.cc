@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "step/engine.h"
-#include "step/phases.h"
 #include "support/chaos.h"
 #include "support/testing.h"
 
@@ -22,28 +20,20 @@ class Search {
     for (const Flock& flock : scene.flocks) EXPECT_OK(engine_.editor().PutFlock(flock));
     for (const Agent& agent : scene.agents) EXPECT_OK(engine_.editor().Spawn(agent));
     engine_.Settle();
-    internal::Atlas atlas;
+    const internal::Sleep nobody_sleeps;
     workers_.Run([&] {
-      internal::FindNeighbors(
-          {engine_.world(), scratch_, atlas, engine_.editor(), workers_, simd_, kTimeStep, false});
+      internal::FindNeighbors({scene.settings, 0, kTimeStep, workers_, simd_, nobody_sleeps},
+                              world().agents, world().grid, engine_.editor().stats().all_collide(),
+                              lists_);
     });
   }
 
-  const internal::World& world() { return engine_.world(); }
+  const internal::WorldState& world() { return engine_.world(); }
 
-  std::vector<Row> NeighborsOf(Row row) {
-    const Row lanes = std::map<std::string, Row>{{"avx3", 16}, {"avx2", 8}, {"scalar", 1}}
-                          .try_emplace(simd_.name, 4)
-                          .first->second;
-    const Row* first =
-        &scratch_
-             .neighbors[internal::NeighborsAt(world().settings, row / lanes * lanes) + row % lanes];
+  std::vector<Row> NeighborsOf(Row row) const {
     std::vector<Row> rows;
-    for (size_t rank = 0;
-         std::cmp_less(rank, world().settings.maximum_neighbors) && first[rank * lanes] != row;
-         ++rank) {
-      rows.push_back(first[rank * lanes]);
-    }
+    while (rows.size() < lists_.ranks && lists_.Of(row, rows.size()) != row)
+      rows.push_back(lists_.Of(row, rows.size()));
     return rows;
   }
 
@@ -55,8 +45,8 @@ class Search {
 
   // Lower is nearer. Empty if the two are not neighbours.
   std::optional<float> Score(Row row, Row other) {
-    const Agent a = world().agents.Read(row).Get(true);
-    const Agent b = world().agents.Read(other).Get(true);
+    const Agent a = world().agents.InputsAt(row).Get();
+    const Agent b = world().agents.InputsAt(other).Get();
     const Tier& own = TierOf(row);
     const Tier& theirs = TierOf(other);
     const float distance = Length(a.position - b.position);
@@ -66,14 +56,14 @@ class Search {
         (distance >= sight && gap >= sight / 3)) {
       return std::nullopt;
     }
-    const bool prominent = theirs.assertive || theirs.size_class > own.size_class;
+    const bool prominent = theirs.pushes_others || theirs.size_class > own.size_class;
     return std::max(prominent ? gap - a.radius : gap, -own.neighbor_distance);
   }
 
  private:
   internal::SimdTarget simd_;
   internal::Engine engine_;
-  internal::Scratch scratch_;
+  internal::NeighborLists lists_;
   internal::Workers workers_{1};
 };
 

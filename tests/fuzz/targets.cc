@@ -8,7 +8,7 @@
 #include "throng/proto/json.h"
 #include "world/queries.h"
 #include "world/snapshot_file.h"
-#include "world/world.h"
+#include "world/world_instance.h"
 
 #define XXH_INLINE_ALL
 #include "xxhash.h"
@@ -16,7 +16,7 @@
 namespace throng::fuzz {
 namespace {
 
-using server::World;
+using server::WorldInstance;
 
 // Small, so that the time goes into many inputs.
 const server::Environment& Small() {
@@ -37,7 +37,7 @@ void Require(bool condition, const char* promise, const absl::Status& why = {}) 
 
 // Whatever a world has taken, its agents stay finite, it can be streamed, and its snapshot
 // continues exactly.
-void Exercise(World& world) {
+void Exercise(WorldInstance& world) {
   for (int i = 0; i < 3; ++i) world.Step();
   const State& state = world.state();
   for (size_t i = 0; i < state.active_count(); ++i) {
@@ -52,14 +52,15 @@ void Exercise(World& world) {
   view.format.precision = view.format.velocity_precision = 1e-6;
   Require(server::SharedView(feed, view, UINT32_MAX, 0).FrameAfter({}).ok(), "it can be streamed");
 
-  absl::StatusOr<World> copy = World::Restore(world.Save().Encode().value(), Small());
+  absl::StatusOr<WorldInstance> copy =
+      WorldInstance::Restore(world.Save().Encode().value(), Small());
   Require(copy.ok(), "its snapshot opens", copy.status());
   world.Step();
   copy->Step();
   Require(world.state().Hash() == copy->state().Hash(), "its snapshot continues exactly");
 }
 
-void Ask(const World& world, const v1::ScriptEntry& entry) {
+void Ask(const WorldInstance& world, const v1::ScriptEntry& entry) {
   v1::QueryBatch batch;
   *batch.mutable_queries() = entry.queries();
   server::Answer(batch, world.timeline(), Small().limits).IgnoreError();
@@ -76,7 +77,7 @@ void scenario(std::string_view bytes) {
   v1::Scenario message;
   std::vector<std::string> warnings;
   if (!proto::ParseJson(bytes, message).ok()) return;
-  absl::StatusOr<World> world = World::Create(message, Small(), warnings);
+  absl::StatusOr<WorldInstance> world = WorldInstance::Create(message, Small(), warnings);
   if (!world.ok()) return;
   for (const v1::ScriptEntry& entry : message.script()) Ask(*world, entry);
   Exercise(*world);
@@ -84,7 +85,7 @@ void scenario(std::string_view bytes) {
 
 void snapshot(std::string_view bytes) {
   const server::Environment& environment = Small();
-  World::Restore(bytes, environment).IgnoreError();
+  WorldInstance::Restore(bytes, environment).IgnoreError();
   if (bytes.empty()) return;
   v1::SavedWorld saved;
   if (bytes[0] % 2 == 0) {
@@ -93,8 +94,8 @@ void snapshot(std::string_view bytes) {
     return;
   }
   saved.set_state(WithChecksum(saved.state()));
-  absl::StatusOr<World> world =
-      World::Restore(server::EncodeSnapshotFile(saved).value(), environment);
+  absl::StatusOr<WorldInstance> world =
+      WorldInstance::Restore(server::EncodeSnapshotFile(saved).value(), environment);
   if (world.ok()) Exercise(*world);
 }
 
@@ -113,16 +114,17 @@ void commands(std::string_view bytes) {
     agent.mutable_position()->set_y(static_cast<float>(id % 3));
   }
   std::vector<std::string> warnings;
-  World world = World::Create(start, environment, warnings).value();
+  WorldInstance world = WorldInstance::Create(start, environment, warnings).value();
   constexpr int kMostTicks = 12;
   for (int i = 0; i < std::min(message.script_size(), kMostTicks); ++i) {
     const v1::ScriptEntry& entry = message.script(i);
-    const auto batch = std::make_shared<v1::CommandBatch>();
-    *batch->mutable_commands() = entry.commands();
-    if (entry.tick() % 2 == 1) batch->set_tick(entry.tick());
-    batch->set_client_id("c");
-    batch->set_sequence(1 + i % 8);
-    if (server::CheckBatch(*batch, environment.limits).ok()) world.Submit(batch).IgnoreError();
+    v1::CommandBatch batch;
+    *batch.mutable_commands() = entry.commands();
+    if (entry.tick() % 2 == 1) batch.set_tick(entry.tick());
+    batch.set_client_id("c");
+    batch.set_sequence(1 + i % 8);
+    const auto decoded = server::Batch::Decode(batch, environment.limits);
+    if (decoded.ok()) world.Submit(*decoded).IgnoreError();
     world.Step();
     Ask(world, entry);
   }

@@ -300,7 +300,7 @@ TEST_F(Access, APlayerHasOneAllowanceOverAllItsConnections) {
   EXPECT_OK(admin_.Submit("w", {}));
 }
 
-TEST_F(Access, GuestsCannotFillAWorldsQueueOrTheServersStreams) {
+TEST_F(Access, PlayersAndViewersCannotFillAWorldsQueueOrTheServersStreams) {
   Start({.max_queued_commands = 8, .max_viewer_streams = 1, .max_guest_bytes = 100});
   const auto exhausted = [](const char* text) { return FailsWith(Code::kResourceExhausted, text); };
   const Client player = As("player");

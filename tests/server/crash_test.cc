@@ -5,7 +5,7 @@
 
 #include "support/stored_server.h"
 #include "world/translate.h"
-#include "world/world.h"
+#include "world/world_instance.h"
 
 namespace throng::testing {
 namespace {
@@ -84,7 +84,7 @@ class Crashes : public ::testing::Test {
         tick = again->applied_tick();
       }
       StepOracleTo(tick);
-      ASSERT_OK(oracle_.Submit(std::make_shared<v1::CommandBatch>(batch)));
+      ASSERT_OK(oracle_.Submit(*server::Batch::DecodeStored(batch)));
     }
     durable_ = compared_ = sent_;
     const v1::StepResponse last =
@@ -104,7 +104,8 @@ class Crashes : public ::testing::Test {
       {"--checkpoint-seconds", "0.1", "--retain-seconds", "0.5", "--hash-seconds", "0.02"}};
   const client::Client& client_ = server_.Start();
   std::vector<std::string> warnings_;
-  server::World oracle_ = server::World::Create(Busy(), {.threads = 1}, warnings_).value();
+  server::WorldInstance oracle_ =
+      server::WorldInstance::Create(Busy(), {.threads = 1}, warnings_).value();
   uint64_t sent_ = 0;
   uint64_t durable_ = 0;  // The first this many were said to be on disk.
   uint64_t compared_ = 0;
@@ -114,7 +115,8 @@ class Crashes : public ::testing::Test {
 TEST_F(Crashes, LoseNoDurableBatchApplyNoneTwiceAndKeepTheBits) {
   const char* asked = std::getenv("THRONG_CRASH_ROUNDS");
   const int rounds = asked != nullptr ? std::stoi(asked) : 5;
-  Random random(std::random_device{}());
+  const char* seed = std::getenv("THRONG_CRASH_SEED");
+  Random random(seed != nullptr ? std::stoull(seed) : std::random_device{}());
   ASSERT_OK(client_.LoadScenario("w", Busy()));
   for (int round = 0; round < rounds && !HasFailure(); ++round) {
     SubmitFor(std::chrono::microseconds(random.Below(600'000)));

@@ -32,7 +32,8 @@ class RunnerTest : public ::testing::Test {
     server::SetLogLevel("off");
     scenario.mutable_world()->set_manual_step(manual);
     std::vector<std::string> warnings;
-    server::World world = server::World::Create(scenario, {.threads = 1}, warnings).value();
+    server::WorldInstance world =
+        server::WorldInstance::Create(scenario, {.threads = 1}, warnings).value();
     const auto feed =
         std::make_shared<server::Feed>(1, server::Publication{world.timeline()}, limits);
     runner_.emplace("w", std::move(world), false, feed, nullptr, limits, clock_, pool_);
@@ -40,8 +41,7 @@ class RunnerTest : public ::testing::Test {
 
   // Returns when the world has taken the batch.
   Answer<v1::CommandResult> Submit(const v1::CommandBatch& batch) {
-    auto answer = Ask<v1::CommandResult>(
-        [&](auto reply) { runner_->Submit(std::make_shared<v1::CommandBatch>(batch), reply); });
+    auto answer = Ask<v1::CommandResult>([&](auto reply) { runner_->Submit(batch, reply); });
     Ask<server::Checkpoint>([&](auto reply) { runner_->Save(reply); }).wait();
     return answer;
   }

@@ -239,9 +239,9 @@ TEST_F(Storage, ACheckpointThatIsPackedInPiecesComesBackWhole) {
   server_.Stop();
   v1::Scenario scenario = FlyBy();
   std::vector<std::string> warnings;
-  server::World world = server::World::Create(scenario, {}, warnings).value();
+  server::WorldInstance world = server::WorldInstance::Create(scenario, {}, warnings).value();
   for (int id = 10; id < 20'000; ++id)
-    ASSERT_OK(world.Submit(std::make_shared<v1::CommandBatch>(BatchOf(SpawnAt(id, id)))));
+    ASSERT_OK(world.Submit(*server::Batch::DecodeStored(BatchOf(SpawnAt(id, id)))));
   world.Step();
   int pieces = 0;
   ASSERT_OK(server::WorldFile::Create(
@@ -254,13 +254,14 @@ TEST_F(Storage, ACheckpointThatIsPackedInPiecesComesBackWhole) {
 TEST_F(Storage, AFileOfAnotherSimulationVersionKeepsEveryCommandAndSaysSo) {
   server_.Stop();
   std::vector<std::string> warnings;
-  const server::World world = server::World::Create(Recorded(), {}, warnings).value();
+  const server::WorldInstance world =
+      server::WorldInstance::Create(Recorded(), {}, warnings).value();
   auto head = Json<v1::WorldHead>(R"({"epoch": 7, "tick": 9, "batch_count": 1, "closed": true})");
   ASSERT_OK(server::WorldFile::Create(
       file_, head,
       server::PackedCheckpoint::Of({.simulation_version = 0}, world.Save().Encode()).value()));
-  const server::LoggedBatch logged{1, 4,
-                                   std::make_shared<v1::CommandBatch>(BatchOf(SpawnAt(3, 9)))};
+  const server::LoggedBatch logged{
+      1, 4, server::Batch::DecodeStored(BatchOf(SpawnAt(3, 9)))->packed.wire};
   ASSERT_OK(server::WorldFile::Write(file_)->Commit(head, {&logged, 1}, {{5, 12345}}));
   EXPECT_THAT(Execute({"throng", "replay", file_}).err, HasSubstr("made by simulation version 0"));
 
@@ -357,7 +358,7 @@ TEST(Snapshot, OfEmptyMessagesCannotAllocateWithoutBound) {
   v1::SavedWorld saved;
   for (int i = 0; i < 100'000; ++i) saved.add_applied();
   const std::string bytes = server::EncodeSnapshotFile(saved).value();
-  EXPECT_THAT(server::World::Restore(bytes, {.limits = {.max_upload_bytes = 300'000}}),
+  EXPECT_THAT(server::WorldInstance::Restore(bytes, {.limits = {.max_upload_bytes = 300'000}}),
               FailsWith(Code::kResourceExhausted, "four times max_upload_bytes"));
 }
 

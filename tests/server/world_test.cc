@@ -1,4 +1,4 @@
-#include "world/world.h"
+#include "world/world_instance.h"
 
 #include "support/messages.h"
 #include "world/listings.h"
@@ -8,23 +8,25 @@ namespace throng::testing {
 namespace {
 
 using server::Outcome;
-using server::World;
+using server::WorldInstance;
 
-absl::StatusOr<World> Load(const std::string& json, const server::ServerLimits& limits = {}) {
+absl::StatusOr<WorldInstance> Load(const std::string& json,
+                                   const server::ServerLimits& limits = {}) {
   std::vector<std::string> warnings;
-  return World::Create(Json<v1::Scenario>(json), {.threads = 1, .limits = limits}, warnings);
+  return WorldInstance::Create(Json<v1::Scenario>(json), {.threads = 1, .limits = limits},
+                               warnings);
 }
 
-World WithOneAgent(const server::ServerLimits& limits = {}) {
+WorldInstance WithOneAgent(const server::ServerLimits& limits = {}) {
   return Load(R"({"agents": [{"id": 1, "position": {}, "radius": 0.4}]})", limits).value();
 }
 
-Outcome Submit(World& world, const v1::CommandBatch& batch) {
-  if (absl::Status status = server::CheckBatch(batch, {}); !status.ok()) return status;
-  return world.Submit(std::make_shared<const v1::CommandBatch>(batch));
+Outcome Submit(WorldInstance& world, const v1::CommandBatch& batch) {
+  const absl::StatusOr<server::Batch> decoded = server::Batch::Decode(batch, {});
+  return decoded.ok() ? world.Submit(*decoded) : decoded.status();
 }
 
-const State& Stepped(World& world, int ticks = 1) {
+const State& Stepped(WorldInstance& world, int ticks = 1) {
   for (int i = 0; i < ticks; ++i) world.Step();
   return world.state();
 }
@@ -34,7 +36,7 @@ std::string SetMass(int mass) {
 }
 
 TEST(World, CommandsShowAtTheNextTickAndNotBefore) {
-  World world = WithOneAgent();
+  WorldInstance world = WithOneAgent();
   const uint64_t hash = world.state().Hash();
   EXPECT_EQ(Submit(world, BatchOf(SpawnAt(2, 5)))->applied_tick(), 0);
   EXPECT_EQ(world.state().Hash(), hash);
@@ -48,7 +50,7 @@ constexpr char kCave[] = R"({"world": {"max_obstacles": 20}, "obstacles": [
 std::string CellsOf(const State& state) { return state.obstacles()->at(0)->grid->cells(); }
 
 TEST(World, AGridIsWrittenAsLinesOrBitsAndChangedByCommands) {
-  World world = Load(kCave).value();
+  WorldInstance world = Load(kCave).value();
   EXPECT_EQ(CellsOf(world.state()), std::string("\x80\x40\xC0\x00", 4));
   EXPECT_THAT(world.state().ObstaclesIn(Region::Circle({-5, 0}, 1)), ElementsAre(2));
   const Outcome outcome =
@@ -60,7 +62,7 @@ TEST(World, AGridIsWrittenAsLinesOrBitsAndChangedByCommands) {
 }
 
 TEST(World, ABatchThatSetsCellsBeyondAGridOrALimitIsRefusedWhole) {
-  World world = Load(kCave).value();
+  WorldInstance world = Load(kCave).value();
   const std::string before = CellsOf(world.state());
   const std::string first = R"({"set_cells": {"id": 1, "column": 4, "solid": true}}, )";
   EXPECT_THAT(
@@ -92,8 +94,8 @@ TEST(World, APolygonThatCrossesItselfIsTakenWithAWarning) {
   const std::string bow_tie =
       R"({"id": 1, "polygon": {"points": [{}, {"x": 2, "y": 2}, {"x": 2}, {"y": 2}]}})";
   std::vector<std::string> warnings;
-  World world =
-      World::Create(Json<v1::Scenario>(R"({"obstacles": [)" + bow_tie + "]}"), {}, warnings)
+  WorldInstance world =
+      WorldInstance::Create(Json<v1::Scenario>(R"({"obstacles": [)" + bow_tie + "]}"), {}, warnings)
           .value();
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("crosses itself")));
   EXPECT_THAT(Submit(world, BatchOf(R"({"put_obstacle": )" + bow_tie + "}"))->warnings(),
@@ -106,7 +108,7 @@ TEST(World, EveryAgentFieldGoesInAndComesBack) {
       "desired_velocity": {"y": 5}, "mass": 6, "avoidance_priority": -7, "avoidance_weight": 8, "correction_velocity_weight": 9,
       "maximum_correction_speed": 10, "layer": 0, "collision_mask": 12, "contact_event_mask": 13, "active": false,
       "immediate_velocity": true, "direct_control": true, "stable_contact_resolution": true})");
-  World world = Load(R"({"agents": [)" + proto::ToJson(agent) + "]}").value();
+  WorldInstance world = Load(R"({"agents": [)" + proto::ToJson(agent) + "]}").value();
   EXPECT_EQ(proto::ToJson(server::List(v1::ListAgentsRequest(), world.state())->agents(0)),
             proto::ToJson(agent));
 }
@@ -121,7 +123,7 @@ TEST(World, EveryIntentAndBehaviorGoesInAndComesBack) {
       {"weight": 4, "composite": {"behaviors": [
         {"weight": 5, "stay_in_radius": {"center": {"x": 1, "y": 2}, "radius": 3}},
         {"weight": 6, "seek": {"position": {"y": 4}}}, {"weight": 7, "flee": {"position": {"x": 5}, "radius": 6}}]}}]}]})");
-  const World world = Load(proto::ToJson(scenario)).value();
+  const WorldInstance world = Load(proto::ToJson(scenario)).value();
   const v1::ListAgentsResponse page = server::List(v1::ListAgentsRequest(), world.state()).value();
   EXPECT_EQ(proto::ToJson(page.agents(0).destination()),
             proto::ToJson(scenario.agents(0).destination()));
@@ -132,7 +134,7 @@ TEST(World, EveryIntentAndBehaviorGoesInAndComesBack) {
 }
 
 TEST(World, AFlockCanBePutAndJoinedInOneBatch) {
-  World world = WithOneAgent();
+  WorldInstance world = WithOneAgent();
   ASSERT_OK(Submit(
       world,
       BatchOf(
@@ -158,7 +160,7 @@ TEST(World, EverySettingGoesInAndComesBack) {
 }
 
 TEST(World, AnUpdateChangesOnlyWhatItSets) {
-  World world = WithOneAgent();
+  WorldInstance world = WithOneAgent();
   ASSERT_OK(Submit(
       world, BatchOf(SetMass(3) +
                      R"(, {"update": {"id": 1, "position": {"x": 4}, "collision_mask": 0}})")));
@@ -167,7 +169,7 @@ TEST(World, AnUpdateChangesOnlyWhatItSets) {
 }
 
 TEST(World, SettingsComeBackInForceWithWarningsAndCanBeReset) {
-  World world = WithOneAgent();
+  WorldInstance world = WithOneAgent();
   const Outcome set = Submit(
       world, BatchOf(R"({"update_settings": {"solver_iterations": 99, "neighbor_distance": 5}})"));
   EXPECT_EQ(set->settings().solver_iterations(), 8);
@@ -209,21 +211,21 @@ TEST(World, ABadBatchIsRefusedWholeAndNamesTheField) {
       {R"({"put_obstacle": {"id": 1, "polyline": {"points": [{}, {"x": 1}, {"y": 1}]}}})",
        Code::kResourceExhausted, "max_obstacles is 1"}};
   for (const auto& [commands, code, message] : cases) {
-    World world = WithOneAgent({.max_agents = 2, .max_obstacles = 1});
-    World untouched = WithOneAgent();
+    WorldInstance world = WithOneAgent({.max_agents = 2, .max_obstacles = 1});
+    WorldInstance untouched = WithOneAgent();
     EXPECT_THAT(Submit(world, BatchOf(SetMass(9) + "," + commands)), FailsWith(code, message));
     EXPECT_EQ(Stepped(world).Hash(), Stepped(untouched).Hash());
   }
 }
 
 TEST(World, AFullWorldCanSwapAnAgentInOneBatch) {
-  World world = WithOneAgent({.max_agents = 1});
+  WorldInstance world = WithOneAgent({.max_agents = 1});
   EXPECT_OK(Submit(world, BatchOf(R"({"despawn": {"id": 1}},)" + SpawnAt(1, 7))));
   EXPECT_EQ(PositionOf(Stepped(world), 1).x, 7);
 }
 
 TEST(World, ACommandForWhatHasGoneIsSkippedAndReportedByIndex) {
-  World world = WithOneAgent();
+  WorldInstance world = WithOneAgent();
   const Outcome outcome = Submit(
       world,
       BatchOf(
@@ -236,7 +238,8 @@ TEST(World, ACommandForWhatHasGoneIsSkippedAndReportedByIndex) {
 }
 
 TEST(World, WithinATickTheScriptComesFirstThenNamedBatchesThenTheRest) {
-  World world = Load(R"({"script": [{"tick": 2, "commands": [)" + SpawnAt(1, 0) + "]}]}").value();
+  WorldInstance world =
+      Load(R"({"script": [{"tick": 2, "commands": [)" + SpawnAt(1, 0) + "]}]}").value();
   EXPECT_TRUE(
       Submit(world, BatchOf(SetMass(2) + R"(, {"update": {"id": 1, "layer": 4}})", R"("tick": 2)"))
           ->scheduled());
@@ -249,7 +252,7 @@ TEST(World, WithinATickTheScriptComesFirstThenNamedBatchesThenTheRest) {
 }
 
 TEST(World, AResentBatchAppliesOnce) {
-  World world = WithOneAgent();
+  WorldInstance world = WithOneAgent();
   const v1::CommandBatch batch = BatchOf(SpawnAt(2, 5), R"("client_id": "a", "sequence": 1)");
   EXPECT_FALSE(Submit(world, batch)->duplicate());
   Stepped(world, 2);
@@ -263,7 +266,7 @@ TEST(World, AResentBatchAppliesOnce) {
 }
 
 TEST(World, HoldsOnlySoManyCommandsThatHaveYetToShow) {
-  World world = WithOneAgent({.max_queued_commands = 2});
+  WorldInstance world = WithOneAgent({.max_queued_commands = 2});
   ASSERT_OK(Submit(world, BatchOf(SetMass(2))));
   ASSERT_OK(Submit(world, BatchOf("")));
   EXPECT_THAT(Submit(world, BatchOf(SetMass(3))),
@@ -273,14 +276,15 @@ TEST(World, HoldsOnlySoManyCommandsThatHaveYetToShow) {
 }
 
 TEST(World, ASnapshotCarriesAllThatIsPending) {
-  World world = Load(R"({"world": {"tick_rate": 7}, "script": [{"tick": 1, "commands": [)" +
-                     SpawnAt(1, 0) + R"(]}, {"tick": 3, "commands": [)" + SpawnAt(2, 0.1F) + "]}]}")
-                    .value();
+  WorldInstance world =
+      Load(R"({"world": {"tick_rate": 7}, "script": [{"tick": 1, "commands": [)" + SpawnAt(1, 0) +
+           R"(]}, {"tick": 3, "commands": [)" + SpawnAt(2, 0.1F) + "]}]}")
+          .value();
   Stepped(world);
   const v1::CommandBatch applied = BatchOf(SpawnAt(3, 0.2F), R"("client_id": "a", "sequence": 1)");
   ASSERT_OK(Submit(world, applied));
   ASSERT_OK(Submit(world, BatchOf(SpawnAt(4, 0.3F), R"("tick": 4)")));
-  World copy = World::Restore(world.Save().Encode().value(), {}).value();
+  WorldInstance copy = WorldInstance::Restore(world.Save().Encode().value(), {}).value();
   EXPECT_EQ(copy.state().Hash(), world.state().Hash());
   EXPECT_EQ(copy.config().tick_rate(), 7);
   EXPECT_TRUE(Submit(copy, applied)->duplicate());
@@ -290,10 +294,10 @@ TEST(World, ASnapshotCarriesAllThatIsPending) {
 
 TEST(World, ADamagedSnapshotFileIsRefused) {
   std::string bytes = WithOneAgent().Save().Encode().value();
-  EXPECT_THAT(World::Restore(bytes.substr(0, bytes.size() - 1), {}),
+  EXPECT_THAT(WorldInstance::Restore(bytes.substr(0, bytes.size() - 1), {}),
               FailsWith(Code::kDataLoss, "cut short"));
   bytes[8] = 9;
-  EXPECT_THAT(World::Restore(bytes, {}), FailsWith(Code::kFailedPrecondition, "format 9"));
+  EXPECT_THAT(WorldInstance::Restore(bytes, {}), FailsWith(Code::kFailedPrecondition, "format 9"));
 }
 
 TEST(Scenario, MistakesAreFoundBeforeTheFirstTick) {

@@ -7,7 +7,7 @@
 #include "support/messages.h"
 #include "support/process.h"
 #include "throng/proto/files.h"
-#include "world/world.h"
+#include "world/world_instance.h"
 
 namespace throng::testing {
 
@@ -36,9 +36,9 @@ class Imported {
   const maps::ImportedMap map;
   const std::string text = maps::ScenarioText(map);
   std::vector<std::string> load_warnings;
-  const State state =
-      Checked(server::World::Create(Json<v1::Scenario>(text), {.threads = 1}, load_warnings))
-          .state();
+  const State state = Checked(server::WorldInstance::Create(Json<v1::Scenario>(text),
+                                                            {.threads = 1}, load_warnings))
+                          .state();
 
  private:
   template <typename T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iostream>
 #include <random>
 #include <vector>
 
@@ -15,7 +16,12 @@ inline constexpr float kTimeStep = 1.0F / 30;
 // The same numbers from a seed with every standard library, which the distributions do not give.
 class Random {
  public:
-  explicit Random(uint64_t seed) : bits_(seed) {}
+  // Tests set this, so that the output of one that fails says how to repeat it.
+  static inline bool print_seeds = false;
+
+  explicit Random(uint64_t seed) : bits_(seed) {
+    if (print_seeds) std::cout << "random seed " << seed << '\n' << std::flush;
+  }
 
   float Between(float low, float high) {
     return low + (high - low) * (static_cast<float>(bits_() >> 40) * 0x1p-24F);

@@ -30,6 +30,8 @@ using ::testing::SizeIs;
 using ::testing::UnorderedElementsAre;
 using Code = absl::StatusCode;
 
+inline const bool kPrintsSeeds = Random::print_seeds = true;
+
 inline absl::Status StatusOf(absl::Status status) { return status; }
 
 template <typename T>

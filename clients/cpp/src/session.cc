@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <condition_variable>
 #include <deque>
-#include <mutex>
 
 #include "absl/random/random.h"
+#include "absl/synchronization/mutex.h"
 #include "connection.h"
 #include "grpcpp/alarm.h"
 #include "outbox.h"
@@ -35,21 +34,21 @@ class JoinSession final : public Session {
       : connection_(std::move(connection)), options_(std::move(options)), open_(std::move(open)) {
     if (open_.frame_window() == 0) open_.set_frame_window(kDefaultWindow);
     open_.set_heartbeat_seconds(connection_->HeartbeatSeconds(open_.heartbeat_seconds()));
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     Connect();
   }
 
   ~JoinSession() override {
-    std::unique_lock lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     closing_ = true;
     if (stream_ != nullptr) stream_->context->TryCancel();
     if (alarm_ != nullptr) alarm_->Cancel();
-    changed_.wait(lock, [&] { return finished_; });
+    mutex_.Await(absl::Condition(&finished_));
   }
 
   absl::Status AwaitFirstFrame() {
-    std::unique_lock lock(mutex_);
-    if (!Await(lock, connection_->options.timeout, [&] { return received_ > 0; })) {
+    const absl::MutexLock lock(&mutex_);
+    if (!Await(connection_->options.timeout, &JoinSession::HasReceived)) {
       return absl::DeadlineExceededError("no frame came");
     }
     return received_ > 0 ? absl::OkStatus() : end_;
@@ -74,8 +73,8 @@ class JoinSession final : public Session {
   }
 
   absl::StatusOr<std::optional<v1::Frame>> NextFrame(milliseconds timeout) override {
-    std::unique_lock lock(mutex_);
-    if (!Await(lock, timeout, [&] { return !frames_.empty(); })) return std::nullopt;
+    const absl::MutexLock lock(&mutex_);
+    if (!Await(timeout, &JoinSession::HasFrame)) return std::nullopt;
     if (frames_.empty()) return end_;
     v1::Frame frame = std::move(frames_.front());
     frames_.pop_front();
@@ -85,13 +84,17 @@ class JoinSession final : public Session {
   }
 
   uint64_t reconnects() const override {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     return reconnects_;
   }
 
  private:
   struct Stream final : grpc::ClientBidiReactor<v1::JoinRequest, v1::JoinResponse> {
-    explicit Stream(JoinSession& owner) : session(owner) {}
+    Stream(JoinSession& owner, const v1::Open& open, uint64_t frames)
+        : session(owner),
+          context(Connection::StreamContext(open.world(), token)),
+          watchdog(*context, open.heartbeat_seconds()),
+          frames_before(frames) {}
 
     void OnReadDone(bool ok) override { session.OnRead(*this, ok); }
     void OnWriteDone(bool ok) override { session.OnWritten(*this, ok); }
@@ -99,10 +102,9 @@ class JoinSession final : public Session {
 
     JoinSession& session;
     const std::string token = session.connection_->Token();
-    const std::unique_ptr<grpc::ClientContext> context =
-        Connection::StreamContext(session.open_.world(), token);
-    Watchdog watchdog{*context, session.open_.heartbeat_seconds()};
-    const uint64_t frames_before = session.received_;
+    const std::unique_ptr<grpc::ClientContext> context;
+    Watchdog watchdog;
+    const uint64_t frames_before;
     uint64_t acknowledged = frames_before;
     FrameAssembler assembler;
     v1::JoinResponse incoming;
@@ -113,17 +115,23 @@ class JoinSession final : public Session {
     bool owes_heartbeat = false;
   };
 
-  template <typename Condition>
-  bool Await(std::unique_lock<std::mutex>& lock, milliseconds timeout, Condition condition) {
-    // A longer wait would overflow the clock.
-    timeout = std::min<milliseconds>(timeout, std::chrono::years(100));
-    return changed_.wait_for(lock, timeout, [&] { return condition() || !end_.ok(); });
+  // Each of these two is also true once the session has ended.
+  bool HasReceived() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return received_ > 0 || !end_.ok();
+  }
+  bool HasFrame() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return !frames_.empty() || !end_.ok();
+  }
+
+  bool Await(milliseconds timeout, bool (JoinSession::*condition)() const)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return mutex_.AwaitWithTimeout(absl::Condition(this, condition), absl::FromChrono(timeout));
   }
 
   template <typename T>
   Answer<T> Ask(v1::JoinRequest request, T* (v1::JoinResponse::*field)()) {
     const auto promise = std::make_shared<std::promise<absl::StatusOr<T>>>();
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     outbox_.Add(std::move(request), [promise, field](absl::StatusOr<v1::JoinResponse> response) {
       if (!response.ok()) return promise->set_value(response.status());
       promise->set_value(std::move(*((*response).*field)()));
@@ -132,8 +140,8 @@ class JoinSession final : public Session {
     return promise->get_future();
   }
 
-  void Connect() {
-    stream_ = std::make_unique<Stream>(*this);
+  void Connect() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    stream_ = std::make_unique<Stream>(*this, open_, received_);
     connection_->simulation->async()->Join(stream_->context.get(), stream_.get());
     outbox_.Rewind();
     *stream_->outgoing.mutable_open() = open_;
@@ -146,7 +154,7 @@ class JoinSession final : public Session {
   }
 
   // An acknowledgement rides on a request, and goes alone only when half the window is used up.
-  void Flush() {
+  void Flush() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (stream_ == nullptr || stream_->writing || stream_->broken) return;
     const uint64_t owed = std::max(taken_, stream_->acknowledged) - stream_->acknowledged;
     const v1::JoinRequest* request = outbox_.Next();
@@ -161,16 +169,16 @@ class JoinSession final : public Session {
   }
 
   void OnWritten(Stream& stream, bool ok) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     stream.writing = !ok;
     Flush();
   }
 
   void OnRead(Stream& stream, bool ok) {
-    std::unique_lock lock(mutex_);
+    absl::ReleasableMutexLock lock(&mutex_);
     if (!ok) {
       stream.broken = true;
-      lock.unlock();
+      lock.Release();
       return stream.RemoveHold();
     }
     stream.watchdog.Heard(stream.incoming.has_heartbeat());
@@ -182,15 +190,15 @@ class JoinSession final : public Session {
     } else if (!stream.incoming.has_frame()) {
       OnAnswer(std::move(stream.incoming));
     } else if (auto frame = stream.assembler.Add(std::move(*stream.incoming.mutable_frame()))) {
-      OnFrame(*std::move(frame), lock);
+      OnFrame(*std::move(frame));
     }
     Flush();
-    lock.unlock();
+    lock.Release();
     stream.watchdog.Waiting();
     stream.StartRead(&stream.incoming);
   }
 
-  void OnAnswer(v1::JoinResponse response) {
+  void OnAnswer(v1::JoinResponse response) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     const absl::Status status =
         response.has_error() ? proto::ToStatus(response.error()) : absl::OkStatus();
     // The stream is about to end, and the next one asks again.
@@ -206,28 +214,27 @@ class JoinSession final : public Session {
     asked->reply(std::move(response));
   }
 
-  void OnFrame(v1::Frame frame, std::unique_lock<std::mutex>& lock) {
+  void OnFrame(v1::Frame frame) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     reconnects_ += std::exchange(broken_since_, std::nullopt).has_value();
     frame.set_sequence(++received_);
     open_.mutable_resume()->set_epoch(frame.epoch());
     open_.mutable_resume()->set_after_tick(frame.tick());
-    changed_.notify_all();
     if (!options_.on_frame) return frames_.push_back(std::move(frame));
-    lock.unlock();
+    mutex_.Unlock();
     options_.on_frame(std::move(frame));
-    lock.lock();
+    mutex_.Lock();
     ++taken_;
   }
 
   void OnEnded(const grpc::Status& outcome) {
-    std::unique_lock lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     absl::Status status = stream_->end;
     status.Update(stream_->watchdog.verdict());
     status.Update(connection_->FromGrpc(outcome));
     status.Update(absl::UnavailableError("the server ended the stream"));
     const bool renewed = absl::IsUnauthenticated(status) && connection_->Token() != stream_->token;
     stream_.reset();
-    if (closing_) return Finish(absl::CancelledError("the session was closed"), lock);
+    if (closing_) return Finish(absl::CancelledError("the session was closed"));
     const bool gap = absl::IsOutOfRange(status) || absl::IsFailedPrecondition(status);
     if (gap && options_.start_afresh && open_.has_resume()) {
       open_.clear_resume();
@@ -240,7 +247,7 @@ class JoinSession final : public Session {
     }
     const auto broken_for = std::chrono::floor<milliseconds>(Clock::now() - *broken_since_);
     if (received_ == 0 || !(IsBreak(status) || renewed) || broken_for >= options_.reconnect_for) {
-      return Finish(status, lock);
+      return Finish(status);
     }
     // At a random time, or all the clients of a server that restarts would come back at once.
     const milliseconds wait(absl::Uniform<int64_t>(absl::BitGen(), 0, pause_.count()));
@@ -250,42 +257,40 @@ class JoinSession final : public Session {
   }
 
   void OnAlarm() {
-    std::unique_lock lock(mutex_);
-    closing_ ? Finish(absl::CancelledError("the session was closed"), lock) : Connect();
+    const absl::MutexLock lock(&mutex_);
+    closing_ ? Finish(absl::CancelledError("the session was closed")) : Connect();
   }
 
-  void Finish(const absl::Status& reason, std::unique_lock<std::mutex>& lock) {
+  void Finish(const absl::Status& reason) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     end_ = reason;
     outbox_.FailAll(reason);
     if (options_.on_frame && received_ > 0 && !closing_) {
-      lock.unlock();
+      mutex_.Unlock();
       options_.on_frame(reason);
-      lock.lock();
+      mutex_.Lock();
     }
     finished_ = true;
-    changed_.notify_all();
   }
 
   const std::shared_ptr<const Connection> connection_;
   const SessionOptions options_;
 
-  mutable std::mutex mutex_;
-  std::condition_variable changed_;
-  v1::Open open_;  // What the next stream would open with.
-  Outbox outbox_;
-  std::deque<v1::Frame> frames_;
-  uint64_t received_ = 0;
-  uint64_t taken_ = 0;
+  mutable absl::Mutex mutex_;
+  v1::Open open_ ABSL_GUARDED_BY(mutex_);  // What the next stream would open with.
+  Outbox outbox_ ABSL_GUARDED_BY(mutex_);
+  std::deque<v1::Frame> frames_ ABSL_GUARDED_BY(mutex_);
+  uint64_t received_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t taken_ ABSL_GUARDED_BY(mutex_) = 0;
 
-  std::unique_ptr<Stream> stream_;
-  std::unique_ptr<grpc::Alarm> alarm_;
-  std::optional<Clock::time_point> broken_since_;
-  milliseconds pause_{};
-  uint64_t reconnects_ = 0;
+  std::unique_ptr<Stream> stream_ ABSL_GUARDED_BY(mutex_);
+  std::unique_ptr<grpc::Alarm> alarm_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Clock::time_point> broken_since_ ABSL_GUARDED_BY(mutex_);
+  milliseconds pause_ ABSL_GUARDED_BY(mutex_){};
+  uint64_t reconnects_ ABSL_GUARDED_BY(mutex_) = 0;
 
-  absl::Status end_;
-  bool closing_ = false;
-  bool finished_ = false;
+  absl::Status end_ ABSL_GUARDED_BY(mutex_);
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
+  bool finished_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace

@@ -2,10 +2,10 @@
 
 #include <chrono>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "absl/status/status.h"
+#include "absl/synchronization/mutex.h"
 #include "grpcpp/alarm.h"
 #include "grpcpp/client_context.h"
 
@@ -17,30 +17,31 @@ class Watchdog {
  public:
   Watchdog(grpc::ClientContext& context, double period_seconds)
       : state_(std::make_shared<State>()) {
+    const absl::MutexLock lock(&state_->mutex);
     state_->context = &context;
     state_->period = std::chrono::duration<double>(period_seconds);
   }
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog() {
-    const std::lock_guard lock(state_->mutex);
+    const absl::MutexLock lock(&state_->mutex);
     state_->context = nullptr;
   }
 
   // Only the time between these two counts, so a reader that is busy elsewhere blames nobody.
   void Waiting() {
-    const std::lock_guard lock(state_->mutex);
+    const absl::MutexLock lock(&state_->mutex);
     state_->silent_periods = 0;
   }
   void Heard(bool heartbeat) {
-    const std::lock_guard lock(state_->mutex);
+    const absl::MutexLock lock(&state_->mutex);
     state_->silent_periods.reset();
     if (heartbeat && !state_->alarm) SetAlarm(state_);
   }
 
   // UNAVAILABLE if it has cancelled the stream.
   absl::Status verdict() const {
-    const std::lock_guard lock(state_->mutex);
+    const absl::MutexLock lock(&state_->mutex);
     return state_->verdict;
   }
 
@@ -48,15 +49,16 @@ class Watchdog {
   static constexpr int kMostSilentPeriods = 3;
 
   struct State {
-    std::mutex mutex;
-    grpc::ClientContext* context = nullptr;
-    std::chrono::duration<double> period{};
-    std::optional<int> silent_periods;
-    std::optional<grpc::Alarm> alarm;
-    absl::Status verdict;
+    absl::Mutex mutex;
+    grpc::ClientContext* context ABSL_GUARDED_BY(mutex) = nullptr;
+    std::chrono::duration<double> period ABSL_GUARDED_BY(mutex){};
+    std::optional<int> silent_periods ABSL_GUARDED_BY(mutex);
+    std::optional<grpc::Alarm> alarm ABSL_GUARDED_BY(mutex);
+    absl::Status verdict ABSL_GUARDED_BY(mutex);
   };
 
-  static void SetAlarm(const std::shared_ptr<State>& state) {
+  static void SetAlarm(const std::shared_ptr<State>& state)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(state->mutex) {
     using Clock = std::chrono::system_clock;
     const Clock::time_point next =
         Clock::now() + std::chrono::duration_cast<Clock::duration>(state->period);
@@ -66,7 +68,7 @@ class Watchdog {
   }
 
   static void OnAlarm(const std::shared_ptr<State>& state) {
-    const std::lock_guard lock(state->mutex);
+    const absl::MutexLock lock(&state->mutex);
     if (state->context == nullptr) return;
     if (state->silent_periods) ++*state->silent_periods;
     if (state->silent_periods.value_or(0) <= kMostSilentPeriods) return SetAlarm(state);

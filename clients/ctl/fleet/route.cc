@@ -1,10 +1,10 @@
 #include "fleet/route.h"
 
 #include <future>
-#include <mutex>
 #include <thread>
 
 #include "absl/strings/match.h"
+#include "absl/synchronization/mutex.h"
 #include "fleet/haproxy.h"
 #include "fleet/placement.h"
 #include "grpcpp/grpcpp.h"
@@ -147,8 +147,10 @@ absl::Status Route(const RouteOptions& options, client::ClientOptions access) {
     return absl::UnavailableError(absl::StrCat("cannot listen on port ", options.port));
   absl::FPrintF(stderr, "throngctl: routing, and listening on 127.0.0.1:%d\n", port);
 
-  std::mutex mutex;
-  Placement placement(servers.size(), accepting);
+  struct {
+    absl::Mutex mutex;
+    Placement placement ABSL_GUARDED_BY(mutex);
+  } shared{.placement = Placement(servers.size(), accepting)};
   std::vector<std::jthread> pollers;
   pollers.reserve(servers.size());
   for (size_t i = 0; i < servers.size(); ++i) {
@@ -156,9 +158,9 @@ absl::Status Route(const RouteOptions& options, client::ClientOptions access) {
       for (std::optional<absl::Status> last; !LiveView::interrupted();
            std::this_thread::sleep_for(kPollInterval)) {
         const absl::StatusOr<v1::ListWorldsResponse> list = servers[i].ListWorlds();
-        const std::lock_guard lock(mutex);
+        const absl::MutexLock lock(&shared.mutex);
         Report(servers[i].address(), list.status(), last);
-        list.ok() ? placement.Heard(i, *list) : placement.Missed(i);
+        list.ok() ? shared.placement.Heard(i, *list) : shared.placement.Missed(i);
       }
     });
   }
@@ -174,9 +176,9 @@ absl::Status Route(const RouteOptions& options, client::ClientOptions access) {
   }
   for (std::optional<absl::Status> last; !LiveView::interrupted();
        std::this_thread::sleep_for(kSyncInterval)) {
-    std::unique_lock lock(mutex);
-    const std::map<std::string, std::string> map = placement.Map();
-    lock.unlock();
+    absl::ReleasableMutexLock lock(&shared.mutex);
+    const std::map<std::string, std::string> map = shared.placement.Map();
+    lock.Release();
     // Until then, what an earlier router left in the map is better.
     if (!map.contains("~ready")) continue;
     Report("HAProxy", SyncHaproxyMap(options.haproxy_socket, options.map_file, map), last);

@@ -14,7 +14,7 @@ auto KeyOf(const v1::Event& event) {
 }  // namespace
 
 void EventAudit::AddReference(const v1::Frame& frame) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   // After a crash, what was heard of the lost ticks can no longer be checked.
   if (std::exchange(epoch_, frame.epoch()) != frame.epoch()) {
     reference_.clear();
@@ -36,7 +36,7 @@ void EventAudit::AddHeard(size_t client, uint64_t after, const v1::Frame& frame,
                           std::vector<uint64_t> sure) {
   Heard heard{client, frame.epoch(), after, std::move(sure)};
   for (const v1::Event& event : frame.events()) heard.events.push_back(KeyOf(event));
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   waiting_.emplace(frame.tick(), std::move(heard));
   CheckWhatIsDue();
 }
@@ -46,7 +46,6 @@ void EventAudit::CheckWhatIsDue() {
     auto due = waiting_.extract(waiting_.begin());
     if (due.mapped().epoch == epoch_) Check(due.key(), due.mapped());
   }
-  if (waiting_.empty()) checked_.notify_all();
 }
 
 void EventAudit::Check(uint64_t tick, Heard& heard) {
@@ -70,12 +69,13 @@ void EventAudit::Check(uint64_t tick, Heard& heard) {
 }
 
 bool EventAudit::AwaitReference(std::chrono::milliseconds timeout) {
-  std::unique_lock lock(mutex_);
-  return checked_.wait_for(lock, timeout, [&] { return waiting_.empty(); });
+  const absl::MutexLock lock(&mutex_);
+  return mutex_.AwaitWithTimeout(absl::Condition(this, &EventAudit::IsAllChecked),
+                                 absl::FromChrono(timeout));
 }
 
 EventAudit::Tally EventAudit::tally() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   return tally_;
 }
 

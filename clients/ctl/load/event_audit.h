@@ -1,14 +1,13 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/synchronization/mutex.h"
 #include "throng/v1/frame.pb.h"
 
 namespace throng::ctl {
@@ -47,18 +46,19 @@ class EventAudit {
     std::vector<Event> events;
   };
 
-  void CheckWhatIsDue();
-  void Check(uint64_t tick, Heard& heard);
+  bool IsAllChecked() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return waiting_.empty(); }
+  void CheckWhatIsDue() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Check(uint64_t tick, Heard& heard) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  mutable std::mutex mutex_;
-  std::condition_variable checked_;
-  uint64_t epoch_ = 0;
-  uint64_t reference_tick_ = 0;
-  std::map<uint64_t, absl::flat_hash_map<uint64_t, std::vector<Event>>>
-      reference_;                           // By tick and agent.
-  std::multimap<uint64_t, Heard> waiting_;  // By tick.
-  std::vector<uint64_t> checked_through_;   // For each client.
-  Tally tally_;
+  mutable absl::Mutex mutex_;
+  uint64_t epoch_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t reference_tick_ ABSL_GUARDED_BY(mutex_) = 0;
+  // By tick and agent.
+  std::map<uint64_t, absl::flat_hash_map<uint64_t, std::vector<Event>>> reference_
+      ABSL_GUARDED_BY(mutex_);
+  std::multimap<uint64_t, Heard> waiting_ ABSL_GUARDED_BY(mutex_);  // By tick.
+  std::vector<uint64_t> checked_through_ ABSL_GUARDED_BY(mutex_);   // For each client.
+  Tally tally_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace throng::ctl

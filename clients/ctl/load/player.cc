@@ -52,13 +52,13 @@ absl::Status Player::Join(const client::Client& client, const std::string& world
 }
 
 void Player::Measure(Time from, Time to) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   from_ = from;
   to_ = to;
 }
 
 void Player::Steer(Time due) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   const v1::Vec2 home = arena_.Home(agent_);
   const float bearing = Bearing(due, agent_);
   const float heading = std::atan2(home.y() + kRoamRadius * std::sin(bearing) - position_.y(),
@@ -73,7 +73,7 @@ void Player::Steer(Time due) {
 }
 
 void Player::Shoot(Time due) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   v1::QueryBatch batch;
   v1::Raycast& ray = *batch.add_queries()->mutable_raycast();
   *ray.mutable_origin() = position_;
@@ -86,11 +86,10 @@ void Player::Shoot(Time due) {
 }
 
 void Player::OnFrame(const absl::StatusOr<v1::Frame>& frame) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   const uint64_t epoch = mirror_.epoch();
   const uint64_t before = mirror_.tick();
   counts_.first_failure.Update(frame.ok() ? mirror_.Apply(*frame) : frame.status());
-  decoded_.notify_all();
   if (!counts_.first_failure.ok()) return;
 
   const Time now = std::chrono::steady_clock::now();
@@ -161,19 +160,20 @@ void Player::CollectAnswers() {
 }
 
 void Player::Finish(Time deadline, Counts& counts) {
-  std::unique_lock lock(mutex_);
-  if (!decoded_.wait_until(lock, deadline, [&] {
-        return (inputs_.empty() && shots_.empty()) || !counts_.first_failure.ok();
-      })) {
+  mutex_.LockWhenWithTimeout(absl::Condition(this, &Player::IsDone),
+                             absl::FromChrono(deadline - std::chrono::steady_clock::now()));
+  if (!IsDone()) {
     counts_.first_failure = absl::DeadlineExceededError("an input never showed in a frame");
   }
   for (const Input& input : inputs_) {
     counts_.latencies_ms.push_back(Milliseconds(std::chrono::steady_clock::now() - input.sent));
   }
-  lock.unlock();
+  mutex_.Unlock();
   counts.reconnects += session_->reconnects();
+  // It waits for OnFrame, which takes the lock.
   session_.reset();
 
+  const absl::MutexLock lock(&mutex_);
   counts.new_epochs += lost_epochs_.size();
   counts.frames += counts_.frames;
   counts.frame_bytes += counts_.frame_bytes;

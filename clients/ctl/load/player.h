@@ -1,14 +1,13 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "absl/synchronization/mutex.h"
 #include "load/arena.h"
 #include "load/event_audit.h"
 #include "load/load.h"
@@ -48,27 +47,31 @@ class Player {
     Time decoded;
   };
 
-  bool measuring(Time time) const { return time >= from_ && time < to_; }
+  bool measuring(Time time) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return time >= from_ && time < to_;
+  }
+  bool IsDone() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return (inputs_.empty() && shots_.empty()) || !counts_.first_failure.ok();
+  }
   void OnFrame(const absl::StatusOr<v1::Frame>& frame);
-  std::vector<uint64_t> SurelyInView(uint64_t ticks) const;
-  void CollectAnswers();
+  std::vector<uint64_t> SurelyInView(uint64_t ticks) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void CollectAnswers() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const uint64_t agent_;
   const Arena& arena_;
   const LoadOptions& options_;
   EventAudit& audit_;
 
-  std::mutex mutex_;
-  std::condition_variable decoded_;
-  Time from_ = Time::max();
-  Time to_ = Time::max();
-  client::Mirror mirror_;
-  std::set<uint64_t> lost_epochs_;
-  v1::Vec2 position_;
-  std::deque<Input> inputs_;
-  std::deque<Sighting> sightings_;  // Since the oldest of the inputs.
-  std::deque<client::Session::Answer<v1::QueryBatchResult>> shots_;
-  Counts counts_;
+  absl::Mutex mutex_;
+  Time from_ ABSL_GUARDED_BY(mutex_) = Time::max();
+  Time to_ ABSL_GUARDED_BY(mutex_) = Time::max();
+  client::Mirror mirror_ ABSL_GUARDED_BY(mutex_);
+  std::set<uint64_t> lost_epochs_ ABSL_GUARDED_BY(mutex_);
+  v1::Vec2 position_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Input> inputs_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Sighting> sightings_ ABSL_GUARDED_BY(mutex_);  // Since the oldest of the inputs.
+  std::deque<client::Session::Answer<v1::QueryBatchResult>> shots_ ABSL_GUARDED_BY(mutex_);
+  Counts counts_ ABSL_GUARDED_BY(mutex_);
 
   std::unique_ptr<client::Session> session_;
 };

@@ -3,10 +3,10 @@
 #include <chrono>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "absl/random/random.h"
+#include "absl/synchronization/mutex.h"
 #include "throng/client/session.h"
 #include "throng/proto/errors.h"
 
@@ -19,7 +19,7 @@ class StreamTable {
   static constexpr size_t kMostStreams = 16;
 
   absl::StatusOr<std::string> Add(std::shared_ptr<client::Session> session) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     if (streams_.size() >= kMostStreams) {
       return absl::ResourceExhaustedError(absl::StrCat(
           "the viewer has ", kMostStreams, " streams open, which is its limit; close a page"));
@@ -31,7 +31,7 @@ class StreamTable {
   }
 
   absl::StatusOr<std::shared_ptr<client::Session>> Use(const std::string& id) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     const auto found = streams_.find(id);
     if (found == streams_.end()) {
       return absl::AbortedError(absl::StrCat("stream ", proto::Quoted(id), " is not open"));
@@ -41,14 +41,14 @@ class StreamTable {
   }
 
   void Close(const std::string& id) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     streams_.erase(id);
   }
 
   // A page that is hidden or has crashed says nothing, and only stops asking for frames.
   void CloseAbandoned() {
     const auto cutoff = Clock::now() - kLongestSilence;
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     std::erase_if(streams_, [&](const auto& entry) { return entry.second.last_used < cutoff; });
   }
 
@@ -62,9 +62,9 @@ class StreamTable {
     Clock::time_point last_used;
   };
 
-  std::mutex mutex_;
-  absl::BitGen random_;
-  std::map<std::string, Stream> streams_;
+  absl::Mutex mutex_;
+  absl::BitGen random_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, Stream> streams_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace throng::viewer

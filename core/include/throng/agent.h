@@ -23,16 +23,16 @@ struct Agent {
   // With one, each step sets `desired_velocity`.
   Intent intent;
 
-  // Shares out overlap correction; it plays no part in acceleration. Raised to kMinMass.
+  // Shares out overlap correction; it plays no part in acceleration. Clamped to kMinMass.
   float mass = 1;
 
   // An agent neither avoids nor gives way to one of lower priority.
   int32_t avoidance_priority = 0;
 
-  // 0 heads straight on, 1 is standard, more swerves harder. Raised to 0.
+  // 0 heads straight on, 1 is standard, more swerves harder. A negative value is clamped to 0.
   float avoidance_weight = 1;
 
-  // Scales Settings::correction_velocity_influence for this agent. Raised to 0.
+  // Scales Settings::correction_velocity_influence for this agent. Clamped to 0 or more.
   float correction_velocity_weight = 1;
 
   // How fast other agents may push it; 0 or less is no limit. Obstacles ignore it.

@@ -21,7 +21,7 @@ struct Circle {
   float radius = 0;
 };
 
-// A wall, or with a radius, a capsule. Here and in a polyline, a negative radius is raised to 0.
+// A wall, or with a radius, a capsule. Here and in a polyline, a negative radius is clamped to 0.
 struct Segment {
   Vec2 a;
   Vec2 b;

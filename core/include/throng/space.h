@@ -14,7 +14,7 @@
 namespace throng {
 
 namespace internal {
-struct World;
+struct WorldState;
 }
 
 // Where everything was at one moment. It never changes, so any thread may ask it.
@@ -46,9 +46,9 @@ class Space {
 
  protected:
   friend class State;
-  explicit Space(std::shared_ptr<const internal::World> world) : world_(std::move(world)) {}
+  explicit Space(std::shared_ptr<const internal::WorldState> world) : world_(std::move(world)) {}
 
-  std::shared_ptr<const internal::World> world_;
+  std::shared_ptr<const internal::WorldState> world_;
 };
 
 }  // namespace throng

@@ -53,9 +53,9 @@ class AgentView {
 
  private:
   friend class State;
-  AgentView(const internal::World* world, uint32_t row) : world_(world), row_(row) {}
+  AgentView(const internal::WorldState* world, uint32_t row) : world_(world), row_(row) {}
 
-  const internal::World* world_;
+  const internal::WorldState* world_;
   uint32_t row_;
 };
 
@@ -127,7 +127,7 @@ class State : public Space {
 
  private:
   friend class Simulation;
-  explicit State(std::shared_ptr<const internal::World> world) : Space(std::move(world)) {}
+  explicit State(std::shared_ptr<const internal::WorldState> world) : Space(std::move(world)) {}
 };
 
 }  // namespace throng

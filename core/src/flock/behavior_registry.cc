@@ -1,9 +1,9 @@
 #include <map>
-#include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "flock/behaviors.h"
+#include "throng/internal/mutex.h"
 
 namespace throng {
 namespace {
@@ -13,8 +13,8 @@ struct Registry {
     for (const BehaviorKind& kind : internal::BuiltInBehaviors()) kinds[kind.name] = kind;
   }
 
-  std::mutex mutex;
-  std::map<std::string, BehaviorKind> kinds;
+  internal::Mutex mutex;
+  std::map<std::string, BehaviorKind> kinds ABSL_GUARDED_BY(mutex);
 };
 
 // Never destroyed, since a simulation may outlive any other static.
@@ -32,7 +32,7 @@ absl::Status RegisterBehavior(BehaviorKind kind) {
         kind.name, " needs a steer function, and a close_radius among its parameters"));
   }
   Registry& registry = TheRegistry();
-  const std::lock_guard lock(registry.mutex);
+  const internal::MutexLock lock(registry.mutex);
   const std::string name = kind.name;
   if (name != internal::kComposite && registry.kinds.try_emplace(name, std::move(kind)).second) {
     return absl::OkStatus();
@@ -42,7 +42,7 @@ absl::Status RegisterBehavior(BehaviorKind kind) {
 
 const BehaviorKind* internal::FindBehavior(const std::string& name) {
   Registry& registry = TheRegistry();
-  const std::lock_guard lock(registry.mutex);
+  const internal::MutexLock lock(registry.mutex);
   const auto found = registry.kinds.find(name);
   return found != registry.kinds.end() ? &found->second : nullptr;
 }

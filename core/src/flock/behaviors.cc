@@ -1,3 +1,5 @@
+// The built-in steering behaviours, after Reynolds's boids.
+
 #include "flock/behaviors.h"
 
 #include <algorithm>

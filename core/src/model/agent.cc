@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
-#include "model/checks.h"
+#include "model/field_rules.h"
+#include "throng/internal/agent_fields.h"
 
 namespace throng {
 
-using internal::CheckAtMost;
 using internal::CheckRange;
 
 namespace {
@@ -49,27 +49,21 @@ absl::Status CheckIntent(AgentId id, const Intent& intent) {
 }  // namespace
 
 void AgentUpdate::ApplyTo(Agent& agent) const {
-  const auto take = [](auto& field, const auto& change) {
-    if (change) field = *change;
-  };
-  take(agent.radius, radius);
-  take(agent.velocity, velocity);
+#define THRONG_APPLY(name, ...) \
+  if (name) agent.name = *(name);
+  THRONG_AGENT_FIELDS(THRONG_APPLY)
+#undef THRONG_APPLY
   if (desired_velocity || intent) {
     agent.desired_velocity = desired_velocity.value_or(Vec2{});
     agent.intent = intent.value_or(Intent{});
   }
-  take(agent.mass, mass);
-  take(agent.avoidance_priority, avoidance_priority);
-  take(agent.avoidance_weight, avoidance_weight);
-  take(agent.correction_velocity_weight, correction_velocity_weight);
-  take(agent.maximum_correction_speed, maximum_correction_speed);
-  take(agent.layer, layer);
-  take(agent.collision_mask, collision_mask);
-  take(agent.contact_event_mask, contact_event_mask);
-  take(agent.active, active);
-  take(agent.immediate_velocity, immediate_velocity);
-  take(agent.direct_control, direct_control);
-  take(agent.stable_contact_resolution, stable_contact_resolution);
+}
+
+Agent internal::Clamped(Agent agent) {
+#define THRONG_CLAMP(name, rule, ...) agent.name = (rule).Clamp(agent.name);
+  THRONG_AGENT_FIELDS(THRONG_CLAMP)
+#undef THRONG_CLAMP
+  return agent;
 }
 
 absl::Status ValidatePosition(const char* field, Vec2 position) {
@@ -92,23 +86,13 @@ absl::Status ValidateVelocity(const char* field, Vec2 velocity) {
 }
 
 absl::Status Validate(const Agent& agent) {
-  if (agent.avoidance_priority < kMinPriority || agent.avoidance_priority > kMaxPriority) {
-    return absl::InvalidArgumentError(
-        absl::StrFormat("avoidance_priority is %d, but must be from %d to %d",
-                        agent.avoidance_priority, kMinPriority, kMaxPriority));
-  }
-  return internal::FirstError({
-      internal::CheckId(agent.id),
-      ValidatePosition("position", agent.position),
-      CheckRange("radius", agent.radius, kMinRadius, kMaxRadius),
-      ValidateVelocity("velocity", agent.velocity),
-      ValidateVelocity("desired_velocity", agent.desired_velocity),
-      CheckIntent(agent.id, agent.intent),
-      CheckAtMost("mass", agent.mass, kMaxMass),
-      CheckAtMost("avoidance_weight", agent.avoidance_weight, kMaxWeight),
-      CheckAtMost("correction_velocity_weight", agent.correction_velocity_weight, kMaxWeight),
-      CheckAtMost("maximum_correction_speed", agent.maximum_correction_speed, kMaxSpeed),
-  });
+  using namespace internal;
+#define THRONG_CHECK(name, rule, ...) (rule).Check(#name, agent.name),
+  return FirstError({CheckId(agent.id), ValidatePosition("position", agent.position),
+                     THRONG_AGENT_FIELDS(THRONG_CHECK)  //
+                     ValidateVelocity("desired_velocity", agent.desired_velocity),
+                     CheckIntent(agent.id, agent.intent)});
+#undef THRONG_CHECK
 }
 
 absl::Status Validate(AgentId id, const AgentUpdate& update) {

@@ -5,9 +5,9 @@
 #include <span>
 
 #include "absl/strings/str_format.h"
+#include "base/box_tree.h"
 #include "model/checks.h"
 #include "model/outline.h"
-#include "space/box_tree.h"
 #include "throng/agent.h"
 
 namespace throng {

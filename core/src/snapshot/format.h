@@ -21,6 +21,7 @@
 #include <string_view>
 
 #include "snapshot/records.h"
+#include "throng/internal/agent_fields.h"
 
 namespace throng::internal {
 
@@ -132,43 +133,35 @@ void Describe(auto& fields, InFlock& member) { fields("id", member.flock); }
 void Describe(auto& fields, Agent& agent) {
   fields("id", agent.id);
   fields("position", agent.position);
-  fields("radius", agent.radius);
-  fields("velocity", agent.velocity);
   fields("desired_velocity", agent.desired_velocity);
   fields.template Choice<Destination>("destination", agent.intent);
   fields.template Choice<Follow>("follow", agent.intent);
   fields.template Choice<InFlock>("flock", agent.intent);
-  fields("mass", agent.mass, 1);
-  fields("avoidance_priority", agent.avoidance_priority);
-  fields("avoidance_weight", agent.avoidance_weight, 1);
-  fields("correction_velocity_weight", agent.correction_velocity_weight, 1);
-  fields("maximum_correction_speed", agent.maximum_correction_speed);
-  fields("layer", agent.layer, 1);
-  fields("collision_mask", agent.collision_mask, kAllLayers);
-  fields("contact_event_mask", agent.contact_event_mask);
-  fields("active", agent.active, true);
-  fields("immediate_velocity", agent.immediate_velocity);
-  fields("direct_control", agent.direct_control);
-  fields("stable_contact_resolution", agent.stable_contact_resolution);
+#define THRONG_DESCRIBE(name, ...) fields(#name, agent.name, Agent{}.name);
+  THRONG_AGENT_FIELDS(THRONG_DESCRIBE)
+#undef THRONG_DESCRIBE
 }
 
-void Describe(auto& fields, Goal& goal) {
+void Describe(auto& fields, GoalRecord& goal) {
+  const auto state = [&](const char* name, OrderStatePart auto part) {
+    fields.Bits(name, goal.state, OrderState::BitsOf(part));
+  };
   fields("target", goal.target);
-  fields.Bits("leg", goal.state, ~0U << Goal::kLegShift);
-  fields.Bits("new_order", goal.state, Goal::kFresh);
-  fields.Bits("passing_waypoint", goal.state, Goal::kPassing);
-  fields.Bits("cut_corner", goal.state, Goal::kCutCorner);
-  fields.Bits("keeping_group_offset", goal.state, Goal::kAbreast);
-  fields.Bits("resting", goal.state, Goal::kResting);
-  fields.Bits("stuck", goal.state, Goal::kStuck);
-  fields.Bits("arrival_reported", goal.state, Goal::kAnnounced);
-  fields.Bits("leader_inactive", goal.state, Goal::kWaiting);
-  fields.Bits("awaiting_path", goal.state, Goal::kLost);
-  fields.Bits("target_at_corner", goal.state, Goal::kDetour);
-  fields.Bits("path_outdated", goal.state, Goal::kStale);
-  fields.Bits("unreachable", goal.state, Goal::kCutOff);
-  fields.Bits("unreachable_reported", goal.state, Goal::kRefused);
-  fields.Bits("target_out_of_sight", goal.state, Goal::kHidden);
+  fields.Bits("leg", goal.state, ~0U << OrderState::kLegShift);
+  state("new_order", Fact::kNewOrder);
+  state("passing_waypoint", Fact::kOnWaypointLeg);
+  state("cut_corner", Aim::kShortcut);
+  state("keeping_group_offset", Aim::kGroupOffset);
+  state("resting", Activity::kResting);
+  state("stuck", Activity::kStuck);
+  state("arrival_reported", Fact::kArrivalReported);
+  state("leader_inactive", Activity::kAwaitingLeader);
+  state("awaiting_path", PathStatus::kAwaitingPath);
+  state("target_at_corner", Aim::kCorner);
+  state("path_outdated", Fact::kPathOutdated);
+  state("unreachable", Reach::kUnreachable);
+  state("unreachable_reported", Fact::kUnreachableReported);
+  state("target_out_of_sight", Aim::kBehindPack);
 }
 
 void Describe(auto& fields, Progress& progress) {
@@ -177,18 +170,18 @@ void Describe(auto& fields, Progress& progress) {
   fields("queued_seconds", progress.queued_seconds);
 }
 
-void Describe(auto& fields, Course& course) {
-  fields("end", course.end);
-  fields("anchor", course.anchor);
-  fields("corner", course.corner);
-  fields("next", course.next);
-  fields("forward", course.forward);
-  fields("group_offset", course.place);
-  fields("length_left", course.left);
-  fields.Bits("offset_turns_with_route", course.flags, Course::kFramed);
-  fields.Bits("own_search", course.flags, Course::kOwnField);
-  fields.Bits("last_corner", course.flags, Course::kLastCorner);
-  fields.Bits("rounding_corner", course.flags, Course::kRounding);
+void Describe(auto& fields, Corridor& corridor) {
+  fields("end", corridor.end);
+  fields("anchor", corridor.anchor);
+  fields("corner", corridor.corner);
+  fields("next", corridor.next);
+  fields("forward", corridor.forward);
+  fields("group_offset", corridor.group_offset);
+  fields("length_left", corridor.length_left);
+  fields.Bits("offset_turns_with_route", corridor.flags, Corridor::kOffsetTurns);
+  fields.Bits("own_search", corridor.flags, Corridor::kOwnSearch);
+  fields.Bits("last_corner", corridor.flags, Corridor::kLastCorner);
+  fields.Bits("rounding_corner", corridor.flags, Corridor::kRounding);
 }
 
 void Describe(auto& fields, AgentRef& ref) {
@@ -199,18 +192,20 @@ void Describe(auto& fields, AgentRef& ref) {
 void Describe(auto& fields, ContactRecord& contact) {
   fields.Bits("placed", contact.traits, Motion::kPlaced);
   fields.Bits("awaiting_eviction", contact.traits, Motion::kAwaitingEviction);
-  fields("moved_position", contact.moved_position);
-  fields("wall_side", contact.wall_side);
-  fields("combined_normal", contact.touch.combined_normal);
-  fields("forward_penetration", contact.touch.forward_penetration);
-  fields.Bits("agents", contact.touch.tally, 0xFFU << Touch::kAgentsShift);
-  fields.Bits("blocking_agents", contact.touch.tally, 0xFFU << Touch::kBlockingShift);
-  fields.Bits("obstacles", contact.touch.tally, 0xFFU << Touch::kObstaclesShift);
-  fields.Bits("constraint_blocks", contact.touch.tally, Touch::kHoldBlocks);
-  fields.Bits("constraint_is_dominant", contact.touch.tally, Touch::kHoldIsDominant);
-  fields("constraint_normal", contact.hold_normal);
-  fields("constraint_speed", contact.hold_speed);
-  fields.Group("constraint_agent", contact.hold_partner);
+  AgentResults& results = contact.results;
+  fields("moved_position", results.moved_position);
+  fields("wall_side", results.wall_side);
+  fields("combined_normal", results.contact.combined_normal);
+  fields("forward_penetration", results.contact.forward_penetration);
+  uint32_t& tally = results.contact.tally;
+  fields.Bits("agents", tally, ContactSummary::kAgents);
+  fields.Bits("blocking_agents", tally, ContactSummary::kBlocking);
+  fields.Bits("obstacles", tally, ContactSummary::kObstacles);
+  fields.Bits("constraint_blocks", tally, ContactSummary::kConstraintBlocks);
+  fields.Bits("constraint_is_dominant", tally, ContactSummary::kConstraintIsDominant);
+  fields("constraint_normal", results.constraint.normal);
+  fields("constraint_speed", results.constraint.allowed_normal_speed);
+  fields.Group("constraint_agent", contact.constraint_agent);
   fields.List("partners", contact.partners);
 }
 
@@ -218,7 +213,7 @@ void Describe(auto& fields, AgentRecord& record) {
   Describe(fields, record.agent);
   fields.Group("goal", record.goal);
   fields.Group("progress", record.progress);
-  fields.Group("path", record.course);
+  fields.Group("path", record.corridor);
   fields.Group("contact", record.contact);
 }
 
@@ -228,14 +223,14 @@ void Describe(auto& fields, Event& event) {
   fields("other", event.other);
 }
 
-void Describe(auto& fields, Berth& berth) {
-  fields("radius", berth.radius);
-  fields("layer", berth.layer);
-  fields("collision_mask", berth.collision_mask);
+void Describe(auto& fields, AgentType& type) {
+  fields("radius", type.radius);
+  fields("layer", type.layer);
+  fields("collision_mask", type.collision_mask);
 }
 
-void Describe(auto& fields, RouteLedger::Graph& graph) {
-  Describe(fields, graph.berth);
+void Describe(auto& fields, PlannerState::Graph& graph) {
+  Describe(fields, graph.type);
   fields("last_used", graph.last_used);
   fields("to_shape", graph.to_shape);
   fields("to_link", graph.to_link);
@@ -243,12 +238,12 @@ void Describe(auto& fields, RouteLedger::Graph& graph) {
   fields("ready", graph.ready);
 }
 
-void Describe(auto& fields, RouteLedger::Field& field) {
-  Describe(fields, field.berth);
-  fields("goal", field.goal);
-  fields("focus", field.focus);
-  fields("settled", field.settled);
-  fields("last_used", field.last_used);
+void Describe(auto& fields, PlannerState::Search& search) {
+  Describe(fields, search.type);
+  fields("goal", search.goal);
+  fields("focus", search.focus);
+  fields("settled", search.settled);
+  fields("last_used", search.last_used);
 }
 
 void Describe(auto& fields, RoutesRecord& routes) {
@@ -256,7 +251,7 @@ void Describe(auto& fields, RoutesRecord& routes) {
   fields("turn", routes.turn);
   fields.List("graphs", routes.graphs);
   fields("backlogs", routes.backlogs);
-  fields.List("searches", routes.fields);
+  fields.List("searches", routes.searches);
 }
 
 void Describe(auto& fields, TailRecord& tail) {

@@ -14,10 +14,11 @@
 namespace throng::internal {
 namespace {
 
-// Gives each bit of `stored`, from `first` on, the flag that stands for it today.
-uint32_t Flags(uint32_t stored, int first, std::initializer_list<uint32_t> flags) {
+// Gives each bit of `stored`, from `first` on, the flag that stands for it in memory.
+uint32_t Flags(uint32_t stored, int first, auto... flags) {
   uint32_t word = 0;
-  for (const uint32_t flag : flags) word |= (stored >> first++ & 1) != 0 ? flag : 0;
+  for (const uint32_t flag : {static_cast<uint32_t>(flags)...})
+    word |= (stored >> first++ & 1) != 0 ? flag : 0;
   return word;
 }
 
@@ -139,33 +140,38 @@ class Format1Reader {
          a.immediate_velocity, a.direct_control, a.stable_contact_resolution);
   }
 
-  void Read(Goal& goal) {
+  void Read(GoalRecord& goal) {
     Read(goal.target);
     // Bits 0 to 2 and 11 repeat what the intent says.
     const auto bits = Next<uint32_t>();
-    goal.state = bits >> 20 << Goal::kLegShift |
-                 Flags(bits, 3,
-                       {Goal::kPassing, Goal::kResting, Goal::kStuck, Goal::kAnnounced,
-                        Goal::kWaiting, Goal::kCutCorner, Goal::kFresh, Goal::kAbreast}) |
-                 Flags(bits, 12,
-                       {Goal::kLost, Goal::kDetour, Goal::kStale, Goal::kCutOff, Goal::kRefused,
-                        Goal::kHidden});
+    goal.state = bits >> 20 << OrderState::kLegShift |
+                 Flags(bits, 3, Fact::kOnWaypointLeg, Activity::kResting, Activity::kStuck,
+                       Fact::kArrivalReported, Activity::kAwaitingLeader, Aim::kShortcut,
+                       Fact::kNewOrder, Aim::kGroupOffset) |
+                 Flags(bits, 12, PathStatus::kAwaitingPath, Aim::kCorner, Fact::kPathOutdated,
+                       Reach::kUnreachable, Fact::kUnreachableReported, Aim::kBehindPack);
+  }
+
+  void Read(ContactSummary& contact) {
+    Read(contact.combined_normal, contact.forward_penetration);
+    for (const int shift : {ContactSummary::kAgentsShift, ContactSummary::kBlockingShift,
+                            ContactSummary::kObstaclesShift})
+      contact.tally |= uint32_t{Next<uint8_t>()} << shift;
+    contact.tally |= Flags(Next<uint8_t>(), 0, ContactSummary::kConstraintBlocks,
+                           ContactSummary::kConstraintIsDominant);
   }
 
   void Read(ContactRecord& contact) {
     contact.traits = Next<bool>() ? Motion::kPlaced : 0;
-    Read(contact.moved_position, contact.wall_side, contact.touch.combined_normal,
-         contact.touch.forward_penetration);
-    for (const int shift : {Touch::kAgentsShift, Touch::kBlockingShift, Touch::kObstaclesShift})
-      contact.touch.tally |= uint32_t{Next<uint8_t>()} << shift;
-    contact.touch.tally |= Flags(Next<uint8_t>(), 0, {Touch::kHoldBlocks, Touch::kHoldIsDominant});
-    Read(contact.hold_normal, contact.hold_speed, contact.hold_partner, contact.partners);
+    AgentResults& r = contact.results;
+    Read(r.moved_position, r.wall_side, r.contact, r.constraint.normal,
+         r.constraint.allowed_normal_speed, contact.constraint_agent, contact.partners);
   }
 
-  void Read(Course& c) {
-    Read(c.end, c.anchor, c.corner, c.next, c.forward, c.place, c.left);
-    c.flags = Flags(Next<uint32_t>(), 0,
-                    {Course::kFramed, Course::kOwnField, Course::kLastCorner, Course::kRounding});
+  void Read(Corridor& c) {
+    Read(c.end, c.anchor, c.corner, c.next, c.forward, c.group_offset, c.length_left);
+    c.flags = Flags(Next<uint32_t>(), 0, Corridor::kOffsetTurns, Corridor::kOwnSearch,
+                    Corridor::kLastCorner, Corridor::kRounding);
   }
 
   void Read(AgentRecord& record) {
@@ -177,8 +183,9 @@ class Format1Reader {
     if (!record.agent.active) return;
     Read(record.contact);
     const auto* destination = std::get_if<Destination>(&record.agent.intent);
-    if (destination != nullptr && destination->navigate && (record.goal.state & Goal::kFresh) == 0)
-      Read(record.course);
+    if (destination != nullptr && destination->navigate &&
+        (record.goal.state & OrderState::BitsOf(Fact::kNewOrder)) == 0)
+      Read(record.corridor);
   }
 
   ByteReader bytes_;

@@ -62,7 +62,7 @@ absl::Status ReadSections(std::string_view body, Restorer& restorer) {
 }  // namespace
 
 absl::Status ReadSnapshot(std::string_view bytes, const std::optional<Limits>& ceiling,
-                          World& world, Editor& editor) {
+                          WorldState& world, Editor& editor) {
   if (!bytes.starts_with(kSnapshotMagic))
     return absl::InvalidArgumentError("not a Throng snapshot");
   ByteReader whole(bytes.substr(kSnapshotMagic.size()));

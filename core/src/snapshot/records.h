@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "state/world.h"
+#include "world/world_state.h"
 
 namespace throng::internal {
 
@@ -45,38 +45,39 @@ struct AgentRef {
 
 // What the last step left to an active agent.
 struct ContactRecord {
-  uint32_t traits = 0;  // Motion::kPlaced and kAwaitingEviction.
-  Vec2 moved_position;
-  float wall_side = 0;
-  Touch touch;
-  Vec2 hold_normal;
-  float hold_speed = 0;
-  AgentRef hold_partner;
+  uint32_t traits = 0;   // Motion::kPlaced and kAwaitingEviction.
+  AgentResults results;  // Without the slots, for which the next two stand.
+  AgentRef constraint_agent;
   std::vector<AgentRef> partners;
+};
+
+// A Goal, without what follows from the intent.
+struct GoalRecord {
+  Vec2 target;
+  uint32_t state = 0;  // OrderState::bits().
 };
 
 struct AgentRecord {
   Agent agent;
-  // Without what follows from the intent: its kind, its speed and its place in the OrderBook.
-  Goal goal;
-  Progress progress;
-  Course course;
+  GoalRecord goal;
+  Progress progress;  // Without its place in the IntentPool.
+  Corridor corridor;
   ContactRecord contact;
 };
 
-// Whether an active agent has a Course.
-inline bool HasCourse(const Goal& goal) {
-  return (goal.state & (Goal::kNavigating | Goal::kFresh)) == Goal::kNavigating;
+// Whether an active agent has a Corridor.
+inline bool HasCorridor(const Goal& goal) {
+  return goal.state.Is(Fact::kNavigates) && !goal.state.Is(Fact::kNewOrder);
 }
 
-// A RouteLedger.
+// A PlannerState.
 struct RoutesRecord {
   // What to put back, or to remove, to get the obstacles that routes still go by.
   std::vector<ObstacleRecord> old_obstacles;
   AgentId turn = 0;
-  std::vector<RouteLedger::Graph> graphs;
+  std::vector<PlannerState::Graph> graphs;
   std::vector<uint32_t> backlogs;
-  std::vector<RouteLedger::Field> fields;
+  std::vector<PlannerState::Search> searches;
 };
 
 struct TailRecord {

@@ -84,44 +84,37 @@ absl::Status Restorer::Add(const AgentRecord& record) {
   uint32_t& traits = agents.motions.Edit()[row].traits;
   traits = (traits & ~Motion::kPlaced) | contact.traits;
   world_.evictions_waiting |= (traits & Motion::kAwaitingEviction) != 0;
-  agents.touches.Edit()[row] = contact.touch;
-  agents.holds.Edit()[row] = {contact.hold_normal, contact.hold_speed};
-  agents.trails.Edit()[row] = {contact.moved_position, contact.wall_side};
-  if (contact.hold_partner.id != 0) holds_.push_back({row, contact.hold_partner});
+  agents.Write(row, contact.results);
+  if (contact.constraint_agent.id != 0) constraints_.push_back({row, contact.constraint_agent});
   for (const AgentRef& partner : contact.partners) partners_.push_back({row, partner});
-  return FirstError({CheckRange("a penetration", contact.touch.forward_penetration, 0, 1),
-                     SetCourse(row, record.course)});
+  return FirstError({CheckRange("a penetration", contact.results.contact.forward_penetration, 0, 1),
+                     SetCorridor(row, record.corridor)});
 }
 
 absl::Status Restorer::SetProgress(const AgentRecord& record) {
-  const Home home = *editor_.HomeOf(record.agent.id);
-  Inputs inputs = world_.InputsAt(home);
-  const uint32_t kind = inputs.goal.state & (Goal::kKinds | Goal::kNavigating);
-  if (kind == 0) return absl::OkStatus();
-  uint32_t impossible = 0;
-  if ((kind & Goal::kDestination) == 0)
-    impossible |= Goal::kPassing | Goal::kCutCorner | Goal::kFresh | Goal::kAbreast;
-  if ((kind & Goal::kNavigating) == 0) impossible |= Goal::kRouteFlags;
-  if ((record.goal.state & impossible) != 0)
-    return absl::DataLossError("an intent does not match its progress");
-  inputs.goal = {record.goal.target, inputs.goal.speed, kind | record.goal.state};
+  const AgentHandle handle = *editor_.HandleOf(record.agent.id);
+  AgentInputs inputs = world_.InputsAt(handle);
+  if (inputs.goal.state.kind() == IntentKind::kNone) return absl::OkStatus();
+  const std::optional<OrderState> state = inputs.goal.state.WithStored(record.goal.state);
+  if (!state) return absl::DataLossError("an intent does not match its progress");
+  inputs.goal = {record.goal.target, inputs.goal.speed, *state};
   const uint32_t order = inputs.progress.order;
   inputs.progress = record.progress;
   inputs.progress.order = order;
-  editor_.Write(home, inputs);
+  editor_.Write(handle, inputs);
   return ValidatePosition("a target", inputs.goal.target);
 }
 
-absl::Status Restorer::SetCourse(Row row, const Course& course) {
+absl::Status Restorer::SetCorridor(Row row, const Corridor& corridor) {
   AgentTable& agents = world_.agents;
-  if (!agents.has_goals() || !HasCourse(agents.goals[row])) return absl::OkStatus();
-  world_.courses.GrowTo(world_.id_of_slot.size());
-  world_.courses.Edit()[agents.motions[row].slot] = course;
+  if (!agents.has_goals() || !HasCorridor(agents.goals[row])) return absl::OkStatus();
+  world_.corridors.GrowTo(world_.agents.id_of_slot.size());
+  world_.corridors.Edit()[agents.motions[row].slot] = corridor;
   // Another version's corners are elsewhere.
-  if (!same_version_) agents.goals.Edit()[row].state |= Goal::kStale;
+  if (!same_version_) agents.goals.Edit()[row].state.Apply(transition::kMapChanged);
   absl::Status status;
-  for (const Vec2 point : {course.end, course.anchor, course.corner, course.next, course.forward,
-                           course.place / 1024}) {
+  for (const Vec2 point : {corridor.end, corridor.anchor, corridor.corner, corridor.next,
+                           corridor.forward, corridor.group_offset / 1024}) {
     status.Update(ValidatePosition("a point of a route", point));
   }
   return status;
@@ -149,21 +142,21 @@ absl::Status Restorer::SetRoutes(RoutesRecord record) {
     change = std::make_shared<const Obstacle>(*std::move(obstacle));
   }
   editor_.Flush();
-  RouteLedger& routes = world_.routes;
+  PlannerState& routes = world_.planner;
   routes.map = back.empty() ? world_.obstacles
                             : std::make_shared<const ObstacleSet>(*world_.obstacles, back);
   routes.turn = record.turn;
   Fill(routes.graphs, record.graphs);
   Fill(routes.backlogs, record.backlogs);
-  Fill(routes.fields, record.fields);
+  Fill(routes.searches, record.searches);
   return absl::OkStatus();
 }
 
 std::optional<Slot> Restorer::SlotOf(const AgentRef& ref) {
   if (ref.gone) return editor_.SlotForDeparted(ref.id);
-  const std::optional<Home> home = editor_.HomeOf(ref.id);
-  if (!home || home->inactive) return std::nullopt;
-  return Slot{home->index};
+  const std::optional<AgentHandle> handle = editor_.HandleOf(ref.id);
+  if (!handle || handle->inactive) return std::nullopt;
+  return Slot{handle->index};
 }
 
 // References can be resolved only now that every agent has a slot.
@@ -172,10 +165,10 @@ absl::Status Restorer::LinkAgents() {
     return absl::DataLossError(
         absl::StrCat("a contact names agent ", link.other.id, ", which is not active"));
   };
-  for (const Link& link : holds_) {
+  for (const Link& link : constraints_) {
     const std::optional<Slot> slot = SlotOf(link.other);
     if (!slot) return missing(link);
-    world_.agents.holds.Edit()[link.row].partner = *slot;
+    world_.agents.constraints.Edit()[link.row].partner = *slot;
   }
   std::vector<Slot> list;
   for (auto link = partners_.begin(); link != partners_.end(); list.clear()) {
@@ -186,9 +179,10 @@ absl::Status Restorer::LinkAgents() {
       list.push_back(*slot);
     }
     std::sort(list.begin(), list.end());
-    world_.agents.trails.Edit()[row].partners = static_cast<uint32_t>(world_.partners.size());
-    world_.partners.Append(static_cast<Slot>(list.size()));
-    for (const Slot slot : list) world_.partners.Append(slot);
+    world_.agents.Enable(Feature::kContactEvents);
+    world_.agents.partner_lists.Edit()[row] = static_cast<uint32_t>(world_.agents.partners.size());
+    world_.agents.partners.Append(static_cast<Slot>(list.size()));
+    for (const Slot slot : list) world_.agents.partners.Append(slot);
   }
   return absl::OkStatus();
 }

@@ -5,7 +5,7 @@
 
 #include "absl/status/status.h"
 #include "snapshot/records.h"
-#include "state/editor.h"
+#include "world/editor.h"
 
 namespace throng::internal {
 
@@ -14,7 +14,8 @@ namespace throng::internal {
 class Restorer {
  public:
   // `same_version` says whether this simulation version made the snapshot.
-  Restorer(World& world, Editor& editor, const std::optional<Limits>& ceiling, bool same_version)
+  Restorer(WorldState& world, Editor& editor, const std::optional<Limits>& ceiling,
+           bool same_version)
       : world_(world), editor_(editor), ceiling_(ceiling), same_version_(same_version) {}
 
   absl::Status Start(const WorldRecord& header);
@@ -30,17 +31,17 @@ class Restorer {
   };
 
   absl::Status SetProgress(const AgentRecord& record);
-  absl::Status SetCourse(Row row, const Course& course);
+  absl::Status SetCorridor(Row row, const Corridor& corridor);
   absl::Status SetRoutes(RoutesRecord record);
   absl::Status LinkAgents();
   std::optional<Slot> SlotOf(const AgentRef& ref);
 
-  World& world_;
+  WorldState& world_;
   Editor& editor_;
   const std::optional<Limits> ceiling_;
   const bool same_version_;
   Box new_solids_;
-  std::vector<Link> holds_;
+  std::vector<Link> constraints_;
   std::vector<Link> partners_;
 };
 

@@ -25,52 +25,53 @@ ObstacleRecord RecordOf(const Obstacle& obstacle) {
   return record;
 }
 
-AgentRef RefTo(const World& world, Slot slot) {
+AgentRef RefTo(const WorldState& world, Slot slot) {
   if (slot == kNoSlot) return {};
-  return {world.id_of_slot[slot], !world.RowOf(slot).has_value()};
+  return {world.agents.id_of_slot[slot], !world.agents.RowOf(slot).has_value()};
 }
 
 // Reuses `contact`, for its list.
-void Recall(const World& world, Row row, ContactRecord& contact) {
-  const AgentTable& agents = world.agents;
-  contact.traits = agents.motions[row].traits;
-  contact.moved_position = agents.trails[row].moved_position;
-  contact.wall_side = agents.trails[row].wall_side;
-  contact.touch = agents.touches[row];
-  contact.hold_normal = agents.holds[row].normal;
-  contact.hold_speed = agents.holds[row].allowed_normal_speed;
-  contact.hold_partner = RefTo(world, agents.holds[row].partner);
+void ReadContacts(const WorldState& world, Row row, ContactRecord& contact) {
+  contact.traits = world.agents.motions[row].traits;
+  contact.results = world.agents.ResultsAt(row);
+  contact.constraint_agent = RefTo(world, contact.results.constraint.partner);
   contact.partners.clear();
-  for (const Slot slot : world.PartnersOf(row)) contact.partners.push_back(RefTo(world, slot));
+  for (const Slot slot : world.agents.PartnersOf(row))
+    contact.partners.push_back(RefTo(world, slot));
   std::sort(contact.partners.begin(), contact.partners.end());
 }
 
 // Rows are in no order of id, so each record of each agent would be a cache miss.
-void Prefetch(const World& world, Home home) {
-  if (home.inactive) return;
+void Prefetch(const WorldState& world, AgentHandle handle) {
+  if (handle.inactive) return;
   const AgentTable& agents = world.agents;
-  const Row row = world.row_of_slot[home.index];
-  const auto fetch = [row](const auto&... columns) { (__builtin_prefetch(&columns[row]), ...); };
-  fetch(agents.places, agents.bodies, agents.motions, agents.drives, agents.filters, agents.touches,
-        agents.holds, agents.trails);
-  if (agents.has_goals()) fetch(agents.goals, agents.progresses);
+  const Row row = world.agents.row_of_slot[handle.index];
+  __builtin_prefetch(&agents.keys[row]);
+  ForEachColumn(
+      [row](Feature /*feature*/, const auto& column) {
+        if (!column.empty()) __builtin_prefetch(&column[row]);
+      },
+      agents);
 }
 
-void WriteAgents(const World& world, TableWriter& table) {
+void WriteAgents(const WorldState& world, TableWriter& table) {
   AgentRecord record;
   constexpr size_t kAhead = 4;
   for (size_t i = 0; i < world.by_id.size(); ++i) {
-    if (i + kAhead < world.by_id.size()) Prefetch(world, world.by_id[i + kAhead].home);
-    const Home home = world.by_id[i].home;
-    const Inputs inputs = world.InputsAt(home);
-    record.agent = world.AgentOf(inputs, !home.inactive);
-    record.goal = inputs.goal.state != 0 ? inputs.goal : Goal{};
-    record.progress = inputs.goal.state != 0 ? inputs.progress : Progress{};
-    record.course = !home.inactive && HasCourse(inputs.goal) ? world.courses[home.index] : Course{};
-    if (home.inactive) {
+    if (i + kAhead < world.by_id.size()) Prefetch(world, world.by_id[i + kAhead].handle);
+    const AgentHandle handle = world.by_id[i].handle;
+    const AgentInputs inputs = world.InputsAt(handle);
+    const bool has_order = inputs.goal.state.kind() != IntentKind::kNone;
+    record.agent = world.AgentOf(inputs);
+    record.goal =
+        has_order ? GoalRecord{inputs.goal.target, inputs.goal.state.bits()} : GoalRecord{};
+    record.progress = has_order ? inputs.progress : Progress{};
+    record.corridor =
+        !handle.inactive && HasCorridor(inputs.goal) ? world.corridors[handle.index] : Corridor{};
+    if (handle.inactive) {
       record.contact = {};
     } else {
-      Recall(world, world.row_of_slot[home.index], record.contact);
+      ReadContacts(world, world.agents.row_of_slot[handle.index], record.contact);
     }
     table.Add(record);
   }
@@ -81,25 +82,25 @@ std::vector<T> ListOf(const Column<T>& column) {
   return {column.span().begin(), column.span().end()};
 }
 
-TailRecord TailOf(const World& world) {
+TailRecord TailOf(const WorldState& world) {
   TailRecord tail{ListOf(world.owed_exits), ListOf(world.events)};
   std::sort(tail.owed_exits.begin(), tail.owed_exits.end());
-  const RouteLedger& routes = world.routes;
+  const PlannerState& routes = world.planner;
   if (routes.map == nullptr) return tail;
   tail.routes = {
-      {}, routes.turn, ListOf(routes.graphs), ListOf(routes.backlogs), ListOf(routes.fields)};
+      {}, routes.turn, ListOf(routes.graphs), ListOf(routes.backlogs), ListOf(routes.searches)};
   if (routes.map == world.obstacles) return tail;
   for (const auto& [id, obstacle] : world.obstacles->ChangesTo(*routes.map))
     tail.routes->old_obstacles.push_back(obstacle ? RecordOf(*obstacle) : ObstacleRecord{id});
   return tail;
 }
 
-WorldRecord HeaderOf(const World& world) {
+WorldRecord HeaderOf(const WorldState& world) {
   return {world.tick,           world.limits,     world.settings,
           world.typical_radius, world.new_solids, world.piled_up};
 }
 
-void WriteSections(const World& world, WorldRecord header, const GiveWay& give_way,
+void WriteSections(const WorldState& world, WorldRecord header, const GiveWay& give_way,
                    SectionSink sink) {
   const auto take = [&](const std::string& name, std::string_view piece) {
     sink(name, piece);
@@ -126,7 +127,7 @@ void AppendName(std::string& bytes, const std::string& name) { (bytes += name) +
 
 }  // namespace
 
-std::string WriteSnapshot(const World& world, const GiveWay& give_way) {
+std::string WriteSnapshot(const WorldState& world, const GiveWay& give_way) {
   std::map<std::string, std::string> sections;
   WriteSections(world, HeaderOf(world), give_way,
                 [&](const std::string& name, std::string_view piece) { sections[name] += piece; });
@@ -150,7 +151,7 @@ std::string WriteSnapshot(const World& world, const GiveWay& give_way) {
   return bytes;
 }
 
-uint64_t HashWorld(const World& world, const GiveWay& give_way) {
+uint64_t HashWorld(const WorldState& world, const GiveWay& give_way) {
   WorldRecord header = HeaderOf(world);
   header.settings.inner_loop_batch_count = Settings{}.inner_loop_batch_count;
   // These two refuse commands, but shape no step, and a server may set them lower than a file does.

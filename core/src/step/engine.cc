@@ -3,8 +3,11 @@
 #include <array>
 #include <utility>
 
-#include "route/path_finder.h"
-#include "step/phases.h"
+#include "nav/path_finder.h"
+#include "step/intent/goal_seeking.h"
+#include "step/intent/path_planning.h"
+#include "step/solve/movement.h"
+#include "step/solve/solid_eviction.h"
 
 namespace throng {
 
@@ -34,42 +37,101 @@ void Engine::Run(Phase phase, const Work& work) {
 // The sort comes at the end, so that events, raycasts and the next tick's neighbours all share one
 // exact grid. A second sort is needed only after commands that add, remove or displace agents.
 void Engine::Step(float seconds) {
-  const Tick tick = MakeTick(seconds);
+  const StepContext step = MakeContext(seconds);
+  AgentTable& agents = world_.agents;
   world_.piled_up = false;
-  bool any_evicted = false;
   workers_.Run([&] {
-    Run(Phase::kCommands, [&] {
-      editor_.Flush();
-      world_.typical_radius = editor_.census().TypicalRadius(world_.typical_radius);
-      any_evicted = EvictFromSolids(tick, editor_.TakePlacements());
-      Regrid(tick, any_evicted);
-      scratch_.sleep.Update(tick, editor_.edits(), editor_.has_unlisted_edits());
-      editor_.ForgetEdits();
+    bool any_evicted = false;
+    Run(Phase::kCommands, [&] { any_evicted = TakeInEdits(step); });
+    const SpatialIndex<Wall>& walls = world_.obstacles->walls();
+    const IntentInputs inputs{world_.intents, *world_.obstacles, neighbors_, editor_.stats(),
+                              editor_.handles()};
+    Run(Phase::kNeighbors, [&] {
+      FindNeighbors(step, agents, world_.grid, editor_.stats().all_collide(), neighbors_);
     });
-    Run(Phase::kNeighbors, [&] { FindNeighbors(tick); });
-    Run(Phase::kIntent, [&] {
-      // An eviction starts a route afresh.
-      if (editor_.TakeFreshOrders() || any_evicted) MarchAbreast(tick);
-      PursueGoals(tick);
-      SteerFlocks(tick);
+    Run(Phase::kIntent, [&] { CarryOutOrders(step, inputs, any_evicted); });
+    Run(Phase::kRoutes, [&] {
+      Navigate({step, inputs, agents, world_.corridors, world_.planner, cache_, events_},
+               world_.obstacles, world_.limits, nav_scratch_);
     });
-    Run(Phase::kRoutes, [&] { Navigate(tick); });
-    Run(Phase::kSteer, [&] { Steer(tick); });
-    Run(Phase::kMove, [&] { Move(tick); });
-    Run(Phase::kSolve, [&] {
-      for (int i = 0; i < world_.settings.solver_iterations; ++i) SolveOverlaps(tick, i);
-    });
-    Run(Phase::kGrid, [&] { Regrid(tick, true); });
-    Run(Phase::kContacts, [&] { TrackContacts(tick); });
+    Run(Phase::kSteer, [&] { Steer(step, walls, neighbors_, agents, velocities_, near_walls_); });
+    Run(Phase::kMove, [&] { Move(step, walls, world_.grid, velocities_, agents, near_walls_); });
+    Run(Phase::kSolve,
+        [&] { SolveOverlaps(step, walls, neighbors_, agents, near_walls_, solver_scratch_); });
+    Run(Phase::kGrid, [&] { Regrid(step, true); });
+    Run(Phase::kContacts, [&] { PublishEvents(step); });
   });
   editor_.RecycleSlots();
   ++world_.tick;
 }
 
-const World& Engine::Settle() {
+bool Engine::TakeInEdits(const StepContext& step) {
+  editor_.Flush();
+  world_.typical_radius = editor_.stats().TypicalRadius(world_.typical_radius);
+  const bool any_evicted = Evict(step);
+  Regrid(step, any_evicted);
+  events_.Prepare(world_.agents.size());
+  if (diagnostics_) world_.agents.Enable(Feature::kDiagnostics);
+  sleep_.Update(step, world_.agents, world_.grid, world_.obstacles,
+                {editor_.edits(), editor_.has_unlisted_edits() || diagnostics_});
+  editor_.ForgetEdits();
+  return any_evicted;
+}
+
+bool Engine::Evict(const StepContext& step) {
+  const Box new_solids = std::exchange(world_.new_solids, Box{});
+  const bool any_suspect =
+      (editor_.TakePlacements() || !new_solids.empty()) && !world_.obstacles->by_id().empty();
+  if (!any_suspect && !world_.evictions_waiting) return false;
+  const Evictions evictions =
+      EvictFromSolids(step, *world_.obstacles, new_solids, world_.intents, world_.agents);
+  world_.evictions_waiting = evictions.any_waiting;
+  return evictions.any_moved;
+}
+
+void Engine::Regrid(const StepContext& step, bool moved) {
+  const GridLayout layout = NextLayout();
+  const bool same_layout = std::exchange(world_.grid.layout, layout) == layout;
+  if (!editor_.TakeDisorder() && same_layout && !moved) return;
+  SortIntoGrid(step, editor_.stats(), same_layout ? sorted_rows_ : 0, world_.agents, world_.grid,
+               sort_scratch_);
+  sorted_rows_ = world_.agents.size();
+  sleep_.WakeAll();
+}
+
+void Engine::CarryOutOrders(const StepContext& step, const IntentInputs& inputs, bool any_evicted) {
+  AgentTable& agents = world_.agents;
+  // An eviction starts a route afresh.
+  const bool any_new = editor_.TakeNewOrders() || any_evicted;
+  if (!agents.has_goals()) return;
+  if (any_new) AssignGroupOffsets(inputs, agents, world_.corridors, group_scratch_);
+  SeekGoals(step, inputs, agents, events_);
+  if (world_.flocks->empty()) return;
+  world_.piled_up |=
+      SteerFlocks(step, *world_.flocks, world_.grid, world_.limits, agents, flock_scratch_);
+}
+
+void Engine::PublishEvents(const StepContext& step) {
+  AgentTable& agents = world_.agents;
+  const bool has_listeners = editor_.stats().has_listeners();
+  if (has_listeners || agents.has_contact_pairs()) {
+    const bool rationed =
+        TrackContacts(step, world_.grid, world_.limits, agents, events_, contact_scratch_);
+    world_.piled_up |= rationed && has_listeners;
+  } else {
+    agents.partner_lists.Drop();
+  }
+  world_.events.Overwrite(0);
+  for (const Event& event : world_.owed_exits.span()) world_.events.Append(event);
+  world_.owed_exits.Overwrite(0);
+  events_.MoveTo(world_.events);
+  workers_.Sort({world_.events.Edit(), world_.events.size()});
+}
+
+const WorldState& Engine::Settle() {
   workers_.Run([&] {
     editor_.Flush();
-    Regrid(MakeTick(0), false);
+    Regrid(MakeContext(0), false);
   });
   return world_;
 }
@@ -77,26 +139,18 @@ const World& Engine::Settle() {
 absl::Status Engine::RestoreRoutes() {
   absl::Status status;
   workers_.Run([&] {
-    status = atlas_.Restore(world_.routes, world_.limits.max_route_bytes,
-                            [&](size_t count, auto job) { MakeTick(0).ForEachBlock(count, job); });
+    status = cache_.Restore(world_.planner, world_.limits.max_route_bytes,
+                            [&](size_t count, auto job) { workers_.ForEachBlock(count, job); });
   });
   return status;
 }
 
 GridLayout Engine::NextLayout() const {
-  return GridLayout::For(world_.settings, editor_.census().TypicalRadius(world_.typical_radius));
+  return GridLayout::For(world_.settings, editor_.stats().TypicalRadius(world_.typical_radius));
 }
 
-Tick Engine::MakeTick(float seconds) {
-  return {world_, scratch_, atlas_, editor_, workers_, simd_, seconds, diagnostics_};
-}
-
-void Engine::Regrid(const Tick& tick, bool moved) {
-  const GridLayout layout = NextLayout();
-  const bool same_layout = std::exchange(world_.grid.layout, layout) == layout;
-  if (!editor_.TakeDisorder() && same_layout && !moved) return;
-  SortIntoGrid(tick, same_layout ? sorted_rows_ : 0);
-  sorted_rows_ = world_.agents.size();
+StepContext Engine::MakeContext(float seconds) const {
+  return {world_.settings, world_.tick, seconds, workers_, simd_, sleep_};
 }
 
 }  // namespace internal

@@ -1,10 +1,19 @@
 #pragma once
 
-#include "route/atlas.h"
-#include "state/editor.h"
-#include "state/world.h"
-#include "step/tick.h"
+#include "nav/path_cache.h"
+#include "step/avoid/steering.h"
+#include "step/broadphase/contact_events.h"
+#include "step/broadphase/grid_sort.h"
+#include "step/broadphase/neighbor_search.h"
+#include "step/context.h"
+#include "step/event_buffers.h"
+#include "step/intent/flocking.h"
+#include "step/intent/group_offsets.h"
+#include "step/intent/path_following.h"
+#include "step/solve/overlap_solver.h"
 #include "throng/options.h"
+#include "world/editor.h"
+#include "world/world_state.h"
 
 namespace throng::internal {
 
@@ -17,39 +26,59 @@ class Engine {
 
   // Takes in the edits made since the last step, so that the world can be read. Whether and when
   // this is called changes no later result.
-  const World& Settle();
+  const WorldState& Settle();
 
-  // Makes again what World::routes lists.
+  // Makes again what WorldState::planner lists.
   absl::Status RestoreRoutes();
 
   GridLayout NextLayout() const;
 
-  World& world() { return world_; }
+  WorldState& world() { return world_; }
   Editor& editor() { return editor_; }
 
   // How many agents the last step left alone.
-  size_t sleepers() const { return scratch_.sleep.count(); }
+  size_t sleepers() const { return sleep_.count(); }
   void Interrupt() { workers_.Interrupt(); }
-  size_t route_bytes() const { return atlas_.bytes(); }
+  size_t route_bytes() const { return cache_.bytes(); }
   int threads() const { return workers_.threads(); }
   const SimdTarget& simd() const { return simd_; }
 
  private:
-  Tick MakeTick(float seconds);
-  void Regrid(const Tick& tick, bool moved);
+  StepContext MakeContext(float seconds) const;
+
+  // Returns whether an agent had to be moved out of a solid.
+  bool TakeInEdits(const StepContext& step);
+  bool Evict(const StepContext& step);
+  void Regrid(const StepContext& step, bool moved);
+  void CarryOutOrders(const StepContext& step, const IntentInputs& inputs, bool any_evicted);
+  void PublishEvents(const StepContext& step);
 
   template <typename Work>
   void Run(Phase phase, const Work& work);
 
-  World world_;
+  WorldState world_;
   Editor editor_{world_};
-  Scratch scratch_;
-  Atlas atlas_;
+  Sleep sleep_;
+  PathCache cache_;
   Workers workers_;
   const SimdTarget simd_;
   const bool diagnostics_;
   PhaseObserver* const observer_;
   size_t sorted_rows_ = 0;
+
+  // What phases hand to later phases. No result depends on what a step leaves here.
+  NeighborLists neighbors_;
+  SteeredVelocities velocities_;
+  NearWalls near_walls_;
+  EventBuffers events_;
+
+  // Each phase's own memory, kept so that a step allocates nothing.
+  SortScratch sort_scratch_;
+  std::vector<GroupMember> group_scratch_;
+  Column<Flockmate> flock_scratch_;
+  NavScratch nav_scratch_;
+  SolverScratch solver_scratch_;
+  std::vector<ContactBlock> contact_scratch_;
 };
 
 }  // namespace throng::internal

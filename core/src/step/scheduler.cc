@@ -11,7 +11,7 @@ std::pmr::memory_resource* Scheduler::Pool() {
 
 Scheduler::~Scheduler() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     closing_ = true;
   }
   changed_.notify_one();
@@ -22,7 +22,7 @@ std::shared_future<void> Scheduler::Add(float seconds, std::shared_future<void> 
   std::promise<void> done(std::allocator_arg, std::pmr::polymorphic_allocator<>(Pool()));
   last_ = done.get_future();
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     jobs_.push_back({seconds, std::move(dependency), std::move(done)});
   }
   changed_.notify_one();
@@ -32,12 +32,12 @@ std::shared_future<void> Scheduler::Add(float seconds, std::shared_future<void> 
 
 void Scheduler::Work() {
   for (;;) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
+    MutexLock lock(mutex_);
+    while (!closing_ && jobs_.empty()) changed_.wait(lock);
     if (jobs_.empty()) return;
     Job job = std::move(jobs_.front());
     jobs_.pop_front();
-    lock.unlock();
+    lock.Unlock();
     if (job.dependency.valid()) job.dependency.wait();
     step_(job.seconds);
     job.done.set_value();

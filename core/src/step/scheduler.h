@@ -5,9 +5,10 @@
 #include <future>
 #include <list>
 #include <memory_resource>
-#include <mutex>
 #include <thread>
 #include <utility>
+
+#include "throng/internal/mutex.h"
 
 namespace throng::internal {
 
@@ -40,10 +41,10 @@ class Scheduler {
 
   const std::function<void(float)> step_;
   std::shared_future<void> last_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable changed_;
-  std::pmr::list<Job> jobs_{Pool()};
-  bool closing_ = false;
+  std::pmr::list<Job> jobs_ ABSL_GUARDED_BY(mutex_){Pool()};
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread thread_;
 };
 

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "agents/records.h"
+#include "base/column.h"
+#include "throng/intent.h"
+
+namespace throng::internal {
+
+// The parts of destinations and follow orders that a step seldom needs. The pool is append-only, so
+// it is never copied for a reader's sake. Compact is its copying garbage collector.
+class IntentPool {
+ public:
+  struct Order {
+    AgentId leader = 0;
+    float distance = 0;
+    uint32_t first_point = 0;
+    uint32_t point_count = 0;  // The waypoints, then the destination.
+    Vec2 offset;
+    bool patrol = false;
+    bool navigate = false;
+
+    bool has_offset() const { return offset != Vec2{}; }
+  };
+
+  // Fills in both records for a new intent. Agents given one destination in a row share an order.
+  void Issue(const Intent& intent, Goal& goal, Progress& progress);
+  Intent Read(const Goal& goal, const Progress& progress) const;
+
+  // Drops the intent.
+  static void Clear(Goal& goal, Progress& progress) {
+    goal = {};
+    progress = {};
+  }
+
+  const Order& operator[](uint32_t index) const { return orders_[index]; }
+  std::span<const Vec2> RouteOf(uint32_t index) const {
+    return points_.span().subspan(orders_[index].first_point, orders_[index].point_count);
+  }
+
+  // Point `leg` of the route, with the offset if it is the last.
+  Vec2 TargetOf(uint32_t index, uint32_t leg) const;
+
+  // Has a navigating agent ask for its route again, after a change to its position or type.
+  void Replan(Goal& goal, Progress& progress) const;
+
+  // Aims at point `leg` of the route, or after the last point of a patrol, at the first.
+  void StartLeg(uint32_t leg, Goal& goal, Progress& progress) const;
+
+  // `agents` is how many the world has, which a compaction must visit.
+  bool IsDueForCompaction(size_t agents) const {
+    return size() > 2 * compacted_size_ + agents + kLeastGarbage;
+  }
+
+  // `for_each(renumber)` must call `renumber(goal, progress)` for every agent.
+  template <typename ForEach>
+  void Compact(const ForEach& for_each) {
+    const IntentPool old = *this;
+    orders_.Overwrite(0);
+    points_.Overwrite(0);
+    constexpr uint32_t kDropped = 0xFFFFFFFF;
+    std::vector<uint32_t> moved_to(old.orders_.size(), kDropped);
+    for_each([&](const Goal& goal, Progress& progress) {
+      if (!goal.state.Is(IntentKind::kDestination, IntentKind::kFollow)) return;
+      uint32_t& index = moved_to[progress.order];
+      if (index == kDropped) index = Add(old[progress.order], old.RouteOf(progress.order));
+      progress.order = index;
+    });
+    compacted_size_ = size();
+  }
+
+ private:
+  // In orders and points. Without it, a small world would be compacted at almost every order.
+  static constexpr size_t kLeastGarbage = 1024;
+
+  size_t size() const { return orders_.size() + points_.size(); }
+  uint32_t Add(Order order, std::span<const Vec2> route);
+  bool LastIs(const Destination& destination) const;
+
+  Column<Order> orders_;
+  Column<Vec2> points_;
+  size_t compacted_size_ = 0;
+};
+
+}  // namespace throng::internal

@@ -1,0 +1,30 @@
+#include "agents/order_state.h"
+
+#include <bit>
+
+namespace throng::internal {
+
+bool OrderState::IsValid() const {
+  if (kind() == IntentKind::kNone) return bits_ == 0;
+  for (const uint32_t region : {RegionOf(IntentKind{}), RegionOf(Activity{}), RegionOf(Aim{})}) {
+    if (std::popcount(bits_ & region) > 1) return false;
+  }
+  const bool needs_destination = Is(Aim::kShortcut, Aim::kGroupOffset, Fact::kNavigates,
+                                    Fact::kOnWaypointLeg, Fact::kNewOrder);
+  const bool needs_navigation =
+      Is(Aim::kCorner, Aim::kBehindPack, PathStatus::kAwaitingPath, Reach::kUnreachable,
+         Fact::kPathOutdated, Fact::kUnreachableReported);
+  return (!needs_destination || Is(IntentKind::kDestination)) &&
+         (!needs_navigation || Is(Fact::kNavigates)) &&
+         (!Is(Activity::kAwaitingLeader) || Is(IntentKind::kFollow));
+}
+
+std::optional<OrderState> OrderState::WithStored(uint32_t stored) const {
+  OrderState state;
+  state.bits_ = (bits_ & (RegionOf(IntentKind{}) | BitsOf(Fact::kNavigates))) | stored;
+  // A state of format 1 can say both.
+  if (state.Is(Activity::kResting)) state.Apply(transition::kMakeProgress);
+  return state.IsValid() ? std::optional(state) : std::nullopt;
+}
+
+}  // namespace throng::internal

@@ -1,0 +1,75 @@
+#include "agents/population_stats.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/hash.h"
+
+namespace throng::internal {
+namespace {
+
+// Positive floats order like their bits, so the exponent and four bits of mantissa are a bucket.
+constexpr int kDroppedBits = 19;
+constexpr int32_t kFirstBucket = std::bit_cast<int32_t>(0x1p-10F) >> kDroppedBits;
+
+// Fixed-point steps in one square unit. The smallest radius still counts for about a million.
+constexpr double kAreaUnits = 0x1p40;
+
+int BucketOf(float radius) {
+  return ((std::bit_cast<int32_t>(radius) - 1) >> kDroppedBits) + 1 - kFirstBucket;
+}
+
+float UpperEdge(int bucket) {
+  return std::bit_cast<float>((bucket + kFirstBucket) << kDroppedBits);
+}
+
+}  // namespace
+
+void PopulationStats::Count(const AgentInputs& agent, const IntentPool& intents, int32_t change) {
+  if (agent.filter.layer == 0 || agent.filter.collision_mask != kAllLayers) selective_ += change;
+  const int bucket = BucketOf(agent.body.radius);
+  all_[bucket] += change;
+  all_count_ += change;
+  THRONG_ASSERT(all_[bucket] >= 0);
+  if (agent.filter.contact_event_mask != 0) listeners_ += change;
+  if (agent.goal.state.Is(Fact::kNavigates)) navigators_ += change;
+  if (agent.filter.layer == 0 || agent.filter.collision_mask == 0) return;
+  colliding_[bucket] += change;
+  colliding_count_ += change;
+
+  if (!agent.goal.state.Is(IntentKind::kDestination) || intents[agent.progress.order].patrol)
+    return;
+  const auto entry =
+      area_sent_to_.try_emplace(KeyOf(intents.RouteOf(agent.progress.order).back()), 0).first;
+  const double radius = agent.body.radius;
+  entry->second += absl::int128(radius * radius * kAreaUnits) * change;
+  if (entry->second == 0) area_sent_to_.erase(entry);
+}
+
+float PopulationStats::CrowdRadiusAt(Vec2 point) const {
+  const auto entry = area_sent_to_.find(KeyOf(point));
+  if (entry == area_sent_to_.end()) return 0;
+  return static_cast<float>(std::sqrt(static_cast<double>(entry->second) / kAreaUnits));
+}
+
+float PopulationStats::TypicalRadius(float current) const {
+  if (all_count_ == 0) return current;
+  const Histogram& counts = colliding_count_ > 0 ? colliding_ : all_;
+  const int32_t total = colliding_count_ > 0 ? colliding_count_ : all_count_;
+  const auto radius_at = [&](int32_t rank) {
+    int bucket = 0;
+    for (int32_t seen = counts[0]; seen <= rank; seen += counts[bucket]) ++bucket;
+    return UpperEdge(bucket);
+  };
+  const bool still_typical = radius_at(total / 3) <= current && current <= radius_at(total * 2 / 3);
+  return still_typical ? current : radius_at((total - 1) / 2);
+}
+
+float PopulationStats::LargestRadiusUpTo(float bound) const {
+  int bucket = std::clamp(BucketOf(bound), 0, kBuckets - 1);
+  while (bucket > 0 && all_[bucket] == 0) --bucket;
+  return std::min(bound, UpperEdge(bucket));
+}
+
+}  // namespace throng::internal

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/numeric/int128.h"
+#include "agents/intent_pool.h"
+
+namespace throng::internal {
+
+// Statistics of the active agents, updated as each comes or goes, so that no step needs a pass over
+// the crowd for them. Radii are in a histogram with 16 buckets for each octave.
+class PopulationStats {
+ public:
+  void Add(const AgentInputs& agent, const IntentPool& intents) { Count(agent, intents, 1); }
+  void Remove(const AgentInputs& agent, const IntentPool& intents) { Count(agent, intents, -1); }
+
+  // The median radius of the agents that collide. `current` stays while it is in the middle third,
+  // so that an even mix of two sizes does not regrid the world at every spawn. 0 without agents.
+  float TypicalRadius(float current) const;
+
+  // No agent has a radius between the result and `bound`.
+  float LargestRadiusUpTo(float bound) const;
+
+  // The radius of one circle with the area of all the agents that are sent to `point`.
+  float CrowdRadiusAt(Vec2 point) const;
+
+  size_t navigators() const { return navigators_; }
+
+  // True only if no mask keeps any two agents apart.
+  bool all_collide() const { return selective_ == 0; }
+
+  // Whether any agent asks for contact events.
+  bool has_listeners() const { return listeners_ > 0; }
+
+ private:
+  static constexpr int kBuckets = 28 * 16;  // From 2^-10 to 2^18.
+  using Histogram = std::array<int32_t, kBuckets>;
+
+  void Count(const AgentInputs& agent, const IntentPool& intents, int32_t change);
+
+  Histogram all_{};
+  Histogram colliding_{};
+  int32_t all_count_ = 0;
+  int32_t colliding_count_ = 0;
+  int32_t listeners_ = 0;
+  int32_t selective_ = 0;  // Agents whose layer or mask may keep them from colliding.
+  int32_t navigators_ = 0;
+  // Squared radii in fixed point, whose sum no order of adding and removing can change.
+  absl::flat_hash_map<uint64_t, absl::int128> area_sent_to_;
+};
+
+}  // namespace throng::internal

@@ -1,0 +1,177 @@
+#pragma once
+
+// The records that make up an agent, and the one list of the columns that hold them. Most are 16
+// bytes: one load then fetches a neighbour's, a transpose turns several into vectors, and the sort
+// moves each with one instruction.
+
+#include <compare>
+#include <cstdint>
+
+#include "agents/order_state.h"
+#include "throng/agent.h"
+#include "throng/contact.h"
+
+namespace throng::internal {
+
+// Where an agent is in the table. It changes at every sort.
+using Row = uint32_t;
+
+// A small number that stays with an active agent and fits a vector lane. Slots depend on the order
+// of spawns, so they are only ever compared for equality, and never show outside the core.
+using Slot = uint32_t;
+inline constexpr Slot kNoSlot = 0xFFFFFFFF;
+
+struct SortKey {
+  uint64_t cell;  // See GridLayout.
+  AgentId id;
+
+  friend auto operator<=>(const SortKey&, const SortKey&) = default;
+};
+
+struct Body {
+  Vec2 position;
+  float radius;
+  float mass;
+};
+
+struct Motion {
+  static constexpr uint32_t kImmediate = 1 << 0;
+  static constexpr uint32_t kDirect = 1 << 1;
+  static constexpr uint32_t kStable = 1 << 2;
+  static constexpr uint32_t kPushesOthers = kDirect | kStable;
+  // It got here without travelling, so it may be inside a solid.
+  static constexpr uint32_t kPlaced = 1 << 3;
+  // Despawned or deactivated; the next sort drops the row.
+  static constexpr uint32_t kRemoved = 1 << 4;
+  // The last step changed something about it. See Sleep.
+  static constexpr uint32_t kChanged = 1 << 5;
+  // It is trapped in a solid, and the last step had no budget left to find it a way out.
+  static constexpr uint32_t kAwaitingEviction = 1 << 6;
+  static constexpr int kPriorityShift = 16;
+
+  bool Has(uint32_t flags) const { return (traits & flags) != 0; }
+
+  Vec2 velocity;
+  Slot slot;
+  uint32_t traits;  // The flags above, and the signed priority in the high half.
+};
+
+struct SteeringInput {
+  Vec2 desired_velocity;
+  float avoidance_weight;
+  float correction_velocity_weight;
+};
+
+struct Filter {
+  uint32_t layer;
+  uint32_t collision_mask;
+  uint32_t contact_event_mask;
+  float maximum_correction_speed;
+};
+
+// What an agent is steering for at the moment.
+struct Goal {
+  bool Is(OrderStatePart auto... states) const { return state.Is(states...); }
+
+  Vec2 target;
+  float speed = 0;
+  OrderState state;
+};
+
+// How it is getting on towards that target.
+struct Progress {
+  static constexpr float kUnmeasured = 1e15F;
+
+  uint32_t order = 0;  // In the IntentPool; for a flock member, the flock's id.
+  // Its least recent distance to the target. At rest, the distance at which it rests.
+  float nearest = kUnmeasured;
+  float stalled_seconds = 0;  // Since `nearest` last improved.
+  float queued_seconds = 0;   // Spent behind agents that rest at the same target.
+};
+
+// What it touched in the solver's last iteration.
+struct ContactSummary {
+  // `tally` holds three counts of a byte each, and two facts about the PrimaryConstraint.
+  static constexpr int kAgentsShift = 0;
+  static constexpr int kBlockingShift = 8;
+  static constexpr int kObstaclesShift = 16;
+  static constexpr uint32_t kAgents = 0xFFU << kAgentsShift;
+  static constexpr uint32_t kBlocking = 0xFFU << kBlockingShift;
+  static constexpr uint32_t kObstacles = 0xFFU << kObstaclesShift;
+  static constexpr uint32_t kConstraintBlocks = 1 << 24;
+  static constexpr uint32_t kConstraintIsDominant = 1 << 25;
+
+  Vec2 combined_normal;
+  float forward_penetration = 0;
+  uint32_t tally = 0;
+};
+
+// The one contact that most limits its movement.
+struct PrimaryConstraint {
+  Vec2 normal;
+  float allowed_normal_speed = 0;
+  Slot partner = kNoSlot;
+};
+
+// What a world must use to have a column. The columns of one feature exist all together, from when
+// the first agent gets a record in one of them that is not the default.
+enum class Feature : uint8_t { kAlways, kIntents, kWalls, kContactEvents, kDiagnostics };
+
+// The columns, besides the sort key. Each row is COLUMN(record type, column, one element, feature).
+// Sorting, appending, reading, writing, snapshots and validation all go by these lists.
+
+// What callers have said. An inactive agent keeps these.
+#define THRONG_INPUT_COLUMNS(COLUMN)                 \
+  COLUMN(Body, bodies, body, kAlways)                \
+  COLUMN(Motion, motions, motion, kAlways)           \
+  COLUMN(SteeringInput, steering, steering, kAlways) \
+  COLUMN(Filter, filters, filter, kAlways)           \
+  COLUMN(Goal, goals, goal, kIntents)                \
+  COLUMN(Progress, progresses, progress, kIntents)
+
+// What the last step left. Only an active agent has these.
+#define THRONG_RESULT_COLUMNS(COLUMN)                                               \
+  COLUMN(ContactSummary, contacts, contact, kAlways)                                \
+  COLUMN(PrimaryConstraint, constraints, constraint, kAlways)                       \
+  /* After the move, and before overlap correction. */                              \
+  COLUMN(Vec2, moved_positions, moved_position, kAlways)                            \
+  /* The sign is the side on which it is passing an obstacle, positive for left. */ \
+  /* The magnitude is for how many more seconds it keeps to that side. */           \
+  COLUMN(float, wall_sides, wall_side, kWalls)                                      \
+  /* Where its list starts in AgentTable::partners. */                              \
+  COLUMN(uint32_t, partner_lists, partner_list, kContactEvents)                     \
+  COLUMN(Diagnostics, diagnostics, diagnostics, kDiagnostics)
+
+#define THRONG_AGENT_COLUMNS(COLUMN) THRONG_INPUT_COLUMNS(COLUMN) THRONG_RESULT_COLUMNS(COLUMN)
+
+#define THRONG_DECLARE_RECORD(Record, column, one, feature) Record one{};
+
+// One agent's element of each input column.
+struct AgentInputs {
+  // These two leave out the intent, which is the IntentPool's to read and write.
+  void Set(const Agent& agent);
+  Agent Get() const;
+
+  AgentId id = 0;
+  bool active = true;
+  THRONG_INPUT_COLUMNS(THRONG_DECLARE_RECORD)
+};
+
+// One agent's element of each result column.
+struct AgentResults {
+  THRONG_RESULT_COLUMNS(THRONG_DECLARE_RECORD)
+};
+
+#undef THRONG_DECLARE_RECORD
+
+// True if either asks for contact events with the other.
+constexpr bool WantEvents(const Filter& a, const Filter& b) {
+  return ((a.contact_event_mask & b.layer) | (b.contact_event_mask & a.layer)) != 0;
+}
+
+// True if each one's mask has a bit of the other's layer.
+constexpr bool Collide(uint32_t layer_a, uint32_t mask_a, uint32_t layer_b, uint32_t mask_b) {
+  return (mask_a & layer_b) != 0 && (mask_b & layer_a) != 0;
+}
+
+}  // namespace throng::internal

@@ -1,0 +1,47 @@
+#include "base/box_tree.h"
+
+#include <utility>
+
+#include "throng/limits.h"
+
+namespace throng::internal {
+
+BoxTree::BoxTree(std::vector<Box> items) {
+  while (!items.empty()) {
+    std::vector<Box> parents((items.size() + kFanOut - 1) / kFanOut);
+    std::vector<Node>& nodes = levels_.emplace_back(parents.size());
+    items.resize(nodes.size() * kFanOut);
+    for (size_t i = 0; i < items.size(); ++i) {
+      Node& node = nodes[i / kFanOut];
+      node.low_x[i % kFanOut] = items[i].low.x;
+      node.low_y[i % kFanOut] = items[i].low.y;
+      node.high_x[i % kFanOut] = items[i].high.x;
+      node.high_y[i % kFanOut] = items[i].high.y;
+      parents[i / kFanOut].Include(items[i]);
+    }
+    if (parents.size() == 1) return;
+    items = std::move(parents);
+  }
+}
+
+uint64_t CurvePosition(Vec2 point) {
+  const auto quantise = [](double coordinate) {
+    return static_cast<uint32_t>((coordinate / kMaxCoordinate + 1) * 0x7FFFFFFF);
+  };
+  uint32_t x = quantise(point.x);
+  uint32_t y = quantise(point.y);
+  uint64_t position = 0;
+  for (int bit = 31; bit >= 0; --bit) {
+    const uint32_t right = x >> bit & 1;
+    const uint32_t up = y >> bit & 1;
+    position = position << 2 | ((3 * right) ^ up);
+    if (up == 0) {
+      std::swap(x, y);
+      x ^= 0 - right;
+      y ^= 0 - right;
+    }
+  }
+  return position;
+}
+
+}  // namespace throng::internal

@@ -1,0 +1,19 @@
+#pragma once
+
+// Hashes that give the same result on every machine, so that a step may depend on them.
+
+#include <bit>
+#include <cstdint>
+
+#include "throng/vec2.h"
+
+namespace throng::internal {
+
+// The bits of a point, for use as a map key. Adding zero turns -0 into 0, so equal points have
+// equal keys.
+inline uint64_t KeyOf(Vec2 point) { return std::bit_cast<uint64_t>(point + Vec2{}); }
+
+// 24 well-mixed bits, by Fibonacci hashing: the multiplier is 2^64 over the golden ratio.
+inline uint32_t HashNumber(uint64_t number) { return number * 0x9E3779B97F4A7C15 >> 40; }
+
+}  // namespace throng::internal

@@ -1,0 +1,125 @@
+// A vector of agents against one wall, and finding the walls to try.
+//
+// A wall may be tried only because another lane is near it. So whatever is done with a wall must
+// leave the lanes that are out of its reach as they were. Walls always come in the index's order.
+
+#if defined(THRONG_OBSTACLES_WALL_GEOMETRY_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef THRONG_OBSTACLES_WALL_GEOMETRY_INL_H_
+#undef THRONG_OBSTACLES_WALL_GEOMETRY_INL_H_
+#else
+#define THRONG_OBSTACLES_WALL_GEOMETRY_INL_H_
+#endif
+
+#include "agents/records-inl.h"
+#include "obstacles/obstacle_set.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::internal::HWY_NAMESPACE {
+
+// A point as a wall sees it. Working in the wall's frame keeps a very long one exact. A loop over
+// walls keeps each lane's best view with Select, and takes roots and normals only afterwards.
+struct WallView {
+  HWY_INLINE static WallView Of(const Wall& wall, Vec2s point) {
+    const Vec2s offset = point - wall.center;
+    return {wall.axis, wall.half_length, Dot(offset, wall.axis), Cross(wall.axis, offset)};
+  }
+
+  HWY_INLINE WallView Moved(Vec2s by) const {
+    return {axis, half_length, along + Dot(by, axis), across + Cross(axis, by)};
+  }
+
+  HWY_INLINE Floats PastEnd() const { return along - Clamp(along, -half_length, half_length); }
+
+  // To the centre line.
+  HWY_INLINE Floats Distance() const { return Sqrt(Square(PastEnd()) + Square(across)); }
+
+  // Unit vector from the wall to the point; the wall's left for a point on it.
+  HWY_INLINE Vec2s Normal() const {
+    const Floats distance = Distance();
+    const Vec2s normal = (axis * PastEnd() + Left(axis) * across) * Inverse(distance);
+    return Select(distance > kTiny, normal, Left(axis));
+  }
+
+  // How far the point can go along the unit vector `direction` before it is within `reach` of the
+  // wall's centre line; kHuge if it never is. It must start further off than that.
+  HWY_INLINE Floats FreeTravel(Vec2s direction, Floats reach) const {
+    const Floats forward = Dot(direction, axis);
+    const Floats sideways = Cross(axis, direction);
+    const Floats closing = Select(across < 0, sideways, -sideways);
+    const Floats outside_band = Abs(across) - reach;
+
+    // Where the path enters the band along the wall says which part it can hit: flank or end.
+    const Floats to_band = Max(outside_band, 0) * Inverse(closing);
+    const Floats entry = along + forward * to_band;
+    const Floats end = Clamp(entry, -half_length, half_length);
+    const Mask flank = (end == entry) & (outside_band > 0);
+
+    const Floats to_closest = -((along - end) * forward + across * sideways);
+    const Floats slack = Square(reach) - Square((along - end) * sideways - across * forward);
+    const Floats to_end = Max(to_closest - Sqrt(Max(slack, 0)), 0);
+    const Mask hits = (flank & (closing > 0)) | (~flank & (slack > 0) & (to_closest > 0));
+    return Select(hits, Select(flank, to_band, to_end), kHuge);
+  }
+
+  Vec2s axis;
+  Floats half_length;
+  Floats along;
+  Floats across;  // Positive on the wall's left.
+};
+
+HWY_INLINE WallView Select(Mask mask, const WallView& yes, const WallView& no) {
+  return {Select(mask, yes.axis, no.axis), Select(mask, yes.half_length, no.half_length),
+          Select(mask, yes.along, no.along), Select(mask, yes.across, no.across)};
+}
+
+// A box for each lane.
+struct Boxes {
+  // Round the line from `a` to `b`, by `margin`. Empty outside `lanes`.
+  HWY_INLINE Boxes(Mask lanes, Vec2s a, Vec2s b, Floats margin) {
+    margin = Select(lanes, margin * 1.001F + Resolution(a), -kHuge);
+    low = {Min(a.x, b.x) - margin, Min(a.y, b.y) - margin};
+    high = {Max(a.x, b.x) + margin, Max(a.y, b.y) + margin};
+  }
+
+  HWY_INLINE Mask Overlap(const Box& box) const {
+    return (low.x <= box.high.x) & (high.x >= box.low.x) & (low.y <= box.high.y) &
+           (high.y >= box.low.y);
+  }
+
+  Vec2s low;
+  Vec2s high;
+};
+
+// Calls `visit(index)` for each item that overlaps the box of some lane.
+template <typename Item, typename Visitor>
+HWY_INLINE void ForEachOverlapping(const SpatialIndex<Item>& index, const Boxes& boxes,
+                                   const Visitor& visit) {
+  const Vec2s low = Vec2{LeastLane(boxes.low.x), LeastLane(boxes.low.y)};
+  const Vec2s high = Vec2{-LeastLane(-boxes.high.x), -LeastLane(-boxes.high.y)};
+  // One box round all lanes rules out most of a node at once. It is not enough alone, since a
+  // vector that spans two strips is as wide as the world.
+  for (BoxTree::Walk walk(index.tree); !walk.done();) {
+    const BoxTree::Node& node = walk.node();
+    uint32_t possible = 0;
+    for (uint32_t i = 0; i < BoxTree::kFanOut; i += kLanes) {
+      possible |= Bits((Load(node.low_x + i) <= high.x) & (Load(node.high_x + i) >= low.x) &
+                       (Load(node.low_y + i) <= high.y) & (Load(node.high_y + i) >= low.y))
+                  << i;
+    }
+    uint32_t chosen = 0;
+    for (; possible != 0; possible &= possible - 1) {
+      const int i = std::countr_zero(possible);
+      chosen |= uint32_t{Any(boxes.Overlap(node[i]))} << i;
+      if (walk.at_items()) __builtin_prefetch(&index.items[walk.first_item() + i]);
+    }
+    for (uint32_t items = walk.at_items() ? chosen : 0; items != 0; items &= items - 1) {
+      visit(walk.first_item() + std::countr_zero(items));
+    }
+    walk.Next(chosen);
+  }
+}
+
+}  // namespace throng::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

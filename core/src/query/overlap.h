@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "absl/functional/function_ref.h"
+#include "throng/query.h"
+#include "world/world_state.h"
+
+namespace throng::internal {
+
+// The probe must be valid. It gives up soon after its work passes `max_work`.
+Found Overlap(const WorldState& world, const Probe& probe, std::span<Hit> hits, size_t max_work);
+
+// Calls `visit(rows)` on runs that hold at least the agents which touch `region`.
+void ForEachRunIn(const Grid& grid, const Region& region, absl::FunctionRef<void(RowRange)> visit);
+
+// Calls `visit(id)` once or more for each obstacle that touches `region`.
+void ForEachObstacleIn(const ObstacleSet& obstacles, const Region& region,
+                       absl::FunctionRef<void(ObstacleId)> visit);
+
+}  // namespace throng::internal

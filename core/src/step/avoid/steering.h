@@ -1,0 +1,23 @@
+#pragma once
+
+#include "agents/agent_table.h"
+#include "obstacles/obstacle_set.h"
+#include "step/broadphase/neighbor_search.h"
+#include "step/context.h"
+#include "step/solve/near_walls.h"
+
+namespace throng::internal {
+
+// By row.
+struct SteeredVelocities {
+  Vec2 operator[](Row row) const { return {x[row], y[row]}; }
+
+  Column<float> x;
+  Column<float> y;
+};
+
+// Chooses velocities that avoid neighbours and walls. Of the agents, it writes only `wall_sides`.
+void Steer(const StepContext& step, const SpatialIndex<Wall>& walls, const NeighborLists& neighbors,
+           AgentTable& agents, SteeredVelocities& velocities, NearWalls& near_walls);
+
+}  // namespace throng::internal

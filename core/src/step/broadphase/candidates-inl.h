@@ -1,0 +1,189 @@
+// Finds the rows that a vector of agents must examine: a range query on the grid, shared by lanes.
+//
+// Consecutive agents in the table are neighbours in space, so their search windows nearly coincide:
+// it is cheapest to test every lane against the union. A cap counts per agent, though, or results
+// would depend on the width. So a group of lanes shares a scan only while even the union is within
+// the cap; otherwise it is halved, and a lone agent's window is trimmed.
+
+#if defined(THRONG_STEP_BROADPHASE_CANDIDATES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef THRONG_STEP_BROADPHASE_CANDIDATES_INL_H_
+#undef THRONG_STEP_BROADPHASE_CANDIDATES_INL_H_
+#else
+#define THRONG_STEP_BROADPHASE_CANDIDATES_INL_H_
+#endif
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "agents/agent_table.h"
+#include "agents/grid.h"
+#include "base/box.h"
+#include "simd/wide-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::internal::HWY_NAMESPACE {
+
+// Consecutive candidates, all of one tier.
+struct CandidateRun {
+  RowRange rows;
+  const Tier* tier;
+};
+
+// How the agents of one tier search another.
+struct Search {
+  float reach;   // Between centres. Negative skips the tier.
+  uint32_t cap;  // Candidates for each agent.
+};
+
+enum class Scope : uint8_t { kAllRows, kLaterRows };
+enum class OverCap : uint8_t { kTrim, kKeepAll };
+
+class CandidateFinder {
+ public:
+  HWY_INLINE CandidateFinder(const AgentTable& agents, const Grid& grid, Row first, Scope scope,
+                             OverCap over_cap)
+      : grid_(grid),
+        bodies_(agents.bodies.data()),
+        tier_(grid_.tiers.data()),
+        strip_(&*std::partition_point(grid_.strips.span().begin(), grid_.strips.span().end(),
+                                      [&](const Strip& s) { return s.rows.end <= first; })),
+        scope_(scope),
+        over_cap_(over_cap) {}
+
+  // Calls `scan(lanes, own_tier, runs)` for groups of lanes that make up `rows`, which is one
+  // vector, later than the last. Runs come in the order of the table. `plan(own, other)` gives
+  // the Search between two tiers.
+  template <typename Plan, typename Scan>
+  HWY_INLINE void ForEachGroup(RowRange rows, Vec2s position, const Plan& plan, const Scan& scan) {
+    for (Row begin = rows.begin; begin < rows.end;) {
+      while (strip_->rows.end <= begin) ++strip_;
+      while (tier_->rows.end <= begin) ++tier_;
+      RowRange group{begin, std::min(rows.end, strip_->rows.end)};
+      for (;; group.end = begin + group.size() / 2) {
+        const Mask lanes = FirstLanes(group.end - rows.begin) & ~FirstLanes(begin - rows.begin);
+        if (!Collect(group, BoundsOf(lanes, position), plan)) continue;
+        scan(lanes, *tier_, std::span<const CandidateRun>(runs_, count_));
+        break;
+      }
+      begin = group.end;
+    }
+  }
+
+  // Allows the vector at `first` to be searched again.
+  HWY_INLINE void Rewind(Row first) {
+    while (strip_->rows.begin > first) --strip_;
+    while (tier_->rows.begin > first) --tier_;
+  }
+
+  // Whether the group being scanned has lost candidates to the cap.
+  HWY_INLINE bool trimmed() const { return trimmed_; }
+
+ private:
+  // Enough for a search some 3,000 times as wide as the smallest agents in it.
+  static constexpr uint32_t kMaxRuns = 1024;
+  static constexpr uint32_t kHints = 8;
+
+  HWY_INLINE static Box BoundsOf(Mask lanes, Vec2s position) {
+    const auto least = [&](Floats v) HWY_ATTR { return LeastLane(Select(lanes, v, kHuge)); };
+    return {{least(position.x), least(position.y)}, {-least(-position.x), -least(-position.y)}};
+  }
+
+  // False if the group must be split.
+  template <typename Plan>
+  HWY_INLINE bool Collect(RowRange group, const Box& bounds, const Plan& plan) {
+    // Covers the rounding of a distance test.
+    constexpr float kReachMargin = 1.00001F;
+    const bool alone = group.size() == 1;
+    count_ = 0;
+    trimmed_ = false;
+    for (const Tier& tier : grid_.tiers.span()) {
+      if (scope_ == Scope::kLaterRows && &tier < tier_) continue;
+      const Search search = plan(*tier_, tier);
+      if (search.reach < 0) continue;
+      const Box window = bounds.Grown(search.reach * kReachMargin);
+      const int32_t first_column = tier.ColumnAt(window.low.x);
+      const int32_t last_column = tier.ColumnAt(window.high.x);
+      const uint32_t first_run = count_;
+      uint32_t total = 0;
+      const std::span strips = grid_.StripsBetween(tier, window.low.y, window.high.y);
+      // Too many strips are sampled evenly, so that what the agent sees has no bias.
+      size_t stride = 1;
+      if (count_ + strips.size() > kMaxRuns) {
+        if (!alone || count_ == kMaxRuns) return trimmed_ = alone;
+        stride = strips.size() * 2 / (kMaxRuns - count_) + 1;
+        trimmed_ = true;
+      }
+      for (size_t i = stride / 2; i < strips.size(); i += stride) {
+        const Strip& strip = strips[i];
+        RowRange rows = strip.rows;
+        if (scope_ == Scope::kLaterRows) rows.begin = std::max(rows.begin, group.begin + 1);
+        if (rows.begin >= rows.end) continue;
+        Row& hint = hints_[(&strip - grid_.strips.data()) % kHints];
+        rows.begin = hint = Seek(rows, hint, first_column);
+        rows.end = Seek(rows, rows.begin, last_column + 1);
+        runs_[count_] = {rows, &tier};
+        count_ += rows.size() > 0;
+        total += rows.size();
+      }
+      if (total <= search.cap) continue;
+      if (!alone) return false;
+      if (over_cap_ == OverCap::kTrim) Trim(first_run, search.cap, group.begin);
+    }
+    return true;
+  }
+
+  // The first of `rows` whose column is `column` or more. Fast if that is a little past `hint`.
+  HWY_INLINE Row Seek(RowRange rows, Row hint, int32_t column) const {
+    constexpr uint32_t kLookAhead = kLanes == 1 ? 4 : Column<int32_t>::kPadding;
+    const int32_t* columns = grid_.columns.data();
+    const bool usable =
+        hint == rows.begin || (hint > rows.begin && hint <= rows.end && columns[hint - 1] < column);
+    if (!usable) return grid_.LowerBound(rows, column);
+    uint64_t reached = uint64_t{1} << kLookAhead;
+    for (uint32_t i = 0; i < kLookAhead; i += kLanes) {
+      reached |= uint64_t{Bits(Load(columns + hint + i) > Ints(column - 1))} << i;
+    }
+    const Row found = std::min<Row>(hint + std::countr_zero(reached), rows.end);
+    return found == hint + kLookAhead ? grid_.LowerBound({found, rows.end}, column) : found;
+  }
+
+  // Shortens the longest runs from `first` on to fit `cap`, keeping the candidates nearest to
+  // the agent at `row`. In a pile, agents thus see different parts of it.
+  void Trim(uint32_t first, uint32_t cap, Row row) {
+    trimmed_ = true;
+    const std::span<CandidateRun> runs(runs_ + first, runs_ + count_);
+    uint32_t longest = 1;
+    for (uint32_t step = std::bit_floor(cap); step > 0; step /= 2) {
+      uint32_t total = 0;
+      for (const CandidateRun& s : runs) total += std::min(s.rows.size(), longest + step);
+      if (total <= cap) longest += step;
+    }
+    for (CandidateRun& run : runs) {
+      RowRange& rows = run.rows;
+      if (rows.size() <= longest) continue;
+      const Row middle = rows.begin <= row && row < rows.end
+                             ? row
+                             : grid_.LowerBound(rows, run.tier->ColumnAt(bodies_[row].position.x));
+      rows.begin =
+          std::min(middle - std::min(longest / 2, middle - rows.begin), rows.end - longest);
+      rows.end = rows.begin + longest;
+    }
+  }
+
+  const Grid& grid_;
+  const Body* bodies_;
+  const Tier* tier_;
+  const Strip* strip_;
+  const Scope scope_;
+  const OverCap over_cap_;
+  Row hints_[kHints] = {};
+  bool trimmed_ = false;
+  uint32_t count_ = 0;
+  CandidateRun runs_[kMaxRuns];
+};
+
+}  // namespace throng::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

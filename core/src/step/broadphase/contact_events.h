@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "agents/agent_table.h"
+#include "agents/grid.h"
+#include "step/context.h"
+#include "step/event_buffers.h"
+
+namespace throng::internal {
+
+// Memory that contact tracking reuses, for one block of rows. No result depends on what it holds.
+struct alignas(64) ContactBlock {
+  struct Link {
+    Row row;
+    uint32_t value;
+
+    friend auto operator<=>(const Link&, const Link&) = default;
+  };
+
+  std::vector<Link> entered;  // The value is the other's row.
+  std::vector<Link> pairs;    // The value is the other's slot.
+  uint32_t first_list = 0;    // In AgentTable::partners.
+  uint32_t list_size = 0;
+};
+
+// Reports the pairs that have come to touch and those that have parted, and writes the agents'
+// lists of partners. Returns whether there were more pairs than Limits::max_contact_pairs, so that
+// new ones were rationed.
+bool TrackContacts(const StepContext& step, const Grid& grid, const Limits& limits,
+                   AgentTable& agents, EventBuffers& events, std::vector<ContactBlock>& scratch);
+
+}  // namespace throng::internal

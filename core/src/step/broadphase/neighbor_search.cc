@@ -1,0 +1,203 @@
+// A k-nearest-neighbour search, with one agent in each lane. Each candidate from the grid is
+// broadcast to all lanes, where its gap and its number are packed into one integer key. A sorting
+// network keeps the least k keys in order. There are no branches, and since making keys and sorting
+// them are separate loops, neither waits for a square root.
+
+#include "step/broadphase/neighbor_search.h"
+
+#include <algorithm>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "step/broadphase/neighbor_search.cc"
+#include "hwy/foreach_target.h"
+// Once for each instruction set, so after foreach_target.h:
+#include "agents/records-inl.h"
+#include "simd/top_k-inl.h"
+#include "step/broadphase/candidates-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::internal::HWY_NAMESPACE {
+namespace {
+
+// A key is a fixed-point gap over a candidate number. Numbers rise with the row, so equal gaps rank
+// by cell and then id, whichever lanes shared the scan.
+constexpr int kNumberBits = 18;
+constexpr int kGapBits = 32 - kNumberBits;
+constexpr int32_t kNumberMask = (1 << kNumberBits) - 1;
+
+// Turns a gap into the fixed-point number at the top of a key, with one addition and no conversion.
+//
+// The floats from one power of two to the next are evenly spaced, and their mantissas count those
+// steps. So after adding a large power of two to a small number, the low bits of the sum's mantissa
+// hold that number in fixed point. Here kGapBits bits are to cover the gaps from -range to range,
+// which makes a step 2 * range / 2^kGapBits, and the power of two 2^23 steps. Shifting the sum's
+// bits left by kNumberBits then drops its sign, its exponent and the unused top of its mantissa.
+struct GapEncoding {
+  explicit GapEncoding(float neighbor_distance) {
+    constexpr int kMantissaBits = 23;
+    constexpr uint32_t kExponentMask = 0xFFU << kMantissaBits;
+    // The least power of two above the distance.
+    const auto range = std::bit_cast<float>(
+        (std::bit_cast<uint32_t>(neighbor_distance) & kExponentMask) + (1 << kMantissaBits));
+    least = range * (1 << (kMantissaBits + 1 - kGapBits));
+    zero = least + range;
+  }
+
+  float least;  // The sum for a gap of -range, whose bits are all 0. Deeper overlaps rank as this.
+  float zero;   // What to add to a gap.
+};
+
+// A pile of agents of every size must not cost the cap for each size. So up to three tiers that
+// could reach it get all of it, and more than that share.
+HWY_INLINE uint32_t CapForEachTier(const Settings& settings, const Grid& grid) {
+  constexpr uint32_t kFullCaps = 3;
+  constexpr uint32_t kLeastShare = 32;
+  const auto cap = static_cast<uint32_t>(settings.maximum_candidate_checks);
+  uint32_t large_tiers = 0;
+  for (const Tier& tier : grid.tiers.span()) large_tiers += tier.rows.size() > cap ? 1 : 0;
+  return std::min(cap, std::max(cap * kFullCaps / std::max(large_tiers, 1U), kLeastShare));
+}
+
+// Large agents that do not pile up see each small one only a few times. So a tier gets this many
+// more candidates for each agent of a finer one, and in any world at least the second number.
+constexpr uint64_t kLooksPerSmallAgent = 64;
+constexpr uint64_t kSpareLooks = 1 << 20;
+// Of radius. Beyond this the cap grows no more, so that it cannot overflow.
+constexpr int kMostDoublings = 8;
+
+HWY_INLINE Search PlanSearch(const Tier& own, const Tier& other, uint32_t cap, uint32_t most,
+                             size_t tiers) {
+  // A large agent covers more of a finer tier, by area.
+  if (const int doublings = std::min(own.size_class - other.size_class, kMostDoublings);
+      doublings > 0) {
+    const uint64_t spare =
+        (kLooksPerSmallAgent * other.rows.size() + kSpareLooks) / (tiers * own.rows.size());
+    cap = static_cast<uint32_t>(std::min<uint64_t>(cap << 2 * doublings, cap + spare));
+  }
+  return {.reach = NeighborReach(own, other), .cap = std::min(cap, most)};
+}
+
+// Without `kFiltered`, all agents collide with each other.
+template <uint32_t kRanks, bool kFiltered>
+class NearestNeighbors {
+ public:
+  HWY_INLINE NearestNeighbors(const AgentTable& agents, Row first)
+      : agents_(agents), self_(CountFrom(first)), body_(LoadRecords(&agents.bodies[first])) {
+    if (kFiltered) filter_ = LoadRecords(&agents.filters[first]);
+    for (Ints& row : rows_) row = self_;
+  }
+
+  HWY_INLINE Vec2s position() const { return body_.position; }
+
+  HWY_INLINE void Scan(Mask lanes, const Tier& own, std::span<const CandidateRun> runs) {
+    if (kFiltered) lanes = lanes & filter_.CollidesWith(kAllLayers, kAllLayers);
+    if (!Any(lanes)) return;
+    const GapEncoding encoding(own.neighbor_distance);
+    TopK<kRanks> nearest;
+    const Body* const bodies = agents_.bodies.data();
+    const Filter* const filters = agents_.filters.data();
+    Ints number = 0;
+    for (const CandidateRun& run : runs) {
+      const Tier& tier = *run.tier;
+      const float distance = std::min(own.neighbor_distance, tier.neighbor_distance);
+      const Floats gap_reach = distance * GridLayout::kGapShare;
+      // Large agents, and those that push others, rank as if a radius nearer, so that a ring of
+      // ordinary ones cannot hide them.
+      const bool prominent = tier.pushes_others || tier.size_class > own.size_class;
+      const Floats bias = prominent ? encoding.zero - body_.radius : encoding.zero;
+      const Ints own_number = number + (self_ - run.rows.begin);
+
+      nearest.Offer(run.rows.begin, run.rows.end, [&](Row row) HWY_ATTR {
+        const Floats apart = Length(body_.position - bodies[row].position);
+        const Floats gap = apart - (body_.radius + bodies[row].radius);
+        Mask rejected = ((apart >= distance) & (gap >= gap_reach)) | (number == own_number);
+        if (kFiltered)
+          rejected = rejected | filter_.Passes(filters[row].layer, filters[row].collision_mask);
+        const Ints key = ShiftLeft<kNumberBits>(BitsOf(Max(gap + bias, encoding.least))) | number;
+        number = number + 1;
+        return key | AllOnesWhere(rejected);
+      });
+    }
+    Decode(lanes, nearest.Finish(), runs);
+  }
+
+  HWY_INLINE void Write(uint32_t ranks, Row* to) const {
+    PrefetchAhead(to, size_t{ranks} * kLanes);
+    for (uint32_t rank = 0; rank < ranks; ++rank) Store(rows_[rank], to + size_t{rank} * kLanes);
+  }
+
+ private:
+  HWY_INLINE void Decode(Mask lanes, std::span<const Ints, kRanks> keys,
+                         std::span<const CandidateRun> runs) {
+    Ints rows[kRanks];
+    for (uint32_t rank = 0; rank < kRanks; ++rank) rows[rank] = keys[rank] & kNumberMask;
+    // Rows rise with the numbers, so each run need only add the gap before it.
+    Row end = 0;
+    for (const CandidateRun& run : runs) {
+      const Ints last = static_cast<int32_t>(end) - 1;
+      const Ints skipped = run.rows.begin - std::exchange(end, run.rows.end);
+      for (Ints& row : rows) row = row + Where(row > last, skipped);
+    }
+    for (uint32_t rank = 0; rank < kRanks; ++rank)
+      Set(lanes & (keys[rank] != TopK<kRanks>::kNothing), rows_[rank], rows[rank]);
+  }
+
+  const AgentTable& agents_;
+  const Ints self_;
+  const Bodies body_;
+  Filters filter_;
+  Ints rows_[kRanks];
+};
+
+template <uint32_t kRanks, bool kFiltered>
+void SearchBatch(const Settings& settings, const AgentTable& agents, const Grid& grid,
+                 RowRange batch, Row* neighbors) {
+  const auto ranks = static_cast<uint32_t>(settings.maximum_neighbors);
+  // An agent's own row is among its candidates, and is not charged to it.
+  const uint32_t cap = CapForEachTier(settings, grid) + 1;
+  const auto most = static_cast<uint32_t>(kNumberMask / grid.tiers.size());
+  CandidateFinder finder(agents, grid, batch.begin, Scope::kAllRows, OverCap::kTrim);
+  for (Row first = batch.begin; first < batch.end; first += kLanes) {
+    NearestNeighbors<kRanks, kFiltered> nearest(agents, first);
+    finder.ForEachGroup(
+        {first, std::min(first + kLanes, batch.end)}, nearest.position(),
+        [&](const Tier& own, const Tier& other)
+            HWY_ATTR { return PlanSearch(own, other, cap, most, grid.tiers.size()); },
+        [&](Mask lanes, const Tier& own, std::span<const CandidateRun> runs)
+            HWY_ATTR { nearest.Scan(lanes, own, runs); });
+    nearest.Write(ranks, neighbors + size_t{first} * ranks);
+  }
+}
+
+}  // namespace
+
+void FindNeighborsWide(const StepContext& step, const AgentTable& agents, const Grid& grid,
+                       bool all_collide, NeighborLists& neighbors) {
+  neighbors.ranks = step.settings.maximum_neighbors;
+  neighbors.lanes = kLanes;
+  THRONG_ASSERT(neighbors.ranks <= kMaxNeighbors && grid.columns.size() == agents.size());
+  Row* rows = neighbors.rows.Overwrite((agents.size() + kWidestVector) * neighbors.ranks);
+  const auto search = neighbors.ranks > 8 ? SearchBatch<16, true>
+                      : all_collide       ? SearchBatch<8, false>
+                                          : SearchBatch<8, true>;
+  step.ForEachBatch(
+      agents.size(), [&](RowRange batch) { search(step.settings, agents, grid, batch, rows); },
+      [](RowRange /*asleep*/) {});
+}
+
+}  // namespace throng::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace throng::internal {
+
+HWY_EXPORT(FindNeighborsWide);
+
+void FindNeighbors(const StepContext& step, const AgentTable& agents, const Grid& grid,
+                   bool all_collide, NeighborLists& neighbors) {
+  THRONG_DISPATCH(step.simd, FindNeighborsWide)(step, agents, grid, all_collide, neighbors);
+}
+
+}  // namespace throng::internal
+#endif

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "agents/agent_table.h"
+#include "agents/grid.h"
+#include "step/context.h"
+
+namespace throng::internal {
+
+// The most that Settings::maximum_neighbors can be.
+inline constexpr uint32_t kMaxNeighbors = 10;
+
+// Each agent's neighbours, nearest first. For each vector of agents there is a vector of rows for
+// each rank. An agent without a neighbour of some rank has its own row there.
+struct NeighborLists {
+  // Rank 0 of the vector of agents that starts at `first`. The other ranks follow it.
+  const Row* OfVector(Row first) const { return &rows[first * ranks]; }
+
+  Row Of(Row row, size_t rank) const {
+    return OfVector(row - row % lanes)[rank * lanes + row % lanes];
+  }
+
+  Column<Row> rows;
+  size_t ranks = 0;
+  uint32_t lanes = 1;  // In each vector.
+};
+
+// Lists the nearest agents that each agent collides with. `all_collide` says that no mask keeps any
+// two apart.
+void FindNeighbors(const StepContext& step, const AgentTable& agents, const Grid& grid,
+                   bool all_collide, NeighborLists& neighbors);
+
+}  // namespace throng::internal

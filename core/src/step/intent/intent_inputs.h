@@ -1,0 +1,20 @@
+#pragma once
+
+#include "agents/agent_table.h"
+#include "agents/intent_pool.h"
+#include "agents/population_stats.h"
+#include "obstacles/obstacle_set.h"
+#include "step/broadphase/neighbor_search.h"
+
+namespace throng::internal {
+
+// What the phases that carry out orders read, besides the agent table.
+struct IntentInputs {
+  const IntentPool& intents;
+  const ObstacleSet& obstacles;
+  const NeighborLists& neighbors;
+  const PopulationStats& stats;
+  const AgentHandles& handles;  // To find leaders.
+};
+
+}  // namespace throng::internal

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "agents/agent_table.h"
+#include "agents/grid.h"
+#include "step/avoid/steering.h"
+#include "step/context.h"
+
+namespace throng::internal {
+
+// Moves the agents by their velocities, swept against walls, and under direct control against other
+// agents. Writes `bodies`, `motions` and `moved_positions`.
+void Move(const StepContext& step, const SpatialIndex<Wall>& walls, const Grid& grid,
+          const SteeredVelocities& velocities, AgentTable& agents, NearWalls& near_walls);
+
+}  // namespace throng::internal

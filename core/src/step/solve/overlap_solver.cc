@@ -1,0 +1,298 @@
+// Position-based dynamics for non-penetration, by Jacobi iteration with averaged corrections. Every
+// agent reads the positions of the last iteration and writes only its own, so the order in which
+// agents are solved changes nothing.
+
+#include "step/solve/overlap_solver.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "step/solve/overlap_solver.cc"
+#include "hwy/foreach_target.h"
+// Once for each instruction set, so after foreach_target.h:
+#include "step/solve/contact_accumulator-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace throng::internal::HWY_NAMESPACE {
+namespace {
+
+// Corrections shared with peers are divided by their summed shares times this, if that is over 1.
+// Added in full they overshoot, and a packed crowd shivers.
+constexpr float kRelaxation = 0.85F;
+
+// An agent that stands still ignores a push of less than this many radii. Without that, a pack
+// would take minutes to spread the last of its overlap, and never sleep.
+constexpr float kLeastPush = 2e-4F;
+
+// In SolverScratch, above the number of ranks.
+constexpr int32_t kShoved = 1 << 8;
+
+// Widens a test on squared distances, so that rounding hides no pair from the exact one.
+constexpr float kRoundingMargin = 1.0001F;
+
+// A direction for two agents on one point: opposite for the two, and different from pair to pair,
+// so that a stack spreads out and does not form a line. Rows depend on cells and ids alone.
+HWY_NOINLINE Vec2s TieBreakNormal(Ints self, Ints other) {
+  const auto scrambled = [](Ints row, uint32_t odd) HWY_ATTR {
+    const auto word = WordsOf(row) * hn::Set(WordTag(), odd);
+    const auto mixed = hn::Xor(word, hn::ShiftRight<15>(word)) * hn::Set(WordTag(), odd);
+    return ToFloats(Ints(hn::BitCast(IntTag(), hn::ShiftRight<8>(mixed))));
+  };
+  const auto spot = [&](Ints row) HWY_ATTR {
+    return Vec2s{scrambled(row, 0x9E3779B1), scrambled(row, 0x85EBCA77)};
+  };
+  return Normalized(spot(self) - spot(other));
+}
+
+// What one iteration reads and writes.
+struct Columns {
+  const AgentTable& agents;  // For the columns that no iteration writes.
+  const NeighborLists& neighbors;
+  WallInputs walls;
+  const Body* bodies;
+  const Motion* motions;
+  Body* solved_bodies;
+  int32_t* close_ranks;
+  float* wall_gap;
+
+  // For the last iteration.
+  const PrimaryConstraint* constraints = nullptr;
+  Motion* solved_motions = nullptr;
+  ContactSummary* solved_contacts = nullptr;
+  PrimaryConstraint* solved_constraints = nullptr;
+  Diagnostics* diagnostics = nullptr;
+};
+
+// One vector of agents in one iteration.
+class Solver {
+ public:
+  HWY_INLINE Solver(const StepContext& step, const Columns& columns, Row first, Mask lanes)
+      : settings_(step.settings),
+        seconds_(step.seconds),
+        columns_(columns),
+        first_(first),
+        lanes_(lanes),
+        body_(LoadRecords(columns.bodies + first)),
+        motion_(LoadRecords(columns.motions + first)) {}
+
+  // Sums the corrections, and calls `also(const NeighborContact&)` for the neighbours within
+  // `margin` times the summed radii of the minimum spacing.
+  template <typename Visitor>
+  HWY_INLINE void SumCorrections(int iteration, float margin, const Visitor& also) {
+    const Ints self = CountFrom(first_);
+    const Row* rows = columns_.neighbors.OfVector(first_);
+    PrefetchAhead(rows, kLanes * columns_.neighbors.ranks);
+    const Ints noted =
+        iteration == 0 ? Ints(settings_.maximum_neighbors) : Load(columns_.close_ranks + first_);
+    const Ints ranks = noted & (kShoved - 1);
+    shoved_ = noted > kShoved - 1;
+    // Beyond this many summed radii, the iterations to come cannot bring a pair into contact.
+    const float close =
+        settings_.minimum_spacing_ratio +
+        settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier +
+        settings_.maximum_correction_ratio * static_cast<float>(settings_.solver_iterations - 1);
+    Ints close_ranks = 0;
+    for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
+      const Mask present = (Load(rows) != self) & (ranks > rank);
+      if (!Any(present)) break;
+      const Bodies other = FetchRecords(columns_.bodies, rows);
+      const Vec2s offset = body_.position - other.position;
+      const Floats radii = body_.radius + other.radius;
+      const Floats distance_squared = LengthSquared(offset);
+      Set(present & (distance_squared < Square(radii * close)), close_ranks, rank + 1);
+      const Floats relevant =
+          radii * ((settings_.minimum_spacing_ratio + margin) * kRoundingMargin);
+      const Mask near = present & (distance_squared < Square(relevant));
+      if (!Any(near)) continue;
+
+      const Floats distance = Sqrt(distance_squared);
+      Vec2s normal = offset * Inverse(distance);
+      const Mask coincident = near & (distance < kTiny);
+      if (Any(coincident)) {
+        Set(coincident, normal, TieBreakNormal(self, Load(rows)));
+        shoved_ = shoved_ | coincident;
+      }
+      const Motions motion = FetchRecords(columns_.motions, rows);
+      const NeighborContact contact{near,
+                                    normal,
+                                    radii,
+                                    radii * settings_.minimum_spacing_ratio - distance,
+                                    other,
+                                    motion,
+                                    RightOfWay(body_.mass, motion_, other.mass, motion,
+                                               settings_.dominant_mass_ratio_threshold)};
+      Correct(contact);
+      also(contact);
+    }
+    close_ranks_ = iteration == 0 ? close_ranks : ranks;
+  }
+
+  // Applies the corrections, within their caps and the walls.
+  HWY_INLINE void Apply(ContactAccumulator* accumulator) {
+    const AgentTable& agents = columns_.agents;
+    moved_ = Load(&agents.moved_positions[first_]);
+    Mask pushed = deepest_ > 0;
+    Vec2s position = body_.position;
+    if (Any(pushed) || columns_.diagnostics != nullptr) {
+      const Floats speed_cap = LoadRecords(&agents.filters[first_]).maximum_correction_speed;
+      limit_ = body_.radius * settings_.maximum_correction_ratio;
+      if (Any(speed_cap > 0)) {
+        const Floats unspent = Max(speed_cap * seconds_ - Length(position - moved_), 0);
+        Set(speed_cap > 0, limit_, Min(limit_, unspent));
+      }
+      const Vec2s push =
+          Select(motion_.Has(Motion::kStable), deepest_push_,
+                 firm_push_ + shared_push_ * (1 / Max(total_share_ * kRelaxation, 1)));
+      pushed = pushed & ~((motion_.velocity == Vec2s()) &
+                          (LengthSquared(push) < Square(body_.radius * kLeastPush)));
+      Set(pushed, position, position + ClampLength(push, limit_));
+    }
+    if (columns_.walls.any()) {
+      WallCollider walls(columns_.walls, first_, lanes_, body_.radius, moved_);
+      if (Any(pushed)) {
+        Vec2s unused{};
+        Set(pushed, position, walls.Move(pushed, body_.position, position, unused));
+        Store(walls.gap(), columns_.wall_gap + first_);
+      }
+      if (accumulator != nullptr) accumulator->Add(walls.Contacts(position));
+    }
+    body_.position = ClampToWorld(position);
+    shoved_ = shoved_ | ~(body_.position == moved_);
+    Store(body_, columns_.solved_bodies + first_);
+  }
+
+  HWY_INLINE void Iterate(int iteration) {
+    SumCorrections(iteration, 0, [](const NeighborContact& /*other*/) {});
+    Apply(nullptr);
+    Store(close_ranks_ | Where(shoved_, kShoved), columns_.close_ranks + first_);
+  }
+
+  HWY_INLINE void Finish(int iteration) {
+    const SteeringInputs input = LoadRecords(&columns_.agents.steering[first_]);
+    const Ints last_partner = LoadRecords(columns_.constraints + first_).partner;
+    ContactAccumulator accumulator(settings_, input.desired_velocity, motion_.Has(Motion::kStable),
+                                   last_partner);
+    SumCorrections(iteration,
+                   settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier,
+                   [&](const NeighborContact& other) HWY_ATTR { accumulator.Add(other); });
+    Apply(&accumulator);
+    RetainCorrection(input);
+    const PrimaryConstraints primary = accumulator.primary(seconds_);
+    motion_.traits =
+        motion_.traits | Where(shoved_ | (primary.partner != last_partner), Motion::kChanged);
+    Store(motion_, columns_.solved_motions + first_);
+    Store(accumulator.summary(), columns_.solved_contacts + first_);
+    Store(primary, columns_.solved_constraints + first_);
+    if (columns_.diagnostics != nullptr) {
+      accumulator.StoreDiagnostics(NeighborCount(), limit_, columns_.diagnostics + first_);
+    }
+  }
+
+ private:
+  HWY_INLINE void Correct(const NeighborContact& other) {
+    const Floats share = other.way.Share(body_.mass, other.body.mass);
+    const Floats amount = other.penetration * share;
+    const Mask pushes = other.present & (amount > 0);
+    const Vec2s push = other.normal * amount;
+    const Mask firm = other.way.takes_all | other.way.dominated;
+    Set(pushes & firm, firm_push_, firm_push_ + push);
+    Set(pushes & ~firm, shared_push_, shared_push_ + push);
+    Set(pushes & ~firm, total_share_, total_share_ + share);
+    const Mask deepest = pushes & (other.penetration > deepest_);
+    Set(deepest, deepest_, other.penetration);
+    Set(deepest, deepest_push_, push);
+  }
+
+  HWY_INLINE void RetainCorrection(const SteeringInputs& input) {
+    const Vec2s correction = body_.position - moved_;
+    const Floats gain =
+        input.correction_velocity_weight * (settings_.correction_velocity_influence / seconds_);
+    const Mask retains = ~motion_.Has(Motion::kDirect) & (LengthSquared(correction) * gain > 0);
+    if (!Any(retains)) return;
+    const Floats top_speed =
+        Sqrt(Max(LengthSquared(input.desired_velocity), LengthSquared(motion_.velocity)));
+    Set(retains, motion_.velocity, ClampLength(motion_.velocity + correction * gain, top_speed));
+  }
+
+  HWY_INLINE Ints NeighborCount() const {
+    const Row* rows = columns_.neighbors.OfVector(first_);
+    Ints count = 0;
+    for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
+      count = count + Where(Load(rows) != CountFrom(first_), 1);
+    }
+    return count;
+  }
+
+  const Settings& settings_;
+  const float seconds_;
+  const Columns& columns_;
+  const Row first_;
+  const Mask lanes_;
+  Bodies body_;
+  Motions motion_;
+  Ints close_ranks_{};
+  Mask shoved_{};  // In this iteration or an earlier one.
+  Vec2s moved_{};
+  Vec2s firm_push_{};  // From those that will not give way.
+  Vec2s shared_push_{};
+  Floats total_share_{};
+  Vec2s deepest_push_{};
+  Floats deepest_{};
+  Floats limit_{};
+};
+
+}  // namespace
+
+void SolveOnce(const StepContext& step, const SpatialIndex<Wall>& walls,
+               const NeighborLists& neighbors, int iteration, AgentTable& agents,
+               NearWalls& near_walls, SolverScratch& scratch) {
+  const size_t rows = agents.size();
+  const Rewrite bodies(agents.bodies, rows);
+  Columns columns{.agents = agents,
+                  .neighbors = neighbors,
+                  .walls = {walls, near_walls, agents.filters, step.settings.contact_skin_ratio},
+                  .bodies = bodies.before,
+                  .motions = agents.motions.data(),
+                  .solved_bodies = bodies.after,
+                  .close_ranks = iteration == 0 ? scratch.Overwrite(rows) : scratch.Edit(),
+                  .wall_gap = near_walls.gaps.Edit()};
+  const auto for_each_vector = [&](const auto& solve, const auto& keep) HWY_ATTR {
+    const auto solve_batch = [&](RowRange batch) HWY_ATTR {
+      for (Row first = batch.begin; first < batch.end; first += kLanes) {
+        Solver solver(step, columns, first, FirstLanes(batch.end - first));
+        solve(solver);
+      }
+    };
+    step.ForEachBatch(rows, solve_batch, keep);
+  };
+  if (iteration + 1 < step.settings.solver_iterations) {
+    for_each_vector([&](Solver& solver) HWY_ATTR { solver.Iterate(iteration); }, Keep(bodies));
+    return;
+  }
+  const Rewrite motions(agents.motions, rows);
+  const Rewrite constraints(agents.constraints, rows);
+  const Rewrite contacts(agents.contacts, rows);
+  columns.constraints = constraints.before;
+  columns.solved_motions = motions.after;
+  columns.solved_constraints = constraints.after;
+  columns.solved_contacts = contacts.after;
+  if (!agents.diagnostics.empty()) columns.diagnostics = agents.diagnostics.Overwrite(rows);
+  for_each_vector([&](Solver& solver) HWY_ATTR { solver.Finish(iteration); },
+                  Keep(bodies, motions, constraints, contacts));
+}
+
+}  // namespace throng::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace throng::internal {
+
+HWY_EXPORT(SolveOnce);
+
+void SolveOverlaps(const StepContext& step, const SpatialIndex<Wall>& walls,
+                   const NeighborLists& neighbors, AgentTable& agents, NearWalls& near_walls,
+                   SolverScratch& scratch) {
+  for (int i = 0; i < step.settings.solver_iterations; ++i)
+    THRONG_DISPATCH(step.simd, SolveOnce)(step, walls, neighbors, i, agents, near_walls, scratch);
+}
+
+}  // namespace throng::internal
+#endif

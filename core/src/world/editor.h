@@ -1,0 +1,101 @@
+#pragma once
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "agents/population_stats.h"
+#include "throng/internal/inventory.h"
+#include "world/world_state.h"
+
+namespace throng::internal {
+
+// Changes a WorldState between steps. Each change is made in constant time, and leaves the agents
+// out of order and the indexes stale until Flush and a sort.
+class Editor final : public Inventory {
+ public:
+  explicit Editor(WorldState& world) : world_(world) { edits_.reserve(kMostListedEdits); }
+
+  absl::Status Spawn(const Agent& agent);
+  absl::Status Update(AgentId id, const AgentUpdate& update);
+  absl::Status Steer(AgentId id, Vec2 desired_velocity);
+  absl::Status Teleport(AgentId id, Vec2 position, bool keep_velocity);
+  absl::Status Despawn(AgentId id);
+  absl::Status PutObstacle(Obstacle obstacle);
+  absl::Status SetCells(ObstacleId id, const CellPatch& patch);
+  absl::Status RemoveObstacle(ObstacleId id);
+  absl::Status PutFlock(Flock flock);
+  absl::Status RemoveFlock(FlockId id);
+
+  // Brings WorldState::by_id and WorldState::obstacles up to date.
+  void Flush();
+  // Only the part of that which indexes the obstacles.
+  void FlushObstacles();
+
+  // Call after a step, when nothing refers to the agents that went before it.
+  void RecycleSlots();
+
+  // A slot that stands for an agent which has gone since the last step.
+  Slot SlotForDeparted(AgentId id);
+
+  // Whether an agent has come, gone or changed its cell since the last call.
+  bool TakeDisorder() { return std::exchange(disordered_, false); }
+  // Whether an agent has been marked Motion::kPlaced since the last call.
+  bool TakePlacements() { return std::exchange(placed_, false); }
+
+  // Whether an active agent may have got a new order since the last call.
+  bool TakeNewOrders() { return std::exchange(new_orders_, false); }
+
+  // Where the active agents were that have been changed or removed since ForgetEdits. It lists only
+  // so many.
+  std::span<const Vec2> edits() const { return edits_; }
+  bool has_unlisted_edits() const { return edits_.size() == kMostListedEdits; }
+  void ForgetEdits() { edits_.clear(); }
+
+  std::optional<AgentHandle> HandleOf(AgentId id) const;
+
+  const AgentHandles& handles() const { return handles_; }
+  const PopulationStats& stats() const { return stats_; }
+
+  // Replaces the records of an agent, without a change to its statistics or its cell.
+  void Write(AgentHandle handle, const AgentInputs& inputs);
+
+  bool HasAgent(AgentId id) const override { return handles_.contains(id); }
+  bool HasFlock(FlockId id) const override { return FindFlock(*world_.flocks, id) != nullptr; }
+  std::shared_ptr<const Obstacle> FindObstacle(ObstacleId id) const override;
+  Counts counts() const override { return {handles_.size(), edge_count_, world_.flocks->size()}; }
+  const Limits& limits() const override { return world_.limits; }
+
+ private:
+  // With more edits than this in a tick, nobody sleeps.
+  static constexpr size_t kMostListedEdits = 2048;
+
+  void NoteEdit(Row row);
+  void Insert(AgentInputs inputs);
+  void Remove(AgentId id, AgentHandle handle);
+  Slot TakeSlot(AgentId id, Row row);
+  void MarkPlaced(Row row);
+  absl::Status StoreObstacle(Obstacle obstacle, const Box& new_solid);
+  void FlushIdIndex();
+  FlockList& EditFlocks();
+
+  // Calls `edit(goal, progress, steering)` for every agent, active or not.
+  template <typename Edit>
+  void EditGoals(const Edit& edit);
+
+  WorldState& world_;
+  PopulationStats stats_;
+  AgentHandles handles_;
+  std::vector<AgentId> changed_ids_;
+  std::vector<Vec2> edits_;
+  std::vector<Slot> free_slots_;
+  std::vector<Slot> departed_slots_;
+  std::vector<uint32_t> free_inactive_;
+  ObstacleChanges obstacle_changes_;
+  std::shared_ptr<FlockList> edited_flocks_;  // The world's list, while no State shares it.
+  size_t edge_count_ = 0;
+  bool disordered_ = false;
+  bool placed_ = false;
+  bool new_orders_ = false;
+};
+
+}  // namespace throng::internal

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "agents/agent_table.h"
+#include "agents/grid.h"
+#include "agents/intent_pool.h"
+#include "base/box.h"
+#include "base/column.h"
+#include "flock/flock_rules.h"
+#include "nav/planner_state.h"
+#include "obstacles/obstacle_patch.h"
+#include "obstacles/obstacle_set.h"
+#include "throng/event.h"
+#include "throng/limits.h"
+#include "throng/settings.h"
+
+namespace throng::internal {
+
+class PathFinder;
+
+struct IdIndexEntry {
+  AgentId id;
+  AgentHandle handle;
+};
+
+// Everything that a State shows and a snapshot holds. A copy shares all the large parts.
+struct WorldState {
+  uint64_t tick = 0;
+  Settings settings;
+  Limits limits;
+  // What the last step took as typical; 0 before any has had agents.
+  float typical_radius = 0;
+
+  AgentTable agents;
+  Grid grid;
+  Column<AgentInputs> inactive;
+  Column<IdIndexEntry> by_id;
+
+  // Exits for the pairs listed by agents that have gone, which the next step reports.
+  Column<Event> owed_exits;
+  Column<Event> events;
+  bool piled_up = false;
+
+  IntentPool intents;
+  Column<Corridor> corridors;  // By slot, for those who navigate and whose order is not new.
+  PlannerState planner;
+  std::shared_ptr<PathFinder> paths;
+  std::shared_ptr<const FlockList> flocks = std::make_shared<FlockList>();
+
+  std::shared_ptr<const ObstacleSet> obstacles = std::make_shared<ObstacleSet>();
+  // Only in a Space that was kept for rewinding, where it applies to `obstacles`.
+  std::shared_ptr<const ObstaclePatch> obstacle_patch;
+  // Bounds the solids and pillars put since the last step, which may have landed on agents.
+  Box new_solids;
+  // False only if no agent is Motion::kAwaitingEviction.
+  bool evictions_waiting = false;
+
+  AgentInputs InputsAt(AgentHandle handle) const {
+    return handle.inactive ? inactive[handle.index]
+                           : agents.InputsAt(agents.row_of_slot[handle.index]);
+  }
+
+  Agent AgentOf(const AgentInputs& inputs) const {
+    Agent agent = inputs.Get();
+    agent.intent = intents.Read(inputs.goal, inputs.progress);
+    return agent;
+  }
+};
+
+}  // namespace throng::internal

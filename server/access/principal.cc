@@ -1,0 +1,288 @@
+#include "access/principal.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "stream/view_spec.h"
+#include "throng/proto/errors.h"
+#include "throng/v1/world_service.pb.h"
+#include "world/command.h"
+#include "world/resend_table.h"
+#include "world/translate.h"
+
+#define XXH_INLINE_ALL
+#include "xxhash.h"
+
+namespace throng::server {
+namespace {
+
+using proto::Role;
+
+constexpr uint32_t Bit(Role role) { return 1U << static_cast<int>(role); }
+constexpr uint32_t kAdmin = Bit(Role::kAdmin);
+constexpr uint32_t kTrusted = kAdmin | Bit(Role::kAuthority);
+constexpr uint32_t kEveryone = kTrusted | Bit(Role::kPlayer) | Bit(Role::kViewer);
+
+// By the message that a call starts with. Nobody may make a call that is not here.
+constexpr std::pair<std::string_view, uint32_t> kRolesOfCall[] = {
+    {"GetServerInfoRequest", kEveryone},
+    {"ListWorldsRequest", kEveryone},
+    {"GetWorldRequest", kEveryone},
+    {"Open", kEveryone},  // Join and Watch.
+    {"QueryRequest", kEveryone},
+    {"ListAgentsRequest", kEveryone},
+    {"ListFlocksRequest", kTrusted | Bit(Role::kViewer)},
+    {"SubmitRequest", kTrusted | Bit(Role::kPlayer)},
+    {"StepRequest", kTrusted},
+    {"ListScheduledRequest", kTrusted},
+    {"CancelScheduledRequest", kTrusted},
+    {"UpdateWorldRequest", kTrusted},
+    {"ExportSnapshotRequest", kTrusted},
+    {"CreateWorldRequest", kAdmin},
+    {"LoadScenarioRequest", kAdmin},
+    {"ImportSnapshotRequest", kAdmin},
+    {"DeleteWorldRequest", kAdmin},
+    {"BeginMoveRequest", kAdmin},
+    {"ExportMoveRequest", kAdmin},
+    {"ImportMoveRequest", kAdmin},
+    {"AdvanceMoveRequest", kAdmin}};
+
+// A client's own rounding must not put it over a limit that it meant to meet.
+constexpr double kLeeway = 1 + 1e-5;
+
+constexpr size_t kLongestPlayerClientId = 100;
+constexpr int kMostPlayerQueries = 32;
+constexpr double kPlayerCommandsPerAgent = 8;
+
+double Distance(Vec2 a, double x, double y) { return std::hypot(a.x - x, a.y - y); }
+
+// How far from `eye` a query looks. It is NaN for a kind that has no rule here.
+double Reach(const v1::Query& query, Vec2 eye) {
+  const auto to = [&](const v1::Vec2& point) { return Distance(eye, point.x(), point.y()); };
+  if (query.has_raycast()) {
+    const v1::Raycast& ray = query.raycast();
+    const double scale =
+        ray.distance() / std::hypot(double{ray.direction().x()}, ray.direction().y());
+    const double end = Distance(eye, ray.origin().x() + ray.direction().x() * scale,
+                                ray.origin().y() + ray.direction().y() * scale);
+    return std::max(to(ray.origin()), end) + ray.radius();
+  }
+  if (query.has_nearest()) return to(query.nearest().point()) + query.nearest().max_distance();
+  if (query.overlap().has_circle())
+    return to(query.overlap().circle().center()) + query.overlap().circle().radius();
+  if (!query.overlap().has_rectangle()) return NAN;
+  const v1::Rectangle& box = query.overlap().rectangle();
+  return std::hypot(std::max(eye.x - box.low().x(), box.high().x() - eye.x),
+                    std::max(eye.y - box.low().y(), box.high().y() - eye.y));
+}
+
+// By reflection, so that a new field is denied until someone decides otherwise.
+bool OnlySteers(const v1::Agent& update) {
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  v1::Agent::GetReflection()->ListFields(update, &fields);
+  return std::all_of(fields.begin(), fields.end(), [](const auto* field) {
+    return field->number() == v1::Agent::kIdFieldNumber ||
+           field->number() == v1::Agent::kDesiredVelocityFieldNumber ||
+           field->number() == v1::Agent::kDestinationFieldNumber;
+  });
+}
+
+}  // namespace
+
+Principal Principal::ForEverything() {
+  static const Principal principal({.role = Role::kAdmin, .expiry = absl::InfiniteFuture()});
+  return principal;
+}
+
+Principal::Principal(proto::Claims claims)
+    : claims_(std::make_shared<const proto::Claims>(std::move(claims))) {
+  if (!is_player_or_viewer()) return;
+  const std::string& subject = claims_->subject;
+  const std::string name = absl::StrCat(
+      proto::NameOf(claims_->role), "/", subject.empty() ? claims_->worlds[0] : "", "/",
+      subject.empty() && is_player() ? absl::StrCat(claims_->agents[0].first) : subject);
+  identity_ = HashText(XXH3_64bits(name.data(), name.size()));
+}
+
+absl::Status Principal::Denied(absl::string_view what) const {
+  return absl::PermissionDeniedError(
+      absl::StrCat("the role ", proto::NameOf(claims_->role), " may not ", what));
+}
+
+bool Principal::Covers(const std::string& world) const {
+  const std::vector<std::string>& worlds = claims_->worlds;
+  return worlds.empty() || std::any_of(worlds.begin(), worlds.end(), [&](std::string_view name) {
+           return name.ends_with('*') ? world.starts_with(name.substr(0, name.size() - 1))
+                                      : world == name;
+         });
+}
+
+absl::Status Principal::AllowCall(const google::protobuf::Message& request,
+                                  const std::string* world) const {
+  const std::string type(request.GetDescriptor()->name());
+  const auto* call = std::find_if(std::begin(kRolesOfCall), std::end(kRolesOfCall),
+                                  [&](const auto& entry) { return entry.first == type; });
+  if (call == std::end(kRolesOfCall) || (call->second & Bit(claims_->role)) == 0) {
+    return Denied(absl::StrCat("send a ", type));
+  }
+  if (world != nullptr && !Covers(*world)) {
+    return absl::PermissionDeniedError(absl::StrCat("world is ", proto::Quoted(*world),
+                                                    ", which is not among the token's worlds"));
+  }
+  if (!is_player()) return absl::OkStatus();
+  if (const auto* get = dynamic_cast<const v1::GetWorldRequest*>(&request);
+      get != nullptr && get->include_hash()) {
+    return Denied("ask for the hash");
+  }
+  if (const auto* list = dynamic_cast<const v1::ListAgentsRequest*>(&request)) {
+    if (list->ids().empty()) return Denied("list agents without naming its own in ids");
+    return CheckOwn(list->ids());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Principal::CheckOwn(AgentId id) const {
+  for (const auto [first, last] : claims_->agents) {
+    if (id >= first && id <= last) return absl::OkStatus();
+  }
+  return Denied(absl::StrFormat("name agent %d, which is not among the token's agents", id));
+}
+
+absl::Status Principal::CheckSpeed(double speed) const {
+  if (speed <= *claims_->max_speed * kLeeway) return absl::OkStatus();
+  return Denied(absl::StrFormat("ask for a speed of %g: the token's max_speed is %g", speed,
+                                *claims_->max_speed));
+}
+
+absl::Status Principal::CheckOwn(const Ids& ids) const {
+  for (const AgentId id : ids) THRONG_RETURN_IF_ERROR(CheckOwn(id));
+  return absl::OkStatus();
+}
+
+// This goes by the message, so that nothing is decoded for one who may not send it.
+absl::Status Principal::AllowPlayer(const v1::Command& command) const {
+  switch (command.kind_case()) {
+    case v1::Command::kSteer: {
+      THRONG_RETURN_IF_ERROR(CheckOwn(command.steer().ids()));
+      const auto& velocities = command.steer().velocities();
+      for (int i = 0; i + 1 < velocities.size(); i += 2)
+        THRONG_RETURN_IF_ERROR(CheckSpeed(std::hypot(velocities[i], velocities[i + 1])));
+      return absl::OkStatus();
+    }
+    case v1::Command::kMove:
+      THRONG_RETURN_IF_ERROR(CheckOwn(command.move().ids()));
+      for (const float speed : command.move().speeds()) THRONG_RETURN_IF_ERROR(CheckSpeed(speed));
+      return CheckSpeed(command.move().destination().speed());
+    case v1::Command::kUpdate: {
+      const v1::Agent& update = command.update();
+      if (!OnlySteers(update)) break;
+      THRONG_RETURN_IF_ERROR(CheckOwn(update.id()));
+      THRONG_RETURN_IF_ERROR(
+          CheckSpeed(std::hypot(update.desired_velocity().x(), update.desired_velocity().y())));
+      return CheckSpeed(update.destination().speed());
+    }
+    case v1::Command::kSpawn:
+    case v1::Command::kTeleport:
+    case v1::Command::kDespawn:
+    case v1::Command::kUpdateSettings:
+    case v1::Command::kResetSettings:
+    case v1::Command::kPutObstacle:
+    case v1::Command::kSetCells:
+    case v1::Command::kRemoveObstacle:
+    case v1::Command::kPutFlock:
+    case v1::Command::kRemoveFlock:
+    case v1::Command::KIND_NOT_SET:
+      break;
+  }
+  return Denied("do anything but set a desired velocity or a destination");
+}
+
+absl::Status Principal::Allow(v1::CommandBatch& batch) const {
+  if ((Bit(claims_->role) & kTrusted) != 0) return absl::OkStatus();
+  if (!is_player()) return Denied("send commands");
+  // Batches for a far tick would sit in the world's queue until it was full for everyone.
+  if (batch.has_tick()) return Denied("name a tick");
+  if (batch.has_cancel()) return Denied("cancel batches");
+  double most = 0;
+  for (const auto [first, last] : claims_->agents)
+    most += kPlayerCommandsPerAgent * (static_cast<double>(last - first) + 1);
+  if (static_cast<double>(CommandCount(batch.commands())) > most) {
+    return Denied(absl::StrFormat("send more than %g commands for each of its agents in a batch",
+                                  kPlayerCommandsPerAgent));
+  }
+  for (int i = 0; i < batch.commands_size(); ++i) {
+    if (const absl::Status status = AllowPlayer(batch.commands(i)); !status.ok()) {
+      return proto::At(CommandPath(i, batch.commands(i)), status);
+    }
+    if (!batch.commands(i).move().has_formation()) continue;
+    v1::Formation& formation = *batch.mutable_commands(i)->mutable_move()->mutable_formation();
+    const auto sight = static_cast<float>(std::min<double>(*claims_->radius, kMaxDistance));
+    formation.set_sight(formation.has_sight() ? std::min(formation.sight(), sight) : sight);
+  }
+  if (batch.client_id().size() > kLongestPlayerClientId) {
+    return Denied(absl::StrFormat("use a client_id of more than %d bytes", kLongestPlayerClientId));
+  }
+  if (!batch.client_id().empty())
+    batch.set_client_id(
+        absl::StrCat(std::string(kPlayerPrefix), identity_, "/", batch.client_id()));
+  batch.DiscardUnknownFields();
+  return absl::OkStatus();
+}
+
+absl::Status Principal::Allow(v1::View& view) const {
+  if (!is_player()) return absl::OkStatus();
+  if (!view.has_around()) return Denied("have a view other than around one of its agents");
+  THRONG_RETURN_IF_ERROR(CheckOwn(view.around().agent()));
+  const double radius = view.around().radius();
+  if (!(radius + view.margin() <= *claims_->radius * kLeeway)) {
+    return Denied(absl::StrFormat("see %g far, margin included: the token's radius is %g",
+                                  radius + view.margin(), *claims_->radius));
+  }
+  view.set_clip_obstacles(true);
+  if (!view.has_margin()) {
+    view.set_margin(static_cast<float>(
+        std::max(std::min(kDefaultMarginShare * radius, *claims_->radius - radius), 0.0)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Principal::Allow(v1::QueryBatch& batch, const Timeline& timeline) const {
+  if (!is_player()) return absl::OkStatus();
+  if (batch.queries_size() > kMostPlayerQueries)
+    return Denied(absl::StrFormat("send more than %d queries in a batch", kMostPlayerQueries));
+  // A player sees a past tick from where its agents were then.
+  std::vector<Vec2> eyes;
+  const Space* seen = nullptr;
+  for (int i = 0; i < batch.queries_size(); ++i) {
+    v1::Query& query = *batch.mutable_queries(i);
+    const absl::StatusOr<const Space*> space =
+        timeline.At(query.has_tick() ? query.tick() : timeline.newest().tick());
+    if (space.ok() && std::exchange(seen, *space) != *space) {
+      eyes.clear();
+      for (const auto [first, last] : claims_->agents)
+        std::ranges::copy(seen->PositionsOf(first, last), std::back_inserter(eyes));
+    }
+    const absl::Status status = space.ok() ? AllowPlayer(query, eyes) : space.status();
+    if (!status.ok()) return proto::At(absl::StrCat("queries[", i, "]"), status);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Principal::AllowPlayer(v1::Query& query, std::span<const Vec2> eyes) const {
+  if (query.has_path()) return Denied("ask for a path, which would show it the whole map");
+  THRONG_RETURN_IF_ERROR(QueryFromProto(query).status());
+  double reach = INFINITY;
+  for (const Vec2 eye : eyes) reach = std::fmin(reach, Reach(query, eye));
+  if (reach > *claims_->radius * kLeeway) {
+    return Denied(absl::StrFormat("look %g from its nearest agent: the token's radius is %g", reach,
+                                  *claims_->radius));
+  }
+  if (query.has_nearest() && !query.nearest().has_max_distance()) {
+    query.mutable_nearest()->set_max_distance(
+        static_cast<float>(std::clamp<double>(*claims_->radius - reach, 0, kMaxDistance)));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace throng::server

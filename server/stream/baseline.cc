@@ -1,0 +1,151 @@
+#include "stream/baseline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "stream/clip.h"
+#include "throng/proto/errors.h"
+#include "world/limits.h"
+
+namespace throng::server {
+namespace {
+
+void FindAgentsEverywhere(uint32_t layers, const State& state, Baseline& baseline) {
+  for (size_t i = 0; i < state.agent_count(); ++i) {
+    const std::optional<AgentView> agent = state.FindAt(i);
+    if (!agent || (layers != kAllLayers && !OnLayers(agent->layer(), layers))) continue;
+    baseline.ids.push_back(agent->id());
+    baseline.indexes.push_back(agent->index());
+  }
+}
+
+struct Member {
+  AgentId id;
+  uint32_t index;
+};
+
+// By each byte in which any ids differ. Comparing would take a third of the time of a frame.
+void SortById(std::vector<Member>& members) {
+  AgentId differing = 0;
+  for (const Member& member : members) differing |= member.id ^ members[0].id;
+  std::vector<Member> sorted(members.size());
+  for (int shift = 0; shift < 64; shift += 8) {
+    if ((differing >> shift & 0xFF) == 0) continue;
+    std::array<uint32_t, 256> starts{};
+    for (const Member& member : members) ++starts[member.id >> shift & 0xFF];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (const Member& member : members) sorted[starts[member.id >> shift & 0xFF]++] = member;
+    members.swap(sorted);
+  }
+}
+
+void FindAgents(const ViewSpec& spec, const Region& region, const State& state,
+                std::span<const AgentId> previous, Baseline& baseline) {
+  std::vector<AgentView> near;
+  near.reserve(previous.size() + previous.size() / 4);
+  state.AppendAgentsIn(region.Grown(spec.margin), spec.layers, near);
+  std::vector<Member> by_id;
+  by_id.reserve(near.size());
+  for (const AgentView agent : near) by_id.push_back({agent.id(), agent.index()});
+  SortById(by_id);
+
+  baseline.ids.reserve(by_id.size());
+  baseline.indexes.reserve(by_id.size());
+  auto old = previous.begin();
+  for (const auto& [id, index] : by_id) {
+    while (old != previous.end() && *old < id) ++old;
+    const AgentView agent = state.active(index);
+    if ((old != previous.end() && *old == id) || region.Touches(agent.position(), agent.radius())) {
+      baseline.ids.push_back(id);
+      baseline.indexes.push_back(index);
+    }
+  }
+}
+
+std::shared_ptr<const Obstacle> FindObstacle(const ObstacleList& list, ObstacleId id) {
+  if (list == nullptr) return nullptr;
+  const auto found = std::partition_point(list->begin(), list->end(),
+                                          [&](const auto& obstacle) { return obstacle->id < id; });
+  return found != list->end() && (*found)->id == id ? *found : nullptr;
+}
+
+ObstacleList FindObstacles(const std::optional<Region>& region, float margin, const State& state,
+                           const ObstacleList& previous) {
+  auto found = std::make_shared<std::vector<std::shared_ptr<const Obstacle>>>();
+  if (!region) return found;
+  const ObstacleList all = state.obstacles();
+  const std::vector<ObstacleId> inside = state.ObstaclesIn(*region);
+  for (const ObstacleId id : state.ObstaclesIn(region->Grown(margin))) {
+    if (std::binary_search(inside.begin(), inside.end(), id) ||
+        FindObstacle(previous, id) != nullptr) {
+      found->push_back(FindObstacle(all, id));
+    }
+  }
+  return found;
+}
+
+// The window stays until the view has moved out of it, and so do the parts that the client has.
+void ClipObstacles(const Baseline& previous, float margin, Baseline& baseline) {
+  const Region fresh = baseline.region.Grown(margin);
+  const bool stays = previous.window && previous.window->radius == fresh.radius &&
+                     Length(previous.window->low - fresh.low) <= margin &&
+                     Length(previous.window->high - fresh.high) <= margin;
+  baseline.window = stays ? previous.window : fresh;
+  auto parts = std::make_shared<std::vector<std::shared_ptr<const Obstacle>>>();
+  for (const std::shared_ptr<const Obstacle>& whole : *baseline.obstacles) {
+    const bool known = stays && FindObstacle(previous.whole_obstacles, whole->id) == whole;
+    auto part =
+        known ? FindObstacle(previous.obstacles, whole->id) : Clipped(whole, *baseline.window);
+    if (part != nullptr) parts->push_back(std::move(part));
+  }
+  baseline.whole_obstacles = std::exchange(baseline.obstacles, std::move(parts));
+}
+
+int64_t Round(double steps) { return static_cast<int64_t>(steps + std::copysign(0.5, steps)); }
+
+void ReadValues(const State& state, Baseline& baseline) {
+  const Format& format = baseline.format;
+  for (size_t v = 0; v < kVectorColumns.size(); ++v) {
+    if (!format.columns.Has(kVectorColumns[v].column)) continue;
+    const double per_unit = 1 / format.PrecisionOf(kVectorColumns[v].column);
+    baseline.vectors[v].reserve(baseline.ids.size());
+    for (const uint32_t index : baseline.indexes) {
+      const Vec2 value = (state.active(index).*kVectorColumns[v].value)();
+      baseline.vectors[v].push_back({Round(value.x * per_unit), Round(value.y * per_unit)});
+    }
+  }
+  const ColumnSet rest = format.columns.WithoutVectors();
+  if (rest.empty()) return;
+  baseline.digests.reserve(baseline.ids.size());
+  for (const uint32_t index : baseline.indexes)
+    baseline.digests.push_back(rest.Digest(state.active(index)));
+}
+
+}  // namespace
+
+absl::StatusOr<Baseline> Baseline::Take(const ViewSpec& spec, const State& state,
+                                        const Baseline* previous, uint32_t max_agents) {
+  const Baseline nothing;
+  if (previous == nullptr) previous = &nothing;
+  const std::optional<Region> region = spec.RegionIn(state);
+  Baseline baseline{
+      .tick = state.tick(), .format = spec.format, .region = region.value_or(Region{})};
+  baseline.obstacles = spec.everywhere()
+                           ? state.obstacles()
+                           : FindObstacles(region, spec.margin, state, previous->obstacles);
+  if (spec.clip_obstacles && !spec.everywhere()) ClipObstacles(*previous, spec.margin, baseline);
+  if (spec.format.columns.empty() || !region) return baseline;
+  if (spec.everywhere()) {
+    FindAgentsEverywhere(spec.layers, state, baseline);
+  } else {
+    FindAgents(spec, *region, state, previous->ids, baseline);
+  }
+  THRONG_RETURN_IF_ERROR(CheckLimit("the number of agents in view", baseline.ids.size(),
+                                    "max_view_agents", max_agents));
+  if (spec.format.delta()) ReadValues(state, baseline);
+  return baseline;
+}
+
+}  // namespace throng::server

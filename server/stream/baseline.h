@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "stream/view_spec.h"
+#include "throng/state.h"
+
+namespace throng::server {
+
+// What a client knows after a frame. A frame is the difference between two baselines, so rounding
+// cannot add up, and any number of ticks may lie between them. It holds no State.
+struct Baseline {
+  // A vector in whole multiples of its precision.
+  struct Steps {
+    int64_t x = 0;
+    int64_t y = 0;
+
+    friend bool operator==(const Steps&, const Steps&) = default;
+  };
+
+  // What was in `previous`, if there is one, may stay in the margin.
+  static absl::StatusOr<Baseline> Take(const ViewSpec& spec, const State& state,
+                                       const Baseline* previous, uint32_t max_agents);
+
+  uint64_t tick = 0;
+  Format format;
+  Region region;           // Of the view, without its margin.
+  ObstacleList obstacles;  // Those in view.
+  // If those are clipped: to what, and how they were before.
+  std::optional<Region> window;
+  ObstacleList whole_obstacles;
+
+  // These have an element for each agent.
+  std::vector<AgentId> ids;       // Rising.
+  std::vector<uint32_t> indexes;  // For State::active at this tick.
+  // For delta frames: each of kVectorColumns, and a digest of the rest. Empty if not in the view.
+  std::array<std::vector<Steps>, kVectorColumns.size()> vectors;
+  std::vector<uint64_t> digests;
+};
+
+}  // namespace throng::server

@@ -1,0 +1,165 @@
+#include "world/apply.h"
+
+#include <algorithm>
+
+#include "throng/proto/errors.h"
+#include "world/dry_run.h"
+
+namespace throng::server {
+namespace {
+
+// This keeps a result under 1 MiB.
+constexpr int kMostSkipsListed = 4096;
+
+// In steps of work, which a player's allowance is charged.
+constexpr size_t kCommandWork = 50;
+constexpr size_t kIdWork = 10;
+constexpr size_t kFormationMemberWork = 30;
+
+// The formations of one batch share the work of finding their way round obstacles. Those with a
+// limited sight are players', and bring none of their own.
+constexpr size_t kPlacementWorkOfBatch = 150'000;
+constexpr size_t kPlacementWorkOfMember = 300;
+constexpr size_t kPlacementWorkOfTrusted = 3'000'000;
+
+class Applier {
+ public:
+  Applier(Simulation& simulation, BatchEffects& effects)
+      : simulation_(simulation), effects_(effects) {}
+
+  v1::CommandResult ApplyAll(std::span<const Command> commands) {
+    for (index_ = 0; index_ < commands.size(); ++index_)
+      std::visit([this](const auto& command) { Apply(command); }, commands[index_]);
+    if (settings_changed_) ToProto(simulation_.settings_in_force(), *result_.mutable_settings());
+    return std::move(result_);
+  }
+
+ private:
+  void Apply(const command::Spawn& spawn) { Note(spawn.agent.id, simulation_.Spawn(spawn.agent)); }
+
+  void Apply(const command::Update& update) {
+    absl::Status status = simulation_.Update(update.id, update.changes);
+    if (status.ok() && update.position)
+      status = simulation_.Teleport(update.id, *update.position, /*keep_velocity=*/true);
+    Note(update.id, status);
+  }
+
+  void Apply(const command::Teleport& to) {
+    Note(to.id, simulation_.Teleport(to.id, to.position, to.keep_velocity));
+  }
+
+  void Apply(const command::Despawn& despawn) {
+    const absl::Status status = simulation_.Despawn(despawn.id);
+    if (status.ok()) effects_.despawned.push_back(despawn.id);
+    Note(despawn.id, status);
+  }
+
+  void Apply(const command::Steer& steer) {
+    for (const auto& [id, velocity] : steer.inputs) Note(id, simulation_.Steer(id, velocity));
+  }
+
+  void Apply(const command::Move& move) {
+    const auto& [ids, order] = move;
+    const std::vector<Vec2> places = order.formation ? Arrange(ids, order) : std::vector<Vec2>();
+    AgentUpdate update{.intent = order.destination};
+    auto& own = std::get<Destination>(*update.intent);
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (!order.speeds.empty()) own.speed = order.speeds[i];
+      if (!places.empty()) own.offset = places[i];
+      Note(ids[i], simulation_.Update(ids[i], update));
+    }
+  }
+
+  void Apply(const command::UpdateSettings& update) {
+    SetSettings(Updated(simulation_.settings(), update.changes));
+  }
+
+  void Apply(const command::ResetSettings& reset) {
+    SetSettings(*Reset(simulation_.settings(), reset.names));
+  }
+
+  void Apply(const command::PutObstacle& put) {
+    reindex_ = true;
+    if (const std::optional<std::string> warning = WarningFor(*put.obstacle)) Warn(*warning);
+    Note(put.obstacle->id, simulation_.PutObstacle(*put.obstacle));
+  }
+
+  void Apply(const command::SetCells& cells) {
+    reindex_ = true;
+    Note(cells.id, simulation_.SetCells(cells.id, cells.patch));
+  }
+
+  void Apply(const command::RemoveObstacle& remove) {
+    reindex_ = true;
+    Note(remove.id, simulation_.RemoveObstacle(remove.id));
+  }
+
+  void Apply(const command::PutFlock& put) { Note(put.flock.id, simulation_.PutFlock(put.flock)); }
+
+  void Apply(const command::RemoveFlock& remove) {
+    Note(remove.id, simulation_.RemoveFlock(remove.id));
+  }
+
+  std::vector<Vec2> Arrange(std::span<const AgentId> ids, const MoveOrder& order) {
+    if (!order.formation->sight) {
+      placement_work_ += std::exchange(trusted_work_, 0) + kPlacementWorkOfMember * ids.size();
+    }
+    // Obstacles that this batch has changed must be indexed first.
+    if (reindex_) placement_work_ -= std::min(placement_work_, simulation_.edge_count());
+    const size_t before = placement_work_;
+    reindex_ &= before == 0;
+    std::vector<Vec2> places =
+        *simulation_.Arrange(ids, order.destination.position, *order.formation, placement_work_);
+    effects_.work += before - placement_work_ + kFormationMemberWork * ids.size();
+    return places;
+  }
+
+  void SetSettings(const Settings& settings) {
+    settings_changed_ = true;
+    const absl::StatusOr<std::vector<std::string>> warnings = simulation_.SetSettings(settings);
+    if (!warnings.ok()) return Note(0, warnings.status());
+    for (const std::string& warning : *warnings) Warn(warning);
+  }
+
+  void Warn(const std::string& warning) {
+    if (result_.warnings_size() < kMostWarnings) result_.add_warnings(warning);
+  }
+
+  void Note(uint64_t id, const absl::Status& status) {
+    if (status.ok()) return;
+    result_.set_skipped_total(result_.skipped_total() + 1);
+    if (result_.skipped_size() == kMostSkipsListed) return;
+    v1::Skipped& skipped = *result_.add_skipped();
+    skipped.set_index(index_);
+    skipped.set_id(id);
+    *skipped.mutable_error() = proto::ToError(status);
+  }
+
+  Simulation& simulation_;
+  BatchEffects& effects_;
+  v1::CommandResult result_;
+  size_t index_ = 0;
+  bool settings_changed_ = false;
+  bool reindex_ = false;
+  size_t placement_work_ = kPlacementWorkOfBatch;
+  size_t trusted_work_ = kPlacementWorkOfTrusted;
+};
+
+}  // namespace
+
+absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const Limits& limits,
+                                             size_t max_growth_bytes, Simulation& simulation,
+                                             BatchEffects& effects) {
+  const std::vector<Command>& commands = batch.commands;
+  DryRun dry_run(simulation, limits);
+  for (size_t i = 0; i < commands.size(); ++i) {
+    if (const absl::Status status = dry_run.Try(commands[i]); !status.ok())
+      return proto::At(CommandPath(i, commands[i]), status);
+  }
+  THRONG_RETURN_IF_ERROR(CheckLimit("the world's growth in bytes", dry_run.growth_bytes(),
+                                    "what is left of max_world_megabytes", max_growth_bytes));
+  effects.work = kCommandWork * commands.size() + kIdWork * batch.packed.commands;
+  return Applier(simulation, effects).ApplyAll(commands);
+}
+
+}  // namespace throng::server

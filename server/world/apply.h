@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+#include "absl/status/statusor.h"
+#include "throng/simulation.h"
+#include "world/batch.h"
+
+namespace throng::server {
+
+// In one answer.
+inline constexpr int kMostWarnings = 100;
+
+// What a batch did, besides its result.
+struct BatchEffects {
+  size_t work = 0;  // In steps of about 30 ns.
+  std::vector<AgentId> despawned;
+};
+
+// Applies the commands, or none of them if a spawn's id is taken, a flock is missing, cells lie
+// beyond their grid or a limit would be passed. The result says what was skipped and clamped.
+absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const Limits& limits,
+                                             size_t max_growth_bytes, Simulation& simulation,
+                                             BatchEffects& effects);
+
+}  // namespace throng::server

@@ -1,0 +1,205 @@
+#include "world/command.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "throng/proto/errors.h"
+
+namespace throng::server {
+namespace {
+
+using proto::At;
+
+// Setting this many takes about as long as another command.
+constexpr size_t kCellsPerCommand = 1024;
+
+// The command that `make` makes of `part`, or the error in its place.
+template <typename Part, typename Make>
+absl::StatusOr<Command> With(absl::StatusOr<Part> part, const Make& make) {
+  if (!part.ok()) return part.status();
+  return Command(make(*std::move(part)));
+}
+
+absl::StatusOr<Command> DecodeTeleport(const v1::Teleport& message) {
+  if (!message.has_position()) return Required("position");
+  const Vec2 position = FromProto(message.position());
+  THRONG_RETURN_IF_ERROR(ValidatePosition("position", position));
+  return command::Teleport{message.id(), position, message.keep_velocity()};
+}
+
+absl::StatusOr<Command> DecodeSteer(const v1::Steer& message) {
+  if (message.velocities_size() != 2 * message.ids_size()) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("velocities has %d numbers, but %d ids need %d", message.velocities_size(),
+                        message.ids_size(), 2 * message.ids_size()));
+  }
+  command::Steer steer;
+  steer.inputs.reserve(message.ids_size());
+  for (int i = 0; i < message.ids_size(); ++i) {
+    const Vec2 velocity{message.velocities(2 * i), message.velocities(2 * i + 1)};
+    const absl::Status status = ValidateVelocity("its pair in velocities", velocity);
+    if (!status.ok()) return At(absl::StrCat("id ", message.ids(i)), status);
+    steer.inputs.push_back({message.ids(i), velocity});
+  }
+  return steer;
+}
+
+absl::StatusOr<Command> Decode(const v1::Command& message) {
+  switch (message.kind_case()) {
+    case v1::Command::kSpawn:
+      return With(AgentFromProto(message.spawn()),
+                  [](Agent agent) { return command::Spawn{std::move(agent)}; });
+    case v1::Command::kUpdate:
+      return With(UpdateFromProto(message.update()), [&](AgentUpdate changes) {
+        command::Update update{message.update().id(), std::move(changes)};
+        if (message.update().has_position())
+          update.position = FromProto(message.update().position());
+        return update;
+      });
+    case v1::Command::kTeleport:
+      return DecodeTeleport(message.teleport());
+    case v1::Command::kDespawn:
+      return command::Despawn{message.despawn().id()};
+    case v1::Command::kSteer:
+      return DecodeSteer(message.steer());
+    case v1::Command::kMove:
+      return With(MoveFromProto(message.move()), [&](MoveOrder order) {
+        return command::Move{{message.move().ids().begin(), message.move().ids().end()},
+                             std::move(order)};
+      });
+    case v1::Command::kUpdateSettings:
+      THRONG_RETURN_IF_ERROR(Clamp(Updated({}, message.update_settings())).status());
+      return command::UpdateSettings{message.update_settings()};
+    case v1::Command::kResetSettings:
+      THRONG_RETURN_IF_ERROR(Reset({}, message.reset_settings()).status());
+      return command::ResetSettings{message.reset_settings()};
+    case v1::Command::kPutObstacle:
+      return With(ObstacleFromProto(message.put_obstacle()), [](Obstacle obstacle) {
+        return command::PutObstacle{std::make_shared<Obstacle>(std::move(obstacle))};
+      });
+    case v1::Command::kSetCells:
+      return With(PatchFromProto(message.set_cells()), [&](CellPatch patch) {
+        return command::SetCells{message.set_cells().id(), std::move(patch)};
+      });
+    case v1::Command::kRemoveObstacle:
+      return command::RemoveObstacle{message.remove_obstacle().id()};
+    case v1::Command::kPutFlock:
+      return With(FlockFromProto(message.put_flock()),
+                  [](Flock flock) { return command::PutFlock{std::move(flock)}; });
+    case v1::Command::kRemoveFlock:
+      return command::RemoveFlock{message.remove_flock().id()};
+    case v1::Command::KIND_NOT_SET:
+      break;
+  }
+  return absl::InvalidArgumentError("the command is empty, or of a kind that this server lacks");
+}
+
+absl::Status CheckIds(const Command& command) {
+  bool names_zero = false;
+  ForEachReference(command, [&](Reference reference) { names_zero |= reference.id == 0; });
+  return names_zero ? absl::InvalidArgumentError("id is 0, but must be 1 or more")
+                    : absl::OkStatus();
+}
+
+// A rectangle that no grid could hold is left for decoding to name.
+size_t CountOfCells(size_t columns, size_t rows) {
+  return 1 + std::min(columns * rows, kMaxGridCells) / kCellsPerCommand;
+}
+
+size_t CountOf(const v1::Command& message) {
+  switch (message.kind_case()) {
+    case v1::Command::kSteer:
+      return std::max(message.steer().ids_size(), 1);
+    case v1::Command::kMove:
+      return std::max(message.move().ids_size(), 1);
+    case v1::Command::kPutObstacle:
+      return CountOfCells(message.put_obstacle().grid().columns(),
+                          message.put_obstacle().grid().rows());
+    case v1::Command::kSetCells:
+      return CountOfCells(message.set_cells().columns(), message.set_cells().rows());
+    case v1::Command::kSpawn:
+    case v1::Command::kUpdate:
+    case v1::Command::kTeleport:
+    case v1::Command::kDespawn:
+    case v1::Command::kUpdateSettings:
+    case v1::Command::kResetSettings:
+    case v1::Command::kRemoveObstacle:
+    case v1::Command::kPutFlock:
+    case v1::Command::kRemoveFlock:
+    case v1::Command::KIND_NOT_SET:
+      break;
+  }
+  return 1;
+}
+
+struct ReferenceLister {
+  using Kind = Reference::Kind;
+
+  void operator()(const command::Spawn& spawn) const { List(spawn.agent.intent); }
+  void operator()(const command::Update& update) const {
+    visit({Kind::kAgent, update.id});
+    if (update.changes.intent) List(*update.changes.intent);
+  }
+  void operator()(const command::Teleport& teleport) const { visit({Kind::kAgent, teleport.id}); }
+  void operator()(const command::Despawn& despawn) const { visit({Kind::kAgent, despawn.id}); }
+  void operator()(const command::Steer& steer) const {
+    for (const command::Steer::Input& input : steer.inputs) visit({Kind::kAgent, input.id});
+  }
+  void operator()(const command::Move& move) const {
+    for (const AgentId id : move.ids) visit({Kind::kAgent, id});
+  }
+  void operator()(const command::UpdateSettings& /*update*/) const {}
+  void operator()(const command::ResetSettings& /*reset*/) const {}
+  void operator()(const command::PutObstacle& /*put*/) const {}
+  void operator()(const command::SetCells& cells) const { visit({Kind::kObstacle, cells.id}); }
+  void operator()(const command::RemoveObstacle& remove) const {
+    visit({Kind::kObstacle, remove.id});
+  }
+  void operator()(const command::PutFlock& /*put*/) const {}
+  void operator()(const command::RemoveFlock& remove) const { visit({Kind::kFlock, remove.id}); }
+
+  void List(const Intent& intent) const {
+    if (const auto* follow = std::get_if<Follow>(&intent)) visit({Kind::kLeader, follow->agent});
+    if (const auto* member = std::get_if<InFlock>(&intent)) visit({Kind::kFlock, member->flock});
+  }
+
+  absl::FunctionRef<void(Reference)> visit;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Command>> DecodeCommands(const CommandMessages& messages) {
+  std::vector<Command> commands;
+  commands.reserve(messages.size());
+  for (const v1::Command& message : messages) {
+    absl::StatusOr<Command> command = Decode(message);
+    const absl::Status status = command.ok() ? CheckIds(*command) : command.status();
+    if (!status.ok()) return At(CommandPath(commands.size(), message), status);
+    commands.push_back(*std::move(command));
+  }
+  return commands;
+}
+
+size_t CommandCount(const CommandMessages& messages) {
+  size_t count = 0;
+  for (const v1::Command& message : messages) count += CountOf(message);
+  return count;
+}
+
+void ForEachReference(const Command& command, absl::FunctionRef<void(Reference)> visit) {
+  std::visit(ReferenceLister{visit}, command);
+}
+
+std::string CommandPath(size_t index, const Command& command) {
+  const char* name = std::visit([]<typename Kind>(const Kind&) { return +Kind::kName; }, command);
+  return absl::StrCat("commands[", index, "].", name);
+}
+
+std::string CommandPath(size_t index, const v1::Command& message) {
+  const auto* kind = v1::Command::descriptor()->FindFieldByNumber(message.kind_case());
+  return absl::StrCat("commands[", index, "]",
+                      kind != nullptr ? absl::StrCat(".", kind->name()) : "");
+}
+
+}  // namespace throng::server

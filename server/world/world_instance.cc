@@ -1,0 +1,337 @@
+#include "world/world_instance.h"
+
+#include <algorithm>
+
+#include "throng/proto/errors.h"
+#include "world/apply.h"
+#include "world/snapshot_file.h"
+#include "world/translate.h"
+
+namespace throng::server {
+namespace {
+
+using proto::At;
+
+constexpr double kDefaultTickRate = 30;
+constexpr double kMaxTickRate = 1000;
+constexpr int kMegabyteShift = 20;
+
+absl::StatusOr<double> TickRateOf(const v1::WorldConfig& config) {
+  const double rate = config.has_tick_rate() ? config.tick_rate() : kDefaultTickRate;
+  if (rate >= 1 && rate <= kMaxTickRate) return rate;
+  return absl::InvalidArgumentError(
+      absl::StrFormat("tick_rate is %g, but must be from 1 to %g", rate, kMaxTickRate));
+}
+
+absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimits& server) {
+  const Limits limits{
+      .max_agents = config.has_max_agents() ? config.max_agents() : server.max_agents,
+      .max_obstacles = config.has_max_obstacles() ? config.max_obstacles() : server.max_obstacles,
+      .max_contact_pairs = config.max_contact_pairs(),
+      .max_flockmates = config.has_max_flockmates()
+                            ? config.max_flockmates()
+                            : std::min(Limits{}.max_flockmates, server.max_flockmates),
+      .route_work = config.has_route_work() ? config.route_work()
+                                            : std::min(Limits{}.route_work, server.max_route_work),
+      .max_route_bytes = config.has_max_route_bytes()
+                             ? config.max_route_bytes()
+                             : std::min(Limits{}.max_route_bytes, server.max_route_bytes)};
+  const char* ceiling = "the server's limit";
+  THRONG_RETURN_IF_ERROR(CheckLimit("max_agents", limits.max_agents, ceiling, server.max_agents));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("max_obstacles", limits.max_obstacles, ceiling, server.max_obstacles));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("max_contact_pairs", limits.max_contact_pairs, ceiling, server.max_contact_pairs));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("max_flockmates", limits.max_flockmates, ceiling, server.max_flockmates));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("route_work", limits.route_work, "max_route_work", server.max_route_work));
+  THRONG_RETURN_IF_ERROR(
+      CheckLimit("max_route_bytes", limits.max_route_bytes, ceiling, server.max_route_bytes));
+  THRONG_RETURN_IF_ERROR(CheckLimit("rewind_ticks", config.rewind_ticks(), "max_rewind_ticks",
+                                    server.max_rewind_ticks));
+  return limits;
+}
+
+Options OptionsOf(const v1::WorldConfig& config, const Environment& environment) {
+  return {.threads = environment.threads,
+          .simd = environment.simd,
+          .diagnostics = config.diagnostics(),
+          .observer = environment.observer};
+}
+
+absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation,
+                      std::vector<std::string>& warnings) {
+  const auto in_list = [](const char* list, int index, uint64_t id, const absl::Status& status) {
+    return status.ok() ? status : At(absl::StrFormat("%s[%d] (id %d)", list, index, id), status);
+  };
+  for (int i = 0; i < scenario.flocks_size(); ++i) {
+    const FlockId id = scenario.flocks(i).id();
+    absl::StatusOr<Flock> flock = FlockFromProto(scenario.flocks(i));
+    if (simulation.HasFlock(id)) flock = absl::AlreadyExistsError("an earlier flock has this id");
+    THRONG_RETURN_IF_ERROR(in_list("flocks", i, id, flock.status()));
+    THRONG_RETURN_IF_ERROR(in_list("flocks", i, id, simulation.PutFlock(*flock)));
+  }
+  for (int i = 0; i < scenario.agents_size(); ++i) {
+    const absl::StatusOr<Agent> agent = AgentFromProto(scenario.agents(i));
+    THRONG_RETURN_IF_ERROR(in_list("agents", i, scenario.agents(i).id(),
+                                   agent.ok() ? simulation.Spawn(*agent) : agent.status()));
+  }
+  for (int i = 0; i < scenario.obstacles_size(); ++i) {
+    const ObstacleId id = scenario.obstacles(i).id();
+    absl::StatusOr<Obstacle> obstacle = ObstacleFromProto(scenario.obstacles(i));
+    if (simulation.edge_count(id) > 0)
+      obstacle = absl::AlreadyExistsError("an earlier obstacle has this id");
+    THRONG_RETURN_IF_ERROR(in_list("obstacles", i, id, obstacle.status()));
+    THRONG_RETURN_IF_ERROR(in_list("obstacles", i, id, simulation.PutObstacle(*obstacle)));
+    if (std::ssize(warnings) >= kMostWarnings) continue;
+    if (const std::optional<std::string> warning = WarningFor(*obstacle))
+      warnings.push_back(*warning);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+ServerLimits NoLimits() {
+  ServerLimits limits;
+  ForEachLimit([&](const char* /*name*/, auto member, const char* /*help*/) {
+    limits.*member = UINT32_MAX;
+  });
+  return limits;
+}
+
+WorldInstance::WorldInstance(Simulation simulation, v1::WorldConfig config, Script script,
+                             const ServerLimits& limits)
+    : simulation_(std::move(simulation)),
+      timeline_(simulation_.state(), config.rewind_ticks()),
+      config_(std::move(config)),
+      limits_(limits),
+      simulation_bytes_(simulation_.memory_bytes()),
+      resends_(limits.max_remembered_clients) {
+  SetScript(std::move(script));
+  config_.clear_settings();
+  config_.set_tick_rate(*TickRateOf(config_));
+  config_.set_max_agents(state().limits().max_agents);
+  config_.set_max_obstacles(state().limits().max_obstacles);
+  config_.set_max_flockmates(state().limits().max_flockmates);
+  config_.set_route_work(state().limits().route_work);
+  config_.set_max_route_bytes(state().limits().max_route_bytes);
+  config_.set_max_contact_pairs(state().limits().max_contact_pairs);
+}
+
+absl::StatusOr<WorldInstance> WorldInstance::Create(const v1::Scenario& scenario,
+                                                    const Environment& environment,
+                                                    std::vector<std::string>& warnings) {
+  const v1::WorldConfig& config = scenario.world();
+  THRONG_RETURN_IF_ERROR(TickRateOf(config).status());
+  const absl::StatusOr<Limits> limits = LimitsOf(config, environment.limits);
+  if (!limits.ok()) return limits.status();
+  absl::StatusOr<Simulation> simulation =
+      Simulation::Create(OptionsOf(config, environment), *limits);
+  if (!simulation.ok()) return simulation.status();
+
+  const auto clamped = simulation->SetSettings(Updated({}, config.settings()));
+  if (!clamped.ok()) return At("settings", clamped.status());
+  warnings.insert(warnings.end(), clamped->begin(), clamped->end());
+  THRONG_RETURN_IF_ERROR(Populate(scenario, *simulation, warnings));
+  absl::StatusOr<Script> script = MakeScript(scenario.script(), environment.limits);
+  if (!script.ok()) return script.status();
+  THRONG_RETURN_IF_ERROR(CheckScriptIds(scenario, *simulation));
+  WorldInstance world(*std::move(simulation), config, *std::move(script), environment.limits);
+  THRONG_RETURN_IF_ERROR(world.CheckMemory());
+  return world;
+}
+
+absl::StatusOr<WorldInstance> WorldInstance::Restore(std::string_view snapshot,
+                                                     const Environment& environment) {
+  const ServerLimits& limits = environment.limits;
+  const absl::StatusOr<v1::SavedWorld> saved = DecodeSnapshotFile(snapshot, limits);
+  if (!saved.ok()) return saved.status();
+  THRONG_RETURN_IF_ERROR(TickRateOf(saved->config()).status());
+  absl::StatusOr<Simulation> simulation =
+      Simulation::Restore(saved->state(), OptionsOf(saved->config(), environment),
+                          Limits{.max_agents = limits.max_agents,
+                                 .max_obstacles = limits.max_obstacles,
+                                 .max_route_bytes = limits.max_route_bytes});
+  if (!simulation.ok()) return simulation.status();
+  absl::StatusOr<Script> script = MakeScript(saved->script(), limits);
+  if (!script.ok()) return script.status();
+
+  WorldInstance world(*std::move(simulation), saved->config(), *std::move(script), limits);
+  THRONG_RETURN_IF_ERROR(LimitsOf(world.config_, limits).status());
+  THRONG_RETURN_IF_ERROR(At("the snapshot's commands", world.TakeQueues(*saved)));
+  return world;
+}
+
+absl::Status WorldInstance::TakeQueues(const v1::SavedWorld& saved) {
+  next_script_tick_ = saved.next_script_tick();
+  resends_.Restore(saved);
+  for (const v1::CommandBatch& message : saved.applied()) {
+    const absl::StatusOr<Batch> batch = Batch::DecodeStored(message);
+    THRONG_RETURN_IF_ERROR(batch.ok() ? Apply(*batch).status() : batch.status());
+  }
+  for (const v1::CommandBatch& message : saved.scheduled()) {
+    const absl::StatusOr<Batch> batch = Batch::Decode(message, limits_);
+    THRONG_RETURN_IF_ERROR(batch.status());
+    schedule_.Add(*batch);
+  }
+  return absl::OkStatus();
+}
+
+void WorldInstance::SetScript(Script script) {
+  script_ = std::move(script);
+  script_bytes_ = 0;
+  for (const v1::ScriptEntry& entry : *script_) script_bytes_ += entry.SpaceUsedLong();
+}
+
+size_t WorldInstance::fixed_bytes() const {
+  return simulation_bytes_ + script_bytes_ + history_bytes_ + applied_size_.bytes +
+         schedule_.size().bytes;
+}
+
+size_t WorldInstance::spare_bytes() const {
+  const size_t limit = size_t{limits_.max_world_megabytes} << kMegabyteShift;
+  return limit - std::min(limit, fixed_bytes());
+}
+
+absl::Status WorldInstance::CheckMemory() const {
+  return CheckLimit("the world's megabytes", (fixed_bytes() >> kMegabyteShift) + 1,
+                    "max_world_megabytes", limits_.max_world_megabytes);
+}
+
+Outcome WorldInstance::Submit(const Batch& batch) {
+  PlayDue();
+  if (std::optional<Outcome> earlier = resends_.Find(batch.header)) return *std::move(earlier);
+  const uint64_t now = state().tick();
+  const uint64_t tick = batch.header.has_tick() ? batch.header.tick() : now;
+  if (tick < now) {
+    return absl::OutOfRangeError(
+        absl::StrFormat("tick is %d, but the world is already at %d", tick, now));
+  }
+  if (tick - now > limits_.max_schedule_ticks) {
+    return absl::OutOfRangeError(
+        absl::StrFormat("tick is %d, but the world is at %d and max_schedule_ticks is %d", tick,
+                        now, limits_.max_schedule_ticks));
+  }
+  const QueueSize size = batch.packed.size();
+  if (tick > now) {
+    THRONG_RETURN_IF_ERROR(schedule_.size().CheckRoom(size, "scheduled commands", limits_));
+    THRONG_RETURN_IF_ERROR(CheckMemory());
+  } else {
+    THRONG_RETURN_IF_ERROR(
+        applied_size_.CheckRoom(size, "commands waiting for the next tick", limits_));
+  }
+  return Take(batch, spare_bytes());
+}
+
+Outcome WorldInstance::Resubmit(const Batch& batch) {
+  PlayDue();
+  return Take(batch, SIZE_MAX);
+}
+
+Outcome WorldInstance::Take(const Batch& batch, size_t max_growth_bytes) {
+  const v1::CommandBatch& header = batch.header;
+  Outcome outcome =
+      header.tick() > state().tick() ? Postpone(batch) : Apply(batch, max_growth_bytes);
+  // A refused batch changed nothing, so the client may correct it and send it again.
+  if (!outcome.ok()) return outcome;
+  if (header.has_cancel()) outcome->set_cancelled(Cancel(header.cancel()));
+  resends_.Record(header, outcome);
+  return outcome;
+}
+
+Outcome WorldInstance::Apply(const Batch& batch, size_t max_growth_bytes) {
+  BatchEffects effects;
+  const size_t before = Simulation::BytesFor(simulation_.agent_count(), simulation_.edge_count());
+  Outcome outcome = ApplyBatch(batch, state().limits(), max_growth_bytes, simulation_, effects);
+  if (!outcome.ok()) return outcome;
+  const size_t after = Simulation::BytesFor(simulation_.agent_count(), simulation_.edge_count());
+  simulation_bytes_ = std::max(simulation_bytes_ + after, before) - before;
+  last_work_ = effects.work;
+  outcome->set_applied_tick(state().tick());
+  applied_size_ += applied_.emplace_back(batch.packed).size();
+  for (const AgentId id : effects.despawned) {
+    if (state().Find(id)) despawning_.push_back(id);
+  }
+  return outcome;
+}
+
+Outcome WorldInstance::Postpone(const Batch& batch) {
+  schedule_.Add(batch);
+  v1::CommandResult result;
+  result.set_applied_tick(batch.header.tick());
+  result.set_scheduled(true);
+  return result;
+}
+
+uint32_t WorldInstance::Cancel(const v1::ScheduleFilter& filter) {
+  const std::vector<BatchName> names = schedule_.Cancel(filter);
+  for (const BatchName& name : names) {
+    played_.push_back({name, absl::AbortedError("the batch was cancelled before its tick")});
+    v1::CommandBatch batch;
+    batch.set_client_id(name.client_id);
+    batch.set_sequence(name.sequence);
+    resends_.Record(batch, played_.back().outcome);
+  }
+  return names.size();
+}
+
+// Within a tick the script comes first, then the batches that named it, then the rest. The first
+// two were checked when they came, so they decode again without fail.
+void WorldInstance::PlayDue() {
+  const uint64_t tick = state().tick();
+  const uint64_t first = std::max(tick, std::exchange(next_script_tick_, tick + 1));
+  auto entry = std::partition_point(script_->begin(), script_->end(),
+                                    [&](const v1::ScriptEntry& e) { return e.tick() < first; });
+  for (; entry != script_->end() && entry->tick() == tick; ++entry) {
+    v1::CommandBatch message;
+    *message.mutable_commands() = entry->commands();
+    played_.push_back({std::nullopt, Apply(*Batch::DecodeStored(std::move(message)))});
+  }
+  while (schedule_.HasDue(tick)) {
+    const Schedule::Entry due = schedule_.TakeFirst();
+    const Batch batch = *Batch::DecodeStored(due.batch.Unpack());
+    played_.push_back({due.name, Apply(batch)});
+    resends_.Record(batch.header, played_.back().outcome);
+  }
+}
+
+bool WorldInstance::Step() {
+  PlayDue();
+  if (!simulation_.Step(static_cast<float>(1 / config_.tick_rate())).ok()) return false;
+  despawned_ = std::exchange(despawning_, {});
+  std::sort(despawned_.begin(), despawned_.end());
+  despawned_.erase(std::unique(despawned_.begin(), despawned_.end()), despawned_.end());
+  timeline_.Advance(simulation_.state());
+  applied_.clear();
+  applied_size_ = {};
+  simulation_bytes_ = simulation_.memory_bytes();
+  short_of_memory_ = timeline_.FitInto(spare_bytes());
+  return true;
+}
+
+Checkpoint WorldInstance::Save() const {
+  Checkpoint checkpoint{.state = state(),
+                        .applied = applied_,
+                        .scheduled = schedule_.batches(),
+                        .script = script_,
+                        .resends = resends_.Freeze()};
+  *checkpoint.rest.mutable_config() = config_;
+  checkpoint.rest.set_next_script_tick(std::max(next_script_tick_, state().tick()));
+  return checkpoint;
+}
+
+absl::StatusOr<std::string> Checkpoint::Encode(const GiveWay& give_way) const {
+  v1::SavedWorld saved = rest;
+  saved.set_state(state.Snapshot(give_way));
+  resends.Save(saved);
+  for (const PackedBatch& batch : applied) *saved.add_applied() = batch.Unpack();
+  for (const PackedBatch& batch : scheduled) *saved.add_scheduled() = batch.Unpack();
+  for (const v1::ScriptEntry& entry : *script) {
+    if (entry.tick() >= saved.next_script_tick()) *saved.add_script() = entry;
+  }
+  return EncodeSnapshotFile(saved);
+}
+
+}  // namespace throng::server
