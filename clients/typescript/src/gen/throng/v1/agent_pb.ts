@@ -15,8 +15,8 @@ export const file_throng_v1_agent: GenFile = /*@__PURE__*/
   fileDesc("ChV0aHJvbmcvdjEvYWdlbnQucHJvdG8SCXRocm9uZy52MSL9BgoFQWdlbnQSCgoCaWQYASABKAQSIQoIcG9zaXRpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAyABKAJIAYgBARIhCgh2ZWxvY2l0eRgEIAEoCzIPLnRocm9uZy52MS5WZWMyEisKEGRlc2lyZWRfdmVsb2NpdHkYBSABKAsyDy50aHJvbmcudjEuVmVjMkgAEi0KC2Rlc3RpbmF0aW9uGAYgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uSAASIwoGZm9sbG93GAcgASgLMhEudGhyb25nLnYxLkZvbGxvd0gAEg8KBWZsb2NrGAggASgNSAASEQoEbWFzcxgQIAEoAkgCiAEBEh8KEmF2b2lkYW5jZV9wcmlvcml0eRgRIAEoBUgDiAEBEh0KEGF2b2lkYW5jZV93ZWlnaHQYEiABKAJIBIgBARInChpjb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodBgTIAEoAkgFiAEBEiUKGG1heGltdW1fY29ycmVjdGlvbl9zcGVlZBgUIAEoAkgGiAEBEhIKBWxheWVyGBUgASgNSAeIAQESGwoOY29sbGlzaW9uX21hc2sYFiABKA1ICIgBARIfChJjb250YWN0X2V2ZW50X21hc2sYFyABKA1ICYgBARITCgZhY3RpdmUYGCABKAhICogBARIfChJpbW1lZGlhdGVfdmVsb2NpdHkYGSABKAhIC4gBARIbCg5kaXJlY3RfY29udHJvbBgaIAEoCEgMiAEBEiYKGXN0YWJsZV9jb250YWN0X3Jlc29sdXRpb24YGyABKAhIDYgBAUIICgZpbnRlbnRCCQoHX3JhZGl1c0IHCgVfbWFzc0IVChNfYXZvaWRhbmNlX3ByaW9yaXR5QhMKEV9hdm9pZGFuY2Vfd2VpZ2h0Qh0KG19jb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodEIbChlfbWF4aW11bV9jb3JyZWN0aW9uX3NwZWVkQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCFQoTX2NvbnRhY3RfZXZlbnRfbWFza0IJCgdfYWN0aXZlQhUKE19pbW1lZGlhdGVfdmVsb2NpdHlCEQoPX2RpcmVjdF9jb250cm9sQhwKGl9zdGFibGVfY29udGFjdF9yZXNvbHV0aW9uIqYBCgtEZXN0aW5hdGlvbhIhCghwb3NpdGlvbhgBIAEoCzIPLnRocm9uZy52MS5WZWMyEg0KBXNwZWVkGAIgASgCEiIKCXdheXBvaW50cxgDIAMoCzIPLnRocm9uZy52MS5WZWMyEg4KBnBhdHJvbBgEIAEoCBIQCghuYXZpZ2F0ZRgFIAEoCBIfCgZvZmZzZXQYBiABKAsyDy50aHJvbmcudjEuVmVjMiI4CgZGb2xsb3cSDQoFYWdlbnQYASABKAQSDQoFc3BlZWQYAiABKAISEAoIZGlzdGFuY2UYAyABKAIqqwEKC0FnZW50U3RhdHVzEhwKGEFHRU5UX1NUQVRVU19VTlNQRUNJRklFRBAAEhUKEUFHRU5UX1NUQVRVU19JRExFEAESFwoTQUdFTlRfU1RBVFVTX01PVklORxACEhgKFEFHRU5UX1NUQVRVU19BUlJJVkVEEAMSFgoSQUdFTlRfU1RBVFVTX1NUVUNLEAQSHAoYQUdFTlRfU1RBVFVTX1VOUkVBQ0hBQkxFEAVCRAoJdGhyb25nLnYxQgpBZ2VudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_geometry]);
 
 /**
- * A circle that moves. To spawn one, id, position and radius are required. As an update, only id
- * is, and fields that are not set keep their values.
+ * A moving circle. A spawn requires id, position and radius. An update requires only id, and fields
+ * that are not set keep their values.
  *
  * @generated from message throng.v1.Agent
  */
@@ -29,7 +29,7 @@ export type Agent = Message<"throng.v1.Agent"> & {
   id: bigint;
 
   /**
-   * Of the centre. In an update it teleports the agent, which keeps its velocity.
+   * The centre. Setting it in an update teleports the agent, which keeps its velocity.
    *
    * @generated from field: throng.v1.Vec2 position = 2;
    */
@@ -50,13 +50,13 @@ export type Agent = Message<"throng.v1.Agent"> & {
   velocity?: Vec2 | undefined;
 
   /**
-   * What it is trying to do. Setting one drops the others. Default: stand still.
+   * What the agent is trying to do. A new intent replaces the old one. Default: stand still.
    *
    * @generated from oneof throng.v1.Agent.intent
    */
   intent: {
     /**
-     * Where it wants to go, before avoidance. Zero stops it.
+     * The velocity before avoidance. Zero stops the agent.
      *
      * @generated from field: throng.v1.Vec2 desired_velocity = 5;
      */
@@ -64,7 +64,7 @@ export type Agent = Message<"throng.v1.Agent"> & {
     case: "desiredVelocity";
   } | {
     /**
-     * It steers itself there.
+     * The agent steers itself to a point.
      *
      * @generated from field: throng.v1.Destination destination = 6;
      */
@@ -72,7 +72,7 @@ export type Agent = Message<"throng.v1.Agent"> & {
     case: "destination";
   } | {
     /**
-     * It keeps up with another agent.
+     * The agent follows another agent.
      *
      * @generated from field: throng.v1.Follow follow = 7;
      */
@@ -80,7 +80,7 @@ export type Agent = Message<"throng.v1.Agent"> & {
     case: "follow";
   } | {
     /**
-     * It flies with this flock, which must exist. It stops if the flock is removed.
+     * The id of a flock to join, which must exist. The agent stops if the flock is removed.
      *
      * @generated from field: uint32 flock = 8;
      */
@@ -89,29 +89,32 @@ export type Agent = Message<"throng.v1.Agent"> & {
   } | { case: undefined; value?: undefined };
 
   /**
-   * Shares out overlap correction; it plays no part in acceleration. Default 1, at most 1e12;
-   * raised to 0.0001.
+   * Decides how two agents share an overlap correction; it does not affect acceleration. Default 1,
+   * at most 1e12. A value below 0.0001 is clamped to 0.0001.
    *
    * @generated from field: optional float mass = 16;
    */
   mass?: number | undefined;
 
   /**
-   * It neither avoids nor gives way to agents of lower priority. Default 0, from -32768 to 32767.
+   * An agent neither avoids nor gives way to agents of lower priority. Default 0, from -32768 to
+   * 32767.
    *
    * @generated from field: optional int32 avoidance_priority = 17;
    */
   avoidancePriority?: number | undefined;
 
   /**
-   * 0 heads straight on, more swerves harder. Default 1, at most 1e6; raised to 0.
+   * How hard the agent swerves; 0 heads straight on. Default 1, at most 1e6. A negative value is
+   * clamped to 0.
    *
    * @generated from field: optional float avoidance_weight = 18;
    */
   avoidanceWeight?: number | undefined;
 
   /**
-   * Scales the setting correction_velocity_influence. Default 1, at most 1e6; raised to 0.
+   * Scales the setting correction_velocity_influence. Default 1, at most 1e6. A negative value is
+   * clamped to 0.
    *
    * @generated from field: optional float correction_velocity_weight = 19;
    */
@@ -126,7 +129,7 @@ export type Agent = Message<"throng.v1.Agent"> & {
   maximumCorrectionSpeed?: number | undefined;
 
   /**
-   * The layers that it is on, a bit each. Default 1.
+   * The agent's layers, one bit each. Default 1.
    *
    * @generated from field: optional uint32 layer = 21;
    */
@@ -140,8 +143,8 @@ export type Agent = Message<"throng.v1.Agent"> & {
   collisionMask?: number | undefined;
 
   /**
-   * The layers whose agents raise contact events with it, whatever the collision masks say.
-   * Default 0.
+   * The layers whose agents raise contact events with this agent, regardless of the collision
+   * masks. Default 0.
    *
    * @generated from field: optional uint32 contact_event_mask = 23;
    */
@@ -155,22 +158,22 @@ export type Agent = Message<"throng.v1.Agent"> & {
   active?: boolean | undefined;
 
   /**
-   * Takes the steered velocity at once, without smoothing, until cleared. Default false.
+   * Turns off velocity smoothing until cleared. Default false.
    *
    * @generated from field: optional bool immediate_velocity = 25;
    */
   immediateVelocity?: boolean | undefined;
 
   /**
-   * Follows its input without avoidance or slowdown, stopping at and sliding along the agents in
-   * its way. Default false.
+   * The agent follows its input without avoidance or slowdown. It stops at agents in its way and
+   * slides along them. Default false.
    *
    * @generated from field: optional bool direct_control = 26;
    */
   directControl?: boolean | undefined;
 
   /**
-   * Is corrected by its deepest contact alone, not by the sum of them. Default false.
+   * Overlap correction uses only the deepest contact, not the sum of all contacts. Default false.
    *
    * @generated from field: optional bool stable_contact_resolution = 27;
    */
@@ -186,8 +189,8 @@ export const AgentSchema: GenMessage<Agent> = /*@__PURE__*/
 
 /**
  * The agent walks through the waypoints to the position, slows, stops and reports one ARRIVED.
- * Agents sent to one point pack round it. One that is pushed off its place walks back. It avoids
- * what is in its way, and plans a route only with `navigate`.
+ * Agents sent to the same point pack around it, and walk back if they are pushed away. The agent
+ * always uses local avoidance, but plans a route only with `navigate`.
  *
  * @generated from message throng.v1.Destination
  */
@@ -214,23 +217,23 @@ export type Destination = Message<"throng.v1.Destination"> & {
   waypoints: Vec2[];
 
   /**
-   * Goes on from the position to the first waypoint, for ever, and never arrives. Default false.
+   * The agent loops from the position back to the first waypoint, and never arrives. Default false.
    *
    * @generated from field: bool patrol = 4;
    */
   patrol: boolean;
 
   /**
-   * Finds its own way round the obstacles that it collides with. If there is none, it reports one
-   * UNREACHABLE, and goes to the nearest place that it can reach. Default false.
+   * The agent plans a route around the obstacles that it collides with. If there is no route, it
+   * reports one UNREACHABLE and goes to the nearest reachable point. Default false.
    *
    * @generated from field: bool navigate = 5;
    */
   navigate: boolean;
 
   /**
-   * Its own place is this far from `position`. Agents with one position share their route to it, so
-   * this is how a formation is given. Default zero.
+   * The agent's own target, relative to `position`. Agents with the same `position` share one
+   * route, so formations are expressed as offsets. Default zero.
    *
    * @generated from field: throng.v1.Vec2 offset = 6;
    */
@@ -245,8 +248,8 @@ export const DestinationSchema: GenMessage<Destination> = /*@__PURE__*/
   messageDesc(file_throng_v1_agent, 1);
 
 /**
- * The agent waits while its leader is inactive. If a tick finds no such agent, it stops and reports
- * LEADER_LOST.
+ * The agent waits while its leader is inactive. If the leader does not exist during a tick, the
+ * agent stops and reports LEADER_LOST.
  *
  * @generated from message throng.v1.Follow
  */
@@ -259,14 +262,14 @@ export type Follow = Message<"throng.v1.Follow"> & {
   agent: bigint;
 
   /**
-   * Its top speed, in units a second. Required, above 0 and at most 1e5.
+   * The follower's top speed, in units a second. Required, above 0 and at most 1e5.
    *
    * @generated from field: float speed = 2;
    */
   speed: number;
 
   /**
-   * How near to keep, centre to centre, up to 1e7. Default 0: as near as their radii allow.
+   * The distance to keep, centre to centre, up to 1e7. Default 0: as near as their radii allow.
    *
    * @generated from field: float distance = 3;
    */
@@ -281,7 +284,7 @@ export const FollowSchema: GenMessage<Follow> = /*@__PURE__*/
   messageDesc(file_throng_v1_agent, 2);
 
 /**
- * How an agent is getting on.
+ * An agent's progress towards its goal.
  *
  * @generated from enum throng.v1.AgentStatus
  */
@@ -292,7 +295,7 @@ export enum AgentStatus {
   UNSPECIFIED = 0,
 
   /**
-   * It has nowhere to go.
+   * The agent has nowhere to go.
    *
    * @generated from enum value: AGENT_STATUS_IDLE = 1;
    */
@@ -304,21 +307,22 @@ export enum AgentStatus {
   MOVING = 2,
 
   /**
-   * At rest at its destination, or beside a leader that is standing.
+   * The agent is at rest at its destination, or beside a leader that is standing still.
    *
    * @generated from enum value: AGENT_STATUS_ARRIVED = 3;
    */
   ARRIVED = 3,
 
   /**
-   * It has come no nearer for three seconds, and is still trying.
+   * The agent has made no progress for three seconds, and is still trying.
    *
    * @generated from enum value: AGENT_STATUS_STUCK = 4;
    */
   STUCK = 4,
 
   /**
-   * It is on its way to, or at, the nearest that it can get to its destination.
+   * No route leads to the destination. The agent is at, or heading for, the nearest reachable
+   * point.
    *
    * @generated from enum value: AGENT_STATUS_UNREACHABLE = 5;
    */

@@ -45,7 +45,7 @@ export type Command = Message<"throng.v1.Command"> & {
     case: "spawn";
   } | {
     /**
-     * Changes the fields that it sets.
+     * Changes the agent's fields that are set in this message.
      *
      * @generated from field: throng.v1.Agent update = 2;
      */
@@ -53,7 +53,7 @@ export type Command = Message<"throng.v1.Command"> & {
     case: "update";
   } | {
     /**
-     * Moves an agent without travelling.
+     * Moves an agent instantly.
      *
      * @generated from field: throng.v1.Teleport teleport = 3;
      */
@@ -77,7 +77,7 @@ export type Command = Message<"throng.v1.Command"> & {
     case: "steer";
   } | {
     /**
-     * Changes the settings that it sets.
+     * Changes the settings that are set in this message.
      *
      * @generated from field: throng.v1.Settings update_settings = 6;
      */
@@ -93,7 +93,7 @@ export type Command = Message<"throng.v1.Command"> & {
     case: "resetSettings";
   } | {
     /**
-     * Adds an obstacle, or replaces the one with its id.
+     * Adds an obstacle, or replaces the obstacle with the same id.
      *
      * @generated from field: throng.v1.Obstacle put_obstacle = 8;
      */
@@ -117,7 +117,7 @@ export type Command = Message<"throng.v1.Command"> & {
     case: "move";
   } | {
     /**
-     * Adds a flock, or replaces the one with its id, which keeps its members.
+     * Adds a flock, or replaces the flock with the same id and keeps its members.
      *
      * @generated from field: throng.v1.Flock put_flock = 11;
      */
@@ -150,7 +150,8 @@ export const CommandSchema: GenMessage<Command> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 0);
 
 /**
- * Also clears the agent's contact state and its chosen side round obstacles.
+ * Moves an agent instantly. Also clears its contact state and the side on which it was passing an
+ * obstacle.
  *
  * @generated from message throng.v1.Teleport
  */
@@ -170,7 +171,7 @@ export type Teleport = Message<"throng.v1.Teleport"> & {
   position?: Vec2 | undefined;
 
   /**
-   * Default false, which stops it. Its intent stays either way.
+   * Default false, which zeroes the velocity. The intent is kept either way.
    *
    * @generated from field: bool keep_velocity = 3;
    */
@@ -185,7 +186,7 @@ export const TeleportSchema: GenMessage<Teleport> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 1);
 
 /**
- * Each of the agent's contacts gets its exit event, and the id is free at once.
+ * Removes an agent. Each of its contacts gets an exit event, and the id is free at once.
  *
  * @generated from message throng.v1.Despawn
  */
@@ -206,7 +207,7 @@ export const DespawnSchema: GenMessage<Despawn> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 2);
 
 /**
- * The compact way to stream input.
+ * Sets many desired velocities. This is the compact way to stream input.
  *
  * @generated from message throng.v1.Steer
  */
@@ -234,7 +235,8 @@ export const SteerSchema: GenMessage<Steer> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 3);
 
 /**
- * They pack round it or stand in formation, and each reports its own arrival.
+ * Sends agents to one destination. They pack around it or stand in formation, and each reports its
+ * own arrival.
  *
  * @generated from message throng.v1.Move
  */
@@ -261,7 +263,8 @@ export type Move = Message<"throng.v1.Move"> & {
   speeds: number[];
 
   /**
-   * Gives each a place of its own, in place of destination.offset. Default: they pack.
+   * Gives each agent its own slot, overriding destination.offset. Default: the agents pack around
+   * the destination.
    *
    * @generated from field: throng.v1.Formation formation = 4;
    */
@@ -276,45 +279,46 @@ export const MoveSchema: GenMessage<Move> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 4);
 
 /**
- * Places round a destination, chosen so that few paths cross, and moved out of obstacles.
+ * Slots around a destination. They are assigned so that few paths cross, and are moved out of
+ * obstacles.
  *
  * @generated from message throng.v1.Formation
  */
 export type Formation = Message<"throng.v1.Formation"> & {
   /**
-   * Default: as it stands now.
+   * Default: KEEP.
    *
    * @generated from field: throng.v1.FormationShape shape = 1;
    */
   shape: FormationShape;
 
   /**
-   * Of any length but 0. Default: the way from the group to its destination. With one, KEEP turns
-   * the group by as much as the two differ.
+   * A direction, of any length but 0. Default: the direction from the group to its destination.
+   * KEEP rotates the group by the angle between that default and `facing`.
    *
    * @generated from field: throng.v1.Vec2 facing = 2;
    */
   facing?: Vec2 | undefined;
 
   /**
-   * From centre to centre, up to 1e6, and raised to the largest diameter. Default half as much
-   * again.
+   * The distance between slots, centre to centre, up to 1e6. A value below the largest diameter is
+   * clamped to that diameter. Default: 1.5 times the largest diameter.
    *
    * @generated from field: optional float spacing = 3;
    */
   spacing?: number | undefined;
 
   /**
-   * All go at the lowest of Move.speeds. Default false.
+   * All members move at the lowest of Move.speeds. Default false.
    *
    * @generated from field: bool together = 4;
    */
   together: boolean;
 
   /**
-   * Only obstacles within this distance of the member nearest to the destination move a place, so
-   * the places tell nothing of the others. For a player it is at most the token's radius. Default:
-   * all obstacles.
+   * Slots avoid only the obstacles within this distance of the member nearest to the destination,
+   * so they reveal nothing about other obstacles. For a player it is at most the token's radius.
+   * Default: all obstacles.
    *
    * @generated from field: optional float sight = 5;
    */
@@ -329,7 +333,7 @@ export const FormationSchema: GenMessage<Formation> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 5);
 
 /**
- * Its members stop.
+ * Removes a flock. Its members stop.
  *
  * @generated from message throng.v1.RemoveFlock
  */
@@ -350,7 +354,7 @@ export const RemoveFlockSchema: GenMessage<RemoveFlock> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 6);
 
 /**
- * This is how cell_size and neighbor_distance become automatic again.
+ * Restores defaults. This is how cell_size and neighbor_distance become automatic again.
  *
  * @generated from message throng.v1.ResetSettings
  */
@@ -371,7 +375,7 @@ export const ResetSettingsSchema: GenMessage<ResetSettings> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 7);
 
 /**
- * Agents pass where it stood from the next tick on.
+ * Removes an obstacle, with effect from the next tick.
  *
  * @generated from message throng.v1.RemoveObstacle
  */
@@ -394,55 +398,56 @@ export const RemoveObstacleSchema: GenMessage<RemoveObstacle> = /*@__PURE__*/
 /**
  * Commands that apply together and in order, between two ticks.
  *
- * A batch is refused whole if any command is malformed, spawns an id that is taken, joins a flock
- * that is not there, sets cells beyond a grid, or would pass a limit. A command for an agent,
- * obstacle or flock that has gone is only skipped.
+ * The whole batch is refused if any command is malformed, spawns an id that is taken, joins a flock
+ * that does not exist, sets cells outside a grid, or would exceed a limit. A command for a missing
+ * agent, obstacle or flock is only skipped.
  *
  * @generated from message throng.v1.CommandBatch
  */
 export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
   /**
-   * At most ServerLimits.max_batch_commands, counting each id of a bulk command, and each 1024 cells
-   * that are set.
+   * At most ServerLimits.max_batch_commands. Each id of a bulk command counts as one command, and
+   * so does every 1024 cells that are set.
    *
    * @generated from field: repeated throng.v1.Command commands = 1;
    */
   commands: Command[];
 
   /**
-   * The tick on whose state it applies, so that it shows in the next. It must not have passed, or
-   * be more than ServerLimits.max_schedule_ticks away. Default: the world's tick when it arrives.
+   * The batch applies to this tick's state, and its effects are visible in the next. The tick must
+   * not have passed, or be more than ServerLimits.max_schedule_ticks ahead. Default: the world's
+   * tick when the batch arrives.
    *
    * @generated from field: optional uint64 tick = 2;
    */
   tick?: bigint | undefined;
 
   /**
-   * With `sequence`, makes resending safe: a batch that the world has seen is answered again and
-   * not applied again. Up to 128 bytes, or 100 from a player. Default none.
+   * With `sequence`, makes resending safe: a duplicate batch gets the original reply and is not
+   * applied again. Up to 128 bytes, or 100 from a player. Default none.
    *
    * @generated from field: string client_id = 3;
    */
   clientId: string;
 
   /**
-   * From 1 and rising for each client_id. A world remembers a client's 256 highest.
+   * Starts at 1 and increases for each client_id. A world remembers a client's 256 highest.
    *
    * @generated from field: uint64 sequence = 4;
    */
   sequence: bigint;
 
   /**
-   * Answer only once the batch is on disk, so that no crash can lose it. FAILED_PRECONDITION on a
-   * server without a data directory. Default false.
+   * The reply is sent only once the batch is on disk, so that no crash can lose it.
+   * FAILED_PRECONDITION on a server without a data directory. Default false.
    *
    * @generated from field: bool durable = 5;
    */
   durable: boolean;
 
   /**
-   * Cancels these scheduled batches, whose outcome is then ABORTED. Not together with `tick`, and
-   * not for players. Default: none.
+   * Cancels the matching scheduled batches, whose outcome is then ABORTED. Not allowed together
+   * with `tick`, or from a player. Default: none.
    *
    * @generated from field: throng.v1.ScheduleFilter cancel = 6;
    */
@@ -457,34 +462,34 @@ export const CommandBatchSchema: GenMessage<CommandBatch> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 9);
 
 /**
- * Some of the batches that wait for the tick that they name. Default: all of them.
+ * Selects among the batches that are scheduled for a later tick. Default: all of them.
  *
  * @generated from message throng.v1.ScheduleFilter
  */
 export type ScheduleFilter = Message<"throng.v1.ScheduleFilter"> & {
   /**
-   * Only those for this tick or a later one.
+   * Only batches for this tick or a later one.
    *
    * @generated from field: uint64 first_tick = 1;
    */
   firstTick: bigint;
 
   /**
-   * Only those for this tick or an earlier one.
+   * Only batches for this tick or an earlier one.
    *
    * @generated from field: optional uint64 last_tick = 2;
    */
   lastTick?: bigint | undefined;
 
   /**
-   * Only those with this CommandBatch.client_id.
+   * Only batches with this CommandBatch.client_id.
    *
    * @generated from field: optional string client_id = 3;
    */
   clientId?: string | undefined;
 
   /**
-   * Only those with this CommandBatch.sequence.
+   * Only batches with this CommandBatch.sequence.
    *
    * @generated from field: optional uint64 sequence = 4;
    */
@@ -499,13 +504,13 @@ export const ScheduleFilterSchema: GenMessage<ScheduleFilter> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 10);
 
 /**
- * What became of a batch.
+ * The outcome of a batch.
  *
  * @generated from message throng.v1.CommandResult
  */
 export type CommandResult = Message<"throng.v1.CommandResult"> & {
   /**
-   * The world's history; see World.epoch.
+   * See World.epoch.
    *
    * @generated from field: uint64 epoch = 1;
    */
@@ -519,30 +524,30 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
   tick: bigint;
 
   /**
-   * The batch applies on this tick's state, and shows in the next.
+   * The batch applies to this tick's state, and its effects are visible in the next.
    *
    * @generated from field: uint64 applied_tick = 3;
    */
   appliedTick: bigint;
 
   /**
-   * The world has yet to reach applied_tick, so the batch is only queued. Resend it afterwards,
-   * with its client_id and sequence, for the outcome. A running world answers so only to a batch
-   * that has since been resent several times.
+   * The world has not reached applied_tick, so the batch is only queued. To get the outcome, resend
+   * it after that tick with the same client_id and sequence. A running world normally delays its
+   * reply instead, and sets this only when several resends of the batch are also waiting.
    *
    * @generated from field: bool scheduled = 4;
    */
   scheduled: boolean;
 
   /**
-   * The world had seen this client_id and sequence; this is the outcome of the first time.
+   * The world had already seen this client_id and sequence; this is the original outcome.
    *
    * @generated from field: bool duplicate = 5;
    */
   duplicate: boolean;
 
   /**
-   * The first 4096 of them, or in a duplicate, the first 8.
+   * The first 4096 skipped commands, or the first 8 if `duplicate` is set.
    *
    * @generated from field: repeated throng.v1.Skipped skipped = 6;
    */
@@ -592,13 +597,13 @@ export const CommandResultSchema: GenMessage<CommandResult> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 11);
 
 /**
- * A command, or one id of a bulk command, that found nothing to apply to.
+ * A command, or one id of a bulk command, whose target does not exist.
  *
  * @generated from message throng.v1.Skipped
  */
 export type Skipped = Message<"throng.v1.Skipped"> & {
   /**
-   * In CommandBatch.commands, from 0.
+   * The index in CommandBatch.commands, from 0.
    *
    * @generated from field: uint32 index = 1;
    */
@@ -612,7 +617,7 @@ export type Skipped = Message<"throng.v1.Skipped"> & {
   id: bigint;
 
   /**
-   * Why.
+   * The reason.
    *
    * @generated from field: throng.v1.Error error = 3;
    */
@@ -627,20 +632,20 @@ export const SkippedSchema: GenMessage<Skipped> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 12);
 
 /**
- * How a group stands.
+ * The layout of a formation.
  *
  * @generated from enum throng.v1.FormationShape
  */
 export enum FormationShape {
   /**
-   * As it stands now.
+   * The same as KEEP.
    *
    * @generated from enum value: FORMATION_SHAPE_UNSPECIFIED = 0;
    */
   UNSPECIFIED = 0,
 
   /**
-   * The same.
+   * The group's current layout.
    *
    * @generated from enum value: FORMATION_SHAPE_KEEP = 1;
    */
@@ -654,14 +659,14 @@ export enum FormationShape {
   LINE = 2,
 
   /**
-   * As many ranks as files.
+   * A square: as many rows as columns.
    *
    * @generated from enum value: FORMATION_SHAPE_BOX = 3;
    */
   BOX = 3,
 
   /**
-   * With its point ahead.
+   * A wedge with its point ahead.
    *
    * @generated from enum value: FORMATION_SHAPE_WEDGE = 4;
    */

@@ -13,13 +13,14 @@ export const file_throng_v1_event: GenFile = /*@__PURE__*/
   fileDesc("ChV0aHJvbmcvdjEvZXZlbnQucHJvdG8SCXRocm9uZy52MSJXCgVFdmVudBIMCgR0aWNrGAEgASgEEiIKBGtpbmQYAiABKA4yFC50aHJvbmcudjEuRXZlbnRLaW5kEg0KBWFnZW50GAMgASgEEg0KBW90aGVyGAQgASgEKsgBCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhwKGEVWRU5UX0tJTkRfQ09OVEFDVF9FTlRFUhABEhsKF0VWRU5UX0tJTkRfQ09OVEFDVF9FWElUEAISFgoSRVZFTlRfS0lORF9BUlJJVkVEEAMSFAoQRVZFTlRfS0lORF9TVFVDSxAEEhoKFkVWRU5UX0tJTkRfTEVBREVSX0xPU1QQBRIaChZFVkVOVF9LSU5EX1VOUkVBQ0hBQkxFEAZCRAoJdGhyb25nLnYxQgpFdmVudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM");
 
 /**
- * Events come by tick, then exits, enters and the other kinds in order, then by agent and other.
+ * Events are sorted by tick, then by kind (exits, enters, and the other kinds in enum order), then
+ * by `agent` and `other`.
  *
  * @generated from message throng.v1.Event
  */
 export type Event = Message<"throng.v1.Event"> & {
   /**
-   * The first state in which it is so.
+   * The first tick whose state reflects the event.
    *
    * @generated from field: uint64 tick = 1;
    */
@@ -33,14 +34,14 @@ export type Event = Message<"throng.v1.Event"> & {
   kind: EventKind;
 
   /**
-   * To whom; of a pair, the lower id.
+   * The agent; for a contact, the lower id.
    *
    * @generated from field: uint64 agent = 3;
    */
   agent: bigint;
 
   /**
-   * Of a pair, the higher id. 0 if the event has no second agent.
+   * For a contact, the higher id. 0 if the event has no second agent.
    *
    * @generated from field: uint64 other = 4;
    */
@@ -55,7 +56,7 @@ export const EventSchema: GenMessage<Event> = /*@__PURE__*/
   messageDesc(file_throng_v1_event, 0);
 
 /**
- * What happened. Clients should pass over kinds that they do not know.
+ * What happened. Clients should ignore kinds that they do not know.
  *
  * @generated from enum throng.v1.EventKind
  */
@@ -66,23 +67,24 @@ export enum EventKind {
   UNSPECIFIED = 0,
 
   /**
-   * Two circles touch at the end of the tick, and either one's contact_event_mask has a bit of the
-   * other's layer.
+   * Two agents touch at the end of the tick, and either agent's contact_event_mask shares a bit
+   * with the other's layer.
    *
    * @generated from enum value: EVENT_KIND_CONTACT_ENTER = 1;
    */
   CONTACT_ENTER = 1,
 
   /**
-   * The pair is more than 1 + contact_skin_ratio times its summed radii apart, or one of the two
-   * was despawned, deactivated or is no longer selected. Every enter gets exactly one.
+   * The pair is more than 1 + contact_skin_ratio times its summed radii apart, one agent was
+   * despawned or deactivated, or the event masks stopped matching. Every enter gets exactly one
+   * exit.
    *
    * @generated from enum value: EVENT_KIND_CONTACT_EXIT = 2;
    */
   CONTACT_EXIT = 2,
 
   /**
-   * The agent is at its destination, and coasts to rest on it. Each destination gives one.
+   * The agent has reached its destination and is coasting to rest. Sent once per destination.
    *
    * @generated from enum value: EVENT_KIND_ARRIVED = 3;
    */
@@ -97,15 +99,15 @@ export enum EventKind {
   STUCK = 4,
 
   /**
-   * `other`, whom the agent was following, does not exist. The agent has stopped.
+   * The agent's leader, `other`, does not exist. The agent has stopped.
    *
    * @generated from enum value: EVENT_KIND_LEADER_LOST = 5;
    */
   LEADER_LOST = 5,
 
   /**
-   * No route leads to the destination of an agent that navigates. Each destination gives at most
-   * one. If a way opens later, the agent takes it, and reports ARRIVED.
+   * No route leads to a navigating agent's destination. Sent at most once per destination. If a
+   * route opens later, the agent takes it and reports ARRIVED.
    *
    * @generated from enum value: EVENT_KIND_UNREACHABLE = 6;
    */

@@ -15,9 +15,9 @@ export const file_throng_v1_flock: GenFile = /*@__PURE__*/
   fileDesc("ChV0aHJvbmcvdjEvZmxvY2sucHJvdG8SCXRocm9uZy52MSJjCgVGbG9jaxIKCgJpZBgBIAEoDRIXCg9uZWlnaGJvcl9yYWRpdXMYAiABKAISDQoFc3BlZWQYAyABKAISJgoJYmVoYXZpb3JzGAQgAygLMhMudGhyb25nLnYxLkJlaGF2aW9yItECCghCZWhhdmlvchITCgZ3ZWlnaHQYASABKAJIAYgBARIpCgljb21wb3NpdGUYAiABKAsyFC50aHJvbmcudjEuQ29tcG9zaXRlSAASJwoIY29oZXNpb24YAyABKAsyEy50aHJvbmcudjEuQ29oZXNpb25IABIpCglhbGlnbm1lbnQYBCABKAsyFC50aHJvbmcudjEuQWxpZ25tZW50SAASKQoJYXZvaWRhbmNlGAUgASgLMhQudGhyb25nLnYxLkF2b2lkYW5jZUgAEjEKDnN0YXlfaW5fcmFkaXVzGAYgASgLMhcudGhyb25nLnYxLlN0YXlJblJhZGl1c0gAEh8KBHNlZWsYByABKAsyDy50aHJvbmcudjEuU2Vla0gAEh8KBGZsZWUYCCABKAsyDy50aHJvbmcudjEuRmxlZUgAQgYKBGtpbmRCCQoHX3dlaWdodCIzCglDb21wb3NpdGUSJgoJYmVoYXZpb3JzGAEgAygLMhMudGhyb25nLnYxLkJlaGF2aW9yIgoKCENvaGVzaW9uIgsKCUFsaWdubWVudCIbCglBdm9pZGFuY2USDgoGcmFkaXVzGAEgASgCIj8KDFN0YXlJblJhZGl1cxIfCgZjZW50ZXIYASABKAsyDy50aHJvbmcudjEuVmVjMhIOCgZyYWRpdXMYAiABKAIiKQoEU2VlaxIhCghwb3NpdGlvbhgBIAEoCzIPLnRocm9uZy52MS5WZWMyIjkKBEZsZWUSIQoIcG9zaXRpb24YASABKAsyDy50aHJvbmcudjEuVmVjMhIOCgZyYWRpdXMYAiABKAJCRAoJdGhyb25nLnYxQgpGbG9ja1Byb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_geometry]);
 
 /**
- * Agents that fly together. Each behaviour gives a vector no longer than 1; their weighted sum
- * turns a member's heading, and it wants to fly that way at `speed`. It still avoids walls and
- * agents.
+ * Agents that move together as boids. Each behaviour returns a vector no longer than 1. The
+ * weighted sum is added to a member's heading, and the member's desired velocity is that direction
+ * at `speed`. Members still avoid walls and agents.
  *
  * @generated from message throng.v1.Flock
  */
@@ -30,7 +30,7 @@ export type Flock = Message<"throng.v1.Flock"> & {
   id: number;
 
   /**
-   * Every member whose centre is within this is a flockmate. Required, from 0.001 to 1e7.
+   * Members whose centres are within this distance are flockmates. Required, from 0.001 to 1e7.
    *
    * @generated from field: float neighbor_radius = 2;
    */
@@ -59,7 +59,7 @@ export const FlockSchema: GenMessage<Flock> = /*@__PURE__*/
   messageDesc(file_throng_v1_flock, 0);
 
 /**
- * One urge of a flock's members.
+ * One steering behaviour of a flock's members.
  *
  * @generated from message throng.v1.Behavior
  */
@@ -78,7 +78,7 @@ export type Behavior = Message<"throng.v1.Behavior"> & {
    */
   kind: {
     /**
-     * By the weighted sum of others.
+     * The weighted sum of nested behaviours.
      *
      * @generated from field: throng.v1.Composite composite = 2;
      */
@@ -86,7 +86,7 @@ export type Behavior = Message<"throng.v1.Behavior"> & {
     case: "composite";
   } | {
     /**
-     * Towards the middle of its flockmates.
+     * Steers towards the centroid of the flockmates.
      *
      * @generated from field: throng.v1.Cohesion cohesion = 3;
      */
@@ -94,7 +94,7 @@ export type Behavior = Message<"throng.v1.Behavior"> & {
     case: "cohesion";
   } | {
     /**
-     * The way that they are heading.
+     * Steers along the flockmates' mean heading.
      *
      * @generated from field: throng.v1.Alignment alignment = 4;
      */
@@ -102,7 +102,7 @@ export type Behavior = Message<"throng.v1.Behavior"> & {
     case: "alignment";
   } | {
     /**
-     * Away from those that are too close.
+     * Steers away from flockmates that are too close (separation).
      *
      * @generated from field: throng.v1.Avoidance avoidance = 5;
      */
@@ -110,7 +110,7 @@ export type Behavior = Message<"throng.v1.Behavior"> & {
     case: "avoidance";
   } | {
     /**
-     * Back towards a centre.
+     * Steers back towards a centre.
      *
      * @generated from field: throng.v1.StayInRadius stay_in_radius = 6;
      */
@@ -118,7 +118,7 @@ export type Behavior = Message<"throng.v1.Behavior"> & {
     case: "stayInRadius";
   } | {
     /**
-     * Towards a point.
+     * Steers towards a point.
      *
      * @generated from field: throng.v1.Seek seek = 7;
      */
@@ -126,7 +126,7 @@ export type Behavior = Message<"throng.v1.Behavior"> & {
     case: "seek";
   } | {
     /**
-     * Away from a point.
+     * Steers away from a point.
      *
      * @generated from field: throng.v1.Flee flee = 8;
      */
@@ -143,7 +143,7 @@ export const BehaviorSchema: GenMessage<Behavior> = /*@__PURE__*/
   messageDesc(file_throng_v1_flock, 1);
 
 /**
- * Their weighted sum, shortened to 1 if it is longer.
+ * The weighted sum of several behaviours, clamped to length 1.
  *
  * @generated from message throng.v1.Composite
  */
@@ -164,7 +164,7 @@ export const CompositeSchema: GenMessage<Composite> = /*@__PURE__*/
   messageDesc(file_throng_v1_flock, 2);
 
 /**
- * At full strength from a quarter of the flock's neighbor_radius off the middle.
+ * Reaches full strength at a quarter of the flock's neighbor_radius from the centroid.
  *
  * @generated from message throng.v1.Cohesion
  */
@@ -179,7 +179,7 @@ export const CohesionSchema: GenMessage<Cohesion> = /*@__PURE__*/
   messageDesc(file_throng_v1_flock, 3);
 
 /**
- * The mean of their unit headings, so shorter the less they agree.
+ * The mean of the flockmates' unit headings, which is shorter the less they agree.
  *
  * @generated from message throng.v1.Alignment
  */
@@ -194,13 +194,13 @@ export const AlignmentSchema: GenMessage<Alignment> = /*@__PURE__*/
   messageDesc(file_throng_v1_flock, 4);
 
 /**
- * Each close flockmate pushes, from 1 at the same point to 0 at the radius.
+ * Each close flockmate repels the member, with a strength from 1 at distance 0 to 0 at the radius.
  *
  * @generated from message throng.v1.Avoidance
  */
 export type Avoidance = Message<"throng.v1.Avoidance"> & {
   /**
-   * Required, from 0.001 to the flock's neighbor_radius. A flock may use four different ones.
+   * Required, from 0.001 to the flock's neighbor_radius. A flock may use four different radii.
    *
    * @generated from field: float radius = 1;
    */
@@ -215,7 +215,8 @@ export const AvoidanceSchema: GenMessage<Avoidance> = /*@__PURE__*/
   messageDesc(file_throng_v1_flock, 5);
 
 /**
- * Pulls from three quarters of the way out, and fully from the radius on.
+ * Pulls towards the centre, with a strength from 0 at three quarters of the radius to 1 at the
+ * radius and beyond.
  *
  * @generated from message throng.v1.StayInRadius
  */
@@ -243,7 +244,7 @@ export const StayInRadiusSchema: GenMessage<StayInRadius> = /*@__PURE__*/
   messageDesc(file_throng_v1_flock, 6);
 
 /**
- * A unit vector.
+ * A unit vector towards the position.
  *
  * @generated from message throng.v1.Seek
  */
@@ -264,7 +265,7 @@ export const SeekSchema: GenMessage<Seek> = /*@__PURE__*/
   messageDesc(file_throng_v1_flock, 7);
 
 /**
- * A unit vector within the radius, and nothing beyond it.
+ * A unit vector away from the position within the radius, and zero beyond it.
  *
  * @generated from message throng.v1.Flee
  */

@@ -23,18 +23,18 @@ export const file_throng_v1_frame: GenFile = /*@__PURE__*/
   fileDesc("ChV0aHJvbmcvdjEvZnJhbWUucHJvdG8SCXRocm9uZy52MSLfAgoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVtbhITCgtvbWl0X2FnZW50cxgCIAEoCBIpCglyZWN0YW5nbGUYAyABKAsyFC50aHJvbmcudjEuUmVjdGFuZ2xlSAASIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiMKBmFyb3VuZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91bmRIABITCgZtYXJnaW4YBiABKAJIAYgBARITCgZsYXllcnMYByABKA1IAogBARIXCgpmcmFtZV9yYXRlGAggASgBSAOIAQESHwoFZGVsdGEYCSABKAsyEC50aHJvbmcudjEuRGVsdGESFgoOY2xpcF9vYnN0YWNsZXMYCiABKAhCCAoGcmVnaW9uQgkKB19tYXJnaW5CCQoHX2xheWVyc0INCgtfZnJhbWVfcmF0ZSI3CgZBcm91bmQSDQoFYWdlbnQYASABKAQSEwoGcmFkaXVzGAIgASgCSACIAQFCCQoHX3JhZGl1cyJSCgVEZWx0YRIRCglwcmVjaXNpb24YASABKAESHwoSdmVsb2NpdHlfcHJlY2lzaW9uGAIgASgBSACIAQFCFQoTX3ZlbG9jaXR5X3ByZWNpc2lvbiIrCgZSZXN1bWUSDQoFZXBvY2gYASABKAQSEgoKYWZ0ZXJfdGljaxgCIAEoBCLNAwoFRnJhbWUSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIQCghzZXF1ZW5jZRgDIAEoBBISCgpsYXN0X2NodW5rGAQgASgIEhMKC2FnZW50X2NvdW50GAUgASgNEicKBmFnZW50cxgGIAEoCzIXLnRocm9uZy52MS5BZ2VudENvbHVtbnMSIAoGZXZlbnRzGAcgAygLMhAudGhyb25nLnYxLkV2ZW50EhYKDnRvdWNoaW5nX3BhaXJzGAggAygEEiYKCW9ic3RhY2xlcxgJIAMoCzITLnRocm9uZy52MS5PYnN0YWNsZRIZChFyZW1vdmVkX29ic3RhY2xlcxgKIAMoBBIjCgVzdGF0cxgLIAEoCzIULnRocm9uZy52MS5UaWNrU3RhdHMSFAoMZXZlbnRzX2FmdGVyGAwgASgEEg0KBWZpcnN0GA0gASgIEg8KB2VudGVyZWQYDiADKAQSDAoEbGVmdBgPIAMoBBIRCglkZXNwYXduZWQYECADKAQSJgoGZGVsdGFzGBEgASgLMhYudGhyb25nLnYxLkFnZW50RGVsdGFzEiIKBWNlbGxzGBIgAygLMhMudGhyb25nLnYxLlNldENlbGxzIqQBCgtBZ2VudERlbHRhcxIjCglwcmVjaXNpb24YASABKAsyEC50aHJvbmcudjEuRGVsdGESIgoIcG9zaXRpb24YAiABKAsyEC50aHJvbmcudjEuU3RlcHMSIgoIdmVsb2NpdHkYAyABKAsyEC50aHJvbmcudjEuU3RlcHMSKAoObW92ZWRfcG9zaXRpb24YBCABKAsyEC50aHJvbmcudjEuU3RlcHMiJgoFU3RlcHMSDAoEcnVucxgBIAMoDRIPCgdjaGFuZ2VzGAIgAygSIp8GCgxBZ2VudENvbHVtbnMSCwoDaWRzGAEgAygEEgkKAXgYAiADKAISCQoBeRgDIAMoAhIKCgJ2eBgEIAMoAhIKCgJ2eRgFIAMoAhIOCgZyYWRpdXMYBiADKAISDQoFbGF5ZXIYByADKA0SDwoHbW92ZWRfeBgIIAMoAhIPCgdtb3ZlZF95GAkgAygCEhYKDmFnZW50X2NvbnRhY3RzGAogAygNEhkKEW9ic3RhY2xlX2NvbnRhY3RzGAsgAygNEhkKEWJsb2NraW5nX2NvbnRhY3RzGAwgAygNEhsKE2ZvcndhcmRfcGVuZXRyYXRpb24YDSADKAISGQoRY29tYmluZWRfbm9ybWFsX3gYDiADKAISGQoRY29tYmluZWRfbm9ybWFsX3kYDyADKAISEAoIdG91Y2hpbmcYECADKAgSGAoQY29uc3RyYWludF9hZ2VudBgRIAMoBBIbChNjb25zdHJhaW50X25vcm1hbF94GBIgAygCEhsKE2NvbnN0cmFpbnRfbm9ybWFsX3kYEyADKAISHAoUYWxsb3dlZF9ub3JtYWxfc3BlZWQYFCADKAISIgoaY29uc3RyYWludF9ibG9ja3NfbW92ZW1lbnQYFSADKAgSHgoWY29uc3RyYWludF9pc19kb21pbmFudBgWIAMoCBIWCg5uZWlnaGJvcl9jb3VudBgXIAMoDRIfChdsb3dlcl9wcmlvcml0eV9jb250YWN0cxgYIAMoDRIfChdlcXVhbF9wcmlvcml0eV9jb250YWN0cxgZIAMoDRIgChhoaWdoZXJfcHJpb3JpdHlfY29udGFjdHMYGiADKA0SFwoPY29uc3RyYWludF9tYXNzGBsgAygCEhkKEWNvbnN0cmFpbnRfcmFkaXVzGBwgAygCEh4KFmNvbnN0cmFpbnRfcGVuZXRyYXRpb24YHSADKAISIwobY29uc3RyYWludF9jb3JyZWN0aW9uX2xpbWl0GB4gAygCEiYKBnN0YXR1cxgfIAMoDjIWLnRocm9uZy52MS5BZ2VudFN0YXR1cxINCgVmbG9jaxggIAMoDSrzAQoGQ29sdW1uEhYKEkNPTFVNTl9VTlNQRUNJRklFRBAAEhMKD0NPTFVNTl9QT1NJVElPThABEhMKD0NPTFVNTl9WRUxPQ0lUWRACEhEKDUNPTFVNTl9SQURJVVMQAxIQCgxDT0xVTU5fTEFZRVIQBBIZChVDT0xVTU5fTU9WRURfUE9TSVRJT04QBRITCg9DT0xVTU5fQ09OVEFDVFMQBhIVChFDT0xVTU5fQ09OU1RSQUlOVBAHEhYKEkNPTFVNTl9ESUFHTk9TVElDUxAIEhEKDUNPTFVNTl9TVEFUVVMQCRIQCgxDT0xVTU5fRkxPQ0sQCkJECgl0aHJvbmcudjFCCkZyYW1lUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_agent, file_throng_v1_event, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_world]);
 
 /**
- * What a stream's frames hold.
+ * Selects what a stream's frames contain.
  *
  * An agent or an obstacle enters the view when it touches the region, and leaves when it is further
- * than `margin` from it. An event is in the view if, at its own tick, either of its agents was on
- * `layers` and within `margin` of the region. So which events come does not depend on which states
- * are skipped.
+ * than `margin` from the region. An event is in the view if, at the event's tick, either of its
+ * agents was on `layers` and within `margin` of the region. Skipping states therefore never changes
+ * which events are sent.
  *
  * @generated from message throng.v1.View
  */
 export type View = Message<"throng.v1.View"> & {
   /**
-   * Ids always come. Default: position and velocity.
+   * Ids are always sent. Default: position and velocity.
    *
    * @generated from field: repeated throng.v1.Column columns = 1;
    */
@@ -79,8 +79,8 @@ export type View = Message<"throng.v1.View"> & {
   } | { case: undefined; value?: undefined };
 
   /**
-   * Keeps an agent on the edge from flickering. Default a twentieth of the radius, or of half the
-   * shorter side. From 0 to 3e7.
+   * Hysteresis, which keeps an agent on the edge from flickering. From 0 to 3e7. Default: 5% of the
+   * radius, or of half the rectangle's shorter side.
    *
    * @generated from field: optional float margin = 6;
    */
@@ -109,9 +109,9 @@ export type View = Message<"throng.v1.View"> & {
   delta?: Delta | undefined;
 
   /**
-   * Cuts segments, polylines and polygons off just beyond the margin, and sends them again as the
-   * view moves. The pieces of one obstacle are joined along the cut, outside the view. Always on
-   * for a player. Default false: an obstacle that touches the view comes whole.
+   * Clips segments, polylines and polygons just beyond the margin, and sends them again as the view
+   * moves. The pieces of one obstacle are joined along the clip boundary, outside the view. Always
+   * on for a player. Default false: an obstacle that touches the view is sent whole.
    *
    * @generated from field: bool clip_obstacles = 10;
    */
@@ -126,7 +126,7 @@ export const ViewSchema: GenMessage<View> = /*@__PURE__*/
   messageDesc(file_throng_v1_frame, 0);
 
 /**
- * A circle round an agent. While that agent is gone or inactive, the view is empty.
+ * A circle centred on an agent. While that agent is missing or inactive, the view is empty.
  *
  * @generated from message throng.v1.Around
  */
@@ -154,8 +154,8 @@ export const AroundSchema: GenMessage<Around> = /*@__PURE__*/
   messageDesc(file_throng_v1_frame, 1);
 
 /**
- * How finely delta frames are rounded. Each decoded value is within half of this of the truth,
- * however long the stream runs.
+ * The quantisation step of delta frames. Each decoded value is within half a step of the true
+ * value, however long the stream runs.
  *
  * @generated from message throng.v1.Delta
  */
@@ -183,20 +183,20 @@ export const DeltaSchema: GenMessage<Delta> = /*@__PURE__*/
   messageDesc(file_throng_v1_frame, 2);
 
 /**
- * Where a broken stream left off: the last frame of which every chunk arrived.
+ * Where a broken stream left off: the last frame that arrived complete.
  *
  * @generated from message throng.v1.Resume
  */
 export type Resume = Message<"throng.v1.Resume"> & {
   /**
-   * Its epoch. If the world's is now another, the stream fails with FAILED_PRECONDITION.
+   * That frame's epoch. If the world's epoch differs, the stream fails with FAILED_PRECONDITION.
    *
    * @generated from field: uint64 epoch = 1;
    */
   epoch: bigint;
 
   /**
-   * Its tick. If the events since are no longer kept, the stream fails with OUT_OF_RANGE.
+   * That frame's tick. If later events have been discarded, the stream fails with OUT_OF_RANGE.
    *
    * @generated from field: uint64 after_tick = 2;
    */
@@ -211,24 +211,24 @@ export const ResumeSchema: GenMessage<Resume> = /*@__PURE__*/
   messageDesc(file_throng_v1_frame, 3);
 
 /**
- * The newest state, and every event since the frame before. A slow reader skips states, never
+ * The newest state, and every event since the previous frame. A slow reader skips states, never
  * events.
  *
- * A frame comes as one or more chunks of under 1 MiB, in order. Merging them, in the sense of
- * Protocol Buffers, gives the whole. Those of a full frame are also usable alone.
+ * A frame is sent as one or more chunks of under 1 MiB, in order. Merging them as Protocol Buffers
+ * messages gives the whole frame. The chunks of a full frame are also usable on their own.
  *
  * @generated from message throng.v1.Frame
  */
 export type Frame = Message<"throng.v1.Frame"> & {
   /**
-   * The world's history; see World.epoch.
+   * See World.epoch.
    *
    * @generated from field: uint64 epoch = 1;
    */
   epoch: bigint;
 
   /**
-   * The state that it shows.
+   * The tick of the state in this frame.
    *
    * @generated from field: uint64 tick = 2;
    */
@@ -256,83 +256,83 @@ export type Frame = Message<"throng.v1.Frame"> & {
   agentCount: number;
 
   /**
-   * By rising id. A full frame has every agent in view. A delta frame has those that are new to the
-   * client or of which a column has changed, without the columns that `deltas` carries.
+   * Sorted by id. A full frame has every agent in view. A delta frame omits the columns that
+   * `deltas` carries, and has only the agents that are new to the client or have a changed column.
    *
    * @generated from field: throng.v1.AgentColumns agents = 6;
    */
   agents?: AgentColumns | undefined;
 
   /**
-   * Those after `events_after`, up to and including this tick's.
+   * The events after tick `events_after`, up to and including `tick`.
    *
    * @generated from field: repeated throng.v1.Event events = 7;
    */
   events: Event[];
 
   /**
-   * In the first frame of a stream that is not resuming, the pairs that have entered and not exited
-   * and have an agent in view, as id, id, id, id and so on.
+   * Only in the first frame of a stream that is not resuming: the pairs that are in contact and
+   * have an agent in view, as two consecutive ids for each pair.
    *
    * @generated from field: repeated uint64 touching_pairs = 8;
    */
   touchingPairs: bigint[];
 
   /**
-   * Those that have come into view or been put again since the last frame. A tile grid comes with
-   * all its cells open, and `cells` fills them in.
+   * Obstacles that have come into view or been replaced since the previous frame. A tile grid is
+   * sent with all its cells open, and `cells` fills them in.
    *
    * @generated from field: repeated throng.v1.Obstacle obstacles = 9;
    */
   obstacles: Obstacle[];
 
   /**
-   * The ids of those that have been removed or have left the view.
+   * The ids of obstacles that have been removed or have left the view.
    *
    * @generated from field: repeated uint64 removed_obstacles = 10;
    */
   removedObstacles: bigint[];
 
   /**
-   * Of this tick.
+   * The statistics of this tick.
    *
    * @generated from field: throng.v1.TickStats stats = 11;
    */
   stats?: TickStats | undefined;
 
   /**
-   * The tick of the frame before, or the one that the stream resumed after. In a first frame that
-   * is not resuming, which has no events, its own tick.
+   * The tick of the previous frame, or the tick that the stream resumed after. The first frame of a
+   * stream that is not resuming has no events, and gives its own tick here.
    *
    * @generated from field: uint64 events_after = 12;
    */
   eventsAfter: bigint;
 
   /**
-   * This is the stream's first frame: forget all agents and obstacles from before it.
+   * This is the stream's first frame: discard all earlier agents and obstacles.
    *
    * @generated from field: bool first = 13;
    */
   first: boolean;
 
   /**
-   * By rising id, the agents that are in view and were not, or were despawned and spawned again. A
-   * first frame does not list them.
+   * Agents that have come into view, or were despawned and spawned again, sorted by id. Empty in a
+   * first frame.
    *
    * @generated from field: repeated uint64 entered = 14;
    */
   entered: bigint[];
 
   /**
-   * Those that were in view, still exist, and are now outside it, on another layer or inactive.
+   * Agents that were in view and still exist, but are outside it, on another layer or inactive.
    *
    * @generated from field: repeated uint64 left = 15;
    */
   left: bigint[];
 
   /**
-   * Those that were in view and have been despawned. The first frame of a resuming stream lists
-   * those that were despawned within the view meanwhile.
+   * Agents that were in view and have been despawned. The first frame of a resumed stream lists the
+   * agents that were despawned within the view during the gap.
    *
    * @generated from field: repeated uint64 despawned = 16;
    */
@@ -346,8 +346,8 @@ export type Frame = Message<"throng.v1.Frame"> & {
   deltas?: AgentDeltas | undefined;
 
   /**
-   * To apply after `obstacles`: the cells of tile grids that have come into view or changed, in
-   * blocks of 8 by 8. Each has its `cells`, and a `column` that is a multiple of 8, so its rows can
+   * Tile grid cells that have come into view or changed, in blocks of 8 by 8. Apply them after
+   * `obstacles`. Each block has `cells` set and a `column` that is a multiple of 8, so its rows can
    * be copied as bytes.
    *
    * @generated from field: repeated throng.v1.SetCells cells = 18;
@@ -363,14 +363,14 @@ export const FrameSchema: GenMessage<Frame> = /*@__PURE__*/
   messageDesc(file_throng_v1_frame, 4);
 
 /**
- * How to bring a client's copy of the view up to date. The client keeps its agents by rising id,
- * and their vectors as whole numbers of steps. For each whole frame it:
+ * Delta encoding: how to update a client's copy of the view. The client keeps its agents sorted by
+ * id, and stores their vectors as integer numbers of quantisation steps. For each whole frame it:
  *
- * 1. forgets all agents if `precision` is set, and otherwise those in `left` and `despawned`;
+ * 1. drops all agents if `precision` is set, and otherwise the agents in `left` and `despawned`;
  * 2. adds or replaces the rows of Frame.agents, where a new agent's steps start at 0;
  * 3. adds each of the Steps below.
  *
- * A value is then its steps times its precision.
+ * A decoded value is its number of steps times its precision.
  *
  * @generated from message throng.v1.AgentDeltas
  */
@@ -418,7 +418,8 @@ export const AgentDeltasSchema: GenMessage<AgentDeltas> = /*@__PURE__*/
  */
 export type Steps = Message<"throng.v1.Steps"> & {
   /**
-   * Pairs of counts, from the lowest id on: agents that are unchanged, then agents that change.
+   * Run lengths in pairs, from the lowest id on: a count of unchanged agents, then a count of
+   * changed agents.
    *
    * @generated from field: repeated uint32 runs = 1;
    */
@@ -440,7 +441,7 @@ export const StepsSchema: GenMessage<Steps> = /*@__PURE__*/
   messageDesc(file_throng_v1_frame, 6);
 
 /**
- * Parallel arrays with an element for each agent. Those that the view leaves out are empty.
+ * Parallel arrays with an element for each agent. Columns that the view leaves out are empty.
  *
  * @generated from message throng.v1.AgentColumns
  */
@@ -523,16 +524,16 @@ export type AgentColumns = Message<"throng.v1.AgentColumns"> & {
   obstacleContacts: number[];
 
   /**
-   * COLUMN_CONTACTS: contacts ahead, of equal or higher priority, that it does not dominate by
-   * mass.
+   * COLUMN_CONTACTS: contacts that are ahead, have equal or higher priority, and are not dominated
+   * by this agent's mass.
    *
    * @generated from field: repeated uint32 blocking_contacts = 12;
    */
   blockingContacts: number[];
 
   /**
-   * COLUMN_CONTACTS: the deepest penetration of those, from 0 to 1 at a quarter of the summed
-   * radii.
+   * COLUMN_CONTACTS: the deepest penetration of a blocking contact, from 0 to 1, where 1 is a
+   * quarter of the summed radii.
    *
    * @generated from field: repeated float forward_penetration = 13;
    */
@@ -553,14 +554,15 @@ export type AgentColumns = Message<"throng.v1.AgentColumns"> & {
   combinedNormalY: number[];
 
   /**
-   * COLUMN_CONTACTS: it has any agent or obstacle contact.
+   * COLUMN_CONTACTS: whether the agent has any agent or obstacle contact.
    *
    * @generated from field: repeated bool touching = 16;
    */
   touching: boolean[];
 
   /**
-   * COLUMN_CONSTRAINT: the contact that most limits its movement, or 0 for none.
+   * COLUMN_CONSTRAINT: the primary constraint, which is the agent that most limits this agent's
+   * movement, or 0 for none.
    *
    * @generated from field: repeated uint64 constraint_agent = 17;
    */
@@ -603,14 +605,14 @@ export type AgentColumns = Message<"throng.v1.AgentColumns"> & {
   constraintIsDominant: boolean[];
 
   /**
-   * COLUMN_DIAGNOSTICS: how many neighbours it had.
+   * COLUMN_DIAGNOSTICS: how many neighbours the agent had.
    *
    * @generated from field: repeated uint32 neighbor_count = 23;
    */
   neighborCount: number[];
 
   /**
-   * COLUMN_DIAGNOSTICS: contacts of lower priority than its own.
+   * COLUMN_DIAGNOSTICS: contacts of lower priority.
    *
    * @generated from field: repeated uint32 lower_priority_contacts = 24;
    */
@@ -631,14 +633,14 @@ export type AgentColumns = Message<"throng.v1.AgentColumns"> & {
   higherPriorityContacts: number[];
 
   /**
-   * COLUMN_DIAGNOSTICS: of the constraint's agent, or 0.
+   * COLUMN_DIAGNOSTICS: the mass of constraint_agent, or 0.
    *
    * @generated from field: repeated float constraint_mass = 27;
    */
   constraintMass: number[];
 
   /**
-   * COLUMN_DIAGNOSTICS: of the constraint's agent, or 0.
+   * COLUMN_DIAGNOSTICS: the radius of constraint_agent, or 0.
    *
    * @generated from field: repeated float constraint_radius = 28;
    */
@@ -666,7 +668,7 @@ export type AgentColumns = Message<"throng.v1.AgentColumns"> & {
   status: AgentStatus[];
 
   /**
-   * COLUMN_FLOCK: the flock that it flies with, or 0.
+   * COLUMN_FLOCK: the agent's flock, or 0.
    *
    * @generated from field: repeated uint32 flock = 32;
    */

@@ -43,7 +43,7 @@ export const Vec2Schema: GenMessage<Vec2> = /*@__PURE__*/
   messageDesc(file_throng_v1_geometry, 0);
 
 /**
- * Upright.
+ * An axis-aligned rectangle.
  *
  * @generated from message throng.v1.Rectangle
  */
@@ -56,7 +56,7 @@ export type Rectangle = Message<"throng.v1.Rectangle"> & {
   low?: Vec2 | undefined;
 
   /**
-   * Required: the corner with the greatest.
+   * Required: the corner with the greatest x and y.
    *
    * @generated from field: throng.v1.Vec2 high = 2;
    */

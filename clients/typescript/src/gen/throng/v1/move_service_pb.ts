@@ -21,7 +21,7 @@ export const file_throng_v1_move_service: GenFile = /*@__PURE__*/
  */
 export type BeginMoveRequest = Message<"throng.v1.BeginMoveRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -50,7 +50,7 @@ export const BeginMoveRequestSchema: GenMessage<BeginMoveRequest> = /*@__PURE__*
  */
 export type BeginMoveResponse = Message<"throng.v1.BeginMoveResponse"> & {
   /**
-   * With its transfer.
+   * With `transfer` set.
    *
    * @generated from field: throng.v1.World world = 1;
    */
@@ -71,7 +71,7 @@ export const BeginMoveResponseSchema: GenMessage<BeginMoveResponse> = /*@__PURE_
  */
 export type ExportMoveRequest = Message<"throng.v1.ExportMoveRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -141,7 +141,7 @@ export const ImportMoveRequestSchema: GenMessage<ImportMoveRequest> = /*@__PURE_
  */
 export type ImportMoveResponse = Message<"throng.v1.ImportMoveResponse"> & {
   /**
-   * With its transfer.
+   * With `transfer` set.
    *
    * @generated from field: throng.v1.World world = 1;
    */
@@ -162,7 +162,7 @@ export const ImportMoveResponseSchema: GenMessage<ImportMoveResponse> = /*@__PUR
  */
 export type AdvanceMoveRequest = Message<"throng.v1.AdvanceMoveRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -217,14 +217,14 @@ export enum MoveStep {
   UNSPECIFIED = 0,
 
   /**
-   * On the source, once the destination has the world: from leaving to gone.
+   * On the source, once the destination has the world: changes the stage from LEAVING to GONE.
    *
    * @generated from enum value: MOVE_STEP_COMMIT = 1;
    */
   COMMIT = 1,
 
   /**
-   * On the destination, once the source has committed: the arriving world goes on.
+   * On the destination, once the source has committed: starts the ARRIVING world.
    *
    * @generated from enum value: MOVE_STEP_START = 2;
    */
@@ -238,7 +238,7 @@ export enum MoveStep {
   FORGET = 3,
 
   /**
-   * On the source, the leaving world goes on. After that, on the destination, the copy is dropped.
+   * On the source, resumes the LEAVING world. Sent to the destination after that, drops the copy.
    *
    * @generated from enum value: MOVE_STEP_CANCEL = 4;
    */
@@ -252,18 +252,18 @@ export const MoveStepSchema: GenEnum<MoveStep> = /*@__PURE__*/
   enumDesc(file_throng_v1_move_service, 0);
 
 /**
- * Takes a running world to another server, with its epoch, recent events and resend table, so that
- * its clients resume. `throngctl move` makes these calls: BeginMove and ExportMove on the source,
- * ImportMove on the destination, and then the steps COMMIT, START and FORGET.
+ * Migrates a running world to another server. The epoch, recent events and deduplication table move
+ * too, so that clients can resume. `throngctl move` calls BeginMove and ExportMove on the source,
+ * ImportMove on the destination, and then AdvanceMove with COMMIT, START and FORGET.
  *
- * Each is on disk before it is answered, and does no harm if repeated. The world can tick again only by
- * CANCEL before COMMIT, or by START after it, so it never ticks in two places.
+ * Each step is on disk before the reply, and is idempotent. The world ticks again only after a
+ * CANCEL before COMMIT, or a START after COMMIT, so it never runs on two servers.
  *
  * @generated from service throng.v1.MoveService
  */
 export const MoveService: GenService<{
   /**
-   * Stops the world, also across a restart. Its streams end, and calls for it fail, with
+   * Stops the world, which stays stopped across a restart. Its streams and calls fail with
    * UNAVAILABLE.
    *
    * @generated from rpc throng.v1.MoveService.BeginMove
@@ -274,7 +274,7 @@ export const MoveService: GenService<{
     output: typeof BeginMoveResponseSchema;
   },
   /**
-   * A leaving world, in chunks.
+   * Downloads a LEAVING world in chunks.
    *
    * @generated from rpc throng.v1.MoveService.ExportMove
    */
@@ -284,7 +284,7 @@ export const MoveService: GenService<{
     output: typeof ExportMoveResponseSchema;
   },
   /**
-   * Takes those chunks, and keeps the world without starting it.
+   * Uploads those chunks. The destination stores the world without starting it.
    *
    * @generated from rpc throng.v1.MoveService.ImportMove
    */

@@ -15,29 +15,29 @@ export const file_throng_v1_obstacle: GenFile = /*@__PURE__*/
   fileDesc("Chh0aHJvbmcvdjEvb2JzdGFjbGUucHJvdG8SCXRocm9uZy52MSLRAgoIT2JzdGFjbGUSCgoCaWQYASABKAQSEgoFbGF5ZXIYAiABKA1IAYgBARIaCg1jb2xsaWRlc193aXRoGAMgASgNSAKIAQESIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiUKB3NlZ21lbnQYBSABKAsyEi50aHJvbmcudjEuU2VnbWVudEgAEicKCHBvbHlsaW5lGAYgASgLMhMudGhyb25nLnYxLlBvbHlsaW5lSAASJQoHcG9seWdvbhgHIAEoCzISLnRocm9uZy52MS5Qb2x5Z29uSAASIwoGYm91bmRzGAggASgLMhEudGhyb25nLnYxLkJvdW5kc0gAEiMKBGdyaWQYCSABKAsyEy50aHJvbmcudjEuVGlsZUdyaWRIAEIHCgVzaGFwZUIICgZfbGF5ZXJCEAoOX2NvbGxpZGVzX3dpdGgiUQoHU2VnbWVudBIaCgFhGAEgASgLMg8udGhyb25nLnYxLlZlYzISGgoBYhgCIAEoCzIPLnRocm9uZy52MS5WZWMyEg4KBnJhZGl1cxgDIAEoAiI7CghQb2x5bGluZRIfCgZwb2ludHMYASADKAsyDy50aHJvbmcudjEuVmVjMhIOCgZyYWRpdXMYAiABKAIiSgoHUG9seWdvbhIfCgZwb2ludHMYASADKAsyDy50aHJvbmcudjEuVmVjMhIeCgVob2xlcxgCIAMoCzIPLnRocm9uZy52MS5Ib2xlIicKBEhvbGUSHwoGcG9pbnRzGAEgAygLMg8udGhyb25nLnYxLlZlYzIiYgoGQm91bmRzEikKCXJlY3RhbmdsZRgBIAEoCzIULnRocm9uZy52MS5SZWN0YW5nbGVIABIlCgdwb2x5Z29uGAIgASgLMhIudGhyb25nLnYxLlBvbHlnb25IAEIGCgRhcmVhIowBCghUaWxlR3JpZBIfCgZvcmlnaW4YASABKAsyDy50aHJvbmcudjEuVmVjMhIiCgljZWxsX3NpemUYAiABKAsyDy50aHJvbmcudjEuVmVjMhIPCgdjb2x1bW5zGAMgASgNEgwKBHJvd3MYBCABKA0SDQoFY2VsbHMYBSABKAwSDQoFbGluZXMYBiADKAkinQEKCFNldENlbGxzEgoKAmlkGAEgASgEEg4KBmNvbHVtbhgCIAEoDRILCgNyb3cYAyABKA0SFAoHY29sdW1ucxgEIAEoDUgBiAEBEhEKBHJvd3MYBSABKA1IAogBARIPCgVzb2xpZBgGIAEoCEgAEg8KBWNlbGxzGAcgASgMSABCCAoGdmFsdWVzQgoKCF9jb2x1bW5zQgcKBV9yb3dzQkcKCXRocm9uZy52MUINT2JzdGFjbGVQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_geometry]);
 
 /**
- * Something that never moves. An agent's centre never passes through it. An agent that is placed in
- * a solid, or has one put on it, goes to the nearest place where it fits.
+ * Static geometry. An agent's centre never passes through it. An agent that is placed inside a
+ * solid, or is covered by a new solid, moves to the nearest position where it fits.
  *
  * @generated from message throng.v1.Obstacle
  */
 export type Obstacle = Message<"throng.v1.Obstacle"> & {
   /**
-   * Chosen by the caller, apart from agents' ids; not 0.
+   * Chosen by the caller; not 0. Obstacle ids are separate from agent ids.
    *
    * @generated from field: uint64 id = 1;
    */
   id: bigint;
 
   /**
-   * The layers that it is on, a bit each. Default 1.
+   * The obstacle's layers, one bit each. Default 1.
    *
    * @generated from field: optional uint32 layer = 2;
    */
   layer?: number | undefined;
 
   /**
-   * It blocks an agent whose layer shares a bit with this, and whose collision_mask shares one with
-   * `layer`. Default all bits.
+   * The obstacle blocks an agent whose layer shares a bit with this mask, and whose collision_mask
+   * shares a bit with `layer`. Default all bits.
    *
    * @generated from field: optional uint32 collides_with = 3;
    */
@@ -82,7 +82,7 @@ export type Obstacle = Message<"throng.v1.Obstacle"> & {
     case: "polygon";
   } | {
     /**
-     * The edge of a map, outside which all is solid.
+     * The edge of a map. Everything outside it is solid.
      *
      * @generated from field: throng.v1.Bounds bounds = 8;
      */
@@ -127,7 +127,7 @@ export type Segment = Message<"throng.v1.Segment"> & {
   b?: Vec2 | undefined;
 
   /**
-   * Half the thickness. Default 0, at most 1e5; raised to 0.
+   * Half the thickness. Default 0, at most 1e5. A negative value is clamped to 0.
    *
    * @generated from field: float radius = 3;
    */
@@ -155,7 +155,7 @@ export type Polyline = Message<"throng.v1.Polyline"> & {
   points: Vec2[];
 
   /**
-   * Half the thickness. Default 0, at most 1e5; raised to 0.
+   * Half the thickness. Default 0, at most 1e5. A negative value is clamped to 0.
    *
    * @generated from field: float radius = 2;
    */
@@ -170,21 +170,21 @@ export const PolylineSchema: GenMessage<Polyline> = /*@__PURE__*/
   messageDesc(file_throng_v1_obstacle, 2);
 
 /**
- * A closed outline, convex or not, in either winding. One that crosses itself gets a warning, and is
- * open where it goes round twice.
+ * A closed outline, convex or not, in either winding. A self-intersecting polygon gets a warning,
+ * and any area that it encloses twice is open.
  *
  * @generated from message throng.v1.Polygon
  */
 export type Polygon = Message<"throng.v1.Polygon"> & {
   /**
-   * At least 3, enclosing some area. With those of the holes, at most 10,000.
+   * At least 3, enclosing some area. At most 10,000, including the points of the holes.
    *
    * @generated from field: repeated throng.v1.Vec2 points = 1;
    */
   points: Vec2[];
 
   /**
-   * Open ground within it. Default none.
+   * Open areas inside the polygon. Default none.
    *
    * @generated from field: repeated throng.v1.Hole holes = 2;
    */
@@ -220,13 +220,13 @@ export const HoleSchema: GenMessage<Hole> = /*@__PURE__*/
   messageDesc(file_throng_v1_obstacle, 4);
 
 /**
- * Where the ground ends.
+ * The edge of the walkable area.
  *
  * @generated from message throng.v1.Bounds
  */
 export type Bounds = Message<"throng.v1.Bounds"> & {
   /**
-   * Required: the ground. A frame always gives it as a polygon.
+   * Required: the walkable area. A frame always gives it as a polygon.
    *
    * @generated from oneof throng.v1.Bounds.area
    */
@@ -257,8 +257,8 @@ export const BoundsSchema: GenMessage<Bounds> = /*@__PURE__*/
   messageDesc(file_throng_v1_obstacle, 5);
 
 /**
- * Rectangular cells, with columns along x and rows along y. Agents meet only the outline of the solid
- * ones, in which each straight run is one edge. Beyond the grid all is open.
+ * Rectangular cells, with columns along x and rows along y. Agents collide only with the outline of
+ * the solid cells, in which each straight run is one edge. Everything outside the grid is open.
  *
  * @generated from message throng.v1.TileGrid
  */
@@ -285,7 +285,7 @@ export type TileGrid = Message<"throng.v1.TileGrid"> & {
   columns: number;
 
   /**
-   * The same.
+   * The same limits as `columns`.
    *
    * @generated from field: uint32 rows = 4;
    */
@@ -300,8 +300,8 @@ export type TileGrid = Message<"throng.v1.TileGrid"> & {
   cells: Uint8Array;
 
   /**
-   * In place of `cells`, for a grid written by hand: a line for each row from row 0 on, with `#` for
-   * a solid cell and `.` for an open one.
+   * An alternative to `cells` for a grid written by hand: a line for each row from row 0 on, with
+   * `#` for a solid cell and `.` for an open cell.
    *
    * @generated from field: repeated string lines = 6;
    */
@@ -329,28 +329,28 @@ export type SetCells = Message<"throng.v1.SetCells"> & {
   id: bigint;
 
   /**
-   * The rectangle's first. Default 0.
+   * The rectangle's first column. Default 0.
    *
    * @generated from field: uint32 column = 2;
    */
   column: number;
 
   /**
-   * The same.
+   * The rectangle's first row. Default 0.
    *
    * @generated from field: uint32 row = 3;
    */
   row: number;
 
   /**
-   * How many. Default 1.
+   * The width in cells. Default 1.
    *
    * @generated from field: optional uint32 columns = 4;
    */
   columns?: number | undefined;
 
   /**
-   * The same.
+   * The height in cells. Default 1.
    *
    * @generated from field: optional uint32 rows = 5;
    */
@@ -363,7 +363,7 @@ export type SetCells = Message<"throng.v1.SetCells"> & {
    */
   values: {
     /**
-     * For them all.
+     * One value for every cell.
      *
      * @generated from field: bool solid = 6;
      */
@@ -371,7 +371,7 @@ export type SetCells = Message<"throng.v1.SetCells"> & {
     case: "solid";
   } | {
     /**
-     * For each, packed as TileGrid.cells would be for a grid of this size.
+     * A bit for each cell, packed like TileGrid.cells for a grid of the rectangle's size.
      *
      * @generated from field: bytes cells = 7;
      */

@@ -51,7 +51,7 @@ export type Query = Message<"throng.v1.Query"> & {
     case: "nearest";
   } | {
     /**
-     * A way round the obstacles.
+     * A route around the obstacles.
      *
      * @generated from field: throng.v1.FindPath path = 5;
      */
@@ -60,9 +60,9 @@ export type Query = Message<"throng.v1.Query"> & {
   } | { case: undefined; value?: undefined };
 
   /**
-   * The tick to ask about, such as that of the frame which a shooter saw. It must be at most
+   * The tick to query, such as the tick of the frame that a shooter saw. It must be at most
    * WorldConfig.rewind_ticks before the newest, or the batch fails with OUT_OF_RANGE. Default: the
-   * newest.
+   * newest tick.
    *
    * @generated from field: optional uint64 tick = 4;
    */
@@ -111,7 +111,8 @@ export type Raycast = Message<"throng.v1.Raycast"> & {
   radius: number;
 
   /**
-   * It hits what an agent with this layer and collision_mask would collide with. Default all bits.
+   * The ray hits what an agent with this layer and collision_mask would collide with. Default all
+   * bits.
    *
    * @generated from field: optional uint32 layer = 5;
    */
@@ -132,8 +133,8 @@ export type Raycast = Message<"throng.v1.Raycast"> & {
   maxHits?: number | undefined;
 
   /**
-   * An obstacle is then one more hit, where it is first touched, and does not end the list.
-   * Default false.
+   * Each obstacle adds one hit, where it is first touched, and does not stop the ray. Default
+   * false.
    *
    * @generated from field: bool include_obstacles = 8;
    */
@@ -167,7 +168,7 @@ export type Overlap = Message<"throng.v1.Overlap"> & {
    */
   region: {
     /**
-     * A blast, say.
+     * For example, a blast.
      *
      * @generated from field: throng.v1.Circle circle = 1;
      */
@@ -175,7 +176,7 @@ export type Overlap = Message<"throng.v1.Overlap"> & {
     case: "circle";
   } | {
     /**
-     * A selection box, say.
+     * For example, a selection box.
      *
      * @generated from field: throng.v1.Rectangle rectangle = 2;
      */
@@ -205,7 +206,7 @@ export type Overlap = Message<"throng.v1.Overlap"> & {
   maxHits?: number | undefined;
 
   /**
-   * An obstacle is then one more hit. Default false.
+   * Each obstacle in the region adds one hit. Default false.
    *
    * @generated from field: bool include_obstacles = 8;
    */
@@ -261,21 +262,21 @@ export type Nearest = Message<"throng.v1.Nearest"> & {
   collisionMask?: number | undefined;
 
   /**
-   * How many. Default 1, at most ServerLimits.max_query_hits.
+   * How many to find. Default 1, at most ServerLimits.max_query_hits.
    *
    * @generated from field: optional uint32 count = 7;
    */
   count?: number | undefined;
 
   /**
-   * Obstacles then count too. Default false.
+   * Also finds obstacles. Default false.
    *
    * @generated from field: bool include_obstacles = 8;
    */
   includeObstacles: boolean;
 
   /**
-   * Agents to leave out, such as the one who is looking. At most 1024.
+   * Agents to leave out, such as the agent that is searching. At most 1024.
    *
    * @generated from field: repeated uint64 ignore = 9;
    */
@@ -290,9 +291,9 @@ export const NearestSchema: GenMessage<Nearest> = /*@__PURE__*/
   messageDesc(file_throng_v1_query, 3);
 
 /**
- * Finds the route that a navigating agent would take. Other agents play no part. The first for a
- * size of agent builds a graph of the obstacles; if that is cut off with RESOURCE_EXHAUSTED, asking
- * again goes on with it.
+ * Finds the route that a navigating agent would take, ignoring other agents. The first query for an
+ * agent size builds a visibility graph. If that fails with RESOURCE_EXHAUSTED, repeating the query
+ * continues the build.
  *
  * @generated from message throng.v1.FindPath
  */
@@ -341,27 +342,27 @@ export const FindPathSchema: GenMessage<FindPath> = /*@__PURE__*/
   messageDesc(file_throng_v1_query, 4);
 
 /**
- * A way from one point to another.
+ * A route from one point to another.
  *
  * @generated from message throng.v1.Path
  */
 export type Path = Message<"throng.v1.Path"> & {
   /**
-   * From the start to the end, with a clear straight line between each two.
+   * From the start to the end, with a clear straight line between consecutive points.
    *
    * @generated from field: repeated throng.v1.Vec2 points = 1;
    */
   points: Vec2[];
 
   /**
-   * Of the whole, also if the points are truncated.
+   * The length of the whole path, even if `points` is truncated.
    *
    * @generated from field: float length = 2;
    */
   length: number;
 
   /**
-   * If not, it ends at the nearest place that can be reached.
+   * Whether the path reaches the goal. If not, it ends at the nearest reachable point.
    *
    * @generated from field: bool reached = 3;
    */
@@ -382,14 +383,14 @@ export const PathSchema: GenMessage<Path> = /*@__PURE__*/
  */
 export type QueryResult = Message<"throng.v1.QueryResult"> & {
   /**
-   * The state that was asked.
+   * The tick that was queried.
    *
    * @generated from field: uint64 tick = 1;
    */
   tick: bigint;
 
   /**
-   * By distance, then id.
+   * Sorted by distance, then id.
    *
    * @generated from field: repeated throng.v1.Hit hits = 2;
    */
@@ -456,14 +457,14 @@ export type Hit = Message<"throng.v1.Hit"> & {
   distance: number;
 
   /**
-   * On the surface of what was hit.
+   * The point on the surface that was hit.
    *
    * @generated from field: throng.v1.Vec2 point = 4;
    */
   point?: Vec2 | undefined;
 
   /**
-   * Unit vector out of that surface.
+   * The outward unit normal of that surface.
    *
    * @generated from field: throng.v1.Vec2 normal = 5;
    */
@@ -478,8 +479,8 @@ export const HitSchema: GenMessage<Hit> = /*@__PURE__*/
   messageDesc(file_throng_v1_query, 7);
 
 /**
- * Queries that are answered together. Those that name no tick all get the same state, the newest.
- * If they need more than ServerLimits.max_query_work, the batch fails with RESOURCE_EXHAUSTED.
+ * Queries that are answered together. All queries without a tick see the same, newest state. If the
+ * batch needs more than ServerLimits.max_query_work, it fails with RESOURCE_EXHAUSTED.
  *
  * @generated from message throng.v1.QueryBatch
  */
@@ -506,14 +507,14 @@ export const QueryBatchSchema: GenMessage<QueryBatch> = /*@__PURE__*/
  */
 export type QueryBatchResult = Message<"throng.v1.QueryBatchResult"> & {
   /**
-   * The world's history; see World.epoch.
+   * See World.epoch.
    *
    * @generated from field: uint64 epoch = 1;
    */
   epoch: bigint;
 
   /**
-   * The newest state.
+   * The newest tick.
    *
    * @generated from field: uint64 tick = 2;
    */

@@ -38,7 +38,7 @@ export type Scenario = Message<"throng.v1.Scenario"> & {
   world?: WorldConfig | undefined;
 
   /**
-   * The tick at which `throng run` stops. A server goes on past it. Default 0.
+   * The tick at which `throng run` stops. A server keeps running past it. Default 0.
    *
    * @generated from field: uint64 ticks = 2;
    */
@@ -81,7 +81,7 @@ export const ScenarioSchema: GenMessage<Scenario> = /*@__PURE__*/
   messageDesc(file_throng_v1_scenario, 0);
 
 /**
- * What is asked and done at one tick.
+ * The commands and queries for one tick.
  *
  * @generated from message throng.v1.ScriptEntry
  */
@@ -94,14 +94,15 @@ export type ScriptEntry = Message<"throng.v1.ScriptEntry"> & {
   tick: bigint;
 
   /**
-   * Apply on that tick's state, before any client's, and show in the next.
+   * They apply to that tick's state, before any client's commands, and are visible in the next
+   * tick.
    *
    * @generated from field: repeated throng.v1.Command commands = 2;
    */
   commands: Command[];
 
   /**
-   * `throng run` answers these on that tick's state. A server passes over them.
+   * `throng run` answers these on that tick's state. A server ignores them.
    *
    * @generated from field: repeated throng.v1.Query queries = 3;
    */

@@ -13,14 +13,15 @@ export const file_throng_v1_settings: GenFile = /*@__PURE__*/
   fileDesc("Chh0aHJvbmcvdjEvc2V0dGluZ3MucHJvdG8SCXRocm9uZy52MSKMCgoIU2V0dGluZ3MSFgoJY2VsbF9zaXplGAEgASgCSACIAQESHgoRbmVpZ2hib3JfZGlzdGFuY2UYAiABKAJIAYgBARIeChFtYXhpbXVtX25laWdoYm9ycxgDIAEoBUgCiAEBEiUKGG1heGltdW1fY2FuZGlkYXRlX2NoZWNrcxgEIAEoBUgDiAEBEiYKGWNvbGxpc2lvbl9wcmVkaWN0aW9uX3RpbWUYBSABKAJIBIgBARIeChF2ZWxvY2l0eV9yZXNwb25zZRgGIAEoAkgFiAEBEiMKFnNlcGFyYXRpb25fc3BlZWRfcmF0aW8YByABKAJIBogBARIgChNsYXRlcmFsX3NwZWVkX3JhdGlvGAggASgCSAeIAQESIwoWbGF0ZXJhbF9mbG93X2ZvbGxvd2luZxgJIAEoAkgIiAEBEiIKFW1pbmltdW1fc3BhY2luZ19yYXRpbxgKIAEoAkgJiAEBEiUKGG1heGltdW1fY29ycmVjdGlvbl9yYXRpbxgLIAEoAkgKiAEBEh4KEXNvbHZlcl9pdGVyYXRpb25zGAwgASgFSAuIAQESIwoWaW5uZXJfbG9vcF9iYXRjaF9jb3VudBgNIAEoBUgMiAEBEh0KEGNvbnRhY3Rfc2xvd2Rvd24YDiABKAJIDYgBARIqCh1jb250YWN0c19mb3JfbWF4aW11bV9zbG93ZG93bhgPIAEoAkgOiAEBEioKHWNvcnJlY3Rpb25fdmVsb2NpdHlfaW5mbHVlbmNlGBAgASgCSA+IAQESHwoSY29udGFjdF9za2luX3JhdGlvGBEgASgCSBCIAQESLAofcHJlZmVycmVkX3NlcGFyYXRpb25fbXVsdGlwbGllchgSIAEoAkgRiAEBEi4KIWNvbnRhY3RfcmV0ZW50aW9uX3NraW5fbXVsdGlwbGllchgTIAEoAkgSiAEBEioKHWRvbWluYW50X21hc3NfcmF0aW9fdGhyZXNob2xkGBQgASgCSBOIAQFCDAoKX2NlbGxfc2l6ZUIUChJfbmVpZ2hib3JfZGlzdGFuY2VCFAoSX21heGltdW1fbmVpZ2hib3JzQhsKGV9tYXhpbXVtX2NhbmRpZGF0ZV9jaGVja3NCHAoaX2NvbGxpc2lvbl9wcmVkaWN0aW9uX3RpbWVCFAoSX3ZlbG9jaXR5X3Jlc3BvbnNlQhkKF19zZXBhcmF0aW9uX3NwZWVkX3JhdGlvQhYKFF9sYXRlcmFsX3NwZWVkX3JhdGlvQhkKF19sYXRlcmFsX2Zsb3dfZm9sbG93aW5nQhgKFl9taW5pbXVtX3NwYWNpbmdfcmF0aW9CGwoZX21heGltdW1fY29ycmVjdGlvbl9yYXRpb0IUChJfc29sdmVyX2l0ZXJhdGlvbnNCGQoXX2lubmVyX2xvb3BfYmF0Y2hfY291bnRCEwoRX2NvbnRhY3Rfc2xvd2Rvd25CIAoeX2NvbnRhY3RzX2Zvcl9tYXhpbXVtX3Nsb3dkb3duQiAKHl9jb3JyZWN0aW9uX3ZlbG9jaXR5X2luZmx1ZW5jZUIVChNfY29udGFjdF9za2luX3JhdGlvQiIKIF9wcmVmZXJyZWRfc2VwYXJhdGlvbl9tdWx0aXBsaWVyQiQKIl9jb250YWN0X3JldGVudGlvbl9za2luX211bHRpcGxpZXJCIAoeX2RvbWluYW50X21hc3NfcmF0aW9fdGhyZXNob2xkQkcKCXRocm9uZy52MUINU2V0dGluZ3NQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z");
 
 /**
- * How a whole crowd behaves. A field that is not set keeps its value. One out of its range is
+ * How a whole crowd behaves. A field that is not set keeps its value. A value out of range is
  * clamped, with a warning; NaN and infinity are refused.
  *
  * @generated from message throng.v1.Settings
  */
 export type Settings = Message<"throng.v1.Settings"> & {
   /**
-   * Height of a grid row, from 0.001 to 1e7; 0 or less is 0.01. Default: the neighbour distance.
+   * Height of a row of the spatial grid, from 0.001 to 1e7; 0 or less becomes 0.01. Default: the
+   * neighbour distance.
    *
    * @generated from field: optional float cell_size = 1;
    */
@@ -35,38 +36,39 @@ export type Settings = Message<"throng.v1.Settings"> & {
   neighborDistance?: number | undefined;
 
   /**
-   * How many of the nearest agents it avoids and is corrected against, from 1 to 10. Default, and
-   * for 0 or less, 8.
+   * How many of its nearest neighbours an agent avoids and resolves overlaps with, from 1 to 10.
+   * Default 8, which is also used for 0 or less.
    *
    * @generated from field: optional int32 maximum_neighbors = 3;
    */
   maximumNeighbors?: number | undefined;
 
   /**
-   * How many agents of one size class it examines to find them, from maximum_neighbors to 16384.
-   * Default, and for 0 or less, 512.
+   * How many candidates of one size class an agent examines to find its neighbours, from
+   * maximum_neighbors to 16384. Default 512, which is also used for 0 or less.
    *
    * @generated from field: optional int32 maximum_candidate_checks = 4;
    */
   maximumCandidateChecks?: number | undefined;
 
   /**
-   * How many seconds ahead a collision starts to turn and slow it, up to 60. Default, and for 0 or
-   * less, 1.1.
+   * The time horizon in seconds: how far ahead a predicted collision starts to turn and slow an
+   * agent, up to 60. Default 1.1, which is also used for 0 or less.
    *
    * @generated from field: optional float collision_prediction_time = 5;
    */
   collisionPredictionTime?: number | undefined;
 
   /**
-   * How fast, per second, its velocity approaches the steered one, from 0 to 1e6. Default 10.
+   * The rate, per second, at which an agent's velocity approaches the steering result, from 0 to
+   * 1e6. Default 10.
    *
    * @generated from field: optional float velocity_response = 6;
    */
   velocityResponse?: number | undefined;
 
   /**
-   * Share of its desired speed spent on moving away from close neighbours, from 0 to 1000.
+   * Share of an agent's desired speed spent on moving away from close neighbours, from 0 to 1000.
    * Default 0.2.
    *
    * @generated from field: optional float separation_speed_ratio = 7;
@@ -74,14 +76,14 @@ export type Settings = Message<"throng.v1.Settings"> & {
   separationSpeedRatio?: number | undefined;
 
   /**
-   * Share of its desired speed spent on sidestepping what is ahead, from 0 to 1000. Default 0.7.
+   * Share of an agent's desired speed spent on sidestepping, from 0 to 1000. Default 0.7.
    *
    * @generated from field: optional float lateral_speed_ratio = 8;
    */
   lateralSpeedRatio?: number | undefined;
 
   /**
-   * How much of the sideways velocity of the agents ahead it adopts, from 0 to 1. Default 0.95.
+   * How much an agent adopts the sideways velocity of the agents ahead, from 0 to 1. Default 0.95.
    *
    * @generated from field: optional float lateral_flow_following = 9;
    */
@@ -134,7 +136,7 @@ export type Settings = Message<"throng.v1.Settings"> & {
   contactsForMaximumSlowdown?: number | undefined;
 
   /**
-   * Share of a correction that carries on as velocity, from 0 to 1000. Default 0.3.
+   * Share of an overlap correction that is added to the velocity, from 0 to 1000. Default 0.3.
    *
    * @generated from field: optional float correction_velocity_influence = 16;
    */
@@ -149,15 +151,16 @@ export type Settings = Message<"throng.v1.Settings"> & {
   contactSkinRatio?: number | undefined;
 
   /**
-   * The distance, in summed radii, at which separation starts, from 1 to 1000. Default, and for 0
-   * or less, 1.2.
+   * The distance, in summed radii, at which separation starts, from 1 to 1000. Default 1.2, which
+   * is also used for 0 or less.
    *
    * @generated from field: optional float preferred_separation_multiplier = 18;
    */
   preferredSeparationMultiplier?: number | undefined;
 
   /**
-   * How many skins away an agent's primary constraint is kept, from 1 to 1000. Default 2.
+   * The gap, in contact skins, up to which an agent keeps its primary constraint, from 1 to 1000.
+   * Default 2.
    *
    * @generated from field: optional float contact_retention_skin_multiplier = 19;
    */

@@ -31,14 +31,14 @@ export const file_throng_v1_simulation_service: GenFile = /*@__PURE__*/
  */
 export type JoinRequest = Message<"throng.v1.JoinRequest"> & {
   /**
-   * Comes back on the answer. Batches apply in the order sent, but answers may overtake each other.
+   * Echoed in the reply. Batches apply in the order sent, but replies may arrive out of order.
    *
    * @generated from field: uint64 request_id = 1;
    */
   requestId: bigint;
 
   /**
-   * The client is done with the frames up to this Frame.sequence. It may come alone or ride on any
+   * The client is done with the frames up to this Frame.sequence. It may be sent alone or with any
    * request after `open`. Default 0: none.
    *
    * @generated from field: uint64 acknowledge = 6;
@@ -46,13 +46,13 @@ export type JoinRequest = Message<"throng.v1.JoinRequest"> & {
   acknowledge: bigint;
 
   /**
-   * Required, unless it acknowledges.
+   * Required, unless `acknowledge` is set.
    *
    * @generated from oneof throng.v1.JoinRequest.kind
    */
   kind: {
     /**
-     * First, and only then. The first frame follows.
+     * Must be the first request, and is allowed only there. The first frame follows.
      *
      * @generated from field: throng.v1.Open open = 2;
      */
@@ -76,8 +76,8 @@ export type JoinRequest = Message<"throng.v1.JoinRequest"> & {
     case: "queries";
   } | {
     /**
-     * Replaces the view. A frame follows, also if no tick does. Answered with view_result, unless
-     * request_id is 0.
+     * Replaces the view. A frame follows even if the world does not tick. Answered with
+     * view_result, unless request_id is 0.
      *
      * @generated from field: throng.v1.View view = 5;
      */
@@ -85,7 +85,7 @@ export type JoinRequest = Message<"throng.v1.JoinRequest"> & {
     case: "view";
   } | {
     /**
-     * The answer to the server's.
+     * The reply to the server's heartbeat.
      *
      * @generated from field: throng.v1.Heartbeat heartbeat = 7;
      */
@@ -123,7 +123,7 @@ export const HeartbeatSchema: GenMessage<Heartbeat> = /*@__PURE__*/
  */
 export type Open = Message<"throng.v1.Open"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -144,16 +144,16 @@ export type Open = Message<"throng.v1.Open"> & {
   resume?: Resume | undefined;
 
   /**
-   * At most this many frames are sent and not acknowledged, which bounds a slow client's lag.
-   * Default 0: no acknowledgements, and as many frames as the connection will buffer.
+   * At most this many frames may be unacknowledged, which bounds a slow client's lag. Default 0: no
+   * acknowledgements, and as many frames as the connection will buffer.
    *
    * @generated from field: uint32 frame_window = 4;
    */
   frameWindow: number;
 
   /**
-   * The server sends a heartbeat at once and then this often, which the client answers. Either end
-   * gives up after three such periods in which it heard nothing. From 0.1 to 3600. Default 0: none.
+   * The server sends a heartbeat at once and then at this interval, and the client answers each.
+   * Either end gives up after three silent intervals. From 0.1 to 3600. Default 0: none.
    *
    * @generated from field: double heartbeat_seconds = 5;
    */
@@ -174,7 +174,7 @@ export const OpenSchema: GenMessage<Open> = /*@__PURE__*/
  */
 export type JoinResponse = Message<"throng.v1.JoinResponse"> & {
   /**
-   * Of the request that it answers; 0 on a frame.
+   * The id of the request that this answers; 0 on a frame.
    *
    * @generated from field: uint64 request_id = 1;
    */
@@ -219,7 +219,7 @@ export type JoinResponse = Message<"throng.v1.JoinResponse"> & {
     case: "error";
   } | {
     /**
-     * The view was taken.
+     * The new view was accepted.
      *
      * @generated from field: throng.v1.ViewResult view_result = 6;
      */
@@ -253,13 +253,13 @@ export const JoinResponseSchema: GenMessage<JoinResponse> = /*@__PURE__*/
   messageDesc(file_throng_v1_simulation_service, 3);
 
 /**
- * What became of a change of view.
+ * The outcome of a view change.
  *
  * @generated from message throng.v1.ViewResult
  */
 export type ViewResult = Message<"throng.v1.ViewResult"> & {
   /**
-   * The first Frame.sequence that shows it.
+   * The first Frame.sequence that uses the new view.
    *
    * @generated from field: uint64 sequence = 1;
    */
@@ -280,7 +280,7 @@ export const ViewResultSchema: GenMessage<ViewResult> = /*@__PURE__*/
  */
 export type SubmitRequest = Message<"throng.v1.SubmitRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -308,7 +308,7 @@ export const SubmitRequestSchema: GenMessage<SubmitRequest> = /*@__PURE__*/
  */
 export type SubmitResponse = Message<"throng.v1.SubmitResponse"> & {
   /**
-   * Of the batch.
+   * The outcome of the batch.
    *
    * @generated from field: throng.v1.CommandResult result = 1;
    */
@@ -329,7 +329,7 @@ export const SubmitResponseSchema: GenMessage<SubmitResponse> = /*@__PURE__*/
  */
 export type QueryRequest = Message<"throng.v1.QueryRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -357,7 +357,7 @@ export const QueryRequestSchema: GenMessage<QueryRequest> = /*@__PURE__*/
  */
 export type QueryResponse = Message<"throng.v1.QueryResponse"> & {
   /**
-   * Of the batch.
+   * The results of the batch.
    *
    * @generated from field: throng.v1.QueryBatchResult result = 1;
    */
@@ -378,7 +378,7 @@ export const QueryResponseSchema: GenMessage<QueryResponse> = /*@__PURE__*/
  */
 export type StepRequest = Message<"throng.v1.StepRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -392,8 +392,8 @@ export type StepRequest = Message<"throng.v1.StepRequest"> & {
   ticks?: number | undefined;
 
   /**
-   * Makes resending safe. The world steps if it is at this tick, and answers without stepping if it
-   * is `ticks` past it. Anywhere else is FAILED_PRECONDITION. Default: step from wherever it is.
+   * Makes resending safe. The world steps if it is at this tick, and replies without stepping if it
+   * is exactly `ticks` past it. Any other tick is FAILED_PRECONDITION. Default: no check.
    *
    * @generated from field: optional uint64 expected_tick = 3;
    */
@@ -428,14 +428,14 @@ export type StepResponse = Message<"throng.v1.StepResponse"> & {
   epoch: bigint;
 
   /**
-   * The state that they made.
+   * The tick after the last step.
    *
    * @generated from field: uint64 tick = 2;
    */
   tick: bigint;
 
   /**
-   * Of that state, as 16 hexadecimal digits. Only when asked for.
+   * The state hash at that tick, as 16 hexadecimal digits. Only set with include_hash.
    *
    * @generated from field: string hash = 3;
    */
@@ -456,7 +456,7 @@ export const StepResponseSchema: GenMessage<StepResponse> = /*@__PURE__*/
  */
 export type WatchRequest = Message<"throng.v1.WatchRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -477,8 +477,8 @@ export type WatchRequest = Message<"throng.v1.WatchRequest"> & {
   resume?: Resume | undefined;
 
   /**
-   * The server sends a heartbeat at once and then this often, from 0.1 to 3600. A reader that has
-   * waited three such periods for a message should give up. Default 0: none.
+   * The server sends a heartbeat at once and then at this interval, from 0.1 to 3600. A reader
+   * should give up after three silent intervals. Default 0: none.
    *
    * @generated from field: double heartbeat_seconds = 4;
    */
@@ -521,13 +521,14 @@ export const WatchResponseSchema: GenMessage<WatchResponse> = /*@__PURE__*/
   messageDesc(file_throng_v1_simulation_service, 12);
 
 /**
- * A page of agents. Each page is of the newest state, so pause a world to list it at one tick.
+ * Requests a page of agents. Each page reads the newest state, so pause the world to list all
+ * agents at one tick.
  *
  * @generated from message throng.v1.ListAgentsRequest
  */
 export type ListAgentsRequest = Message<"throng.v1.ListAgentsRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -541,14 +542,14 @@ export type ListAgentsRequest = Message<"throng.v1.ListAgentsRequest"> & {
   pageSize: number;
 
   /**
-   * From the page before. Default: the first page.
+   * The previous page's next_page_token. Default: the first page.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * Only those of these agents that exist, at most 4000. Default: all.
+   * Lists only these agents, omitting any that do not exist. At most 4000. Default: all.
    *
    * @generated from field: repeated uint64 ids = 4;
    */
@@ -576,14 +577,14 @@ export type ListAgentsResponse = Message<"throng.v1.ListAgentsResponse"> & {
   epoch: bigint;
 
   /**
-   * The state that it shows.
+   * The tick that was read.
    *
    * @generated from field: uint64 tick = 2;
    */
   tick: bigint;
 
   /**
-   * By id, with every field set, and one of the intents.
+   * Sorted by id, with every field and one intent set.
    *
    * @generated from field: repeated throng.v1.Agent agents = 3;
    */
@@ -611,14 +612,14 @@ export const ListAgentsResponseSchema: GenMessage<ListAgentsResponse> = /*@__PUR
  */
 export type ListFlocksRequest = Message<"throng.v1.ListFlocksRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
   world: string;
 
   /**
-   * From the page before. Default: the first page.
+   * The previous page's next_page_token. Default: the first page.
    *
    * @generated from field: string page_token = 2;
    */
@@ -646,7 +647,7 @@ export type ListFlocksResponse = Message<"throng.v1.ListFlocksResponse"> & {
   epoch: bigint;
 
   /**
-   * The state that it shows.
+   * The tick that was read.
    *
    * @generated from field: uint64 tick = 2;
    */
@@ -681,7 +682,7 @@ export const ListFlocksResponseSchema: GenMessage<ListFlocksResponse> = /*@__PUR
  */
 export type ListScheduledRequest = Message<"throng.v1.ListScheduledRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -695,7 +696,7 @@ export type ListScheduledRequest = Message<"throng.v1.ListScheduledRequest"> & {
   filter?: ScheduleFilter | undefined;
 
   /**
-   * From the page before. Default: the first page.
+   * The previous page's next_page_token. Default: the first page.
    *
    * @generated from field: string page_token = 3;
    */
@@ -723,7 +724,7 @@ export type ListScheduledResponse = Message<"throng.v1.ListScheduledResponse"> &
   epoch: bigint;
 
   /**
-   * The world's newest.
+   * The world's newest tick.
    *
    * @generated from field: uint64 tick = 2;
    */
@@ -779,14 +780,14 @@ export type ScheduledBatch = Message<"throng.v1.ScheduledBatch"> & {
   sequence: bigint;
 
   /**
-   * What it counts for against max_queued_commands.
+   * The batch's size as counted against max_queued_commands.
    *
    * @generated from field: uint32 command_count = 4;
    */
   commandCount: number;
 
   /**
-   * What it counts for against max_queued_bytes.
+   * The batch's size as counted against max_queued_bytes.
    *
    * @generated from field: uint32 bytes = 5;
    */
@@ -807,7 +808,7 @@ export const ScheduledBatchSchema: GenMessage<ScheduledBatch> = /*@__PURE__*/
  */
 export type CancelScheduledRequest = Message<"throng.v1.CancelScheduledRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -835,7 +836,7 @@ export const CancelScheduledRequestSchema: GenMessage<CancelScheduledRequest> = 
  */
 export type CancelScheduledResponse = Message<"throng.v1.CancelScheduledResponse"> & {
   /**
-   * How many there were.
+   * How many batches were cancelled.
    *
    * @generated from field: uint32 cancelled = 1;
    */
@@ -850,15 +851,16 @@ export const CancelScheduledResponseSchema: GenMessage<CancelScheduledResponse> 
   messageDesc(file_throng_v1_simulation_service, 21);
 
 /**
- * Drives and reads one world. Join does it all on one stream; the rest need no two-way stream.
+ * Drives and reads one world. Join combines commands, queries and frames on one bidirectional
+ * stream; the other calls need no bidirectional streaming.
  *
  * @generated from service throng.v1.SimulationService
  */
 export const SimulationService: GenService<{
   /**
-   * Commands, queries, view changes and acknowledgements in; frames and results out. The first
-   * request must be `open`. A bad request after that is answered with an error, and the stream goes
-   * on. Frames keep coming after the client stops sending, until it cancels.
+   * The client sends commands, queries, view changes and acknowledgements, and receives frames and
+   * results. The first request must be `open`. A later bad request gets an error reply, and the
+   * stream continues. Frames keep coming after the client stops sending, until it cancels.
    *
    * @generated from rpc throng.v1.SimulationService.Join
    */
@@ -868,7 +870,8 @@ export const SimulationService: GenService<{
     output: typeof JoinResponseSchema;
   },
   /**
-   * A running world answers once the batch shows. A paused or manual one answers at once.
+   * Applies a batch. A running world replies after the tick that applies the batch. A paused or
+   * manual_step world replies at once.
    *
    * @generated from rpc throng.v1.SimulationService.Submit
    */
@@ -878,7 +881,7 @@ export const SimulationService: GenService<{
     output: typeof SubmitResponseSchema;
   },
   /**
-   * Answers on the newest state or a recent one, off the tick.
+   * Answers queries on the newest state or a recent state, without blocking the tick.
    *
    * @generated from rpc throng.v1.SimulationService.Query
    */
@@ -888,8 +891,8 @@ export const SimulationService: GenService<{
     output: typeof QueryResponseSchema;
   },
   /**
-   * Advances a manual or paused world. FAILED_PRECONDITION for one that is running. It stops after
-   * the tick during which the call is cancelled or passes its deadline.
+   * Advances a manual_step or paused world. FAILED_PRECONDITION for a running world. If the call is
+   * cancelled or its deadline passes, stepping stops after the current tick.
    *
    * @generated from rpc throng.v1.SimulationService.Step
    */
@@ -899,7 +902,7 @@ export const SimulationService: GenService<{
     output: typeof StepResponseSchema;
   },
   /**
-   * Frames alone.
+   * Streams frames, and takes no input.
    *
    * @generated from rpc throng.v1.SimulationService.Watch
    */
@@ -909,7 +912,7 @@ export const SimulationService: GenService<{
     output: typeof WatchResponseSchema;
   },
   /**
-   * Every input of every agent, inactive ones included, by id and in pages.
+   * Lists every input field of every agent, including inactive agents, by id and in pages.
    *
    * @generated from rpc throng.v1.SimulationService.ListAgents
    */
@@ -919,7 +922,7 @@ export const SimulationService: GenService<{
     output: typeof ListAgentsResponseSchema;
   },
   /**
-   * The flocks, by id and in pages.
+   * Lists the flocks, by id and in pages.
    *
    * @generated from rpc throng.v1.SimulationService.ListFlocks
    */
@@ -929,7 +932,7 @@ export const SimulationService: GenService<{
     output: typeof ListFlocksResponseSchema;
   },
   /**
-   * The batches that wait for the tick that they name, in order and in pages.
+   * Lists the batches that are scheduled for a later tick, in order and in pages.
    *
    * @generated from rpc throng.v1.SimulationService.ListScheduled
    */
@@ -939,7 +942,7 @@ export const SimulationService: GenService<{
     output: typeof ListScheduledResponseSchema;
   },
   /**
-   * Submits a batch with only `cancel` set, which is durable if the server stores its worlds.
+   * Submits a batch with only `cancel` set. The batch is durable if the server stores its worlds.
    *
    * @generated from rpc throng.v1.SimulationService.CancelScheduled
    */

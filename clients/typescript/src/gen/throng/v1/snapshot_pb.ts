@@ -43,14 +43,14 @@ export type SavedWorld = Message<"throng.v1.SavedWorld"> & {
   state: Uint8Array;
 
   /**
-   * Applied on that state and yet to show, in order.
+   * Batches applied to that state whose effects are not visible until the next tick, in order.
    *
    * @generated from field: repeated throng.v1.CommandBatch applied = 3;
    */
   applied: CommandBatch[];
 
   /**
-   * Waiting for the tick that they name, in order.
+   * Batches scheduled for a later tick, in order.
    *
    * @generated from field: repeated throng.v1.CommandBatch scheduled = 4;
    */
@@ -71,7 +71,7 @@ export type SavedWorld = Message<"throng.v1.SavedWorld"> & {
   nextScriptTick: bigint;
 
   /**
-   * What makes resending safe, least recently heard from first.
+   * The deduplication table, which makes resending safe. The least recently active client is first.
    *
    * @generated from field: repeated throng.v1.SavedClient clients = 7;
    */
@@ -106,7 +106,7 @@ export type SavedClient = Message<"throng.v1.SavedClient"> & {
   forgottenThrough: bigint;
 
   /**
-   * By sequence.
+   * Sorted by sequence.
    *
    * @generated from field: repeated throng.v1.SavedOutcome outcomes = 3;
    */
@@ -121,7 +121,7 @@ export const SavedClientSchema: GenMessage<SavedClient> = /*@__PURE__*/
   messageDesc(file_throng_v1_snapshot, 1);
 
 /**
- * What became of one batch.
+ * The outcome of one batch.
  *
  * @generated from message throng.v1.SavedOutcome
  */
@@ -140,7 +140,7 @@ export type SavedOutcome = Message<"throng.v1.SavedOutcome"> & {
    */
   outcome: {
     /**
-     * It was applied or scheduled.
+     * The batch was applied or scheduled.
      *
      * @generated from field: throng.v1.CommandResult result = 2;
      */
@@ -148,7 +148,7 @@ export type SavedOutcome = Message<"throng.v1.SavedOutcome"> & {
     case: "result";
   } | {
     /**
-     * It was scheduled, and refused when its tick came.
+     * The batch was scheduled, and refused when its tick came.
      *
      * @generated from field: throng.v1.Error error = 3;
      */
@@ -178,42 +178,42 @@ export type WorldHead = Message<"throng.v1.WorldHead"> & {
   epoch: bigint;
 
   /**
-   * The newest that is stored.
+   * The newest stored tick.
    *
    * @generated from field: uint64 tick = 2;
    */
   tick: bigint;
 
   /**
-   * How many batches its file has taken, the pruned ones included.
+   * How many batches have been written to the world's file, including pruned batches.
    *
    * @generated from field: uint64 batch_count = 3;
    */
   batchCount: bigint;
 
   /**
-   * Its clock is stopped.
+   * The world's clock is stopped.
    *
    * @generated from field: bool paused = 4;
    */
   paused: boolean;
 
   /**
-   * It stopped in good order at `tick`, so no later tick was published.
+   * The world stopped cleanly at `tick`, so no later tick was published.
    *
    * @generated from field: bool closed = 5;
    */
   closed: boolean;
 
   /**
-   * If closed, what lets streams resume.
+   * If `closed`, the recent events that let streams resume.
    *
    * @generated from field: throng.v1.SavedHistory history = 6;
    */
   history?: SavedHistory | undefined;
 
   /**
-   * Set while it is being moved.
+   * Set while the world is being moved.
    *
    * @generated from field: throng.v1.Transfer transfer = 7;
    */
@@ -234,14 +234,14 @@ export const WorldHeadSchema: GenMessage<WorldHead> = /*@__PURE__*/
  */
 export type SavedHistory = Message<"throng.v1.SavedHistory"> & {
   /**
-   * It has every event after this tick.
+   * The history has every event after this tick.
    *
    * @generated from field: uint64 complete_after = 1;
    */
   completeAfter: bigint;
 
   /**
-   * Only those in which something happened, in order.
+   * Only the ticks in which something happened, in order.
    *
    * @generated from field: repeated throng.v1.SavedTick ticks = 2;
    */
@@ -276,36 +276,36 @@ export type SavedTick = Message<"throng.v1.SavedTick"> & {
   events: Event[];
 
   /**
-   * In rising order.
+   * Agent ids, in ascending order.
    *
    * @generated from field: repeated uint64 despawned = 3;
    */
   despawned: bigint[];
 
   /**
-   * For each agent of those: the index of its event, or the count of events plus its index among
-   * the despawned; and then its layer.
+   * Two numbers for each agent in `events` or `despawned`. The first is the index of its event, or
+   * the number of events plus its index in `despawned`. The second is its layer.
    *
    * @generated from field: repeated uint32 site_numbers = 4;
    */
   siteNumbers: number[];
 
   /**
-   * For each of the same, x, y and radius.
+   * The x, y and radius of each agent in site_numbers.
    *
    * @generated from field: repeated float site_circles = 5;
    */
   siteCircles: number[];
 
   /**
-   * The agents that views moved with, in rising order.
+   * The agents that `around` views were centred on, in ascending order.
    *
    * @generated from field: repeated uint64 followed = 6;
    */
   followed: bigint[];
 
   /**
-   * For each, x and y, which are NaN if it was not there.
+   * The x and y of each followed agent, or NaN if it was missing or inactive.
    *
    * @generated from field: repeated float followed_positions = 7;
    */

@@ -15,7 +15,7 @@ export const file_throng_v1_world: GenFile = /*@__PURE__*/
   fileDesc("ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MSLQAwoLV29ybGRDb25maWcSFgoJdGlja19yYXRlGAEgASgBSACIAQESJQoIc2V0dGluZ3MYAiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEwoLbWFudWFsX3N0ZXAYAyABKAgSEwoLZGlhZ25vc3RpY3MYBCABKAgSFwoKbWF4X2FnZW50cxgFIAEoDUgBiAEBEhoKDW1heF9vYnN0YWNsZXMYBiABKA1IAogBARIeChFtYXhfY29udGFjdF9wYWlycxgHIAEoDUgDiAEBEhsKDm1heF9mbG9ja21hdGVzGAggASgNSASIAQESFAoMcmV3aW5kX3RpY2tzGAkgASgNEg4KBnJlY29yZBgKIAEoCBIXCgpyb3V0ZV93b3JrGAsgASgNSAWIAQESHAoPbWF4X3JvdXRlX2J5dGVzGAwgASgNSAaIAQESDgoGeV9kb3duGA0gASgIQgwKCl90aWNrX3JhdGVCDQoLX21heF9hZ2VudHNCEAoOX21heF9vYnN0YWNsZXNCFAoSX21heF9jb250YWN0X3BhaXJzQhEKD19tYXhfZmxvY2ttYXRlc0INCgtfcm91dGVfd29ya0ISChBfbWF4X3JvdXRlX2J5dGVzIu0CCgVXb3JsZBIMCgRuYW1lGAEgASgJEg0KBWVwb2NoGAIgASgEEgwKBHRpY2sYAyABKAQSEwoLYWdlbnRfY291bnQYBCABKA0SFgoOb2JzdGFjbGVfY291bnQYBSABKA0SDgoGcGF1c2VkGAYgASgIEiYKBmNvbmZpZxgHIAEoCzIWLnRocm9uZy52MS5Xb3JsZENvbmZpZxIuChFzZXR0aW5nc19pbl9mb3JjZRgIIAEoCzITLnRocm9uZy52MS5TZXR0aW5ncxIjCgVzdGF0cxgJIAEoCzIULnRocm9uZy52MS5UaWNrU3RhdHMSDAoEaGFzaBgKIAEoCRIpCgdzdG9yYWdlGAsgASgLMhgudGhyb25nLnYxLlN0b3JhZ2VTdGF0dXMSJQoIdHJhbnNmZXIYDCABKAsyEy50aHJvbmcudjEuVHJhbnNmZXISDwoHZmFpbHVyZRgNIAEoCRIOCgZzZXJ2ZXIYDiABKAkiNAoNU3RvcmFnZVN0YXR1cxIUCgxkdXJhYmxlX3RpY2sYASABKAQSDQoFZXJyb3IYAiABKAkiVAoIVHJhbnNmZXISCgoCaWQYASABKAQSJwoFc3RhZ2UYAiABKA4yGC50aHJvbmcudjEuVHJhbnNmZXJTdGFnZRITCgtkZXN0aW5hdGlvbhgDIAEoCSKHAQoJVGlja1N0YXRzEg8KB3N0ZXBfbXMYASABKAISEgoKbGF0ZV90aWNrcxgCIAEoBBIUCgxsb3N0X3NlY29uZHMYAyABKAESEAoIcGlsZWRfdXAYBCABKAgSFwoPYXdhaXRpbmdfcm91dGVzGAUgASgNEhQKDG1lbW9yeV9ieXRlcxgGIAEoBCqBAQoNVHJhbnNmZXJTdGFnZRIeChpUUkFOU0ZFUl9TVEFHRV9VTlNQRUNJRklFRBAAEhoKFlRSQU5TRkVSX1NUQUdFX0xFQVZJTkcQARIbChdUUkFOU0ZFUl9TVEFHRV9BUlJJVklORxACEhcKE1RSQU5TRkVSX1NUQUdFX0dPTkUQA0JECgl0aHJvbmcudjFCCldvcmxkUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_settings]);
 
 /**
- * What is fixed when a world is made, and its first settings.
+ * The options that are fixed when a world is created, and its initial settings.
  *
  * @generated from message throng.v1.WorldConfig
  */
@@ -28,14 +28,14 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
   tickRate?: number | undefined;
 
   /**
-   * Default: the default of each.
+   * Default: the default of each setting.
    *
    * @generated from field: throng.v1.Settings settings = 2;
    */
   settings?: Settings | undefined;
 
   /**
-   * It has no clock and moves only on Step, for lockstep games and tests. Default false.
+   * The world has no clock and advances only on Step, for lockstep games and tests. Default false.
    *
    * @generated from field: bool manual_step = 3;
    */
@@ -49,71 +49,73 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
   diagnostics: boolean;
 
   /**
-   * Active and inactive together. Default, and at most, the server's limit.
+   * Counts active and inactive agents. The server's limit is the default and the maximum.
    *
    * @generated from field: optional uint32 max_agents = 5;
    */
   maxAgents?: number | undefined;
 
   /**
-   * Each edge of a polyline, a polygon or a tile grid's outline counts as one, and so do each 512
-   * cells of a grid. Default, and at most, the server's limit.
+   * Each edge of a polyline, a polygon or a tile grid's outline counts as one, and so does every
+   * 512 cells of a grid. The server's limit is the default and the maximum.
    *
    * @generated from field: optional uint32 max_obstacles = 6;
    */
   maxObstacles?: number | undefined;
 
   /**
-   * Past this many touching pairs, events are rationed where agents pile up: see
-   * TickStats.piled_up. Default, and for 0, 500,000 plus 8 for each agent; at most the server's
-   * limit.
+   * Above this many touching pairs, contact events are capped where agents pile up: see
+   * TickStats.piled_up. At most the server's limit. Default, also used for 0: 500,000 plus 8 for
+   * each agent.
    *
    * @generated from field: optional uint32 max_contact_pairs = 7;
    */
   maxContactPairs?: number | undefined;
 
   /**
-   * How many agents of one size class a flock member examines to find its flockmates. Past it, the
-   * member goes by a sample: see TickStats.piled_up. Default 4096; at most the server's limit.
+   * How many agents of one size class a flock member examines to find its flockmates. Above this,
+   * the member uses a sample: see TickStats.piled_up. Default 4096; at most the server's limit.
    *
    * @generated from field: optional uint32 max_flockmates = 8;
    */
   maxFlockmates?: number | undefined;
 
   /**
-   * How many ticks before the newest a query may name. Each costs 52 bytes an agent. Default 0, at
-   * most ServerLimits.max_rewind_ticks.
+   * How many past ticks are kept for queries. Each costs 56 bytes an agent. Default 0, at most
+   * ServerLimits.max_rewind_ticks.
    *
    * @generated from field: uint32 rewind_ticks = 9;
    */
   rewindTicks: number;
 
   /**
-   * Its file keeps every command from the start, for `throng replay`, and outlives the world.
-   * FAILED_PRECONDITION on a server without a data directory. Default false.
+   * The world's file keeps every command from the start, for `throng replay`, and outlives the
+   * world. FAILED_PRECONDITION on a server without a data directory. Default false.
    *
    * @generated from field: bool record = 10;
    */
   record: boolean;
 
   /**
-   * Steps of route building in one tick, of 20 to 40 ns each on one thread. Agents that wait for a
-   * route walk straight on. Default 500,000; from 1000 to ServerLimits.max_route_work.
+   * The pathfinding budget for one tick, in work units of 20 to 40 ns each on one thread. Agents
+   * that wait for a route walk straight on. Default 500,000; from 1000 to
+   * ServerLimits.max_route_work.
    *
    * @generated from field: optional uint32 route_work = 11;
    */
   routeWork?: number | undefined;
 
   /**
-   * Past this, the routes that were used longest ago are dropped, and built again when needed.
-   * Default 256 MiB; at most the server's limit.
+   * The size of the route cache. Above it, the least recently used routes are evicted, and rebuilt
+   * when needed. Default 256 MiB; at most the server's limit.
    *
    * @generated from field: optional uint32 max_route_bytes = 12;
    */
   maxRouteBytes?: number | undefined;
 
   /**
-   * Asks viewers to draw y growing downwards, as map editors do. It changes no result. Default false.
+   * Asks viewers to draw y growing downwards, as map editors do. It changes no result. Default
+   * false.
    *
    * @generated from field: bool y_down = 13;
    */
@@ -128,7 +130,7 @@ export const WorldConfigSchema: GenMessage<WorldConfig> = /*@__PURE__*/
   messageDesc(file_throng_v1_world, 0);
 
 /**
- * A world as it stands.
+ * A world's current status.
  *
  * @generated from message throng.v1.World
  */
@@ -141,22 +143,22 @@ export type World = Message<"throng.v1.World"> & {
   name: string;
 
   /**
-   * Names this history of the world. It changes when the world is made again, imported or recovered
-   * from a crash, so an epoch and a tick name one state for ever.
+   * Identifies this history of the world. It changes when the world is re-created, imported or
+   * recovered from a crash, so an epoch and a tick always identify exactly one state.
    *
    * @generated from field: uint64 epoch = 2;
    */
   epoch: bigint;
 
   /**
-   * The newest state. The world as loaded is 0.
+   * The newest tick. The world as loaded is tick 0.
    *
    * @generated from field: uint64 tick = 3;
    */
   tick: bigint;
 
   /**
-   * Active and inactive together.
+   * Counts active and inactive agents.
    *
    * @generated from field: uint32 agent_count = 4;
    */
@@ -170,35 +172,37 @@ export type World = Message<"throng.v1.World"> & {
   obstacleCount: number;
 
   /**
-   * Its clock is stopped.
+   * The world's clock is stopped.
    *
    * @generated from field: bool paused = 6;
    */
   paused: boolean;
 
   /**
-   * With defaults filled in, and the settings as they now are. Automatic lengths are left unset.
+   * With defaults filled in, and the current settings. An automatic cell_size or neighbor_distance
+   * is left unset.
    *
    * @generated from field: throng.v1.WorldConfig config = 7;
    */
   config?: WorldConfig | undefined;
 
   /**
-   * With the automatic lengths too, once there has been an agent for them to follow.
+   * The current settings. The automatic lengths are included once the world has had an agent to
+   * derive them from.
    *
    * @generated from field: throng.v1.Settings settings_in_force = 8;
    */
   settingsInForce?: Settings | undefined;
 
   /**
-   * Of the newest tick.
+   * The statistics of the newest tick.
    *
    * @generated from field: throng.v1.TickStats stats = 9;
    */
   stats?: TickStats | undefined;
 
   /**
-   * Of the newest state, as 16 hexadecimal digits. Only when asked for.
+   * The hash of the newest state, as 16 hexadecimal digits. Only set with include_hash.
    *
    * @generated from field: string hash = 10;
    */
@@ -212,21 +216,21 @@ export type World = Message<"throng.v1.World"> & {
   storage?: StorageStatus | undefined;
 
   /**
-   * Set while it is being moved between servers. It does not tick meanwhile.
+   * Set while the world is being moved between servers. It does not tick meanwhile.
    *
    * @generated from field: throng.v1.Transfer transfer = 12;
    */
   transfer?: Transfer | undefined;
 
   /**
-   * Set if its file was refused or it broke down, with the reason. Only the name is then known.
+   * The reason, if the world's file was refused or the world failed. Only the name is then known.
    *
    * @generated from field: string failure = 13;
    */
   failure: string;
 
   /**
-   * In a fleet's list: the server that has it, as HOST:PORT.
+   * In a fleet's list: the server that hosts the world, as HOST:PORT.
    *
    * @generated from field: string server = 14;
    */
@@ -247,14 +251,14 @@ export const WorldSchema: GenMessage<World> = /*@__PURE__*/
  */
 export type StorageStatus = Message<"throng.v1.StorageStatus"> & {
   /**
-   * The tick from which the world would go on after a crash.
+   * The tick from which the world would continue after a crash.
    *
    * @generated from field: uint64 durable_tick = 1;
    */
   durableTick: bigint;
 
   /**
-   * Why the last write failed. Empty if it did not.
+   * Why the last write failed. Empty if it succeeded.
    *
    * @generated from field: string error = 2;
    */
@@ -317,14 +321,14 @@ export type TickStats = Message<"throng.v1.TickStats"> & {
   stepMs: number;
 
   /**
-   * Since this server started the world, the ticks that ended after the next was due.
+   * How many ticks have ended after the next was due, since this server started the world.
    *
    * @generated from field: uint64 late_ticks = 2;
    */
   lateTicks: bigint;
 
   /**
-   * Seconds that it has fallen behind the wall clock and will not catch up. No tick is ever
+   * Seconds that the world has fallen behind the wall clock and will not catch up. No tick is ever
    * skipped.
    *
    * @generated from field: double lost_seconds = 3;
@@ -332,23 +336,25 @@ export type TickStats = Message<"throng.v1.TickStats"> & {
   lostSeconds: number;
 
   /**
-   * The tick passed max_contact_pairs or max_flockmates. Agents in the pile report at most 32 new
-   * partners at a time, or flock by a sample. All others, and every exit, stay exact.
+   * The tick exceeded max_contact_pairs or max_flockmates. An agent in the pile-up takes no new
+   * contacts once it has 32, or flocks with a sample of its flockmates. Other agents and all exit
+   * events stay exact.
    *
    * @generated from field: bool piled_up = 4;
    */
   piledUp: boolean;
 
   /**
-   * Agents that wait for a route, since the tick ran out of route_work.
+   * How many agents are waiting for a route because the tick ran out of route_work.
    *
    * @generated from field: uint32 awaiting_routes = 5;
    */
   awaitingRoutes: number;
 
   /**
-   * An estimate of what the world holds. Only in World, not in frames. At
-   * ServerLimits.max_world_megabytes it keeps fewer ticks for rewinding, and then refuses to grow.
+   * An estimate of the world's memory use. Only in World, not in frames. At
+   * ServerLimits.max_world_megabytes the world keeps fewer ticks for rewinding, and then refuses to
+   * grow.
    *
    * @generated from field: uint64 memory_bytes = 6;
    */
@@ -388,7 +394,7 @@ export enum TransferStage {
   ARRIVING = 2,
 
   /**
-   * The source has given the world up for good, and only holds its name.
+   * The source has given the world up for good, and only reserves its name.
    *
    * @generated from enum value: TRANSFER_STAGE_GONE = 3;
    */

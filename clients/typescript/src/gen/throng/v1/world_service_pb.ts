@@ -38,14 +38,14 @@ export const GetServerInfoRequestSchema: GenMessage<GetServerInfoRequest> = /*@_
  */
 export type GetServerInfoResponse = Message<"throng.v1.GetServerInfoResponse"> & {
   /**
-   * Of the program, such as "0.1.0".
+   * The program's version, such as "0.1.0".
    *
    * @generated from field: string version = 1;
    */
   version: string;
 
   /**
-   * Servers with the same number give the same bits for the same commands.
+   * Servers with the same number give bit-identical results for the same commands.
    *
    * @generated from field: uint32 simulation_version = 2;
    */
@@ -66,14 +66,14 @@ export type GetServerInfoResponse = Message<"throng.v1.GetServerInfoResponse"> &
   threads: number;
 
   /**
-   * In force.
+   * The limits in force.
    *
    * @generated from field: throng.v1.ServerLimits limits = 5;
    */
   limits?: ServerLimits | undefined;
 
   /**
-   * It has a data directory, so its worlds outlive it.
+   * The server has a data directory, so its worlds survive a restart.
    *
    * @generated from field: bool stores_worlds = 6;
    */
@@ -88,7 +88,7 @@ export const GetServerInfoResponseSchema: GenMessage<GetServerInfoResponse> = /*
   messageDesc(file_throng_v1_world_service, 1);
 
 /**
- * Each is a flag of `throng serve` with the same name, whose help gives the default.
+ * Each limit is a flag of `throng serve` with the same name, whose help gives the default.
  *
  * @generated from message throng.v1.ServerLimits
  */
@@ -150,15 +150,16 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
   maxBatchCommands: number;
 
   /**
-   * Commands that a world has applied and has yet to show. As many again may be scheduled.
+   * Commands that a world has accepted for its next tick. Scheduled commands have a separate quota
+   * of the same size.
    *
    * @generated from field: uint32 max_queued_commands = 9;
    */
   maxQueuedCommands: number;
 
   /**
-   * Clients whose batches a world remembers for resending. The longest silent is forgotten first.
-   * Players have as many again.
+   * Clients in a world's deduplication table. The least recently active is evicted first. Players
+   * have a separate table of the same size.
    *
    * @generated from field: uint32 max_remembered_clients = 10;
    */
@@ -193,14 +194,14 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
   maxCatchUpTicks: number;
 
   /**
-   * Ticks for which a world keeps its events for slow and returning readers.
+   * Ticks for which a world keeps its events for slow and reconnecting readers.
    *
    * @generated from field: uint32 max_history_ticks = 15;
    */
   maxHistoryTicks: number;
 
   /**
-   * Events that it keeps for them.
+   * Events that a world keeps for those readers.
    *
    * @generated from field: uint32 max_history_events = 16;
    */
@@ -221,7 +222,7 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
   maxRewindTicks: number;
 
   /**
-   * Steps of work for one batch of queries: about one for each agent or wall looked at.
+   * Work units for one batch of queries: about one for each agent or wall examined.
    *
    * @generated from field: uint32 max_query_work = 19;
    */
@@ -235,8 +236,8 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
   maxViewAgents: number;
 
   /**
-   * Requests from one Join stream, and other calls from one connection. A second's worth may come
-   * at once.
+   * Requests from one Join stream, and other calls from one connection. A burst of one second's
+   * worth is allowed.
    *
    * @generated from field: uint32 max_requests_per_second = 21;
    */
@@ -257,7 +258,7 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
   maxPlayerStreams: number;
 
   /**
-   * Bytes of commands that a world has taken and its disk has not.
+   * Bytes of commands that a world has accepted but not yet written to disk.
    *
    * @generated from field: uint32 max_unsaved_bytes = 24;
    */
@@ -292,14 +293,15 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
   maxRouteBytes: number;
 
   /**
-   * Bytes of commands that a world has applied and has yet to show. As many again may be scheduled.
+   * Bytes of commands that a world has accepted for its next tick. Scheduled commands have a
+   * separate quota of the same size.
    *
    * @generated from field: uint32 max_queued_bytes = 29;
    */
   maxQueuedBytes: number;
 
   /**
-   * How far ahead of its world a batch may be scheduled.
+   * How many ticks ahead a batch may be scheduled.
    *
    * @generated from field: uint32 max_schedule_ticks = 30;
    */
@@ -313,7 +315,7 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
   maxWorldMegabytes: number;
 
   /**
-   * Steps of work that one player's commands may cause in a second.
+   * Work units that one player's commands may cost in a second.
    *
    * @generated from field: uint32 max_player_work = 32;
    */
@@ -348,7 +350,7 @@ export type CreateWorldRequest = Message<"throng.v1.CreateWorldRequest"> & {
   config?: WorldConfig | undefined;
 
   /**
-   * Starts with its clock stopped. Default false.
+   * Creates the world paused. Default false.
    *
    * @generated from field: bool paused = 3;
    */
@@ -397,14 +399,15 @@ export const CreateWorldResponseSchema: GenMessage<CreateWorldResponse> = /*@__P
  */
 export type GetWorldRequest = Message<"throng.v1.GetWorldRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
   world: string;
 
   /**
-   * Fills in World.hash, which takes a pass over the agents, off the tick. Default false.
+   * Fills in World.hash, which takes a pass over the agents but does not block the tick. Default
+   * false.
    *
    * @generated from field: bool include_hash = 2;
    */
@@ -446,14 +449,14 @@ export const GetWorldResponseSchema: GenMessage<GetWorldResponse> = /*@__PURE__*
  */
 export type ListWorldsRequest = Message<"throng.v1.ListWorldsRequest"> & {
   /**
-   * Default, and at most, 1000.
+   * The default and the maximum are 1000.
    *
    * @generated from field: uint32 page_size = 1;
    */
   pageSize: number;
 
   /**
-   * From the page before. Default: the first page.
+   * The previous page's next_page_token. Default: the first page.
    *
    * @generated from field: string page_token = 2;
    */
@@ -503,20 +506,21 @@ export const ListWorldsResponseSchema: GenMessage<ListWorldsResponse> = /*@__PUR
   messageDesc(file_throng_v1_world_service, 8);
 
 /**
- * Changes what it sets. Settings change by a command, so that they are ordered with the rest.
+ * Changes the fields that are set. Settings are changed by a command instead, so that the change is
+ * ordered with other commands.
  *
  * @generated from message throng.v1.UpdateWorldRequest
  */
 export type UpdateWorldRequest = Message<"throng.v1.UpdateWorldRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
   world: string;
 
   /**
-   * Stops or restarts its clock. A paused world takes commands, queries and Step.
+   * Stops or restarts the world's clock. A paused world accepts commands, queries and Step.
    * FAILED_PRECONDITION for a manual_step world, which has no clock.
    *
    * @generated from field: optional bool paused = 2;
@@ -559,7 +563,7 @@ export const UpdateWorldResponseSchema: GenMessage<UpdateWorldResponse> = /*@__P
  */
 export type DeleteWorldRequest = Message<"throng.v1.DeleteWorldRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -574,7 +578,7 @@ export const DeleteWorldRequestSchema: GenMessage<DeleteWorldRequest> = /*@__PUR
   messageDesc(file_throng_v1_world_service, 11);
 
 /**
- * Where it ended.
+ * The deleted world's final epoch and tick.
  *
  * @generated from message throng.v1.DeleteWorldResponse
  */
@@ -622,15 +626,15 @@ export type LoadScenarioRequest = Message<"throng.v1.LoadScenarioRequest"> & {
   part?: Scenario | undefined;
 
   /**
-   * In the first message: starts with its clock stopped. Default false.
+   * In the first message: creates the world paused. Default false.
    *
    * @generated from field: bool paused = 3;
    */
   paused: boolean;
 
   /**
-   * Set it on every part but the last. A stream that ends after such a part makes no world, however
-   * it was broken off. Default false.
+   * Set this on every part but the last. If the stream ends after such a part, for any reason, no
+   * world is created. Default false.
    *
    * @generated from field: bool more = 4;
    */
@@ -679,7 +683,7 @@ export const LoadScenarioResponseSchema: GenMessage<LoadScenarioResponse> = /*@_
  */
 export type ExportSnapshotRequest = Message<"throng.v1.ExportSnapshotRequest"> & {
   /**
-   * Its name.
+   * The world's name.
    *
    * @generated from field: string world = 1;
    */
@@ -694,7 +698,7 @@ export const ExportSnapshotRequestSchema: GenMessage<ExportSnapshotRequest> = /*
   messageDesc(file_throng_v1_world_service, 15);
 
 /**
- * One chunk. End to end, the chunks are a file that `throng run --from-snapshot` reads too.
+ * One chunk. Concatenated, the chunks are a file that `throng run --from-snapshot` also reads.
  *
  * @generated from message throng.v1.ExportSnapshotResponse
  */
@@ -707,7 +711,7 @@ export type ExportSnapshotResponse = Message<"throng.v1.ExportSnapshotResponse">
   epoch: bigint;
 
   /**
-   * The state that it holds.
+   * The snapshot's tick.
    *
    * @generated from field: uint64 tick = 2;
    */
@@ -749,7 +753,7 @@ export type ImportSnapshotRequest = Message<"throng.v1.ImportSnapshotRequest"> &
   data: Uint8Array;
 
   /**
-   * In the first message: starts with its clock stopped. Default false.
+   * In the first message: creates the world paused. Default false.
    *
    * @generated from field: bool paused = 3;
    */
@@ -785,10 +789,10 @@ export const ImportSnapshotResponseSchema: GenMessage<ImportSnapshotResponse> = 
   messageDesc(file_throng_v1_world_service, 18);
 
 /**
- * Makes, inspects and removes worlds.
+ * Creates, inspects and deletes worlds.
  *
- * In both services, send the world's name in the `x-throng-world` header too, so that a proxy can
- * route on it. A header that names another world than the request is refused.
+ * In both services, also send the world's name in the `x-throng-world` header, so that a proxy can
+ * route on it. A request whose header names a different world is refused.
  *
  * @generated from service throng.v1.WorldService
  */
@@ -804,7 +808,7 @@ export const WorldService: GenService<{
     output: typeof GetServerInfoResponseSchema;
   },
   /**
-   * Makes an empty world. ALREADY_EXISTS if the name is taken.
+   * Creates an empty world. ALREADY_EXISTS if the name is taken.
    *
    * @generated from rpc throng.v1.WorldService.CreateWorld
    */
@@ -814,7 +818,7 @@ export const WorldService: GenService<{
     output: typeof CreateWorldResponseSchema;
   },
   /**
-   * NOT_FOUND if there is none of that name.
+   * Describes a world. NOT_FOUND if there is none of that name.
    *
    * @generated from rpc throng.v1.WorldService.GetWorld
    */
@@ -824,8 +828,8 @@ export const WorldService: GenService<{
     output: typeof GetWorldResponseSchema;
   },
   /**
-   * Those that the caller may see, by name and in pages. It includes worlds that are being moved
-   * or whose files were refused.
+   * Lists the worlds that the caller may see, by name and in pages. It includes worlds that are
+   * being moved or whose files were refused.
    *
    * @generated from rpc throng.v1.WorldService.ListWorlds
    */
@@ -835,7 +839,7 @@ export const WorldService: GenService<{
     output: typeof ListWorldsResponseSchema;
   },
   /**
-   * Pauses or resumes.
+   * Pauses or resumes a world.
    *
    * @generated from rpc throng.v1.WorldService.UpdateWorld
    */
@@ -845,7 +849,7 @@ export const WorldService: GenService<{
     output: typeof UpdateWorldResponseSchema;
   },
   /**
-   * Its streams end with NOT_FOUND. Its file is deleted, unless it was recorded.
+   * Deletes a world. Its streams end with NOT_FOUND. Its file is deleted, unless `record` was set.
    *
    * @generated from rpc throng.v1.WorldService.DeleteWorld
    */
@@ -855,8 +859,8 @@ export const WorldService: GenService<{
     output: typeof DeleteWorldResponseSchema;
   },
   /**
-   * Makes a world from a scenario sent in parts. It appears whole when the stream ends, or not at
-   * all.
+   * Creates a world from a scenario sent in parts. The world appears whole when the stream ends, or
+   * not at all.
    *
    * @generated from rpc throng.v1.WorldService.LoadScenario
    */
@@ -866,8 +870,7 @@ export const WorldService: GenService<{
     output: typeof LoadScenarioResponseSchema;
   },
   /**
-   * The newest state with the commands that have yet to show, in chunks. The world goes on
-   * meanwhile.
+   * Downloads the newest state and the pending commands, in chunks. The world keeps running.
    *
    * @generated from rpc throng.v1.WorldService.ExportSnapshot
    */
@@ -877,7 +880,7 @@ export const WorldService: GenService<{
     output: typeof ExportSnapshotResponseSchema;
   },
   /**
-   * Makes a world that continues from a snapshot, under a new epoch.
+   * Creates a world that continues from a snapshot, under a new epoch.
    *
    * @generated from rpc throng.v1.WorldService.ImportSnapshot
    */
