@@ -9,7 +9,7 @@ namespace {
 // 0 and -0 are equal, and yet may lead to other results.
 template <typename Record>
 bool HaveSameBits(const Record& a, const Record& b) {
-  using Bits = std::array<uint32_t, sizeof(Record) / sizeof(uint32_t)>;
+  using Bits = std::array<char, sizeof(Record)>;
   return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
 }
 

@@ -12,6 +12,8 @@
 
 namespace throng::internal {
 
+// NOLINTBEGIN(performance-enum-size): all are bits of one word.
+
 // Fixed for the life of an order.
 enum class IntentKind : uint32_t {
   kNone = 0,
@@ -55,6 +57,8 @@ enum class Fact : uint32_t {
   kArrivalReported = 1 << 16,
   kUnreachableReported = 1 << 17,
 };
+
+// NOLINTEND(performance-enum-size)
 
 // The bits of the region that a state belongs to.
 constexpr uint32_t RegionOf(IntentKind /*state*/) { return 0b111 << 0; }

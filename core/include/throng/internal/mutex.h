@@ -31,15 +31,23 @@ class ABSL_SCOPED_LOCKABLE MutexLock : public std::unique_lock<std::mutex> {
   using unique_lock::unlock;
 };
 
+// Clang knows that the destructor locks again only if the release is exclusive, and Abseil has no
+// macro for that.
+#if ABSL_HAVE_ATTRIBUTE(release_capability)
+#define THRONG_RELEASES(...) __attribute__((release_capability(__VA_ARGS__)))
+#else
+#define THRONG_RELEASES(...)
+#endif
+
 // Releases a mutex that is held, until the end of the scope.
 class ABSL_SCOPED_LOCKABLE MutexUnlock {
  public:
-  explicit MutexUnlock(Mutex& mutex) ABSL_UNLOCK_FUNCTION(mutex) : mutex_(mutex.mutex_) {
+  explicit MutexUnlock(Mutex& mutex) THRONG_RELEASES(mutex) : mutex_(mutex.mutex_) {
     mutex_.unlock();
   }
   MutexUnlock(const MutexUnlock&) = delete;
   MutexUnlock& operator=(const MutexUnlock&) = delete;
-  ~MutexUnlock() ABSL_UNLOCK_FUNCTION() { mutex_.lock(); }
+  ~MutexUnlock() THRONG_RELEASES() { mutex_.lock(); }
 
  private:
   std::mutex& mutex_;
