@@ -57,6 +57,10 @@ struct Agent {
   // Is corrected by its deepest contact alone, not by the sum of them.
   bool stable_contact_resolution = false;
 
+  // Its height. In a world with ground, the value given picks the nearest floor, and from then on it
+  // follows the ground.
+  float z = 0;
+
   friend bool operator==(const Agent&, const Agent&) = default;
 };
 
@@ -78,6 +82,7 @@ struct AgentUpdate {
   std::optional<bool> immediate_velocity;
   std::optional<bool> direct_control;
   std::optional<bool> stable_contact_resolution;
+  std::optional<float> z;
 
   void ApplyTo(Agent& agent) const;
 };

@@ -23,7 +23,17 @@ enum class EventKind : uint8_t {
   kLeaderLost,
   // No route leads to its destination. Each destination gives at most one.
   kUnreachable,
+  // It has set off along the link whose id is `other`.
+  kLinkEnter,
+  // It has left that link: at its far end, or by a teleport, a despawn or a deactivation. Every
+  // enter gets exactly one.
+  kLinkExit,
 };
+
+// Whether Event::other is a link, and not an agent.
+constexpr bool IsAboutLink(EventKind kind) {
+  return kind == EventKind::kLinkEnter || kind == EventKind::kLinkExit;
+}
 
 struct Event {
   EventKind kind{};

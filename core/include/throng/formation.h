@@ -27,6 +27,8 @@ struct Formation {
   // Only obstacles within this distance of the member nearest to the destination move a place. By
   // default, all do.
   std::optional<float> sight;
+  // In a world with ground, as in Destination.
+  std::optional<float> z;
 };
 
 absl::Status Validate(const Formation& formation);

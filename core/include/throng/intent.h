@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -29,6 +30,9 @@ struct Destination {
   bool navigate = false;
   // Its own place is this far from `position`. Agents with one position share their route to it.
   Vec2 offset;
+  // In a world with ground, a navigating agent goes to the floor nearest to this height. By default
+  // it goes to the one nearest to its own height.
+  std::optional<float> z;
 
   friend bool operator==(const Destination&, const Destination&) = default;
 };
@@ -40,6 +44,8 @@ struct Follow {
   AgentId agent = 0;
   float speed = 0;
   float distance = 0;
+  // Finds its own way round the obstacles, as for a Destination.
+  bool navigate = false;
 
   friend bool operator==(const Follow&, const Follow&) = default;
 };

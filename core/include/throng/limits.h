@@ -33,7 +33,7 @@ struct Limits {
   uint32_t max_agents = 2'000'000;
 
   // Each edge of a polyline, a polygon or a tile grid's outline counts as one, and so do each 512
-  // cells of a grid.
+  // cells of a grid. So do each edge of an area, each link and each triangle of the ground.
   uint32_t max_obstacles = 1'000'000;
 
   // Past this many touching pairs, contact events are rationed where agents pile up: see
@@ -44,11 +44,11 @@ struct Limits {
   // Past it, the member goes by a sample of them: see State::piled_up.
   uint32_t max_flockmates = 4096;
 
-  // Steps of route building in one tick, of 20 to 40 ns each on one thread; at least 1000. Agents
-  // that wait for a route walk straight on.
+  // Steps of route planning in one tick, of about 30 ns each on one thread; at least 1000. Agents
+  // that wait for a route stand still.
   uint32_t route_work = 500'000;
-
-  // Past this, the routes that were used longest ago are dropped, and built again when needed.
+  // The routes of all agents together stay within this. Past it, each keeps only the start of its
+  // route, and plans the rest when it gets there.
   uint32_t max_route_bytes = 256 << 20;
 
   friend bool operator==(const Limits&, const Limits&) = default;

@@ -59,6 +59,8 @@ struct Obstacle {
   // If set, the obstacle is the solid cells of this, and `shape` is not used. It is no alternative
   // of `shape`, so that code which visits those keeps compiling.
   std::optional<TileGrid> grid;
+  // In a world with ground: the height of the floor that it stands on. By default it is on all.
+  std::optional<float> z;
 };
 
 absl::Status Validate(const Obstacle& obstacle);
@@ -67,7 +69,7 @@ absl::Status Validate(const Obstacle& obstacle);
 // outside it.
 std::optional<std::string> WarningFor(const Obstacle& obstacle);
 
-// Whether both are tile grids, with one layout and the same layers.
+// Whether both are tile grids, with one layout, the same layers and the same floor.
 bool DifferOnlyInCells(const Obstacle& a, const Obstacle& b);
 
 // What the obstacle counts for against Limits::max_obstacles, which is at least 1.

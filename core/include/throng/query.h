@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "absl/status/status.h"
@@ -30,6 +31,9 @@ struct Ray {
   bool include_obstacles = false;
 
   std::span<const AgentId> ignore;
+  // In a world with ground: it finds only what is on the floor at this height, and the edges of that
+  // floor are the obstacle kGroundEdge. By default it finds what is on any floor, and no edge.
+  std::optional<float> z;
 };
 
 // Finds what touches a region, nearest to its centre first. The other fields are as in Ray.
@@ -39,6 +43,7 @@ struct Probe {
   uint32_t collision_mask = kAllLayers;
   bool include_obstacles = false;
   std::span<const AgentId> ignore;
+  std::optional<float> z;
 };
 
 // Exactly one of `agent` and `obstacle` is not 0.

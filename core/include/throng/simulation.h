@@ -56,6 +56,15 @@ class Simulation {
   // Puts an agent somewhere without travelling there, and clears its contact state and its chosen
   // side round obstacles.
   absl::Status Teleport(AgentId id, Vec2 position, bool keep_velocity = false);
+  // The same, to the floor nearest to a height. The first form goes by the agent's own height.
+  absl::Status TeleportTo(AgentId id, Place place, bool keep_velocity = false);
+
+  // The fast way to send many agents to one destination. `speeds` and `offsets` are empty, or have
+  // one for each id in place of the destination's own. Returns the indexes of the ids that were
+  // skipped, since there is no such agent or their offset leads out of the world.
+  absl::StatusOr<std::vector<size_t>> Send(std::span<const AgentId> ids, Destination destination,
+                                           std::span<const float> speeds = {},
+                                           std::span<const Vec2> offsets = {});
 
   // A Destination::offset for each of `ids`, with which they stand round `center` in formation.
   // Places are chosen so that few paths cross, and moved out of obstacles. An id that is not there
@@ -72,6 +81,26 @@ class Simulation {
   // Changes cells of the tile grid with this id.
   absl::Status SetCells(ObstacleId id, const CellPatch& patch);
   absl::Status RemoveObstacle(ObstacleId id);
+
+  // These add one, or replace the one with its id.
+  absl::Status PutArea(Area area);
+  absl::Status PutLink(const Link& link);
+  absl::Status RemoveArea(AreaId id);
+  // Agents that are on the link still get to its end.
+  absl::Status RemoveLink(LinkId id);
+
+  // Gives the world its ground, once, and stands each agent on it. Returns a warning that counts the
+  // triangles that had to be dropped or turned over, if there were any.
+  absl::StatusOr<std::vector<std::string>> SetGround(Ground ground);
+
+  // What is probably a mistake: a height with no floor near it, or a link that ends in a solid or
+  // off the ground.
+  std::optional<std::string> WarningFor(Place place);
+  std::optional<std::string> WarningFor(const Link& link);
+
+  // Builds the navigation graph now, so that the first order or path query need not. It changes no
+  // result.
+  void PrepareRoutes();
 
   // Adds the flock, or replaces the one with its id, which keeps its members.
   absl::Status PutFlock(Flock flock);
@@ -101,6 +130,8 @@ class Simulation {
   bool HasFlock(FlockId id);
   // Null if there is none.
   std::shared_ptr<const Obstacle> FindObstacle(ObstacleId id);
+  std::shared_ptr<const Area> FindArea(AreaId id);
+  bool HasLink(LinkId id);
   size_t flock_count();
   size_t agent_count();
   // What the obstacle counts for against Limits::max_obstacles; 0 if there is none with this id.

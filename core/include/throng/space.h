@@ -40,9 +40,20 @@ class Space {
   absl::StatusOr<Found> Overlap(const Probe& probe, std::span<Hit> hits,
                                 size_t max_work = SIZE_MAX) const;
 
-  // Unlike those, this allocates. The first for a size of agent builds a graph of the obstacles,
-  // which later ones share, and repair when the obstacles have changed.
+  // Unlike those, the rest allocate. Queries and steps share the navigation graph. If one has to
+  // build it, that counts as work, and is not lost if the query then fails.
   absl::StatusOr<Path> FindPath(const PathRequest& request, size_t max_work = SIZE_MAX) const;
+
+  // The nearest place where the agent fits: where it would be put, were it spawned there.
+  absl::StatusOr<FoundPlace> NearestFreePlace(const PlaceRequest& request,
+                                              size_t max_work = SIZE_MAX) const;
+  // A place within `distance` that the agent can reach, chosen evenly by area. The same seed gives
+  // the same place.
+  absl::StatusOr<FoundPlace> RandomPlace(const PlaceRequest& request, float distance, uint64_t seed,
+                                         size_t max_work = SIZE_MAX) const;
+  // The part of the agent's navigation mesh that is within `distance` along both axes.
+  absl::StatusOr<NavigationMesh> MeshAround(const PlaceRequest& request, float distance,
+                                            size_t max_work = SIZE_MAX) const;
 
  protected:
   friend class State;

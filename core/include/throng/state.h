@@ -40,6 +40,7 @@ class AgentView {
   Vec2 position() const;
   // After movement and obstacles, before overlap correction.
   Vec2 moved_position() const;
+  float z() const;
   Vec2 velocity() const;
   AgentStatus status() const;
   // 0 if it is in none.
@@ -47,6 +48,9 @@ class AgentView {
   ContactState contact() const;
   // Empty unless the step that made this state kept diagnostics.
   std::optional<Diagnostics> diagnostics() const;
+
+  // What is left of the route that a navigating agent has planned, from where it is.
+  Path route() const;
 
   // Every input, as it now stands.
   Agent agent() const;
@@ -93,6 +97,12 @@ class State : public Space {
   ObstacleList obstacles() const;
   // Those that touch `region`, in rising order.
   std::vector<ObstacleId> ObstaclesIn(const Region& region) const;
+
+  // By id.
+  std::span<const std::shared_ptr<const Area>> areas() const;
+  std::span<const Link> links() const;
+  // Null in a flat world.
+  const Ground* ground() const;
 
   // By id.
   size_t flock_count() const;

@@ -33,10 +33,25 @@ struct Box {
 
   void Include(Vec2 point) { Include(Box{point, point}); }
 
+  Box SharedWith(const Box& other) const {
+    return {{std::max(low.x, other.low.x), std::max(low.y, other.low.y)},
+            {std::min(high.x, other.high.x), std::min(high.y, other.high.y)}};
+  }
+
+  // 0 from inside.
+  float DistanceTo(Vec2 point) const {
+    return Length({std::max({low.x - point.x, point.x - high.x, 0.0F}),
+                   std::max({low.y - point.y, point.y - high.y, 0.0F})});
+  }
+
   Box Grown(float margin) const {
     return {low - Vec2{margin, margin}, high + Vec2{margin, margin}};
   }
 };
+
+inline Box BoxAround(Vec2 a, Vec2 b) {
+  return {{std::min(a.x, b.x), std::min(a.y, b.y)}, {std::max(a.x, b.x), std::max(a.y, b.y)}};
+}
 
 inline Box BoundsOf(std::span<const Vec2> points) {
   Box box;

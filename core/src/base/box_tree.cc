@@ -24,6 +24,25 @@ BoxTree::BoxTree(std::vector<Box> items) {
   }
 }
 
+BoxIndex::BoxIndex(std::span<const Box> boxes) {
+  std::vector<std::pair<uint64_t, uint32_t>> order;
+  order.reserve(boxes.size());
+  for (const Box& box : boxes) {
+    const Vec2 middle = (box.low + box.high) / 2;
+    order.emplace_back(CurvePosition({std::clamp(middle.x, -kMaxCoordinate, kMaxCoordinate),
+                                      std::clamp(middle.y, -kMaxCoordinate, kMaxCoordinate)}),
+                       order.size());
+  }
+  std::sort(order.begin(), order.end());
+  std::vector<Box> sorted;
+  sorted.reserve(order.size());
+  for (const auto& [position, item] : order) {
+    items_.push_back(item);
+    sorted.push_back(boxes[item]);
+  }
+  tree_ = BoxTree(std::move(sorted));
+}
+
 uint64_t CurvePosition(Vec2 point) {
   const auto quantise = [](double coordinate) {
     return static_cast<uint32_t>((coordinate / kMaxCoordinate + 1) * 0x7FFFFFFF);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -80,11 +81,69 @@ class BoxTree {
     }
   }
 
+  // Calls `visit(index)` for the items whose boxes overlap `region`, until it returns false. Returns
+  // how many nodes it has looked at.
+  template <typename Visitor>
+  size_t ForEachIn(const Box& region, const Visitor& visit) const {
+    size_t nodes = 0;
+    for (Walk walk(*this); !walk.done(); ++nodes) {
+      const uint32_t chosen = Overlapping(walk.node(), region);
+      for (uint32_t left = walk.at_items() ? chosen : 0; left != 0; left &= left - 1) {
+        if (!visit(walk.first_item() + std::countr_zero(left))) return nodes;
+      }
+      walk.Next(chosen);
+    }
+    return nodes;
+  }
+
+  // A bit for each box of the node. The compiler makes vectors of such loops.
+  static constexpr auto kBits = [] {
+    std::array<uint32_t, kFanOut> bits{};
+    for (uint32_t i = 0; i < bits.size(); ++i) bits[i] = 1U << i;
+    return bits;
+  }();
+
+  static uint32_t Overlapping(const Node& node, const Box& region) {
+    uint32_t chosen = 0;
+    for (uint32_t i = 0; i < kFanOut; ++i) {
+      const bool overlaps = (node.low_x[i] <= region.high.x) & (node.high_x[i] >= region.low.x) &
+                            (node.low_y[i] <= region.high.y) & (node.high_y[i] >= region.low.y);
+      chosen |= kBits[i] & -static_cast<uint32_t>(overlaps);
+    }
+    return chosen;
+  }
+
  private:
   std::vector<std::vector<Node>> levels_;
 };
 
 // A point's place along a Hilbert curve that covers the world.
 uint64_t CurvePosition(Vec2 point);
+
+// A BoxTree over boxes that come in any order. Items keep their indexes, but are visited in another
+// order.
+class BoxIndex {
+ public:
+  BoxIndex() = default;
+  explicit BoxIndex(std::span<const Box> boxes);
+
+  // As in BoxTree.
+  size_t ForEachIn(const Box& region, const auto& visit) const {
+    return tree_.ForEachIn(region, [&](uint32_t i) { return visit(items_[i]); });
+  }
+  void ForEach(const auto& wanted, const auto& visit) const {
+    tree_.ForEach(wanted, [&](uint32_t i) { visit(items_[i]); });
+  }
+
+  bool Overlaps(const Box& region) const {
+    bool any = false;
+    tree_.ForEachIn(region, [&](uint32_t /*item*/) { return !(any = true); });
+    return any;
+  }
+
+ private:
+  BoxTree tree_;
+  std::vector<uint32_t> items_;
+};
 
 }  // namespace throng::internal

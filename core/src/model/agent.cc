@@ -23,6 +23,7 @@ absl::Status CheckDestination(const Destination& destination) {
   status.Update(ValidatePosition("destination.position plus offset",
                                  destination.position + destination.offset));
   status.Update(internal::CheckSpeed("destination.speed", destination.speed));
+  status.Update(internal::CheckHeight("destination.z", destination.z));
   for (const Vec2 point : destination.waypoints)
     status.Update(ValidatePosition("one of destination.waypoints", point));
   return status;

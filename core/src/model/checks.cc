@@ -42,6 +42,10 @@ absl::Status CheckSpeed(absl::string_view field, float speed) {
       absl::StrFormat("%s is %.7g, but must be above 0 and at most %g", field, speed, kMaxSpeed));
 }
 
+absl::Status CheckHeight(absl::string_view field, std::optional<float> z) {
+  return CheckRange(field, z.value_or(0), -kMaxCoordinate, kMaxCoordinate);
+}
+
 absl::Status CheckId(uint64_t id) {
   return id != 0 ? absl::OkStatus() : absl::InvalidArgumentError("id is 0, but must be 1 or more");
 }

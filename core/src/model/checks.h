@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -16,6 +17,7 @@ absl::Status CheckAtMost(absl::string_view field, float value, float high);
 
 absl::Status CheckSpeed(absl::string_view field, float speed);
 
+absl::Status CheckHeight(absl::string_view field, std::optional<float> z);
 absl::Status CheckId(uint64_t id);
 
 absl::Status CheckLimits(const Limits& limits);

@@ -46,6 +46,22 @@ absl::Status Inventory::CanPutObstacle(const Obstacle& obstacle) const {
                    limits().max_obstacles);
 }
 
+absl::Status Inventory::CanPutArea(const Area& area) const {
+  return CheckRoom(area.id, "obstacle edges",
+                   counts().edges - EdgeCountOfArea(area.id) + EdgeCount(area), "max_obstacles",
+                   limits().max_obstacles);
+}
+
+absl::Status Inventory::CanPutLink(LinkId id) const {
+  return CheckRoom(id, "obstacle edges", counts().edges + (HasLink(id) ? 0 : 1), "max_obstacles",
+                   limits().max_obstacles);
+}
+
+size_t Inventory::EdgeCountOfArea(AreaId id) const {
+  const std::shared_ptr<const Area> area = FindArea(id);
+  return area != nullptr ? EdgeCount(*area) : 0;
+}
+
 absl::StatusOr<Obstacle> Inventory::PatchedGrid(ObstacleId id, const CellPatch& patch) const {
   const std::shared_ptr<const Obstacle> before = FindObstacle(id);
   if (before == nullptr || !before->grid) return NoSuch("tile grid", id);

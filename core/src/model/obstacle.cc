@@ -8,6 +8,7 @@
 #include "base/box_tree.h"
 #include "model/checks.h"
 #include "model/outline.h"
+#include "throng/area.h"
 #include "throng/agent.h"
 
 namespace throng {
@@ -107,11 +108,22 @@ absl::Status Check(const Polygon& polygon) {
 }  // namespace
 
 absl::Status Validate(const Obstacle& obstacle) {
+  if (absl::Status status = internal::CheckHeight("z", obstacle.z); !status.ok()) return status;
   // No TileGrid is invalid.
   if (obstacle.grid) return internal::CheckId(obstacle.id);
   return FirstError({internal::CheckId(obstacle.id),
                      std::visit([](const auto& shape) { return Check(shape); }, obstacle.shape)});
 }
+
+absl::Status Validate(const Area& area) {
+  return FirstError(
+      {internal::CheckId(area.id), Check(area.polygon),
+       internal::CheckRange("cost", area.cost, kMinAreaCost, kMaxAreaCost),
+       internal::CheckRange("speed_scale", area.speed_scale, 1 / kMaxSpeedScale, kMaxSpeedScale),
+       internal::CheckHeight("z", area.z)});
+}
+
+size_t EdgeCount(const Area& area) { return PointCount(area.polygon); }
 
 std::optional<std::string> WarningFor(const Obstacle& obstacle) {
   const Polygon* polygon = internal::PolygonOf(obstacle);
@@ -136,7 +148,7 @@ std::optional<std::string> WarningFor(const Obstacle& obstacle) {
 
 bool DifferOnlyInCells(const Obstacle& a, const Obstacle& b) {
   return a.grid && b.grid && a.grid->layout() == b.grid->layout() && a.layer == b.layer &&
-         a.collides_with == b.collides_with;
+         a.collides_with == b.collides_with && a.z == b.z;
 }
 
 size_t EdgeCount(const Obstacle& obstacle) {

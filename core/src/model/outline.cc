@@ -23,9 +23,13 @@ void ForEachEdge(const Obstacle& obstacle, EdgeVisitor visit) {
     for (size_t i = 1; i < line->points.size(); ++i)
       visit({line->points[i - 1], line->points[i], line->radius});
   } else if (const auto* polygon = std::get_if<Polygon>(&obstacle.shape)) {
-    ForEachEdgeRound(polygon->points, visit);
-    for (const std::vector<Vec2>& hole : polygon->holes) ForEachEdgeRound(hole, visit);
+    ForEachEdge(*polygon, visit);
   }
+}
+
+void ForEachEdge(const Polygon& polygon, EdgeVisitor visit) {
+  ForEachEdgeRound(polygon.points, visit);
+  for (const std::vector<Vec2>& hole : polygon.holes) ForEachEdgeRound(hole, visit);
 }
 
 void ForEachChangedEdge(const Obstacle* before, const Obstacle* after, EdgeVisitor removed,
@@ -54,9 +58,12 @@ void ForEachChangedEdge(const Obstacle* before, const Obstacle* after, EdgeVisit
 bool Contains(const Obstacle& obstacle, Vec2 point) {
   if (obstacle.grid) return obstacle.grid->IsSolidAt(point);
   const Polygon* polygon = PolygonOf(obstacle);
-  if (polygon == nullptr) return false;
-  bool inside = Encloses(polygon->points, point) != polygon->inverted;
-  for (const std::vector<Vec2>& hole : polygon->holes) inside ^= Encloses(hole, point);
+  return polygon != nullptr && Contains(*polygon, point);
+}
+
+bool Contains(const Polygon& polygon, Vec2 point) {
+  bool inside = Encloses(polygon.points, point) != polygon.inverted;
+  for (const std::vector<Vec2>& hole : polygon.holes) inside ^= Encloses(hole, point);
   return inside;
 }
 

@@ -24,6 +24,7 @@ using EdgeVisitor = absl::FunctionRef<void(const Segment&)>;
 
 // Visits each capsule that makes up the obstacle's outline.
 void ForEachEdge(const Obstacle& obstacle, EdgeVisitor visit);
+void ForEachEdge(const Polygon& polygon, EdgeVisitor visit);
 
 // Visits the edges that go and come when one obstacle replaces another. Either may be null. Between
 // two states of one tile grid, those that stay are left out.
@@ -32,6 +33,7 @@ void ForEachChangedEdge(const Obstacle* before, const Obstacle* after, EdgeVisit
 
 // Whether the point is in the solid part of a polygon, by the even-odd rule, or of a tile grid.
 bool Contains(const Obstacle& obstacle, Vec2 point);
+bool Contains(const Polygon& polygon, Vec2 point);
 // How many edges that looks at.
 size_t ContainsWork(const Obstacle& obstacle);
 

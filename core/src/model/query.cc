@@ -22,6 +22,14 @@ absl::Status Validate(const Region& region) {
 absl::Status Validate(const PathRequest& request) {
   return internal::FirstError(
       {ValidatePosition("start", request.start), ValidatePosition("goal", request.goal),
+       internal::CheckRange("radius", request.radius, kMinRadius, kMaxRadius),
+       internal::CheckHeight("start_z", request.start_z),
+       internal::CheckHeight("goal_z", request.goal_z), internal::CheckSpeed("speed", request.speed)});
+}
+
+absl::Status Validate(const PlaceRequest& request) {
+  return internal::FirstError(
+      {ValidatePosition("point", request.near.position), internal::CheckHeight("z", request.near.z),
        internal::CheckRange("radius", request.radius, kMinRadius, kMaxRadius)});
 }
 
@@ -31,7 +39,7 @@ absl::Status Validate(const Ray& ray) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "direction is (%g, %g), but must be finite and not zero", direction.x, direction.y));
   }
-  return internal::FirstError({ValidatePosition("origin", ray.origin),
+  return internal::FirstError({ValidatePosition("origin", ray.origin), internal::CheckHeight("z", ray.z),
                                internal::CheckRange("distance", ray.distance, 0, kMaxDistance),
                                internal::CheckRange("radius", ray.radius, 0, kMaxRadius)});
 }

@@ -1,148 +1,222 @@
+// Corners and gates: all that a route needs to know of the walls, whatever the agent's size.
+//
+// A gate is a bottleneck, or a saddle point of the distance to the walls: the shortest line from a
+// corner to another wall, with no third wall in the circle on it. These are the Gabriel edges of the
+// walls. A disc can get from one place to another exactly if a point can do so without crossing a
+// gate that is narrower than the disc. So one graph for a point serves every radius.
+
 #include "nav/corners.h"
 
 #include <algorithm>
-#include <cmath>
+#include <tuple>
 
+#include "absl/container/inlined_vector.h"
 #include "model/outline.h"
 
 namespace throng::internal {
 namespace {
 
-// Lengths are in the agent's radii.
+// A thick wall's polygon stands off it by this share of Profile::unit, or of its radius if that is
+// more. The second limits the polygon to about 256 sides.
+constexpr double kRoundness = 1e-3;
+constexpr double kRoundnessOfRadius = 1e-4;
 
-// How far a corner may stand off the circle that it rounds. This lets one corner take a quarter
-// turn round a thin wall.
-constexpr float kLoosest = 0.45F;
-// In a gap, corners are split until they are this close. A narrower gap counts as closed.
-constexpr float kTightest = 0.01F;
-// The same two for a large circle, as shares of its radius, or it would need thousands.
-constexpr float kLoosestShare = 0.02F;
-constexpr float kTightestShare = 1e-4F;
+// The sine below which two directions count as one.
+constexpr double kStraight = 1e-5;
 
-// A crowd spreads no wider than this.
-constexpr float kMostRoom = 64;
-
-class Rounder {
+class Outliner {
  public:
-  Rounder(const Tip& tip, Terrain& terrain)
-      : center_(tip.center),
-        terrain_(terrain),
-        radius_(tip.radius + terrain.radius() + terrain.Margin(tip.center)) {}
+  Outliner(const Wall& wall, const Profile& profile, const Box& region,
+           absl::FunctionRef<bool(const Barrier&)> visit)
+      : wall_(wall),
+        region_(region),
+        visit_(visit),
+        radius_(wall.radius +
+                std::max(kRoundness * profile.unit, kRoundnessOfRadius * wall.radius)) {}
 
-  // `first` and `last` are at most a quarter turn apart.
-  void Round(Vec2 first, Vec2 last) {
-    const Vec2 outward = Normalized(first + last);
-    const float distance = radius_ / Dot(outward, first);
-    const auto within = [&](float radii, float share) {
-      return distance - radius_ <= std::max(radii * terrain_.radius(), share * radius_);
-    };
-    const Vec2 position = center_ + outward * distance;
-    const bool tightest = within(kTightest, kTightestShare);
-    if (within(kLoosest, kLoosestShare) && terrain_.Fits(position) &&
-        (tightest || (terrain_.IsClear(position, center_ + first * radius_) &&
-                      terrain_.IsClear(position, center_ + last * radius_)))) {
-      corners.push_back({position, outward, RoomAt(position, outward)});
-    } else if (!tightest) {
-      Round(first, outward);
-      Round(outward, last);
-    }
+  bool Run() const {
+    const Point axis = wall_.axis;
+    const Point left = axis.Left();
+    return Arc(wall_.a, left, -axis) && Arc(wall_.a, -axis, -left) && Arc(wall_.b, -left, axis) &&
+           Arc(wall_.b, axis, left) &&
+           (wall_.a == wall_.b || (Side(OnRim(wall_.a, left), OnRim(wall_.b, left)) &&
+                                   Side(OnRim(wall_.a, -left), OnRim(wall_.b, -left))));
   }
-
-  Corners corners;
 
  private:
-  // The width of the largest free disc that touches `position` from outside.
-  float RoomAt(Vec2 position, Vec2 outward) {
-    float half = kMostRoom / 2 * terrain_.radius();
-    for (int round = 0; round < 6; ++round) {
-      const Vec2 middle = position + outward * half;
-      const Wall* wall = terrain_.NearestWall(middle, half * 0.95F);
-      if (wall == nullptr) break;
-      const Vec2 to_wall = NearestOn(*wall, middle) - position;
-      const float reach = terrain_.radius() + wall->radius;
-      const float through = Dot(to_wall, outward) + reach;
-      half = through > 0
-                 ? std::clamp((Dot(to_wall, to_wall) - reach * reach) / (2 * through), 0.0F, half)
-                 : 0;
-    }
-    return 2 * half;
+  Point OnRim(Point center, Point direction) const { return center + direction * radius_; }
+
+  bool Side(Point a, Point b) const {
+    return !BoxAround(a.Rounded(), b.Rounded()).Overlaps(region_) ||
+           visit_({.a = a, .b = b, .heights = wall_.heights});
   }
 
-  const Vec2 center_;
-  Terrain& terrain_;
-  const float radius_;
+  bool Arc(Point center, Point first, Point last) const {
+    const Point middle = (first + last).Unit();
+    const double inner = radius_ * middle.Dot(first);
+    if (inner >= wall_.radius) return Side(OnRim(center, first), OnRim(center, last));
+    const Box chord = BoxAround(OnRim(center, first).Rounded(), OnRim(center, last).Rounded());
+    return !chord.Grown(static_cast<float>(2 * (radius_ - inner))).Overlaps(region_) ||
+           (Arc(center, first, middle) && Arc(center, middle, last));
+  }
+
+  const Wall& wall_;
+  const Box& region_;
+  const absl::FunctionRef<bool(const Barrier&)> visit_;
+  const double radius_;
 };
 
-// Narrows the tip for one more wall that leaves it along `direction`. False once nothing is left.
-bool Narrow(Tip& tip, Vec2 direction) {
-  if (direction == Vec2{}) return true;
-  const Vec2 first = Left(direction);
-  if (tip.first == Vec2{}) {
-    tip.first = first;
-    tip.last = -first;
-    return true;
+struct WallEnd {
+  auto key() const { return std::tie(vertex, wall->radius, wall->heights, wall); }
+
+  Point vertex;
+  Point other;
+  const Barrier* wall;
+};
+
+// The directions that lead away from all the walls at a vertex: its normal cone.
+struct Cone {
+  // For one more wall that leaves the vertex along `direction`. False once nothing is left.
+  bool Narrow(Point direction) {
+    if (direction == Point()) return true;
+    const Point normal = direction.Left();
+    if (first == Point()) {
+      first = normal;
+      last = -normal;
+      return true;
+    }
+    const bool first_stays = first.Dot(direction) <= kStraight;
+    const bool last_stays = last.Dot(direction) <= kStraight;
+    if (!first_stays) first = normal;
+    if (!last_stays) last = -normal;
+    // A wall that goes straight on leaves a single direction on either side.
+    return (first_stays || last_stays) && middle().Dot(direction) < -kStraight;
   }
-  // A wall that goes straight on leaves a single direction on either side, and no path bends there.
-  constexpr float kStraight = 1e-5F;
-  const bool first_stays = Dot(tip.first, direction) <= kStraight;
-  const bool last_stays = Dot(tip.last, direction) <= kStraight;
-  if (!first_stays) tip.first = first;
-  if (!last_stays) tip.last = -first;
-  return (first_stays || last_stays) &&
-         Dot(Normalized(Left(tip.first - tip.last)), direction) < -kStraight;
+
+  Point middle() const { return (first - last).Left().Unit(); }
+
+  Point first;
+  Point last;
+};
+
+// The corners on the inside of a solid would only slow the graph down.
+bool IsInsideOwnSolid(const Map& map, const Profile& profile, const Barrier& wall,
+                      const Corner& corner) {
+  const double offset = profile.unit / 256;
+  if (wall.obstacle == 0 || 0x1p-20 * (std::abs(corner.vertex.x) + std::abs(corner.vertex.y)) > offset)
+    return false;
+  const std::shared_ptr<const Obstacle> obstacle = map.obstacles->Find(wall.obstacle);
+  return obstacle != nullptr &&
+         Contains(*obstacle, (corner.vertex + Point(corner.outward) * offset).Rounded());
+}
+
+void AddOnEachFloor(const GroundMesh& ground, const Profile& profile, Corner corner,
+                    std::vector<Corner>& corners) {
+  for (const auto& floor : ground.FloorsAt(corner.vertex + Point(corner.outward) * profile.nudge())) {
+    corner.z = floor.z;
+    if (corner.heights.Contains(floor.z)) corners.push_back(corner);
+  }
 }
 
 }  // namespace
 
-std::vector<Tip> FindTips(const Terrain& terrain, absl::FunctionRef<bool(Vec2)> wanted) {
-  // One for each end of each wall, with `first` along the wall.
-  std::vector<Tip> ends;
-  for (const std::shared_ptr<const Obstacle>& obstacle : terrain.obstacles().by_id()) {
-    if (!terrain.Blocks(obstacle->layer, obstacle->collides_with)) continue;
-    ForEachEdge(*obstacle, [&](const Segment& edge) {
-      for (const auto& [end, other] : {std::pair(edge.a, edge.b), std::pair(edge.b, edge.a)}) {
-        if (wanted(end))
-          ends.push_back({CurvePosition(end), end + Vec2{}, edge.radius, Normalized(other - end)});
-      }
-    });
-  }
-  std::stable_sort(ends.begin(), ends.end(),
-                   [](const Tip& a, const Tip& b) { return a.key() < b.key(); });
+void ForEachWallIn(const Map& map, const Profile& profile, const Box& region,
+                   absl::FunctionRef<bool(const Barrier&)> visit) {
+  const SpatialIndex<Wall>& walls = map.obstacles->walls();
+  // A polygon reaches a little beyond its wall's box.
+  const Box near = region.Grown(static_cast<float>(profile.unit / 16));
+  walls.tree.ForEachIn(near, [&](uint32_t index) {
+    const Wall& wall = walls.items[index];
+    if (!profile.Blocks(wall)) return true;
+    if (wall.radius > profile.unit / 2) return Outliner(wall, profile, near, visit).Run();
+    return visit({.a = wall.a,
+                  .b = wall.b,
+                  .heights = wall.heights,
+                  .radius = wall.radius,
+                  .obstacle = wall.is_ground_edge() ? 0 : wall.obstacle});
+  });
+}
 
-  std::vector<Tip> tips;
+std::vector<Corner> FindCorners(const Map& map, const Profile& profile,
+                                std::span<const Barrier> walls, const Box& region) {
+  std::vector<WallEnd> ends;
+  ends.reserve(2 * walls.size());
+  for (const Barrier& wall : walls) {
+    if (region.Contains(wall.a.Rounded())) ends.push_back({wall.a, wall.b, &wall});
+    if (region.Contains(wall.b.Rounded())) ends.push_back({wall.b, wall.a, &wall});
+  }
+  std::sort(ends.begin(), ends.end(),
+            [](const WallEnd& a, const WallEnd& b) { return a.key() < b.key(); });
+
+  std::vector<Corner> corners;
   for (auto end = ends.begin(); end != ends.end();) {
-    Tip tip{end->curve_position, end->center, end->radius};
+    const Barrier& wall = *end->wall;
+    Corner corner{.vertex = end->vertex, .radius = wall.radius, .z = 0};
+    Cone cone;
     bool open = true;
-    for (; end != ends.end() && end->key() == tip.key(); ++end)
-      open = open && Narrow(tip, end->first);
-    if (open) tips.push_back(tip);
+    for (; end != ends.end() && end->vertex == corner.vertex &&
+           end->wall->radius == corner.radius && end->wall->heights.Overlaps(corner.heights);
+         ++end) {
+      corner.heights = corner.heights.SharedWith(end->wall->heights);
+      open = open && cone.Narrow((end->other - end->vertex).Unit());
+    }
+    if (!open) continue;
+    corner.first = cone.first.Rounded();
+    corner.last = cone.last.Rounded();
+    corner.outward = cone.middle().Rounded();
+    if (IsInsideOwnSolid(map, profile, wall, corner)) continue;
+    map.ground() != nullptr ? AddOnEachFloor(*map.ground(), profile, corner, corners)
+                            : corners.push_back(corner);
   }
-  return tips;
+  return corners;
 }
 
-Corners CornersOf(const Tip& tip, Terrain& terrain) {
-  Rounder rounder(tip, terrain);
-  if (tip.first == Vec2{}) {
-    Vec2 direction{1, 0};
-    for (int quarter = 0; quarter < 4; ++quarter, direction = Left(direction))
-      rounder.Round(direction, Left(direction));
-  } else if (Dot(tip.first, tip.last) > -1e-3F) {
-    rounder.Round(tip.first, tip.last);
-  } else {
-    const Vec2 middle = Normalized(Left(tip.first - tip.last));
-    rounder.Round(tip.first, middle);
-    rounder.Round(middle, tip.last);
+void FindGates(const Profile& profile, std::span<const Barrier> walls, Corner& corner,
+               std::vector<Barrier>& gates) {
+  struct Near {
+    const Barrier* wall;
+    Point point;
+    double distance;
+  };
+  const Point vertex = corner.vertex;
+  absl::InlinedVector<Near, 64> near;
+  for (const Barrier& wall : walls) {
+    const double reach = profile.widest_gate() + corner.radius + wall.radius;
+    if ((std::min(wall.a.x, wall.b.x) > vertex.x + reach) |
+        (std::max(wall.a.x, wall.b.x) < vertex.x - reach) |
+        (std::min(wall.a.y, wall.b.y) > vertex.y + reach) |
+        (std::max(wall.a.y, wall.b.y) < vertex.y - reach)) {
+      continue;
+    }
+    const Point point = NearestOnSegment(wall.a, wall.b, vertex);
+    const double squared = (point - vertex).LengthSquared();
+    if (squared > 0 && squared <= reach * reach && wall.heights.Overlaps(corner.heights))
+      near.push_back({&wall, point, std::sqrt(squared)});
   }
-  return std::move(rounder.corners);
-}
 
-Box ReachOfCorners(const Tip& tip, const Terrain& terrain) {
-  return Box{tip.center, tip.center}.Grown((1 + 2 * kLoosestShare) * tip.radius +
-                                           3 * terrain.radius() + 4 * terrain.Margin(tip.center));
-}
-
-Box ReachOfRoom(const Tip& tip, const Terrain& terrain) {
-  return ReachOfCorners(tip, terrain).Grown(kMostRoom * terrain.radius());
+  for (const auto& [wall, point, distance] : near) {
+    const Point direction = (point - vertex) * (1 / distance);
+    if (Point(corner.first).Cross(direction) < -kStraight ||
+        direction.Cross(corner.last) < -kStraight || direction.Dot(corner.outward) < -kStraight) {
+      continue;
+    }
+    const double width = distance - (double{corner.radius} + wall->radius);
+    const Heights heights = corner.heights.SharedWith(wall->heights);
+    const Point middle = vertex + direction * (corner.radius + width / 2);
+    // A wall that only touches the circle leaves the gate in place.
+    constexpr double kInside = 0.4999;
+    const auto is_in_circle = [&](const Near& other) {
+      const double reach = kInside * width + other.wall->radius;
+      return other.distance - other.wall->radius < corner.radius + width &&
+             other.wall->heights.Contains(heights) &&
+             (NearestOnSegment(other.wall->a, other.wall->b, middle) - middle).LengthSquared() <
+                 reach * reach;
+    };
+    if (width > 0 && std::ranges::any_of(near, is_in_circle)) continue;
+    gates.push_back(
+        {static_cast<float>(width), std::min(vertex, point), std::max(vertex, point), heights});
+    corner.narrowest_gate = std::min(corner.narrowest_gate, static_cast<float>(width));
+  }
 }
 
 }  // namespace throng::internal

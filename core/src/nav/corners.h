@@ -1,46 +1,58 @@
 #pragma once
 
-#include <cstdint>
-#include <tuple>
+#include <span>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
-#include "nav/terrain.h"
+#include "absl/functional/function_ref.h"
+#include "base/point.h"
+#include "nav/profile.h"
 
 namespace throng::internal {
 
+// A line that a route may not cross: a wall, or a gate that is too narrow for the agent.
+struct Barrier {
+  static constexpr float kWall = -Heights::kUnbounded;
+
+  bool is_wall() const { return width == kWall; }
+
+  friend auto operator<=>(const Barrier&, const Barrier&) = default;
+
+  // Between the surfaces that a gate joins. Agents up to this wide may cross.
+  float width = kWall;
+  Point a;
+  Point b;
+  Heights heights;
+  float radius = 0;  // Of a wall.
+  ObstacleId obstacle = 0;
+};
+
 // A place where walls end or meet, and leave more than half a turn open. A shortest path bends
 // nowhere else.
-struct Tip {
-  auto key() const { return std::tuple(curve_position, center.x, center.y, radius); }
-
-  uint64_t curve_position;
-  Vec2 center;
-  float radius;  // Of the walls.
+struct Corner {
+  Point vertex;
+  Vec2 outward;
   // The outward directions in which it can be rounded, anticlockwise and at most half a turn apart.
-  // Both are zero for a pillar.
+  // All three are zero for a pillar.
   Vec2 first;
   Vec2 last;
+  float radius;  // Of the walls.
+  float z;       // Of the floor beside it.
+  Heights heights;
+  float narrowest_gate = Heights::kUnbounded;
 };
 
-// A point of the polygon by which routes round a tip.
-struct Corner {
-  Vec2 position;
-  Vec2 outward;
-  float room;  // How far outward a crowd may spread.
-};
+// Calls `visit` for at least the walls in `region` that block the profile, until it returns false.
+// A very thick wall comes as a polygon of thin ones.
+void ForEachWallIn(const Map& map, const Profile& profile, const Box& region,
+                   absl::FunctionRef<bool(const Barrier&)> visit);
 
-using Corners = absl::InlinedVector<Corner, 2>;
+// The corners within `region`, on each floor. `walls` must have all that touch it.
+std::vector<Corner> FindCorners(const Map& map, const Profile& profile,
+                                std::span<const Barrier> walls, const Box& region);
 
-// Those at the points that are `wanted`, by key.
-std::vector<Tip> FindTips(const Terrain& terrain, absl::FunctionRef<bool(Vec2)> wanted);
-
-// As few as fit between the walls nearby.
-Corners CornersOf(const Tip& tip, Terrain& terrain);
-
-// Holds those corners and every wall that can move them.
-Box ReachOfCorners(const Tip& tip, const Terrain& terrain);
-// Holds every wall that can change their room too.
-Box ReachOfRoom(const Tip& tip, const Terrain& terrain);
+// Appends the gates that start at the corner, and notes the narrowest. `walls` must have all that
+// are within Profile::widest_gate of it.
+void FindGates(const Profile& profile, std::span<const Barrier> walls, Corner& corner,
+               std::vector<Barrier>& gates);
 
 }  // namespace throng::internal

@@ -26,7 +26,8 @@ absl::Status Validate(const Formation& formation) {
   return internal::FirstError(
       {internal::CheckRange("formation.spacing", formation.spacing.value_or(0), 0, 10 * kMaxRadius),
        internal::CheckRange("formation.sight", formation.sight.value_or(0), 0,
-                            3 * kMaxCoordinate)});
+                            3 * kMaxCoordinate),
+       internal::CheckHeight("formation.z", formation.z)});
 }
 
 namespace internal {
@@ -103,7 +104,7 @@ class KnownObstacles {
   KnownObstacles(Terrain& terrain, Vec2 eye, std::optional<float> sight, Work max_work)
       : terrain_(terrain),
         eye_(eye),
-        sight_(sight.value_or(INFINITY) - terrain.radius()),
+        sight_(sight.value_or(INFINITY) - terrain.type().radius),
         max_work_(max_work) {}
 
   bool Fits(Vec2 point) { return !Knows(point) || terrain_.Fits(point); }
@@ -250,7 +251,7 @@ std::vector<Vec2> Arrange(std::span<const Vec2> positions, Vec2 center, const Fo
   Vec2 heading = Normalized(center - middle);
   if (heading == Vec2{}) heading = Normalized(formation.facing.value_or(Vec2{1, 0}));
   const Vec2 facing = formation.facing ? Normalized(*formation.facing) : heading;
-  const float diameter = 2 * terrain.radius();
+  const float diameter = 2 * terrain.type().radius;
   const float spacing = std::max(formation.spacing.value_or(kDefaultSpacing * diameter), diameter);
 
   const bool keep = formation.shape == Shape::kKeep;

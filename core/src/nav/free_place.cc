@@ -27,24 +27,6 @@ constexpr double kFitTolerance = 1e-4;
 
 constexpr Work kWorkPerQueueEntry = 3;
 
-// Rims cross at shallow angles, where floats would not find the point.
-struct Point {
-  Point(double x_value, double y_value) : x(x_value), y(y_value) {}
-  Point(Vec2 v) : x(v.x), y(v.y) {}
-
-  Point operator+(Point other) const { return {x + other.x, y + other.y}; }
-  Point operator-(Point other) const { return {x - other.x, y - other.y}; }
-  Point operator*(double scale) const { return {x * scale, y * scale}; }
-  double Dot(Point other) const { return x * other.x + y * other.y; }
-  double Cross(Point other) const { return x * other.y - y * other.x; }
-  double Length() const { return std::sqrt(Dot(*this)); }
-  Point Left() const { return {-y, x}; }
-  Vec2 Rounded() const { return {static_cast<float>(x), static_cast<float>(y)}; }
-
-  double x;
-  double y;
-};
-
 // About two steps of a float there.
 double Rounding(Point point) { return 0x1p-22 * (std::abs(point.x) + std::abs(point.y)); }
 
@@ -101,7 +83,7 @@ void CrossCircles(Point a, double a_radius, Point b, double b_radius, const auto
 }
 
 bool BoundsSolid(const Terrain& terrain, const Wall& wall) {
-  return HasInside(*terrain.obstacles().Find(wall.obstacle));
+  return wall.is_ground_edge() || HasInside(*terrain.obstacles().Find(wall.obstacle));
 }
 
 class Search {
@@ -238,22 +220,15 @@ class Search {
     });
   }
 
-  bool Blocks(const Wall& wall) const { return terrain_.Blocks(wall.layer, wall.collides_with); }
+  bool Blocks(const Wall& wall) const { return terrain_.Blocks(wall); }
 
   // Stops, and returns false, once `visit(index)` does.
   bool ForEachWallIn(const Box& region, absl::FunctionRef<bool(uint32_t)> visit) {
     bool going = true;
-    size_t boxes = 0;
-    walls_.tree.ForEach(
-        [&](const Box& box) {
-          ++boxes;
-          return going && box.Overlaps(region);
-        },
-        [&](uint32_t index) {
-          ++terrain_.work;
-          if (Blocks(walls_.items[index])) going = visit(index);
-        });
-    terrain_.work += boxes / BoxTree::kFanOut;
+    terrain_.work += walls_.tree.ForEachIn(region, [&](uint32_t index) {
+      ++terrain_.work;
+      return going = !Blocks(walls_.items[index]) || visit(index);
+    });
     return going;
   }
 

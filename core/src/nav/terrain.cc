@@ -9,40 +9,41 @@
 namespace throng::internal {
 namespace {
 
-// Of the radius: an agent that slides along a wall is this much inside it at times.
-constexpr double kTouchTolerance = 1e-3;
 constexpr float kMarginShare = 0.02F;
 
 constexpr Work kTreeNodeWork = 2;
 constexpr size_t kEdgesPerWork = 16;  // Of a polygon that a point is tested against.
 
-constexpr auto kBits = [] {
-  std::array<uint32_t, BoxTree::kFanOut> bits{};
-  for (uint32_t i = 0; i < bits.size(); ++i) bits[i] = 1U << i;
-  return bits;
-}();
+constexpr Work kFloorWork = 6;
 
 double Squared(double x, double y) { return x * x + y * y; }
 
 }  // namespace
-
-AgentType AgentType::SizeClass() const {
-  constexpr uint32_t kFineBits = (1 << 19) - 1;
-  return {std::bit_cast<float>((std::bit_cast<uint32_t>(radius) + kFineBits) & ~kFineBits), layer,
-          collision_mask};
-}
 
 Vec2 NearestOn(const Wall& wall, Vec2 point) {
   return wall.center + wall.axis * std::clamp(Dot(point - wall.center, wall.axis),
                                               -wall.half_length, wall.half_length);
 }
 
-bool Terrain::Blocks(uint32_t layer, uint32_t collides_with) const {
-  return Collide(type_.layer, type_.collision_mask, layer, collides_with);
+Terrain::Terrain(const ObstacleSet& obstacles, const AgentTable& agents, Row row)
+    : Terrain(obstacles, TypeOf(agents, row)) {
+  if (ground_ == nullptr) return;
+  z_ = agents.footings[row].z;
+  standing_ = {agents.bodies[row].position, z_, agents.footings[row].face};
+}
+
+// Out of reach too, since on a slope the floor of a far point is.
+std::optional<GroundMesh::Footprint> Terrain::FloorOf(Place place) {
+  if (standing_ && standing_->position == place.position && standing_->z == place.z)
+    return standing_;
+  work += kFloorWork;
+  const auto floors = ground_->FloorsAt(place.position);
+  if (floors.empty()) return std::nullopt;
+  return std::ranges::min(floors, {}, [&](const auto& at) { return std::abs(at.z - place.z); });
 }
 
 float Terrain::Margin(Vec2 point) const {
-  return kMarginShare * type_.radius + 0x1p-21F * (std::abs(point.x) + std::abs(point.y));
+  return kMarginShare * radius_ + 0x1p-21F * (std::abs(point.x) + std::abs(point.y));
 }
 
 // In the wall's frame, where it lies along x.
@@ -69,15 +70,40 @@ bool Terrain::Stops(const Wall& wall, Vec2 from, Vec2 to) const {
     const double aside = (end - ax) * dy + ay * dx;
     if (along > 0 && along < length) nearest = std::min(nearest, aside * aside / length);
   }
-  const double reach = double{type_.radius} + wall.radius;
+  const double reach = double{radius_} + wall.radius;
   if (nearest >= reach * reach) return false;
   return std::sqrt(nearest) <
-         std::min(reach, std::sqrt(from_wall(ax, ay))) - kTouchTolerance * type_.radius;
+         std::min(reach, std::sqrt(from_wall(ax, ay))) - kTouchTolerance * radius_;
 }
 
-bool Terrain::IsClear(Vec2 from, Vec2 to) {
+bool Terrain::IsClear(Place from, Place to) {
+  const std::optional<float> z = HeightAfter(from, to.position);
+  return z && std::abs(*z - to.z) < obstacles_->reach();
+}
+
+std::optional<float> Terrain::HeightAfter(Place start, Vec2 to) {
+  const Vec2 from = start.position;
+  float end_z = start.z;
+  GroundMesh::Profile profile;
+  if (ground_ != nullptr) {
+    const std::optional<GroundMesh::Footprint> floor = FloorOf(start);
+    if (!floor) return std::nullopt;
+    const GroundMesh::Walk walk = ground_->WalkTo(*floor, to, &profile);
+    work += walk.faces;
+    if (walk.blocked) return std::nullopt;
+    end_z = walk.end.z;
+  }
+  const auto is_level_with = [&](const Wall& wall) {
+    if (ground_ == nullptr) return true;
+    const double share = SegmentsCross(from, to, wall.a, wall.b)
+                             ? CrossingShare(from, to, wall.a, wall.b)
+                             : NearestShare(from, to, wall.center);
+    return wall.heights.Contains(profile.HeightAt(share)) ||
+           wall.heights.Contains(profile.HeightAt(NearestShare(from, to, wall.a))) ||
+           wall.heights.Contains(profile.HeightAt(NearestShare(from, to, wall.b)));
+  };
   const Vec2 way = to - from;
-  const float reach = type_.radius + Margin(from) + Margin(to);
+  const float reach = radius_ + Margin(from) + Margin(to);
   Box bounds{from, from};
   bounds.Include(to);
   bounds = bounds.Grown(reach);
@@ -97,16 +123,17 @@ bool Terrain::IsClear(Vec2 from, Vec2 to) {
       const bool straddles =
           std::abs(way.x * (low_y + high_y) - way.y * (low_x + high_x)) <=
           std::abs(way.x) * (high_y - low_y) + std::abs(way.y) * (high_x - low_x) + width;
-      crossed |= kBits[i] & -static_cast<uint32_t>(overlaps & straddles);
+      crossed |= BoxTree::kBits[i] & -static_cast<uint32_t>(overlaps & straddles);
     }
     work += kTreeNodeWork;
     for (uint32_t left = walk.at_items() ? crossed : 0; left != 0; left &= left - 1, ++work) {
       const Wall& wall = walls.items[walk.first_item() + std::countr_zero(left)];
-      if (Blocks(wall.layer, wall.collides_with) && Stops(wall, from, to)) return false;
+      if (BlocksAtAnyHeight(wall) && Stops(wall, from, to) && is_level_with(wall))
+        return std::nullopt;
     }
     walk.Next(crossed);
   }
-  return true;
+  return end_z;
 }
 
 Vec2 Terrain::Furthest(Vec2 from, Vec2 to) {
@@ -122,21 +149,17 @@ Vec2 Terrain::Furthest(Vec2 from, Vec2 to) {
 void Terrain::ForEachWallNear(Vec2 point, float& horizon,
                               absl::FunctionRef<void(const Wall&, float)> visit) {
   const SpatialIndex<Wall>& walls = obstacles_->walls();
-  size_t boxes = 0;
-  walls.tree.ForEach(
-      [&](const Box& box) {
-        ++boxes;
-        return horizon > -INFINITY &&
-               box.Grown(type_.radius + std::max(horizon, 0.0F) + Margin(point)).Contains(point) &&
-               !box.empty();
-      },
-      [&](uint32_t i) {
-        const Wall& wall = walls.items[i];
-        const float gap = Length(point - NearestOn(wall, point)) - wall.radius - type_.radius;
-        if (gap < horizon && Blocks(wall.layer, wall.collides_with)) visit(wall, gap);
-        ++work;
-      });
-  work += kTreeNodeWork * boxes / BoxTree::kFanOut;
+  for (BoxTree::Walk walk(walls.tree); !walk.done() && horizon > -INFINITY;) {
+    const float reach = radius_ + std::max(horizon, 0.0F) + Margin(point);
+    const uint32_t near = BoxTree::Overlapping(walk.node(), Box{point, point}.Grown(reach));
+    work += kTreeNodeWork;
+    for (uint32_t left = walk.at_items() ? near : 0; left != 0; left &= left - 1, ++work) {
+      const Wall& wall = walls.items[walk.first_item() + std::countr_zero(left)];
+      const float gap = Length(point - NearestOn(wall, point)) - wall.radius - radius_;
+      if (gap < horizon && Blocks(wall)) visit(wall, gap);
+    }
+    walk.Next(near);
+  }
 }
 
 const Wall* Terrain::NearestWall(Vec2 point, float horizon) {
@@ -149,19 +172,30 @@ const Wall* Terrain::NearestWall(Vec2 point, float horizon) {
 }
 
 bool Terrain::Fits(Vec2 point) {
-  return std::max(std::abs(point.x), std::abs(point.y)) <= kMaxCoordinate &&
-         NearestWall(point, static_cast<float>(-kTouchTolerance / 2 * type_.radius)) == nullptr;
+  if (std::max(std::abs(point.x), std::abs(point.y)) > kMaxCoordinate) return false;
+  const float own_z = z_;
+  if (ground_ != nullptr) {
+    const std::optional<GroundMesh::Footprint> floor = FloorOf({point, z_});
+    if (!floor) return false;
+    z_ = floor->z;
+  }
+  const Wall* wall = NearestWall(point, static_cast<float>(-kTouchTolerance / 2 * radius_));
+  z_ = own_z;
+  return wall == nullptr;
 }
 
 bool Terrain::IsInsideSolid(Vec2 point) {
-  bool inside = false;
-  obstacles_->solids().tree.ForEach([&](const Box& box) { return !inside && box.Contains(point); },
-                                    [&](uint32_t i) {
-                                      const Solid& solid = obstacles_->solids().items[i];
-                                      if (!Blocks(solid.layer, solid.collides_with)) return;
-                                      work += 1 + ContainsWork(*solid.shape) / kEdgesPerWork;
-                                      inside = Contains(*solid.shape, point);
-                                    });
+  bool inside = ground_ != nullptr && !ground_->FloorNear(point, z_);
+  if (inside) return true;
+  obstacles_->solids().tree.ForEachIn({point, point}, [&](uint32_t i) {
+    const Solid& solid = obstacles_->solids().items[i];
+    if (Collide(type_.layer, type_.collision_mask, solid.layer, solid.collides_with) &&
+        solid.heights.Contains(z_)) {
+      work += 1 + ContainsWork(*solid.shape) / kEdgesPerWork;
+      inside = Contains(*solid.shape, point);
+    }
+    return !inside;
+  });
   return inside;
 }
 

@@ -10,6 +10,7 @@ constexpr size_t kLargestShare = 16;
 
 std::shared_ptr<const ObstaclePatch> ObstaclePatch::Between(
     const ObstacleSet& from, const std::shared_ptr<const ObstacleSet>& to) {
+  if (from.ground() != to->ground()) return nullptr;
   auto patch = std::make_shared<ObstaclePatch>(
       ObstaclePatch{.result = to,
                     .changes = from.ChangesTo(*to),

@@ -24,7 +24,7 @@ auto OrderOf(const Entry<Solid>& entry) {
 auto OrderOf(const Entry<Wall>& entry) {
   const Wall& wall = entry.item;
   return std::tie(entry.curve_position, wall.obstacle, wall.center.x, wall.center.y, wall.axis.x,
-                  wall.axis.y, wall.half_length);
+                  wall.axis.y, wall.half_length, wall.heights);
 }
 
 template <typename Item>
@@ -38,11 +38,17 @@ struct Edits {
   std::vector<Entry<Item>> added;
 };
 
-Entry<Solid> SolidEntry(const Obstacle& obstacle) {
-  return {{&obstacle, obstacle.layer, obstacle.collides_with, obstacle.id}, BoundsOf(obstacle)};
+Heights HeightsOf(const Obstacle& obstacle, const GroundMesh* ground) {
+  return ground != nullptr && obstacle.z ? ground->Around(*obstacle.z) : Heights{};
 }
 
-Entry<Wall> WallEntry(const Obstacle& obstacle, const Segment& edge, uint32_t tag) {
+Entry<Solid> SolidEntry(const Obstacle& obstacle, const GroundMesh* ground) {
+  return {{&obstacle, obstacle.layer, obstacle.collides_with, obstacle.id,
+           HeightsOf(obstacle, ground)},
+          BoundsOf(obstacle)};
+}
+
+Entry<Wall> WallEntry(const Obstacle& obstacle, const Segment& edge, uint32_t tag, Heights heights) {
   const double dx = double{edge.b.x} - edge.a.x;
   const double dy = double{edge.b.y} - edge.a.y;
   const double length = std::sqrt(dx * dx + dy * dy);
@@ -55,6 +61,9 @@ Entry<Wall> WallEntry(const Obstacle& obstacle, const Segment& edge, uint32_t ta
       .layer = obstacle.layer,
       .collides_with = obstacle.collides_with,
       .tag = tag,
+      .heights = heights,
+      .a = edge.a + Vec2{},
+      .b = edge.b + Vec2{},
       .obstacle = obstacle.id,
   };
   // The box must hold the wall as rounded into its own frame, not only as it was given.
@@ -82,18 +91,38 @@ SpatialIndex<Item> Merged(const SpatialIndex<Item>& old, Edits<Item> edits) {
     index.boxes.push_back(entry.box);
     index.curve_positions.push_back(entry.curve_position);
   };
+  // What stays between two edits is copied in one piece.
+  size_t next = 0;
+  const auto keep_until = [&](size_t end) {
+    const auto copy = [&](auto& to, const auto& from) {
+      to.insert(to.end(), from.data() + next, from.data() + end);
+    };
+    copy(index.items, old.items);
+    copy(index.boxes, old.boxes);
+    copy(index.curve_positions, old.curve_positions);
+    next = end;
+  };
+  const auto keep_while = [&](const auto& stays) {
+    size_t low = next;
+    for (size_t high = old.items.size(); low < high;) {
+      const size_t middle = (low + high) / 2;
+      stays(EntryAt(old, middle)) ? low = middle + 1 : high = middle;
+    }
+    keep_until(low);
+  };
   auto removed = edits.removed.begin();
   auto added = edits.added.begin();
-  for (size_t i = 0; i < old.items.size(); ++i) {
-    const Entry<Item> entry = EntryAt(old, i);
-    if (removed != edits.removed.end() && !(entry < *removed)) {
+  while (removed != edits.removed.end() || added != edits.added.end()) {
+    if (added == edits.added.end() || (removed != edits.removed.end() && !(*added < *removed))) {
+      keep_while([&](const Entry<Item>& entry) { return entry < *removed; });
+      ++next;
       ++removed;
-      continue;
+    } else {
+      keep_while([&](const Entry<Item>& entry) { return !(*added < entry); });
+      append(*added++);
     }
-    while (added != edits.added.end() && *added < entry) append(*added++);
-    append(entry);
   }
-  std::for_each(added, edits.added.end(), append);
+  keep_until(old.items.size());
   index.tree = BoxTree(index.boxes);
   return index;
 }
@@ -123,8 +152,17 @@ IndexPatch<Item> PatchBetween(const SpatialIndex<Item>& from, const SpatialIndex
 template IndexPatch<Wall> PatchBetween(const SpatialIndex<Wall>&, const SpatialIndex<Wall>&);
 template IndexPatch<Solid> PatchBetween(const SpatialIndex<Solid>&, const SpatialIndex<Solid>&);
 
+ObstacleSet::ObstacleSet(std::shared_ptr<const GroundMesh> ground)
+    : ground_(std::move(ground)), shape_bytes_(ground_->bytes()) {
+  const Obstacle owner{.id = kGroundEdge, .layer = kAllLayers};
+  Edits<Wall> walls;
+  for (const GroundMesh::Edge& edge : ground_->Edges())
+    walls.added.push_back(WallEntry(owner, {edge.a, edge.b}, Wall::kGroundTag, edge.heights));
+  walls_ = Merged({}, std::move(walls));
+}
+
 ObstacleSet::ObstacleSet(const ObstacleSet& old, const ObstacleChanges& changes)
-    : last_tag_(old.last_tag_), shape_bytes_(old.shape_bytes_) {
+    : ground_(old.ground_), layer_counts_(old.layer_counts_), last_tag_(old.last_tag_), shape_bytes_(old.shape_bytes_) {
   Edits<Wall> walls;
   Edits<Solid> solids;
   by_id_.reserve(old.by_id_.size() + changes.size());
@@ -138,15 +176,24 @@ ObstacleSet::ObstacleSet(const ObstacleSet& old, const ObstacleChanges& changes)
     const bool replaces = next < old.by_id_.size() && old.by_id_[next]->id == change.first;
     const Obstacle* before = replaces ? old.by_id_[next].get() : nullptr;
     const Obstacle* after = change.second.get();
-    const uint32_t tag = replaces ? old.tags_[next++] : last_tag_ = std::max(last_tag_ + 1, 1U);
+    if (!replaces) last_tag_ = last_tag_ % (Wall::kGroundTag - 1) + 1;
+    const uint32_t tag = replaces ? old.tags_[next++] : last_tag_;
+    const auto entry = [&](const Obstacle& owner, Segment edge) {
+      edge.radius += inset();
+      return WallEntry(owner, edge, tag, HeightsOf(owner, ground()));
+    };
     ForEachChangedEdge(
-        before, after,
-        [&](const Segment& edge) { walls.removed.push_back(WallEntry(*before, edge, tag)); },
-        [&](const Segment& edge) { walls.added.push_back(WallEntry(*after, edge, tag)); });
-    if (before != nullptr && HasInside(*before)) solids.removed.push_back(SolidEntry(*before));
+        before, after, [&](const Segment& edge) { walls.removed.push_back(entry(*before, edge)); },
+        [&](const Segment& edge) { walls.added.push_back(entry(*after, edge)); });
     shape_bytes_ += BytesOf(after) - BytesOf(before);
+    if (before != nullptr) {
+      if (HasInside(*before)) solids.removed.push_back(SolidEntry(*before, ground()));
+      const std::pair layers(before->layer, before->collides_with);
+      if (--layer_counts_[layers] == 0) layer_counts_.erase(layers);
+    }
     if (after == nullptr) continue;
-    if (HasInside(*after)) solids.added.push_back(SolidEntry(*after));
+    if (HasInside(*after)) solids.added.push_back(SolidEntry(*after, ground()));
+    ++layer_counts_[{after->layer, after->collides_with}];
     by_id_.push_back(change.second);
     tags_.push_back(tag);
   }

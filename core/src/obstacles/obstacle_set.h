@@ -8,6 +8,8 @@
 #include "absl/container/btree_map.h"
 #include "base/box.h"
 #include "base/box_tree.h"
+#include "obstacles/area_set.h"
+#include "obstacles/ground_mesh.h"
 #include "throng/obstacle.h"
 
 namespace throng::internal {
@@ -22,7 +24,15 @@ struct Wall {
   uint32_t collides_with;
   // The same for the walls of one obstacle, and never 0. Like a slot, it never shows.
   uint32_t tag;
+  Heights heights;
+  // The ends as they were given, which walls that meet have in common to the bit.
+  Vec2 a;
+  Vec2 b;
   ObstacleId obstacle;
+
+  // Such a wall blocks every agent, whatever its layer and mask.
+  bool is_ground_edge() const { return tag == kGroundTag; }
+  static constexpr uint32_t kGroundTag = 0xFFFFFFFF;
 
   friend bool operator==(const Wall&, const Wall&) = default;
 };
@@ -33,6 +43,7 @@ struct Solid {
   uint32_t layer;
   uint32_t collides_with;
   ObstacleId obstacle;
+  Heights heights;
 
   friend bool operator==(const Solid&, const Solid&) = default;
 };
@@ -65,13 +76,15 @@ template <typename Item>
 IndexPatch<Item> PatchBetween(const SpatialIndex<Item>& from, const SpatialIndex<Item>& to);
 
 // Obstacles to put, or as null, to remove.
-using ObstacleChanges = absl::btree_map<ObstacleId, std::shared_ptr<const Obstacle>>;
+using ObstacleChanges = Changes<Obstacle>;
 
 // The obstacles of a world and their indexes. It never changes: a change makes a new set, by one
 // merge with the old.
 class ObstacleSet {
  public:
   ObstacleSet() = default;
+  // Only the edges of the ground. Every obstacle that is added is thickened by its inset.
+  explicit ObstacleSet(std::shared_ptr<const GroundMesh> ground);
   ObstacleSet(const ObstacleSet& old, const ObstacleChanges& changes);
 
   const std::vector<std::shared_ptr<const Obstacle>>& by_id() const { return by_id_; }
@@ -84,6 +97,16 @@ class ObstacleSet {
   const SpatialIndex<Wall>& walls() const { return walls_; }
   const SpatialIndex<Solid>& solids() const { return solids_; }
 
+  // Null in a flat world.
+  const GroundMesh* ground() const { return ground_.get(); }
+  float inset() const { return ground_ != nullptr ? ground_->inset() : 0; }
+  // Things meet if their heights differ by less than this.
+  float reach() const { return ground_ != nullptr ? ground_->reach() : Heights::kUnbounded; }
+
+  // How many obstacles have each pair of `layer` and `collides_with`.
+  using LayerCounts = absl::btree_map<std::pair<uint32_t, uint32_t>, size_t>;
+  const LayerCounts& layer_counts() const { return layer_counts_; }
+
   // With the obstacles themselves.
   size_t bytes() const { return shape_bytes_ + walls_.bytes() + solids_.bytes(); }
 
@@ -92,6 +115,8 @@ class ObstacleSet {
   std::vector<uint32_t> tags_;  // For each of those, its Wall::tag.
   SpatialIndex<Wall> walls_;
   SpatialIndex<Solid> solids_;
+  std::shared_ptr<const GroundMesh> ground_;
+  LayerCounts layer_counts_;
   uint32_t last_tag_ = 0;
   size_t shape_bytes_ = 0;
 };

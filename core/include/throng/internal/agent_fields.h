@@ -30,5 +30,6 @@
   FIELD(active, AnyValue(), active, kReplan)                                                       \
   FIELD(immediate_velocity, AnyValue(), Flag(motion.traits, Motion::kImmediate), kNoEffect)        \
   FIELD(direct_control, AnyValue(), Flag(motion.traits, Motion::kDirect), kResort)                 \
-  FIELD(stable_contact_resolution, AnyValue(), Flag(motion.traits, Motion::kStable), kResort)
+  FIELD(stable_contact_resolution, AnyValue(), Flag(motion.traits, Motion::kStable), kResort) \
+  FIELD(z, Between(-kMaxCoordinate, kMaxCoordinate), footing.z, kReplan | kCheckSolids | kFindFloor)
 // clang-format on

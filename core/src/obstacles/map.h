@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+
+#include "obstacles/area_set.h"
+#include "obstacles/obstacle_set.h"
+
+namespace throng::internal {
+
+// All that routes depend on. Each part is replaced when it changes, so two maps with equal pointers
+// are the same.
+struct Map {
+  // Null in a flat world.
+  const GroundMesh* ground() const { return obstacles->ground(); }
+
+  friend bool operator==(const Map&, const Map&) = default;
+
+  std::shared_ptr<const ObstacleSet> obstacles = std::make_shared<ObstacleSet>();
+  std::shared_ptr<const AreaSet> areas = std::make_shared<AreaSet>();
+  std::shared_ptr<const LinkSet> links = std::make_shared<LinkSet>();
+};
+
+}  // namespace throng::internal
