@@ -10,7 +10,8 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 set(services move_service simulation_service world_service)
 set(contract
-  agent command error event flock frame geometry obstacle query scenario settings snapshot world
+  agent area command error event flock frame geometry ground obstacle query scenario settings
+  snapshot world
   ${services})
 
 list(TRANSFORM contract REPLACE "(.+)" "throng/v1/\\1.proto" OUTPUT_VARIABLE protos)
