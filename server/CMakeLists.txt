@@ -30,7 +30,6 @@ add_library(throng_host
   storage/world_file.cc
   stream/agent_encoder.cc
   stream/baseline.cc
-  stream/clip.cc
   stream/columns.cc
   stream/frame_encoder.cc
   stream/obstacle_encoder.cc
@@ -45,9 +44,13 @@ add_library(throng_host
   world/apply.cc
   world/batch.cc
   world/bounded_parse.cc
+  world/clip.cc
   world/command.cc
   world/dry_run.cc
   world/listings.cc
+  world/map_queries.cc
+  world/map_warnings.cc
+  world/populate.cc
   world/queries.cc
   world/resend_table.cc
   world/schedule.cc
@@ -55,6 +58,7 @@ add_library(throng_host
   world/snapshot_file.cc
   world/translate.cc
   world/translate_flock.cc
+  world/translate_ground.cc
   world/translate_obstacle.cc
   world/translate_query.cc
   world/world_instance.cc)

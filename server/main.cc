@@ -180,8 +180,13 @@ absl::Status ApplyConfig(const std::string& path, CLI::App& serve) {
   return absl::OkStatus();
 }
 
-void AddOutputFlags(CLI::App& command, Recorder::Paths& outputs) {
+void AddOutputFlags(CLI::App& command, Recorder::Outputs& outputs) {
   command.add_option("--trace", outputs.trace, "Write every agent at every tick, as CSV");
+  command
+      .add_option("--columns", outputs.extra_columns, "Add these to the trace, with commas between")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(Recorder::ExtraColumnNames()));
   command.add_option("--events", outputs.events, "Write the events, as JSON lines");
 }
 

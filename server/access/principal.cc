@@ -33,6 +33,9 @@ constexpr std::pair<std::string_view, uint32_t> kRolesOfCall[] = {
     {"QueryRequest", kEveryone},
     {"ListAgentsRequest", kEveryone},
     {"ListFlocksRequest", kTrusted | Bit(Role::kViewer)},
+    {"ListAreasRequest", kTrusted | Bit(Role::kViewer)},
+    {"ListLinksRequest", kTrusted | Bit(Role::kViewer)},
+    {"ListGroundRequest", kTrusted | Bit(Role::kViewer)},
     {"SubmitRequest", kTrusted | Bit(Role::kPlayer)},
     {"StepRequest", kTrusted},
     {"ListScheduledRequest", kTrusted},
@@ -69,6 +72,14 @@ double Reach(const v1::Query& query, Vec2 eye) {
     return std::max(to(ray.origin()), end) + ray.radius();
   }
   if (query.has_nearest()) return to(query.nearest().point()) + query.nearest().max_distance();
+  if (query.has_free_place()) {
+    const v1::FreePlace& place = query.free_place();
+    return Distance(eye, place.near().x(), place.near().y()) + place.max_distance() +
+           place.radius();
+  }
+  if (query.has_areas_and_links())
+    return to(query.areas_and_links().circle().center()) +
+           query.areas_and_links().circle().radius();
   if (query.overlap().has_circle())
     return to(query.overlap().circle().center()) + query.overlap().circle().radius();
   if (!query.overlap().has_rectangle()) return NAN;
@@ -190,6 +201,10 @@ absl::Status Principal::AllowPlayer(const v1::Command& command) const {
     case v1::Command::kPutObstacle:
     case v1::Command::kSetCells:
     case v1::Command::kRemoveObstacle:
+    case v1::Command::kPutArea:
+    case v1::Command::kRemoveArea:
+    case v1::Command::kPutLink:
+    case v1::Command::kRemoveLink:
     case v1::Command::kPutFlock:
     case v1::Command::kRemoveFlock:
     case v1::Command::KIND_NOT_SET:
@@ -270,7 +285,11 @@ absl::Status Principal::Allow(v1::QueryBatch& batch, const Timeline& timeline) c
 }
 
 absl::Status Principal::AllowPlayer(v1::Query& query, std::span<const Vec2> eyes) const {
-  if (query.has_path()) return Denied("ask for a path, which would show it the whole map");
+  if (query.has_path() || query.has_route())
+    return Denied("ask for a path, which would show it the whole map");
+  // What can be reached nearby depends on the ways round, however far off they are.
+  if (query.has_random_place() || query.has_mesh())
+    return Denied("ask for a random place or the mesh, which depend on the whole map");
   THRONG_RETURN_IF_ERROR(QueryFromProto(query).status());
   double reach = INFINITY;
   for (const Vec2 eye : eyes) reach = std::fmin(reach, Reach(query, eye));
@@ -278,10 +297,13 @@ absl::Status Principal::AllowPlayer(v1::Query& query, std::span<const Vec2> eyes
     return Denied(absl::StrFormat("look %g from its nearest agent: the token's radius is %g", reach,
                                   *claims_->radius));
   }
-  if (query.has_nearest() && !query.nearest().has_max_distance()) {
-    query.mutable_nearest()->set_max_distance(
-        static_cast<float>(std::clamp<double>(*claims_->radius - reach, 0, kMaxDistance)));
-  }
+  const auto rest =
+      static_cast<float>(std::clamp<double>(*claims_->radius - reach, 0, kMaxDistance));
+  if (query.has_nearest() && !query.nearest().has_max_distance())
+    query.mutable_nearest()->set_max_distance(rest);
+  if (query.has_free_place() && !query.free_place().has_max_distance())
+    query.mutable_free_place()->set_max_distance(rest);
+  if (query.has_areas_and_links()) query.mutable_areas_and_links()->set_clip(true);
   return absl::OkStatus();
 }
 

@@ -33,7 +33,7 @@ class Principal {
 
   // What a call carries. These also fit a player's request to its limits: the client_id becomes the
   // player's own, an unset margin or distance becomes what the radius leaves, and neither its
-  // formations nor its view take in obstacles beyond that.
+  // formations, its view nor its queries take in any of the map beyond that.
   absl::Status Allow(v1::CommandBatch& batch) const;
   absl::Status Allow(v1::View& view) const;
   absl::Status Allow(v1::QueryBatch& batch, const Timeline& timeline) const;

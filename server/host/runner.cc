@@ -346,6 +346,10 @@ v1::World Describe(const std::string& name, uint64_t epoch, const v1::WorldConfi
   world.set_tick(state.tick());
   world.set_agent_count(state.agent_count());
   world.set_obstacle_count(state.obstacles()->size());
+  world.set_area_count(state.areas().size());
+  world.set_link_count(state.links().size());
+  if (const Ground* ground = state.ground())
+    world.set_ground_triangle_count(ground->triangles.size());
   *world.mutable_config() = config;
   ToProto(state.settings(), *world.mutable_config()->mutable_settings());
   ToProto(state.settings_in_force(), *world.mutable_settings_in_force());

@@ -29,6 +29,8 @@ void Runner::Accept(const Batch& batch, const std::string& player,
   Outcome outcome = room.ok() ? world_.Submit(batch) : room;
   NotePlayed();
   if (!outcome.ok()) return Answer(reply, outcome.status());
+  // A warning about a destination's height would tell of floors that the player cannot see.
+  if (!player.empty()) outcome->clear_warnings();
   if (!outcome->duplicate()) {
     feed_->meters().batches.Increment();
     if (!player.empty()) allowance_.Charge(player, world_.last_work());

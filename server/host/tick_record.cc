@@ -17,12 +17,24 @@ std::vector<Event> EventsIn(const v1::SavedTick& saved) {
   return events;
 }
 
+// A list of heights is saved empty if all are 0, as they are in a flat world.
+using Heights = google::protobuf::RepeatedField<float>;
+
+float HeightAt(const Heights& heights, int index) { return heights.empty() ? 0 : heights[index]; }
+
+void ClearIfFlat(Heights& heights) {
+  if (std::all_of(heights.begin(), heights.end(), [](float z) { return z == 0; })) heights.Clear();
+}
+
 bool AddsUp(const v1::SavedTick& saved) {
   const int sites = saved.site_numbers_size() / 2;
   bool whole = saved.site_circles_size() == 3 * sites &&
                saved.followed_positions_size() == 2 * saved.followed_size() &&
                std::is_sorted(saved.followed().begin(), saved.followed().end()) &&
                std::is_sorted(saved.despawned().begin(), saved.despawned().end());
+  whole &= saved.site_heights().empty() || saved.site_heights_size() == sites;
+  whole &=
+      saved.followed_heights().empty() || saved.followed_heights_size() == saved.followed_size();
   for (int i = 0; i < sites; ++i) {
     whole &= saved.site_numbers(2 * i) <
              static_cast<uint32_t>(saved.events_size() + saved.despawned_size());
@@ -55,12 +67,14 @@ TickRecord::TickRecord(const v1::SavedTick& saved)
       sites_.push_back({{circle[0], circle[1]},
                         circle[2],
                         saved.site_numbers(2 * i + 1),
-                        saved.site_numbers(2 * i)});
+                        saved.site_numbers(2 * i),
+                        HeightAt(saved.site_heights(), i)});
       largest_radius_ = std::max(largest_radius_, circle[2]);
     }
     for (int i = 0; i < saved.followed_size(); ++i) {
       const Vec2 position{saved.followed_positions(2 * i), saved.followed_positions(2 * i + 1)};
-      positions_.push_back(std::isnan(position.x) ? std::nullopt : std::optional(position));
+      places_.push_back(
+          If(!std::isnan(position.x), Place{position, HeightAt(saved.followed_heights(), i)}));
     }
   });
 }
@@ -79,12 +93,16 @@ void TickRecord::Save(v1::SavedTick& saved) const {
     for (const uint32_t number : {site.item, site.layer}) saved.add_site_numbers(number);
     for (const float number : {site.position.x, site.position.y, site.radius})
       saved.add_site_circles(number);
+    saved.add_site_heights(site.z);
   }
   saved.mutable_followed()->Add(followed_->begin(), followed_->end());
-  for (const std::optional<Vec2>& position : positions_) {
-    saved.add_followed_positions(position ? position->x : NAN);
-    saved.add_followed_positions(position ? position->y : NAN);
+  for (const std::optional<Place>& place : places_) {
+    saved.add_followed_positions(place ? place->position.x : NAN);
+    saved.add_followed_positions(place ? place->position.y : NAN);
+    saved.add_followed_heights(place ? place->z : 0);
   }
+  ClearIfFlat(*saved.mutable_site_heights());
+  ClearIfFlat(*saved.mutable_followed_heights());
 }
 
 void TickRecord::Locate() const {
@@ -98,21 +116,22 @@ void TickRecord::Locate() const {
     const auto note = [&](AgentId id, bool parting, size_t item) {
       const std::optional<AgentView> agent = find(id, parting);
       if (!agent) return;
-      sites_.push_back(
-          {agent->position(), agent->radius(), agent->layer(), static_cast<uint32_t>(item)});
+      sites_.push_back({agent->position(), agent->radius(), agent->layer(),
+                        static_cast<uint32_t>(item), agent->z()});
       largest_radius_ = std::max(largest_radius_, agent->radius());
     };
     sites_.reserve(2 * events_.size() + despawned_.size());
     for (size_t i = 0; i < events_.size(); ++i) {
-      for (const AgentId id : {events_[i].agent, events_[i].other}) {
-        note(id, events_[i].kind == EventKind::kContactExit, i);
-      }
+      const auto& [kind, agent, other] = events_[i];
+      const bool parting = kind == EventKind::kContactExit || kind == EventKind::kLinkExit;
+      note(agent, parting, i);
+      if (!IsAboutLink(kind)) note(other, parting, i);
     }
     for (size_t i = 0; i < despawned_.size(); ++i) note(despawned_[i], true, events_.size() + i);
-    positions_.reserve(followed_->size());
+    places_.reserve(followed_->size());
     for (const AgentId id : *followed_) {
       const std::optional<AgentView> agent = find(id, false);
-      positions_.push_back(agent ? std::optional(agent->position()) : std::nullopt);
+      places_.push_back(agent ? std::optional(Place{agent->position(), agent->z()}) : std::nullopt);
     }
     before_.reset();
     after_.reset();
@@ -123,10 +142,9 @@ bool TickRecord::Follows(AgentId id) const {
   return std::binary_search(followed_->begin(), followed_->end(), id);
 }
 
-std::optional<Vec2> TickRecord::PositionOf(AgentId id) const {
+std::optional<Place> TickRecord::PlaceOf(AgentId id) const {
   Locate();
-  return positions_[std::lower_bound(followed_->begin(), followed_->end(), id) -
-                    followed_->begin()];
+  return places_[std::lower_bound(followed_->begin(), followed_->end(), id) - followed_->begin()];
 }
 
 void TickRecord::Sort() const {
@@ -137,7 +155,8 @@ void TickRecord::Sort() const {
   });
 }
 
-std::vector<uint32_t> TickRecord::Select(const Region& region, uint32_t layers) const {
+std::vector<uint32_t> TickRecord::Select(const Region& region, HeightRange heights,
+                                         uint32_t layers) const {
   Sort();
   const double reach = double{region.radius} + largest_radius_;
   std::vector<uint32_t> items;
@@ -145,7 +164,8 @@ std::vector<uint32_t> TickRecord::Select(const Region& region, uint32_t layers) 
            std::partition_point(sites_.begin(), sites_.end(),
                                 [&](const Site& s) { return s.position.x < region.low.x - reach; });
        site != sites_.end() && site->position.x <= region.high.x + reach; ++site) {
-    if (region.Touches(site->position, site->radius) && OnLayers(site->layer, layers)) {
+    if (region.Touches(site->position, site->radius) && heights.Contains(site->z) &&
+        OnLayers(site->layer, layers)) {
       items.push_back(site->item);
     }
   }

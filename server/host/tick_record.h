@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "host/height_range.h"
 #include "throng/state.h"
 #include "throng/v1/snapshot.pb.h"
 
@@ -37,11 +38,11 @@ class TickRecord {
 
   bool Follows(AgentId id) const;
   // Of an agent that it follows; empty if that was gone or inactive.
-  std::optional<Vec2> PositionOf(AgentId id) const;
+  std::optional<Place> PlaceOf(AgentId id) const;
 
-  // What has an agent on `layers` that touches `region`, in rising order: indexes into the events,
-  // and from their count on, into the despawned.
-  std::vector<uint32_t> Select(const Region& region, uint32_t layers) const;
+  // What has an agent on `layers` and at `heights` that touches `region`, in rising order: indexes
+  // into the events, and from their count on, into the despawned.
+  std::vector<uint32_t> Select(const Region& region, HeightRange heights, uint32_t layers) const;
 
  private:
   struct Site {
@@ -49,6 +50,7 @@ class TickRecord {
     float radius;
     uint32_t layer;
     uint32_t item;
+    float z;
   };
 
   explicit TickRecord(const v1::SavedTick& saved);
@@ -63,7 +65,7 @@ class TickRecord {
   mutable std::once_flag located_;
   mutable std::optional<State> before_;
   mutable std::optional<State> after_;
-  mutable std::vector<std::optional<Vec2>> positions_;  // Of the followed.
+  mutable std::vector<std::optional<Place>> places_;  // Of the followed.
   mutable float largest_radius_ = 0;
   mutable std::once_flag sorted_;
   mutable std::vector<Site> sites_;  // By x, once any view has asked.

@@ -1,5 +1,6 @@
 #include "offline/recorder.h"
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <set>
@@ -13,14 +14,20 @@ namespace throng::server {
 namespace {
 
 // Floats come out in the fewest digits that read back exactly.
-void AppendRow(std::string& text, auto... values) {
+void AppendValues(std::string& text, auto... values) {
   const auto append = [&](auto value) {
     char digits[32];
     text.append(digits, std::to_chars(digits, digits + sizeof(digits), value).ptr) += ',';
   };
   (append(values), ...);
-  text.back() = '\n';
 }
+
+struct ExtraColumn {
+  const char* name;
+  float (AgentView::*value)() const;
+};
+
+constexpr ExtraColumn kExtraColumns[] = {{"z", &AgentView::z}};
 
 }  // namespace
 
@@ -57,11 +64,22 @@ absl::Status Recorder::Output::Close() {
   return closed ? absl::OkStatus() : proto::FileError("write", path);
 }
 
-absl::Status Recorder::Open(const Paths& paths) {
-  THRONG_RETURN_IF_ERROR(trace_.Open(paths.trace));
-  THRONG_RETURN_IF_ERROR(events_.Open(paths.events));
-  THRONG_RETURN_IF_ERROR(results_.Open(paths.results));
-  return trace_.Write("tick,id,x,y,vx,vy,agent_contacts,obstacle_contacts\n");
+std::vector<std::string> Recorder::ExtraColumnNames() {
+  std::vector<std::string> names;
+  for (const ExtraColumn& column : kExtraColumns) names.emplace_back(column.name);
+  return names;
+}
+
+absl::Status Recorder::Open(const Outputs& outputs) {
+  THRONG_RETURN_IF_ERROR(trace_.Open(outputs.trace));
+  THRONG_RETURN_IF_ERROR(events_.Open(outputs.events));
+  THRONG_RETURN_IF_ERROR(results_.Open(outputs.results));
+  std::string header = "tick,id,x,y,vx,vy,agent_contacts,obstacle_contacts";
+  for (const std::string& name : outputs.extra_columns) {
+    header += ',' + name;
+    extra_columns_.push_back(std::ranges::find(kExtraColumns, name, &ExtraColumn::name)->value);
+  }
+  return trace_.Write(header + '\n');
 }
 
 absl::Status Recorder::WriteTrace(const State& state) {
@@ -71,17 +89,19 @@ absl::Status Recorder::WriteTrace(const State& state) {
     const std::optional<AgentView> agent = state.Find(state.agent(i).id);
     if (!agent) continue;
     const ContactState contact = agent->contact();
-    AppendRow(text, state.tick(), agent->id(), agent->position().x, agent->position().y,
-              agent->velocity().x, agent->velocity().y, contact.agent_contact_count,
-              contact.obstacle_contact_count);
+    AppendValues(text, state.tick(), agent->id(), agent->position().x, agent->position().y,
+                 agent->velocity().x, agent->velocity().y, contact.agent_contact_count,
+                 contact.obstacle_contact_count);
+    for (const auto value : extra_columns_) AppendValues(text, ((*agent).*value)());
+    text.back() = '\n';
   }
   return trace_.Write(text);
 }
 
 absl::Status Recorder::WriteEvents(const State& state) {
   if (events_.file == nullptr) return absl::OkStatus();
-  v1::Event message;
   for (const Event& event : state.events()) {
+    v1::Event message;
     ToProto(event, state.tick(), message);
     THRONG_RETURN_IF_ERROR(events_.Write(proto::ToJson(message) + '\n'));
   }

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "throng/state.h"
@@ -16,13 +17,17 @@ absl::Status CheckDistinct(std::initializer_list<std::string> paths);
 // Writes what an offline run produces. A file without a path is not written, and costs nothing.
 class Recorder {
  public:
-  struct Paths {
+  struct Outputs {
     std::string trace;
     std::string events;
     std::string results;
+    // Added to the trace, in this order. Each must be among ExtraColumnNames.
+    std::vector<std::string> extra_columns;
   };
 
-  absl::Status Open(const Paths& paths);
+  static std::vector<std::string> ExtraColumnNames();
+
+  absl::Status Open(const Outputs& outputs);
   absl::Status WriteTrace(const State& state);
   absl::Status WriteEvents(const State& state);
   absl::Status WriteResult(const v1::QueryResult& result);
@@ -38,6 +43,7 @@ class Recorder {
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{nullptr, std::fclose};
   };
 
+  std::vector<float (AgentView::*)() const> extra_columns_;
   Output trace_;
   Output events_;
   Output results_;

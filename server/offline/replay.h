@@ -10,7 +10,7 @@ struct ReplayOptions {
   std::string file;
   int threads = 0;
   std::string simd;
-  Recorder::Paths outputs;
+  Recorder::Outputs outputs;
 };
 
 // `throng replay`. Returns the exit status.

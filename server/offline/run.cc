@@ -32,7 +32,7 @@ Environment EnvironmentFor(const RunOptions& options, const v1::WorldConfig& con
 }
 
 absl::Status CheckOutputs(const RunOptions& options) {
-  const Recorder::Paths& paths = options.outputs;
+  const Recorder::Outputs& paths = options.outputs;
   // A run may save over the snapshot that it started from.
   const std::string saved =
       options.save_snapshot != options.from_snapshot ? options.save_snapshot : "";

@@ -13,7 +13,7 @@ struct RunOptions {
   std::optional<uint64_t> ticks;
   int threads = 0;
   std::string simd;
-  Recorder::Paths outputs;
+  Recorder::Outputs outputs;
   std::string save_snapshot;
   std::string from_snapshot;
 };

@@ -33,11 +33,14 @@ class WatchStream final : public FrameStream<grpc::ServerWriteReactor<Bytes>, v1
 };
 
 using Generated = v1::SimulationService;
-using Methods = Generated::WithRawCallbackMethod_Join<Generated::WithRawCallbackMethod_Watch<
-    Generated::WithRawCallbackMethod_Submit<Generated::WithRawCallbackMethod_Query<
-        Generated::WithCallbackMethod_Step<Generated::WithCallbackMethod_ListAgents<
-            Generated::WithCallbackMethod_ListFlocks<Generated::WithCallbackMethod_ListScheduled<
-                Generated::WithCallbackMethod_CancelScheduled<Generated::Service>>>>>>>>>;
+using Listings = Generated::WithCallbackMethod_ListAgents<
+    Generated::WithCallbackMethod_ListFlocks<Generated::WithCallbackMethod_ListAreas<
+        Generated::WithCallbackMethod_ListLinks<Generated::WithCallbackMethod_ListGround<
+            Generated::WithCallbackMethod_ListScheduled<Generated::Service>>>>>>;
+using Methods = Generated::WithRawCallbackMethod_Join<
+    Generated::WithRawCallbackMethod_Watch<Generated::WithRawCallbackMethod_Submit<
+        Generated::WithRawCallbackMethod_Query<Generated::WithCallbackMethod_Step<
+            Generated::WithCallbackMethod_CancelScheduled<Listings>>>>>>;
 
 class SimulationService final : public Methods {
  public:
@@ -143,6 +146,21 @@ class SimulationService final : public Methods {
 
   Unary* ListFlocks(Context* context, const v1::ListFlocksRequest* request,
                     v1::ListFlocksResponse* response) override {
+    return Page(context, request, response);
+  }
+
+  Unary* ListAreas(Context* context, const v1::ListAreasRequest* request,
+                   v1::ListAreasResponse* response) override {
+    return Page(context, request, response);
+  }
+
+  Unary* ListLinks(Context* context, const v1::ListLinksRequest* request,
+                   v1::ListLinksResponse* response) override {
+    return Page(context, request, response);
+  }
+
+  Unary* ListGround(Context* context, const v1::ListGroundRequest* request,
+                    v1::ListGroundResponse* response) override {
     return Page(context, request, response);
   }
 

@@ -62,33 +62,38 @@ void WriteRows(const ColumnSet& columns, const State& state, const Baseline& bas
   }
 }
 
-void WriteSteps(size_t vector, const Baseline* from, const Baseline& to, const Origins& origins,
+template <size_t kDimensions>
+void WriteSteps(v1::Steps* (v1::AgentDeltas::*field)(),
+                const std::vector<Baseline::Steps<kDimensions>>& known,
+                const std::vector<Baseline::Steps<kDimensions>>& after, const Origins& origins,
                 ChunkWriter& out) {
   const auto with_room_for = [&](size_t numbers) {
-    return (
-        out.WithRoomFor(numbers * kVarintBytes).mutable_deltas()->*kVectorColumns[vector].steps)();
+    return (out.WithRoomFor(numbers * kVarintBytes).mutable_deltas()->*field)();
   };
   const auto before = [&](size_t i) {
-    return origins[i] == kNew ? Baseline::Steps{} : from->vectors[vector][origins[i]];
+    return origins[i] == kNew ? Baseline::Steps<kDimensions>{} : known[origins[i]];
+  };
+  const auto same = [&](size_t i) {
+    // Unlike the arrays' own ==, this does not become a call of memcmp.
+    return std::ranges::equal(after[i], before(i), [](int64_t a, int64_t b) { return a == b; });
   };
   // Bounds what one run adds to a chunk.
   constexpr size_t kLongestRun = 1024;
-  const std::vector<Baseline::Steps>& after = to.vectors[vector];
   with_room_for(1);
   for (size_t end = 0;;) {
     const size_t unchanged = end;
-    while (end < after.size() && after[end] == before(end)) ++end;
+    while (end < after.size() && same(end)) ++end;
     if (end == after.size()) return;
     const size_t begin = end;
-    while (end < std::min(after.size(), begin + kLongestRun) && after[end] != before(end)) ++end;
+    while (end < std::min(after.size(), begin + kLongestRun) && !same(end)) ++end;
 
-    v1::Steps& steps = *with_room_for(2 + 2 * (end - begin));
+    v1::Steps& steps = *with_room_for(2 + kDimensions * (end - begin));
     steps.add_runs(begin - unchanged);
     steps.add_runs(end - begin);
-    steps.mutable_changes()->Reserve(steps.changes_size() + 2 * (end - begin));
+    steps.mutable_changes()->Reserve(steps.changes_size() + kDimensions * (end - begin));
     for (size_t i = begin; i < end; ++i) {
-      steps.mutable_changes()->AddAlreadyReserved(after[i].x - before(i).x);
-      steps.mutable_changes()->AddAlreadyReserved(after[i].y - before(i).y);
+      for (size_t axis = 0; axis < kDimensions; ++axis)
+        steps.mutable_changes()->AddAlreadyReserved(after[i][axis] - before(i)[axis]);
     }
   }
 }
@@ -110,13 +115,18 @@ void WriteAgents(const Updates& updates, const Baseline* from, const Baseline& t
     deltas.mutable_precision()->set_velocity_precision(format.velocity_precision);
     origins.assign(to.ids.size(), kNew);
   }
-  WriteRows(format.columns.WithoutVectors(), state, to, out, [&](size_t i) {
+  WriteRows(format.columns.WithoutStepped(), state, to, out, [&](size_t i) {
     return origins[i] == kNew ||
            (!to.digests.empty() && to.digests[i] != from->digests[origins[i]]);
   });
+  const Baseline nothing;
+  const Baseline& known = from != nullptr ? *from : nothing;
   for (size_t v = 0; v < kVectorColumns.size(); ++v) {
-    if (format.columns.Has(kVectorColumns[v].column)) WriteSteps(v, from, to, origins, out);
+    if (format.columns.Has(kVectorColumns[v].column))
+      WriteSteps(kVectorColumns[v].steps, known.vectors[v], to.vectors[v], origins, out);
   }
+  if (format.columns.Has(v1::COLUMN_Z))
+    WriteSteps(&v1::AgentDeltas::mutable_z, known.heights, to.heights, origins, out);
 }
 
 }  // namespace throng::server

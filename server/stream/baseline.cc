@@ -5,17 +5,20 @@
 #include <numeric>
 #include <utility>
 
-#include "stream/clip.h"
 #include "throng/proto/errors.h"
+#include "world/clip.h"
 #include "world/limits.h"
 
 namespace throng::server {
 namespace {
 
-void FindAgentsEverywhere(uint32_t layers, const State& state, Baseline& baseline) {
+void FindAgentsEverywhere(const ViewSpec& spec, const State& state, Baseline& baseline) {
+  const uint32_t layers = spec.layers;
+  const bool all_heights = spec.heights.all();
   for (size_t i = 0; i < state.agent_count(); ++i) {
     const std::optional<AgentView> agent = state.FindAt(i);
     if (!agent || (layers != kAllLayers && !OnLayers(agent->layer(), layers))) continue;
+    if (!all_heights && !spec.heights.Contains(agent->z())) continue;
     baseline.ids.push_back(agent->id());
     baseline.indexes.push_back(agent->index());
   }
@@ -41,11 +44,14 @@ void SortById(std::vector<Member>& members) {
   }
 }
 
-void FindAgents(const ViewSpec& spec, const Region& region, const State& state,
+void FindAgents(const ViewSpec& spec, const ViewSpec::Extent& extent, const State& state,
                 std::span<const AgentId> previous, Baseline& baseline) {
+  const Region& region = extent.region;
   std::vector<AgentView> near;
   near.reserve(previous.size() + previous.size() / 4);
   state.AppendAgentsIn(region.Grown(spec.margin), spec.layers, near);
+  if (!extent.heights.all())
+    std::erase_if(near, [&](AgentView agent) { return !extent.heights.Contains(agent.z()); });
   std::vector<Member> by_id;
   by_id.reserve(near.size());
   for (const AgentView agent : near) by_id.push_back({agent.id(), agent.index()});
@@ -86,6 +92,14 @@ ObstacleList FindObstacles(const std::optional<Region>& region, float margin, co
   return found;
 }
 
+ObstacleList AtHeights(const ObstacleList& obstacles, HeightRange heights) {
+  auto kept = std::make_shared<std::vector<std::shared_ptr<const Obstacle>>>();
+  for (const std::shared_ptr<const Obstacle>& obstacle : *obstacles) {
+    if (!obstacle->z || heights.Contains(*obstacle->z)) kept->push_back(obstacle);
+  }
+  return kept;
+}
+
 // The window stays until the view has moved out of it, and so do the parts that the client has.
 void ClipObstacles(const Baseline& previous, float margin, Baseline& baseline) {
   const Region fresh = baseline.region.Grown(margin);
@@ -116,7 +130,12 @@ void ReadValues(const State& state, Baseline& baseline) {
       baseline.vectors[v].push_back({Round(value.x * per_unit), Round(value.y * per_unit)});
     }
   }
-  const ColumnSet rest = format.columns.WithoutVectors();
+  if (format.columns.Has(v1::COLUMN_Z)) {
+    baseline.heights.reserve(baseline.ids.size());
+    for (const uint32_t index : baseline.indexes)
+      baseline.heights.push_back({Round(state.active(index).z() / format.precision)});
+  }
+  const ColumnSet rest = format.columns.WithoutStepped();
   if (rest.empty()) return;
   baseline.digests.reserve(baseline.ids.size());
   for (const uint32_t index : baseline.indexes)
@@ -129,18 +148,21 @@ absl::StatusOr<Baseline> Baseline::Take(const ViewSpec& spec, const State& state
                                         const Baseline* previous, uint32_t max_agents) {
   const Baseline nothing;
   if (previous == nullptr) previous = &nothing;
-  const std::optional<Region> region = spec.RegionIn(state);
+  const std::optional<ViewSpec::Extent> extent = spec.ExtentIn(state);
+  const std::optional<Region> region = extent ? std::optional(extent->region) : std::nullopt;
   Baseline baseline{
       .tick = state.tick(), .format = spec.format, .region = region.value_or(Region{})};
   baseline.obstacles = spec.everywhere()
                            ? state.obstacles()
                            : FindObstacles(region, spec.margin, state, previous->obstacles);
+  if (extent && !extent->heights.all())
+    baseline.obstacles = AtHeights(baseline.obstacles, extent->heights);
   if (spec.clip_obstacles && !spec.everywhere()) ClipObstacles(*previous, spec.margin, baseline);
-  if (spec.format.columns.empty() || !region) return baseline;
+  if (spec.format.columns.empty() || !extent) return baseline;
   if (spec.everywhere()) {
-    FindAgentsEverywhere(spec.layers, state, baseline);
+    FindAgentsEverywhere(spec, state, baseline);
   } else {
-    FindAgents(spec, *region, state, previous->ids, baseline);
+    FindAgents(spec, *extent, state, previous->ids, baseline);
   }
   THRONG_RETURN_IF_ERROR(CheckLimit("the number of agents in view", baseline.ids.size(),
                                     "max_view_agents", max_agents));

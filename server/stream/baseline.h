@@ -14,13 +14,9 @@ namespace throng::server {
 // What a client knows after a frame. A frame is the difference between two baselines, so rounding
 // cannot add up, and any number of ticks may lie between them. It holds no State.
 struct Baseline {
-  // A vector in whole multiples of its precision.
-  struct Steps {
-    int64_t x = 0;
-    int64_t y = 0;
-
-    friend bool operator==(const Steps&, const Steps&) = default;
-  };
+  // A vector or a height in whole multiples of its precision.
+  template <size_t kDimensions>
+  using Steps = std::array<int64_t, kDimensions>;
 
   // What was in `previous`, if there is one, may stay in the margin.
   static absl::StatusOr<Baseline> Take(const ViewSpec& spec, const State& state,
@@ -37,8 +33,10 @@ struct Baseline {
   // These have an element for each agent.
   std::vector<AgentId> ids;       // Rising.
   std::vector<uint32_t> indexes;  // For State::active at this tick.
-  // For delta frames: each of kVectorColumns, and a digest of the rest. Empty if not in the view.
-  std::array<std::vector<Steps>, kVectorColumns.size()> vectors;
+  // For delta frames: each of kVectorColumns, z, and a digest of the rest. Empty if not in the
+  // view.
+  std::array<std::vector<Steps<2>>, kVectorColumns.size()> vectors;
+  std::vector<Steps<1>> heights;
   std::vector<uint64_t> digests;
 };
 

@@ -72,12 +72,13 @@ size_t ColumnSet::bytes_per_agent() const {
          cost(v1::COLUMN_RADIUS, 4) + cost(v1::COLUMN_LAYER, 5) +
          cost(v1::COLUMN_MOVED_POSITION, 8) + cost(v1::COLUMN_CONTACTS, 19) +
          cost(v1::COLUMN_CONSTRAINT, kLongestVarint + 14) + cost(v1::COLUMN_DIAGNOSTICS, 20) +
-         cost(v1::COLUMN_STATUS, 1) + cost(v1::COLUMN_FLOCK, 5);
+         cost(v1::COLUMN_STATUS, 1) + cost(v1::COLUMN_FLOCK, 5) + cost(v1::COLUMN_Z, 4);
 }
 
-ColumnSet ColumnSet::WithoutVectors() const {
+ColumnSet ColumnSet::WithoutStepped() const {
   ColumnSet rest = *this;
   for (const VectorColumn& vector : kVectorColumns) rest.bits_ &= ~(1U << vector.column);
+  rest.bits_ &= ~(1U << v1::COLUMN_Z);
   return rest;
 }
 
@@ -92,6 +93,7 @@ void ColumnSet::ForEachValue(AgentView agent, Sink sink) const {
   if (Has(v1::COLUMN_VELOCITY)) pair(agent.velocity(), &Out::add_vx, &Out::add_vy);
   if (Has(v1::COLUMN_MOVED_POSITION))
     pair(agent.moved_position(), &Out::add_moved_x, &Out::add_moved_y);
+  if (Has(v1::COLUMN_Z)) sink(&Out::add_z, agent.z());
   if (Has(v1::COLUMN_RADIUS)) sink(&Out::add_radius, agent.radius());
   if (Has(v1::COLUMN_LAYER)) sink(&Out::add_layer, agent.layer());
   if (Has(v1::COLUMN_STATUS)) sink(&Out::add_status, ToProto(agent.status()));

@@ -32,7 +32,8 @@ class ColumnSet {
 
   bool empty() const { return bits_ == 0; }
   bool Has(v1::Column column) const { return (bits_ >> column & 1) != 0; }
-  ColumnSet WithoutVectors() const;
+  // Without those that a delta frame sends as steps: kVectorColumns and z.
+  ColumnSet WithoutStepped() const;
 
   // The most that one agent can add to a message.
   size_t bytes_per_agent() const;

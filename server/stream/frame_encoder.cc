@@ -17,18 +17,19 @@ constexpr size_t kEventBytes = 40;
 template <typename Visitor>
 void ForEachItem(const TickRecord& record, const ViewSpec& spec, const State& newest,
                  Visitor visit) {
-  if (spec.everywhere() && spec.layers == kAllLayers) {
+  if (spec.everywhere() && spec.heights.all() && spec.layers == kAllLayers) {
     for (size_t i = 0; i < record.events().size() + record.despawned().size(); ++i) visit(i);
     return;
   }
-  std::optional<Region> region;
+  std::optional<ViewSpec::Extent> extent;
   if (!record.Follows(spec.follows)) {
-    region = spec.RegionIn(newest);
-  } else if (const std::optional<Vec2> position = record.PositionOf(spec.follows)) {
-    region = spec.region.Moved(*position);
+    extent = spec.ExtentIn(newest);
+  } else if (const std::optional<Place> place = record.PlaceOf(spec.follows)) {
+    extent = spec.ExtentAround(*place);
   }
-  if (!region) return;
-  for (const uint32_t item : record.Select(region->Grown(spec.margin), spec.layers)) visit(item);
+  if (!extent) return;
+  const Region region = extent->region.Grown(spec.margin);
+  for (const uint32_t item : record.Select(region, extent->heights, spec.layers)) visit(item);
 }
 
 // A resuming reader has no baseline here to compare with, so it is told of despawns by their place.
@@ -51,20 +52,19 @@ void WriteEvents(const ViewSpec& spec, const Updates& updates, bool resuming, Ch
 
 // Only one agent of a pair lists it, and that one may be out of view, but not by much.
 void WriteTouchingPairs(const ViewSpec& spec, const State& state, ChunkWriter& out) {
-  const std::optional<Region> region = spec.RegionIn(state);
-  if (!region) return;
+  const std::optional<ViewSpec::Extent> extent = spec.ExtentIn(state);
+  if (!extent) return;
   std::vector<AgentView> agents;
-  state.AppendAgentsIn(*region, spec.layers, agents);
+  state.AppendAgentsIn(extent->region, spec.layers, agents);
   float largest = 0;
   for (const AgentView agent : agents) largest = std::max(largest, agent.radius());
   agents.clear();
   const float skin = state.settings().contact_skin_ratio;
-  state.AppendAgentsIn(region->Grown(2 * largest * (1 + 2 * skin)), kAllLayers, agents);
+  state.AppendAgentsIn(extent->region.Grown(2 * largest * (1 + 2 * skin)), kAllLayers, agents);
 
   const auto in_view = [&](AgentId id) {
     const std::optional<AgentView> agent = state.Find(id);
-    return agent && OnLayers(agent->layer(), spec.layers) &&
-           region->Touches(agent->position(), agent->radius());
+    return agent && OnLayers(agent->layer(), spec.layers) && extent->Holds(*agent);
   };
   std::vector<Event> pairs;
   for (const AgentView agent : agents) {

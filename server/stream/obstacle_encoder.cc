@@ -9,7 +9,7 @@ namespace throng::server {
 namespace {
 
 // The most that each can add to a message. A point's share covers the hole that it may be part of.
-constexpr size_t kObstacleBytes = 64;
+constexpr size_t kObstacleBytes = 72;
 constexpr size_t kPointBytes = 14;
 static_assert(kObstacleBytes + kPointBytes * kMaxObstaclePoints <= ChunkWriter::kChunkBytes);
 

@@ -30,6 +30,18 @@ absl::StatusOr<Region> RegionOf(const v1::View& view) {
   return Region::Circle({}, view.around().radius());
 }
 
+absl::StatusOr<HeightRange> HeightsOf(const v1::HeightRange& message) {
+  THRONG_RETURN_IF_ERROR(CheckHeight("heights.low", message.low()));
+  THRONG_RETURN_IF_ERROR(CheckHeight("heights.high", message.high()));
+  HeightRange heights;
+  if (message.has_low()) heights.low = message.low();
+  if (message.has_high()) heights.high = message.high();
+  if (heights.low <= heights.high) return heights;
+  return absl::InvalidArgumentError(
+      absl::StrFormat("heights.high is %g, but must be at least heights.low, which is %g",
+                      heights.high, heights.low));
+}
+
 absl::StatusOr<Format> FormatOf(const v1::View& view, const v1::WorldConfig& config) {
   const absl::StatusOr<ColumnSet> columns = ColumnSet::For(view, config);
   if (!columns.ok()) return columns.status();
@@ -48,6 +60,8 @@ absl::StatusOr<Format> FormatOf(const v1::View& view, const v1::WorldConfig& con
 absl::StatusOr<ViewSpec> SpecOf(const v1::View& view, const v1::WorldConfig& config) {
   const absl::StatusOr<Region> region = RegionOf(view);
   if (!region.ok()) return region.status();
+  const absl::StatusOr<HeightRange> heights = HeightsOf(view.heights());
+  if (!heights.ok()) return heights.status();
   const absl::StatusOr<Format> format = FormatOf(view, config);
   if (!format.ok()) return format.status();
   THRONG_RETURN_IF_ERROR(CheckDistance("margin", view.margin()));
@@ -58,6 +72,7 @@ absl::StatusOr<ViewSpec> SpecOf(const v1::View& view, const v1::WorldConfig& con
   const Vec2 size = region->high - region->low;
   const float half_width = region->radius + std::min(size.x, size.y) / 2;
   return ViewSpec{.region = *region,
+                  .heights = *heights,
                   .follows = view.around().agent(),
                   .margin = view.has_margin() ? view.margin() : kDefaultMarginShare * half_width,
                   .layers = view.has_layers() ? view.layers() : kAllLayers,
@@ -75,10 +90,10 @@ absl::StatusOr<ViewSpec> ViewSpec::For(const v1::View& view, const v1::WorldConf
   return spec.ok() ? spec : proto::At("view", spec.status());
 }
 
-std::optional<Region> ViewSpec::RegionIn(const State& state) const {
-  if (follows == 0) return region;
+std::optional<ViewSpec::Extent> ViewSpec::ExtentIn(const State& state) const {
+  if (follows == 0) return Extent{region, heights};
   const std::optional<AgentView> agent = state.Find(follows);
-  return agent ? std::optional(region.Moved(agent->position())) : std::nullopt;
+  return agent ? std::optional(ExtentAround({agent->position(), agent->z()})) : std::nullopt;
 }
 
 }  // namespace throng::server

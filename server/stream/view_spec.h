@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
+#include "host/height_range.h"
 #include "stream/columns.h"
 #include "throng/region.h"
 #include "throng/v1/frame.pb.h"
@@ -38,10 +39,24 @@ struct ViewSpec {
 
   bool everywhere() const { return region == kEverywhere; }
 
-  // Where it is in `state`. Empty if the agent that it moves with is not there.
-  std::optional<Region> RegionIn(const State& state) const;
+  // Where it is at one tick, without its margin.
+  struct Extent {
+    bool Holds(AgentView agent) const {
+      return region.Touches(agent.position(), agent.radius()) && heights.Contains(agent.z());
+    }
+
+    Region region;
+    HeightRange heights;
+  };
+
+  Extent ExtentAround(Place followed) const {
+    return {region.Moved(followed.position), heights.Moved(followed.z)};
+  }
+  // Empty if the agent that it moves with is not there.
+  std::optional<Extent> ExtentIn(const State& state) const;
 
   Region region = kEverywhere;  // If it follows an agent, relative to that.
+  HeightRange heights;          // Likewise.
   AgentId follows = 0;
   float margin = 0;
   uint32_t layers = kAllLayers;
@@ -55,8 +70,8 @@ struct ViewSpec {
   friend Hash AbslHashValue(Hash hash, const ViewSpec& spec) {
     const Region& r = spec.region;
     return Hash::combine(std::move(hash), r.low.x, r.low.y, r.high.x, r.high.y, r.radius,
-                         spec.follows, spec.margin, spec.layers, spec.frames_per_tick,
-                         spec.format.precision);
+                         spec.heights.low, spec.heights.high, spec.follows, spec.margin,
+                         spec.layers, spec.frames_per_tick, spec.format.precision);
   }
 };
 

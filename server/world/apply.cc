@@ -4,6 +4,7 @@
 
 #include "throng/proto/errors.h"
 #include "world/dry_run.h"
+#include "world/map_warnings.h"
 
 namespace throng::server {
 namespace {
@@ -24,28 +25,45 @@ constexpr size_t kPlacementWorkOfTrusted = 3'000'000;
 
 class Applier {
  public:
-  Applier(Simulation& simulation, BatchEffects& effects)
-      : simulation_(simulation), effects_(effects) {}
+  Applier(Simulation& simulation, const State& last, BatchEffects& effects)
+      : simulation_(simulation),
+        last_(last),
+        effects_(effects),
+        map_warnings_(last.ground() != nullptr) {}
 
   v1::CommandResult ApplyAll(std::span<const Command> commands) {
     for (index_ = 0; index_ < commands.size(); ++index_)
       std::visit([this](const auto& command) { Apply(command); }, commands[index_]);
     if (settings_changed_) ToProto(simulation_.settings_in_force(), *result_.mutable_settings());
+    map_warnings_.Check(simulation_, warnings_);
+    for (std::string& warning : warnings_) result_.add_warnings(std::move(warning));
     return std::move(result_);
   }
 
  private:
-  void Apply(const command::Spawn& spawn) { Note(spawn.agent.id, simulation_.Spawn(spawn.agent)); }
+  void Apply(const command::Spawn& spawn) {
+    const Agent& agent = spawn.agent;
+    map_warnings_.Note(agent.id, agent.position, If(spawn.has_z, agent.z));
+    map_warnings_.Note(agent.id, agent.intent);
+    Note(agent.id, simulation_.Spawn(agent));
+  }
 
   void Apply(const command::Update& update) {
-    absl::Status status = simulation_.Update(update.id, update.changes);
-    if (status.ok() && update.position)
-      status = simulation_.Teleport(update.id, *update.position, /*keep_velocity=*/true);
-    Note(update.id, status);
+    const auto& [id, changes, position] = update;
+    if (const absl::Status status = simulation_.Update(id, changes); !status.ok())
+      return Note(id, status);
+    if (changes.intent) map_warnings_.Note(id, *changes.intent);
+    if (position) return Apply(command::Teleport{id, *position, /*keep_velocity=*/true, changes.z});
+    if (const std::optional<AgentView> agent = changes.z ? last_.Find(id) : std::nullopt)
+      map_warnings_.Note(id, agent->position(), changes.z);
   }
 
   void Apply(const command::Teleport& to) {
-    Note(to.id, simulation_.Teleport(to.id, to.position, to.keep_velocity));
+    const absl::Status status =
+        to.z ? simulation_.TeleportTo(to.id, {to.position, *to.z}, to.keep_velocity)
+             : simulation_.Teleport(to.id, to.position, to.keep_velocity);
+    if (status.ok()) map_warnings_.Note(to.id, to.position, to.z);
+    Note(to.id, status);
   }
 
   void Apply(const command::Despawn& despawn) {
@@ -61,12 +79,15 @@ class Applier {
   void Apply(const command::Move& move) {
     const auto& [ids, order] = move;
     const std::vector<Vec2> places = order.formation ? Arrange(ids, order) : std::vector<Vec2>();
-    AgentUpdate update{.intent = order.destination};
-    auto& own = std::get<Destination>(*update.intent);
-    for (size_t i = 0; i < ids.size(); ++i) {
-      if (!order.speeds.empty()) own.speed = order.speeds[i];
-      if (!places.empty()) own.offset = places[i];
-      Note(ids[i], simulation_.Update(ids[i], update));
+    const absl::StatusOr<std::vector<size_t>> skipped =
+        simulation_.Send(ids, order.destination, order.speeds, places);
+    if (!skipped.ok()) return Note(0, skipped.status());
+    if (skipped->size() < ids.size()) map_warnings_.Note(ids.front(), order.destination);
+    for (const size_t i : *skipped) {
+      Note(ids[i],
+           simulation_.HasAgent(ids[i])
+               ? absl::InvalidArgumentError("its place in the formation is outside the world")
+               : internal::NoSuch("agent", ids[i]));
     }
   }
 
@@ -92,6 +113,21 @@ class Applier {
   void Apply(const command::RemoveObstacle& remove) {
     reindex_ = true;
     Note(remove.id, simulation_.RemoveObstacle(remove.id));
+  }
+
+  void Apply(const command::PutArea& put) { Note(put.area->id, simulation_.PutArea(*put.area)); }
+
+  void Apply(const command::RemoveArea& remove) {
+    Note(remove.id, simulation_.RemoveArea(remove.id));
+  }
+
+  void Apply(const command::PutLink& put) {
+    map_warnings_.Note(put.link);
+    Note(put.link.id, simulation_.PutLink(put.link));
+  }
+
+  void Apply(const command::RemoveLink& remove) {
+    Note(remove.id, simulation_.RemoveLink(remove.id));
   }
 
   void Apply(const command::PutFlock& put) { Note(put.flock.id, simulation_.PutFlock(put.flock)); }
@@ -122,7 +158,7 @@ class Applier {
   }
 
   void Warn(const std::string& warning) {
-    if (result_.warnings_size() < kMostWarnings) result_.add_warnings(warning);
+    if (std::ssize(warnings_) < kMostWarnings) warnings_.push_back(warning);
   }
 
   void Note(uint64_t id, const absl::Status& status) {
@@ -136,7 +172,10 @@ class Applier {
   }
 
   Simulation& simulation_;
+  const State& last_;
   BatchEffects& effects_;
+  MapWarnings map_warnings_;
+  std::vector<std::string> warnings_;
   v1::CommandResult result_;
   size_t index_ = 0;
   bool settings_changed_ = false;
@@ -147,11 +186,11 @@ class Applier {
 
 }  // namespace
 
-absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const Limits& limits,
+absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const State& last,
                                              size_t max_growth_bytes, Simulation& simulation,
                                              BatchEffects& effects) {
   const std::vector<Command>& commands = batch.commands;
-  DryRun dry_run(simulation, limits);
+  DryRun dry_run(simulation, last.limits());
   for (size_t i = 0; i < commands.size(); ++i) {
     if (const absl::Status status = dry_run.Try(commands[i]); !status.ok())
       return proto::At(CommandPath(i, commands[i]), status);
@@ -159,7 +198,7 @@ absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const Limits& l
   THRONG_RETURN_IF_ERROR(CheckLimit("the world's growth in bytes", dry_run.growth_bytes(),
                                     "what is left of max_world_megabytes", max_growth_bytes));
   effects.work = kCommandWork * commands.size() + kIdWork * batch.packed.commands;
-  return Applier(simulation, effects).ApplyAll(commands);
+  return Applier(simulation, last, effects).ApplyAll(commands);
 }
 
 }  // namespace throng::server

@@ -8,9 +8,6 @@
 
 namespace throng::server {
 
-// In one answer.
-inline constexpr int kMostWarnings = 100;
-
 // What a batch did, besides its result.
 struct BatchEffects {
   size_t work = 0;  // In steps of about 30 ns.
@@ -19,7 +16,8 @@ struct BatchEffects {
 
 // Applies the commands, or none of them if a spawn's id is taken, a flock is missing, cells lie
 // beyond their grid or a limit would be passed. The result says what was skipped and clamped.
-absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const Limits& limits,
+// `last` is the simulation's state after its last step.
+absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const State& last,
                                              size_t max_growth_bytes, Simulation& simulation,
                                              BatchEffects& effects);
 

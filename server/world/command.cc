@@ -25,7 +25,9 @@ absl::StatusOr<Command> DecodeTeleport(const v1::Teleport& message) {
   if (!message.has_position()) return Required("position");
   const Vec2 position = FromProto(message.position());
   THRONG_RETURN_IF_ERROR(ValidatePosition("position", position));
-  return command::Teleport{message.id(), position, message.keep_velocity()};
+  THRONG_RETURN_IF_ERROR(CheckHeight("z", message.z()));
+  return command::Teleport{message.id(), position, message.keep_velocity(),
+                           If(message.has_z(), message.z())};
 }
 
 absl::StatusOr<Command> DecodeSteer(const v1::Steer& message) {
@@ -48,8 +50,9 @@ absl::StatusOr<Command> DecodeSteer(const v1::Steer& message) {
 absl::StatusOr<Command> Decode(const v1::Command& message) {
   switch (message.kind_case()) {
     case v1::Command::kSpawn:
-      return With(AgentFromProto(message.spawn()),
-                  [](Agent agent) { return command::Spawn{std::move(agent)}; });
+      return With(AgentFromProto(message.spawn()), [&](Agent agent) {
+        return command::Spawn{std::move(agent), message.spawn().has_z()};
+      });
     case v1::Command::kUpdate:
       return With(UpdateFromProto(message.update()), [&](AgentUpdate changes) {
         command::Update update{message.update().id(), std::move(changes)};
@@ -84,6 +87,17 @@ absl::StatusOr<Command> Decode(const v1::Command& message) {
       });
     case v1::Command::kRemoveObstacle:
       return command::RemoveObstacle{message.remove_obstacle().id()};
+    case v1::Command::kPutArea:
+      return With(AreaFromProto(message.put_area()), [](Area area) {
+        return command::PutArea{std::make_shared<Area>(std::move(area))};
+      });
+    case v1::Command::kRemoveArea:
+      return command::RemoveArea{message.remove_area().id()};
+    case v1::Command::kPutLink:
+      return With(LinkFromProto(message.put_link()),
+                  [](Link link) { return command::PutLink{link}; });
+    case v1::Command::kRemoveLink:
+      return command::RemoveLink{message.remove_link().id()};
     case v1::Command::kPutFlock:
       return With(FlockFromProto(message.put_flock()),
                   [](Flock flock) { return command::PutFlock{std::move(flock)}; });
@@ -125,6 +139,10 @@ size_t CountOf(const v1::Command& message) {
     case v1::Command::kUpdateSettings:
     case v1::Command::kResetSettings:
     case v1::Command::kRemoveObstacle:
+    case v1::Command::kPutArea:
+    case v1::Command::kRemoveArea:
+    case v1::Command::kPutLink:
+    case v1::Command::kRemoveLink:
     case v1::Command::kPutFlock:
     case v1::Command::kRemoveFlock:
     case v1::Command::KIND_NOT_SET:
@@ -156,6 +174,10 @@ struct ReferenceLister {
   void operator()(const command::RemoveObstacle& remove) const {
     visit({Kind::kObstacle, remove.id});
   }
+  void operator()(const command::PutArea& /*put*/) const {}
+  void operator()(const command::RemoveArea& remove) const { visit({Kind::kArea, remove.id}); }
+  void operator()(const command::PutLink& /*put*/) const {}
+  void operator()(const command::RemoveLink& remove) const { visit({Kind::kLink, remove.id}); }
   void operator()(const command::PutFlock& /*put*/) const {}
   void operator()(const command::RemoveFlock& remove) const { visit({Kind::kFlock, remove.id}); }
 

@@ -21,6 +21,7 @@ namespace command {
 struct Spawn {
   static constexpr char kName[] = "spawn";
   Agent agent;
+  bool has_z;
 };
 
 struct Update {
@@ -35,6 +36,7 @@ struct Teleport {
   AgentId id;
   Vec2 position;
   bool keep_velocity;
+  std::optional<float> z;
 };
 
 struct Despawn {
@@ -84,6 +86,26 @@ struct RemoveObstacle {
   ObstacleId id;
 };
 
+struct PutArea {
+  static constexpr char kName[] = "put_area";
+  std::shared_ptr<const Area> area;
+};
+
+struct RemoveArea {
+  static constexpr char kName[] = "remove_area";
+  AreaId id;
+};
+
+struct PutLink {
+  static constexpr char kName[] = "put_link";
+  Link link;
+};
+
+struct RemoveLink {
+  static constexpr char kName[] = "remove_link";
+  LinkId id;
+};
+
 struct PutFlock {
   static constexpr char kName[] = "put_flock";
   Flock flock;
@@ -96,10 +118,12 @@ struct RemoveFlock {
 
 }  // namespace command
 
-using Command = std::variant<command::Spawn, command::Update, command::Teleport, command::Despawn,
-                             command::Steer, command::Move, command::UpdateSettings,
-                             command::ResetSettings, command::PutObstacle, command::SetCells,
-                             command::RemoveObstacle, command::PutFlock, command::RemoveFlock>;
+using Command =
+    std::variant<command::Spawn, command::Update, command::Teleport, command::Despawn,
+                 command::Steer, command::Move, command::UpdateSettings, command::ResetSettings,
+                 command::PutObstacle, command::SetCells, command::RemoveObstacle, command::PutArea,
+                 command::RemoveArea, command::PutLink, command::RemoveLink, command::PutFlock,
+                 command::RemoveFlock>;
 
 using CommandMessages = google::protobuf::RepeatedPtrField<v1::Command>;
 
@@ -113,7 +137,7 @@ size_t CommandCount(const CommandMessages& messages);
 // Something that a command needs to be there.
 struct Reference {
   // A leader need only be there when its follower next takes a step.
-  enum class Kind : uint8_t { kAgent, kLeader, kObstacle, kFlock };
+  enum class Kind : uint8_t { kAgent, kLeader, kObstacle, kArea, kLink, kFlock };
 
   Kind kind;
   uint64_t id;

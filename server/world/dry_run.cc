@@ -37,6 +37,28 @@ struct DryRun::Visitor {
     return absl::OkStatus();
   }
 
+  absl::Status operator()(const command::PutArea& put) const {
+    absl::Status status = run.CanPutArea(*put.area);
+    run.SetArea(put.area->id, put.area);
+    return status;
+  }
+
+  absl::Status operator()(const command::RemoveArea& remove) const {
+    run.SetArea(remove.id, nullptr);
+    return absl::OkStatus();
+  }
+
+  absl::Status operator()(const command::PutLink& put) const {
+    absl::Status status = run.CanPutLink(put.link.id);
+    run.SetLink(put.link.id, true);
+    return status;
+  }
+
+  absl::Status operator()(const command::RemoveLink& remove) const {
+    run.SetLink(remove.id, false);
+    return absl::OkStatus();
+  }
+
   absl::Status operator()(const command::PutFlock& put) const {
     absl::Status status = run.CanPutFlock(put.flock.id);
     run.SetFlock(put.flock.id, true);
@@ -73,6 +95,10 @@ bool DryRun::HasEverHad(Reference reference) const {
       return agents_.contains(id) || HasAgent(id);
     case Reference::Kind::kObstacle:
       return obstacles_.contains(id) || FindObstacle(id) != nullptr;
+    case Reference::Kind::kArea:
+      return areas_.contains(id) || FindArea(id) != nullptr;
+    case Reference::Kind::kLink:
+      return links_.contains(id) || HasLink(id);
     case Reference::Kind::kFlock:
       return flocks_.contains(static_cast<FlockId>(id)) || HasFlock(static_cast<FlockId>(id));
   }
@@ -99,6 +125,16 @@ std::shared_ptr<const Obstacle> DryRun::FindObstacle(ObstacleId id) const {
   return changed != obstacles_.end() ? changed->second : simulation_.FindObstacle(id);
 }
 
+std::shared_ptr<const Area> DryRun::FindArea(AreaId id) const {
+  const auto changed = areas_.find(id);
+  return changed != areas_.end() ? changed->second : simulation_.FindArea(id);
+}
+
+bool DryRun::HasLink(LinkId id) const {
+  const auto changed = links_.find(id);
+  return changed != links_.end() ? changed->second : simulation_.HasLink(id);
+}
+
 void DryRun::SetAgent(AgentId id, bool present) {
   if (HasAgent(id) == present) return;
   agents_[id] = present;
@@ -111,11 +147,24 @@ void DryRun::SetFlock(FlockId id, bool present) {
   present ? ++counts_.flocks : --counts_.flocks;
 }
 
+void DryRun::SetLink(LinkId id, bool present) {
+  if (HasLink(id) == present) return;
+  links_[id] = present;
+  present ? ++counts_.edges : --counts_.edges;
+}
+
 void DryRun::SetObstacle(ObstacleId id, std::shared_ptr<const Obstacle> obstacle) {
   if (obstacle == nullptr && FindObstacle(id) == nullptr) return;
   counts_.edges -= EdgeCountOf(id);
   obstacles_[id] = std::move(obstacle);
   counts_.edges += EdgeCountOf(id);
+}
+
+void DryRun::SetArea(AreaId id, std::shared_ptr<const Area> area) {
+  if (area == nullptr && FindArea(id) == nullptr) return;
+  counts_.edges -= EdgeCountOfArea(id);
+  areas_[id] = std::move(area);
+  counts_.edges += EdgeCountOfArea(id);
 }
 
 }  // namespace throng::server

@@ -28,6 +28,8 @@ class DryRun final : public internal::Inventory {
   bool HasAgent(AgentId id) const override;
   bool HasFlock(FlockId id) const override;
   std::shared_ptr<const Obstacle> FindObstacle(ObstacleId id) const override;
+  std::shared_ptr<const Area> FindArea(AreaId id) const override;
+  bool HasLink(LinkId id) const override;
   Counts counts() const override { return counts_; }
   const Limits& limits() const override { return limits_; }
 
@@ -36,8 +38,10 @@ class DryRun final : public internal::Inventory {
 
   void SetAgent(AgentId id, bool present);
   void SetFlock(FlockId id, bool present);
+  void SetLink(LinkId id, bool present);
   // Null removes it.
   void SetObstacle(ObstacleId id, std::shared_ptr<const Obstacle> obstacle);
+  void SetArea(AreaId id, std::shared_ptr<const Area> area);
 
   Simulation& simulation_;
   const Limits limits_;
@@ -47,6 +51,8 @@ class DryRun final : public internal::Inventory {
   absl::flat_hash_map<AgentId, bool> agents_;
   absl::flat_hash_map<FlockId, bool> flocks_;
   absl::flat_hash_map<ObstacleId, std::shared_ptr<const Obstacle>> obstacles_;
+  absl::flat_hash_map<AreaId, std::shared_ptr<const Area>> areas_;
+  absl::flat_hash_map<LinkId, bool> links_;
 };
 
 }  // namespace throng::server

@@ -1,6 +1,7 @@
 #include "world/listings.h"
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "absl/strings/numbers.h"
@@ -15,7 +16,10 @@ constexpr uint32_t kDefaultPage = 1000;
 constexpr uint32_t kLargestPage = 4000;
 constexpr size_t kPageBytes = 512 << 10;
 
-// A token is the id that its page starts at.
+// Each takes at most 45 bytes, if it shares no vertex.
+constexpr size_t kTrianglesInPage = 10'000;
+
+// A token is the id, or the index of the triangle, that its page starts at.
 absl::StatusOr<uint64_t> FirstId(const std::string& token) {
   uint64_t id = 0;
   if (token.empty() || absl::SimpleAtoi(token, &id)) return id;
@@ -45,6 +49,21 @@ class Pager {
   size_t room_;
   size_t bytes_ = 0;
 };
+
+// For a list that the state keeps by id. `item_of` looks through any pointer to an item.
+template <typename Page, typename Messages>
+absl::StatusOr<Page> ListById(const std::string& token, uint64_t tick, const auto& list,
+                              auto item_of, Messages* (Page::*messages)()) {
+  const absl::StatusOr<uint64_t> first = FirstId(token);
+  if (!first.ok()) return first.status();
+  Page page;
+  page.set_tick(tick);
+  Pager pager(page, *(page.*messages)(), kLargestPage);
+  auto next = std::partition_point(list.begin(), list.end(),
+                                   [&](const auto& entry) { return item_of(entry).id < *first; });
+  for (; next != list.end() && !pager.full(); ++next) pager.Add(item_of(*next));
+  return page;
+}
 
 }  // namespace
 
@@ -85,6 +104,33 @@ absl::StatusOr<v1::ListFlocksResponse> List(const v1::ListFlocksRequest& request
   for (size_t i = 0; i < state.flock_count() && !pager.full(); ++i) {
     if (state.flock(i).id >= *first) pager.Add(state.flock(i));
   }
+  return page;
+}
+
+absl::StatusOr<v1::ListAreasResponse> List(const v1::ListAreasRequest& request,
+                                           const State& state) {
+  return ListById(
+      request.page_token(), state.tick(), state.areas(),
+      [](const auto& area) -> const Area& { return *area; }, &v1::ListAreasResponse::mutable_areas);
+}
+
+absl::StatusOr<v1::ListLinksResponse> List(const v1::ListLinksRequest& request,
+                                           const State& state) {
+  return ListById(request.page_token(), state.tick(), state.links(), std::identity(),
+                  &v1::ListLinksResponse::mutable_links);
+}
+
+absl::StatusOr<v1::ListGroundResponse> List(const v1::ListGroundRequest& request,
+                                            const State& state) {
+  const absl::StatusOr<uint64_t> first = FirstId(request.page_token());
+  if (!first.ok()) return first.status();
+  v1::ListGroundResponse page;
+  page.set_tick(state.tick());
+  const Ground* ground = state.ground();
+  if (ground == nullptr || *first >= ground->triangles.size()) return page;
+  const size_t end = std::min(*first + kTrianglesInPage, ground->triangles.size());
+  ToProto(*ground, *first, end, *page.add_pieces());
+  if (end < ground->triangles.size()) page.set_next_page_token(absl::StrCat(end));
   return page;
 }
 

@@ -11,5 +11,9 @@ absl::StatusOr<v1::ListAgentsResponse> List(const v1::ListAgentsRequest& request
                                             const State& state);
 absl::StatusOr<v1::ListFlocksResponse> List(const v1::ListFlocksRequest& request,
                                             const State& state);
+absl::StatusOr<v1::ListAreasResponse> List(const v1::ListAreasRequest& request, const State& state);
+absl::StatusOr<v1::ListLinksResponse> List(const v1::ListLinksRequest& request, const State& state);
+absl::StatusOr<v1::ListGroundResponse> List(const v1::ListGroundRequest& request,
+                                            const State& state);
 
 }  // namespace throng::server

@@ -1,9 +1,11 @@
 #include "world/queries.h"
 
 #include <algorithm>
+#include <type_traits>
 #include <vector>
 
 #include "throng/proto/errors.h"
+#include "world/map_queries.h"
 #include "world/translate.h"
 
 namespace throng::server {
@@ -32,18 +34,20 @@ absl::Status Check(const v1::Query& query, const ServerLimits& limits) {
                     "max_query_hits", limits.max_query_hits);
 }
 
-absl::StatusOr<v1::QueryResult> FindPath(const Space& space, const PathRequest& request,
-                                         Allowance& allowance) {
-  absl::StatusOr<Path> path = space.FindPath(request, allowance.work);
-  THRONG_RETURN_IF_ERROR(path.status());
-  v1::QueryResult result;
-  result.set_tick(space.tick());
-  result.set_truncated(path->points.size() > allowance.hits);
-  if (result.truncated()) path->points.resize(allowance.hits);
-  allowance.hits -= path->points.size();
-  allowance.work -= path->work;
-  ToProto(*path, *result.mutable_path());
-  return result;
+absl::Status FindHits(const v1::Query& query, const AnyQuery& question, const Space& space,
+                      Allowance& allowance, v1::QueryResult& result) {
+  std::vector<Hit> hits(std::min<size_t>(HitsWanted(query), allowance.hits));
+  const absl::StatusOr<Found> found =
+      query.has_raycast() ? space.Raycast(std::get<Ray>(question), hits, allowance.work)
+                          : space.Overlap(std::get<Probe>(question), hits, allowance.work);
+  THRONG_RETURN_IF_ERROR(found.status());
+  allowance.hits -= found->hit_count;
+  allowance.work -= found->work;
+  // A nearest query expects there to be more, so it is not marked as truncated.
+  result.set_truncated(found->truncated &&
+                       (!query.has_nearest() || hits.size() < HitsWanted(query)));
+  for (size_t i = 0; i < found->hit_count; ++i) ToProto(hits[i], *result.add_hits());
+  return absl::OkStatus();
 }
 
 absl::Status InQuery(int index, const absl::Status& status) {
@@ -68,21 +72,16 @@ absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& t
       timeline.At(query.has_tick() ? query.tick() : timeline.newest().tick());
   if (!space.ok()) return space.status();
   const AnyQuery question = *QueryFromProto(query);
-  if (query.has_path()) return FindPath(**space, std::get<PathRequest>(question), allowance);
-  std::vector<Hit> hits(std::min<size_t>(HitsWanted(query), allowance.hits));
-  const absl::StatusOr<Found> found =
-      query.has_raycast() ? (*space)->Raycast(std::get<Ray>(question), hits, allowance.work)
-                          : (*space)->Overlap(std::get<Probe>(question), hits, allowance.work);
-  if (!found.ok()) return found.status();
-  allowance.hits -= found->hit_count;
-  allowance.work -= found->work;
-
   v1::QueryResult result;
   result.set_tick((*space)->tick());
-  // A nearest query expects there to be more, so it is not marked as truncated.
-  result.set_truncated(found->truncated &&
-                       (!query.has_nearest() || hits.size() < HitsWanted(query)));
-  for (size_t i = 0; i < found->hit_count; ++i) ToProto(hits[i], *result.add_hits());
+  const auto answer = [&]<typename Question>(const Question& asked) {
+    if constexpr (std::is_same_v<Question, Ray> || std::is_same_v<Question, Probe>) {
+      return FindHits(query, question, **space, allowance, result);
+    } else {
+      return MapQueries(**space, timeline.newest(), allowance, result).Answer(asked);
+    }
+  };
+  THRONG_RETURN_IF_ERROR(std::visit(answer, question));
   return result;
 }
 

@@ -16,7 +16,7 @@ absl::Status CheckQueries(const Queries& queries, const ServerLimits& limits);
 
 // What is left for the rest of a batch.
 struct Allowance {
-  size_t hits = SIZE_MAX;
+  size_t hits = SIZE_MAX;  // Each point of a path or an area, and each part of a mesh, is one too.
   size_t work = SIZE_MAX;
 };
 

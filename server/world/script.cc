@@ -38,6 +38,10 @@ class ScriptCheck {
         return NeverWas("agent", reference.id);
       case Reference::Kind::kObstacle:
         return NeverWas("obstacle", reference.id);
+      case Reference::Kind::kArea:
+        return NeverWas("area", reference.id);
+      case Reference::Kind::kLink:
+        return NeverWas("link", reference.id);
       case Reference::Kind::kFlock:
         return NeverWas("flock", reference.id);
       case Reference::Kind::kLeader:

@@ -13,7 +13,8 @@ namespace {
 // In the order of EventKind.
 constexpr std::array kEventKinds = {v1::EVENT_KIND_CONTACT_EXIT, v1::EVENT_KIND_CONTACT_ENTER,
                                     v1::EVENT_KIND_ARRIVED,      v1::EVENT_KIND_STUCK,
-                                    v1::EVENT_KIND_LEADER_LOST,  v1::EVENT_KIND_UNREACHABLE};
+                                    v1::EVENT_KIND_LEADER_LOST,  v1::EVENT_KIND_UNREACHABLE,
+                                    v1::EVENT_KIND_LINK_ENTER,   v1::EVENT_KIND_LINK_EXIT};
 static_assert(kEventKinds.size() == v1::EventKind_MAX);
 
 template <typename T>
@@ -22,19 +23,21 @@ absl::StatusOr<T> Validated(T value) {
   return value;
 }
 
-template <typename T>
-std::optional<T> If(bool present, T value) {
-  return present ? std::optional(value) : std::nullopt;
-}
-
 Destination DestinationFromProto(const v1::Destination& m) {
-  return {FromProto(m.position()), m.speed(), FromProto(m.waypoints()), m.patrol(), m.navigate(),
-          FromProto(m.offset())};
+  return {FromProto(m.position()),
+          m.speed(),
+          FromProto(m.waypoints()),
+          m.patrol(),
+          m.navigate(),
+          FromProto(m.offset()),
+          If(m.has_z(), m.z())};
 }
 
 std::optional<Intent> IntentIn(const v1::Agent& m) {
   if (m.has_destination()) return DestinationFromProto(m.destination());
-  if (m.has_follow()) return Follow{m.follow().agent(), m.follow().speed(), m.follow().distance()};
+  if (m.has_follow())
+    return Follow{m.follow().agent(), m.follow().speed(), m.follow().distance(),
+                  m.follow().navigate()};
   if (m.has_flock()) return InFlock{m.flock()};
   return std::nullopt;
 }
@@ -133,7 +136,7 @@ absl::StatusOr<MoveOrder> MoveFromProto(const v1::Move& message) {
       static_cast<Formation::Shape>(std::max(formation.shape() - v1::FORMATION_SHAPE_KEEP, 0)),
       If(formation.has_facing(), FromProto(formation.facing())),
       If(formation.has_spacing(), formation.spacing()),
-      If(formation.has_sight(), formation.sight())};
+      If(formation.has_sight(), formation.sight()), order.destination.z};
   THRONG_RETURN_IF_ERROR(Validate(*order.formation));
   if (formation.together()) order.speeds.clear();
   return order;
@@ -192,10 +195,12 @@ void ToProto(const Agent& agent, v1::Agent& message) {
     message.mutable_destination()->set_navigate(destination->navigate);
     if (destination->offset != Vec2{})
       ToProto(destination->offset, *message.mutable_destination()->mutable_offset());
+    if (destination->z) message.mutable_destination()->set_z(*destination->z);
   } else if (const auto* follow = std::get_if<Follow>(&agent.intent)) {
     message.mutable_follow()->set_agent(follow->agent);
     message.mutable_follow()->set_speed(follow->speed);
     message.mutable_follow()->set_distance(follow->distance);
+    message.mutable_follow()->set_navigate(follow->navigate);
   } else if (const auto* member = std::get_if<InFlock>(&agent.intent)) {
     message.set_flock(member->flock);
   } else {
@@ -229,19 +234,29 @@ void ToProto(const Path& path, v1::Path& message) {
   ToProto(path.points, *message.mutable_points());
   message.set_length(path.length);
   message.set_reached(path.reached);
+  message.mutable_heights()->Add(path.heights.begin(), path.heights.end());
+  for (const auto& [point, id] : path.links) {
+    v1::LinkTaken& link = *message.add_links();
+    link.set_point(point);
+    link.set_id(id);
+  }
 }
 
 void ToProto(const Event& event, uint64_t tick, v1::Event& message) {
   message.set_tick(tick);
   message.set_kind(kEventKinds[static_cast<size_t>(event.kind)]);
   message.set_agent(event.agent);
-  message.set_other(event.other);
+  if (IsAboutLink(event.kind)) {
+    message.set_link(event.other);
+  } else {
+    message.set_other(event.other);
+  }
 }
 
 Event EventFromProto(const v1::Event& message) {
-  const auto kind =
-      std::find(kEventKinds.begin(), kEventKinds.end(), message.kind()) - kEventKinds.begin();
-  return {static_cast<EventKind>(kind), message.agent(), message.other()};
+  const auto kind = static_cast<EventKind>(
+      std::find(kEventKinds.begin(), kEventKinds.end(), message.kind()) - kEventKinds.begin());
+  return {kind, message.agent(), IsAboutLink(kind) ? message.link() : message.other()};
 }
 
 v1::AgentStatus ToProto(AgentStatus status) {

@@ -5,12 +5,6 @@
 namespace throng::server {
 namespace {
 
-Polygon PolygonFromProto(const v1::Polygon& message) {
-  Polygon polygon{FromProto(message.points())};
-  for (const v1::Hole& hole : message.holes()) polygon.holes.push_back(FromProto(hole.points()));
-  return polygon;
-}
-
 absl::StatusOr<Polygon> BoundsFromProto(const v1::Bounds& message) {
   Polygon polygon = PolygonFromProto(message.polygon());
   if (message.has_rectangle()) {
@@ -65,16 +59,22 @@ absl::StatusOr<TileGrid> GridFromProto(const v1::TileGrid& message) {
   return cells.ok() ? TileGrid::Create(layout, *cells) : cells.status();
 }
 
-void ToProto(const Polygon& polygon, v1::Polygon& message) {
-  server::ToProto(polygon.points, *message.mutable_points());
-  for (const std::vector<Vec2>& hole : polygon.holes)
-    server::ToProto(hole, *message.add_holes()->mutable_points());
-}
-
 }  // namespace
 
+Polygon PolygonFromProto(const v1::Polygon& message) {
+  Polygon polygon{FromProto(message.points())};
+  for (const v1::Hole& hole : message.holes()) polygon.holes.push_back(FromProto(hole.points()));
+  return polygon;
+}
+
+void ToProto(const Polygon& polygon, v1::Polygon& message) {
+  ToProto(polygon.points, *message.mutable_points());
+  for (const std::vector<Vec2>& hole : polygon.holes)
+    ToProto(hole, *message.add_holes()->mutable_points());
+}
+
 absl::StatusOr<Obstacle> ObstacleFromProto(const v1::Obstacle& message) {
-  Obstacle obstacle{.id = message.id()};
+  Obstacle obstacle{.id = message.id(), .z = If(message.has_z(), message.z())};
   if (message.has_layer()) obstacle.layer = message.layer();
   if (message.has_collides_with()) obstacle.collides_with = message.collides_with();
   switch (message.shape_case()) {
@@ -131,6 +131,7 @@ void ToProto(const Obstacle& obstacle, v1::Obstacle& message) {
   message.set_id(obstacle.id);
   message.set_layer(obstacle.layer);
   message.set_collides_with(obstacle.collides_with);
+  if (obstacle.z) message.set_z(*obstacle.z);
   if (obstacle.grid) {
     const TileGrid::Layout& layout = obstacle.grid->layout();
     ToProto(layout.origin, *message.mutable_grid()->mutable_origin());

@@ -8,15 +8,22 @@ namespace {
 // Each is checked against every hit.
 constexpr int kMaxIgnored = 1024;
 
-// Adds the fields that all kinds of query have.
+template <typename Message, typename Query>
+void ReadMasks(const Message& message, Query& query) {
+  if (message.has_layer()) query.layer = message.layer();
+  if (message.has_collision_mask()) query.collision_mask = message.collision_mask();
+}
+
+// Adds the fields that all queries for hits have.
 template <typename Query, typename Message>
 absl::StatusOr<AnyQuery> Filtered(Query query, const Message& message) {
   if (message.ignore_size() > kMaxIgnored) {
     return absl::InvalidArgumentError(absl::StrFormat("ignore has %d ids, but may have at most %d",
                                                       message.ignore_size(), kMaxIgnored));
   }
-  if (message.has_layer()) query.layer = message.layer();
-  if (message.has_collision_mask()) query.collision_mask = message.collision_mask();
+  THRONG_RETURN_IF_ERROR(CheckHeight("z", message.z()));
+  ReadMasks(message, query);
+  query.z = If(message.has_z(), message.z());
   query.include_obstacles = message.include_obstacles();
   query.ignore = {message.ignore().data(), static_cast<size_t>(message.ignore_size())};
   return query;
@@ -52,10 +59,51 @@ absl::StatusOr<AnyQuery> QueryOf(const v1::FindPath& message) {
   if (!message.has_goal()) return Required("goal");
   if (!message.has_radius()) return Required("radius");
   PathRequest request{FromProto(message.start()), FromProto(message.goal()), message.radius()};
-  if (message.has_layer()) request.layer = message.layer();
-  if (message.has_collision_mask()) request.collision_mask = message.collision_mask();
+  ReadMasks(message, request);
+  request.start_z = message.start_z();
+  request.goal_z = If(message.has_goal_z(), message.goal_z());
+  if (message.has_speed()) request.speed = message.speed();
   THRONG_RETURN_IF_ERROR(Validate(request));
   return request;
+}
+
+template <typename Message>
+absl::StatusOr<PlaceRequest> PlaceRequestOf(const Message& message) {
+  if (!message.has_near()) return Required("near");
+  if (!message.has_radius()) return Required("radius");
+  PlaceRequest request{FromProto(message.near()), message.radius()};
+  ReadMasks(message, request);
+  THRONG_RETURN_IF_ERROR(Validate(request));
+  return request;
+}
+
+absl::StatusOr<AnyQuery> QueryOf(const v1::FreePlace& message) {
+  const absl::StatusOr<PlaceRequest> request = PlaceRequestOf(message);
+  THRONG_RETURN_IF_ERROR(request.status());
+  THRONG_RETURN_IF_ERROR(CheckDistance("max_distance", message.max_distance()));
+  return query::FreePlace{*request,
+                          message.has_max_distance() ? message.max_distance() : kMaxDistance};
+}
+
+// For the queries that look a required `distance` round a place.
+template <typename Query, typename Message>
+absl::StatusOr<AnyQuery> Around(const Message& message, auto... rest) {
+  const absl::StatusOr<PlaceRequest> request = PlaceRequestOf(message);
+  THRONG_RETURN_IF_ERROR(request.status());
+  if (!message.has_distance()) return Required("distance");
+  THRONG_RETURN_IF_ERROR(CheckDistance("distance", message.distance()));
+  return Query{*request, message.distance(), rest...};
+}
+
+absl::StatusOr<AnyQuery> QueryOf(const v1::AgentRoute& message) {
+  if (message.agent() == 0) return Required("agent");
+  return query::AgentRoute{message.agent()};
+}
+
+absl::StatusOr<AnyQuery> QueryOf(const v1::AreasAndLinks& message) {
+  const absl::StatusOr<Region> circle = RegionFromProto(message.circle());
+  THRONG_RETURN_IF_ERROR(circle.status());
+  return query::AreasAndLinks{*circle, message.clip()};
 }
 
 }  // namespace
@@ -92,6 +140,16 @@ absl::StatusOr<AnyQuery> QueryFromProto(const v1::Query& message) {
       return QueryOf(message.nearest());
     case v1::Query::kPath:
       return QueryOf(message.path());
+    case v1::Query::kFreePlace:
+      return QueryOf(message.free_place());
+    case v1::Query::kRandomPlace:
+      return Around<query::RandomPlace>(message.random_place(), message.random_place().seed());
+    case v1::Query::kMesh:
+      return Around<query::MeshAround>(message.mesh());
+    case v1::Query::kRoute:
+      return QueryOf(message.route());
+    case v1::Query::kAreasAndLinks:
+      return QueryOf(message.areas_and_links());
     case v1::Query::KIND_NOT_SET:
       break;
   }

@@ -4,6 +4,7 @@
 
 #include "throng/proto/errors.h"
 #include "world/apply.h"
+#include "world/populate.h"
 #include "world/snapshot_file.h"
 #include "world/translate.h"
 
@@ -60,35 +61,9 @@ Options OptionsOf(const v1::WorldConfig& config, const Environment& environment)
           .observer = environment.observer};
 }
 
-absl::Status Populate(const v1::Scenario& scenario, Simulation& simulation,
-                      std::vector<std::string>& warnings) {
-  const auto in_list = [](const char* list, int index, uint64_t id, const absl::Status& status) {
-    return status.ok() ? status : At(absl::StrFormat("%s[%d] (id %d)", list, index, id), status);
-  };
-  for (int i = 0; i < scenario.flocks_size(); ++i) {
-    const FlockId id = scenario.flocks(i).id();
-    absl::StatusOr<Flock> flock = FlockFromProto(scenario.flocks(i));
-    if (simulation.HasFlock(id)) flock = absl::AlreadyExistsError("an earlier flock has this id");
-    THRONG_RETURN_IF_ERROR(in_list("flocks", i, id, flock.status()));
-    THRONG_RETURN_IF_ERROR(in_list("flocks", i, id, simulation.PutFlock(*flock)));
-  }
-  for (int i = 0; i < scenario.agents_size(); ++i) {
-    const absl::StatusOr<Agent> agent = AgentFromProto(scenario.agents(i));
-    THRONG_RETURN_IF_ERROR(in_list("agents", i, scenario.agents(i).id(),
-                                   agent.ok() ? simulation.Spawn(*agent) : agent.status()));
-  }
-  for (int i = 0; i < scenario.obstacles_size(); ++i) {
-    const ObstacleId id = scenario.obstacles(i).id();
-    absl::StatusOr<Obstacle> obstacle = ObstacleFromProto(scenario.obstacles(i));
-    if (simulation.edge_count(id) > 0)
-      obstacle = absl::AlreadyExistsError("an earlier obstacle has this id");
-    THRONG_RETURN_IF_ERROR(in_list("obstacles", i, id, obstacle.status()));
-    THRONG_RETURN_IF_ERROR(in_list("obstacles", i, id, simulation.PutObstacle(*obstacle)));
-    if (std::ssize(warnings) >= kMostWarnings) continue;
-    if (const std::optional<std::string> warning = WarningFor(*obstacle))
-      warnings.push_back(*warning);
-  }
-  return absl::OkStatus();
+// So that the first order need not wait. An empty map has nothing to prepare.
+void PrepareRoutes(Simulation& simulation) {
+  if (simulation.edge_count() > 0) simulation.PrepareRoutes();
 }
 
 }  // namespace
@@ -118,6 +93,8 @@ WorldInstance::WorldInstance(Simulation simulation, v1::WorldConfig config, Scri
   config_.set_route_work(state().limits().route_work);
   config_.set_max_route_bytes(state().limits().max_route_bytes);
   config_.set_max_contact_pairs(state().limits().max_contact_pairs);
+  config_.clear_ground();
+  if (const Ground* ground = state().ground()) ToProto(*ground, *config_.mutable_ground());
 }
 
 absl::StatusOr<WorldInstance> WorldInstance::Create(const v1::Scenario& scenario,
@@ -138,6 +115,7 @@ absl::StatusOr<WorldInstance> WorldInstance::Create(const v1::Scenario& scenario
   absl::StatusOr<Script> script = MakeScript(scenario.script(), environment.limits);
   if (!script.ok()) return script.status();
   THRONG_RETURN_IF_ERROR(CheckScriptIds(scenario, *simulation));
+  PrepareRoutes(*simulation);
   WorldInstance world(*std::move(simulation), config, *std::move(script), environment.limits);
   THRONG_RETURN_IF_ERROR(world.CheckMemory());
   return world;
@@ -158,6 +136,7 @@ absl::StatusOr<WorldInstance> WorldInstance::Restore(std::string_view snapshot,
   absl::StatusOr<Script> script = MakeScript(saved->script(), limits);
   if (!script.ok()) return script.status();
 
+  PrepareRoutes(*simulation);
   WorldInstance world(*std::move(simulation), saved->config(), *std::move(script), limits);
   THRONG_RETURN_IF_ERROR(LimitsOf(world.config_, limits).status());
   THRONG_RETURN_IF_ERROR(At("the snapshot's commands", world.TakeQueues(*saved)));
@@ -244,7 +223,7 @@ Outcome WorldInstance::Take(const Batch& batch, size_t max_growth_bytes) {
 Outcome WorldInstance::Apply(const Batch& batch, size_t max_growth_bytes) {
   BatchEffects effects;
   const size_t before = Simulation::BytesFor(simulation_.agent_count(), simulation_.edge_count());
-  Outcome outcome = ApplyBatch(batch, state().limits(), max_growth_bytes, simulation_, effects);
+  Outcome outcome = ApplyBatch(batch, state(), max_growth_bytes, simulation_, effects);
   if (!outcome.ok()) return outcome;
   const size_t after = Simulation::BytesFor(simulation_.agent_count(), simulation_.edge_count());
   simulation_bytes_ = std::max(simulation_bytes_ + after, before) - before;

@@ -58,7 +58,7 @@ class WorldInstance {
     Outcome outcome;
   };
 
-  // Adds a warning for each setting that was clamped, and each polygon that looks wrong.
+  // Adds a warning for each setting that was clamped, and for each likely mistake in the map.
   static absl::StatusOr<WorldInstance> Create(const v1::Scenario& scenario,
                                               const Environment& environment,
                                               std::vector<std::string>& warnings);

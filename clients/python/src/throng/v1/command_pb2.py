@@ -12,6 +12,7 @@ _sym_db = _symbol_database.Default()
 
 
 from throng.v1 import agent_pb2 as throng_dot_v1_dot_agent__pb2
+from throng.v1 import area_pb2 as throng_dot_v1_dot_area__pb2
 from throng.v1 import error_pb2 as throng_dot_v1_dot_error__pb2
 from throng.v1 import flock_pb2 as throng_dot_v1_dot_flock__pb2
 from throng.v1 import geometry_pb2 as throng_dot_v1_dot_geometry__pb2
@@ -19,7 +20,7 @@ from throng.v1 import obstacle_pb2 as throng_dot_v1_dot_obstacle__pb2
 from throng.v1 import settings_pb2 as throng_dot_v1_dot_settings__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17throng/v1/command.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x15throng/v1/error.proto\x1a\x15throng/v1/flock.proto\x1a\x18throng/v1/geometry.proto\x1a\x18throng/v1/obstacle.proto\x1a\x18throng/v1/settings.proto\"\xb4\x04\n\x07\x43ommand\x12!\n\x05spawn\x18\x01 \x01(\x0b\x32\x10.throng.v1.AgentH\x00\x12\"\n\x06update\x18\x02 \x01(\x0b\x32\x10.throng.v1.AgentH\x00\x12\'\n\x08teleport\x18\x03 \x01(\x0b\x32\x13.throng.v1.TeleportH\x00\x12%\n\x07\x64\x65spawn\x18\x04 \x01(\x0b\x32\x12.throng.v1.DespawnH\x00\x12!\n\x05steer\x18\x05 \x01(\x0b\x32\x10.throng.v1.SteerH\x00\x12.\n\x0fupdate_settings\x18\x06 \x01(\x0b\x32\x13.throng.v1.SettingsH\x00\x12\x32\n\x0ereset_settings\x18\x07 \x01(\x0b\x32\x18.throng.v1.ResetSettingsH\x00\x12+\n\x0cput_obstacle\x18\x08 \x01(\x0b\x32\x13.throng.v1.ObstacleH\x00\x12\x34\n\x0fremove_obstacle\x18\t \x01(\x0b\x32\x19.throng.v1.RemoveObstacleH\x00\x12\x1f\n\x04move\x18\n \x01(\x0b\x32\x0f.throng.v1.MoveH\x00\x12%\n\tput_flock\x18\x0b \x01(\x0b\x32\x10.throng.v1.FlockH\x00\x12.\n\x0cremove_flock\x18\x0c \x01(\x0b\x32\x16.throng.v1.RemoveFlockH\x00\x12(\n\tset_cells\x18\r \x01(\x0b\x32\x13.throng.v1.SetCellsH\x00\x42\x06\n\x04kind\"P\n\x08Teleport\x12\n\n\x02id\x18\x01 \x01(\x04\x12!\n\x08position\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x15\n\rkeep_velocity\x18\x03 \x01(\x08\"\x15\n\x07\x44\x65spawn\x12\n\n\x02id\x18\x01 \x01(\x04\"(\n\x05Steer\x12\x0b\n\x03ids\x18\x01 \x03(\x04\x12\x12\n\nvelocities\x18\x02 \x03(\x02\"y\n\x04Move\x12\x0b\n\x03ids\x18\x01 \x03(\x04\x12+\n\x0b\x64\x65stination\x18\x02 \x01(\x0b\x32\x16.throng.v1.Destination\x12\x0e\n\x06speeds\x18\x03 \x03(\x02\x12\'\n\tformation\x18\x04 \x01(\x0b\x32\x14.throng.v1.Formation\"\xa8\x01\n\tFormation\x12(\n\x05shape\x18\x01 \x01(\x0e\x32\x19.throng.v1.FormationShape\x12\x1f\n\x06\x66\x61\x63ing\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x14\n\x07spacing\x18\x03 \x01(\x02H\x00\x88\x01\x01\x12\x10\n\x08together\x18\x04 \x01(\x08\x12\x12\n\x05sight\x18\x05 \x01(\x02H\x01\x88\x01\x01\x42\n\n\x08_spacingB\x08\n\x06_sight\"\x19\n\x0bRemoveFlock\x12\n\n\x02id\x18\x01 \x01(\r\"\x1e\n\rResetSettings\x12\r\n\x05names\x18\x01 \x03(\t\"\x1c\n\x0eRemoveObstacle\x12\n\n\x02id\x18\x01 \x01(\x04\"\xb1\x01\n\x0c\x43ommandBatch\x12$\n\x08\x63ommands\x18\x01 \x03(\x0b\x32\x12.throng.v1.Command\x12\x11\n\x04tick\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x11\n\tclient_id\x18\x03 \x01(\t\x12\x10\n\x08sequence\x18\x04 \x01(\x04\x12\x0f\n\x07\x64urable\x18\x05 \x01(\x08\x12)\n\x06\x63\x61ncel\x18\x06 \x01(\x0b\x32\x19.throng.v1.ScheduleFilterB\x07\n\x05_tick\"\x94\x01\n\x0eScheduleFilter\x12\x12\n\nfirst_tick\x18\x01 \x01(\x04\x12\x16\n\tlast_tick\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x16\n\tclient_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08sequence\x18\x04 \x01(\x04H\x02\x88\x01\x01\x42\x0c\n\n_last_tickB\x0c\n\n_client_idB\x0b\n\t_sequence\"\x81\x02\n\rCommandResult\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x14\n\x0c\x61pplied_tick\x18\x03 \x01(\x04\x12\x11\n\tscheduled\x18\x04 \x01(\x08\x12\x11\n\tduplicate\x18\x05 \x01(\x08\x12#\n\x07skipped\x18\x06 \x03(\x0b\x32\x12.throng.v1.Skipped\x12\x15\n\rskipped_total\x18\x07 \x01(\r\x12%\n\x08settings\x18\x08 \x01(\x0b\x32\x13.throng.v1.Settings\x12\x10\n\x08warnings\x18\t \x03(\t\x12\x0f\n\x07\x64urable\x18\n \x01(\x08\x12\x11\n\tcancelled\x18\x0b \x01(\r\"E\n\x07Skipped\x12\r\n\x05index\x18\x01 \x01(\r\x12\n\n\x02id\x18\x02 \x01(\x04\x12\x1f\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x10.throng.v1.Error*\x99\x01\n\x0e\x46ormationShape\x12\x1f\n\x1b\x46ORMATION_SHAPE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x46ORMATION_SHAPE_KEEP\x10\x01\x12\x18\n\x14\x46ORMATION_SHAPE_LINE\x10\x02\x12\x17\n\x13\x46ORMATION_SHAPE_BOX\x10\x03\x12\x19\n\x15\x46ORMATION_SHAPE_WEDGE\x10\x04\x42\x46\n\tthrong.v1B\x0c\x43ommandProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17throng/v1/command.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x14throng/v1/area.proto\x1a\x15throng/v1/error.proto\x1a\x15throng/v1/flock.proto\x1a\x18throng/v1/geometry.proto\x1a\x18throng/v1/obstacle.proto\x1a\x18throng/v1/settings.proto\"\xda\x05\n\x07\x43ommand\x12!\n\x05spawn\x18\x01 \x01(\x0b\x32\x10.throng.v1.AgentH\x00\x12\"\n\x06update\x18\x02 \x01(\x0b\x32\x10.throng.v1.AgentH\x00\x12\'\n\x08teleport\x18\x03 \x01(\x0b\x32\x13.throng.v1.TeleportH\x00\x12%\n\x07\x64\x65spawn\x18\x04 \x01(\x0b\x32\x12.throng.v1.DespawnH\x00\x12!\n\x05steer\x18\x05 \x01(\x0b\x32\x10.throng.v1.SteerH\x00\x12.\n\x0fupdate_settings\x18\x06 \x01(\x0b\x32\x13.throng.v1.SettingsH\x00\x12\x32\n\x0ereset_settings\x18\x07 \x01(\x0b\x32\x18.throng.v1.ResetSettingsH\x00\x12+\n\x0cput_obstacle\x18\x08 \x01(\x0b\x32\x13.throng.v1.ObstacleH\x00\x12\x34\n\x0fremove_obstacle\x18\t \x01(\x0b\x32\x19.throng.v1.RemoveObstacleH\x00\x12\x1f\n\x04move\x18\n \x01(\x0b\x32\x0f.throng.v1.MoveH\x00\x12%\n\tput_flock\x18\x0b \x01(\x0b\x32\x10.throng.v1.FlockH\x00\x12.\n\x0cremove_flock\x18\x0c \x01(\x0b\x32\x16.throng.v1.RemoveFlockH\x00\x12(\n\tset_cells\x18\r \x01(\x0b\x32\x13.throng.v1.SetCellsH\x00\x12#\n\x08put_area\x18\x0e \x01(\x0b\x32\x0f.throng.v1.AreaH\x00\x12,\n\x0bremove_area\x18\x0f \x01(\x0b\x32\x15.throng.v1.RemoveAreaH\x00\x12#\n\x08put_link\x18\x10 \x01(\x0b\x32\x0f.throng.v1.LinkH\x00\x12,\n\x0bremove_link\x18\x11 \x01(\x0b\x32\x15.throng.v1.RemoveLinkH\x00\x42\x06\n\x04kind\"f\n\x08Teleport\x12\n\n\x02id\x18\x01 \x01(\x04\x12!\n\x08position\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x15\n\rkeep_velocity\x18\x03 \x01(\x08\x12\x0e\n\x01z\x18\x04 \x01(\x02H\x00\x88\x01\x01\x42\x04\n\x02_z\"\x15\n\x07\x44\x65spawn\x12\n\n\x02id\x18\x01 \x01(\x04\"(\n\x05Steer\x12\x0b\n\x03ids\x18\x01 \x03(\x04\x12\x12\n\nvelocities\x18\x02 \x03(\x02\"y\n\x04Move\x12\x0b\n\x03ids\x18\x01 \x03(\x04\x12+\n\x0b\x64\x65stination\x18\x02 \x01(\x0b\x32\x16.throng.v1.Destination\x12\x0e\n\x06speeds\x18\x03 \x03(\x02\x12\'\n\tformation\x18\x04 \x01(\x0b\x32\x14.throng.v1.Formation\"\xa8\x01\n\tFormation\x12(\n\x05shape\x18\x01 \x01(\x0e\x32\x19.throng.v1.FormationShape\x12\x1f\n\x06\x66\x61\x63ing\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x14\n\x07spacing\x18\x03 \x01(\x02H\x00\x88\x01\x01\x12\x10\n\x08together\x18\x04 \x01(\x08\x12\x12\n\x05sight\x18\x05 \x01(\x02H\x01\x88\x01\x01\x42\n\n\x08_spacingB\x08\n\x06_sight\"\x19\n\x0bRemoveFlock\x12\n\n\x02id\x18\x01 \x01(\r\"\x1e\n\rResetSettings\x12\r\n\x05names\x18\x01 \x03(\t\"\x1c\n\x0eRemoveObstacle\x12\n\n\x02id\x18\x01 \x01(\x04\"\x18\n\nRemoveArea\x12\n\n\x02id\x18\x01 \x01(\x04\"\x18\n\nRemoveLink\x12\n\n\x02id\x18\x01 \x01(\x04\"\xb1\x01\n\x0c\x43ommandBatch\x12$\n\x08\x63ommands\x18\x01 \x03(\x0b\x32\x12.throng.v1.Command\x12\x11\n\x04tick\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x11\n\tclient_id\x18\x03 \x01(\t\x12\x10\n\x08sequence\x18\x04 \x01(\x04\x12\x0f\n\x07\x64urable\x18\x05 \x01(\x08\x12)\n\x06\x63\x61ncel\x18\x06 \x01(\x0b\x32\x19.throng.v1.ScheduleFilterB\x07\n\x05_tick\"\x94\x01\n\x0eScheduleFilter\x12\x12\n\nfirst_tick\x18\x01 \x01(\x04\x12\x16\n\tlast_tick\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x16\n\tclient_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08sequence\x18\x04 \x01(\x04H\x02\x88\x01\x01\x42\x0c\n\n_last_tickB\x0c\n\n_client_idB\x0b\n\t_sequence\"\x81\x02\n\rCommandResult\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x14\n\x0c\x61pplied_tick\x18\x03 \x01(\x04\x12\x11\n\tscheduled\x18\x04 \x01(\x08\x12\x11\n\tduplicate\x18\x05 \x01(\x08\x12#\n\x07skipped\x18\x06 \x03(\x0b\x32\x12.throng.v1.Skipped\x12\x15\n\rskipped_total\x18\x07 \x01(\r\x12%\n\x08settings\x18\x08 \x01(\x0b\x32\x13.throng.v1.Settings\x12\x10\n\x08warnings\x18\t \x03(\t\x12\x0f\n\x07\x64urable\x18\n \x01(\x08\x12\x11\n\tcancelled\x18\x0b \x01(\r\"E\n\x07Skipped\x12\r\n\x05index\x18\x01 \x01(\r\x12\n\n\x02id\x18\x02 \x01(\x04\x12\x1f\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x10.throng.v1.Error*\x99\x01\n\x0e\x46ormationShape\x12\x1f\n\x1b\x46ORMATION_SHAPE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x46ORMATION_SHAPE_KEEP\x10\x01\x12\x18\n\x14\x46ORMATION_SHAPE_LINE\x10\x02\x12\x17\n\x13\x46ORMATION_SHAPE_BOX\x10\x03\x12\x19\n\x15\x46ORMATION_SHAPE_WEDGE\x10\x04\x42\x46\n\tthrong.v1B\x0c\x43ommandProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.command_pb2', globals())
@@ -27,32 +28,36 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\tthrong.v1B\014CommandProtoP\001Z\035throng/gen/throng/v1;throngv1\252\002\tThrong.V1'
-  _FORMATIONSHAPE._serialized_start=1945
-  _FORMATIONSHAPE._serialized_end=2098
-  _COMMAND._serialized_start=186
-  _COMMAND._serialized_end=750
-  _TELEPORT._serialized_start=752
-  _TELEPORT._serialized_end=832
-  _DESPAWN._serialized_start=834
-  _DESPAWN._serialized_end=855
-  _STEER._serialized_start=857
-  _STEER._serialized_end=897
-  _MOVE._serialized_start=899
-  _MOVE._serialized_end=1020
-  _FORMATION._serialized_start=1023
-  _FORMATION._serialized_end=1191
-  _REMOVEFLOCK._serialized_start=1193
-  _REMOVEFLOCK._serialized_end=1218
-  _RESETSETTINGS._serialized_start=1220
-  _RESETSETTINGS._serialized_end=1250
-  _REMOVEOBSTACLE._serialized_start=1252
-  _REMOVEOBSTACLE._serialized_end=1280
-  _COMMANDBATCH._serialized_start=1283
-  _COMMANDBATCH._serialized_end=1460
-  _SCHEDULEFILTER._serialized_start=1463
-  _SCHEDULEFILTER._serialized_end=1611
-  _COMMANDRESULT._serialized_start=1614
-  _COMMANDRESULT._serialized_end=1871
-  _SKIPPED._serialized_start=1873
-  _SKIPPED._serialized_end=1942
+  _FORMATIONSHAPE._serialized_start=2207
+  _FORMATIONSHAPE._serialized_end=2360
+  _COMMAND._serialized_start=208
+  _COMMAND._serialized_end=938
+  _TELEPORT._serialized_start=940
+  _TELEPORT._serialized_end=1042
+  _DESPAWN._serialized_start=1044
+  _DESPAWN._serialized_end=1065
+  _STEER._serialized_start=1067
+  _STEER._serialized_end=1107
+  _MOVE._serialized_start=1109
+  _MOVE._serialized_end=1230
+  _FORMATION._serialized_start=1233
+  _FORMATION._serialized_end=1401
+  _REMOVEFLOCK._serialized_start=1403
+  _REMOVEFLOCK._serialized_end=1428
+  _RESETSETTINGS._serialized_start=1430
+  _RESETSETTINGS._serialized_end=1460
+  _REMOVEOBSTACLE._serialized_start=1462
+  _REMOVEOBSTACLE._serialized_end=1490
+  _REMOVEAREA._serialized_start=1492
+  _REMOVEAREA._serialized_end=1516
+  _REMOVELINK._serialized_start=1518
+  _REMOVELINK._serialized_end=1542
+  _COMMANDBATCH._serialized_start=1545
+  _COMMANDBATCH._serialized_end=1722
+  _SCHEDULEFILTER._serialized_start=1725
+  _SCHEDULEFILTER._serialized_end=1873
+  _COMMANDRESULT._serialized_start=1876
+  _COMMANDRESULT._serialized_end=2133
+  _SKIPPED._serialized_start=2135
+  _SKIPPED._serialized_end=2204
 # @@protoc_insertion_point(module_scope)

@@ -1,4 +1,5 @@
 from throng.v1 import agent_pb2 as _agent_pb2
+from throng.v1 import area_pb2 as _area_pb2
 from throng.v1 import error_pb2 as _error_pb2
 from throng.v1 import flock_pb2 as _flock_pb2
 from throng.v1 import geometry_pb2 as _geometry_pb2
@@ -18,12 +19,16 @@ FORMATION_SHAPE_UNSPECIFIED: FormationShape
 FORMATION_SHAPE_WEDGE: FormationShape
 
 class Command(_message.Message):
-    __slots__ = ["despawn", "move", "put_flock", "put_obstacle", "remove_flock", "remove_obstacle", "reset_settings", "set_cells", "spawn", "steer", "teleport", "update", "update_settings"]
+    __slots__ = ["despawn", "move", "put_area", "put_flock", "put_link", "put_obstacle", "remove_area", "remove_flock", "remove_link", "remove_obstacle", "reset_settings", "set_cells", "spawn", "steer", "teleport", "update", "update_settings"]
     DESPAWN_FIELD_NUMBER: _ClassVar[int]
     MOVE_FIELD_NUMBER: _ClassVar[int]
+    PUT_AREA_FIELD_NUMBER: _ClassVar[int]
     PUT_FLOCK_FIELD_NUMBER: _ClassVar[int]
+    PUT_LINK_FIELD_NUMBER: _ClassVar[int]
     PUT_OBSTACLE_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_AREA_FIELD_NUMBER: _ClassVar[int]
     REMOVE_FLOCK_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_LINK_FIELD_NUMBER: _ClassVar[int]
     REMOVE_OBSTACLE_FIELD_NUMBER: _ClassVar[int]
     RESET_SETTINGS_FIELD_NUMBER: _ClassVar[int]
     SET_CELLS_FIELD_NUMBER: _ClassVar[int]
@@ -34,9 +39,13 @@ class Command(_message.Message):
     UPDATE_SETTINGS_FIELD_NUMBER: _ClassVar[int]
     despawn: Despawn
     move: Move
+    put_area: _area_pb2.Area
     put_flock: _flock_pb2.Flock
+    put_link: _area_pb2.Link
     put_obstacle: _obstacle_pb2.Obstacle
+    remove_area: RemoveArea
     remove_flock: RemoveFlock
+    remove_link: RemoveLink
     remove_obstacle: RemoveObstacle
     reset_settings: ResetSettings
     set_cells: _obstacle_pb2.SetCells
@@ -45,7 +54,7 @@ class Command(_message.Message):
     teleport: Teleport
     update: _agent_pb2.Agent
     update_settings: _settings_pb2.Settings
-    def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ..., set_cells: _Optional[_Union[_obstacle_pb2.SetCells, _Mapping]] = ...) -> None: ...
+    def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ..., set_cells: _Optional[_Union[_obstacle_pb2.SetCells, _Mapping]] = ..., put_area: _Optional[_Union[_area_pb2.Area, _Mapping]] = ..., remove_area: _Optional[_Union[RemoveArea, _Mapping]] = ..., put_link: _Optional[_Union[_area_pb2.Link, _Mapping]] = ..., remove_link: _Optional[_Union[RemoveLink, _Mapping]] = ...) -> None: ...
 
 class CommandBatch(_message.Message):
     __slots__ = ["cancel", "client_id", "commands", "durable", "sequence", "tick"]
@@ -121,7 +130,19 @@ class Move(_message.Message):
     speeds: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, ids: _Optional[_Iterable[int]] = ..., destination: _Optional[_Union[_agent_pb2.Destination, _Mapping]] = ..., speeds: _Optional[_Iterable[float]] = ..., formation: _Optional[_Union[Formation, _Mapping]] = ...) -> None: ...
 
+class RemoveArea(_message.Message):
+    __slots__ = ["id"]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    def __init__(self, id: _Optional[int] = ...) -> None: ...
+
 class RemoveFlock(_message.Message):
+    __slots__ = ["id"]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    def __init__(self, id: _Optional[int] = ...) -> None: ...
+
+class RemoveLink(_message.Message):
     __slots__ = ["id"]
     ID_FIELD_NUMBER: _ClassVar[int]
     id: int
@@ -170,14 +191,16 @@ class Steer(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[int]] = ..., velocities: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Teleport(_message.Message):
-    __slots__ = ["id", "keep_velocity", "position"]
+    __slots__ = ["id", "keep_velocity", "position", "z"]
     ID_FIELD_NUMBER: _ClassVar[int]
     KEEP_VELOCITY_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
     id: int
     keep_velocity: bool
     position: _geometry_pb2.Vec2
-    def __init__(self, id: _Optional[int] = ..., position: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., keep_velocity: bool = ...) -> None: ...
+    z: float
+    def __init__(self, id: _Optional[int] = ..., position: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., keep_velocity: bool = ..., z: _Optional[float] = ...) -> None: ...
 
 class FormationShape(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -8,21 +8,25 @@ EVENT_KIND_ARRIVED: EventKind
 EVENT_KIND_CONTACT_ENTER: EventKind
 EVENT_KIND_CONTACT_EXIT: EventKind
 EVENT_KIND_LEADER_LOST: EventKind
+EVENT_KIND_LINK_ENTER: EventKind
+EVENT_KIND_LINK_EXIT: EventKind
 EVENT_KIND_STUCK: EventKind
 EVENT_KIND_UNREACHABLE: EventKind
 EVENT_KIND_UNSPECIFIED: EventKind
 
 class Event(_message.Message):
-    __slots__ = ["agent", "kind", "other", "tick"]
+    __slots__ = ["agent", "kind", "link", "other", "tick"]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
+    LINK_FIELD_NUMBER: _ClassVar[int]
     OTHER_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     agent: int
     kind: EventKind
+    link: int
     other: int
     tick: int
-    def __init__(self, tick: _Optional[int] = ..., kind: _Optional[_Union[EventKind, str]] = ..., agent: _Optional[int] = ..., other: _Optional[int] = ...) -> None: ...
+    def __init__(self, tick: _Optional[int] = ..., kind: _Optional[_Union[EventKind, str]] = ..., agent: _Optional[int] = ..., other: _Optional[int] = ..., link: _Optional[int] = ...) -> None: ...
 
 class EventKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -20,10 +20,11 @@ COLUMN_RADIUS: Column
 COLUMN_STATUS: Column
 COLUMN_UNSPECIFIED: Column
 COLUMN_VELOCITY: Column
+COLUMN_Z: Column
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AgentColumns(_message.Message):
-    __slots__ = ["agent_contacts", "allowed_normal_speed", "blocking_contacts", "combined_normal_x", "combined_normal_y", "constraint_agent", "constraint_blocks_movement", "constraint_correction_limit", "constraint_is_dominant", "constraint_mass", "constraint_normal_x", "constraint_normal_y", "constraint_penetration", "constraint_radius", "equal_priority_contacts", "flock", "forward_penetration", "higher_priority_contacts", "ids", "layer", "lower_priority_contacts", "moved_x", "moved_y", "neighbor_count", "obstacle_contacts", "radius", "status", "touching", "vx", "vy", "x", "y"]
+    __slots__ = ["agent_contacts", "allowed_normal_speed", "blocking_contacts", "combined_normal_x", "combined_normal_y", "constraint_agent", "constraint_blocks_movement", "constraint_correction_limit", "constraint_is_dominant", "constraint_mass", "constraint_normal_x", "constraint_normal_y", "constraint_penetration", "constraint_radius", "equal_priority_contacts", "flock", "forward_penetration", "higher_priority_contacts", "ids", "layer", "lower_priority_contacts", "moved_x", "moved_y", "neighbor_count", "obstacle_contacts", "radius", "status", "touching", "vx", "vy", "x", "y", "z"]
     AGENT_CONTACTS_FIELD_NUMBER: _ClassVar[int]
     ALLOWED_NORMAL_SPEED_FIELD_NUMBER: _ClassVar[int]
     BLOCKING_CONTACTS_FIELD_NUMBER: _ClassVar[int]
@@ -56,6 +57,7 @@ class AgentColumns(_message.Message):
     VY_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
     Y_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
     agent_contacts: _containers.RepeatedScalarFieldContainer[int]
     allowed_normal_speed: _containers.RepeatedScalarFieldContainer[float]
     blocking_contacts: _containers.RepeatedScalarFieldContainer[int]
@@ -88,19 +90,22 @@ class AgentColumns(_message.Message):
     vy: _containers.RepeatedScalarFieldContainer[float]
     x: _containers.RepeatedScalarFieldContainer[float]
     y: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, ids: _Optional[_Iterable[int]] = ..., x: _Optional[_Iterable[float]] = ..., y: _Optional[_Iterable[float]] = ..., vx: _Optional[_Iterable[float]] = ..., vy: _Optional[_Iterable[float]] = ..., radius: _Optional[_Iterable[float]] = ..., layer: _Optional[_Iterable[int]] = ..., moved_x: _Optional[_Iterable[float]] = ..., moved_y: _Optional[_Iterable[float]] = ..., agent_contacts: _Optional[_Iterable[int]] = ..., obstacle_contacts: _Optional[_Iterable[int]] = ..., blocking_contacts: _Optional[_Iterable[int]] = ..., forward_penetration: _Optional[_Iterable[float]] = ..., combined_normal_x: _Optional[_Iterable[float]] = ..., combined_normal_y: _Optional[_Iterable[float]] = ..., touching: _Optional[_Iterable[bool]] = ..., constraint_agent: _Optional[_Iterable[int]] = ..., constraint_normal_x: _Optional[_Iterable[float]] = ..., constraint_normal_y: _Optional[_Iterable[float]] = ..., allowed_normal_speed: _Optional[_Iterable[float]] = ..., constraint_blocks_movement: _Optional[_Iterable[bool]] = ..., constraint_is_dominant: _Optional[_Iterable[bool]] = ..., neighbor_count: _Optional[_Iterable[int]] = ..., lower_priority_contacts: _Optional[_Iterable[int]] = ..., equal_priority_contacts: _Optional[_Iterable[int]] = ..., higher_priority_contacts: _Optional[_Iterable[int]] = ..., constraint_mass: _Optional[_Iterable[float]] = ..., constraint_radius: _Optional[_Iterable[float]] = ..., constraint_penetration: _Optional[_Iterable[float]] = ..., constraint_correction_limit: _Optional[_Iterable[float]] = ..., status: _Optional[_Iterable[_Union[_agent_pb2.AgentStatus, str]]] = ..., flock: _Optional[_Iterable[int]] = ...) -> None: ...
+    z: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., x: _Optional[_Iterable[float]] = ..., y: _Optional[_Iterable[float]] = ..., vx: _Optional[_Iterable[float]] = ..., vy: _Optional[_Iterable[float]] = ..., radius: _Optional[_Iterable[float]] = ..., layer: _Optional[_Iterable[int]] = ..., moved_x: _Optional[_Iterable[float]] = ..., moved_y: _Optional[_Iterable[float]] = ..., agent_contacts: _Optional[_Iterable[int]] = ..., obstacle_contacts: _Optional[_Iterable[int]] = ..., blocking_contacts: _Optional[_Iterable[int]] = ..., forward_penetration: _Optional[_Iterable[float]] = ..., combined_normal_x: _Optional[_Iterable[float]] = ..., combined_normal_y: _Optional[_Iterable[float]] = ..., touching: _Optional[_Iterable[bool]] = ..., constraint_agent: _Optional[_Iterable[int]] = ..., constraint_normal_x: _Optional[_Iterable[float]] = ..., constraint_normal_y: _Optional[_Iterable[float]] = ..., allowed_normal_speed: _Optional[_Iterable[float]] = ..., constraint_blocks_movement: _Optional[_Iterable[bool]] = ..., constraint_is_dominant: _Optional[_Iterable[bool]] = ..., neighbor_count: _Optional[_Iterable[int]] = ..., lower_priority_contacts: _Optional[_Iterable[int]] = ..., equal_priority_contacts: _Optional[_Iterable[int]] = ..., higher_priority_contacts: _Optional[_Iterable[int]] = ..., constraint_mass: _Optional[_Iterable[float]] = ..., constraint_radius: _Optional[_Iterable[float]] = ..., constraint_penetration: _Optional[_Iterable[float]] = ..., constraint_correction_limit: _Optional[_Iterable[float]] = ..., status: _Optional[_Iterable[_Union[_agent_pb2.AgentStatus, str]]] = ..., flock: _Optional[_Iterable[int]] = ..., z: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class AgentDeltas(_message.Message):
-    __slots__ = ["moved_position", "position", "precision", "velocity"]
+    __slots__ = ["moved_position", "position", "precision", "velocity", "z"]
     MOVED_POSITION_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     VELOCITY_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
     moved_position: Steps
     position: Steps
     precision: Delta
     velocity: Steps
-    def __init__(self, precision: _Optional[_Union[Delta, _Mapping]] = ..., position: _Optional[_Union[Steps, _Mapping]] = ..., velocity: _Optional[_Union[Steps, _Mapping]] = ..., moved_position: _Optional[_Union[Steps, _Mapping]] = ...) -> None: ...
+    z: Steps
+    def __init__(self, precision: _Optional[_Union[Delta, _Mapping]] = ..., position: _Optional[_Union[Steps, _Mapping]] = ..., velocity: _Optional[_Union[Steps, _Mapping]] = ..., moved_position: _Optional[_Union[Steps, _Mapping]] = ..., z: _Optional[_Union[Steps, _Mapping]] = ...) -> None: ...
 
 class Around(_message.Message):
     __slots__ = ["agent", "radius"]
@@ -158,6 +163,14 @@ class Frame(_message.Message):
     touching_pairs: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., sequence: _Optional[int] = ..., last_chunk: bool = ..., agent_count: _Optional[int] = ..., agents: _Optional[_Union[AgentColumns, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., touching_pairs: _Optional[_Iterable[int]] = ..., obstacles: _Optional[_Iterable[_Union[_obstacle_pb2.Obstacle, _Mapping]]] = ..., removed_obstacles: _Optional[_Iterable[int]] = ..., stats: _Optional[_Union[_world_pb2.TickStats, _Mapping]] = ..., events_after: _Optional[int] = ..., first: bool = ..., entered: _Optional[_Iterable[int]] = ..., left: _Optional[_Iterable[int]] = ..., despawned: _Optional[_Iterable[int]] = ..., deltas: _Optional[_Union[AgentDeltas, _Mapping]] = ..., cells: _Optional[_Iterable[_Union[_obstacle_pb2.SetCells, _Mapping]]] = ...) -> None: ...
 
+class HeightRange(_message.Message):
+    __slots__ = ["high", "low"]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    high: float
+    low: float
+    def __init__(self, low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
+
 class Resume(_message.Message):
     __slots__ = ["after_tick", "epoch"]
     AFTER_TICK_FIELD_NUMBER: _ClassVar[int]
@@ -175,13 +188,14 @@ class Steps(_message.Message):
     def __init__(self, runs: _Optional[_Iterable[int]] = ..., changes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class View(_message.Message):
-    __slots__ = ["around", "circle", "clip_obstacles", "columns", "delta", "frame_rate", "layers", "margin", "omit_agents", "rectangle"]
+    __slots__ = ["around", "circle", "clip_obstacles", "columns", "delta", "frame_rate", "heights", "layers", "margin", "omit_agents", "rectangle"]
     AROUND_FIELD_NUMBER: _ClassVar[int]
     CIRCLE_FIELD_NUMBER: _ClassVar[int]
     CLIP_OBSTACLES_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     DELTA_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
+    HEIGHTS_FIELD_NUMBER: _ClassVar[int]
     LAYERS_FIELD_NUMBER: _ClassVar[int]
     MARGIN_FIELD_NUMBER: _ClassVar[int]
     OMIT_AGENTS_FIELD_NUMBER: _ClassVar[int]
@@ -192,11 +206,12 @@ class View(_message.Message):
     columns: _containers.RepeatedScalarFieldContainer[Column]
     delta: Delta
     frame_rate: float
+    heights: HeightRange
     layers: int
     margin: float
     omit_agents: bool
     rectangle: _geometry_pb2.Rectangle
-    def __init__(self, columns: _Optional[_Iterable[_Union[Column, str]]] = ..., omit_agents: bool = ..., rectangle: _Optional[_Union[_geometry_pb2.Rectangle, _Mapping]] = ..., circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., around: _Optional[_Union[Around, _Mapping]] = ..., margin: _Optional[float] = ..., layers: _Optional[int] = ..., frame_rate: _Optional[float] = ..., delta: _Optional[_Union[Delta, _Mapping]] = ..., clip_obstacles: bool = ...) -> None: ...
+    def __init__(self, columns: _Optional[_Iterable[_Union[Column, str]]] = ..., omit_agents: bool = ..., rectangle: _Optional[_Union[_geometry_pb2.Rectangle, _Mapping]] = ..., circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., around: _Optional[_Union[Around, _Mapping]] = ..., margin: _Optional[float] = ..., layers: _Optional[int] = ..., frame_rate: _Optional[float] = ..., delta: _Optional[_Union[Delta, _Mapping]] = ..., clip_obstacles: bool = ..., heights: _Optional[_Union[HeightRange, _Mapping]] = ...) -> None: ...
 
 class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18throng/v1/geometry.proto\x12\tthrong.v1\"\x1c\n\x04Vec2\x12\t\n\x01x\x18\x01 \x01(\x02\x12\t\n\x01y\x18\x02 \x01(\x02\"H\n\tRectangle\x12\x1c\n\x03low\x18\x01 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x1d\n\x04high\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Vec2\"I\n\x06\x43ircle\x12\x1f\n\x06\x63\x65nter\x18\x01 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x13\n\x06radius\x18\x02 \x01(\x02H\x00\x88\x01\x01\x42\t\n\x07_radiusBG\n\tthrong.v1B\rGeometryProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18throng/v1/geometry.proto\x12\tthrong.v1\"\x1c\n\x04Vec2\x12\t\n\x01x\x18\x01 \x01(\x02\x12\t\n\x01y\x18\x02 \x01(\x02\"(\n\x05Place\x12\t\n\x01x\x18\x01 \x01(\x02\x12\t\n\x01y\x18\x02 \x01(\x02\x12\t\n\x01z\x18\x03 \x01(\x02\"H\n\tRectangle\x12\x1c\n\x03low\x18\x01 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x1d\n\x04high\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Vec2\"I\n\x06\x43ircle\x12\x1f\n\x06\x63\x65nter\x18\x01 \x01(\x0b\x32\x0f.throng.v1.Vec2\x12\x13\n\x06radius\x18\x02 \x01(\x02H\x00\x88\x01\x01\x42\t\n\x07_radiusBG\n\tthrong.v1B\rGeometryProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.geometry_pb2', globals())
@@ -23,8 +23,10 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'\n\tthrong.v1B\rGeometryProtoP\001Z\035throng/gen/throng/v1;throngv1\252\002\tThrong.V1'
   _VEC2._serialized_start=39
   _VEC2._serialized_end=67
-  _RECTANGLE._serialized_start=69
-  _RECTANGLE._serialized_end=141
-  _CIRCLE._serialized_start=143
-  _CIRCLE._serialized_end=216
+  _PLACE._serialized_start=69
+  _PLACE._serialized_end=109
+  _RECTANGLE._serialized_start=111
+  _RECTANGLE._serialized_end=183
+  _CIRCLE._serialized_start=185
+  _CIRCLE._serialized_end=258
 # @@protoc_insertion_point(module_scope)

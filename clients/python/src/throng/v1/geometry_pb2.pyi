@@ -12,6 +12,16 @@ class Circle(_message.Message):
     radius: float
     def __init__(self, center: _Optional[_Union[Vec2, _Mapping]] = ..., radius: _Optional[float] = ...) -> None: ...
 
+class Place(_message.Message):
+    __slots__ = ["x", "y", "z"]
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
+    x: float
+    y: float
+    z: float
+    def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ..., z: _Optional[float] = ...) -> None: ...
+
 class Rectangle(_message.Message):
     __slots__ = ["high", "low"]
     HIGH_FIELD_NUMBER: _ClassVar[int]

@@ -21,7 +21,7 @@ class Hole(_message.Message):
     def __init__(self, points: _Optional[_Iterable[_Union[_geometry_pb2.Vec2, _Mapping]]] = ...) -> None: ...
 
 class Obstacle(_message.Message):
-    __slots__ = ["bounds", "circle", "collides_with", "grid", "id", "layer", "polygon", "polyline", "segment"]
+    __slots__ = ["bounds", "circle", "collides_with", "grid", "id", "layer", "polygon", "polyline", "segment", "z"]
     BOUNDS_FIELD_NUMBER: _ClassVar[int]
     CIRCLE_FIELD_NUMBER: _ClassVar[int]
     COLLIDES_WITH_FIELD_NUMBER: _ClassVar[int]
@@ -31,6 +31,7 @@ class Obstacle(_message.Message):
     POLYGON_FIELD_NUMBER: _ClassVar[int]
     POLYLINE_FIELD_NUMBER: _ClassVar[int]
     SEGMENT_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
     bounds: Bounds
     circle: _geometry_pb2.Circle
     collides_with: int
@@ -40,7 +41,8 @@ class Obstacle(_message.Message):
     polygon: Polygon
     polyline: Polyline
     segment: Segment
-    def __init__(self, id: _Optional[int] = ..., layer: _Optional[int] = ..., collides_with: _Optional[int] = ..., circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., segment: _Optional[_Union[Segment, _Mapping]] = ..., polyline: _Optional[_Union[Polyline, _Mapping]] = ..., polygon: _Optional[_Union[Polygon, _Mapping]] = ..., bounds: _Optional[_Union[Bounds, _Mapping]] = ..., grid: _Optional[_Union[TileGrid, _Mapping]] = ...) -> None: ...
+    z: float
+    def __init__(self, id: _Optional[int] = ..., layer: _Optional[int] = ..., collides_with: _Optional[int] = ..., circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., segment: _Optional[_Union[Segment, _Mapping]] = ..., polyline: _Optional[_Union[Polyline, _Mapping]] = ..., polygon: _Optional[_Union[Polygon, _Mapping]] = ..., bounds: _Optional[_Union[Bounds, _Mapping]] = ..., grid: _Optional[_Union[TileGrid, _Mapping]] = ..., z: _Optional[float] = ...) -> None: ...
 
 class Polygon(_message.Message):
     __slots__ = ["holes", "points"]

@@ -1,3 +1,4 @@
+from throng.v1 import area_pb2 as _area_pb2
 from throng.v1 import geometry_pb2 as _geometry_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -6,19 +7,53 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class AgentRoute(_message.Message):
+    __slots__ = ["agent"]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    agent: int
+    def __init__(self, agent: _Optional[int] = ...) -> None: ...
+
+class AreasAndLinks(_message.Message):
+    __slots__ = ["circle", "clip"]
+    CIRCLE_FIELD_NUMBER: _ClassVar[int]
+    CLIP_FIELD_NUMBER: _ClassVar[int]
+    circle: _geometry_pb2.Circle
+    clip: bool
+    def __init__(self, circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., clip: bool = ...) -> None: ...
+
 class FindPath(_message.Message):
-    __slots__ = ["collision_mask", "goal", "layer", "radius", "start"]
+    __slots__ = ["collision_mask", "goal", "goal_z", "layer", "radius", "speed", "start", "start_z"]
     COLLISION_MASK_FIELD_NUMBER: _ClassVar[int]
     GOAL_FIELD_NUMBER: _ClassVar[int]
+    GOAL_Z_FIELD_NUMBER: _ClassVar[int]
     LAYER_FIELD_NUMBER: _ClassVar[int]
     RADIUS_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
+    START_Z_FIELD_NUMBER: _ClassVar[int]
     collision_mask: int
     goal: _geometry_pb2.Vec2
+    goal_z: float
     layer: int
     radius: float
+    speed: float
     start: _geometry_pb2.Vec2
-    def __init__(self, start: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., goal: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., radius: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ...) -> None: ...
+    start_z: float
+    def __init__(self, start: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., goal: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., radius: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., start_z: _Optional[float] = ..., goal_z: _Optional[float] = ..., speed: _Optional[float] = ...) -> None: ...
+
+class FreePlace(_message.Message):
+    __slots__ = ["collision_mask", "layer", "max_distance", "near", "radius"]
+    COLLISION_MASK_FIELD_NUMBER: _ClassVar[int]
+    LAYER_FIELD_NUMBER: _ClassVar[int]
+    MAX_DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    NEAR_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    collision_mask: int
+    layer: int
+    max_distance: float
+    near: _geometry_pb2.Place
+    radius: float
+    def __init__(self, near: _Optional[_Union[_geometry_pb2.Place, _Mapping]] = ..., max_distance: _Optional[float] = ..., radius: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ...) -> None: ...
 
 class Hit(_message.Message):
     __slots__ = ["agent", "distance", "normal", "obstacle", "point"]
@@ -34,8 +69,42 @@ class Hit(_message.Message):
     point: _geometry_pb2.Vec2
     def __init__(self, agent: _Optional[int] = ..., obstacle: _Optional[int] = ..., distance: _Optional[float] = ..., point: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., normal: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ...) -> None: ...
 
+class LinkTaken(_message.Message):
+    __slots__ = ["id", "point"]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    point: int
+    def __init__(self, point: _Optional[int] = ..., id: _Optional[int] = ...) -> None: ...
+
+class MeshAround(_message.Message):
+    __slots__ = ["collision_mask", "distance", "layer", "near", "radius"]
+    COLLISION_MASK_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    LAYER_FIELD_NUMBER: _ClassVar[int]
+    NEAR_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    collision_mask: int
+    distance: float
+    layer: int
+    near: _geometry_pb2.Place
+    radius: float
+    def __init__(self, near: _Optional[_Union[_geometry_pb2.Place, _Mapping]] = ..., distance: _Optional[float] = ..., radius: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ...) -> None: ...
+
+class NavigationMesh(_message.Message):
+    __slots__ = ["gates", "portals", "tiles", "triangles"]
+    GATES_FIELD_NUMBER: _ClassVar[int]
+    PORTALS_FIELD_NUMBER: _ClassVar[int]
+    TILES_FIELD_NUMBER: _ClassVar[int]
+    TRIANGLES_FIELD_NUMBER: _ClassVar[int]
+    gates: _containers.RepeatedScalarFieldContainer[float]
+    portals: _containers.RepeatedScalarFieldContainer[float]
+    tiles: _containers.RepeatedScalarFieldContainer[float]
+    triangles: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, triangles: _Optional[_Iterable[float]] = ..., tiles: _Optional[_Iterable[float]] = ..., gates: _Optional[_Iterable[float]] = ..., portals: _Optional[_Iterable[float]] = ...) -> None: ...
+
 class Nearest(_message.Message):
-    __slots__ = ["collision_mask", "count", "ignore", "include_obstacles", "layer", "max_distance", "point"]
+    __slots__ = ["collision_mask", "count", "ignore", "include_obstacles", "layer", "max_distance", "point", "z"]
     COLLISION_MASK_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     IGNORE_FIELD_NUMBER: _ClassVar[int]
@@ -43,6 +112,7 @@ class Nearest(_message.Message):
     LAYER_FIELD_NUMBER: _ClassVar[int]
     MAX_DISTANCE_FIELD_NUMBER: _ClassVar[int]
     POINT_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
     collision_mask: int
     count: int
     ignore: _containers.RepeatedScalarFieldContainer[int]
@@ -50,10 +120,11 @@ class Nearest(_message.Message):
     layer: int
     max_distance: float
     point: _geometry_pb2.Vec2
-    def __init__(self, point: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., max_distance: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., count: _Optional[int] = ..., include_obstacles: bool = ..., ignore: _Optional[_Iterable[int]] = ...) -> None: ...
+    z: float
+    def __init__(self, point: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., max_distance: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., count: _Optional[int] = ..., include_obstacles: bool = ..., ignore: _Optional[_Iterable[int]] = ..., z: _Optional[float] = ...) -> None: ...
 
 class Overlap(_message.Message):
-    __slots__ = ["circle", "collision_mask", "ignore", "include_obstacles", "layer", "max_hits", "rectangle"]
+    __slots__ = ["circle", "collision_mask", "ignore", "include_obstacles", "layer", "max_hits", "rectangle", "z"]
     CIRCLE_FIELD_NUMBER: _ClassVar[int]
     COLLISION_MASK_FIELD_NUMBER: _ClassVar[int]
     IGNORE_FIELD_NUMBER: _ClassVar[int]
@@ -61,6 +132,7 @@ class Overlap(_message.Message):
     LAYER_FIELD_NUMBER: _ClassVar[int]
     MAX_HITS_FIELD_NUMBER: _ClassVar[int]
     RECTANGLE_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
     circle: _geometry_pb2.Circle
     collision_mask: int
     ignore: _containers.RepeatedScalarFieldContainer[int]
@@ -68,31 +140,46 @@ class Overlap(_message.Message):
     layer: int
     max_hits: int
     rectangle: _geometry_pb2.Rectangle
-    def __init__(self, circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., rectangle: _Optional[_Union[_geometry_pb2.Rectangle, _Mapping]] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., max_hits: _Optional[int] = ..., include_obstacles: bool = ..., ignore: _Optional[_Iterable[int]] = ...) -> None: ...
+    z: float
+    def __init__(self, circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., rectangle: _Optional[_Union[_geometry_pb2.Rectangle, _Mapping]] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., max_hits: _Optional[int] = ..., include_obstacles: bool = ..., ignore: _Optional[_Iterable[int]] = ..., z: _Optional[float] = ...) -> None: ...
 
 class Path(_message.Message):
-    __slots__ = ["length", "points", "reached"]
+    __slots__ = ["heights", "length", "links", "points", "reached"]
+    HEIGHTS_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
     POINTS_FIELD_NUMBER: _ClassVar[int]
     REACHED_FIELD_NUMBER: _ClassVar[int]
+    heights: _containers.RepeatedScalarFieldContainer[float]
     length: float
+    links: _containers.RepeatedCompositeFieldContainer[LinkTaken]
     points: _containers.RepeatedCompositeFieldContainer[_geometry_pb2.Vec2]
     reached: bool
-    def __init__(self, points: _Optional[_Iterable[_Union[_geometry_pb2.Vec2, _Mapping]]] = ..., length: _Optional[float] = ..., reached: bool = ...) -> None: ...
+    def __init__(self, points: _Optional[_Iterable[_Union[_geometry_pb2.Vec2, _Mapping]]] = ..., length: _Optional[float] = ..., reached: bool = ..., heights: _Optional[_Iterable[float]] = ..., links: _Optional[_Iterable[_Union[LinkTaken, _Mapping]]] = ...) -> None: ...
 
 class Query(_message.Message):
-    __slots__ = ["nearest", "overlap", "path", "raycast", "tick"]
+    __slots__ = ["areas_and_links", "free_place", "mesh", "nearest", "overlap", "path", "random_place", "raycast", "route", "tick"]
+    AREAS_AND_LINKS_FIELD_NUMBER: _ClassVar[int]
+    FREE_PLACE_FIELD_NUMBER: _ClassVar[int]
+    MESH_FIELD_NUMBER: _ClassVar[int]
     NEAREST_FIELD_NUMBER: _ClassVar[int]
     OVERLAP_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
+    RANDOM_PLACE_FIELD_NUMBER: _ClassVar[int]
     RAYCAST_FIELD_NUMBER: _ClassVar[int]
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
+    areas_and_links: AreasAndLinks
+    free_place: FreePlace
+    mesh: MeshAround
     nearest: Nearest
     overlap: Overlap
     path: FindPath
+    random_place: RandomPlace
     raycast: Raycast
+    route: AgentRoute
     tick: int
-    def __init__(self, raycast: _Optional[_Union[Raycast, _Mapping]] = ..., overlap: _Optional[_Union[Overlap, _Mapping]] = ..., nearest: _Optional[_Union[Nearest, _Mapping]] = ..., path: _Optional[_Union[FindPath, _Mapping]] = ..., tick: _Optional[int] = ...) -> None: ...
+    def __init__(self, raycast: _Optional[_Union[Raycast, _Mapping]] = ..., overlap: _Optional[_Union[Overlap, _Mapping]] = ..., nearest: _Optional[_Union[Nearest, _Mapping]] = ..., path: _Optional[_Union[FindPath, _Mapping]] = ..., free_place: _Optional[_Union[FreePlace, _Mapping]] = ..., random_place: _Optional[_Union[RandomPlace, _Mapping]] = ..., mesh: _Optional[_Union[MeshAround, _Mapping]] = ..., route: _Optional[_Union[AgentRoute, _Mapping]] = ..., areas_and_links: _Optional[_Union[AreasAndLinks, _Mapping]] = ..., tick: _Optional[int] = ...) -> None: ...
 
 class QueryBatch(_message.Message):
     __slots__ = ["queries"]
@@ -111,19 +198,43 @@ class QueryBatchResult(_message.Message):
     def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., results: _Optional[_Iterable[_Union[QueryResult, _Mapping]]] = ...) -> None: ...
 
 class QueryResult(_message.Message):
-    __slots__ = ["hits", "path", "tick", "truncated"]
+    __slots__ = ["areas", "hits", "links", "mesh", "path", "place", "tick", "truncated"]
+    AREAS_FIELD_NUMBER: _ClassVar[int]
     HITS_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    MESH_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     TRUNCATED_FIELD_NUMBER: _ClassVar[int]
+    areas: _containers.RepeatedCompositeFieldContainer[_area_pb2.Area]
     hits: _containers.RepeatedCompositeFieldContainer[Hit]
+    links: _containers.RepeatedCompositeFieldContainer[_area_pb2.Link]
+    mesh: NavigationMesh
     path: Path
+    place: _geometry_pb2.Place
     tick: int
     truncated: bool
-    def __init__(self, tick: _Optional[int] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., truncated: bool = ..., path: _Optional[_Union[Path, _Mapping]] = ...) -> None: ...
+    def __init__(self, tick: _Optional[int] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., truncated: bool = ..., path: _Optional[_Union[Path, _Mapping]] = ..., place: _Optional[_Union[_geometry_pb2.Place, _Mapping]] = ..., mesh: _Optional[_Union[NavigationMesh, _Mapping]] = ..., areas: _Optional[_Iterable[_Union[_area_pb2.Area, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[_area_pb2.Link, _Mapping]]] = ...) -> None: ...
+
+class RandomPlace(_message.Message):
+    __slots__ = ["collision_mask", "distance", "layer", "near", "radius", "seed"]
+    COLLISION_MASK_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    LAYER_FIELD_NUMBER: _ClassVar[int]
+    NEAR_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    collision_mask: int
+    distance: float
+    layer: int
+    near: _geometry_pb2.Place
+    radius: float
+    seed: int
+    def __init__(self, near: _Optional[_Union[_geometry_pb2.Place, _Mapping]] = ..., distance: _Optional[float] = ..., radius: _Optional[float] = ..., seed: _Optional[int] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ...) -> None: ...
 
 class Raycast(_message.Message):
-    __slots__ = ["collision_mask", "direction", "distance", "ignore", "include_obstacles", "layer", "max_hits", "origin", "radius"]
+    __slots__ = ["collision_mask", "direction", "distance", "ignore", "include_obstacles", "layer", "max_hits", "origin", "radius", "z"]
     COLLISION_MASK_FIELD_NUMBER: _ClassVar[int]
     DIRECTION_FIELD_NUMBER: _ClassVar[int]
     DISTANCE_FIELD_NUMBER: _ClassVar[int]
@@ -133,6 +244,7 @@ class Raycast(_message.Message):
     MAX_HITS_FIELD_NUMBER: _ClassVar[int]
     ORIGIN_FIELD_NUMBER: _ClassVar[int]
     RADIUS_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
     collision_mask: int
     direction: _geometry_pb2.Vec2
     distance: float
@@ -142,4 +254,5 @@ class Raycast(_message.Message):
     max_hits: int
     origin: _geometry_pb2.Vec2
     radius: float
-    def __init__(self, origin: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., direction: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., distance: _Optional[float] = ..., radius: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., max_hits: _Optional[int] = ..., include_obstacles: bool = ..., ignore: _Optional[_Iterable[int]] = ...) -> None: ...
+    z: float
+    def __init__(self, origin: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., direction: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., distance: _Optional[float] = ..., radius: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., max_hits: _Optional[int] = ..., include_obstacles: bool = ..., ignore: _Optional[_Iterable[int]] = ..., z: _Optional[float] = ...) -> None: ...

@@ -12,14 +12,16 @@ _sym_db = _symbol_database.Default()
 
 
 from throng.v1 import agent_pb2 as throng_dot_v1_dot_agent__pb2
+from throng.v1 import area_pb2 as throng_dot_v1_dot_area__pb2
 from throng.v1 import command_pb2 as throng_dot_v1_dot_command__pb2
 from throng.v1 import flock_pb2 as throng_dot_v1_dot_flock__pb2
+from throng.v1 import ground_pb2 as throng_dot_v1_dot_ground__pb2
 from throng.v1 import obstacle_pb2 as throng_dot_v1_dot_obstacle__pb2
 from throng.v1 import query_pb2 as throng_dot_v1_dot_query__pb2
 from throng.v1 import world_pb2 as throng_dot_v1_dot_world__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18throng/v1/scenario.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x17throng/v1/command.proto\x1a\x15throng/v1/flock.proto\x1a\x18throng/v1/obstacle.proto\x1a\x15throng/v1/query.proto\x1a\x15throng/v1/world.proto\"\xd4\x01\n\x08Scenario\x12%\n\x05world\x18\x01 \x01(\x0b\x32\x16.throng.v1.WorldConfig\x12\r\n\x05ticks\x18\x02 \x01(\x04\x12 \n\x06\x61gents\x18\x03 \x03(\x0b\x32\x10.throng.v1.Agent\x12&\n\tobstacles\x18\x04 \x03(\x0b\x32\x13.throng.v1.Obstacle\x12&\n\x06script\x18\x05 \x03(\x0b\x32\x16.throng.v1.ScriptEntry\x12 \n\x06\x66locks\x18\x06 \x03(\x0b\x32\x10.throng.v1.Flock\"d\n\x0bScriptEntry\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12$\n\x08\x63ommands\x18\x02 \x03(\x0b\x32\x12.throng.v1.Command\x12!\n\x07queries\x18\x03 \x03(\x0b\x32\x10.throng.v1.QueryBG\n\tthrong.v1B\rScenarioProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18throng/v1/scenario.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x14throng/v1/area.proto\x1a\x17throng/v1/command.proto\x1a\x15throng/v1/flock.proto\x1a\x16throng/v1/ground.proto\x1a\x18throng/v1/obstacle.proto\x1a\x15throng/v1/query.proto\x1a\x15throng/v1/world.proto\"\xbc\x02\n\x08Scenario\x12%\n\x05world\x18\x01 \x01(\x0b\x32\x16.throng.v1.WorldConfig\x12\r\n\x05ticks\x18\x02 \x01(\x04\x12 \n\x06\x61gents\x18\x03 \x03(\x0b\x32\x10.throng.v1.Agent\x12&\n\tobstacles\x18\x04 \x03(\x0b\x32\x13.throng.v1.Obstacle\x12&\n\x06script\x18\x05 \x03(\x0b\x32\x16.throng.v1.ScriptEntry\x12 \n\x06\x66locks\x18\x06 \x03(\x0b\x32\x10.throng.v1.Flock\x12\x1e\n\x05\x61reas\x18\x07 \x03(\x0b\x32\x0f.throng.v1.Area\x12\x1e\n\x05links\x18\x08 \x03(\x0b\x32\x0f.throng.v1.Link\x12&\n\x06ground\x18\t \x03(\x0b\x32\x16.throng.v1.GroundPiece\"d\n\x0bScriptEntry\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12$\n\x08\x63ommands\x18\x02 \x03(\x0b\x32\x12.throng.v1.Command\x12!\n\x07queries\x18\x03 \x03(\x0b\x32\x10.throng.v1.QueryBG\n\tthrong.v1B\rScenarioProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.scenario_pb2', globals())
@@ -27,8 +29,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\tthrong.v1B\rScenarioProtoP\001Z\035throng/gen/throng/v1;throngv1\252\002\tThrong.V1'
-  _SCENARIO._serialized_start=183
-  _SCENARIO._serialized_end=395
-  _SCRIPTENTRY._serialized_start=397
-  _SCRIPTENTRY._serialized_end=497
+  _SCENARIO._serialized_start=229
+  _SCENARIO._serialized_end=545
+  _SCRIPTENTRY._serialized_start=547
+  _SCRIPTENTRY._serialized_end=647
 # @@protoc_insertion_point(module_scope)

@@ -1,8 +1,10 @@
 from throng.v1 import agent_pb2 as _agent_pb2
+from throng.v1 import area_pb2 as _area_pb2
 from throng.v1 import command_pb2 as _command_pb2
 from throng.v1 import error_pb2 as _error_pb2
 from throng.v1 import flock_pb2 as _flock_pb2
 from throng.v1 import frame_pb2 as _frame_pb2
+from throng.v1 import ground_pb2 as _ground_pb2
 from throng.v1 import query_pb2 as _query_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -91,6 +93,26 @@ class ListAgentsResponse(_message.Message):
     tick: int
     def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., agents: _Optional[_Iterable[_Union[_agent_pb2.Agent, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
+class ListAreasRequest(_message.Message):
+    __slots__ = ["page_token", "world"]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    page_token: str
+    world: str
+    def __init__(self, world: _Optional[str] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListAreasResponse(_message.Message):
+    __slots__ = ["areas", "epoch", "next_page_token", "tick"]
+    AREAS_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    areas: _containers.RepeatedCompositeFieldContainer[_area_pb2.Area]
+    epoch: int
+    next_page_token: str
+    tick: int
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., areas: _Optional[_Iterable[_Union[_area_pb2.Area, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
 class ListFlocksRequest(_message.Message):
     __slots__ = ["page_token", "world"]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
@@ -110,6 +132,46 @@ class ListFlocksResponse(_message.Message):
     next_page_token: str
     tick: int
     def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., flocks: _Optional[_Iterable[_Union[_flock_pb2.Flock, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ListGroundRequest(_message.Message):
+    __slots__ = ["page_token", "world"]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    page_token: str
+    world: str
+    def __init__(self, world: _Optional[str] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListGroundResponse(_message.Message):
+    __slots__ = ["epoch", "next_page_token", "pieces", "tick"]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    PIECES_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    epoch: int
+    next_page_token: str
+    pieces: _containers.RepeatedCompositeFieldContainer[_ground_pb2.GroundPiece]
+    tick: int
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., pieces: _Optional[_Iterable[_Union[_ground_pb2.GroundPiece, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ListLinksRequest(_message.Message):
+    __slots__ = ["page_token", "world"]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    page_token: str
+    world: str
+    def __init__(self, world: _Optional[str] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListLinksResponse(_message.Message):
+    __slots__ = ["epoch", "links", "next_page_token", "tick"]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    epoch: int
+    links: _containers.RepeatedCompositeFieldContainer[_area_pb2.Link]
+    next_page_token: str
+    tick: int
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., links: _Optional[_Iterable[_Union[_area_pb2.Link, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class ListScheduledRequest(_message.Message):
     __slots__ = ["filter", "page_token", "world"]

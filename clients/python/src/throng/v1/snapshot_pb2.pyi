@@ -47,22 +47,26 @@ class SavedOutcome(_message.Message):
     def __init__(self, sequence: _Optional[int] = ..., result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ...) -> None: ...
 
 class SavedTick(_message.Message):
-    __slots__ = ["despawned", "events", "followed", "followed_positions", "site_circles", "site_numbers", "tick"]
+    __slots__ = ["despawned", "events", "followed", "followed_heights", "followed_positions", "site_circles", "site_heights", "site_numbers", "tick"]
     DESPAWNED_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     FOLLOWED_FIELD_NUMBER: _ClassVar[int]
+    FOLLOWED_HEIGHTS_FIELD_NUMBER: _ClassVar[int]
     FOLLOWED_POSITIONS_FIELD_NUMBER: _ClassVar[int]
     SITE_CIRCLES_FIELD_NUMBER: _ClassVar[int]
+    SITE_HEIGHTS_FIELD_NUMBER: _ClassVar[int]
     SITE_NUMBERS_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     despawned: _containers.RepeatedScalarFieldContainer[int]
     events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
     followed: _containers.RepeatedScalarFieldContainer[int]
+    followed_heights: _containers.RepeatedScalarFieldContainer[float]
     followed_positions: _containers.RepeatedScalarFieldContainer[float]
     site_circles: _containers.RepeatedScalarFieldContainer[float]
+    site_heights: _containers.RepeatedScalarFieldContainer[float]
     site_numbers: _containers.RepeatedScalarFieldContainer[int]
     tick: int
-    def __init__(self, tick: _Optional[int] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., despawned: _Optional[_Iterable[int]] = ..., site_numbers: _Optional[_Iterable[int]] = ..., site_circles: _Optional[_Iterable[float]] = ..., followed: _Optional[_Iterable[int]] = ..., followed_positions: _Optional[_Iterable[float]] = ...) -> None: ...
+    def __init__(self, tick: _Optional[int] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., despawned: _Optional[_Iterable[int]] = ..., site_numbers: _Optional[_Iterable[int]] = ..., site_circles: _Optional[_Iterable[float]] = ..., followed: _Optional[_Iterable[int]] = ..., followed_positions: _Optional[_Iterable[float]] = ..., site_heights: _Optional[_Iterable[float]] = ..., followed_heights: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SavedWorld(_message.Message):
     __slots__ = ["applied", "clients", "config", "next_script_tick", "scheduled", "script", "state"]

@@ -1,3 +1,4 @@
+from throng.v1 import ground_pb2 as _ground_pb2
 from throng.v1 import settings_pb2 as _settings_pb2
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -45,12 +46,15 @@ class Transfer(_message.Message):
     def __init__(self, id: _Optional[int] = ..., stage: _Optional[_Union[TransferStage, str]] = ..., destination: _Optional[str] = ...) -> None: ...
 
 class World(_message.Message):
-    __slots__ = ["agent_count", "config", "epoch", "failure", "hash", "name", "obstacle_count", "paused", "server", "settings_in_force", "stats", "storage", "tick", "transfer"]
+    __slots__ = ["agent_count", "area_count", "config", "epoch", "failure", "ground_triangle_count", "hash", "link_count", "name", "obstacle_count", "paused", "server", "settings_in_force", "stats", "storage", "tick", "transfer"]
     AGENT_COUNT_FIELD_NUMBER: _ClassVar[int]
+    AREA_COUNT_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     EPOCH_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
+    GROUND_TRIANGLE_COUNT_FIELD_NUMBER: _ClassVar[int]
     HASH_FIELD_NUMBER: _ClassVar[int]
+    LINK_COUNT_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     OBSTACLE_COUNT_FIELD_NUMBER: _ClassVar[int]
     PAUSED_FIELD_NUMBER: _ClassVar[int]
@@ -61,10 +65,13 @@ class World(_message.Message):
     TICK_FIELD_NUMBER: _ClassVar[int]
     TRANSFER_FIELD_NUMBER: _ClassVar[int]
     agent_count: int
+    area_count: int
     config: WorldConfig
     epoch: int
     failure: str
+    ground_triangle_count: int
     hash: str
+    link_count: int
     name: str
     obstacle_count: int
     paused: bool
@@ -74,11 +81,12 @@ class World(_message.Message):
     storage: StorageStatus
     tick: int
     transfer: Transfer
-    def __init__(self, name: _Optional[str] = ..., epoch: _Optional[int] = ..., tick: _Optional[int] = ..., agent_count: _Optional[int] = ..., obstacle_count: _Optional[int] = ..., paused: bool = ..., config: _Optional[_Union[WorldConfig, _Mapping]] = ..., settings_in_force: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., stats: _Optional[_Union[TickStats, _Mapping]] = ..., hash: _Optional[str] = ..., storage: _Optional[_Union[StorageStatus, _Mapping]] = ..., transfer: _Optional[_Union[Transfer, _Mapping]] = ..., failure: _Optional[str] = ..., server: _Optional[str] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., epoch: _Optional[int] = ..., tick: _Optional[int] = ..., agent_count: _Optional[int] = ..., obstacle_count: _Optional[int] = ..., paused: bool = ..., config: _Optional[_Union[WorldConfig, _Mapping]] = ..., settings_in_force: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., stats: _Optional[_Union[TickStats, _Mapping]] = ..., hash: _Optional[str] = ..., storage: _Optional[_Union[StorageStatus, _Mapping]] = ..., transfer: _Optional[_Union[Transfer, _Mapping]] = ..., failure: _Optional[str] = ..., server: _Optional[str] = ..., area_count: _Optional[int] = ..., link_count: _Optional[int] = ..., ground_triangle_count: _Optional[int] = ...) -> None: ...
 
 class WorldConfig(_message.Message):
-    __slots__ = ["diagnostics", "manual_step", "max_agents", "max_contact_pairs", "max_flockmates", "max_obstacles", "max_route_bytes", "record", "rewind_ticks", "route_work", "settings", "tick_rate", "y_down"]
+    __slots__ = ["diagnostics", "ground", "manual_step", "max_agents", "max_contact_pairs", "max_flockmates", "max_obstacles", "max_route_bytes", "record", "rewind_ticks", "route_work", "settings", "tick_rate", "y_down"]
     DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
+    GROUND_FIELD_NUMBER: _ClassVar[int]
     MANUAL_STEP_FIELD_NUMBER: _ClassVar[int]
     MAX_AGENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_CONTACT_PAIRS_FIELD_NUMBER: _ClassVar[int]
@@ -92,6 +100,7 @@ class WorldConfig(_message.Message):
     TICK_RATE_FIELD_NUMBER: _ClassVar[int]
     Y_DOWN_FIELD_NUMBER: _ClassVar[int]
     diagnostics: bool
+    ground: _ground_pb2.GroundSettings
     manual_step: bool
     max_agents: int
     max_contact_pairs: int
@@ -104,7 +113,7 @@ class WorldConfig(_message.Message):
     settings: _settings_pb2.Settings
     tick_rate: float
     y_down: bool
-    def __init__(self, tick_rate: _Optional[float] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., manual_step: bool = ..., diagnostics: bool = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., rewind_ticks: _Optional[int] = ..., record: bool = ..., route_work: _Optional[int] = ..., max_route_bytes: _Optional[int] = ..., y_down: bool = ...) -> None: ...
+    def __init__(self, tick_rate: _Optional[float] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., manual_step: bool = ..., diagnostics: bool = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., rewind_ticks: _Optional[int] = ..., record: bool = ..., route_work: _Optional[int] = ..., max_route_bytes: _Optional[int] = ..., y_down: bool = ..., ground: _Optional[_Union[_ground_pb2.GroundSettings, _Mapping]] = ...) -> None: ...
 
 class TransferStage(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

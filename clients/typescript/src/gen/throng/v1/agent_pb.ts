@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/agent.proto.
  */
 export const file_throng_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvYWdlbnQucHJvdG8SCXRocm9uZy52MSL9BgoFQWdlbnQSCgoCaWQYASABKAQSIQoIcG9zaXRpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAyABKAJIAYgBARIhCgh2ZWxvY2l0eRgEIAEoCzIPLnRocm9uZy52MS5WZWMyEisKEGRlc2lyZWRfdmVsb2NpdHkYBSABKAsyDy50aHJvbmcudjEuVmVjMkgAEi0KC2Rlc3RpbmF0aW9uGAYgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uSAASIwoGZm9sbG93GAcgASgLMhEudGhyb25nLnYxLkZvbGxvd0gAEg8KBWZsb2NrGAggASgNSAASEQoEbWFzcxgQIAEoAkgCiAEBEh8KEmF2b2lkYW5jZV9wcmlvcml0eRgRIAEoBUgDiAEBEh0KEGF2b2lkYW5jZV93ZWlnaHQYEiABKAJIBIgBARInChpjb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodBgTIAEoAkgFiAEBEiUKGG1heGltdW1fY29ycmVjdGlvbl9zcGVlZBgUIAEoAkgGiAEBEhIKBWxheWVyGBUgASgNSAeIAQESGwoOY29sbGlzaW9uX21hc2sYFiABKA1ICIgBARIfChJjb250YWN0X2V2ZW50X21hc2sYFyABKA1ICYgBARITCgZhY3RpdmUYGCABKAhICogBARIfChJpbW1lZGlhdGVfdmVsb2NpdHkYGSABKAhIC4gBARIbCg5kaXJlY3RfY29udHJvbBgaIAEoCEgMiAEBEiYKGXN0YWJsZV9jb250YWN0X3Jlc29sdXRpb24YGyABKAhIDYgBAUIICgZpbnRlbnRCCQoHX3JhZGl1c0IHCgVfbWFzc0IVChNfYXZvaWRhbmNlX3ByaW9yaXR5QhMKEV9hdm9pZGFuY2Vfd2VpZ2h0Qh0KG19jb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodEIbChlfbWF4aW11bV9jb3JyZWN0aW9uX3NwZWVkQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCFQoTX2NvbnRhY3RfZXZlbnRfbWFza0IJCgdfYWN0aXZlQhUKE19pbW1lZGlhdGVfdmVsb2NpdHlCEQoPX2RpcmVjdF9jb250cm9sQhwKGl9zdGFibGVfY29udGFjdF9yZXNvbHV0aW9uIqYBCgtEZXN0aW5hdGlvbhIhCghwb3NpdGlvbhgBIAEoCzIPLnRocm9uZy52MS5WZWMyEg0KBXNwZWVkGAIgASgCEiIKCXdheXBvaW50cxgDIAMoCzIPLnRocm9uZy52MS5WZWMyEg4KBnBhdHJvbBgEIAEoCBIQCghuYXZpZ2F0ZRgFIAEoCBIfCgZvZmZzZXQYBiABKAsyDy50aHJvbmcudjEuVmVjMiI4CgZGb2xsb3cSDQoFYWdlbnQYASABKAQSDQoFc3BlZWQYAiABKAISEAoIZGlzdGFuY2UYAyABKAIqqwEKC0FnZW50U3RhdHVzEhwKGEFHRU5UX1NUQVRVU19VTlNQRUNJRklFRBAAEhUKEUFHRU5UX1NUQVRVU19JRExFEAESFwoTQUdFTlRfU1RBVFVTX01PVklORxACEhgKFEFHRU5UX1NUQVRVU19BUlJJVkVEEAMSFgoSQUdFTlRfU1RBVFVTX1NUVUNLEAQSHAoYQUdFTlRfU1RBVFVTX1VOUkVBQ0hBQkxFEAVCRAoJdGhyb25nLnYxQgpBZ2VudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_geometry]);
+  fileDesc("ChV0aHJvbmcvdjEvYWdlbnQucHJvdG8SCXRocm9uZy52MSKTBwoFQWdlbnQSCgoCaWQYASABKAQSIQoIcG9zaXRpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAyABKAJIAYgBARIhCgh2ZWxvY2l0eRgEIAEoCzIPLnRocm9uZy52MS5WZWMyEisKEGRlc2lyZWRfdmVsb2NpdHkYBSABKAsyDy50aHJvbmcudjEuVmVjMkgAEi0KC2Rlc3RpbmF0aW9uGAYgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uSAASIwoGZm9sbG93GAcgASgLMhEudGhyb25nLnYxLkZvbGxvd0gAEg8KBWZsb2NrGAggASgNSAASEQoEbWFzcxgQIAEoAkgCiAEBEh8KEmF2b2lkYW5jZV9wcmlvcml0eRgRIAEoBUgDiAEBEh0KEGF2b2lkYW5jZV93ZWlnaHQYEiABKAJIBIgBARInChpjb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodBgTIAEoAkgFiAEBEiUKGG1heGltdW1fY29ycmVjdGlvbl9zcGVlZBgUIAEoAkgGiAEBEhIKBWxheWVyGBUgASgNSAeIAQESGwoOY29sbGlzaW9uX21hc2sYFiABKA1ICIgBARIfChJjb250YWN0X2V2ZW50X21hc2sYFyABKA1ICYgBARITCgZhY3RpdmUYGCABKAhICogBARIfChJpbW1lZGlhdGVfdmVsb2NpdHkYGSABKAhIC4gBARIbCg5kaXJlY3RfY29udHJvbBgaIAEoCEgMiAEBEiYKGXN0YWJsZV9jb250YWN0X3Jlc29sdXRpb24YGyABKAhIDYgBARIOCgF6GBwgASgCSA6IAQFCCAoGaW50ZW50QgkKB19yYWRpdXNCBwoFX21hc3NCFQoTX2F2b2lkYW5jZV9wcmlvcml0eUITChFfYXZvaWRhbmNlX3dlaWdodEIdChtfY29ycmVjdGlvbl92ZWxvY2l0eV93ZWlnaHRCGwoZX21heGltdW1fY29ycmVjdGlvbl9zcGVlZEIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQhUKE19jb250YWN0X2V2ZW50X21hc2tCCQoHX2FjdGl2ZUIVChNfaW1tZWRpYXRlX3ZlbG9jaXR5QhEKD19kaXJlY3RfY29udHJvbEIcChpfc3RhYmxlX2NvbnRhY3RfcmVzb2x1dGlvbkIECgJfeiK8AQoLRGVzdGluYXRpb24SIQoIcG9zaXRpb24YASABKAsyDy50aHJvbmcudjEuVmVjMhINCgVzcGVlZBgCIAEoAhIiCgl3YXlwb2ludHMYAyADKAsyDy50aHJvbmcudjEuVmVjMhIOCgZwYXRyb2wYBCABKAgSEAoIbmF2aWdhdGUYBSABKAgSHwoGb2Zmc2V0GAYgASgLMg8udGhyb25nLnYxLlZlYzISDgoBehgHIAEoAkgAiAEBQgQKAl96IkoKBkZvbGxvdxINCgVhZ2VudBgBIAEoBBINCgVzcGVlZBgCIAEoAhIQCghkaXN0YW5jZRgDIAEoAhIQCghuYXZpZ2F0ZRgEIAEoCCqrAQoLQWdlbnRTdGF0dXMSHAoYQUdFTlRfU1RBVFVTX1VOU1BFQ0lGSUVEEAASFQoRQUdFTlRfU1RBVFVTX0lETEUQARIXChNBR0VOVF9TVEFUVVNfTU9WSU5HEAISGAoUQUdFTlRfU1RBVFVTX0FSUklWRUQQAxIWChJBR0VOVF9TVEFUVVNfU1RVQ0sQBBIcChhBR0VOVF9TVEFUVVNfVU5SRUFDSEFCTEUQBUJECgl0aHJvbmcudjFCCkFnZW50UHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_geometry]);
 
 /**
  * A moving circle. A spawn requires id, position and radius. An update requires only id, and fields
@@ -178,6 +178,14 @@ export type Agent = Message<"throng.v1.Agent"> & {
    * @generated from field: optional bool stable_contact_resolution = 27;
    */
   stableContactResolution?: boolean | undefined;
+
+  /**
+   * The agent's height. In a world with ground, the value given picks the nearest floor, and from
+   * then on it follows the ground. Default 0.
+   *
+   * @generated from field: optional float z = 28;
+   */
+  z?: number | undefined;
 };
 
 /**
@@ -238,6 +246,14 @@ export type Destination = Message<"throng.v1.Destination"> & {
    * @generated from field: throng.v1.Vec2 offset = 6;
    */
   offset?: Vec2 | undefined;
+
+  /**
+   * In a world with ground, a navigating agent goes to the floor nearest to this height. Default:
+   * the agent's own height.
+   *
+   * @generated from field: optional float z = 7;
+   */
+  z?: number | undefined;
 };
 
 /**
@@ -274,6 +290,13 @@ export type Follow = Message<"throng.v1.Follow"> & {
    * @generated from field: float distance = 3;
    */
   distance: number;
+
+  /**
+   * The agent plans a route to its leader, as for a Destination. Default false.
+   *
+   * @generated from field: bool navigate = 4;
+   */
+  navigate: boolean;
 };
 
 /**

@@ -6,6 +6,8 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Agent, Destination } from "./agent_pb.js";
 import { file_throng_v1_agent } from "./agent_pb.js";
+import type { Area, Link } from "./area_pb.js";
+import { file_throng_v1_area } from "./area_pb.js";
 import type { Error } from "./error_pb.js";
 import { file_throng_v1_error } from "./error_pb.js";
 import type { Flock } from "./flock_pb.js";
@@ -22,7 +24,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/command.proto.
  */
 export const file_throng_v1_command: GenFile = /*@__PURE__*/
-  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIrQECgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIABIoCglzZXRfY2VsbHMYDSABKAsyEy50aHJvbmcudjEuU2V0Q2VsbHNIAEIGCgRraW5kIlAKCFRlbGVwb3J0EgoKAmlkGAEgASgEEiEKCHBvc2l0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoNa2VlcF92ZWxvY2l0eRgDIAEoCCIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCInkKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uEg4KBnNwZWVkcxgDIAMoAhInCglmb3JtYXRpb24YBCABKAsyFC50aHJvbmcudjEuRm9ybWF0aW9uIqgBCglGb3JtYXRpb24SKAoFc2hhcGUYASABKA4yGS50aHJvbmcudjEuRm9ybWF0aW9uU2hhcGUSHwoGZmFjaW5nGAIgASgLMg8udGhyb25nLnYxLlZlYzISFAoHc3BhY2luZxgDIAEoAkgAiAEBEhAKCHRvZ2V0aGVyGAQgASgIEhIKBXNpZ2h0GAUgASgCSAGIAQFCCgoIX3NwYWNpbmdCCAoGX3NpZ2h0IhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASABKAQisQEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCBIpCgZjYW5jZWwYBiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXJCBwoFX3RpY2silAEKDlNjaGVkdWxlRmlsdGVyEhIKCmZpcnN0X3RpY2sYASABKAQSFgoJbGFzdF90aWNrGAIgASgESACIAQESFgoJY2xpZW50X2lkGAMgASgJSAGIAQESFQoIc2VxdWVuY2UYBCABKARIAogBAUIMCgpfbGFzdF90aWNrQgwKCl9jbGllbnRfaWRCCwoJX3NlcXVlbmNlIoECCg1Db21tYW5kUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSFAoMYXBwbGllZF90aWNrGAMgASgEEhEKCXNjaGVkdWxlZBgEIAEoCBIRCglkdXBsaWNhdGUYBSABKAgSIwoHc2tpcHBlZBgGIAMoCzISLnRocm9uZy52MS5Ta2lwcGVkEhUKDXNraXBwZWRfdG90YWwYByABKA0SJQoIc2V0dGluZ3MYCCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEAoId2FybmluZ3MYCSADKAkSDwoHZHVyYWJsZRgKIAEoCBIRCgljYW5jZWxsZWQYCyABKA0iRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
+  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxItoFCgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIABIoCglzZXRfY2VsbHMYDSABKAsyEy50aHJvbmcudjEuU2V0Q2VsbHNIABIjCghwdXRfYXJlYRgOIAEoCzIPLnRocm9uZy52MS5BcmVhSAASLAoLcmVtb3ZlX2FyZWEYDyABKAsyFS50aHJvbmcudjEuUmVtb3ZlQXJlYUgAEiMKCHB1dF9saW5rGBAgASgLMg8udGhyb25nLnYxLkxpbmtIABIsCgtyZW1vdmVfbGluaxgRIAEoCzIVLnRocm9uZy52MS5SZW1vdmVMaW5rSABCBgoEa2luZCJmCghUZWxlcG9ydBIKCgJpZBgBIAEoBBIhCghwb3NpdGlvbhgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhUKDWtlZXBfdmVsb2NpdHkYAyABKAgSDgoBehgEIAEoAkgAiAEBQgQKAl96IhUKB0Rlc3Bhd24SCgoCaWQYASABKAQiKAoFU3RlZXISCwoDaWRzGAEgAygEEhIKCnZlbG9jaXRpZXMYAiADKAIieQoETW92ZRILCgNpZHMYASADKAQSKwoLZGVzdGluYXRpb24YAiABKAsyFi50aHJvbmcudjEuRGVzdGluYXRpb24SDgoGc3BlZWRzGAMgAygCEicKCWZvcm1hdGlvbhgEIAEoCzIULnRocm9uZy52MS5Gb3JtYXRpb24iqAEKCUZvcm1hdGlvbhIoCgVzaGFwZRgBIAEoDjIZLnRocm9uZy52MS5Gb3JtYXRpb25TaGFwZRIfCgZmYWNpbmcYAiABKAsyDy50aHJvbmcudjEuVmVjMhIUCgdzcGFjaW5nGAMgASgCSACIAQESEAoIdG9nZXRoZXIYBCABKAgSEgoFc2lnaHQYBSABKAJIAYgBAUIKCghfc3BhY2luZ0IICgZfc2lnaHQiGQoLUmVtb3ZlRmxvY2sSCgoCaWQYASABKA0iHgoNUmVzZXRTZXR0aW5ncxINCgVuYW1lcxgBIAMoCSIcCg5SZW1vdmVPYnN0YWNsZRIKCgJpZBgBIAEoBCIYCgpSZW1vdmVBcmVhEgoKAmlkGAEgASgEIhgKClJlbW92ZUxpbmsSCgoCaWQYASABKAQisQEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCBIpCgZjYW5jZWwYBiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXJCBwoFX3RpY2silAEKDlNjaGVkdWxlRmlsdGVyEhIKCmZpcnN0X3RpY2sYASABKAQSFgoJbGFzdF90aWNrGAIgASgESACIAQESFgoJY2xpZW50X2lkGAMgASgJSAGIAQESFQoIc2VxdWVuY2UYBCABKARIAogBAUIMCgpfbGFzdF90aWNrQgwKCl9jbGllbnRfaWRCCwoJX3NlcXVlbmNlIoECCg1Db21tYW5kUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSFAoMYXBwbGllZF90aWNrGAMgASgEEhEKCXNjaGVkdWxlZBgEIAEoCBIRCglkdXBsaWNhdGUYBSABKAgSIwoHc2tpcHBlZBgGIAMoCzISLnRocm9uZy52MS5Ta2lwcGVkEhUKDXNraXBwZWRfdG90YWwYByABKA0SJQoIc2V0dGluZ3MYCCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEAoId2FybmluZ3MYCSADKAkSDwoHZHVyYWJsZRgKIAEoCBIRCgljYW5jZWxsZWQYCyABKA0iRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
 
 /**
  * One change to a world.
@@ -139,6 +141,38 @@ export type Command = Message<"throng.v1.Command"> & {
      */
     value: SetCells;
     case: "setCells";
+  } | {
+    /**
+     * Adds an area, or replaces the area with the same id.
+     *
+     * @generated from field: throng.v1.Area put_area = 14;
+     */
+    value: Area;
+    case: "putArea";
+  } | {
+    /**
+     * Removes an area.
+     *
+     * @generated from field: throng.v1.RemoveArea remove_area = 15;
+     */
+    value: RemoveArea;
+    case: "removeArea";
+  } | {
+    /**
+     * Adds a link, or replaces the link with the same id.
+     *
+     * @generated from field: throng.v1.Link put_link = 16;
+     */
+    value: Link;
+    case: "putLink";
+  } | {
+    /**
+     * Removes a link.
+     *
+     * @generated from field: throng.v1.RemoveLink remove_link = 17;
+     */
+    value: RemoveLink;
+    case: "removeLink";
   } | { case: undefined; value?: undefined };
 };
 
@@ -176,6 +210,14 @@ export type Teleport = Message<"throng.v1.Teleport"> & {
    * @generated from field: bool keep_velocity = 3;
    */
   keepVelocity: boolean;
+
+  /**
+   * In a world with ground, the agent lands on the floor nearest to this height. Default: the
+   * agent's own height.
+   *
+   * @generated from field: optional float z = 4;
+   */
+  z?: number | undefined;
 };
 
 /**
@@ -396,11 +438,53 @@ export const RemoveObstacleSchema: GenMessage<RemoveObstacle> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 8);
 
 /**
+ * Removes an area, with effect from the next tick.
+ *
+ * @generated from message throng.v1.RemoveArea
+ */
+export type RemoveArea = Message<"throng.v1.RemoveArea"> & {
+  /**
+   * The area.
+   *
+   * @generated from field: uint64 id = 1;
+   */
+  id: bigint;
+};
+
+/**
+ * Describes the message throng.v1.RemoveArea.
+ * Use `create(RemoveAreaSchema)` to create a new message.
+ */
+export const RemoveAreaSchema: GenMessage<RemoveArea> = /*@__PURE__*/
+  messageDesc(file_throng_v1_command, 9);
+
+/**
+ * Removes a link. Agents that are on it still get to its end.
+ *
+ * @generated from message throng.v1.RemoveLink
+ */
+export type RemoveLink = Message<"throng.v1.RemoveLink"> & {
+  /**
+   * The link.
+   *
+   * @generated from field: uint64 id = 1;
+   */
+  id: bigint;
+};
+
+/**
+ * Describes the message throng.v1.RemoveLink.
+ * Use `create(RemoveLinkSchema)` to create a new message.
+ */
+export const RemoveLinkSchema: GenMessage<RemoveLink> = /*@__PURE__*/
+  messageDesc(file_throng_v1_command, 10);
+
+/**
  * Commands that apply together and in order, between two ticks.
  *
  * The whole batch is refused if any command is malformed, spawns an id that is taken, joins a flock
  * that does not exist, sets cells outside a grid, or would exceed a limit. A command for a missing
- * agent, obstacle or flock is only skipped.
+ * agent, obstacle, area, link or flock is only skipped.
  *
  * @generated from message throng.v1.CommandBatch
  */
@@ -459,7 +543,7 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
  * Use `create(CommandBatchSchema)` to create a new message.
  */
 export const CommandBatchSchema: GenMessage<CommandBatch> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 9);
+  messageDesc(file_throng_v1_command, 11);
 
 /**
  * Selects among the batches that are scheduled for a later tick. Default: all of them.
@@ -501,7 +585,7 @@ export type ScheduleFilter = Message<"throng.v1.ScheduleFilter"> & {
  * Use `create(ScheduleFilterSchema)` to create a new message.
  */
 export const ScheduleFilterSchema: GenMessage<ScheduleFilter> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 10);
+  messageDesc(file_throng_v1_command, 12);
 
 /**
  * The outcome of a batch.
@@ -568,7 +652,8 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
   settings?: Settings | undefined;
 
   /**
-   * One for each setting that was clamped and each polygon that looks wrong, up to 100.
+   * Up to 100: one for each setting that was clamped, polygon that looks wrong, height with no
+   * floor near it, and link that ends in a solid or off the ground. A player gets none.
    *
    * @generated from field: repeated string warnings = 9;
    */
@@ -594,7 +679,7 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
  * Use `create(CommandResultSchema)` to create a new message.
  */
 export const CommandResultSchema: GenMessage<CommandResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 11);
+  messageDesc(file_throng_v1_command, 13);
 
 /**
  * A command, or one id of a bulk command, whose target does not exist.
@@ -610,7 +695,7 @@ export type Skipped = Message<"throng.v1.Skipped"> & {
   index: number;
 
   /**
-   * The agent, obstacle or flock.
+   * The agent, obstacle, area, link or flock.
    *
    * @generated from field: uint64 id = 2;
    */
@@ -629,7 +714,7 @@ export type Skipped = Message<"throng.v1.Skipped"> & {
  * Use `create(SkippedSchema)` to create a new message.
  */
 export const SkippedSchema: GenMessage<Skipped> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 12);
+  messageDesc(file_throng_v1_command, 14);
 
 /**
  * The layout of a formation.

@@ -10,11 +10,11 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/event.proto.
  */
 export const file_throng_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvZXZlbnQucHJvdG8SCXRocm9uZy52MSJXCgVFdmVudBIMCgR0aWNrGAEgASgEEiIKBGtpbmQYAiABKA4yFC50aHJvbmcudjEuRXZlbnRLaW5kEg0KBWFnZW50GAMgASgEEg0KBW90aGVyGAQgASgEKsgBCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhwKGEVWRU5UX0tJTkRfQ09OVEFDVF9FTlRFUhABEhsKF0VWRU5UX0tJTkRfQ09OVEFDVF9FWElUEAISFgoSRVZFTlRfS0lORF9BUlJJVkVEEAMSFAoQRVZFTlRfS0lORF9TVFVDSxAEEhoKFkVWRU5UX0tJTkRfTEVBREVSX0xPU1QQBRIaChZFVkVOVF9LSU5EX1VOUkVBQ0hBQkxFEAZCRAoJdGhyb25nLnYxQgpFdmVudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM");
+  fileDesc("ChV0aHJvbmcvdjEvZXZlbnQucHJvdG8SCXRocm9uZy52MSJzCgVFdmVudBIMCgR0aWNrGAEgASgEEiIKBGtpbmQYAiABKA4yFC50aHJvbmcudjEuRXZlbnRLaW5kEg0KBWFnZW50GAMgASgEEg0KBW90aGVyGAQgASgEEhEKBGxpbmsYBSABKARIAIgBAUIHCgVfbGluayr9AQoJRXZlbnRLaW5kEhoKFkVWRU5UX0tJTkRfVU5TUEVDSUZJRUQQABIcChhFVkVOVF9LSU5EX0NPTlRBQ1RfRU5URVIQARIbChdFVkVOVF9LSU5EX0NPTlRBQ1RfRVhJVBACEhYKEkVWRU5UX0tJTkRfQVJSSVZFRBADEhQKEEVWRU5UX0tJTkRfU1RVQ0sQBBIaChZFVkVOVF9LSU5EX0xFQURFUl9MT1NUEAUSGgoWRVZFTlRfS0lORF9VTlJFQUNIQUJMRRAGEhkKFUVWRU5UX0tJTkRfTElOS19FTlRFUhAHEhgKFEVWRU5UX0tJTkRfTElOS19FWElUEAhCRAoJdGhyb25nLnYxQgpFdmVudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM");
 
 /**
  * Events are sorted by tick, then by kind (exits, enters, and the other kinds in enum order), then
- * by `agent` and `other`.
+ * by `agent`, `other` and `link`.
  *
  * @generated from message throng.v1.Event
  */
@@ -46,6 +46,13 @@ export type Event = Message<"throng.v1.Event"> & {
    * @generated from field: uint64 other = 4;
    */
   other: bigint;
+
+  /**
+   * The link's id. Only set for LINK_ENTER and LINK_EXIT.
+   *
+   * @generated from field: optional uint64 link = 5;
+   */
+  link?: bigint | undefined;
 };
 
 /**
@@ -112,6 +119,21 @@ export enum EventKind {
    * @generated from enum value: EVENT_KIND_UNREACHABLE = 6;
    */
   UNREACHABLE = 6,
+
+  /**
+   * The agent has set off along `link`.
+   *
+   * @generated from enum value: EVENT_KIND_LINK_ENTER = 7;
+   */
+  LINK_ENTER = 7,
+
+  /**
+   * The agent has left `link`: at its far end, or by being teleported, despawned or deactivated.
+   * Every enter gets exactly one exit.
+   *
+   * @generated from enum value: EVENT_KIND_LINK_EXIT = 8;
+   */
+  LINK_EXIT = 8,
 }
 
 /**

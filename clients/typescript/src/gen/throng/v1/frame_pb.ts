@@ -20,15 +20,15 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/frame.proto.
  */
 export const file_throng_v1_frame: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvZnJhbWUucHJvdG8SCXRocm9uZy52MSLfAgoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVtbhITCgtvbWl0X2FnZW50cxgCIAEoCBIpCglyZWN0YW5nbGUYAyABKAsyFC50aHJvbmcudjEuUmVjdGFuZ2xlSAASIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiMKBmFyb3VuZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91bmRIABITCgZtYXJnaW4YBiABKAJIAYgBARITCgZsYXllcnMYByABKA1IAogBARIXCgpmcmFtZV9yYXRlGAggASgBSAOIAQESHwoFZGVsdGEYCSABKAsyEC50aHJvbmcudjEuRGVsdGESFgoOY2xpcF9vYnN0YWNsZXMYCiABKAhCCAoGcmVnaW9uQgkKB19tYXJnaW5CCQoHX2xheWVyc0INCgtfZnJhbWVfcmF0ZSI3CgZBcm91bmQSDQoFYWdlbnQYASABKAQSEwoGcmFkaXVzGAIgASgCSACIAQFCCQoHX3JhZGl1cyJSCgVEZWx0YRIRCglwcmVjaXNpb24YASABKAESHwoSdmVsb2NpdHlfcHJlY2lzaW9uGAIgASgBSACIAQFCFQoTX3ZlbG9jaXR5X3ByZWNpc2lvbiIrCgZSZXN1bWUSDQoFZXBvY2gYASABKAQSEgoKYWZ0ZXJfdGljaxgCIAEoBCLNAwoFRnJhbWUSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIQCghzZXF1ZW5jZRgDIAEoBBISCgpsYXN0X2NodW5rGAQgASgIEhMKC2FnZW50X2NvdW50GAUgASgNEicKBmFnZW50cxgGIAEoCzIXLnRocm9uZy52MS5BZ2VudENvbHVtbnMSIAoGZXZlbnRzGAcgAygLMhAudGhyb25nLnYxLkV2ZW50EhYKDnRvdWNoaW5nX3BhaXJzGAggAygEEiYKCW9ic3RhY2xlcxgJIAMoCzITLnRocm9uZy52MS5PYnN0YWNsZRIZChFyZW1vdmVkX29ic3RhY2xlcxgKIAMoBBIjCgVzdGF0cxgLIAEoCzIULnRocm9uZy52MS5UaWNrU3RhdHMSFAoMZXZlbnRzX2FmdGVyGAwgASgEEg0KBWZpcnN0GA0gASgIEg8KB2VudGVyZWQYDiADKAQSDAoEbGVmdBgPIAMoBBIRCglkZXNwYXduZWQYECADKAQSJgoGZGVsdGFzGBEgASgLMhYudGhyb25nLnYxLkFnZW50RGVsdGFzEiIKBWNlbGxzGBIgAygLMhMudGhyb25nLnYxLlNldENlbGxzIqQBCgtBZ2VudERlbHRhcxIjCglwcmVjaXNpb24YASABKAsyEC50aHJvbmcudjEuRGVsdGESIgoIcG9zaXRpb24YAiABKAsyEC50aHJvbmcudjEuU3RlcHMSIgoIdmVsb2NpdHkYAyABKAsyEC50aHJvbmcudjEuU3RlcHMSKAoObW92ZWRfcG9zaXRpb24YBCABKAsyEC50aHJvbmcudjEuU3RlcHMiJgoFU3RlcHMSDAoEcnVucxgBIAMoDRIPCgdjaGFuZ2VzGAIgAygSIp8GCgxBZ2VudENvbHVtbnMSCwoDaWRzGAEgAygEEgkKAXgYAiADKAISCQoBeRgDIAMoAhIKCgJ2eBgEIAMoAhIKCgJ2eRgFIAMoAhIOCgZyYWRpdXMYBiADKAISDQoFbGF5ZXIYByADKA0SDwoHbW92ZWRfeBgIIAMoAhIPCgdtb3ZlZF95GAkgAygCEhYKDmFnZW50X2NvbnRhY3RzGAogAygNEhkKEW9ic3RhY2xlX2NvbnRhY3RzGAsgAygNEhkKEWJsb2NraW5nX2NvbnRhY3RzGAwgAygNEhsKE2ZvcndhcmRfcGVuZXRyYXRpb24YDSADKAISGQoRY29tYmluZWRfbm9ybWFsX3gYDiADKAISGQoRY29tYmluZWRfbm9ybWFsX3kYDyADKAISEAoIdG91Y2hpbmcYECADKAgSGAoQY29uc3RyYWludF9hZ2VudBgRIAMoBBIbChNjb25zdHJhaW50X25vcm1hbF94GBIgAygCEhsKE2NvbnN0cmFpbnRfbm9ybWFsX3kYEyADKAISHAoUYWxsb3dlZF9ub3JtYWxfc3BlZWQYFCADKAISIgoaY29uc3RyYWludF9ibG9ja3NfbW92ZW1lbnQYFSADKAgSHgoWY29uc3RyYWludF9pc19kb21pbmFudBgWIAMoCBIWCg5uZWlnaGJvcl9jb3VudBgXIAMoDRIfChdsb3dlcl9wcmlvcml0eV9jb250YWN0cxgYIAMoDRIfChdlcXVhbF9wcmlvcml0eV9jb250YWN0cxgZIAMoDRIgChhoaWdoZXJfcHJpb3JpdHlfY29udGFjdHMYGiADKA0SFwoPY29uc3RyYWludF9tYXNzGBsgAygCEhkKEWNvbnN0cmFpbnRfcmFkaXVzGBwgAygCEh4KFmNvbnN0cmFpbnRfcGVuZXRyYXRpb24YHSADKAISIwobY29uc3RyYWludF9jb3JyZWN0aW9uX2xpbWl0GB4gAygCEiYKBnN0YXR1cxgfIAMoDjIWLnRocm9uZy52MS5BZ2VudFN0YXR1cxINCgVmbG9jaxggIAMoDSrzAQoGQ29sdW1uEhYKEkNPTFVNTl9VTlNQRUNJRklFRBAAEhMKD0NPTFVNTl9QT1NJVElPThABEhMKD0NPTFVNTl9WRUxPQ0lUWRACEhEKDUNPTFVNTl9SQURJVVMQAxIQCgxDT0xVTU5fTEFZRVIQBBIZChVDT0xVTU5fTU9WRURfUE9TSVRJT04QBRITCg9DT0xVTU5fQ09OVEFDVFMQBhIVChFDT0xVTU5fQ09OU1RSQUlOVBAHEhYKEkNPTFVNTl9ESUFHTk9TVElDUxAIEhEKDUNPTFVNTl9TVEFUVVMQCRIQCgxDT0xVTU5fRkxPQ0sQCkJECgl0aHJvbmcudjFCCkZyYW1lUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_agent, file_throng_v1_event, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_world]);
+  fileDesc("ChV0aHJvbmcvdjEvZnJhbWUucHJvdG8SCXRocm9uZy52MSKIAwoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVtbhITCgtvbWl0X2FnZW50cxgCIAEoCBIpCglyZWN0YW5nbGUYAyABKAsyFC50aHJvbmcudjEuUmVjdGFuZ2xlSAASIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiMKBmFyb3VuZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91bmRIABITCgZtYXJnaW4YBiABKAJIAYgBARITCgZsYXllcnMYByABKA1IAogBARIXCgpmcmFtZV9yYXRlGAggASgBSAOIAQESHwoFZGVsdGEYCSABKAsyEC50aHJvbmcudjEuRGVsdGESFgoOY2xpcF9vYnN0YWNsZXMYCiABKAgSJwoHaGVpZ2h0cxgLIAEoCzIWLnRocm9uZy52MS5IZWlnaHRSYW5nZUIICgZyZWdpb25CCQoHX21hcmdpbkIJCgdfbGF5ZXJzQg0KC19mcmFtZV9yYXRlIjcKBkFyb3VuZBINCgVhZ2VudBgBIAEoBBITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFkaXVzIkMKC0hlaWdodFJhbmdlEhAKA2xvdxgBIAEoAkgAiAEBEhEKBGhpZ2gYAiABKAJIAYgBAUIGCgRfbG93QgcKBV9oaWdoIlIKBURlbHRhEhEKCXByZWNpc2lvbhgBIAEoARIfChJ2ZWxvY2l0eV9wcmVjaXNpb24YAiABKAFIAIgBAUIVChNfdmVsb2NpdHlfcHJlY2lzaW9uIisKBlJlc3VtZRINCgVlcG9jaBgBIAEoBBISCgphZnRlcl90aWNrGAIgASgEIs0DCgVGcmFtZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhAKCHNlcXVlbmNlGAMgASgEEhIKCmxhc3RfY2h1bmsYBCABKAgSEwoLYWdlbnRfY291bnQYBSABKA0SJwoGYWdlbnRzGAYgASgLMhcudGhyb25nLnYxLkFnZW50Q29sdW1ucxIgCgZldmVudHMYByADKAsyEC50aHJvbmcudjEuRXZlbnQSFgoOdG91Y2hpbmdfcGFpcnMYCCADKAQSJgoJb2JzdGFjbGVzGAkgAygLMhMudGhyb25nLnYxLk9ic3RhY2xlEhkKEXJlbW92ZWRfb2JzdGFjbGVzGAogAygEEiMKBXN0YXRzGAsgASgLMhQudGhyb25nLnYxLlRpY2tTdGF0cxIUCgxldmVudHNfYWZ0ZXIYDCABKAQSDQoFZmlyc3QYDSABKAgSDwoHZW50ZXJlZBgOIAMoBBIMCgRsZWZ0GA8gAygEEhEKCWRlc3Bhd25lZBgQIAMoBBImCgZkZWx0YXMYESABKAsyFi50aHJvbmcudjEuQWdlbnREZWx0YXMSIgoFY2VsbHMYEiADKAsyEy50aHJvbmcudjEuU2V0Q2VsbHMiwQEKC0FnZW50RGVsdGFzEiMKCXByZWNpc2lvbhgBIAEoCzIQLnRocm9uZy52MS5EZWx0YRIiCghwb3NpdGlvbhgCIAEoCzIQLnRocm9uZy52MS5TdGVwcxIiCgh2ZWxvY2l0eRgDIAEoCzIQLnRocm9uZy52MS5TdGVwcxIoCg5tb3ZlZF9wb3NpdGlvbhgEIAEoCzIQLnRocm9uZy52MS5TdGVwcxIbCgF6GAUgASgLMhAudGhyb25nLnYxLlN0ZXBzIiYKBVN0ZXBzEgwKBHJ1bnMYASADKA0SDwoHY2hhbmdlcxgCIAMoEiKqBgoMQWdlbnRDb2x1bW5zEgsKA2lkcxgBIAMoBBIJCgF4GAIgAygCEgkKAXkYAyADKAISCgoCdngYBCADKAISCgoCdnkYBSADKAISDgoGcmFkaXVzGAYgAygCEg0KBWxheWVyGAcgAygNEg8KB21vdmVkX3gYCCADKAISDwoHbW92ZWRfeRgJIAMoAhIWCg5hZ2VudF9jb250YWN0cxgKIAMoDRIZChFvYnN0YWNsZV9jb250YWN0cxgLIAMoDRIZChFibG9ja2luZ19jb250YWN0cxgMIAMoDRIbChNmb3J3YXJkX3BlbmV0cmF0aW9uGA0gAygCEhkKEWNvbWJpbmVkX25vcm1hbF94GA4gAygCEhkKEWNvbWJpbmVkX25vcm1hbF95GA8gAygCEhAKCHRvdWNoaW5nGBAgAygIEhgKEGNvbnN0cmFpbnRfYWdlbnQYESADKAQSGwoTY29uc3RyYWludF9ub3JtYWxfeBgSIAMoAhIbChNjb25zdHJhaW50X25vcm1hbF95GBMgAygCEhwKFGFsbG93ZWRfbm9ybWFsX3NwZWVkGBQgAygCEiIKGmNvbnN0cmFpbnRfYmxvY2tzX21vdmVtZW50GBUgAygIEh4KFmNvbnN0cmFpbnRfaXNfZG9taW5hbnQYFiADKAgSFgoObmVpZ2hib3JfY291bnQYFyADKA0SHwoXbG93ZXJfcHJpb3JpdHlfY29udGFjdHMYGCADKA0SHwoXZXF1YWxfcHJpb3JpdHlfY29udGFjdHMYGSADKA0SIAoYaGlnaGVyX3ByaW9yaXR5X2NvbnRhY3RzGBogAygNEhcKD2NvbnN0cmFpbnRfbWFzcxgbIAMoAhIZChFjb25zdHJhaW50X3JhZGl1cxgcIAMoAhIeChZjb25zdHJhaW50X3BlbmV0cmF0aW9uGB0gAygCEiMKG2NvbnN0cmFpbnRfY29ycmVjdGlvbl9saW1pdBgeIAMoAhImCgZzdGF0dXMYHyADKA4yFi50aHJvbmcudjEuQWdlbnRTdGF0dXMSDQoFZmxvY2sYICADKA0SCQoBehghIAMoAiqBAgoGQ29sdW1uEhYKEkNPTFVNTl9VTlNQRUNJRklFRBAAEhMKD0NPTFVNTl9QT1NJVElPThABEhMKD0NPTFVNTl9WRUxPQ0lUWRACEhEKDUNPTFVNTl9SQURJVVMQAxIQCgxDT0xVTU5fTEFZRVIQBBIZChVDT0xVTU5fTU9WRURfUE9TSVRJT04QBRITCg9DT0xVTU5fQ09OVEFDVFMQBhIVChFDT0xVTU5fQ09OU1RSQUlOVBAHEhYKEkNPTFVNTl9ESUFHTk9TVElDUxAIEhEKDUNPTFVNTl9TVEFUVVMQCRIQCgxDT0xVTU5fRkxPQ0sQChIMCghDT0xVTU5fWhALQkQKCXRocm9uZy52MUIKRnJhbWVQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_event, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_world]);
 
 /**
  * Selects what a stream's frames contain.
  *
  * An agent or an obstacle enters the view when it touches the region, and leaves when it is further
  * than `margin` from the region. An event is in the view if, at the event's tick, either of its
- * agents was on `layers` and within `margin` of the region. Skipping states therefore never changes
- * which events are sent.
+ * agents was on `layers`, within `heights` and within `margin` of the region. Skipping states
+ * therefore never changes which events are sent.
  *
  * @generated from message throng.v1.View
  */
@@ -116,6 +116,14 @@ export type View = Message<"throng.v1.View"> & {
    * @generated from field: bool clip_obstacles = 10;
    */
   clipObstacles: boolean;
+
+  /**
+   * Only the agents, events and obstacles at these heights, such as those of one floor. An obstacle
+   * without a `z` is at every height. Default: all heights.
+   *
+   * @generated from field: throng.v1.HeightRange heights = 11;
+   */
+  heights?: HeightRange | undefined;
 };
 
 /**
@@ -154,6 +162,35 @@ export const AroundSchema: GenMessage<Around> = /*@__PURE__*/
   messageDesc(file_throng_v1_frame, 1);
 
 /**
+ * The heights from `low` to `high`, both included; `margin` does not widen them. With `around`,
+ * they are relative to that agent's height, so the view changes floors with it.
+ *
+ * @generated from message throng.v1.HeightRange
+ */
+export type HeightRange = Message<"throng.v1.HeightRange"> & {
+  /**
+   * Default: no lower limit.
+   *
+   * @generated from field: optional float low = 1;
+   */
+  low?: number | undefined;
+
+  /**
+   * At least `low`. Default: no upper limit.
+   *
+   * @generated from field: optional float high = 2;
+   */
+  high?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.HeightRange.
+ * Use `create(HeightRangeSchema)` to create a new message.
+ */
+export const HeightRangeSchema: GenMessage<HeightRange> = /*@__PURE__*/
+  messageDesc(file_throng_v1_frame, 2);
+
+/**
  * The quantisation step of delta frames. Each decoded value is within half a step of the true
  * value, however long the stream runs.
  *
@@ -180,7 +217,7 @@ export type Delta = Message<"throng.v1.Delta"> & {
  * Use `create(DeltaSchema)` to create a new message.
  */
 export const DeltaSchema: GenMessage<Delta> = /*@__PURE__*/
-  messageDesc(file_throng_v1_frame, 2);
+  messageDesc(file_throng_v1_frame, 3);
 
 /**
  * Where a broken stream left off: the last frame that arrived complete.
@@ -208,7 +245,7 @@ export type Resume = Message<"throng.v1.Resume"> & {
  * Use `create(ResumeSchema)` to create a new message.
  */
 export const ResumeSchema: GenMessage<Resume> = /*@__PURE__*/
-  messageDesc(file_throng_v1_frame, 3);
+  messageDesc(file_throng_v1_frame, 4);
 
 /**
  * The newest state, and every event since the previous frame. A slow reader skips states, never
@@ -360,7 +397,7 @@ export type Frame = Message<"throng.v1.Frame"> & {
  * Use `create(FrameSchema)` to create a new message.
  */
 export const FrameSchema: GenMessage<Frame> = /*@__PURE__*/
-  messageDesc(file_throng_v1_frame, 4);
+  messageDesc(file_throng_v1_frame, 5);
 
 /**
  * Delta encoding: how to update a client's copy of the view. The client keeps its agents sorted by
@@ -402,6 +439,13 @@ export type AgentDeltas = Message<"throng.v1.AgentDeltas"> & {
    * @generated from field: throng.v1.Steps moved_position = 4;
    */
   movedPosition?: Steps | undefined;
+
+  /**
+   * Set if the view has COLUMN_Z. Its precision is that of positions.
+   *
+   * @generated from field: throng.v1.Steps z = 5;
+   */
+  z?: Steps | undefined;
 };
 
 /**
@@ -409,7 +453,7 @@ export type AgentDeltas = Message<"throng.v1.AgentDeltas"> & {
  * Use `create(AgentDeltasSchema)` to create a new message.
  */
 export const AgentDeltasSchema: GenMessage<AgentDeltas> = /*@__PURE__*/
-  messageDesc(file_throng_v1_frame, 5);
+  messageDesc(file_throng_v1_frame, 6);
 
 /**
  * Changes to one vector of the agents in view.
@@ -426,7 +470,7 @@ export type Steps = Message<"throng.v1.Steps"> & {
   runs: number[];
 
   /**
-   * For each agent that changes, the steps to add to x and to y.
+   * For each agent that changes, the steps to add to x and to y; in AgentDeltas.z, one number.
    *
    * @generated from field: repeated sint64 changes = 2;
    */
@@ -438,7 +482,7 @@ export type Steps = Message<"throng.v1.Steps"> & {
  * Use `create(StepsSchema)` to create a new message.
  */
 export const StepsSchema: GenMessage<Steps> = /*@__PURE__*/
-  messageDesc(file_throng_v1_frame, 6);
+  messageDesc(file_throng_v1_frame, 7);
 
 /**
  * Parallel arrays with an element for each agent. Columns that the view leaves out are empty.
@@ -673,6 +717,13 @@ export type AgentColumns = Message<"throng.v1.AgentColumns"> & {
    * @generated from field: repeated uint32 flock = 32;
    */
   flock: number[];
+
+  /**
+   * COLUMN_Z: the agent's height.
+   *
+   * @generated from field: repeated float z = 33;
+   */
+  z: number[];
 };
 
 /**
@@ -680,7 +731,7 @@ export type AgentColumns = Message<"throng.v1.AgentColumns"> & {
  * Use `create(AgentColumnsSchema)` to create a new message.
  */
 export const AgentColumnsSchema: GenMessage<AgentColumns> = /*@__PURE__*/
-  messageDesc(file_throng_v1_frame, 7);
+  messageDesc(file_throng_v1_frame, 8);
 
 /**
  * A group of fields in AgentColumns.
@@ -744,6 +795,11 @@ export enum Column {
    * @generated from enum value: COLUMN_FLOCK = 10;
    */
   FLOCK = 10,
+
+  /**
+   * @generated from enum value: COLUMN_Z = 11;
+   */
+  Z = 11,
 }
 
 /**

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/geometry.proto.
  */
 export const file_throng_v1_geometry: GenFile = /*@__PURE__*/
-  fileDesc("Chh0aHJvbmcvdjEvZ2VvbWV0cnkucHJvdG8SCXRocm9uZy52MSIcCgRWZWMyEgkKAXgYASABKAISCQoBeRgCIAEoAiJICglSZWN0YW5nbGUSHAoDbG93GAEgASgLMg8udGhyb25nLnYxLlZlYzISHQoEaGlnaBgCIAEoCzIPLnRocm9uZy52MS5WZWMyIkkKBkNpcmNsZRIfCgZjZW50ZXIYASABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFkaXVzQkcKCXRocm9uZy52MUINR2VvbWV0cnlQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z");
+  fileDesc("Chh0aHJvbmcvdjEvZ2VvbWV0cnkucHJvdG8SCXRocm9uZy52MSIcCgRWZWMyEgkKAXgYASABKAISCQoBeRgCIAEoAiIoCgVQbGFjZRIJCgF4GAEgASgCEgkKAXkYAiABKAISCQoBehgDIAEoAiJICglSZWN0YW5nbGUSHAoDbG93GAEgASgLMg8udGhyb25nLnYxLlZlYzISHQoEaGlnaBgCIAEoCzIPLnRocm9uZy52MS5WZWMyIkkKBkNpcmNsZRIfCgZjZW50ZXIYASABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFkaXVzQkcKCXRocm9uZy52MUINR2VvbWV0cnlQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z");
 
 /**
  * A point or a direction. Lengths are in whatever unit a world uses throughout: metres, centimetres
@@ -43,6 +43,41 @@ export const Vec2Schema: GenMessage<Vec2> = /*@__PURE__*/
   messageDesc(file_throng_v1_geometry, 0);
 
 /**
+ * A point and its height.
+ *
+ * @generated from message throng.v1.Place
+ */
+export type Place = Message<"throng.v1.Place"> & {
+  /**
+   * Default 0.
+   *
+   * @generated from field: float x = 1;
+   */
+  x: number;
+
+  /**
+   * Default 0.
+   *
+   * @generated from field: float y = 2;
+   */
+  y: number;
+
+  /**
+   * In a world with ground, it picks the nearest floor. Default 0.
+   *
+   * @generated from field: float z = 3;
+   */
+  z: number;
+};
+
+/**
+ * Describes the message throng.v1.Place.
+ * Use `create(PlaceSchema)` to create a new message.
+ */
+export const PlaceSchema: GenMessage<Place> = /*@__PURE__*/
+  messageDesc(file_throng_v1_geometry, 1);
+
+/**
  * An axis-aligned rectangle.
  *
  * @generated from message throng.v1.Rectangle
@@ -68,7 +103,7 @@ export type Rectangle = Message<"throng.v1.Rectangle"> & {
  * Use `create(RectangleSchema)` to create a new message.
  */
 export const RectangleSchema: GenMessage<Rectangle> = /*@__PURE__*/
-  messageDesc(file_throng_v1_geometry, 1);
+  messageDesc(file_throng_v1_geometry, 2);
 
 /**
  * A disc.
@@ -96,5 +131,5 @@ export type Circle = Message<"throng.v1.Circle"> & {
  * Use `create(CircleSchema)` to create a new message.
  */
 export const CircleSchema: GenMessage<Circle> = /*@__PURE__*/
-  messageDesc(file_throng_v1_geometry, 2);
+  messageDesc(file_throng_v1_geometry, 3);
 

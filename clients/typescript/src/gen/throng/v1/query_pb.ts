@@ -4,7 +4,9 @@
 
 import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Circle, Rectangle, Vec2 } from "./geometry_pb.js";
+import type { Area, Link } from "./area_pb.js";
+import { file_throng_v1_area } from "./area_pb.js";
+import type { Circle, Place, Rectangle, Vec2 } from "./geometry_pb.js";
 import { file_throng_v1_geometry } from "./geometry_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -12,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/query.proto.
  */
 export const file_throng_v1_query: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvcXVlcnkucHJvdG8SCXRocm9uZy52MSLFAQoFUXVlcnkSJQoHcmF5Y2FzdBgBIAEoCzISLnRocm9uZy52MS5SYXljYXN0SAASJQoHb3ZlcmxhcBgCIAEoCzISLnRocm9uZy52MS5PdmVybGFwSAASJQoHbmVhcmVzdBgDIAEoCzISLnRocm9uZy52MS5OZWFyZXN0SAASIwoEcGF0aBgFIAEoCzITLnRocm9uZy52MS5GaW5kUGF0aEgAEhEKBHRpY2sYBCABKARIAYgBAUIGCgRraW5kQgcKBV90aWNrIp8CCgdSYXljYXN0Eh8KBm9yaWdpbhgBIAEoCzIPLnRocm9uZy52MS5WZWMyEiIKCWRpcmVjdGlvbhgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhUKCGRpc3RhbmNlGAMgASgCSACIAQESDgoGcmFkaXVzGAQgASgCEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IAogBARIVCghtYXhfaGl0cxgHIAEoDUgDiAEBEhkKEWluY2x1ZGVfb2JzdGFjbGVzGAggASgIEg4KBmlnbm9yZRgJIAMoBEILCglfZGlzdGFuY2VCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFza0ILCglfbWF4X2hpdHMigAIKB092ZXJsYXASIwoGY2lyY2xlGAEgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEikKCXJlY3RhbmdsZRgCIAEoCzIULnRocm9uZy52MS5SZWN0YW5nbGVIABISCgVsYXllchgFIAEoDUgBiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAKIAQESFQoIbWF4X2hpdHMYByABKA1IA4gBARIZChFpbmNsdWRlX29ic3RhY2xlcxgIIAEoCBIOCgZpZ25vcmUYCSADKARCCAoGcmVnaW9uQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCCwoJX21heF9oaXRzIuwBCgdOZWFyZXN0Eh4KBXBvaW50GAEgASgLMg8udGhyb25nLnYxLlZlYzISGQoMbWF4X2Rpc3RhbmNlGAIgASgCSACIAQESEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEhIKBWNvdW50GAcgASgNSAOIAQESGQoRaW5jbHVkZV9vYnN0YWNsZXMYCCABKAgSDgoGaWdub3JlGAkgAygEQg8KDV9tYXhfZGlzdGFuY2VCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFza0IICgZfY291bnQitwEKCEZpbmRQYXRoEh4KBXN0YXJ0GAEgASgLMg8udGhyb25nLnYxLlZlYzISHQoEZ29hbBgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhMKBnJhZGl1cxgDIAEoAkgAiAEBEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IAogBAUIJCgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2siSAoEUGF0aBIfCgZwb2ludHMYASADKAsyDy50aHJvbmcudjEuVmVjMhIOCgZsZW5ndGgYAiABKAISDwoHcmVhY2hlZBgDIAEoCCJrCgtRdWVyeVJlc3VsdBIMCgR0aWNrGAEgASgEEhwKBGhpdHMYAiADKAsyDi50aHJvbmcudjEuSGl0EhEKCXRydW5jYXRlZBgDIAEoCBIdCgRwYXRoGAQgASgLMg8udGhyb25nLnYxLlBhdGgihwEKA0hpdBIPCgVhZ2VudBgBIAEoBEgAEhIKCG9ic3RhY2xlGAIgASgESAASEAoIZGlzdGFuY2UYAyABKAISHgoFcG9pbnQYBCABKAsyDy50aHJvbmcudjEuVmVjMhIfCgZub3JtYWwYBSABKAsyDy50aHJvbmcudjEuVmVjMkIICgZ0YXJnZXQiLwoKUXVlcnlCYXRjaBIhCgdxdWVyaWVzGAEgAygLMhAudGhyb25nLnYxLlF1ZXJ5IlgKEFF1ZXJ5QmF0Y2hSZXN1bHQSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBInCgdyZXN1bHRzGAMgAygLMhYudGhyb25nLnYxLlF1ZXJ5UmVzdWx0QkQKCXRocm9uZy52MUIKUXVlcnlQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_geometry]);
+  fileDesc("ChV0aHJvbmcvdjEvcXVlcnkucHJvdG8SCXRocm9uZy52MSKlAwoFUXVlcnkSJQoHcmF5Y2FzdBgBIAEoCzISLnRocm9uZy52MS5SYXljYXN0SAASJQoHb3ZlcmxhcBgCIAEoCzISLnRocm9uZy52MS5PdmVybGFwSAASJQoHbmVhcmVzdBgDIAEoCzISLnRocm9uZy52MS5OZWFyZXN0SAASIwoEcGF0aBgFIAEoCzITLnRocm9uZy52MS5GaW5kUGF0aEgAEioKCmZyZWVfcGxhY2UYBiABKAsyFC50aHJvbmcudjEuRnJlZVBsYWNlSAASLgoMcmFuZG9tX3BsYWNlGAcgASgLMhYudGhyb25nLnYxLlJhbmRvbVBsYWNlSAASJQoEbWVzaBgIIAEoCzIVLnRocm9uZy52MS5NZXNoQXJvdW5kSAASJgoFcm91dGUYCSABKAsyFS50aHJvbmcudjEuQWdlbnRSb3V0ZUgAEjMKD2FyZWFzX2FuZF9saW5rcxgKIAEoCzIYLnRocm9uZy52MS5BcmVhc0FuZExpbmtzSAASEQoEdGljaxgEIAEoBEgBiAEBQgYKBGtpbmRCBwoFX3RpY2sitQIKB1JheWNhc3QSHwoGb3JpZ2luGAEgASgLMg8udGhyb25nLnYxLlZlYzISIgoJZGlyZWN0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoIZGlzdGFuY2UYAyABKAJIAIgBARIOCgZyYWRpdXMYBCABKAISEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEhUKCG1heF9oaXRzGAcgASgNSAOIAQESGQoRaW5jbHVkZV9vYnN0YWNsZXMYCCABKAgSDgoGaWdub3JlGAkgAygEEg4KAXoYCiABKAJIBIgBAUILCglfZGlzdGFuY2VCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFza0ILCglfbWF4X2hpdHNCBAoCX3oilgIKB092ZXJsYXASIwoGY2lyY2xlGAEgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEikKCXJlY3RhbmdsZRgCIAEoCzIULnRocm9uZy52MS5SZWN0YW5nbGVIABISCgVsYXllchgFIAEoDUgBiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAKIAQESFQoIbWF4X2hpdHMYByABKA1IA4gBARIZChFpbmNsdWRlX29ic3RhY2xlcxgIIAEoCBIOCgZpZ25vcmUYCSADKAQSDgoBehgKIAEoAkgEiAEBQggKBnJlZ2lvbkIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQgsKCV9tYXhfaGl0c0IECgJfeiKCAgoHTmVhcmVzdBIeCgVwb2ludBgBIAEoCzIPLnRocm9uZy52MS5WZWMyEhkKDG1heF9kaXN0YW5jZRgCIAEoAkgAiAEBEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IAogBARISCgVjb3VudBgHIAEoDUgDiAEBEhkKEWluY2x1ZGVfb2JzdGFjbGVzGAggASgIEg4KBmlnbm9yZRgJIAMoBBIOCgF6GAogASgCSASIAQFCDwoNX21heF9kaXN0YW5jZUIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQggKBl9jb3VudEIECgJfeiKGAgoIRmluZFBhdGgSHgoFc3RhcnQYASABKAsyDy50aHJvbmcudjEuVmVjMhIdCgRnb2FsGAIgASgLMg8udGhyb25nLnYxLlZlYzISEwoGcmFkaXVzGAMgASgCSACIAQESEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEg8KB3N0YXJ0X3oYByABKAISEwoGZ29hbF96GAggASgCSAOIAQESEgoFc3BlZWQYCSABKAJIBIgBAUIJCgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCCQoHX2dvYWxfekIICgZfc3BlZWQifgoEUGF0aBIfCgZwb2ludHMYASADKAsyDy50aHJvbmcudjEuVmVjMhIOCgZsZW5ndGgYAiABKAISDwoHcmVhY2hlZBgDIAEoCBIPCgdoZWlnaHRzGAQgAygCEiMKBWxpbmtzGAUgAygLMhQudGhyb25nLnYxLkxpbmtUYWtlbiImCglMaW5rVGFrZW4SDQoFcG9pbnQYASABKA0SCgoCaWQYAiABKAQixQEKCUZyZWVQbGFjZRIeCgRuZWFyGAEgASgLMhAudGhyb25nLnYxLlBsYWNlEhkKDG1heF9kaXN0YW5jZRgCIAEoAkgAiAEBEhMKBnJhZGl1cxgDIAEoAkgBiAEBEhIKBWxheWVyGAUgASgNSAKIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IA4gBAUIPCg1fbWF4X2Rpc3RhbmNlQgkKB19yYWRpdXNCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFzayLNAQoLUmFuZG9tUGxhY2USHgoEbmVhchgBIAEoCzIQLnRocm9uZy52MS5QbGFjZRIVCghkaXN0YW5jZRgCIAEoAkgAiAEBEhMKBnJhZGl1cxgDIAEoAkgBiAEBEgwKBHNlZWQYBCABKAQSEgoFbGF5ZXIYBSABKA1IAogBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgDiAEBQgsKCV9kaXN0YW5jZUIJCgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2sivgEKCk1lc2hBcm91bmQSHgoEbmVhchgBIAEoCzIQLnRocm9uZy52MS5QbGFjZRIVCghkaXN0YW5jZRgCIAEoAkgAiAEBEhMKBnJhZGl1cxgDIAEoAkgBiAEBEhIKBWxheWVyGAUgASgNSAKIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IA4gBAUILCglfZGlzdGFuY2VCCQoHX3JhZGl1c0IICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrIlIKDk5hdmlnYXRpb25NZXNoEhEKCXRyaWFuZ2xlcxgBIAMoAhINCgV0aWxlcxgCIAMoAhINCgVnYXRlcxgDIAMoAhIPCgdwb3J0YWxzGAQgAygCIhsKCkFnZW50Um91dGUSDQoFYWdlbnQYASABKAQiQAoNQXJlYXNBbmRMaW5rcxIhCgZjaXJjbGUYASABKAsyES50aHJvbmcudjEuQ2lyY2xlEgwKBGNsaXAYAiABKAgi9QEKC1F1ZXJ5UmVzdWx0EgwKBHRpY2sYASABKAQSHAoEaGl0cxgCIAMoCzIOLnRocm9uZy52MS5IaXQSEQoJdHJ1bmNhdGVkGAMgASgIEh0KBHBhdGgYBCABKAsyDy50aHJvbmcudjEuUGF0aBIfCgVwbGFjZRgFIAEoCzIQLnRocm9uZy52MS5QbGFjZRInCgRtZXNoGAYgASgLMhkudGhyb25nLnYxLk5hdmlnYXRpb25NZXNoEh4KBWFyZWFzGAcgAygLMg8udGhyb25nLnYxLkFyZWESHgoFbGlua3MYCCADKAsyDy50aHJvbmcudjEuTGluayKHAQoDSGl0Eg8KBWFnZW50GAEgASgESAASEgoIb2JzdGFjbGUYAiABKARIABIQCghkaXN0YW5jZRgDIAEoAhIeCgVwb2ludBgEIAEoCzIPLnRocm9uZy52MS5WZWMyEh8KBm5vcm1hbBgFIAEoCzIPLnRocm9uZy52MS5WZWMyQggKBnRhcmdldCIvCgpRdWVyeUJhdGNoEiEKB3F1ZXJpZXMYASADKAsyEC50aHJvbmcudjEuUXVlcnkiWAoQUXVlcnlCYXRjaFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEicKB3Jlc3VsdHMYAyADKAsyFi50aHJvbmcudjEuUXVlcnlSZXN1bHRCRAoJdGhyb25nLnYxQgpRdWVyeVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_area, file_throng_v1_geometry]);
 
 /**
  * A question about one state of a world.
@@ -57,6 +59,46 @@ export type Query = Message<"throng.v1.Query"> & {
      */
     value: FindPath;
     case: "path";
+  } | {
+    /**
+     * The nearest place where an agent fits.
+     *
+     * @generated from field: throng.v1.FreePlace free_place = 6;
+     */
+    value: FreePlace;
+    case: "freePlace";
+  } | {
+    /**
+     * A random place that an agent can reach.
+     *
+     * @generated from field: throng.v1.RandomPlace random_place = 7;
+     */
+    value: RandomPlace;
+    case: "randomPlace";
+  } | {
+    /**
+     * The navigation mesh around a place.
+     *
+     * @generated from field: throng.v1.MeshAround mesh = 8;
+     */
+    value: MeshAround;
+    case: "mesh";
+  } | {
+    /**
+     * The route that an agent is following.
+     *
+     * @generated from field: throng.v1.AgentRoute route = 9;
+     */
+    value: AgentRoute;
+    case: "route";
+  } | {
+    /**
+     * The areas and links in a circle.
+     *
+     * @generated from field: throng.v1.AreasAndLinks areas_and_links = 10;
+     */
+    value: AreasAndLinks;
+    case: "areasAndLinks";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -146,6 +188,15 @@ export type Raycast = Message<"throng.v1.Raycast"> & {
    * @generated from field: repeated uint64 ignore = 9;
    */
   ignore: bigint[];
+
+  /**
+   * In a world with ground, the ray hits only what is on the floor at this height. With
+   * include_obstacles, the edges of that floor count as the obstacle with id 2^64 - 1. Default: the
+   * ray hits what is on any floor, and no edge.
+   *
+   * @generated from field: optional float z = 10;
+   */
+  z?: number | undefined;
 };
 
 /**
@@ -218,6 +269,13 @@ export type Overlap = Message<"throng.v1.Overlap"> & {
    * @generated from field: repeated uint64 ignore = 9;
    */
   ignore: bigint[];
+
+  /**
+   * As in Raycast.
+   *
+   * @generated from field: optional float z = 10;
+   */
+  z?: number | undefined;
 };
 
 /**
@@ -281,6 +339,13 @@ export type Nearest = Message<"throng.v1.Nearest"> & {
    * @generated from field: repeated uint64 ignore = 9;
    */
   ignore: bigint[];
+
+  /**
+   * As in Raycast.
+   *
+   * @generated from field: optional float z = 10;
+   */
+  z?: number | undefined;
 };
 
 /**
@@ -291,8 +356,8 @@ export const NearestSchema: GenMessage<Nearest> = /*@__PURE__*/
   messageDesc(file_throng_v1_query, 3);
 
 /**
- * Finds the route that a navigating agent would take, ignoring other agents. The first query for an
- * agent size builds a visibility graph. If that fails with RESOURCE_EXHAUSTED, repeating the query
+ * Finds the route that a navigating agent would take, ignoring other agents. A query may have to
+ * build part of the navigation graph. If that fails with RESOURCE_EXHAUSTED, repeating the query
  * continues the build.
  *
  * @generated from message throng.v1.FindPath
@@ -332,6 +397,28 @@ export type FindPath = Message<"throng.v1.FindPath"> & {
    * @generated from field: optional uint32 collision_mask = 6;
    */
   collisionMask?: number | undefined;
+
+  /**
+   * In a world with ground, the path starts on the floor nearest to this height. Default 0.
+   *
+   * @generated from field: float start_z = 7;
+   */
+  startZ: number;
+
+  /**
+   * Likewise for its end. Default: start_z.
+   *
+   * @generated from field: optional float goal_z = 8;
+   */
+  goalZ?: number | undefined;
+
+  /**
+   * The agent's speed, which turns the seconds of a link into a length. Default 1; above 0 and at
+   * most 1e5.
+   *
+   * @generated from field: optional float speed = 9;
+   */
+  speed?: number | undefined;
 };
 
 /**
@@ -348,14 +435,14 @@ export const FindPathSchema: GenMessage<FindPath> = /*@__PURE__*/
  */
 export type Path = Message<"throng.v1.Path"> & {
   /**
-   * From the start to the end, with a clear straight line between consecutive points.
+   * From the start to the end, with a clear straight line or a link between consecutive points.
    *
    * @generated from field: repeated throng.v1.Vec2 points = 1;
    */
   points: Vec2[];
 
   /**
-   * The length of the whole path, even if `points` is truncated.
+   * The length of the whole path on the plane, even if `points` is truncated.
    *
    * @generated from field: float length = 2;
    */
@@ -367,6 +454,20 @@ export type Path = Message<"throng.v1.Path"> & {
    * @generated from field: bool reached = 3;
    */
   reached: boolean;
+
+  /**
+   * In a world with ground, the height of each point.
+   *
+   * @generated from field: repeated float heights = 4;
+   */
+  heights: number[];
+
+  /**
+   * The links that the path takes, in order.
+   *
+   * @generated from field: repeated throng.v1.LinkTaken links = 5;
+   */
+  links: LinkTaken[];
 };
 
 /**
@@ -375,6 +476,285 @@ export type Path = Message<"throng.v1.Path"> & {
  */
 export const PathSchema: GenMessage<Path> = /*@__PURE__*/
   messageDesc(file_throng_v1_query, 5);
+
+/**
+ * A link on a path.
+ *
+ * @generated from message throng.v1.LinkTaken
+ */
+export type LinkTaken = Message<"throng.v1.LinkTaken"> & {
+  /**
+   * The link leads from the point with this index to the next point.
+   *
+   * @generated from field: uint32 point = 1;
+   */
+  point: number;
+
+  /**
+   * The link.
+   *
+   * @generated from field: uint64 id = 2;
+   */
+  id: bigint;
+};
+
+/**
+ * Describes the message throng.v1.LinkTaken.
+ * Use `create(LinkTakenSchema)` to create a new message.
+ */
+export const LinkTakenSchema: GenMessage<LinkTaken> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 6);
+
+/**
+ * Finds the nearest place where an agent fits, ignoring other agents. It is where the agent would
+ * be put if it were spawned at `near`.
+ *
+ * @generated from message throng.v1.FreePlace
+ */
+export type FreePlace = Message<"throng.v1.FreePlace"> & {
+  /**
+   * Required.
+   *
+   * @generated from field: throng.v1.Place near = 1;
+   */
+  near?: Place | undefined;
+
+  /**
+   * A place that is further from `near` on the plane is not returned. Default: no limit. From 0 to
+   * 3e7.
+   *
+   * @generated from field: optional float max_distance = 2;
+   */
+  maxDistance?: number | undefined;
+
+  /**
+   * The agent's radius. Required, from 0.001 to 1e5.
+   *
+   * @generated from field: optional float radius = 3;
+   */
+  radius?: number | undefined;
+
+  /**
+   * As in Agent. Default 1.
+   *
+   * @generated from field: optional uint32 layer = 5;
+   */
+  layer?: number | undefined;
+
+  /**
+   * As in Agent. Default all bits.
+   *
+   * @generated from field: optional uint32 collision_mask = 6;
+   */
+  collisionMask?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.FreePlace.
+ * Use `create(FreePlaceSchema)` to create a new message.
+ */
+export const FreePlaceSchema: GenMessage<FreePlace> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 7);
+
+/**
+ * Picks one of the places that an agent at `near` can reach, evenly by area.
+ *
+ * @generated from message throng.v1.RandomPlace
+ */
+export type RandomPlace = Message<"throng.v1.RandomPlace"> & {
+  /**
+   * Required.
+   *
+   * @generated from field: throng.v1.Place near = 1;
+   */
+  near?: Place | undefined;
+
+  /**
+   * How far from `near` the place may be, in a straight line. Required, from 0 to 3e7.
+   *
+   * @generated from field: optional float distance = 2;
+   */
+  distance?: number | undefined;
+
+  /**
+   * The agent's radius. Required, from 0.001 to 1e5.
+   *
+   * @generated from field: optional float radius = 3;
+   */
+  radius?: number | undefined;
+
+  /**
+   * The same seed on the same map gives the same place. Default 0.
+   *
+   * @generated from field: uint64 seed = 4;
+   */
+  seed: bigint;
+
+  /**
+   * As in Agent. Default 1.
+   *
+   * @generated from field: optional uint32 layer = 5;
+   */
+  layer?: number | undefined;
+
+  /**
+   * As in Agent. Default all bits.
+   *
+   * @generated from field: optional uint32 collision_mask = 6;
+   */
+  collisionMask?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.RandomPlace.
+ * Use `create(RandomPlaceSchema)` to create a new message.
+ */
+export const RandomPlaceSchema: GenMessage<RandomPlace> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 8);
+
+/**
+ * Asks for part of the mesh that an agent's routes are planned on, for a debugging view.
+ *
+ * @generated from message throng.v1.MeshAround
+ */
+export type MeshAround = Message<"throng.v1.MeshAround"> & {
+  /**
+   * Required.
+   *
+   * @generated from field: throng.v1.Place near = 1;
+   */
+  near?: Place | undefined;
+
+  /**
+   * How far from `near` to look, along both axes. Required, from 0 to 3e7.
+   *
+   * @generated from field: optional float distance = 2;
+   */
+  distance?: number | undefined;
+
+  /**
+   * The agent's radius. Required, from 0.001 to 1e5.
+   *
+   * @generated from field: optional float radius = 3;
+   */
+  radius?: number | undefined;
+
+  /**
+   * As in Agent. Default 1.
+   *
+   * @generated from field: optional uint32 layer = 5;
+   */
+  layer?: number | undefined;
+
+  /**
+   * As in Agent. Default all bits.
+   *
+   * @generated from field: optional uint32 collision_mask = 6;
+   */
+  collisionMask?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.MeshAround.
+ * Use `create(MeshAroundSchema)` to create a new message.
+ */
+export const MeshAroundSchema: GenMessage<MeshAround> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 9);
+
+/**
+ * What routes are planned on. How a map is divided may change from one release to the next.
+ *
+ * @generated from message throng.v1.NavigationMesh
+ */
+export type NavigationMesh = Message<"throng.v1.NavigationMesh"> & {
+  /**
+   * The ground. Nine numbers for each triangle: x, y and z of its three corners.
+   *
+   * @generated from field: repeated float triangles = 1;
+   */
+  triangles: number[];
+
+  /**
+   * Four numbers for each tile: x and y of its lowest corner, then of its highest.
+   *
+   * @generated from field: repeated float tiles = 2;
+   */
+  tiles: number[];
+
+  /**
+   * Lines across narrow passages. Seven numbers for each: x, y and z of both ends, then the
+   * diameter of the largest agent that may cross it.
+   *
+   * @generated from field: repeated float gates = 3;
+   */
+  gates: number[];
+
+  /**
+   * The points where searches cross from tile to tile. Three numbers for each: x, y and z.
+   *
+   * @generated from field: repeated float portals = 4;
+   */
+  portals: number[];
+};
+
+/**
+ * Describes the message throng.v1.NavigationMesh.
+ * Use `create(NavigationMeshSchema)` to create a new message.
+ */
+export const NavigationMeshSchema: GenMessage<NavigationMesh> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 10);
+
+/**
+ * Asks for the rest of the route that a navigating agent has planned, from where it is. The path is
+ * empty if the agent is missing, is inactive or has no route. Only for the newest tick.
+ *
+ * @generated from message throng.v1.AgentRoute
+ */
+export type AgentRoute = Message<"throng.v1.AgentRoute"> & {
+  /**
+   * Required.
+   *
+   * @generated from field: uint64 agent = 1;
+   */
+  agent: bigint;
+};
+
+/**
+ * Describes the message throng.v1.AgentRoute.
+ * Use `create(AgentRouteSchema)` to create a new message.
+ */
+export const AgentRouteSchema: GenMessage<AgentRoute> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 11);
+
+/**
+ * Finds the areas that touch a circle and the links that have an end in it, on any floor. Only for
+ * the newest tick.
+ *
+ * @generated from message throng.v1.AreasAndLinks
+ */
+export type AreasAndLinks = Message<"throng.v1.AreasAndLinks"> & {
+  /**
+   * Required.
+   *
+   * @generated from field: throng.v1.Circle circle = 1;
+   */
+  circle?: Circle | undefined;
+
+  /**
+   * Clips the areas just beyond the circle, and leaves out the links that have an end outside it.
+   * Always on for a player. Default false.
+   *
+   * @generated from field: bool clip = 2;
+   */
+  clip: boolean;
+};
+
+/**
+ * Describes the message throng.v1.AreasAndLinks.
+ * Use `create(AreasAndLinksSchema)` to create a new message.
+ */
+export const AreasAndLinksSchema: GenMessage<AreasAndLinks> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 12);
 
 /**
  * The answer to one query.
@@ -405,11 +785,39 @@ export type QueryResult = Message<"throng.v1.QueryResult"> & {
   truncated: boolean;
 
   /**
-   * For a path query, which has no hits.
+   * For a path or route query, which has no hits.
    *
    * @generated from field: throng.v1.Path path = 4;
    */
   path?: Path | undefined;
+
+  /**
+   * For free_place and random_place. Not set if there is no such place.
+   *
+   * @generated from field: throng.v1.Place place = 5;
+   */
+  place?: Place | undefined;
+
+  /**
+   * For a mesh query.
+   *
+   * @generated from field: throng.v1.NavigationMesh mesh = 6;
+   */
+  mesh?: NavigationMesh | undefined;
+
+  /**
+   * For areas_and_links, by id.
+   *
+   * @generated from field: repeated throng.v1.Area areas = 7;
+   */
+  areas: Area[];
+
+  /**
+   * For areas_and_links, by id.
+   *
+   * @generated from field: repeated throng.v1.Link links = 8;
+   */
+  links: Link[];
 };
 
 /**
@@ -417,7 +825,7 @@ export type QueryResult = Message<"throng.v1.QueryResult"> & {
  * Use `create(QueryResultSchema)` to create a new message.
  */
 export const QueryResultSchema: GenMessage<QueryResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 6);
+  messageDesc(file_throng_v1_query, 13);
 
 /**
  * Something that a query found.
@@ -476,7 +884,7 @@ export type Hit = Message<"throng.v1.Hit"> & {
  * Use `create(HitSchema)` to create a new message.
  */
 export const HitSchema: GenMessage<Hit> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 7);
+  messageDesc(file_throng_v1_query, 14);
 
 /**
  * Queries that are answered together. All queries without a tick see the same, newest state. If the
@@ -498,7 +906,7 @@ export type QueryBatch = Message<"throng.v1.QueryBatch"> & {
  * Use `create(QueryBatchSchema)` to create a new message.
  */
 export const QueryBatchSchema: GenMessage<QueryBatch> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 8);
+  messageDesc(file_throng_v1_query, 15);
 
 /**
  * The answers to a QueryBatch.
@@ -533,5 +941,5 @@ export type QueryBatchResult = Message<"throng.v1.QueryBatchResult"> & {
  * Use `create(QueryBatchResultSchema)` to create a new message.
  */
 export const QueryBatchResultSchema: GenMessage<QueryBatchResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 9);
+  messageDesc(file_throng_v1_query, 16);
 

@@ -6,10 +6,14 @@ import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Agent } from "./agent_pb.js";
 import { file_throng_v1_agent } from "./agent_pb.js";
+import type { Area, Link } from "./area_pb.js";
+import { file_throng_v1_area } from "./area_pb.js";
 import type { Command } from "./command_pb.js";
 import { file_throng_v1_command } from "./command_pb.js";
 import type { Flock } from "./flock_pb.js";
 import { file_throng_v1_flock } from "./flock_pb.js";
+import type { GroundPiece } from "./ground_pb.js";
+import { file_throng_v1_ground } from "./ground_pb.js";
 import type { Obstacle } from "./obstacle_pb.js";
 import { file_throng_v1_obstacle } from "./obstacle_pb.js";
 import type { Query } from "./query_pb.js";
@@ -22,7 +26,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/scenario.proto.
  */
 export const file_throng_v1_scenario: GenFile = /*@__PURE__*/
-  fileDesc("Chh0aHJvbmcvdjEvc2NlbmFyaW8ucHJvdG8SCXRocm9uZy52MSLUAQoIU2NlbmFyaW8SJQoFd29ybGQYASABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSDQoFdGlja3MYAiABKAQSIAoGYWdlbnRzGAMgAygLMhAudGhyb25nLnYxLkFnZW50EiYKCW9ic3RhY2xlcxgEIAMoCzITLnRocm9uZy52MS5PYnN0YWNsZRImCgZzY3JpcHQYBSADKAsyFi50aHJvbmcudjEuU2NyaXB0RW50cnkSIAoGZmxvY2tzGAYgAygLMhAudGhyb25nLnYxLkZsb2NrImQKC1NjcmlwdEVudHJ5EgwKBHRpY2sYASABKAQSJAoIY29tbWFuZHMYAiADKAsyEi50aHJvbmcudjEuQ29tbWFuZBIhCgdxdWVyaWVzGAMgAygLMhAudGhyb25nLnYxLlF1ZXJ5QkcKCXRocm9uZy52MUINU2NlbmFyaW9Qcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_command, file_throng_v1_flock, file_throng_v1_obstacle, file_throng_v1_query, file_throng_v1_world]);
+  fileDesc("Chh0aHJvbmcvdjEvc2NlbmFyaW8ucHJvdG8SCXRocm9uZy52MSK8AgoIU2NlbmFyaW8SJQoFd29ybGQYASABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSDQoFdGlja3MYAiABKAQSIAoGYWdlbnRzGAMgAygLMhAudGhyb25nLnYxLkFnZW50EiYKCW9ic3RhY2xlcxgEIAMoCzITLnRocm9uZy52MS5PYnN0YWNsZRImCgZzY3JpcHQYBSADKAsyFi50aHJvbmcudjEuU2NyaXB0RW50cnkSIAoGZmxvY2tzGAYgAygLMhAudGhyb25nLnYxLkZsb2NrEh4KBWFyZWFzGAcgAygLMg8udGhyb25nLnYxLkFyZWESHgoFbGlua3MYCCADKAsyDy50aHJvbmcudjEuTGluaxImCgZncm91bmQYCSADKAsyFi50aHJvbmcudjEuR3JvdW5kUGllY2UiZAoLU2NyaXB0RW50cnkSDAoEdGljaxgBIAEoBBIkCghjb21tYW5kcxgCIAMoCzISLnRocm9uZy52MS5Db21tYW5kEiEKB3F1ZXJpZXMYAyADKAsyEC50aHJvbmcudjEuUXVlcnlCRwoJdGhyb25nLnYxQg1TY2VuYXJpb1Byb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_command, file_throng_v1_flock, file_throng_v1_ground, file_throng_v1_obstacle, file_throng_v1_query, file_throng_v1_world]);
 
 /**
  * A world and what happens in it. A scenario file is this message as JSON.
@@ -71,6 +75,27 @@ export type Scenario = Message<"throng.v1.Scenario"> & {
    * @generated from field: repeated throng.v1.Flock flocks = 6;
    */
   flocks: Flock[];
+
+  /**
+   * At tick 0.
+   *
+   * @generated from field: repeated throng.v1.Area areas = 7;
+   */
+  areas: Area[];
+
+  /**
+   * At tick 0.
+   *
+   * @generated from field: repeated throng.v1.Link links = 8;
+   */
+  links: Link[];
+
+  /**
+   * What agents walk on, which never changes. Default: the world is one endless flat plane.
+   *
+   * @generated from field: repeated throng.v1.GroundPiece ground = 9;
+   */
+  ground: GroundPiece[];
 };
 
 /**

@@ -6,6 +6,8 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Agent } from "./agent_pb.js";
 import { file_throng_v1_agent } from "./agent_pb.js";
+import type { Area, Link } from "./area_pb.js";
+import { file_throng_v1_area } from "./area_pb.js";
 import type { CommandBatch, CommandResult, ScheduleFilter } from "./command_pb.js";
 import { file_throng_v1_command } from "./command_pb.js";
 import type { Error } from "./error_pb.js";
@@ -14,6 +16,8 @@ import type { Flock } from "./flock_pb.js";
 import { file_throng_v1_flock } from "./flock_pb.js";
 import type { Frame, Resume, View } from "./frame_pb.js";
 import { file_throng_v1_frame } from "./frame_pb.js";
+import type { GroundPiece } from "./ground_pb.js";
+import { file_throng_v1_ground } from "./ground_pb.js";
 import type { QueryBatch, QueryBatchResult } from "./query_pb.js";
 import { file_throng_v1_query } from "./query_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -22,7 +26,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/simulation_service.proto.
  */
 export const file_throng_v1_simulation_service: GenFile = /*@__PURE__*/
-  fileDesc("CiJ0aHJvbmcvdjEvc2ltdWxhdGlvbl9zZXJ2aWNlLnByb3RvEgl0aHJvbmcudjEiggIKC0pvaW5SZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAQSEwoLYWNrbm93bGVkZ2UYBiABKAQSHwoEb3BlbhgCIAEoCzIPLnRocm9uZy52MS5PcGVuSAASKwoIY29tbWFuZHMYAyABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoSAASKAoHcXVlcmllcxgEIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoSAASHwoEdmlldxgFIAEoCzIPLnRocm9uZy52MS5WaWV3SAASKQoJaGVhcnRiZWF0GAcgASgLMhQudGhyb25nLnYxLkhlYXJ0YmVhdEgAQgYKBGtpbmQiCwoJSGVhcnRiZWF0IogBCgRPcGVuEg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhQKDGZyYW1lX3dpbmRvdxgEIAEoDRIZChFoZWFydGJlYXRfc2Vjb25kcxgFIAEoASLTAgoMSm9pblJlc3BvbnNlEhIKCnJlcXVlc3RfaWQYASABKAQSIQoFZnJhbWUYAiABKAsyEC50aHJvbmcudjEuRnJhbWVIABIyCg5jb21tYW5kX3Jlc3VsdBgDIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASMwoMcXVlcnlfcmVzdWx0GAQgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHRIABIhCgVlcnJvchgFIAEoCzIQLnRocm9uZy52MS5FcnJvckgAEiwKC3ZpZXdfcmVzdWx0GAYgASgLMhUudGhyb25nLnYxLlZpZXdSZXN1bHRIABIfCgNlbmQYByABKAsyEC50aHJvbmcudjEuRXJyb3JIABIpCgloZWFydGJlYXQYCCABKAsyFC50aHJvbmcudjEuSGVhcnRiZWF0SABCBgoEa2luZCIeCgpWaWV3UmVzdWx0EhAKCHNlcXVlbmNlGAEgASgEIkYKDVN1Ym1pdFJlcXVlc3QSDQoFd29ybGQYASABKAkSJgoFYmF0Y2gYAiABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoIjoKDlN1Ym1pdFJlc3BvbnNlEigKBnJlc3VsdBgBIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0IkMKDFF1ZXJ5UmVxdWVzdBINCgV3b3JsZBgBIAEoCRIkCgViYXRjaBgCIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoIjwKDVF1ZXJ5UmVzcG9uc2USKwoGcmVzdWx0GAEgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHQifgoLU3RlcFJlcXVlc3QSDQoFd29ybGQYASABKAkSEgoFdGlja3MYAiABKA1IAIgBARIaCg1leHBlY3RlZF90aWNrGAMgASgESAGIAQESFAoMaW5jbHVkZV9oYXNoGAQgASgIQggKBl90aWNrc0IQCg5fZXhwZWN0ZWRfdGljayI5CgxTdGVwUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIMCgRoYXNoGAMgASgJInoKDFdhdGNoUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIdCgR2aWV3GAIgASgLMg8udGhyb25nLnYxLlZpZXcSIQoGcmVzdW1lGAMgASgLMhEudGhyb25nLnYxLlJlc3VtZRIZChFoZWFydGJlYXRfc2Vjb25kcxgEIAEoASJZCg1XYXRjaFJlc3BvbnNlEh8KBWZyYW1lGAEgASgLMhAudGhyb25nLnYxLkZyYW1lEicKCWhlYXJ0YmVhdBgCIAEoCzIULnRocm9uZy52MS5IZWFydGJlYXQiVgoRTGlzdEFnZW50c1JlcXVlc3QSDQoFd29ybGQYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkSCwoDaWRzGAQgAygEImwKEkxpc3RBZ2VudHNSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEiAKBmFnZW50cxgDIAMoCzIQLnRocm9uZy52MS5BZ2VudBIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNgoRTGlzdEZsb2Nrc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJsChJMaXN0RmxvY2tzUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIgCgZmbG9ja3MYAyADKAsyEC50aHJvbmcudjEuRmxvY2sSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJImQKFExpc3RTY2hlZHVsZWRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEikKBmZpbHRlchgCIAEoCzIZLnRocm9uZy52MS5TY2hlZHVsZUZpbHRlchISCgpwYWdlX3Rva2VuGAMgASgJInkKFUxpc3RTY2hlZHVsZWRSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEioKB2JhdGNoZXMYAyADKAsyGS50aHJvbmcudjEuU2NoZWR1bGVkQmF0Y2gSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJImkKDlNjaGVkdWxlZEJhdGNoEgwKBHRpY2sYASABKAQSEQoJY2xpZW50X2lkGAIgASgJEhAKCHNlcXVlbmNlGAMgASgEEhUKDWNvbW1hbmRfY291bnQYBCABKA0SDQoFYnl0ZXMYBSABKA0iUgoWQ2FuY2VsU2NoZWR1bGVkUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIpCgZmaWx0ZXIYAiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXIiLAoXQ2FuY2VsU2NoZWR1bGVkUmVzcG9uc2USEQoJY2FuY2VsbGVkGAEgASgNMoYFChFTaW11bGF0aW9uU2VydmljZRI7CgRKb2luEhYudGhyb25nLnYxLkpvaW5SZXF1ZXN0GhcudGhyb25nLnYxLkpvaW5SZXNwb25zZSgBMAESPQoGU3VibWl0EhgudGhyb25nLnYxLlN1Ym1pdFJlcXVlc3QaGS50aHJvbmcudjEuU3VibWl0UmVzcG9uc2USOgoFUXVlcnkSFy50aHJvbmcudjEuUXVlcnlSZXF1ZXN0GhgudGhyb25nLnYxLlF1ZXJ5UmVzcG9uc2USNwoEU3RlcBIWLnRocm9uZy52MS5TdGVwUmVxdWVzdBoXLnRocm9uZy52MS5TdGVwUmVzcG9uc2USPAoFV2F0Y2gSFy50aHJvbmcudjEuV2F0Y2hSZXF1ZXN0GhgudGhyb25nLnYxLldhdGNoUmVzcG9uc2UwARJJCgpMaXN0QWdlbnRzEhwudGhyb25nLnYxLkxpc3RBZ2VudHNSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RBZ2VudHNSZXNwb25zZRJJCgpMaXN0RmxvY2tzEhwudGhyb25nLnYxLkxpc3RGbG9ja3NSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RGbG9ja3NSZXNwb25zZRJSCg1MaXN0U2NoZWR1bGVkEh8udGhyb25nLnYxLkxpc3RTY2hlZHVsZWRSZXF1ZXN0GiAudGhyb25nLnYxLkxpc3RTY2hlZHVsZWRSZXNwb25zZRJYCg9DYW5jZWxTY2hlZHVsZWQSIS50aHJvbmcudjEuQ2FuY2VsU2NoZWR1bGVkUmVxdWVzdBoiLnRocm9uZy52MS5DYW5jZWxTY2hlZHVsZWRSZXNwb25zZUJQCgl0aHJvbmcudjFCFlNpbXVsYXRpb25TZXJ2aWNlUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_agent, file_throng_v1_command, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_frame, file_throng_v1_query]);
+  fileDesc("CiJ0aHJvbmcvdjEvc2ltdWxhdGlvbl9zZXJ2aWNlLnByb3RvEgl0aHJvbmcudjEiggIKC0pvaW5SZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAQSEwoLYWNrbm93bGVkZ2UYBiABKAQSHwoEb3BlbhgCIAEoCzIPLnRocm9uZy52MS5PcGVuSAASKwoIY29tbWFuZHMYAyABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoSAASKAoHcXVlcmllcxgEIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoSAASHwoEdmlldxgFIAEoCzIPLnRocm9uZy52MS5WaWV3SAASKQoJaGVhcnRiZWF0GAcgASgLMhQudGhyb25nLnYxLkhlYXJ0YmVhdEgAQgYKBGtpbmQiCwoJSGVhcnRiZWF0IogBCgRPcGVuEg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhQKDGZyYW1lX3dpbmRvdxgEIAEoDRIZChFoZWFydGJlYXRfc2Vjb25kcxgFIAEoASLTAgoMSm9pblJlc3BvbnNlEhIKCnJlcXVlc3RfaWQYASABKAQSIQoFZnJhbWUYAiABKAsyEC50aHJvbmcudjEuRnJhbWVIABIyCg5jb21tYW5kX3Jlc3VsdBgDIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASMwoMcXVlcnlfcmVzdWx0GAQgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHRIABIhCgVlcnJvchgFIAEoCzIQLnRocm9uZy52MS5FcnJvckgAEiwKC3ZpZXdfcmVzdWx0GAYgASgLMhUudGhyb25nLnYxLlZpZXdSZXN1bHRIABIfCgNlbmQYByABKAsyEC50aHJvbmcudjEuRXJyb3JIABIpCgloZWFydGJlYXQYCCABKAsyFC50aHJvbmcudjEuSGVhcnRiZWF0SABCBgoEa2luZCIeCgpWaWV3UmVzdWx0EhAKCHNlcXVlbmNlGAEgASgEIkYKDVN1Ym1pdFJlcXVlc3QSDQoFd29ybGQYASABKAkSJgoFYmF0Y2gYAiABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoIjoKDlN1Ym1pdFJlc3BvbnNlEigKBnJlc3VsdBgBIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0IkMKDFF1ZXJ5UmVxdWVzdBINCgV3b3JsZBgBIAEoCRIkCgViYXRjaBgCIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoIjwKDVF1ZXJ5UmVzcG9uc2USKwoGcmVzdWx0GAEgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHQifgoLU3RlcFJlcXVlc3QSDQoFd29ybGQYASABKAkSEgoFdGlja3MYAiABKA1IAIgBARIaCg1leHBlY3RlZF90aWNrGAMgASgESAGIAQESFAoMaW5jbHVkZV9oYXNoGAQgASgIQggKBl90aWNrc0IQCg5fZXhwZWN0ZWRfdGljayI5CgxTdGVwUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIMCgRoYXNoGAMgASgJInoKDFdhdGNoUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIdCgR2aWV3GAIgASgLMg8udGhyb25nLnYxLlZpZXcSIQoGcmVzdW1lGAMgASgLMhEudGhyb25nLnYxLlJlc3VtZRIZChFoZWFydGJlYXRfc2Vjb25kcxgEIAEoASJZCg1XYXRjaFJlc3BvbnNlEh8KBWZyYW1lGAEgASgLMhAudGhyb25nLnYxLkZyYW1lEicKCWhlYXJ0YmVhdBgCIAEoCzIULnRocm9uZy52MS5IZWFydGJlYXQiVgoRTGlzdEFnZW50c1JlcXVlc3QSDQoFd29ybGQYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkSCwoDaWRzGAQgAygEImwKEkxpc3RBZ2VudHNSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEiAKBmFnZW50cxgDIAMoCzIQLnRocm9uZy52MS5BZ2VudBIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNgoRTGlzdEZsb2Nrc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJsChJMaXN0RmxvY2tzUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIgCgZmbG9ja3MYAyADKAsyEC50aHJvbmcudjEuRmxvY2sSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJIjUKEExpc3RBcmVhc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJpChFMaXN0QXJlYXNSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEh4KBWFyZWFzGAMgAygLMg8udGhyb25nLnYxLkFyZWESFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJIjUKEExpc3RMaW5rc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJpChFMaXN0TGlua3NSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEh4KBWxpbmtzGAMgAygLMg8udGhyb25nLnYxLkxpbmsSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJIjYKEUxpc3RHcm91bmRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEhIKCnBhZ2VfdG9rZW4YAiABKAkicgoSTGlzdEdyb3VuZFJlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSJgoGcGllY2VzGAMgAygLMhYudGhyb25nLnYxLkdyb3VuZFBpZWNlEhcKD25leHRfcGFnZV90b2tlbhgEIAEoCSJkChRMaXN0U2NoZWR1bGVkUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIpCgZmaWx0ZXIYAiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXISEgoKcGFnZV90b2tlbhgDIAEoCSJ5ChVMaXN0U2NoZWR1bGVkUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIqCgdiYXRjaGVzGAMgAygLMhkudGhyb25nLnYxLlNjaGVkdWxlZEJhdGNoEhcKD25leHRfcGFnZV90b2tlbhgEIAEoCSJpCg5TY2hlZHVsZWRCYXRjaBIMCgR0aWNrGAEgASgEEhEKCWNsaWVudF9pZBgCIAEoCRIQCghzZXF1ZW5jZRgDIAEoBBIVCg1jb21tYW5kX2NvdW50GAQgASgNEg0KBWJ5dGVzGAUgASgNIlIKFkNhbmNlbFNjaGVkdWxlZFJlcXVlc3QSDQoFd29ybGQYASABKAkSKQoGZmlsdGVyGAIgASgLMhkudGhyb25nLnYxLlNjaGVkdWxlRmlsdGVyIiwKF0NhbmNlbFNjaGVkdWxlZFJlc3BvbnNlEhEKCWNhbmNlbGxlZBgBIAEoDTLhBgoRU2ltdWxhdGlvblNlcnZpY2USOwoESm9pbhIWLnRocm9uZy52MS5Kb2luUmVxdWVzdBoXLnRocm9uZy52MS5Kb2luUmVzcG9uc2UoATABEj0KBlN1Ym1pdBIYLnRocm9uZy52MS5TdWJtaXRSZXF1ZXN0GhkudGhyb25nLnYxLlN1Ym1pdFJlc3BvbnNlEjoKBVF1ZXJ5EhcudGhyb25nLnYxLlF1ZXJ5UmVxdWVzdBoYLnRocm9uZy52MS5RdWVyeVJlc3BvbnNlEjcKBFN0ZXASFi50aHJvbmcudjEuU3RlcFJlcXVlc3QaFy50aHJvbmcudjEuU3RlcFJlc3BvbnNlEjwKBVdhdGNoEhcudGhyb25nLnYxLldhdGNoUmVxdWVzdBoYLnRocm9uZy52MS5XYXRjaFJlc3BvbnNlMAESSQoKTGlzdEFnZW50cxIcLnRocm9uZy52MS5MaXN0QWdlbnRzUmVxdWVzdBodLnRocm9uZy52MS5MaXN0QWdlbnRzUmVzcG9uc2USSQoKTGlzdEZsb2NrcxIcLnRocm9uZy52MS5MaXN0RmxvY2tzUmVxdWVzdBodLnRocm9uZy52MS5MaXN0RmxvY2tzUmVzcG9uc2USRgoJTGlzdEFyZWFzEhsudGhyb25nLnYxLkxpc3RBcmVhc1JlcXVlc3QaHC50aHJvbmcudjEuTGlzdEFyZWFzUmVzcG9uc2USRgoJTGlzdExpbmtzEhsudGhyb25nLnYxLkxpc3RMaW5rc1JlcXVlc3QaHC50aHJvbmcudjEuTGlzdExpbmtzUmVzcG9uc2USSQoKTGlzdEdyb3VuZBIcLnRocm9uZy52MS5MaXN0R3JvdW5kUmVxdWVzdBodLnRocm9uZy52MS5MaXN0R3JvdW5kUmVzcG9uc2USUgoNTGlzdFNjaGVkdWxlZBIfLnRocm9uZy52MS5MaXN0U2NoZWR1bGVkUmVxdWVzdBogLnRocm9uZy52MS5MaXN0U2NoZWR1bGVkUmVzcG9uc2USWAoPQ2FuY2VsU2NoZWR1bGVkEiEudGhyb25nLnYxLkNhbmNlbFNjaGVkdWxlZFJlcXVlc3QaIi50aHJvbmcudjEuQ2FuY2VsU2NoZWR1bGVkUmVzcG9uc2VCUAoJdGhyb25nLnYxQhZTaW11bGF0aW9uU2VydmljZVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_command, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_frame, file_throng_v1_ground, file_throng_v1_query]);
 
 /**
  * From the client.
@@ -676,6 +680,216 @@ export const ListFlocksResponseSchema: GenMessage<ListFlocksResponse> = /*@__PUR
   messageDesc(file_throng_v1_simulation_service, 16);
 
 /**
+ * A page of areas.
+ *
+ * @generated from message throng.v1.ListAreasRequest
+ */
+export type ListAreasRequest = Message<"throng.v1.ListAreasRequest"> & {
+  /**
+   * The world's name.
+   *
+   * @generated from field: string world = 1;
+   */
+  world: string;
+
+  /**
+   * The previous page's next_page_token. Default: the first page.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListAreasRequest.
+ * Use `create(ListAreasRequestSchema)` to create a new message.
+ */
+export const ListAreasRequestSchema: GenMessage<ListAreasRequest> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 17);
+
+/**
+ * The page.
+ *
+ * @generated from message throng.v1.ListAreasResponse
+ */
+export type ListAreasResponse = Message<"throng.v1.ListAreasResponse"> & {
+  /**
+   * See World.epoch.
+   *
+   * @generated from field: uint64 epoch = 1;
+   */
+  epoch: bigint;
+
+  /**
+   * The tick that was read.
+   *
+   * @generated from field: uint64 tick = 2;
+   */
+  tick: bigint;
+
+  /**
+   * By id.
+   *
+   * @generated from field: repeated throng.v1.Area areas = 3;
+   */
+  areas: Area[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 4;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListAreasResponse.
+ * Use `create(ListAreasResponseSchema)` to create a new message.
+ */
+export const ListAreasResponseSchema: GenMessage<ListAreasResponse> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 18);
+
+/**
+ * A page of links.
+ *
+ * @generated from message throng.v1.ListLinksRequest
+ */
+export type ListLinksRequest = Message<"throng.v1.ListLinksRequest"> & {
+  /**
+   * The world's name.
+   *
+   * @generated from field: string world = 1;
+   */
+  world: string;
+
+  /**
+   * The previous page's next_page_token. Default: the first page.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListLinksRequest.
+ * Use `create(ListLinksRequestSchema)` to create a new message.
+ */
+export const ListLinksRequestSchema: GenMessage<ListLinksRequest> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 19);
+
+/**
+ * The page.
+ *
+ * @generated from message throng.v1.ListLinksResponse
+ */
+export type ListLinksResponse = Message<"throng.v1.ListLinksResponse"> & {
+  /**
+   * See World.epoch.
+   *
+   * @generated from field: uint64 epoch = 1;
+   */
+  epoch: bigint;
+
+  /**
+   * The tick that was read.
+   *
+   * @generated from field: uint64 tick = 2;
+   */
+  tick: bigint;
+
+  /**
+   * By id.
+   *
+   * @generated from field: repeated throng.v1.Link links = 3;
+   */
+  links: Link[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 4;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListLinksResponse.
+ * Use `create(ListLinksResponseSchema)` to create a new message.
+ */
+export const ListLinksResponseSchema: GenMessage<ListLinksResponse> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 20);
+
+/**
+ * A page of the ground.
+ *
+ * @generated from message throng.v1.ListGroundRequest
+ */
+export type ListGroundRequest = Message<"throng.v1.ListGroundRequest"> & {
+  /**
+   * The world's name.
+   *
+   * @generated from field: string world = 1;
+   */
+  world: string;
+
+  /**
+   * The previous page's next_page_token. Default: the first page.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListGroundRequest.
+ * Use `create(ListGroundRequestSchema)` to create a new message.
+ */
+export const ListGroundRequestSchema: GenMessage<ListGroundRequest> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 21);
+
+/**
+ * The page.
+ *
+ * @generated from message throng.v1.ListGroundResponse
+ */
+export type ListGroundResponse = Message<"throng.v1.ListGroundResponse"> & {
+  /**
+   * See World.epoch.
+   *
+   * @generated from field: uint64 epoch = 1;
+   */
+  epoch: bigint;
+
+  /**
+   * The tick that was read.
+   *
+   * @generated from field: uint64 tick = 2;
+   */
+  tick: bigint;
+
+  /**
+   * None in a flat world. They need not be cut as the scenario's were.
+   *
+   * @generated from field: repeated throng.v1.GroundPiece pieces = 3;
+   */
+  pieces: GroundPiece[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 4;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListGroundResponse.
+ * Use `create(ListGroundResponseSchema)` to create a new message.
+ */
+export const ListGroundResponseSchema: GenMessage<ListGroundResponse> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 22);
+
+/**
  * A page of scheduled batches.
  *
  * @generated from message throng.v1.ListScheduledRequest
@@ -708,7 +922,7 @@ export type ListScheduledRequest = Message<"throng.v1.ListScheduledRequest"> & {
  * Use `create(ListScheduledRequestSchema)` to create a new message.
  */
 export const ListScheduledRequestSchema: GenMessage<ListScheduledRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 17);
+  messageDesc(file_throng_v1_simulation_service, 23);
 
 /**
  * The page.
@@ -750,7 +964,7 @@ export type ListScheduledResponse = Message<"throng.v1.ListScheduledResponse"> &
  * Use `create(ListScheduledResponseSchema)` to create a new message.
  */
 export const ListScheduledResponseSchema: GenMessage<ListScheduledResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 18);
+  messageDesc(file_throng_v1_simulation_service, 24);
 
 /**
  * A batch that waits for its tick.
@@ -799,7 +1013,7 @@ export type ScheduledBatch = Message<"throng.v1.ScheduledBatch"> & {
  * Use `create(ScheduledBatchSchema)` to create a new message.
  */
 export const ScheduledBatchSchema: GenMessage<ScheduledBatch> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 19);
+  messageDesc(file_throng_v1_simulation_service, 25);
 
 /**
  * Scheduled batches that are no longer wanted.
@@ -827,7 +1041,7 @@ export type CancelScheduledRequest = Message<"throng.v1.CancelScheduledRequest">
  * Use `create(CancelScheduledRequestSchema)` to create a new message.
  */
 export const CancelScheduledRequestSchema: GenMessage<CancelScheduledRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 20);
+  messageDesc(file_throng_v1_simulation_service, 26);
 
 /**
  * The outcome.
@@ -848,7 +1062,7 @@ export type CancelScheduledResponse = Message<"throng.v1.CancelScheduledResponse
  * Use `create(CancelScheduledResponseSchema)` to create a new message.
  */
 export const CancelScheduledResponseSchema: GenMessage<CancelScheduledResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 21);
+  messageDesc(file_throng_v1_simulation_service, 27);
 
 /**
  * Drives and reads one world. Join combines commands, queries and frames on one bidirectional
@@ -930,6 +1144,36 @@ export const SimulationService: GenService<{
     methodKind: "unary";
     input: typeof ListFlocksRequestSchema;
     output: typeof ListFlocksResponseSchema;
+  },
+  /**
+   * Lists the areas, by id and in pages.
+   *
+   * @generated from rpc throng.v1.SimulationService.ListAreas
+   */
+  listAreas: {
+    methodKind: "unary";
+    input: typeof ListAreasRequestSchema;
+    output: typeof ListAreasResponseSchema;
+  },
+  /**
+   * Lists the links, by id and in pages.
+   *
+   * @generated from rpc throng.v1.SimulationService.ListLinks
+   */
+  listLinks: {
+    methodKind: "unary";
+    input: typeof ListLinksRequestSchema;
+    output: typeof ListLinksResponseSchema;
+  },
+  /**
+   * Lists the ground, in pages. It never changes, so once for each epoch is enough.
+   *
+   * @generated from rpc throng.v1.SimulationService.ListGround
+   */
+  listGround: {
+    methodKind: "unary";
+    input: typeof ListGroundRequestSchema;
+    output: typeof ListGroundResponseSchema;
   },
   /**
    * Lists the batches that are scheduled for a later tick, in order and in pages.

@@ -4,6 +4,8 @@
 
 import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GroundSettings } from "./ground_pb.js";
+import { file_throng_v1_ground } from "./ground_pb.js";
 import type { Settings } from "./settings_pb.js";
 import { file_throng_v1_settings } from "./settings_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -12,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/world.proto.
  */
 export const file_throng_v1_world: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MSLQAwoLV29ybGRDb25maWcSFgoJdGlja19yYXRlGAEgASgBSACIAQESJQoIc2V0dGluZ3MYAiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEwoLbWFudWFsX3N0ZXAYAyABKAgSEwoLZGlhZ25vc3RpY3MYBCABKAgSFwoKbWF4X2FnZW50cxgFIAEoDUgBiAEBEhoKDW1heF9vYnN0YWNsZXMYBiABKA1IAogBARIeChFtYXhfY29udGFjdF9wYWlycxgHIAEoDUgDiAEBEhsKDm1heF9mbG9ja21hdGVzGAggASgNSASIAQESFAoMcmV3aW5kX3RpY2tzGAkgASgNEg4KBnJlY29yZBgKIAEoCBIXCgpyb3V0ZV93b3JrGAsgASgNSAWIAQESHAoPbWF4X3JvdXRlX2J5dGVzGAwgASgNSAaIAQESDgoGeV9kb3duGA0gASgIQgwKCl90aWNrX3JhdGVCDQoLX21heF9hZ2VudHNCEAoOX21heF9vYnN0YWNsZXNCFAoSX21heF9jb250YWN0X3BhaXJzQhEKD19tYXhfZmxvY2ttYXRlc0INCgtfcm91dGVfd29ya0ISChBfbWF4X3JvdXRlX2J5dGVzIu0CCgVXb3JsZBIMCgRuYW1lGAEgASgJEg0KBWVwb2NoGAIgASgEEgwKBHRpY2sYAyABKAQSEwoLYWdlbnRfY291bnQYBCABKA0SFgoOb2JzdGFjbGVfY291bnQYBSABKA0SDgoGcGF1c2VkGAYgASgIEiYKBmNvbmZpZxgHIAEoCzIWLnRocm9uZy52MS5Xb3JsZENvbmZpZxIuChFzZXR0aW5nc19pbl9mb3JjZRgIIAEoCzITLnRocm9uZy52MS5TZXR0aW5ncxIjCgVzdGF0cxgJIAEoCzIULnRocm9uZy52MS5UaWNrU3RhdHMSDAoEaGFzaBgKIAEoCRIpCgdzdG9yYWdlGAsgASgLMhgudGhyb25nLnYxLlN0b3JhZ2VTdGF0dXMSJQoIdHJhbnNmZXIYDCABKAsyEy50aHJvbmcudjEuVHJhbnNmZXISDwoHZmFpbHVyZRgNIAEoCRIOCgZzZXJ2ZXIYDiABKAkiNAoNU3RvcmFnZVN0YXR1cxIUCgxkdXJhYmxlX3RpY2sYASABKAQSDQoFZXJyb3IYAiABKAkiVAoIVHJhbnNmZXISCgoCaWQYASABKAQSJwoFc3RhZ2UYAiABKA4yGC50aHJvbmcudjEuVHJhbnNmZXJTdGFnZRITCgtkZXN0aW5hdGlvbhgDIAEoCSKHAQoJVGlja1N0YXRzEg8KB3N0ZXBfbXMYASABKAISEgoKbGF0ZV90aWNrcxgCIAEoBBIUCgxsb3N0X3NlY29uZHMYAyABKAESEAoIcGlsZWRfdXAYBCABKAgSFwoPYXdhaXRpbmdfcm91dGVzGAUgASgNEhQKDG1lbW9yeV9ieXRlcxgGIAEoBCqBAQoNVHJhbnNmZXJTdGFnZRIeChpUUkFOU0ZFUl9TVEFHRV9VTlNQRUNJRklFRBAAEhoKFlRSQU5TRkVSX1NUQUdFX0xFQVZJTkcQARIbChdUUkFOU0ZFUl9TVEFHRV9BUlJJVklORxACEhcKE1RSQU5TRkVSX1NUQUdFX0dPTkUQA0JECgl0aHJvbmcudjFCCldvcmxkUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_settings]);
+  fileDesc("ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MSL7AwoLV29ybGRDb25maWcSFgoJdGlja19yYXRlGAEgASgBSACIAQESJQoIc2V0dGluZ3MYAiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEwoLbWFudWFsX3N0ZXAYAyABKAgSEwoLZGlhZ25vc3RpY3MYBCABKAgSFwoKbWF4X2FnZW50cxgFIAEoDUgBiAEBEhoKDW1heF9vYnN0YWNsZXMYBiABKA1IAogBARIeChFtYXhfY29udGFjdF9wYWlycxgHIAEoDUgDiAEBEhsKDm1heF9mbG9ja21hdGVzGAggASgNSASIAQESFAoMcmV3aW5kX3RpY2tzGAkgASgNEg4KBnJlY29yZBgKIAEoCBIXCgpyb3V0ZV93b3JrGAsgASgNSAWIAQESHAoPbWF4X3JvdXRlX2J5dGVzGAwgASgNSAaIAQESDgoGeV9kb3duGA0gASgIEikKBmdyb3VuZBgOIAEoCzIZLnRocm9uZy52MS5Hcm91bmRTZXR0aW5nc0IMCgpfdGlja19yYXRlQg0KC19tYXhfYWdlbnRzQhAKDl9tYXhfb2JzdGFjbGVzQhQKEl9tYXhfY29udGFjdF9wYWlyc0IRCg9fbWF4X2Zsb2NrbWF0ZXNCDQoLX3JvdXRlX3dvcmtCEgoQX21heF9yb3V0ZV9ieXRlcyK0AwoFV29ybGQSDAoEbmFtZRgBIAEoCRINCgVlcG9jaBgCIAEoBBIMCgR0aWNrGAMgASgEEhMKC2FnZW50X2NvdW50GAQgASgNEhYKDm9ic3RhY2xlX2NvdW50GAUgASgNEg4KBnBhdXNlZBgGIAEoCBImCgZjb25maWcYByABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSLgoRc2V0dGluZ3NfaW5fZm9yY2UYCCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSIwoFc3RhdHMYCSABKAsyFC50aHJvbmcudjEuVGlja1N0YXRzEgwKBGhhc2gYCiABKAkSKQoHc3RvcmFnZRgLIAEoCzIYLnRocm9uZy52MS5TdG9yYWdlU3RhdHVzEiUKCHRyYW5zZmVyGAwgASgLMhMudGhyb25nLnYxLlRyYW5zZmVyEg8KB2ZhaWx1cmUYDSABKAkSDgoGc2VydmVyGA4gASgJEhIKCmFyZWFfY291bnQYDyABKA0SEgoKbGlua19jb3VudBgQIAEoDRIdChVncm91bmRfdHJpYW5nbGVfY291bnQYESABKA0iNAoNU3RvcmFnZVN0YXR1cxIUCgxkdXJhYmxlX3RpY2sYASABKAQSDQoFZXJyb3IYAiABKAkiVAoIVHJhbnNmZXISCgoCaWQYASABKAQSJwoFc3RhZ2UYAiABKA4yGC50aHJvbmcudjEuVHJhbnNmZXJTdGFnZRITCgtkZXN0aW5hdGlvbhgDIAEoCSKHAQoJVGlja1N0YXRzEg8KB3N0ZXBfbXMYASABKAISEgoKbGF0ZV90aWNrcxgCIAEoBBIUCgxsb3N0X3NlY29uZHMYAyABKAESEAoIcGlsZWRfdXAYBCABKAgSFwoPYXdhaXRpbmdfcm91dGVzGAUgASgNEhQKDG1lbW9yeV9ieXRlcxgGIAEoBCqBAQoNVHJhbnNmZXJTdGFnZRIeChpUUkFOU0ZFUl9TVEFHRV9VTlNQRUNJRklFRBAAEhoKFlRSQU5TRkVSX1NUQUdFX0xFQVZJTkcQARIbChdUUkFOU0ZFUl9TVEFHRV9BUlJJVklORxACEhcKE1RSQU5TRkVSX1NUQUdFX0dPTkUQA0JECgl0aHJvbmcudjFCCldvcmxkUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_ground, file_throng_v1_settings]);
 
 /**
  * The options that are fixed when a world is created, and its initial settings.
@@ -57,7 +59,8 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
 
   /**
    * Each edge of a polyline, a polygon or a tile grid's outline counts as one, and so does every
-   * 512 cells of a grid. The server's limit is the default and the maximum.
+   * 512 cells of a grid, each edge of an area, each link and each triangle of the ground. The
+   * server's limit is the default and the maximum.
    *
    * @generated from field: optional uint32 max_obstacles = 6;
    */
@@ -97,17 +100,16 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
   record: boolean;
 
   /**
-   * The pathfinding budget for one tick, in work units of 20 to 40 ns each on one thread. Agents
-   * that wait for a route walk straight on. Default 500,000; from 1000 to
-   * ServerLimits.max_route_work.
+   * The pathfinding budget for one tick, in work units of about 30 ns each on one thread. Agents
+   * that wait for a route stand still. Default 500,000; from 1000 to ServerLimits.max_route_work.
    *
    * @generated from field: optional uint32 route_work = 11;
    */
   routeWork?: number | undefined;
 
   /**
-   * The size of the route cache. Above it, the least recently used routes are evicted, and rebuilt
-   * when needed. Default 256 MiB; at most the server's limit.
+   * The memory for the routes of all agents together. Above it, each agent keeps only the start of
+   * its route, and plans the rest when it gets there. Default 256 MiB; at most the server's limit.
    *
    * @generated from field: optional uint32 max_route_bytes = 12;
    */
@@ -120,6 +122,13 @@ export type WorldConfig = Message<"throng.v1.WorldConfig"> & {
    * @generated from field: bool y_down = 13;
    */
   yDown: boolean;
+
+  /**
+   * For a scenario with ground. Default: the default of each field.
+   *
+   * @generated from field: throng.v1.GroundSettings ground = 14;
+   */
+  ground?: GroundSettings | undefined;
 };
 
 /**
@@ -235,6 +244,27 @@ export type World = Message<"throng.v1.World"> & {
    * @generated from field: string server = 14;
    */
   server: string;
+
+  /**
+   * See ListAreas.
+   *
+   * @generated from field: uint32 area_count = 15;
+   */
+  areaCount: number;
+
+  /**
+   * See ListLinks.
+   *
+   * @generated from field: uint32 link_count = 16;
+   */
+  linkCount: number;
+
+  /**
+   * 0 in a flat world. See ListGround.
+   *
+   * @generated from field: uint32 ground_triangle_count = 17;
+   */
+  groundTriangleCount: number;
 };
 
 /**

@@ -108,7 +108,7 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
   maxAgents: number;
 
   /**
-   * Obstacle edges in a world.
+   * Obstacle edges in a world, as WorldConfig.max_obstacles counts them.
    *
    * @generated from field: uint32 max_obstacles = 3;
    */
@@ -662,7 +662,7 @@ export type LoadScenarioResponse = Message<"throng.v1.LoadScenarioResponse"> & {
   world?: World | undefined;
 
   /**
-   * One for each setting that was clamped and each polygon that looks wrong, up to 100.
+   * As in CommandResult, and one that counts the ground's triangles that were dropped or flipped.
    *
    * @generated from field: repeated string warnings = 2;
    */

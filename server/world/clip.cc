@@ -1,7 +1,7 @@
 // Sutherland-Hodgman clipping against a 16-sided polygon round the window. Where an outline leaves
 // and comes back, the method joins the two ends along the cut, so it stays one outline.
 
-#include "stream/clip.h"
+#include "world/clip.h"
 
 #include <algorithm>
 #include <cmath>
@@ -47,6 +47,13 @@ bool Cut(Points& points, bool closed, const Region& window) {
 
 }  // namespace
 
+bool Clip(Polygon& polygon, const Region& window) {
+  bool cut = Cut(polygon.points, /*closed=*/true, window);
+  for (Points& hole : polygon.holes) cut |= Cut(hole, /*closed=*/true, window);
+  std::erase_if(polygon.holes, [](const Points& hole) { return hole.size() < 3; });
+  return cut;
+}
+
 std::shared_ptr<const Obstacle> Clipped(const std::shared_ptr<const Obstacle>& obstacle,
                                         const Region& window) {
   if (obstacle->grid || std::holds_alternative<Circle>(obstacle->shape)) return obstacle;
@@ -61,10 +68,8 @@ std::shared_ptr<const Obstacle> Clipped(const std::shared_ptr<const Obstacle>& o
     cut = Cut(line->points, /*closed=*/false, window.Grown(line->radius));
     if (line->points.size() < 2) return nullptr;
   } else if (auto* polygon = std::get_if<Polygon>(&part.shape)) {
-    cut = Cut(polygon->points, /*closed=*/true, window);
+    cut = Clip(*polygon, window);
     if (polygon->points.size() < 3) return nullptr;
-    for (Points& hole : polygon->holes) cut |= Cut(hole, /*closed=*/true, window);
-    std::erase_if(polygon->holes, [](const Points& hole) { return hole.size() < 3; });
   }
   return cut ? std::make_shared<const Obstacle>(std::move(part)) : obstacle;
 }
