@@ -47,6 +47,20 @@ absl::StatusOr<Field> Take(absl::StatusOr<Response> response, Field* (Response::
   return std::move(*((*response).*field)());
 }
 
+template <typename Request, typename Response, typename Item>
+absl::StatusOr<std::vector<Item>> AllPages(
+    const Connection& connection, auto method, Request request,
+    google::protobuf::RepeatedPtrField<Item>* (Response::*list)()) {
+  std::vector<Item> items;
+  do {
+    absl::StatusOr<Response> page = Call(connection, method, request);
+    if (!page.ok()) return page.status();
+    for (Item& item : *((*page).*list)()) items.push_back(std::move(item));
+    request.set_page_token(page->next_page_token());
+  } while (!request.page_token().empty());
+  return items;
+}
+
 template <typename Response>
 absl::StatusOr<std::string> Download(const Connection& connection,
                                      grpc::ClientReader<Response>& reader) {
@@ -311,29 +325,31 @@ absl::StatusOr<std::vector<v1::Agent>> Client::ListAgents(const std::string& wor
 }
 
 absl::StatusOr<std::vector<v1::Flock>> Client::ListFlocks(const std::string& world) const {
-  std::vector<v1::Flock> flocks;
-  auto request = For<v1::ListFlocksRequest>(world);
-  do {
-    const auto page = Call(*connection_, &Simulation::ListFlocks, request);
-    if (!page.ok()) return page.status();
-    flocks.insert(flocks.end(), page->flocks().begin(), page->flocks().end());
-    request.set_page_token(page->next_page_token());
-  } while (!request.page_token().empty());
-  return flocks;
+  return AllPages(*connection_, &Simulation::ListFlocks, For<v1::ListFlocksRequest>(world),
+                  &v1::ListFlocksResponse::mutable_flocks);
+}
+
+absl::StatusOr<std::vector<v1::Area>> Client::ListAreas(const std::string& world) const {
+  return AllPages(*connection_, &Simulation::ListAreas, For<v1::ListAreasRequest>(world),
+                  &v1::ListAreasResponse::mutable_areas);
+}
+
+absl::StatusOr<std::vector<v1::Link>> Client::ListLinks(const std::string& world) const {
+  return AllPages(*connection_, &Simulation::ListLinks, For<v1::ListLinksRequest>(world),
+                  &v1::ListLinksResponse::mutable_links);
+}
+
+absl::StatusOr<std::vector<v1::GroundPiece>> Client::ListGround(const std::string& world) const {
+  return AllPages(*connection_, &Simulation::ListGround, For<v1::ListGroundRequest>(world),
+                  &v1::ListGroundResponse::mutable_pieces);
 }
 
 absl::StatusOr<std::vector<v1::ScheduledBatch>> Client::ListScheduled(
     const std::string& world, const v1::ScheduleFilter& filter) const {
-  std::vector<v1::ScheduledBatch> batches;
   auto request = For<v1::ListScheduledRequest>(world);
   *request.mutable_filter() = filter;
-  do {
-    const auto page = Call(*connection_, &Simulation::ListScheduled, request);
-    if (!page.ok()) return page.status();
-    batches.insert(batches.end(), page->batches().begin(), page->batches().end());
-    request.set_page_token(page->next_page_token());
-  } while (!request.page_token().empty());
-  return batches;
+  return AllPages(*connection_, &Simulation::ListScheduled, request,
+                  &v1::ListScheduledResponse::mutable_batches);
 }
 
 absl::StatusOr<uint32_t> Client::CancelScheduled(const std::string& world,

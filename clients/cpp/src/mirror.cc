@@ -20,17 +20,27 @@ struct Vector {
   bool (v1::AgentDeltas::*present)() const;
   const v1::Steps& (v1::AgentDeltas::*changes)() const;
   double (v1::Delta::*precision)() const;
-  Floats* (Columns::*x)();
-  Floats* (Columns::*y)();
+  size_t axes;
+  std::array<Floats* (Columns::*)(), 2> columns;
 };
 
-constexpr std::array<Vector, 3> kVectors = {{
-    {&v1::AgentDeltas::has_position, &v1::AgentDeltas::position, &v1::Delta::precision,
-     &Columns::mutable_x, &Columns::mutable_y},
-    {&v1::AgentDeltas::has_velocity, &v1::AgentDeltas::velocity, &v1::Delta::velocity_precision,
-     &Columns::mutable_vx, &Columns::mutable_vy},
-    {&v1::AgentDeltas::has_moved_position, &v1::AgentDeltas::moved_position, &v1::Delta::precision,
-     &Columns::mutable_moved_x, &Columns::mutable_moved_y},
+constexpr std::array<Vector, 4> kVectors = {{
+    {&v1::AgentDeltas::has_position,
+     &v1::AgentDeltas::position,
+     &v1::Delta::precision,
+     2,
+     {&Columns::mutable_x, &Columns::mutable_y}},
+    {&v1::AgentDeltas::has_velocity,
+     &v1::AgentDeltas::velocity,
+     &v1::Delta::velocity_precision,
+     2,
+     {&Columns::mutable_vx, &Columns::mutable_vy}},
+    {&v1::AgentDeltas::has_moved_position,
+     &v1::AgentDeltas::moved_position,
+     &v1::Delta::precision,
+     2,
+     {&Columns::mutable_moved_x, &Columns::mutable_moved_y}},
+    {&v1::AgentDeltas::has_z, &v1::AgentDeltas::z, &v1::Delta::precision, 1, {&Columns::mutable_z}},
 }};
 
 // Where an agent's values come from: an index among the agents kept, and one in the frame's rows.
@@ -102,30 +112,27 @@ void GatherOthers(const std::vector<Source>& sources, const Columns& kept, const
 }
 
 // False if the runs do not fit the agents.
-bool AddSteps(const v1::Steps& message, StepList& steps) {
+bool AddSteps(const v1::Steps& message, size_t axes, StepList& steps) {
   size_t agent = 0;
   auto change = message.changes().begin();
   for (int run = 0; run + 1 < message.runs_size(); run += 2) {
     agent += message.runs(run);
     const size_t count = message.runs(run + 1);
     if (agent + count > steps.size() ||
-        2 * count > static_cast<size_t>(message.changes().end() - change)) {
+        axes * count > static_cast<size_t>(message.changes().end() - change)) {
       return false;
     }
     for (const size_t end = agent + count; agent < end; ++agent) {
-      for (int64_t& coordinate : steps[agent]) coordinate += *change++;
+      for (size_t axis = 0; axis < axes; ++axis) steps[agent][axis] += *change++;
     }
   }
   return change == message.changes().end();
 }
 
-void WriteValues(const StepList& steps, double precision, Floats& x, Floats& y) {
-  x.Reserve(steps.size());
-  y.Reserve(steps.size());
-  for (const auto& step : steps) {
-    x.AddAlreadyReserved(static_cast<float>(static_cast<double>(step[0]) * precision));
-    y.AddAlreadyReserved(static_cast<float>(static_cast<double>(step[1]) * precision));
-  }
+void WriteValues(const StepList& steps, size_t axis, double precision, Floats& column) {
+  column.Reserve(steps.size());
+  for (const auto& step : steps)
+    column.AddAlreadyReserved(static_cast<float>(static_cast<double>(step[axis]) * precision));
 }
 
 // For a patch of a frame, which starts on a byte. False if it does not fit.
@@ -195,8 +202,7 @@ absl::Status Mirror::ApplyDeltas(const v1::Frame& frame) {
     steps_ = {};
   }
   for (const Vector& vector : kVectors) {
-    (agents_.*vector.x)()->Clear();
-    (agents_.*vector.y)()->Clear();
+    for (size_t axis = 0; axis < vector.axes; ++axis) (agents_.*vector.columns[axis])()->Clear();
   }
   if (frame.agents().ids_size() + frame.left_size() + frame.despawned_size() > 0) ApplyRows(frame);
 
@@ -204,9 +210,11 @@ absl::Status Mirror::ApplyDeltas(const v1::Frame& frame) {
   for (size_t v = 0; v < kVectors.size() && fits; ++v) {
     const Vector& vector = kVectors[v];
     if (!(deltas.*vector.present)()) continue;
-    fits = AddSteps((deltas.*vector.changes)(), steps_[v]);
-    WriteValues(steps_[v], (precision_.*vector.precision)(), *(agents_.*vector.x)(),
-                *(agents_.*vector.y)());
+    fits = AddSteps((deltas.*vector.changes)(), vector.axes, steps_[v]);
+    for (size_t axis = 0; axis < vector.axes; ++axis) {
+      WriteValues(steps_[v], axis, (precision_.*vector.precision)(),
+                  *(agents_.*vector.columns[axis])());
+    }
   }
   if (fits) return absl::OkStatus();
   return absl::DataLossError(

@@ -166,6 +166,24 @@ export class Client implements Disposable {
     return all.flatMap((page) => page.flocks);
   }
 
+  /** All of them, by id. */
+  async listAreas(world: string): Promise<v1.Area[]> {
+    const all = await pages((pageToken) => this.call(simulation.listAreas, { world, pageToken }));
+    return all.flatMap((page) => page.areas);
+  }
+
+  /** All of them, by id. */
+  async listLinks(world: string): Promise<v1.Link[]> {
+    const all = await pages((pageToken) => this.call(simulation.listLinks, { world, pageToken }));
+    return all.flatMap((page) => page.links);
+  }
+
+  /** The pieces of the ground; none for a flat world. */
+  async listGround(world: string): Promise<v1.GroundPiece[]> {
+    const all = await pages((pageToken) => this.call(simulation.listGround, { world, pageToken }));
+    return all.flatMap((page) => page.pieces);
+  }
+
   /** The batches that wait for the tick that they name, in order. */
   async listScheduled(
     world: string,

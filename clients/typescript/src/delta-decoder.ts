@@ -2,11 +2,12 @@ import { create } from "@bufbuild/protobuf";
 import { ThrongError } from "./error.js";
 import * as v1 from "./gen/index.js";
 
-/** For each field of AgentDeltas: its two columns, and the field of Delta that scales it. */
+/** For each field of AgentDeltas: its columns, and the field of Delta that scales it. */
 const vectors = [
-  { name: "position", x: "x", y: "y", scale: "precision" },
-  { name: "velocity", x: "vx", y: "vy", scale: "velocityPrecision" },
-  { name: "movedPosition", x: "movedX", y: "movedY", scale: "precision" },
+  { name: "position", axes: ["x", "y"], scale: "precision" },
+  { name: "velocity", axes: ["vx", "vy"], scale: "velocityPrecision" },
+  { name: "movedPosition", axes: ["movedX", "movedY"], scale: "precision" },
+  { name: "z", axes: ["z"], scale: "precision" },
 ] as const;
 
 /** Where an agent's values come from: its index among those kept and among the rows, or -1. */
@@ -31,23 +32,27 @@ export class DeltaDecoder {
     const rows = frame.agents ?? create(v1.AgentColumnsSchema);
     const gone = new Set([...frame.left, ...frame.despawned]);
     if (rows.ids.length > 0 || gone.size > 0) {
-      const stepped = present.flatMap(({ x, y }) => [x, y]);
+      const stepped = present.flatMap(({ axes }) => axes);
       this.#state = mergeRows(this.#state, rows, gone, stepped);
     }
 
     const state = this.#state;
     const fits =
       state.ids.length === frame.agentCount &&
-      present.every(({ name, x, y }) => addSteps(deltas[name] as v1.Steps, state[x], state[y]));
+      present.every(({ name, axes }) => {
+        const columns = axes.map((axis) => state[axis]);
+        return addSteps(deltas[name] as v1.Steps, columns, frame.agentCount);
+      });
     if (!fits) {
       const message = `the frame of tick ${frame.tick} does not fit the mirror's agents`;
       throw new ThrongError("DATA_LOSS", message);
     }
     const agents = { ...state };
-    for (const { x, y, scale } of present) {
+    for (const { axes, scale } of present) {
       const precision = this.#precision[scale] ?? 0;
-      agents[x] = state[x].map((steps) => Math.fround(steps * precision));
-      agents[y] = state[y].map((steps) => Math.fround(steps * precision));
+      for (const axis of axes) {
+        agents[axis] = state[axis].map((steps) => Math.fround(steps * precision));
+      }
     }
     return agents;
   }
@@ -89,15 +94,16 @@ function mergeIds(old: bigint[], rows: bigint[], gone: Set<bigint>): Source[] {
 }
 
 /** False if the runs do not fit the agents. */
-function addSteps({ runs, changes }: v1.Steps, x: number[], y: number[]): boolean {
+function addSteps({ runs, changes }: v1.Steps, columns: number[][], agents: number): boolean {
   let agent = 0;
   let change = 0;
   for (const [index, count] of runs.entries()) {
     const end = agent + count;
-    if (end > x.length) return false;
+    if (end > agents) return false;
     for (; index % 2 === 1 && agent < end; agent++) {
-      x[agent] = (x[agent] ?? 0) + Number(changes[change++]);
-      y[agent] = (y[agent] ?? 0) + Number(changes[change++]);
+      for (const column of columns) {
+        column[agent] = (column[agent] ?? 0) + Number(changes[change++]);
+      }
     }
     agent = end;
   }

@@ -185,6 +185,21 @@ def list_flocks(world: str) -> Plan[list[v1.Flock]]:
     return _pages(v1.ListFlocksRequest(world=world), v1.ListFlocksResponse, "flocks")
 
 
+def list_areas(world: str) -> Plan[list[v1.Area]]:
+    """All of them, by id."""
+    return _pages(v1.ListAreasRequest(world=world), v1.ListAreasResponse, "areas")
+
+
+def list_links(world: str) -> Plan[list[v1.Link]]:
+    """All of them, by id."""
+    return _pages(v1.ListLinksRequest(world=world), v1.ListLinksResponse, "links")
+
+
+def list_ground(world: str) -> Plan[list[v1.GroundPiece]]:
+    """The pieces of the ground; none for a flat world."""
+    return _pages(v1.ListGroundRequest(world=world), v1.ListGroundResponse, "pieces")
+
+
 def list_scheduled(
     world: str, which: v1.ScheduleFilter | Mapping[str, Any] | None = None
 ) -> Plan[list[v1.ScheduledBatch]]:

@@ -10,11 +10,12 @@ from throng._packed import Array, unpack
 from throng.columns import Columns
 from throng.errors import ThrongError
 
-# For each field of AgentDeltas: its two columns, and the field of Delta that scales it.
-_VECTORS = {
-    "position": ("x", "y", "precision"),
-    "velocity": ("vx", "vy", "velocity_precision"),
-    "moved_position": ("moved_x", "moved_y", "precision"),
+# For each field of AgentDeltas: its columns, and the field of Delta that scales it.
+_VECTORS: dict[str, tuple[tuple[str, ...], str]] = {
+    "position": (("x", "y"), "precision"),
+    "velocity": (("vx", "vy"), "velocity_precision"),
+    "moved_position": (("moved_x", "moved_y"), "precision"),
+    "z": (("z",), "precision"),
 }
 
 
@@ -22,7 +23,7 @@ class DeltaDecoder:
     def __init__(self) -> None:
         self._precision = v1.Delta()
         self._exact = Columns({})  # The columns that travel as rows.
-        self._steps: dict[str, Array] = {}  # For each vector, whole numbers in two columns.
+        self._steps: dict[str, Array] = {}  # For each vector, whole numbers along each axis.
 
     def decode(self, frame: v1.Frame) -> Columns:
         """Every agent in view after `frame`."""
@@ -31,7 +32,7 @@ class DeltaDecoder:
             self._precision.CopyFrom(deltas.precision)
             self._exact = Columns({})
             self._steps = {
-                field.name: np.zeros((0, 2), np.int64)
+                field.name: np.zeros((0, len(_VECTORS[field.name][0])), np.int64)
                 for field, _ in deltas.ListFields()
                 if field.name in _VECTORS
             }
@@ -46,9 +47,9 @@ class DeltaDecoder:
             )
         arrays = dict(self._exact.arrays)
         for name, steps in self._steps.items():
-            x, y, scale = _VECTORS[name]
+            columns, scale = _VECTORS[name]
             values = steps.T * getattr(self._precision, scale)
-            arrays[x], arrays[y] = values.astype(np.float32, order="C")
+            arrays.update(zip(columns, values.astype(np.float32, order="C"), strict=True))
         return Columns(arrays)
 
     def _merge(self, rows: Columns, gone: Sequence[int]) -> None:
@@ -75,8 +76,9 @@ def _add(message: v1.Steps, steps: Array) -> bool:
     """False if the runs do not fit the agents."""
     fields = unpack(message)
     runs, changes = (fields.get(name, np.empty(0, np.int64)) for name in ("runs", "changes"))
-    if runs.sum() > len(steps) or 2 * runs[1::2].sum() != len(changes):
+    axes = steps.shape[1]
+    if runs.sum() > len(steps) or axes * runs[1::2].sum() != len(changes):
         return False
     changed = np.flatnonzero(np.repeat(np.arange(len(runs)) % 2, runs))
-    steps[changed] += changes.reshape(-1, 2)
+    steps[changed] += changes.reshape(-1, axes)
     return True

@@ -67,6 +67,9 @@ class Client:
     step = _blocking(_calls.step)
     list_agents = _blocking(_calls.list_agents)
     list_flocks = _blocking(_calls.list_flocks)
+    list_areas = _blocking(_calls.list_areas)
+    list_links = _blocking(_calls.list_links)
+    list_ground = _blocking(_calls.list_ground)
     list_scheduled = _blocking(_calls.list_scheduled)
     cancel_scheduled = _blocking(_calls.cancel_scheduled)
 

@@ -106,6 +106,10 @@ class Client {
                                                     const std::vector<uint64_t>& ids = {}) const;
 
   absl::StatusOr<std::vector<v1::Flock>> ListFlocks(const std::string& world) const;
+  absl::StatusOr<std::vector<v1::Area>> ListAreas(const std::string& world) const;
+  absl::StatusOr<std::vector<v1::Link>> ListLinks(const std::string& world) const;
+  // Empty for a flat world.
+  absl::StatusOr<std::vector<v1::GroundPiece>> ListGround(const std::string& world) const;
 
   // The batches that wait for the tick that they name. Cancelling says how many there were.
   absl::StatusOr<std::vector<v1::ScheduledBatch>> ListScheduled(

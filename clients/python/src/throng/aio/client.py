@@ -58,6 +58,9 @@ class Client:
     step = _awaiting(_calls.step)
     list_agents = _awaiting(_calls.list_agents)
     list_flocks = _awaiting(_calls.list_flocks)
+    list_areas = _awaiting(_calls.list_areas)
+    list_links = _awaiting(_calls.list_links)
+    list_ground = _awaiting(_calls.list_ground)
     list_scheduled = _awaiting(_calls.list_scheduled)
     cancel_scheduled = _awaiting(_calls.cancel_scheduled)
 
