@@ -1,12 +1,13 @@
 // Joins the parts of the page, and keeps them up to date with the world that is open.
 
-import { deleteObstacle, step, stopSelection, togglePause } from "./input/actions.js";
+import { deleteObstacle, step, stopSelection, toggleMesh, togglePause } from "./input/actions.js";
 import { watchKeys } from "./input/keys.js";
 import { watchPointer } from "./input/pointer.js";
 import { Stage } from "./paint/stage.js";
 import { byId } from "./panels/elements.js";
 import { Inspector } from "./panels/inspector.js";
 import { Legend } from "./panels/legend.js";
+import { LevelPanel } from "./panels/level.js";
 import { report } from "./panels/notices.js";
 import { SettingsPanel } from "./panels/settings.js";
 import { showStatus } from "./panels/status.js";
@@ -42,6 +43,7 @@ export const stage = new Stage(canvas);
 const picker = new WorldPicker(open, act);
 const toolbar = new Toolbar();
 const legend = new Legend((coloring) => scene?.colorBy(coloring));
+const level = new LevelPanel(act);
 const inspector = new Inspector();
 const settings = new SettingsPanel(act);
 
@@ -66,6 +68,7 @@ function animate(now) {
   showStatus(scene, picker);
   showTickTimes(scene);
   legend.show(scene);
+  level.show(scene);
   inspector.show(scene);
   settings.show(scene?.settings ?? {});
 }
@@ -74,6 +77,7 @@ function animate(now) {
 async function poll() {
   // Whatever stops the answer stops the feed too, and the page shows that.
   await Promise.allSettled([picker.refresh(), scene?.refreshInfo(), scene?.keepFramed()]);
+  await scene?.surveyLevel();
   if (!scene && picker.names?.length) open(picker.names[0]);
   setTimeout(() => requestAnimationFrame(poll), POLL_PERIOD_MS);
 }
@@ -84,6 +88,7 @@ const BUTTONS = {
   step,
   stop: stopSelection,
   "delete-obstacle": deleteObstacle,
+  mesh: toggleMesh,
   fit: (scene) => scene.frameEverything(),
 };
 for (const [id, action] of Object.entries(BUTTONS)) {

@@ -53,6 +53,15 @@ absl::StatusOr<v1::ListAgentsResponse> ListAgents(const Client& client,
   return response;
 }
 
+absl::StatusOr<v1::ListGroundResponse> ListGround(const Client& client,
+                                                  const v1::ListGroundRequest& request) {
+  const auto pieces = client.ListGround(request.world());
+  if (!pieces.ok()) return pieces.status();
+  v1::ListGroundResponse response;
+  response.mutable_pieces()->Add(pieces->begin(), pieces->end());
+  return response;
+}
+
 // Each takes the request of the API's call of that name, and gives what the client's does.
 const std::map<std::string, Method>& Methods() {
   static const std::map<std::string, Method> methods = {
@@ -80,6 +89,7 @@ const std::map<std::string, Method>& Methods() {
       {"Step",
        Taking<v1::StepRequest>([](auto& client, auto& request) { return client.Step(request); })},
       {"ListAgents", Taking<v1::ListAgentsRequest>(ListAgents)},
+      {"ListGround", Taking<v1::ListGroundRequest>(ListGround)},
   };
   return methods;
 }
@@ -98,8 +108,8 @@ absl::StatusOr<std::string> Bridge::Call(const std::string& method, const std::s
   if (found == Methods().end()) {
     return absl::NotFoundError(absl::StrCat("the viewer has no call ", proto::Quoted(method)));
   }
-  const bool may_take_long =
-      method == "LoadScenario" || method == "DeleteWorld" || method == "Step";
+  const bool may_take_long = method == "LoadScenario" || method == "DeleteWorld" ||
+                             method == "Step" || method == "ListGround";
   return found->second(may_take_long ? client_ : client_.WithTimeout(kPatience), json);
 }
 

@@ -34,7 +34,9 @@ export async function sendSelection(scene, point) {
   if (scene.selection.length === 0) return notify("Select some agents first.");
   scene.beacon = { point, born: performance.now() };
   const options = new FormData(byId("order-options", HTMLFormElement));
-  await submit(scene, orders.move(scene.selection, point, unitOf(scene), options));
+  const { ground, floor } = scene.level;
+  const place = { position: point, z: ground.heightAt(point, floor) };
+  await submit(scene, orders.move(scene.selection, place, unitOf(scene), options));
 }
 
 /** @param {Scene} scene */
@@ -45,7 +47,7 @@ export async function stopSelection(scene) {
 /** @type {(scene: Scene, a: Vec2, b: Vec2, radius: number) => Promise<void>} */
 export async function buildWall(scene, a, b, radius) {
   const id = orders.newWallId();
-  await submit(scene, orders.putWall(id, a, b, radius));
+  await submit(scene, orders.putWall(id, { a, b, radius }, scene.heightOnFloor(a)));
   scene.notes.update({ drawnWalls: [...scene.notes.drawnWalls, id] });
 }
 
@@ -74,9 +76,16 @@ export function undoWall(scene) {
  * @type {(scene: Scene, center: Vec2, radius: number) => Promise<void>}
  */
 export async function selectObstacle(scene, center, radius) {
-  const overlap = { circle: { center, radius }, include_obstacles: true };
+  const overlap = {
+    circle: { center, radius },
+    include_obstacles: true,
+    z: scene.heightOnFloor(center),
+  };
   const { hits } = await scene.world.query({ overlap });
-  scene.selectedObstacle = hits.find((hit) => hit.obstacle)?.obstacle;
+  // An edge of the ground is a hit too, but nothing to select.
+  scene.selectedObstacle = hits.find((hit) =>
+    scene.obstacles.byId.has(hit.obstacle ?? ""),
+  )?.obstacle;
   scene.changed = true;
 }
 
@@ -102,6 +111,25 @@ export async function togglePause(scene) {
 export async function step(scene) {
   if (!scene.halted) await togglePause(scene);
   await scene.world.step();
+}
+
+/** @param {Scene} scene */
+export function toggleMesh(scene) {
+  scene.level.meshWanted = !scene.level.meshWanted;
+  return scene.surveyLevel();
+}
+
+/**
+ * Past the highest floor or the lowest, all are shown.
+ * @param {Scene} scene
+ * @param {1 | -1} way
+ */
+export function changeFloor({ level }, way) {
+  const { floors } = level.ground;
+  if (floors.length < 2) return;
+  level.showFloor(
+    level.floor ? floors[floors.indexOf(level.floor) + way] : floors.at(way > 0 ? 0 : -1),
+  );
 }
 
 /** @param {Scene} scene */

@@ -21,6 +21,9 @@ const SHORTCUTS = {
   ".": actions.step,
   s: actions.stopSelection,
   f: (scene) => scene.frameEverything(),
+  m: actions.toggleMesh,
+  pageup: (scene) => actions.changeFloor(scene, 1),
+  pagedown: (scene) => actions.changeFloor(scene, -1),
   delete: actions.deleteObstacle,
   backspace: actions.deleteObstacle,
   escape: actions.clearMarks,
@@ -43,7 +46,7 @@ const SHORTCUTS = {
 function ownersOf(key) {
   const fields = "input:not([type=range])";
   if (key === " ") return `${fields}, button, summary`;
-  return key.startsWith("Arrow") ? "input, select" : fields;
+  return /^(Arrow|Page)/.test(key) ? "input, select" : fields;
 }
 
 /**

@@ -12,18 +12,18 @@ const AUTOMATIC_PACE = 5;
 
 /**
  * @param {BigUint64Array} ids
- * @param {Vec2} position
+ * @param {{position: Vec2, z?: number}} place
  * @param {number} radius Of a typical agent.
  * @param {OrderOptions} options
  * @returns {Message}
  */
-export function move(ids, position, radius, options) {
+export function move(ids, place, radius, options) {
   const speed = Number(options.get("speed") || AUTOMATIC_PACE * radius);
   const shape = options.get("formation");
   return {
     move: {
       ids: Array.from(ids, String),
-      destination: { position, speed, navigate: true },
+      destination: { ...place, speed, navigate: true },
       ...(shape && { formation: { shape: `FORMATION_SHAPE_${shape}` } }),
     },
   };
@@ -38,8 +38,8 @@ export const stop = (ids) => ({
 export const newWallId = () =>
   String(crypto.getRandomValues(new BigUint64Array(1))[0] | (1n << 63n));
 
-/** @type {(id: string, a: Vec2, b: Vec2, radius: number) => Message} */
-export const putWall = (id, a, b, radius) => ({ put_obstacle: { id, segment: { a, b, radius } } });
+/** @type {(id: string, segment: {a: Vec2, b: Vec2, radius: number}, z?: number) => Message} */
+export const putWall = (id, segment, z) => ({ put_obstacle: { id, segment, z } });
 
 /** @type {(id: string) => Message} */
 export const removeObstacle = (id) => ({ remove_obstacle: { id } });

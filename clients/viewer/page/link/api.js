@@ -1,6 +1,6 @@
 // Calls to the server, by way of throngctl.
 
-/** @import {Agent, CommandResult, Failure, Message, QueryResult, World} from "./contract.js" */
+/** @import {Agent, CommandResult, Failure, GroundPiece, Message, QueryResult, World} from "./contract.js" */
 import { CODE_NAMES } from "./contract.js";
 
 export class Refusal extends Error {
@@ -109,6 +109,11 @@ export class RemoteWorld {
     return ids.length === 0
       ? []
       : (await this.#call("ListAgents", { ids: ids.map(String) })).agents;
+  }
+
+  /** @returns {Promise<GroundPiece[]>} */
+  async listGround() {
+    return (await this.#call("ListGround", {})).pieces;
   }
 
   /**

@@ -2,6 +2,7 @@
 
 /**
  * @typedef {{x: number, y: number}} Vec2
+ * @typedef {Vec2 & {z: number}} Place
  * @typedef {{low: Vec2, high: Vec2}} Rectangle
  * @typedef {Record<string, unknown>} Message One that the page only builds or passes on.
  *
@@ -31,8 +32,14 @@
  * @property {Vec2[]} waypoints
  * @property {boolean} navigate
  * @property {Vec2} [offset]
+ * @property {number} [z]
  *
- * @typedef {Message & {id: string, destination?: Destination}} Agent
+ * @typedef {Message & {id: string, destination?: Destination, follow?: {navigate: boolean}}} Agent
+ *
+ * @typedef {{id: string, polygon: Polygon, cost: number, speed_scale: number, z?: number}} Area
+ * @typedef {{id: string, start: Place, end: Place, two_way: boolean}} Link
+ * @typedef {{vertices: number[], triangles: number[]}} GroundPiece
+ * @typedef {Record<"triangles" | "tiles" | "gates" | "portals", number[]>} NavigationMesh
  *
  * @typedef {object} Frame Without its agents and events; see packet.js.
  * @property {string} epoch
@@ -48,9 +55,17 @@
  * @property {string} epoch
  * @property {string} tick
  * @property {number} agent_count
+ * @property {number} area_count
+ * @property {number} link_count
  * @property {boolean} paused
- * @property {{tick_rate: number, manual_step: boolean, y_down: boolean}} config
+ * @property {WorldConfig} config
  * @property {Record<string, number>} settings_in_force
+ *
+ * @typedef {object} WorldConfig
+ * @property {number} tick_rate
+ * @property {boolean} manual_step
+ * @property {boolean} y_down
+ * @property {{agent_height: number}} [ground] Only in a world with ground.
  *
  * @typedef {object} CommandResult
  * @property {string} epoch
@@ -62,7 +77,14 @@
  *
  * @typedef {{code: number, message: string}} Failure
  * @typedef {{agent?: string, obstacle?: string, distance: number, point: Vec2, normal: Vec2}} Hit
- * @typedef {{hits: Hit[], truncated: boolean, path?: {points: Vec2[]}}} QueryResult
+ *
+ * @typedef {object} QueryResult
+ * @property {Hit[]} hits
+ * @property {boolean} truncated
+ * @property {{points: Vec2[]}} [path]
+ * @property {NavigationMesh} [mesh]
+ * @property {Area[]} [areas]
+ * @property {Link[]} [links]
  */
 
 /** No coordinate may be further from 0. */
@@ -71,7 +93,15 @@ export const FARTHEST = 1e7;
 /** AgentStatus, by number. */
 export const STATUS_NAMES = ["unknown", "idle", "moving", "arrived", "stuck", "unreachable"];
 
-export const EventKind = { CONTACT_ENTER: 1, ARRIVED: 3, STUCK: 4, LEADER_LOST: 5, UNREACHABLE: 6 };
+export const EventKind = {
+  CONTACT_ENTER: 1,
+  ARRIVED: 3,
+  STUCK: 4,
+  LEADER_LOST: 5,
+  UNREACHABLE: 6,
+  LINK_ENTER: 7,
+  LINK_EXIT: 8,
+};
 
 /** The canonical status codes, by number. */
 export const CODE_NAMES = [

@@ -3,9 +3,11 @@
 /** @import {Vec2} from "../link/contract.js" */
 /** @import {Camera} from "../scene/camera.js" */
 
+/** @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Context */
+
 /**
  * Starts a path that is a circle.
- * @param {CanvasRenderingContext2D} context
+ * @param {Context} context
  * @param {number} x
  * @param {number} y
  * @param {number} radius
@@ -17,7 +19,7 @@ export function circle(context, x, y, radius) {
 
 /**
  * Starts a path through points of the world.
- * @param {CanvasRenderingContext2D} context
+ * @param {Context} context
  * @param {Camera} camera
  * @param {Vec2[]} points
  */
@@ -27,7 +29,7 @@ export function chain(context, camera, points) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} context
+ * @param {Context} context
  * @param {string} color
  * @param {number} width
  */
@@ -38,7 +40,7 @@ export function stroke(context, color, width) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} context
+ * @param {Context} context
  * @param {string} color
  */
 export function fill(context, color) {

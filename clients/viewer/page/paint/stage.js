@@ -3,8 +3,10 @@ import { MOST_DETAILED_AGENTS } from "../scene/scene.js";
 import { paintDiscs } from "./discs.js";
 import { DotPainter } from "./dots.js";
 import { paintGrid, paintScale } from "./ground.js";
+import { renderLevel, renderLinks } from "./level.js";
 import { paintMarks } from "./marks.js";
-import { SolidsPainter } from "./solids.js";
+import { Picture } from "./picture.js";
+import { renderSolids } from "./solids.js";
 
 /**
  * Gives a canvas as many pixels as it covers.
@@ -30,7 +32,9 @@ export class Stage {
 
   #canvas;
   #dots = new DotPainter();
-  #solids = new SolidsPainter();
+  #links = new Picture(renderLinks);
+  #solids = new Picture(renderSolids);
+  #level = new Picture(renderLevel);
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -68,8 +72,15 @@ export class Stage {
     else paintDiscs(context, scene);
     // The dots wipe the canvas, so the ground comes after them and goes beneath.
     context.globalCompositeOperation = "destination-over";
-    this.#solids.paint(context, scene.camera, scene.obstacles);
-    scene.changed ||= this.#solids.behind;
+    const { camera, level, obstacles } = scene;
+    /** @type {<T extends {version: number}>(picture: Picture<T>, subject: T) => void} */
+    const addBeneath = (picture, subject) => {
+      picture.paint(context, camera, subject);
+      scene.changed ||= picture.behind;
+    };
+    if (level.links.length > 0) addBeneath(this.#links, level);
+    if (obstacles.size > 0) addBeneath(this.#solids, obstacles);
+    if (!level.ground.empty || level.areas.length > 0 || level.mesh) addBeneath(this.#level, level);
     paintGrid(context, scene.camera);
     context.globalCompositeOperation = "source-over";
     paintMarks(context, scene, now);

@@ -35,7 +35,7 @@ export class Inspector {
   close() {
     if (!this.#subject) return;
     this.#subject.feed.close();
-    this.#subject.scene.showRoute([]);
+    this.#subject.scene.showRoute(undefined, []);
     this.#subject = undefined;
     list("outputs", {});
     list("inputs", {});
@@ -48,8 +48,9 @@ export class Inspector {
    * @param {bigint} id
    */
   #watch(scene, id) {
+    const columns = scene.level.ground.empty ? COLUMNS : [...COLUMNS, "Z"];
     const view = {
-      columns: COLUMNS.map((name) => `COLUMN_${name}`),
+      columns: columns.map((name) => `COLUMN_${name}`),
       around: { agent: String(id), radius: 0 },
       frame_rate: UPDATES_A_SECOND,
     };
@@ -60,7 +61,7 @@ export class Inspector {
       list("outputs", outputsOf(packet, id, agent));
       list("inputs", agent ?? {});
       const route = await routeOf(scene, agent);
-      if (this.#subject?.feed === feed) scene.showRoute(route);
+      if (this.#subject?.feed === feed) scene.showRoute(agent, route);
     };
     const feed = new Feed(
       scene.world.name,
@@ -85,6 +86,7 @@ function outputsOf({ ids, columns }, id, agent) {
   return {
     status: STATUS_NAMES[status[i]] ?? status[i],
     position: { x: x[i], y: y[i] },
+    ...(columns.z && { height: columns.z[i] }),
     speed: Math.hypot(vx[i], vy[i]),
     [intent]: agent.destination?.position ?? agent[intent],
     touching: `${agent_contacts[i]} agents, ${obstacle_contacts[i]} obstacles`,
@@ -131,12 +133,11 @@ function format(value, name = "") {
  * @param {Agent | undefined} agent
  */
 async function routeOf(scene, agent) {
+  if (agent?.destination?.navigate || agent?.follow?.navigate) {
+    const { path } = await scene.world.query({ route: { agent: agent.id } });
+    if (path && path.points.length > 1) return path.points.slice(1);
+  }
   if (!agent?.destination) return [];
-  const { position, offset, waypoints, navigate } = agent.destination;
-  const goal = { x: position.x + (offset?.x ?? 0), y: position.y + (offset?.y ?? 0) };
-  if (!navigate || waypoints.length > 0) return [...waypoints, goal];
-  const { radius, layer, collision_mask } = agent;
-  const request = { start: agent.position, goal, radius, layer, collision_mask };
-  const { path } = await scene.world.query({ path: request });
-  return path?.points.slice(1) ?? [goal];
+  const { position, offset, waypoints } = agent.destination;
+  return [...waypoints, { x: position.x + (offset?.x ?? 0), y: position.y + (offset?.y ?? 0) }];
 }

@@ -1,5 +1,6 @@
 /** @import {RemoteWorld} from "../link/api.js" */
 /** @import {Rectangle} from "../link/contract.js" */
+/** @import {Ground} from "./ground.js" */
 /** @import {Scene} from "./scene.js" */
 import { oneFrame } from "../link/feed.js";
 import { sample } from "./crowd.js";
@@ -35,11 +36,12 @@ class Extent {
 }
 
 /**
- * The rectangle round a world's agents, its obstacles, and where the agents are going.
+ * The rectangle round a world's agents, its obstacles and ground, and where the agents are going.
  * @param {RemoteWorld} world
+ * @param {Ground} ground
  * @returns {Promise<Rectangle | undefined>} Nothing for an empty world.
  */
-export async function measureExtent(world) {
+export async function measureExtent(world, ground) {
   const extent = new Extent();
   const view = { columns: ["COLUMN_POSITION", "COLUMN_RADIUS"] };
   const { frame, ids, columns } = await oneFrame(world.name, view);
@@ -49,6 +51,8 @@ export async function measureExtent(world) {
   for (const { points, radius } of frame.obstacles.map(outlineOf)) {
     for (const { x, y } of points) extent.include(x, y, radius);
   }
+  for (const { x, y } of ground.empty ? [] : [ground.box.low, ground.box.high])
+    extent.include(x, y, 0);
   await extent.includeDestinations(world, ids);
   return extent.low.x <= extent.high.x ? extent : undefined;
 }

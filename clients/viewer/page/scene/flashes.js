@@ -19,6 +19,8 @@ const COLORS = {
   [EventKind.STUCK]: "#fb5570",
   [EventKind.LEADER_LOST]: "#f472b6",
   [EventKind.UNREACHABLE]: "#fb923c",
+  [EventKind.LINK_ENTER]: "#c084fc",
+  [EventKind.LINK_EXIT]: "#c084fc",
 };
 
 /**

@@ -23,8 +23,11 @@ export class Ray {
     this.to = to;
   }
 
-  /** Only one query is out at a time, and the last is of the newest line and state. */
-  async cast() {
+  /**
+   * Only one query is out at a time, and the last is of the newest line and state.
+   * @param {(point: Vec2) => number | undefined} heightAt
+   */
+  async cast(heightAt) {
     this.#outdated = true;
     if (this.#asking) return;
     this.#asking = true;
@@ -34,7 +37,7 @@ export class Ray {
         const direction = { x: this.to.x - this.from.x, y: this.to.y - this.from.y };
         const distance = Math.hypot(direction.x, direction.y);
         if (distance === 0) return;
-        const line = { origin: this.from, direction, distance };
+        const line = { origin: this.from, direction, distance, z: heightAt(this.from) };
         this.result = await this.#world.query({
           raycast: { ...line, include_obstacles: true, max_hits: MOST_HITS },
         });

@@ -1,4 +1,4 @@
-/** @import {Message, Rectangle, Vec2, World} from "../link/contract.js" */
+/** @import {Agent, Message, Rectangle, Vec2, World} from "../link/contract.js" */
 /** @import {Packet} from "../link/packet.js" */
 /** @import {Coloring} from "./colorings.js" */
 /** @import {Flash} from "./flashes.js" */
@@ -12,6 +12,7 @@ import { Crowd } from "./crowd.js";
 import { measureExtent, widenExtent } from "./extent.js";
 import { FLASH_MS, flashesOf } from "./flashes.js";
 import { matchIds } from "./ids.js";
+import { Level } from "./level.js";
 import { Notes } from "./notes.js";
 import { Obstacles } from "./obstacles.js";
 
@@ -54,6 +55,8 @@ export class Scene {
   selectedObstacle;
   /** @type {Vec2[]} What lies ahead of the inspected agent. */
   route = [];
+  /** @type {Agent | undefined} */
+  inspected;
   /** @type {Ray | undefined} */
   ray;
   /** @type {{point: Vec2, born: number} | undefined} Where the last order pointed. */
@@ -68,6 +71,7 @@ export class Scene {
 
   #coloring;
   #report;
+  #levelShown = 0;
   #lastArrival = 0;
   #frameGap = 33;
   #infoAsked = 0;
@@ -85,6 +89,7 @@ export class Scene {
     this.#report = report;
     this.grouping = groupAgents(coloring, {}, 0);
     this.world = new RemoteWorld(name);
+    this.level = new Level(this.world);
     this.feed = new Feed(
       name,
       () => this.#view(),
@@ -119,8 +124,12 @@ export class Scene {
     this.changed = true;
   }
 
-  /** @param {Vec2[]} route */
-  showRoute(route) {
+  /**
+   * @param {Agent | undefined} agent
+   * @param {Vec2[]} route
+   */
+  showRoute(agent, route) {
+    this.inspected = agent;
     this.route = route;
     this.changed = true;
   }
@@ -132,15 +141,23 @@ export class Scene {
     if (asked > this.#infoAnswered) [this.info, this.#infoAnswered] = [info, asked];
     const up = info.config.y_down ? -1 : 1;
     if (up !== this.camera.up) [this.camera.up, this.changed] = [up, true];
+    await this.level.loadGround(info);
+  }
+
+  async surveyLevel() {
+    const walker = this.inspected ?? { radius: this.typicalRadius ?? 1 };
+    if (this.info && this.framed) await this.level.survey(this.info, this.camera, walker);
   }
 
   async frameEverything() {
     try {
-      const [extent] = await Promise.all([measureExtent(this.world), this.refreshInfo()]);
+      await this.refreshInfo();
+      const extent = await measureExtent(this.world, this.level.ground);
       if (extent) this.#frame(extent);
     } finally {
       this.framed = this.changed = true;
     }
+    await this.surveyLevel();
   }
 
   /** Until the user moves the camera, it widens to where the agents are going. */
@@ -157,9 +174,18 @@ export class Scene {
     return this.crowd.within(this.camera.visible());
   }
 
+  /**
+   * @param {Vec2} point
+   * @returns {number | undefined} Nothing while all floors are shown.
+   */
+  heightOnFloor(point) {
+    const { ground, floor } = this.level;
+    return floor && ground.heightAt(point, floor);
+  }
+
   async castRay() {
     try {
-      await this.ray?.cast();
+      await this.ray?.cast((point) => this.heightOnFloor(point));
     } catch (error) {
       this.ray = undefined;
       this.#report(error);
@@ -176,7 +202,9 @@ export class Scene {
     const fading = this.flashes.length > 0 || this.beacon !== undefined;
     this.flashes = this.flashes.filter((flash) => now - flash.born < FLASH_MS);
     if (this.beacon && now - this.beacon.born >= BEACON_MS) this.beacon = undefined;
-    const different = this.crowd.advance(now) || fading || this.changed;
+    const surveyed = this.level.version !== this.#levelShown;
+    this.#levelShown = this.level.version;
+    const different = this.crowd.advance(now) || fading || surveyed || this.changed;
     this.changed = false;
     return different;
   }
@@ -196,8 +224,10 @@ export class Scene {
   #view() {
     const columns = ["COLUMN_POSITION", "COLUMN_RADIUS", this.#coloring.column];
     if (this.crowd.count <= MOST_DETAILED_AGENTS) columns.push("COLUMN_VELOCITY");
+    const { floor } = this.level;
     return {
       columns,
+      heights: floor && { low: floor.low, high: floor.high },
       rectangle: this.camera.visible(VIEW_MARGIN_PIXELS),
       margin: 0,
       frame_rate: frameRateFor(this.crowd.count),
