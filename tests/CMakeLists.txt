@@ -59,6 +59,7 @@ if(THRONG_BUILD_SERVER)
   throng_test(host_test LIBRARIES throng_host SOURCES
     proto/json_test.cc
     server/fair_pool_test.cc
+    server/ground_test.cc
     server/runner_test.cc
     server/world_test.cc)
   throng_test(import_test LIBRARIES throng_import throng_host stb SOURCES
@@ -77,6 +78,7 @@ if(THRONG_BUILD_SERVER)
     clients/session_test.cc
     server/access_test.cc
     server/crash_test.cc
+    server/floors_test.cc
     server/operating_test.cc
     server/player_test.cc
     server/programs_test.cc

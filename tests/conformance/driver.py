@@ -65,6 +65,9 @@ CALLS = {
     "step": (v1.StepRequest, _one(v1.StepResponse)),
     "list_agents": (v1.ListAgentsRequest, _many(v1.Agent)),
     "list_flocks": (v1.ListFlocksRequest, _many(v1.Flock)),
+    "list_areas": (v1.ListAreasRequest, _many(v1.Area)),
+    "list_links": (v1.ListLinksRequest, _many(v1.Link)),
+    "list_ground": (v1.ListGroundRequest, _many(v1.GroundPiece)),
     "watch": (v1.WatchRequest, _one(v1.Frame)),  # The first frame alone.
 }
 _ANSWERS = {"commands": v1.CommandResult, "queries": v1.QueryBatchResult, "view": v1.ViewResult}

@@ -31,6 +31,18 @@ def despawn(agent_id):
     return v1.Command(despawn={"id": agent_id})
 
 
+def hillside(side):
+    """A square of ground that rises by 1 in 4 along x. No two of its cells share a vertex."""
+    corners = (0, 0), (1, 0), (1, 1), (0, 1)
+    cells = [(x, y) for x in range(side) for y in range(side)]
+    return v1.GroundPiece(
+        vertices=[
+            n for x, y in cells for dx, dy in corners for n in (x + dx, y + dy, (x + dx) / 4)
+        ],
+        triangles=[4 * cell + n for cell in range(len(cells)) for n in (0, 1, 2, 0, 2, 3)],
+    )
+
+
 def churn(seed, ticks):
     """A scenario in which agents and pillars keep coming, going and meeting."""
     rng = random.Random(seed)

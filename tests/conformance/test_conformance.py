@@ -14,7 +14,7 @@ from throng import pack_cells, unpack_cells, v1
 
 from driver import CALLS, ClientError
 from programs import BIN, PATIENCE_SECONDS, run
-from scenes import MANUAL, agent, batch, churn, crowd, despawn, spawn, teleport
+from scenes import MANUAL, agent, batch, churn, crowd, despawn, hillside, spawn, teleport
 
 ENTER, EXIT = v1.EVENT_KIND_CONTACT_ENTER, v1.EVENT_KIND_CONTACT_EXIT
 EVERY_COLUMN = v1.Column.values()[1:]
@@ -155,6 +155,20 @@ class TestSize:
         client.import_snapshot(world="b", data=snapshot)
         assert client.get_world(world="b", include_hash=True).hash == stepped.hash
 
+    def test_ground_that_is_too_large_for_a_message_is_cut(self, client, tmp_path):
+        area = v1.Area(id=3, polygon={"points": [{}, {"x": 9}, {"y": 9}]}, cost=2)
+        link = v1.Link(id=4, start={"x": 4, "y": 1, "z": 1}, end={"x": 8, "y": 1, "z": 2})
+        level = v1.Scenario(world=MANUAL, ground=[hillside(140)], areas=[area], links=[link])
+        assert level.ByteSize() > 1 << 20
+        client.load_scenario(world="w", part=level)
+        file = tmp_path / "level.json"
+        file.write_text(MessageToJson(level))
+        offline = json.loads(run(BIN / "throng", "run", file))
+        assert client.get_world(world="w", include_hash=True).hash == offline["hash"]
+        assert sum(len(piece.triangles) for piece in client.list_ground(world="w")) == 6 * 140**2
+        assert [(each.id, each.cost) for each in client.list_areas(world="w")] == [(3, 2)]
+        assert [each.end for each in client.list_links(world="w")] == [link.end]
+
     def test_an_upload_that_is_refused_says_why(self, client, arena, scenario):
         with pytest.raises(ClientError, match=r"^ALREADY_EXISTS: .*arena"):
             client.load_scenario(world="arena", part=scenario)
@@ -249,6 +263,16 @@ class TestSessions:
                 if frame.tick == tick and sequence >= shown_from:
                     break
             assert_mirrors(mirror, direct, view)
+
+    def test_a_mirror_follows_heights_up_and_down_a_slope(self, client, direct):
+        agents = [agent(n, 5, 2 * n, desired_velocity={"x": n - 2}) for n in (1, 2, 3)]
+        direct.load_scenario("w", v1.Scenario(world=MANUAL, ground=[hillside(10)], agents=agents))
+        client.join(world="w", view={"columns": [v1.COLUMN_Z], "delta": {"precision": 0.01}})
+        for commands in [], [despawn(2)], [spawn(4, 8, 8)]:
+            direct.submit("w", commands)
+            mirror = client.frames_to(direct.step("w", 20).tick)[-1].mirror
+            heights = [each.position.x / 4 for each in direct.list_agents("w")]
+            assert mirror.agents.z == pytest.approx(heights, abs=0.006)
 
     def test_a_mirror_keeps_the_cells_of_a_tile_grid(self, client, direct, relay):
         rng = np.random.default_rng(1)

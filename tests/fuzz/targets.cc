@@ -44,10 +44,14 @@ void Exercise(WorldInstance& world) {
     for (const Vec2 v : {state.active(i).position(), state.active(i).velocity()}) {
       Require(std::isfinite(v.x) && std::isfinite(v.y), "agents are finite");
     }
+    Require(std::isfinite(state.active(i).z()), "heights are finite");
   }
   const auto feed =
       std::make_shared<server::Feed>(1, server::Publication{world.timeline()}, Small().limits);
-  server::ViewSpec view = server::ViewSpec::For({}, world.config()).value();
+  v1::View columns;
+  for (const v1::Column column : {v1::COLUMN_POSITION, v1::COLUMN_VELOCITY, v1::COLUMN_Z})
+    columns.add_columns(column);
+  server::ViewSpec view = server::ViewSpec::For(columns, world.config()).value();
   view.region = Region::Circle({}, 20);
   view.format.precision = view.format.velocity_precision = 1e-6;
   Require(server::SharedView(feed, view, UINT32_MAX, 0).FrameAfter({}).ok(), "it can be streamed");
@@ -105,6 +109,7 @@ void commands(std::string_view bytes) {
   if (!message.ParseFromString(std::string(bytes))) return;
   v1::Scenario start;
   start.mutable_world()->set_rewind_ticks(2);
+  *start.mutable_ground() = message.ground();
   for (int id = 1; id <= 12; ++id) {
     v1::Agent& agent = *start.add_agents();
     agent.set_id(id);
@@ -114,7 +119,10 @@ void commands(std::string_view bytes) {
     agent.mutable_position()->set_y(static_cast<float>(id % 3));
   }
   std::vector<std::string> warnings;
-  WorldInstance world = WorldInstance::Create(start, environment, warnings).value();
+  absl::StatusOr<WorldInstance> created = WorldInstance::Create(start, environment, warnings);
+  Require(created.ok() || !start.ground().empty(), "a flat world starts", created.status());
+  if (!created.ok()) return;
+  WorldInstance& world = *created;
   constexpr int kMostTicks = 12;
   for (int i = 0; i < std::min(message.script_size(), kMostTicks); ++i) {
     const v1::ScriptEntry& entry = message.script(i);

@@ -61,6 +61,10 @@ def arena():
         agents=agents,
         obstacles=[lake, {"id": GRID, "grid": cells}, *pillars],
         flocks=[{"id": 1, **_FLOCK}],
+        areas=[{"id": 1, "polygon": {"points": circle_of(1000, anywhere(), 20)}, "cost": 4}],
+        links=[
+            {"id": i + 1, "start": anywhere(), "end": anywhere(), "seconds": 1} for i in range(20)
+        ],
     )
 
 
@@ -155,6 +159,33 @@ def remove_obstacle(size):
     yield _fill(size, lambda i: {"remove_obstacle": {"id": i + 1}})
 
 
+def put_area(size):
+    points = min(size.bytes // 13, 10_000)
+    tangle = {"points": [anywhere() for _ in range(points)]}
+    yield _fill(size, lambda i: {"put_area": {"id": 5000 + i, "polygon": tangle, "cost": 1e6}})
+    # The cheapest area decides how far a search must look.
+    everywhere = {"polygon": {"points": circle_of(3, {"x": 0, "y": 0}, 1e6)}, "cost": 0.01}
+    yield _fill(size, lambda i: {"put_area": {"id": 5000 + i, **everywhere}})
+
+
+def remove_area(size):
+    yield _fill(size, lambda i: {"remove_area": {"id": i + 1}})
+
+
+def put_link(size):
+    for end in anywhere, lambda: LAKE:
+        yield _fill(
+            size,
+            lambda i, end=end: {
+                "put_link": {"id": 5000 + i, "start": anywhere(), "end": end(), "two_way": True}
+            },
+        )
+
+
+def remove_link(size):
+    yield _fill(size, lambda i: {"remove_link": {"id": i + 1}})
+
+
 def put_flock(size):
     yield _fill(size, lambda i: {"put_flock": {"id": i % 1000 + 1, **_FLOCK}})
 
@@ -187,6 +218,32 @@ def nearest(size):
 
 
 def path(size):
-    # Each radius needs a graph of its own.
+    # From a radius that fits every gap to one that fits none.
     trip = {"start": {"x": -200}, "goal": anywhere()}
-    yield _ask(size, lambda i: {"path": {**trip, "radius": 0.2 * 1.1 ** (i % 8)}})
+    yield _ask(size, lambda i: {"path": {**trip, "radius": 0.2 * 2 ** (i % 8)}})
+
+
+def free_place(size):
+    yield _ask(size, lambda _: {"free_place": {"near": LAKE, "radius": 0.4}})
+    yield _ask(size, lambda _: {"free_place": {"near": anywhere(), "radius": 100}})
+
+
+def _far_around(i):
+    return {"near": anywhere(), "distance": 3e7, "radius": 0.4, "layer": 1 << 31 - i % 32}
+
+
+def random_place(size):
+    yield _ask(size, lambda i: {"random_place": {**_far_around(i), "seed": 1 + i % 99}})
+
+
+def mesh(size):
+    yield _ask(size, lambda i: {"mesh": _far_around(i)})
+
+
+def route(size):
+    yield _ask(size, lambda i: {"route": {"agent": _own(i)}})
+
+
+def areas_and_links(size):
+    everything = {"circle": {"center": {}, "radius": 300}, "clip": True}
+    yield _ask(size, lambda _: {"areas_and_links": everything})

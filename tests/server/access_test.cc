@@ -61,6 +61,9 @@ std::vector<Attempt> Calls() {
           CALL(ListAgents, "auv", "w", {1, 2}),
           CALL(ListAgents, "auv", "w"),
           CALL(ListFlocks, "auv", "w"),
+          CALL(ListAreas, "auv", "w"),
+          CALL(ListLinks, "auv", "w"),
+          CALL(ListGround, "auv", "w"),
           CALL(Submit, "aup", "w", {}),
           CALL(Step, "au", "w"),
           CALL(ListScheduled, "au", "w"),
@@ -111,6 +114,11 @@ constexpr std::pair<const char*, const char*> kCommands[] = {
     {"au", R"({"put_obstacle": {"id": 1, "circle": {"center": {"y": 50}, "radius": 1}}})"},
     {"au", R"({"set_cells": {"id": 1, "solid": true}})"},
     {"au", R"({"remove_obstacle": {"id": 1}})"},
+    {"au", R"({"put_area": {"id": 1, "polygon": {"points": [{}, {"x": 1}, {"y": 1}]}}})"},
+    {"au", R"({"remove_area": {"id": 1}})"},
+    {"au", R"({"put_link": {"id": 1, "start": {}, "end": {"x": 9}}})"},
+    {"au", R"({"remove_link": {"id": 1}})"},
+    {"au", R"({"update": {"id": 1, "z": 4}})"},
     {"au", R"({"put_flock": {"id": 1, "neighbor_radius": 1, "speed": 1}})"},
     {"au", R"({"remove_flock": {"id": 1}})"}};
 
@@ -126,6 +134,14 @@ constexpr std::pair<const char*, const char*> kQueries[] = {
     {"auv", R"({"overlap": {"rectangle": {"low": {"x": -8, "y": -8}, "high": {}}}})"},
     {"aupv", R"({"nearest": {"point": {}}})"},
     {"auv", R"({"path": {"start": {}, "goal": {}, "radius": 1}})"},
+    {"aupv", R"({"free_place": {"near": {"x": 8}, "radius": 1}})"},
+    {"auv", R"({"free_place": {"near": {"x": 8}, "radius": 3}})"},
+    {"auv", R"({"free_place": {"near": {}, "radius": 1, "max_distance": 10}})"},
+    {"auv", R"({"random_place": {"near": {}, "radius": 1, "distance": 1}})"},
+    {"auv", R"({"mesh": {"near": {}, "radius": 1, "distance": 1}})"},
+    {"auv", R"({"route": {"agent": 1}})"},
+    {"aupv", R"({"areas_and_links": {"circle": {"center": {"x": 4}, "radius": 5}}})"},
+    {"auv", R"({"areas_and_links": {"circle": {"center": {"x": 4}, "radius": 7}}})"},
     {"auv", R"({"nearest": {"point": {}, "max_distance": 11}})"}};
 
 constexpr std::pair<const char*, const char*> kViews[] = {

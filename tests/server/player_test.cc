@@ -5,6 +5,7 @@
 #include "absl/time/clock.h"
 #include "support/keys.h"
 #include "support/live_server.h"
+#include "support/storeys.h"
 #include "throng/proto/token.h"
 
 namespace throng::testing {
@@ -57,6 +58,39 @@ TEST_F(Player, ItsFormationsGiveWayOnlyToObstaclesThatItSees) {
   EXPECT_LT(offset_at(player_, 6), -0.5);
   EXPECT_EQ(offset_at(player_, 500), 0);
   EXPECT_LT(offset_at(admin_, 500), -0.5);
+}
+
+TEST_F(Player, ItGetsOnlyTheAreasLinksAndFreePlacesThatItSees) {
+  Start(R"({"id": 1, "polygon": {"points": [{"x": 2, "y": -99}, {"x": 99}, {"x": 2, "y": 99}]}})");
+  ASSERT_OK(admin_.Submit("w", BatchOf(R"(
+      {"put_area": {"id": 1, "polygon": {"points": [{"x": -700, "y": -3}, {"x": 700, "y": -3}, {"y": -999}]}}},
+      {"put_link": {"id": 1, "start": {}, "end": {"x": -500}}},
+      {"put_link": {"id": 2, "start": {}, "end": {"x": -5}}})")));
+  ASSERT_OK(admin_.Step("w"));
+  const auto batch = Json<v1::QueryBatch>(R"({"queries": [
+      {"areas_and_links": {"circle": {"center": {}, "radius": 10}}},
+      {"free_place": {"near": {"x": 9}, "radius": 0.5}}]})");
+  const v1::QueryBatchResult seen = player_.Query("w", batch).value();
+  ASSERT_THAT(seen.results(0).links(), SizeIs(1));
+  EXPECT_EQ(seen.results(0).links(0).id(), 2);
+  ASSERT_THAT(seen.results(0).areas(), SizeIs(1));
+  for (const v1::Vec2& point : seen.results(0).areas(0).polygon().points())
+    EXPECT_LT(std::hypot(point.x(), point.y()), 1.03 * kSight);
+  EXPECT_FALSE(seen.results(1).has_place());
+
+  const v1::QueryBatchResult all = admin_.Query("w", batch).value();
+  EXPECT_THAT(all.results(0).links(), SizeIs(2));
+  EXPECT_TRUE(all.results(1).has_place());
+}
+
+TEST_F(Player, ItIsNotToldWhereThereIsNoFloor) {
+  Start("");
+  ASSERT_OK(admin_.DeleteWorld("w"));
+  ASSERT_OK(admin_.LoadScenario("w", TwoStoreys()));
+  const v1::CommandBatch order = BatchOf(SendTo(1, 22, 40), R"("client_id": "c", "sequence": 1)");
+  EXPECT_THAT(admin_.Submit("w", order).value().warnings(), SizeIs(1));
+  for (int sent = 0; sent < 2; ++sent)
+    EXPECT_THAT(player_.Submit("w", order).value().warnings(), IsEmpty());
 }
 
 TEST_F(Player, ItGetsOnlyThePartOfAnObstacleThatIsInView) {

@@ -133,6 +133,12 @@ class Driver {
     if (operation == "list_flocks") {
       return Many(client_->ListFlocks(Parse<v1::ListFlocksRequest>(bytes).world()));
     }
+    if (operation == "list_areas")
+      return Many(client_->ListAreas(Parse<v1::ListAreasRequest>(bytes).world()));
+    if (operation == "list_links")
+      return Many(client_->ListLinks(Parse<v1::ListLinksRequest>(bytes).world()));
+    if (operation == "list_ground")
+      return Many(client_->ListGround(Parse<v1::ListGroundRequest>(bytes).world()));
     if (operation == "watch") return One(client_->Watch(Parse<v1::WatchRequest>(bytes))->Next());
     throw std::invalid_argument("no operation is named " + operation);
   }

@@ -64,6 +64,9 @@ CALLS = {
     ),
     "list_agents": (v1.ListAgentsRequest, lambda c, r: c.list_agents(r.world, r.ids or None)),
     "list_flocks": (v1.ListFlocksRequest, lambda c, r: c.list_flocks(r.world)),
+    "list_areas": (v1.ListAreasRequest, lambda c, r: c.list_areas(r.world)),
+    "list_links": (v1.ListLinksRequest, lambda c, r: c.list_links(r.world)),
+    "list_ground": (v1.ListGroundRequest, lambda c, r: c.list_ground(r.world)),
     "watch": (
         v1.WatchRequest,
         lambda c, r: first_frame(c.watch(r.world, r.view, resume=optional(r, "resume"))),

@@ -49,6 +49,9 @@ const operations = {
     client.listAgents(world, ids.length > 0 ? ids : undefined),
   ),
   list_flocks: taking(v1.ListFlocksRequestSchema, (r) => client.listFlocks(r.world)),
+  list_areas: taking(v1.ListAreasRequestSchema, (r) => client.listAreas(r.world)),
+  list_links: taking(v1.ListLinksRequestSchema, (r) => client.listLinks(r.world)),
+  list_ground: taking(v1.ListGroundRequestSchema, (r) => client.listGround(r.world)),
   watch: taking(v1.WatchRequestSchema, async ({ world, view, resume }) => {
     for await (const frame of client.watch(world, view, { resume })) return frame;
   }),
