@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "absl/status/status.h"
+#include "throng/ground.h"
 #include "throng/limits.h"
 #include "throng/obstacle.h"
 
