@@ -115,7 +115,7 @@ absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> i
     largest = {std::max(largest.radius, agent.body.radius), largest.layer | agent.filter.layer,
                largest.collision_mask | agent.filter.collision_mask};
   }
-  internal::Terrain terrain(*world.obstacles, largest);
+  internal::Terrain terrain(*world.map.obstacles, largest);
   const std::vector<Vec2> places = internal::Arrange(positions, center, formation, terrain, work);
   work -= std::min(work, terrain.work);
   std::vector<Vec2> offsets;
@@ -199,8 +199,8 @@ size_t Simulation::memory_bytes() {
   constexpr size_t kPairBytes = 32;
   const size_t edges = edge_count();
   const internal::WorldState& world = impl_->engine.world();
-  const size_t unindexed = edges - std::min(edges, world.obstacles->walls().items.size());
-  return BytesFor(agent_count(), unindexed) + world.obstacles->bytes() +
+  const size_t unindexed = edges - std::min(edges, world.map.obstacles->walls().items.size());
+  return BytesFor(agent_count(), unindexed) + world.map.obstacles->bytes() +
          world.agents.partners.size() * kPairBytes + world.events.span().size_bytes() +
          impl_->engine.route_bytes();
 }

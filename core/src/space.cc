@@ -46,9 +46,9 @@ size_t Space::BytesBeyond(const Space& other) const {
                  beyond(own.grid.columns, theirs.grid.columns) +
                  beyond(own.grid.strips, theirs.grid.strips) + beyond(own.by_id, theirs.by_id) +
                  beyond(own.agents.row_of_slot, theirs.agents.row_of_slot);
-  if (own.obstacles != theirs.obstacles) bytes += own.obstacles->bytes();
+  if (own.map.obstacles != theirs.map.obstacles) bytes += own.map.obstacles->bytes();
   if (own.obstacle_patch != nullptr && own.obstacle_patch != theirs.obstacle_patch)
-    bytes += own.obstacle_patch->BytesBeyond(*own.obstacles, theirs.obstacle_patch.get());
+    bytes += own.obstacle_patch->BytesBeyond(*own.map.obstacles, theirs.obstacle_patch.get());
   return bytes;
 }
 
@@ -59,7 +59,7 @@ absl::StatusOr<Found> Space::Raycast(const Ray& ray, std::span<Hit> hits, size_t
 
 absl::StatusOr<Path> Space::FindPath(const PathRequest& request, size_t max_work) const {
   if (absl::Status status = Validate(request); !status.ok()) return status;
-  std::shared_ptr<const internal::ObstacleSet> map = world_->obstacles;
+  std::shared_ptr<const internal::ObstacleSet> map = world_->map.obstacles;
   size_t patching = 0;
   if (const internal::ObstaclePatch* patch = world_->obstacle_patch.get()) {
     patching = map->walls().items.size();

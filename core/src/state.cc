@@ -79,12 +79,12 @@ Space State::space(const Space& earlier) const {
 
   const internal::WorldState& before = *earlier.world_;
   if (before.obstacle_patch != nullptr &&
-      before.obstacle_patch->result.lock() == world_->obstacles) {
+      before.obstacle_patch->result.lock() == world_->map.obstacles) {
     kept->obstacle_patch = before.obstacle_patch;
-  } else if (before.obstacles != world_->obstacles) {
-    kept->obstacle_patch = internal::ObstaclePatch::Between(*before.obstacles, world_->obstacles);
+  } else if (before.map.obstacles != world_->map.obstacles) {
+    kept->obstacle_patch = internal::ObstaclePatch::Between(*before.map.obstacles, world_->map.obstacles);
   }
-  kept->obstacles = kept->obstacle_patch != nullptr ? before.obstacles : world_->obstacles;
+  kept->map.obstacles = kept->obstacle_patch != nullptr ? before.map.obstacles : world_->map.obstacles;
   return Space(std::move(kept));
 }
 
@@ -147,14 +147,14 @@ void State::AppendAgentsIn(const Region& region, uint32_t layers,
 
 std::vector<ObstacleId> State::ObstaclesIn(const Region& region) const {
   std::vector<ObstacleId> ids;
-  internal::ForEachObstacleIn(*world_->obstacles, region,
+  internal::ForEachObstacleIn(*world_->map.obstacles, region,
                               [&](ObstacleId id) { ids.push_back(id); });
   std::sort(ids.begin(), ids.end());
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   return ids;
 }
 
-ObstacleList State::obstacles() const { return {world_->obstacles, &world_->obstacles->by_id()}; }
+ObstacleList State::obstacles() const { return {world_->map.obstacles, &world_->map.obstacles->by_id()}; }
 
 const Settings& State::settings() const { return world_->settings; }
 Settings State::settings_in_force() const { return world_->grid.layout.FilledInto(settings()); }

@@ -8,6 +8,7 @@
 #include "agents/records.h"
 #include "base/column.h"
 #include "throng/event.h"
+#include "throng/ground.h"
 
 namespace throng::internal {
 
@@ -16,6 +17,11 @@ namespace throng::internal {
 struct AgentColumns {
   size_t size() const { return keys.size(); }
   bool has_goals() const { return !goals.empty(); }
+  // If not, all agents are on one level.
+  bool has_levels() const { return !footings.empty(); }
+  bool IsOnLink(Row row) const { return has_levels() && footings[row].is_on_link(); }
+  float LevelOf(Row row) const { return has_levels() ? footings[row].level : 0; }
+  Place PlaceOf(Row row) const { return {bodies[row].position, LevelOf(row)}; }
 
   Column<SortKey> keys;
 #define THRONG_DECLARE_COLUMN(Record, column, one, feature) Column<Record> column;

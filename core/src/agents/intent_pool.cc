@@ -4,6 +4,13 @@
 #include <bit>
 
 namespace throng::internal {
+namespace {
+
+// A new destination is near the last within this many radii, or this share of the way there.
+constexpr float kNearRadii = 4;
+constexpr float kNearShare = 0.25F;
+
+}  // namespace
 
 uint32_t IntentPool::Add(Order order, std::span<const Vec2> route) {
   order.first_point = static_cast<uint32_t>(points_.size());
@@ -13,41 +20,78 @@ uint32_t IntentPool::Add(Order order, std::span<const Vec2> route) {
 }
 
 // By bits, since 0 and -0 are equal and yet hash differently.
-bool IntentPool::LastIs(const Destination& destination) const {
-  if (orders_.empty()) return false;
-  const auto last = static_cast<uint32_t>(orders_.size() - 1);
-  const std::span<const Vec2> route = RouteOf(last);
+bool IntentPool::Matches(uint32_t index, const Destination& destination) const {
+  const Order& order = orders_[index];
+  const std::span<const Vec2> route = RouteOf(index);
   const std::vector<Vec2>& waypoints = destination.waypoints;
   const auto same = [](Vec2 a, Vec2 b) {
     return std::bit_cast<uint64_t>(a) == std::bit_cast<uint64_t>(b);
   };
-  return route.size() == waypoints.size() + 1 && orders_[last].patrol == destination.patrol &&
-         orders_[last].navigate == destination.navigate &&
-         same(orders_[last].offset, destination.offset) &&
+  return route.size() == waypoints.size() + 1 && order.patrol == destination.patrol &&
+         order.navigate == destination.navigate &&
+         order.z.has_value() == destination.z.has_value() &&
+         same({order.z.value_or(0), 0}, {destination.z.value_or(0), 0}) &&
+         same(order.offset, destination.offset) &&
          same(route.back(), destination.position) &&
          std::equal(waypoints.begin(), waypoints.end(), route.begin(), same);
+}
+
+bool IntentPool::Holds(const AgentInputs& agent, const Destination& destination) const {
+  return agent.goal.Is(IntentKind::kDestination) && agent.goal.speed == destination.speed &&
+         Matches(agent.progress.order, destination);
+}
+
+void IntentPool::Issue(const Destination& destination, Goal& goal, Progress& progress) {
+  if (orders_.empty() || !Matches(static_cast<uint32_t>(orders_.size() - 1), destination)) {
+    Add({.point_count = static_cast<uint32_t>(destination.waypoints.size() + 1),
+         .offset = destination.offset,
+         .z = destination.z,
+         .patrol = destination.patrol,
+         .navigate = destination.navigate},
+        destination.waypoints);
+    points_.Append(destination.position);
+  }
+  goal = {.speed = destination.speed};
+  progress.order = static_cast<uint32_t>(orders_.size() - 1);
+  StartLeg(0, goal, progress);
+  if (destination.waypoints.empty() || destination.navigate) goal.state.Apply(transition::kIssue);
+}
+
+void IntentPool::Reissue(const Intent& intent, AgentInputs& agent) {
+  if (const auto* destination = std::get_if<Destination>(&intent)) return Reissue(*destination, agent);
+  Issue(intent, agent.goal, agent.progress);
+}
+
+void IntentPool::Reissue(const Destination& destination, AgentInputs& agent) {
+  const Goal goal = agent.goal;
+  const Progress progress = agent.progress;
+  Issue(destination, agent.goal, agent.progress);
+  if (!destination.navigate || !destination.waypoints.empty() || destination.patrol ||
+      !goal.Is(IntentKind::kDestination) || !goal.Is(Fact::kNavigates) || goal.state.leg() != 0 ||
+      goal.Is(Fact::kNewOrder, Fact::kOnWaypointLeg, Fact::kArrivalReported, Activity::kResting) ||
+      orders_[progress.order].z.has_value() != destination.z.has_value()) {
+    return;
+  }
+  const Vec2 last = TargetOf(progress.order, 0);
+  const float near =
+      std::max(kNearRadii * agent.body.radius, kNearShare * Length(last - agent.body.position));
+  if (Length(agent.goal.target - last) > near) return;
+  const uint32_t order = agent.progress.order;
+  agent.goal = {goal.target, destination.speed, goal.state};
+  agent.goal.state.Apply(transition::kMoveGoal);
+  agent.progress = progress;
+  agent.progress.order = order;
 }
 
 void IntentPool::Issue(const Intent& intent, Goal& goal, Progress& progress) {
   Clear(goal, progress);
   if (const auto* destination = std::get_if<Destination>(&intent)) {
-    if (!LastIs(*destination)) {
-      const auto count = static_cast<uint32_t>(destination->waypoints.size() + 1);
-      Add({.point_count = count,
-           .offset = destination->offset,
-           .patrol = destination->patrol,
-           .navigate = destination->navigate},
-          destination->waypoints);
-      points_.Append(destination->position);
-    }
-    progress.order = static_cast<uint32_t>(orders_.size() - 1);
-    goal.speed = destination->speed;
-    StartLeg(0, goal, progress);
-    if (destination->waypoints.empty() || destination->navigate)
-      goal.state.Apply(transition::kIssue);
+    Issue(*destination, goal, progress);
   } else if (const auto* follow = std::get_if<Follow>(&intent)) {
-    progress.order = Add({.leader = follow->agent, .distance = follow->distance}, {});
+    progress.order =
+        Add({.leader = follow->agent, .distance = follow->distance, .navigate = follow->navigate}, {});
     goal = {.speed = follow->speed, .state = OrderState(IntentKind::kFollow)};
+    if (follow->navigate) goal.state.Apply(transition::kStartNavigating);
   } else if (const auto* member = std::get_if<InFlock>(&intent)) {
     progress.order = member->flock;
     goal.state = OrderState(IntentKind::kFlock);
@@ -58,10 +102,10 @@ Intent IntentPool::Read(const Goal& goal, const Progress& progress) const {
   if (goal.state.kind() == IntentKind::kNone) return {};
   if (goal.state.Is(IntentKind::kFlock)) return InFlock{progress.order};
   const Order& order = orders_[progress.order];
-  if (goal.state.Is(IntentKind::kFollow)) return Follow{order.leader, goal.speed, order.distance};
+  if (goal.state.Is(IntentKind::kFollow)) return Follow{order.leader, goal.speed, order.distance, order.navigate};
   const std::span<const Vec2> route = RouteOf(progress.order);
   return Destination{route.back(), goal.speed,     {route.begin(), route.end() - 1},
-                     order.patrol, order.navigate, order.offset};
+                     order.patrol, order.navigate, order.offset, order.z};
 }
 
 Vec2 IntentPool::TargetOf(uint32_t index, uint32_t leg) const {
@@ -73,6 +117,11 @@ Vec2 IntentPool::TargetOf(uint32_t index, uint32_t leg) const {
 
 void IntentPool::Replan(Goal& goal, Progress& progress) const {
   if (!goal.state.Is(Fact::kNavigates)) return;
+  if (goal.state.Is(IntentKind::kFollow)) {
+    goal.state.Apply(transition::kDropPath);
+    goal.state.Apply(transition::kIssue);
+    return;
+  }
   const bool has_arrived = goal.state.Is(Fact::kArrivalReported);
   StartLeg(goal.state.leg(), goal, progress);
   goal.state.Apply(transition::kIssue);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,7 @@ class IntentPool {
     uint32_t first_point = 0;
     uint32_t point_count = 0;  // The waypoints, then the destination.
     Vec2 offset;
+    std::optional<float> z;
     bool patrol = false;
     bool navigate = false;
 
@@ -28,7 +30,14 @@ class IntentPool {
 
   // Fills in both records for a new intent. Agents given one destination in a row share an order.
   void Issue(const Intent& intent, Goal& goal, Progress& progress);
+  // The same for an agent with these records. If it is on its way to a place near the new one, it
+  // keeps its route and its stuck timer.
+  void Reissue(const Intent& intent, AgentInputs& agent);
+  void Reissue(const Destination& destination, AgentInputs& agent);
   Intent Read(const Goal& goal, const Progress& progress) const;
+
+  // Whether the agent has this very order already.
+  bool Holds(const AgentInputs& agent, const Destination& destination) const;
 
   // Drops the intent.
   static void Clear(Goal& goal, Progress& progress) {
@@ -78,7 +87,9 @@ class IntentPool {
 
   size_t size() const { return orders_.size() + points_.size(); }
   uint32_t Add(Order order, std::span<const Vec2> route);
-  bool LastIs(const Destination& destination) const;
+  void Issue(const Destination& destination, Goal& goal, Progress& progress);
+  // In all but its speed.
+  bool Matches(uint32_t index, const Destination& destination) const;
 
   Column<Order> orders_;
   Column<Vec2> points_;

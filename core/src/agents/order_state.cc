@@ -6,16 +6,19 @@ namespace throng::internal {
 
 bool OrderState::IsValid() const {
   if (kind() == IntentKind::kNone) return bits_ == 0;
-  for (const uint32_t region : {RegionOf(IntentKind{}), RegionOf(Activity{}), RegionOf(Aim{})}) {
+  for (const uint32_t region :
+       {RegionOf(IntentKind{}), RegionOf(Activity{}), RegionOf(Aim{}), RegionOf(PathStatus{})}) {
     if (std::popcount(bits_ & region) > 1) return false;
   }
-  const bool needs_destination = Is(Aim::kShortcut, Aim::kGroupOffset, Fact::kNavigates,
-                                    Fact::kOnWaypointLeg, Fact::kNewOrder);
+  const bool needs_destination =
+      Is(Aim::kShortcut, Aim::kGroupOffset, Aim::kBehindPack, Fact::kOnWaypointLeg, Fact::kGoalMoved);
   const bool needs_navigation =
-      Is(Aim::kCorner, Aim::kBehindPack, PathStatus::kAwaitingPath, Reach::kUnreachable,
-         Fact::kPathOutdated, Fact::kUnreachableReported);
+      Is(Aim::kCorner, Aim::kBehindPack, PathStatus::kAwaitingPath, PathStatus::kRevisingPath,
+         Reach::kUnreachable, Fact::kPathOutdated, Fact::kUnreachableReported, Fact::kGoalMoved);
   return (!needs_destination || Is(IntentKind::kDestination)) &&
          (!needs_navigation || Is(Fact::kNavigates)) &&
+         (!Is(Fact::kNewOrder) || Is(IntentKind::kDestination, Fact::kNavigates)) &&
+         (!Is(Fact::kNavigates) || !Is(IntentKind::kFlock)) &&
          (!Is(Activity::kAwaitingLeader) || Is(IntentKind::kFollow));
 }
 

@@ -40,7 +40,8 @@ enum class Aim : uint32_t {
 
 enum class PathStatus : uint32_t {
   kHasPath = 0,  // Or needs none.
-  kAwaitingPath = 1 << 10,
+  kAwaitingPath = 1 << 10,  // It stands meanwhile.
+  kRevisingPath = 1 << 18,  // It has asked for another, and follows this one meanwhile.
 };
 
 enum class Reach : uint32_t {
@@ -53,9 +54,10 @@ enum class Fact : uint32_t {
   kNavigates = 1 << 12,
   kOnWaypointLeg = 1 << 13,  // This leg of the route does not end at the destination.
   kNewOrder = 1 << 14,       // No step has seen the order yet.
-  kPathOutdated = 1 << 15,   // The map has changed since it got its path.
+  kPathOutdated = 1 << 15,   // A shorter way may have opened since it got its path.
   kArrivalReported = 1 << 16,
   kUnreachableReported = 1 << 17,
+  kGoalMoved = 1 << 19,  // No step has seen the order, which is for a place near the last.
 };
 
 // NOLINTEND(performance-enum-size)
@@ -64,7 +66,7 @@ enum class Fact : uint32_t {
 constexpr uint32_t RegionOf(IntentKind /*state*/) { return 0b111 << 0; }
 constexpr uint32_t RegionOf(Activity /*state*/) { return 0b111 << 3; }
 constexpr uint32_t RegionOf(Aim /*state*/) { return 0b1111 << 6; }
-constexpr uint32_t RegionOf(PathStatus /*state*/) { return 1 << 10; }
+constexpr uint32_t RegionOf(PathStatus /*state*/) { return 1 << 10 | 1 << 18; }
 constexpr uint32_t RegionOf(Reach /*state*/) { return 1 << 11; }
 constexpr uint32_t RegionOf(Fact fact) { return static_cast<uint32_t>(fact); }
 
@@ -144,7 +146,7 @@ constexpr bool OrderState::Apply(Transition transition) {
   return true;
 }
 
-// A transition with a guard stands for an event, which its caller reports if it applies.
+// Most transitions with a guard stand for an event, which the caller reports if it applies.
 namespace transition {
 
 // ---- Any order ----
@@ -172,10 +174,14 @@ inline constexpr auto kLeaderActive = Transition().Leave(Activity::kAwaitingLead
 
 // ---- Agents that navigate ----
 
-inline constexpr auto kMapChanged = Transition().Enter(Fact::kPathOutdated);
-// It goes on to its present target while it waits.
-inline constexpr auto kRequestPath = Transition().Enter(PathStatus::kAwaitingPath);
-inline constexpr auto kDropPath = kRequestPath.Enter(Aim::kRoutePoint);
+inline constexpr auto kStartNavigating =
+    kIssue.Enter(Fact::kNavigates).Enter(PathStatus::kAwaitingPath);
+inline constexpr auto kMoveGoal = Transition().Enter(Fact::kGoalMoved).Leave(Fact::kUnreachableReported);
+inline constexpr auto kNoteMovedGoal = Transition().Leave(Fact::kGoalMoved);
+inline constexpr auto kWayMayHaveOpened = Transition().Enter(Fact::kPathOutdated);
+inline constexpr auto kRevisePath =
+    Transition().Enter(PathStatus::kRevisingPath).Unless(PathStatus::kAwaitingPath);
+inline constexpr auto kDropPath = Transition().Enter(PathStatus::kAwaitingPath).Enter(Aim::kRoutePoint);
 inline constexpr auto kAcceptPath =
     Transition().Enter(PathStatus::kHasPath).Leave(Fact::kPathOutdated);
 inline constexpr auto kHeadForEnd = kAcceptPath.Enter(Aim::kRoutePoint);

@@ -4,8 +4,10 @@
 // bytes: one load then fetches a neighbour's, a transpose turns several into vectors, and the sort
 // moves each with one instruction.
 
+#include <cmath>
 #include <compare>
 #include <cstdint>
+#include <limits>
 
 #include "agents/order_state.h"
 #include "throng/agent.h"
@@ -69,9 +71,25 @@ struct Filter {
   float maximum_correction_speed;
 };
 
+// Where an agent stands in the third dimension.
+struct Footing {
+  static constexpr float kOnLink = std::numeric_limits<float>::quiet_NaN();
+
+  bool is_on_link() const { return std::isnan(level); }
+
+  float z = 0;
+  // Two things meet only if their levels are near. It is `z` in a world with ground and 0 in a flat
+  // one. On a link it is not a number, and so is near nothing.
+  float level = 0;
+  uint32_t face = 0;  // Of the ground.
+  float seconds_on_link = 0;
+};
+
 // What an agent is steering for at the moment.
 struct Goal {
   bool Is(OrderStatePart auto... states) const { return state.Is(states...); }
+  // Whether its entry in WorldState::corridors is in use.
+  bool has_corridor() const { return Is(Fact::kNavigates) && !Is(Fact::kNewOrder); }
 
   Vec2 target;
   float speed = 0;
@@ -115,7 +133,7 @@ struct PrimaryConstraint {
 
 // What a world must use to have a column. The columns of one feature exist all together, from when
 // the first agent gets a record in one of them that is not the default.
-enum class Feature : uint8_t { kAlways, kIntents, kWalls, kContactEvents, kDiagnostics };
+enum class Feature : uint8_t { kAlways, kIntents, kLevels, kWalls, kContactEvents, kDiagnostics };
 
 // The columns, besides the sort key. Each row is COLUMN(record type, column, one element, feature).
 // Sorting, appending, reading, writing, snapshots and validation all go by these lists.
@@ -126,6 +144,7 @@ enum class Feature : uint8_t { kAlways, kIntents, kWalls, kContactEvents, kDiagn
   COLUMN(Motion, motions, motion, kAlways)           \
   COLUMN(SteeringInput, steering, steering, kAlways) \
   COLUMN(Filter, filters, filter, kAlways)           \
+  COLUMN(Footing, footings, footing, kLevels)        \
   COLUMN(Goal, goals, goal, kIntents)                \
   COLUMN(Progress, progresses, progress, kIntents)
 

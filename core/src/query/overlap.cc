@@ -74,7 +74,7 @@ class Prober {
 
   Found Search() {
     for (const Tier& tier : world_.grid.tiers.span()) Search(tier);
-    if (probe_.include_obstacles) Search(*world_.obstacles);
+    if (probe_.include_obstacles) Search(*world_.map.obstacles);
     return list_.found();
   }
 

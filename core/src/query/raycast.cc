@@ -127,7 +127,7 @@ class Caster {
 Found Raycast(const WorldState& world, const Ray& ray, std::span<Hit> hits, size_t max_work) {
   Caster caster(ray, hits, max_work);
   caster.CastAtAgents(world.agents, world.grid);
-  if (ray.include_obstacles) caster.CastAtObstacles({*world.obstacles, world.obstacle_patch.get()});
+  if (ray.include_obstacles) caster.CastAtObstacles({*world.map.obstacles, world.obstacle_patch.get()});
   return caster.found();
 }
 

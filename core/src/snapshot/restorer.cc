@@ -143,8 +143,8 @@ absl::Status Restorer::SetRoutes(RoutesRecord record) {
   }
   editor_.Flush();
   PlannerState& routes = world_.planner;
-  routes.map = back.empty() ? world_.obstacles
-                            : std::make_shared<const ObstacleSet>(*world_.obstacles, back);
+  routes.map = back.empty() ? world_.map.obstacles
+                            : std::make_shared<const ObstacleSet>(*world_.map.obstacles, back);
   routes.turn = record.turn;
   Fill(routes.graphs, record.graphs);
   Fill(routes.backlogs, record.backlogs);

@@ -89,8 +89,8 @@ TailRecord TailOf(const WorldState& world) {
   if (routes.map == nullptr) return tail;
   tail.routes = {
       {}, routes.turn, ListOf(routes.graphs), ListOf(routes.backlogs), ListOf(routes.searches)};
-  if (routes.map == world.obstacles) return tail;
-  for (const auto& [id, obstacle] : world.obstacles->ChangesTo(*routes.map))
+  if (routes.map == world.map.obstacles) return tail;
+  for (const auto& [id, obstacle] : world.map.obstacles->ChangesTo(*routes.map))
     tail.routes->old_obstacles.push_back(obstacle ? RecordOf(*obstacle) : ObstacleRecord{id});
   return tail;
 }
@@ -108,8 +108,8 @@ void WriteSections(const WorldState& world, WorldRecord header, const GiveWay& g
   };
   TableWriter root("", take);
   Describe(root, header);
-  TableWriter& obstacles = root.Nested("obstacles", world.obstacles->by_id().size());
-  for (const auto& obstacle : world.obstacles->by_id()) obstacles.Add(RecordOf(*obstacle));
+  TableWriter& obstacles = root.Nested("obstacles", world.map.obstacles->by_id().size());
+  for (const auto& obstacle : world.map.obstacles->by_id()) obstacles.Add(RecordOf(*obstacle));
   TableWriter& flocks = root.Nested("flocks", world.flocks->size());
   for (const auto& rules : *world.flocks) flocks.Add(rules->flock());
   WriteAgents(world, root.Nested("agents", world.by_id.size()));

@@ -43,8 +43,8 @@ void Engine::Step(float seconds) {
   workers_.Run([&] {
     bool any_evicted = false;
     Run(Phase::kCommands, [&] { any_evicted = TakeInEdits(step); });
-    const SpatialIndex<Wall>& walls = world_.obstacles->walls();
-    const IntentInputs inputs{world_.intents, *world_.obstacles, neighbors_, editor_.stats(),
+    const SpatialIndex<Wall>& walls = world_.map.obstacles->walls();
+    const IntentInputs inputs{world_.intents, *world_.map.obstacles, neighbors_, editor_.stats(),
                               editor_.handles()};
     Run(Phase::kNeighbors, [&] {
       FindNeighbors(step, agents, world_.grid, editor_.stats().all_collide(), neighbors_);
@@ -52,7 +52,7 @@ void Engine::Step(float seconds) {
     Run(Phase::kIntent, [&] { CarryOutOrders(step, inputs, any_evicted); });
     Run(Phase::kRoutes, [&] {
       Navigate({step, inputs, agents, world_.corridors, world_.planner, cache_, events_},
-               world_.obstacles, world_.limits, nav_scratch_);
+               world_.map.obstacles, world_.limits, nav_scratch_);
     });
     Run(Phase::kSteer, [&] { Steer(step, walls, neighbors_, agents, velocities_, near_walls_); });
     Run(Phase::kMove, [&] { Move(step, walls, world_.grid, velocities_, agents, near_walls_); });
@@ -72,7 +72,7 @@ bool Engine::TakeInEdits(const StepContext& step) {
   Regrid(step, any_evicted);
   events_.Prepare(world_.agents.size());
   if (diagnostics_) world_.agents.Enable(Feature::kDiagnostics);
-  sleep_.Update(step, world_.agents, world_.grid, world_.obstacles,
+  sleep_.Update(step, world_.agents, world_.grid, world_.map.obstacles,
                 {editor_.edits(), editor_.has_unlisted_edits() || diagnostics_});
   editor_.ForgetEdits();
   return any_evicted;
@@ -81,10 +81,10 @@ bool Engine::TakeInEdits(const StepContext& step) {
 bool Engine::Evict(const StepContext& step) {
   const Box new_solids = std::exchange(world_.new_solids, Box{});
   const bool any_suspect =
-      (editor_.TakePlacements() || !new_solids.empty()) && !world_.obstacles->by_id().empty();
+      (editor_.TakePlacements() || !new_solids.empty()) && !world_.map.obstacles->by_id().empty();
   if (!any_suspect && !world_.evictions_waiting) return false;
   const Evictions evictions =
-      EvictFromSolids(step, *world_.obstacles, new_solids, world_.intents, world_.agents);
+      EvictFromSolids(step, *world_.map.obstacles, new_solids, world_.intents, world_.agents);
   world_.evictions_waiting = evictions.any_waiting;
   return evictions.any_moved;
 }

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "model/field_rules.h"
-#include "model/outline.h"
+#include "model/checks.h"
 #include "throng/internal/agent_fields.h"
 
 namespace throng::internal {
@@ -15,6 +15,7 @@ constexpr uint32_t kNoEffect = 0;
 constexpr uint32_t kReplan = 1 << 0;       // Its path may no longer suit it.
 constexpr uint32_t kResort = 1 << 1;       // It may belong to another tier of the grid.
 constexpr uint32_t kCheckSolids = 1 << 2;  // It may now collide with a solid that it stands in.
+constexpr uint32_t kFindFloor = 1 << 3;    // It may now be on another floor.
 
 uint32_t EffectsOfChange(const Agent& before, const Agent& after) {
   uint32_t all = kNoEffect;
@@ -56,6 +57,7 @@ absl::Status Editor::Spawn(const Agent& agent) {
   AgentInputs inputs;
   inputs.Set(Clamped(agent));
   world_.intents.Issue(agent.intent, inputs.goal, inputs.progress);
+  Stand(inputs);
   Insert(inputs);
   return absl::OkStatus();
 }
@@ -75,13 +77,18 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
                         update.intent == world_.intents.Read(inputs.goal, inputs.progress);
   if (repeated) after.desired_velocity = before.desired_velocity;
   inputs.Set(Clamped(after));
-  if (!repeated && (update.intent || update.desired_velocity)) {
-    world_.intents.Issue(after.intent, inputs.goal, inputs.progress);
-  }
+  if (!repeated && (update.intent || update.desired_velocity))
+    world_.intents.Reissue(after.intent, inputs);
 
   const uint32_t effects = EffectsOfChange(before, after);
   if ((effects & kReplan) != 0) world_.intents.Replan(inputs.goal, inputs.progress);
+  if ((effects & kFindFloor) != 0) {
+    if (after.active) TakeOffLink(inputs);
+    Stand(inputs);
+    disordered_ = true;
+  }
   if (after.active != before.active) {
+    if (inputs.footing.is_on_link()) Stand(inputs);
     Remove(id, *handle);
     Insert(inputs);
     return absl::OkStatus();
@@ -93,6 +100,34 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
   if ((effects & kCheckSolids) != 0) MarkPlaced(world_.agents.row_of_slot[handle->index]);
   disordered_ |= (effects & kResort) != 0;
   return absl::OkStatus();
+}
+
+bool Editor::Send(AgentId id, const Destination& destination) {
+  const std::optional<AgentHandle> handle = HandleOf(id);
+  if (!handle) return false;
+  AgentInputs inputs = world_.InputsAt(*handle);
+  if (world_.intents.Holds(inputs, destination)) return true;
+  if (inputs.active) stats_.Remove(inputs, world_.intents);
+  world_.intents.Reissue(destination, inputs);
+  inputs.steering.desired_velocity = {};
+  if (inputs.active) stats_.Add(inputs, world_.intents);
+  Write(*handle, inputs);
+  return true;
+}
+
+void Editor::Stand(AgentInputs& inputs) const {
+  const GroundMesh* ground = world_.map.ground();
+  if (ground == nullptr) return void(inputs.footing = {.z = inputs.footing.z});
+  const GroundMesh::Footprint floor = ground->Nearest({inputs.body.position, inputs.footing.z});
+  inputs.body.position = floor.position.Rounded();
+  inputs.footing = {.z = floor.z, .level = floor.z, .face = floor.face};
+}
+
+// The caller must then stand it somewhere, or remove it.
+void Editor::TakeOffLink(const AgentInputs& inputs) {
+  if (!inputs.footing.is_on_link()) return;
+  world_.owed_exits.Append(
+      {EventKind::kLinkExit, inputs.id, world_.transits[inputs.motion.slot].link});
 }
 
 void Editor::NoteEdit(Row row) {
@@ -125,12 +160,19 @@ absl::Status Editor::Steer(AgentId id, Vec2 desired_velocity) {
   return absl::OkStatus();
 }
 
-absl::Status Editor::Teleport(AgentId id, Vec2 position, bool keep_velocity) {
-  if (absl::Status status = ValidatePosition("position", position); !status.ok()) return status;
+absl::Status Editor::Teleport(AgentId id, Vec2 position, std::optional<float> z,
+                              bool keep_velocity) {
+  const absl::Status status =
+      FirstError({ValidatePosition("position", position),
+                  CheckRange("z", z.value_or(0), -kMaxCoordinate, kMaxCoordinate)});
+  if (!status.ok()) return status;
   const std::optional<AgentHandle> handle = HandleOf(id);
   if (!handle) return NoSuch("agent", id);
   AgentInputs inputs = world_.InputsAt(*handle);
   inputs.body.position = position;
+  inputs.footing.z = z.value_or(inputs.footing.z);
+  TakeOffLink(inputs);
+  Stand(inputs);
   if (!keep_velocity) inputs.motion.velocity = {};
   inputs.goal.state.Apply(transition::kRestart);
   inputs.progress = {.order = inputs.progress.order};
@@ -141,7 +183,7 @@ absl::Status Editor::Teleport(AgentId id, Vec2 position, bool keep_velocity) {
   const Row row = agents.row_of_slot[handle->index];
   // Its pairs stay listed, for the step to judge by where it lands.
   const AgentResults old = agents.ResultsAt(row);
-  agents.Write(row, AgentResults{.moved_position = position,
+  agents.Write(row, AgentResults{.moved_position = inputs.body.position,
                                  .partner_list = old.partner_list,
                                  .diagnostics = old.diagnostics});
   MarkPlaced(row);
@@ -166,6 +208,7 @@ void Editor::Insert(AgentInputs inputs) {
   inputs.motion.slot = TakeSlot(inputs.id, static_cast<Row>(world_.agents.size()));
   inputs.motion.traits = (inputs.motion.traits & ~Motion::kAwaitingEviction) | Motion::kPlaced;
   world_.agents.Append(inputs);
+  if (world_.map.ground() != nullptr) world_.agents.Enable(Feature::kLevels);
   new_orders_ |= inputs.goal.state.Is(Fact::kNewOrder);
   handles_[inputs.id] = {.index = inputs.motion.slot, .inactive = 0};
   stats_.Add(inputs, world_.intents);
@@ -186,7 +229,9 @@ void Editor::Remove(AgentId id, AgentHandle handle) {
   }
   THRONG_ASSERT(world_.agents.keys[row].id == id);
   NoteEdit(row);
-  stats_.Remove(world_.agents.InputsAt(row), world_.intents);
+  const AgentInputs inputs = world_.agents.InputsAt(row);
+  TakeOffLink(inputs);
+  stats_.Remove(inputs, world_.intents);
   world_.agents.motions.Edit()[row].traits |= Motion::kRemoved;
   departed_slots_.push_back(handle.index);
   disordered_ = true;
@@ -212,50 +257,6 @@ void Editor::RecycleSlots() {
 void Editor::MarkPlaced(Row row) {
   world_.agents.motions.Edit()[row].traits |= Motion::kPlaced;
   placed_ = true;
-}
-
-std::shared_ptr<const Obstacle> Editor::FindObstacle(ObstacleId id) const {
-  const auto change = obstacle_changes_.find(id);
-  return change != obstacle_changes_.end() ? change->second : world_.obstacles->Find(id);
-}
-
-absl::Status Editor::StoreObstacle(Obstacle obstacle, const Box& new_solid) {
-  if (absl::Status status = CanPutObstacle(obstacle); !status.ok()) return status;
-  const ObstacleId id = obstacle.id;
-  edge_count_ = edge_count_ - EdgeCountOf(id) + EdgeCount(obstacle);
-  world_.new_solids.Include(new_solid);
-  obstacle_changes_[id] = std::make_shared<const Obstacle>(std::move(obstacle));
-  return absl::OkStatus();
-}
-
-absl::Status Editor::PutObstacle(Obstacle obstacle) {
-  if (absl::Status status = Validate(obstacle); !status.ok()) return status;
-  if (obstacle.grid) obstacle.shape = {};
-  std::visit(
-      [](auto& shape) {
-        if constexpr (requires { shape.radius; }) shape.radius = std::max(0.0F, shape.radius);
-      },
-      obstacle.shape);
-  const bool solid = HasInside(obstacle) || std::holds_alternative<Circle>(obstacle.shape);
-  const Box covered = solid ? BoundsOf(obstacle) : Box{};
-  return StoreObstacle(std::move(obstacle), covered);
-}
-
-absl::Status Editor::SetCells(ObstacleId id, const CellPatch& patch) {
-  absl::StatusOr<Obstacle> obstacle = PatchedGrid(id, patch);
-  if (!obstacle.ok()) return obstacle.status();
-  const TileGrid& grid = *obstacle->grid;
-  const Box covered{grid.CornerOf(patch.column, patch.row),
-                    grid.CornerOf(patch.column + patch.columns, patch.row + patch.rows)};
-  return StoreObstacle(*std::move(obstacle), covered);
-}
-
-absl::Status Editor::RemoveObstacle(ObstacleId id) {
-  const size_t edges = EdgeCountOf(id);
-  if (edges == 0) return NoSuch("obstacle", id);
-  edge_count_ -= edges;
-  obstacle_changes_[id] = nullptr;
-  return absl::OkStatus();
 }
 
 template <typename Edit>
@@ -311,14 +312,21 @@ void Editor::Flush() {
       });
     });
   }
+  if (world_.routes.IsDueForCompaction(handles_.size())) CompactRoutes();
   if (!changed_ids_.empty()) FlushIdIndex();
-  FlushObstacles();
+  FlushMap();
 }
 
-void Editor::FlushObstacles() {
-  if (obstacle_changes_.empty()) return;
-  world_.obstacles = std::make_shared<const ObstacleSet>(*world_.obstacles, obstacle_changes_);
-  obstacle_changes_.clear();
+void Editor::CompactRoutes() {
+  const AgentTable& agents = world_.agents;
+  Corridor* corridors = world_.corridors.Edit();
+  world_.routes.Compact([&](const auto& visit) {
+    for (Row row = 0; row < agents.goals.size(); ++row) {
+      const Motion& motion = agents.motions[row];
+      if (agents.goals[row].has_corridor() && !motion.Has(Motion::kRemoved))
+        visit(corridors[motion.slot]);
+    }
+  });
 }
 
 // Merges the ids that have come or gone into the sorted index.

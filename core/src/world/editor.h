@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -18,18 +20,28 @@ class Editor final : public Inventory {
   absl::Status Spawn(const Agent& agent);
   absl::Status Update(AgentId id, const AgentUpdate& update);
   absl::Status Steer(AgentId id, Vec2 desired_velocity);
-  absl::Status Teleport(AgentId id, Vec2 position, bool keep_velocity);
+  // Without a `z`, it goes by the agent's own.
+  absl::Status Teleport(AgentId id, Vec2 position, std::optional<float> z, bool keep_velocity);
+  // False if there is no such agent. The destination must be valid.
+  bool Send(AgentId id, const Destination& destination);
   absl::Status Despawn(AgentId id);
-  absl::Status PutObstacle(Obstacle obstacle);
-  absl::Status SetCells(ObstacleId id, const CellPatch& patch);
-  absl::Status RemoveObstacle(ObstacleId id);
   absl::Status PutFlock(Flock flock);
   absl::Status RemoveFlock(FlockId id);
 
-  // Brings WorldState::by_id and WorldState::obstacles up to date.
+  // These change the map, and are in map_edits.cc.
+  absl::Status PutObstacle(Obstacle obstacle);
+  absl::Status SetCells(ObstacleId id, const CellPatch& patch);
+  absl::Status RemoveObstacle(ObstacleId id);
+  absl::Status PutArea(Area area);
+  absl::Status RemoveArea(AreaId id);
+  absl::Status PutLink(const Link& link);
+  absl::Status RemoveLink(LinkId id);
+  absl::StatusOr<std::vector<std::string>> SetGround(Ground ground);
+
+  // Brings WorldState::by_id and WorldState::map up to date.
   void Flush();
-  // Only the part of that which indexes the obstacles.
-  void FlushObstacles();
+  // Only the part of that which indexes the map.
+  void FlushMap();
 
   // Call after a step, when nothing refers to the agents that went before it.
   void RecycleSlots();
@@ -62,6 +74,8 @@ class Editor final : public Inventory {
   bool HasAgent(AgentId id) const override { return handles_.contains(id); }
   bool HasFlock(FlockId id) const override { return FindFlock(*world_.flocks, id) != nullptr; }
   std::shared_ptr<const Obstacle> FindObstacle(ObstacleId id) const override;
+  std::shared_ptr<const Area> FindArea(AreaId id) const override;
+  bool HasLink(LinkId id) const override { return FindLink(id) != nullptr; }
   Counts counts() const override { return {handles_.size(), edge_count_, world_.flocks->size()}; }
   const Limits& limits() const override { return world_.limits; }
 
@@ -74,7 +88,14 @@ class Editor final : public Inventory {
   void Remove(AgentId id, AgentHandle handle);
   Slot TakeSlot(AgentId id, Row row);
   void MarkPlaced(Row row);
+  // Puts it on the floor nearest to its position and height.
+  void Stand(AgentInputs& inputs) const;
+  void TakeOffLink(const AgentInputs& inputs);
   absl::Status StoreObstacle(Obstacle obstacle, const Box& new_solid);
+  const Link* FindLink(LinkId id) const;
+  void NoteChange(const Box& box, uint32_t effects);
+  void NoteChange(const Link& link);
+  void CompactRoutes();
   void FlushIdIndex();
   FlockList& EditFlocks();
 
@@ -91,6 +112,8 @@ class Editor final : public Inventory {
   std::vector<Slot> departed_slots_;
   std::vector<uint32_t> free_inactive_;
   ObstacleChanges obstacle_changes_;
+  Changes<Area> area_changes_;
+  Changes<Link> link_changes_;
   std::shared_ptr<FlockList> edited_flocks_;  // The world's list, while no State shares it.
   size_t edge_count_ = 0;
   bool disordered_ = false;

@@ -52,6 +52,16 @@ absl::Status CheckRows(const WorldState& world) {
     THRONG_REQUIRE(agents.id_of_slot[slot] == agent.id);
     THRONG_REQUIRE(agent.goal.state.IsValid());
     THRONG_REQUIRE(!agent.goal.state.Is(Fact::kNavigates) || slot < world.corridors.size());
+    THRONG_REQUIRE(!agent.goal.has_corridor() ||
+                   (world.corridors[slot].next <= world.corridors[slot].stop &&
+                    world.corridors[slot].stop <= world.routes.size()));
+    THRONG_REQUIRE(!agent.goal.Is(Aim::kCorner) ||
+                   world.corridors[slot].next < world.corridors[slot].stop);
+    THRONG_REQUIRE(!agent.footing.is_on_link() || slot < world.transits.size());
+    if (const GroundMesh* ground = world.map.ground(); ground != nullptr && !agents.IsOnLink(row)) {
+      THRONG_REQUIRE(agents.has_levels() && agent.footing.face < ground->faces().size());
+      THRONG_REQUIRE(agent.footing.level == agent.footing.z);
+    }
     THRONG_REQUIRE(!agent.goal.state.Is(IntentKind::kFlock) ||
                    FindFlock(*world.flocks, agent.progress.order) != nullptr);
     THRONG_REQUIRE(Validate(world.AgentOf(agent)).ok());

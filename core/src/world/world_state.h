@@ -9,16 +9,17 @@
 #include "base/box.h"
 #include "base/column.h"
 #include "flock/flock_rules.h"
-#include "nav/planner_state.h"
+#include "nav/corridor.h"
+#include "obstacles/map.h"
 #include "obstacles/obstacle_patch.h"
-#include "obstacles/obstacle_set.h"
 #include "throng/event.h"
 #include "throng/limits.h"
 #include "throng/settings.h"
+#include "world/map_changes.h"
 
 namespace throng::internal {
 
-class PathFinder;
+class GraphCache;
 
 struct IdIndexEntry {
   AgentId id;
@@ -38,19 +39,23 @@ struct WorldState {
   Column<AgentInputs> inactive;
   Column<IdIndexEntry> by_id;
 
-  // Exits for the pairs listed by agents that have gone, which the next step reports.
+  // Exits from contacts and links that commands have caused, which the next step reports.
   Column<Event> owed_exits;
   Column<Event> events;
   bool piled_up = false;
 
   IntentPool intents;
   Column<Corridor> corridors;  // By slot, for those who navigate and whose order is not new.
-  PlannerState planner;
-  std::shared_ptr<PathFinder> paths;
+  RoutePool routes;
+  Column<Transit> transits;  // By slot, for those who are on a link.
+  // How many agents the last step left waiting for a route.
+  uint32_t awaiting_routes = 0;
+  std::shared_ptr<GraphCache> graphs;
   std::shared_ptr<const FlockList> flocks = std::make_shared<FlockList>();
 
-  std::shared_ptr<const ObstacleSet> obstacles = std::make_shared<ObstacleSet>();
-  // Only in a Space that was kept for rewinding, where it applies to `obstacles`.
+  Map map;
+  MapChangeLog map_changes;
+  // Only in a Space that was kept for rewinding, where it applies to the obstacles of `map`.
   std::shared_ptr<const ObstaclePatch> obstacle_patch;
   // Bounds the solids and pillars put since the last step, which may have landed on agents.
   Box new_solids;
