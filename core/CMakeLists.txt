@@ -45,25 +45,36 @@ add_library(throng_core
   src/model/agent.cc
   src/model/checks.cc
   src/model/grid_outline.cc
+  src/model/ground.cc
   src/model/inventory.cc
   src/model/obstacle.cc
   src/model/outline.cc
   src/model/query.cc
   src/model/settings.cc
   src/model/tile_grid.cc
-  src/nav/corner_graph.cc
+  src/nav/area_costs.cc
+  src/nav/corner_rounding.cc
   src/nav/corners.cc
   src/nav/formation.cc
   src/nav/free_place.cc
-  src/nav/nearest_place.cc
-  src/nav/path_cache.cc
-  src/nav/path_finder.cc
-  src/nav/reverse_search.cc
+  src/nav/graph_cache.cc
+  src/nav/map_difference.cc
+  src/nav/nav_graph.cc
+  src/nav/places.cc
+  src/nav/planner.cc
+  src/nav/portal_search.cc
+  src/nav/string_pulling.cc
   src/nav/terrain.cc
-  src/nav/visibility_sweep.cc
+  src/nav/tile.cc
+  src/nav/tile_builder.cc
+  src/nav/warnings.cc
+  src/obstacles/area_set.cc
+  src/obstacles/ground_mesh.cc
   src/obstacles/obstacle_patch.cc
   src/obstacles/obstacle_set.cc
+  src/obstacles/stitching.cc
   src/query/overlap.cc
+  src/query/path_query.cc
   src/query/raycast.cc
   src/simd/target.cc
   src/simulation.cc
@@ -78,20 +89,26 @@ add_library(throng_core
   src/step/broadphase/grid_sort.cc
   src/step/broadphase/neighbor_search.cc
   src/step/engine.cc
+  src/step/intent/area_speeds.cc
   src/step/intent/flocking.cc
   src/step/intent/goal_seeking.cc
   src/step/intent/group_offsets.cc
+  src/step/intent/group_planning.cc
   src/step/intent/nav_agent.cc
   src/step/intent/path_following.cc
   src/step/intent/path_planning.cc
+  src/step/intent/route_upkeep.cc
   src/step/intent/waypoints_and_leaders.cc
   src/step/scheduler.cc
   src/step/sleep.cc
   src/step/solve/direct_sweep.cc
+  src/step/solve/footing.cc
   src/step/solve/movement.cc
   src/step/solve/overlap_solver.cc
   src/step/solve/solid_eviction.cc
   src/world/editor.cc
+  src/world/map_changes.cc
+  src/world/map_edits.cc
   src/world/validator.cc)
 add_library(Throng::core ALIAS throng_core)
 target_include_directories(throng_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -7,6 +7,8 @@
 #include "base/float_mode.h"
 #include "model/checks.h"
 #include "nav/formation.h"
+#include "nav/places.h"
+#include "nav/warnings.h"
 #include "snapshot/snapshot.h"
 #include "step/engine.h"
 #include "step/scheduler.h"
@@ -49,8 +51,8 @@ absl::StatusOr<Simulation> Simulation::Restore(std::string_view snapshot, const 
   absl::StatusOr<Simulation> simulation = Create(options);
   if (!simulation.ok()) return simulation;
   Impl& impl = *simulation->impl_;
-  absl::Status status = internal::ReadSnapshot(snapshot, ceiling, impl.engine.world(), impl.editor);
-  if (status.ok()) status = impl.engine.RestoreRoutes();
+  const absl::Status status =
+      internal::ReadSnapshot(snapshot, ceiling, impl.engine.world(), impl.editor);
   if (!status.ok()) return status;
   return simulation;
 }
@@ -83,7 +85,38 @@ absl::Status Simulation::Steer(AgentId id, Vec2 desired_velocity) {
 
 absl::Status Simulation::Teleport(AgentId id, Vec2 position, bool keep_velocity) {
   const internal::DefaultFloatMode mode;
-  return Idle().editor.Teleport(id, position, keep_velocity);
+  return Idle().editor.Teleport(id, position, std::nullopt, keep_velocity);
+}
+
+absl::Status Simulation::TeleportTo(AgentId id, Place place, bool keep_velocity) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.Teleport(id, place.position, place.z, keep_velocity);
+}
+
+absl::StatusOr<std::vector<size_t>> Simulation::Send(std::span<const AgentId> ids,
+                                                     Destination destination,
+                                                     std::span<const float> speeds,
+                                                     std::span<const Vec2> offsets) {
+  const internal::DefaultFloatMode mode;
+  for (const auto& [name, size] : {std::pair("speeds", speeds.size()), {"offsets", offsets.size()}}) {
+    if (size == 0 || size == ids.size()) continue;
+    return absl::InvalidArgumentError(
+        absl::StrFormat("there are %d %s, but %d ids", size, name, ids.size()));
+  }
+  absl::Status status = Validate(Intent(destination));
+  for (const float speed : speeds) status.Update(internal::CheckSpeed("speeds", speed));
+  if (!status.ok()) return status;
+  internal::Editor& editor = Idle().editor;
+  std::vector<size_t> skipped;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (!speeds.empty()) destination.speed = speeds[i];
+    if (!offsets.empty()) destination.offset = offsets[i];
+    const bool is_valid = offsets.empty() ||
+        (ValidatePosition("offset", offsets[i]).ok() &&
+         ValidatePosition("offset", destination.position + offsets[i]).ok());
+    if (!is_valid || !editor.Send(ids[i], destination)) skipped.push_back(i);
+  }
+  return skipped;
 }
 
 absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> ids, Vec2 center,
@@ -99,7 +132,7 @@ absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> i
       internal::FirstError({ValidatePosition("center", center), Validate(formation)});
   if (!status.ok()) return status;
   internal::Editor& editor = Idle().editor;
-  if (work > 0) editor.FlushObstacles();
+  if (work > 0) editor.FlushMap();
   const internal::WorldState& world = impl_->engine.world();
   // By id, so that neither the order of the list nor a repeat in it matters.
   std::vector<AgentId> members(ids.begin(), ids.end());
@@ -109,13 +142,18 @@ absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> i
   std::vector<Vec2> positions;
   positions.reserve(members.size());
   internal::AgentType largest{};
+  double heights = 0;
   for (const AgentId id : members) {
     const internal::AgentInputs agent = world.InputsAt(*editor.HandleOf(id));
     positions.push_back(agent.body.position);
+    heights += agent.footing.z;
     largest = {std::max(largest.radius, agent.body.radius), largest.layer | agent.filter.layer,
                largest.collision_mask | agent.filter.collision_mask};
   }
-  internal::Terrain terrain(*world.map.obstacles, largest);
+  const float z = formation.z.value_or(
+      static_cast<float>(heights / static_cast<double>(std::max<size_t>(members.size(), 1))));
+  const internal::ObstacleSet& obstacles = *world.map.obstacles;
+  internal::Terrain terrain(obstacles, largest, internal::FootprintOf(obstacles, {center, z}).z);
   const std::vector<Vec2> places = internal::Arrange(positions, center, formation, terrain, work);
   work -= std::min(work, terrain.work);
   std::vector<Vec2> offsets;
@@ -138,7 +176,54 @@ absl::Status Simulation::SetCells(ObstacleId id, const CellPatch& patch) {
   return Idle().editor.SetCells(id, patch);
 }
 
-absl::Status Simulation::RemoveObstacle(ObstacleId id) { return Idle().editor.RemoveObstacle(id); }
+absl::Status Simulation::RemoveObstacle(ObstacleId id) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.RemoveObstacle(id);
+}
+
+absl::Status Simulation::PutArea(Area area) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.PutArea(std::move(area));
+}
+
+absl::Status Simulation::PutLink(const Link& link) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.PutLink(link);
+}
+
+absl::Status Simulation::RemoveArea(AreaId id) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.RemoveArea(id);
+}
+
+absl::Status Simulation::RemoveLink(LinkId id) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.RemoveLink(id);
+}
+
+absl::StatusOr<std::vector<std::string>> Simulation::SetGround(Ground ground) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.SetGround(std::move(ground));
+}
+
+std::optional<std::string> Simulation::WarningFor(Place place) {
+  const internal::DefaultFloatMode mode;
+  return internal::WarningAbout(*Idle().engine.world().map.obstacles, place);
+}
+
+std::optional<std::string> Simulation::WarningFor(const Link& link) {
+  const internal::DefaultFloatMode mode;
+  Idle().editor.FlushMap();
+  return internal::WarningAbout(*impl_->engine.world().map.obstacles, link);
+}
+
+void Simulation::PrepareRoutes() {
+  try {
+    Idle().engine.PrepareRoutes();
+  } catch (const internal::Workers::Interrupted&) {
+    return;  // The next step says so.
+  }
+}
 
 absl::Status Simulation::PutFlock(Flock flock) {
   const internal::DefaultFloatMode mode;
@@ -182,6 +267,8 @@ bool Simulation::HasFlock(FlockId id) { return Idle().editor.HasFlock(id); }
 std::shared_ptr<const Obstacle> Simulation::FindObstacle(ObstacleId id) {
   return Idle().editor.FindObstacle(id);
 }
+std::shared_ptr<const Area> Simulation::FindArea(AreaId id) { return Idle().editor.FindArea(id); }
+bool Simulation::HasLink(LinkId id) { return Idle().editor.HasLink(id); }
 size_t Simulation::flock_count() { return Idle().editor.counts().flocks; }
 size_t Simulation::agent_count() { return Idle().editor.counts().agents; }
 size_t Simulation::edge_count(ObstacleId id) { return Idle().editor.EdgeCountOf(id); }

@@ -1,8 +1,10 @@
 #include "throng/space.h"
 
 #include "absl/strings/str_format.h"
-#include "nav/path_finder.h"
+#include "base/float_mode.h"
+#include "model/checks.h"
 #include "query/overlap.h"
+#include "query/path_query.h"
 #include "query/raycast.h"
 
 namespace throng {
@@ -13,9 +15,15 @@ absl::Status TooMuch(size_t max_work) {
       absl::StrFormat("the query needs more than %d steps of work", max_work));
 }
 
-absl::StatusOr<Found> Within(size_t max_work, const Found& found) {
-  if (found.work <= max_work) return found;
+template <typename Answer>
+absl::StatusOr<Answer> Within(size_t max_work, Answer answer) {
+  if (answer.work <= max_work) return answer;
   return TooMuch(max_work);
+}
+
+absl::Status ValidateAround(const PlaceRequest& request, float distance) {
+  return internal::FirstError(
+      {Validate(request), internal::CheckRange("distance", distance, 0, 2 * kMaxCoordinate)});
 }
 
 }  // namespace
@@ -43,6 +51,7 @@ size_t Space::BytesBeyond(const Space& other) const {
   size_t bytes = sizeof(own) + beyond(own.agents.keys, theirs.agents.keys) +
                  beyond(own.agents.bodies, theirs.agents.bodies) +
                  beyond(own.agents.filters, theirs.agents.filters) +
+                 beyond(own.agents.footings, theirs.agents.footings) +
                  beyond(own.grid.columns, theirs.grid.columns) +
                  beyond(own.grid.strips, theirs.grid.strips) + beyond(own.by_id, theirs.by_id) +
                  beyond(own.agents.row_of_slot, theirs.agents.row_of_slot);
@@ -59,17 +68,29 @@ absl::StatusOr<Found> Space::Raycast(const Ray& ray, std::span<Hit> hits, size_t
 
 absl::StatusOr<Path> Space::FindPath(const PathRequest& request, size_t max_work) const {
   if (absl::Status status = Validate(request); !status.ok()) return status;
-  std::shared_ptr<const internal::ObstacleSet> map = world_->map.obstacles;
-  size_t patching = 0;
-  if (const internal::ObstaclePatch* patch = world_->obstacle_patch.get()) {
-    patching = map->walls().items.size();
-    if (patching > max_work) return TooMuch(max_work);
-    map = std::make_shared<internal::ObstacleSet>(*map, patch->changes);
-  }
-  std::optional<Path> path = world_->paths->Find(map, request, max_work - patching);
-  if (!path) return TooMuch(max_work);
-  path->work += patching;
-  return *std::move(path);
+  const internal::DefaultFloatMode mode;
+  return Within(max_work, internal::FindPath(*world_, request, max_work));
+}
+
+absl::StatusOr<FoundPlace> Space::NearestFreePlace(const PlaceRequest& request,
+                                                   size_t max_work) const {
+  if (absl::Status status = Validate(request); !status.ok()) return status;
+  const internal::DefaultFloatMode mode;
+  return Within(max_work, internal::FindFreePlace(*world_, request, max_work));
+}
+
+absl::StatusOr<FoundPlace> Space::RandomPlace(const PlaceRequest& request, float distance,
+                                              uint64_t seed, size_t max_work) const {
+  if (absl::Status status = ValidateAround(request, distance); !status.ok()) return status;
+  const internal::DefaultFloatMode mode;
+  return Within(max_work, internal::FindRandomPlace(*world_, request, distance, seed, max_work));
+}
+
+absl::StatusOr<NavigationMesh> Space::MeshAround(const PlaceRequest& request, float distance,
+                                                 size_t max_work) const {
+  if (absl::Status status = ValidateAround(request, distance); !status.ok()) return status;
+  const internal::DefaultFloatMode mode;
+  return Within(max_work, internal::MeshAround(*world_, request, distance, max_work));
 }
 
 absl::StatusOr<Found> Space::Overlap(const Probe& probe, std::span<Hit> hits,

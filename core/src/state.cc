@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "query/overlap.h"
+#include "query/path_query.h"
 #include "snapshot/snapshot.h"
 #include "world/world_state.h"
 
@@ -10,7 +11,6 @@ namespace throng {
 
 using internal::Activity;
 using internal::ContactSummary;
-using internal::Goal;
 using internal::IntentKind;
 
 AgentId AgentView::id() const { return world_->agents.keys[row_].id; }
@@ -18,6 +18,10 @@ float AgentView::radius() const { return world_->agents.bodies[row_].radius; }
 uint32_t AgentView::layer() const { return world_->agents.filters[row_].layer; }
 Vec2 AgentView::position() const { return world_->agents.bodies[row_].position; }
 Vec2 AgentView::moved_position() const { return world_->agents.moved_positions[row_]; }
+float AgentView::z() const {
+  return world_->agents.has_levels() ? world_->agents.footings[row_].z : 0;
+}
+Path AgentView::route() const { return internal::RouteOf(*world_, row_); }
 Vec2 AgentView::velocity() const { return world_->agents.motions[row_].velocity; }
 Agent AgentView::agent() const { return world_->AgentOf(world_->agents.InputsAt(row_)); }
 
@@ -75,7 +79,9 @@ Space State::space(const Space& earlier) const {
   kept->grid = world_->grid;
   kept->by_id = world_->by_id;
   kept->agents.row_of_slot = world_->agents.row_of_slot;
-  kept->paths = world_->paths;
+  kept->agents.footings = world_->agents.footings;
+  kept->graphs = world_->graphs;
+  kept->map = world_->map;
 
   const internal::WorldState& before = *earlier.world_;
   if (before.obstacle_patch != nullptr &&
@@ -95,14 +101,7 @@ Agent State::agent(size_t index) const {
   return world_->AgentOf(world_->InputsAt(world_->by_id[index].handle));
 }
 
-size_t State::awaiting_routes() const {
-  const std::span goals = world_->agents.goals.span();
-  return world_->planner.turn == 0
-             ? 0
-             : std::count_if(goals.begin(), goals.end(), [](const Goal& goal) {
-                 return goal.state.Is(internal::PathStatus::kAwaitingPath);
-               });
-}
+size_t State::awaiting_routes() const { return world_->awaiting_routes; }
 
 size_t State::flock_count() const { return world_->flocks->size(); }
 const Flock& State::flock(size_t index) const { return (*world_->flocks)[index]->flock(); }
@@ -148,13 +147,22 @@ void State::AppendAgentsIn(const Region& region, uint32_t layers,
 std::vector<ObstacleId> State::ObstaclesIn(const Region& region) const {
   std::vector<ObstacleId> ids;
   internal::ForEachObstacleIn(*world_->map.obstacles, region,
-                              [&](ObstacleId id) { ids.push_back(id); });
+                              [&](ObstacleId id) { if (id != kGroundEdge) ids.push_back(id); });
   std::sort(ids.begin(), ids.end());
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   return ids;
 }
 
 ObstacleList State::obstacles() const { return {world_->map.obstacles, &world_->map.obstacles->by_id()}; }
+
+std::span<const std::shared_ptr<const Area>> State::areas() const {
+  return world_->map.areas->by_id();
+}
+std::span<const Link> State::links() const { return world_->map.links->by_id(); }
+
+const Ground* State::ground() const {
+  return world_->map.ground() != nullptr ? &world_->map.ground()->source() : nullptr;
+}
 
 const Settings& State::settings() const { return world_->settings; }
 Settings State::settings_in_force() const { return world_->grid.layout.FilledInto(settings()); }

@@ -181,11 +181,11 @@ inline constexpr auto kNoteMovedGoal = Transition().Leave(Fact::kGoalMoved);
 inline constexpr auto kWayMayHaveOpened = Transition().Enter(Fact::kPathOutdated);
 inline constexpr auto kRevisePath =
     Transition().Enter(PathStatus::kRevisingPath).Unless(PathStatus::kAwaitingPath);
-inline constexpr auto kDropPath = Transition().Enter(PathStatus::kAwaitingPath).Enter(Aim::kRoutePoint);
+inline constexpr auto kDropPath = Transition().Enter(PathStatus::kAwaitingPath).Enter(Aim::kRoutePoint).Leave(Fact::kPathOutdated);
 inline constexpr auto kAcceptPath =
     Transition().Enter(PathStatus::kHasPath).Leave(Fact::kPathOutdated);
-inline constexpr auto kHeadForEnd = kAcceptPath.Enter(Aim::kRoutePoint);
-inline constexpr auto kHeadForCorner = kAcceptPath.Enter(Aim::kCorner).Leave(Activity::kResting);
+inline constexpr auto kHeadForEnd = Transition().Enter(Aim::kRoutePoint);
+inline constexpr auto kHeadForCorner = Transition().Enter(Aim::kCorner).Leave(Activity::kResting);
 inline constexpr auto kRestBehindPack = kComeToRest.Enter(Aim::kBehindPack);
 
 inline constexpr auto kProveReachable = Transition().Enter(Reach::kReachable);

@@ -3,9 +3,10 @@
 #include <array>
 #include <utility>
 
-#include "nav/path_finder.h"
+#include "step/intent/area_speeds.h"
 #include "step/intent/goal_seeking.h"
 #include "step/intent/path_planning.h"
+#include "step/solve/footing.h"
 #include "step/solve/movement.h"
 #include "step/solve/solid_eviction.h"
 
@@ -24,7 +25,7 @@ Engine::Engine(const Options& options, SimdTarget simd)
       simd_(std::move(simd)),
       diagnostics_(options.diagnostics),
       observer_(options.observer) {
-  world_.paths = std::make_shared<PathFinder>();
+  world_.graphs = std::make_shared<GraphCache>();
 }
 
 template <typename Work>
@@ -43,21 +44,14 @@ void Engine::Step(float seconds) {
   workers_.Run([&] {
     bool any_evicted = false;
     Run(Phase::kCommands, [&] { any_evicted = TakeInEdits(step); });
-    const SpatialIndex<Wall>& walls = world_.map.obstacles->walls();
-    const IntentInputs inputs{world_.intents, *world_.map.obstacles, neighbors_, editor_.stats(),
-                              editor_.handles()};
+    const IntentInputs inputs{world_.intents,  world_.map,        neighbors_,
+                              editor_.stats(), editor_.handles(), speed_scales_};
     Run(Phase::kNeighbors, [&] {
       FindNeighbors(step, agents, world_.grid, editor_.stats().all_collide(), neighbors_);
     });
-    Run(Phase::kIntent, [&] { CarryOutOrders(step, inputs, any_evicted); });
-    Run(Phase::kRoutes, [&] {
-      Navigate({step, inputs, agents, world_.corridors, world_.planner, cache_, events_},
-               world_.map.obstacles, world_.limits, nav_scratch_);
-    });
-    Run(Phase::kSteer, [&] { Steer(step, walls, neighbors_, agents, velocities_, near_walls_); });
-    Run(Phase::kMove, [&] { Move(step, walls, world_.grid, velocities_, agents, near_walls_); });
-    Run(Phase::kSolve,
-        [&] { SolveOverlaps(step, walls, neighbors_, agents, near_walls_, solver_scratch_); });
+    Run(Phase::kRoutes, [&] { FindRoutes(step, inputs, any_evicted); });
+    Run(Phase::kIntent, [&] { CarryOutOrders(step, inputs); });
+    MoveAgents(step);
     Run(Phase::kGrid, [&] { Regrid(step, true); });
     Run(Phase::kContacts, [&] { PublishEvents(step); });
   });
@@ -72,8 +66,9 @@ bool Engine::TakeInEdits(const StepContext& step) {
   Regrid(step, any_evicted);
   events_.Prepare(world_.agents.size());
   if (diagnostics_) world_.agents.Enable(Feature::kDiagnostics);
-  sleep_.Update(step, world_.agents, world_.grid, world_.map.obstacles,
-                {editor_.edits(), editor_.has_unlisted_edits() || diagnostics_});
+  world_.map_changes.StartTick(world_.tick, editor_.stats().navigators());
+  sleep_.Update(step, world_.agents, world_.grid,
+                {editor_.edits(), world_.map_changes.Of(world_.tick), editor_.has_unlisted_edits() || diagnostics_});
   editor_.ForgetEdits();
   return any_evicted;
 }
@@ -81,7 +76,7 @@ bool Engine::TakeInEdits(const StepContext& step) {
 bool Engine::Evict(const StepContext& step) {
   const Box new_solids = std::exchange(world_.new_solids, Box{});
   const bool any_suspect =
-      (editor_.TakePlacements() || !new_solids.empty()) && !world_.map.obstacles->by_id().empty();
+      (editor_.TakePlacements() || !new_solids.empty()) && !world_.map.obstacles->walls().items.empty();
   if (!any_suspect && !world_.evictions_waiting) return false;
   const Evictions evictions =
       EvictFromSolids(step, *world_.map.obstacles, new_solids, world_.intents, world_.agents);
@@ -99,12 +94,38 @@ void Engine::Regrid(const StepContext& step, bool moved) {
   sleep_.WakeAll();
 }
 
-void Engine::CarryOutOrders(const StepContext& step, const IntentInputs& inputs, bool any_evicted) {
+void Engine::FindRoutes(const StepContext& step, const IntentInputs& inputs, bool any_evicted) {
   AgentTable& agents = world_.agents;
+  const NavContext nav{step,          inputs,          world_.limits,  world_.map_changes.all(),
+                       agents,        world_.corridors, world_.routes, world_.transits,
+                       *world_.graphs, events_};
   // An eviction starts a route afresh.
-  const bool any_new = editor_.TakeNewOrders() || any_evicted;
+  if ((editor_.TakeNewOrders() || any_evicted) && agents.has_goals())
+    AssignGroupOffsets(nav.tick(), inputs, agents, world_.corridors, group_scratch_);
+  world_.awaiting_routes = static_cast<uint32_t>(Navigate(nav, nav_scratch_));
+}
+
+void Engine::MoveAgents(const StepContext& step) {
+  AgentTable& agents = world_.agents;
+  const SpatialIndex<Wall>& walls = world_.map.obstacles->walls();
+  const GroundMesh* ground = world_.map.ground();
+  const ScaledSteering scaled(step, speed_scales_, agents);
+  std::optional<Column<Body>> before;
+  if (ground != nullptr) before = agents.bodies;
+  Run(Phase::kSteer, [&] { Steer(step, walls, neighbors_, agents, velocities_, near_walls_); });
+  Run(Phase::kMove, [&] { Move(step, walls, world_.grid, velocities_, agents, near_walls_); });
+  Run(Phase::kSolve, [&] {
+    SolveOverlaps(step, walls, neighbors_, agents, near_walls_, solver_scratch_);
+    if (ground != nullptr) FollowGround(step, *ground, *before, agents);
+    if (!world_.transits.empty())
+      world_.evictions_waiting |= CarryAlongLinks(step, world_.map, world_.transits, agents, events_);
+  });
+}
+
+void Engine::CarryOutOrders(const StepContext& step, const IntentInputs& inputs) {
+  AgentTable& agents = world_.agents;
+  FindSpeedScales(step, world_.map, agents, speed_scales_);
   if (!agents.has_goals()) return;
-  if (any_new) AssignGroupOffsets(inputs, agents, world_.corridors, group_scratch_);
   SeekGoals(step, inputs, agents, events_);
   if (world_.flocks->empty()) return;
   world_.piled_up |=
@@ -136,13 +157,27 @@ const WorldState& Engine::Settle() {
   return world_;
 }
 
-absl::Status Engine::RestoreRoutes() {
-  absl::Status status;
+void Engine::PrepareRoutes() {
   workers_.Run([&] {
-    status = cache_.Restore(world_.planner, world_.limits.max_route_bytes,
-                            [&](size_t count, auto job) { workers_.ForEachBlock(count, job); });
+    editor_.Flush();
+    const AgentTable& agents = world_.agents;
+    std::vector<Profile> profiles;
+    const auto want = [&](AgentType type) {
+      const Profile profile = Profile::For(type);
+      const auto is_alike = [&](const Profile& other) { return other.IsAlike(profile, world_.map); };
+      if (std::ranges::none_of(profiles, is_alike)) profiles.push_back(profile);
+    };
+    // The first few kinds of agent stand for the rest.
+    constexpr size_t kMostProfiles = 2;
+    for (Row row = 0; row < agents.size() && profiles.size() < kMostProfiles; ++row)
+      want(TypeOf(agents, row));
+    if (profiles.empty()) want({0.5F, Agent().layer, Agent().collision_mask});
+    for (const Profile& profile : profiles) {
+      size_t tiles_built = 0;
+      const auto for_each = [&](size_t count, auto job) { workers_.ForEachBlock(count, job); };
+      world_.graphs->Get(world_.map, profile, GraphCache::User::kStep, for_each, tiles_built);
+    }
   });
-  return status;
 }
 
 GridLayout Engine::NextLayout() const {

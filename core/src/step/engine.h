@@ -1,6 +1,5 @@
 #pragma once
 
-#include "nav/path_cache.h"
 #include "step/avoid/steering.h"
 #include "step/broadphase/contact_events.h"
 #include "step/broadphase/grid_sort.h"
@@ -28,8 +27,8 @@ class Engine {
   // this is called changes no later result.
   const WorldState& Settle();
 
-  // Makes again what WorldState::planner lists.
-  absl::Status RestoreRoutes();
+  // Builds the graph for the agents that are there, or for a default agent.
+  void PrepareRoutes();
 
   GridLayout NextLayout() const;
 
@@ -39,7 +38,7 @@ class Engine {
   // How many agents the last step left alone.
   size_t sleepers() const { return sleep_.count(); }
   void Interrupt() { workers_.Interrupt(); }
-  size_t route_bytes() const { return cache_.bytes(); }
+  size_t route_bytes() const { return world_.graphs->bytes() + world_.routes.size() * sizeof(Waypoint); }
   int threads() const { return workers_.threads(); }
   const SimdTarget& simd() const { return simd_; }
 
@@ -50,7 +49,9 @@ class Engine {
   bool TakeInEdits(const StepContext& step);
   bool Evict(const StepContext& step);
   void Regrid(const StepContext& step, bool moved);
-  void CarryOutOrders(const StepContext& step, const IntentInputs& inputs, bool any_evicted);
+  void FindRoutes(const StepContext& step, const IntentInputs& inputs, bool any_evicted);
+  void CarryOutOrders(const StepContext& step, const IntentInputs& inputs);
+  void MoveAgents(const StepContext& step);
   void PublishEvents(const StepContext& step);
 
   template <typename Work>
@@ -59,7 +60,6 @@ class Engine {
   WorldState world_;
   Editor editor_{world_};
   Sleep sleep_;
-  PathCache cache_;
   Workers workers_;
   const SimdTarget simd_;
   const bool diagnostics_;
@@ -68,6 +68,7 @@ class Engine {
 
   // What phases hand to later phases. No result depends on what a step leaves here.
   NeighborLists neighbors_;
+  Column<float> speed_scales_;
   SteeredVelocities velocities_;
   NearWalls near_walls_;
   EventBuffers events_;

@@ -23,7 +23,8 @@ bool AnyMayChange(const AgentTable& agents, RowRange rows, bool checking) {
     }
     const OrderState state = agents.has_goals() ? agents.goals[row].state : OrderState();
     if (state.kind() != IntentKind::kNone && (checking || !state.Is(Activity::kResting) ||
-                                              state.Is(IntentKind::kFollow, Aim::kBehindPack))) {
+                                              state.Is(IntentKind::kFollow, Aim::kBehindPack, Fact::kPathOutdated,
+ PathStatus::kAwaitingPath))) {
       return true;
     }
   }
@@ -107,7 +108,7 @@ void Sleep::WakeAround(const Grid& grid, const Box& box) {
 }
 
 void Sleep::Update(const StepContext& step, const AgentTable& agents, const Grid& grid,
-                   const std::shared_ptr<const ObstacleSet>& obstacles, Edits edits) {
+                   Edits edits) {
   const std::span<const Tier> tiers = grid.tiers.span();
   awake_.resize((agents.size() + kGroup - 1) / kGroup);
   std::swap(dirty_, last_dirty_);
@@ -115,9 +116,10 @@ void Sleep::Update(const StepContext& step, const AgentTable& agents, const Grid
   count_ = 0;
   dirty_.reserve(std::bit_ceil(edits.positions.size() + awake_.size() / 2 + grid.strips.size()));
   for (const Vec2 position : edits.positions) dirty_.push_back({position, position});
+  for (const MapChange& change : edits.map) dirty_.push_back(change.box);
   const bool last_was_complete = dirty_is_complete_;
   dirty_is_complete_ =
-      UpdateConditions({step.settings, grid.layout, obstacles, step.seconds}, grid) &&
+      UpdateConditions({step.settings, grid.layout, step.seconds}, grid) &&
       !edits.everywhere && !tiers.empty() &&
       tiers.back().size_class - tiers.front().size_class <= kMostSizeClasses &&
       FindDirtyBoxes(step, agents, grid);

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "agents/agent_table.h"
 #include "agents/grid.h"
-#include "obstacles/obstacle_set.h"
+#include "world/map_changes.h"
 
 namespace throng::internal {
 
@@ -24,12 +23,13 @@ class Sleep {
   // What commands have changed since the last step.
   struct Edits {
     std::span<const Vec2> positions;  // Of the agents that were changed or removed.
+    std::span<const MapChange> map;
     bool everywhere;                  // Nobody may sleep in this step.
   };
 
   // Call once the grid is up to date.
   void Update(const StepContext& step, const AgentTable& agents, const Grid& grid,
-              const std::shared_ptr<const ObstacleSet>& obstacles, Edits edits);
+              Edits edits);
 
   // As of the last Update, to the nearest group.
   size_t count() const { return count_; }
@@ -46,7 +46,6 @@ class Sleep {
   struct Conditions {
     Settings settings;
     GridLayout layout;
-    std::shared_ptr<const ObstacleSet> obstacles;
     float seconds = 0;
 
     friend bool operator==(const Conditions&, const Conditions&) = default;

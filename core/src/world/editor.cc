@@ -164,7 +164,7 @@ absl::Status Editor::Teleport(AgentId id, Vec2 position, std::optional<float> z,
                               bool keep_velocity) {
   const absl::Status status =
       FirstError({ValidatePosition("position", position),
-                  CheckRange("z", z.value_or(0), -kMaxCoordinate, kMaxCoordinate)});
+                  CheckHeight("z", z)});
   if (!status.ok()) return status;
   const std::optional<AgentHandle> handle = HandleOf(id);
   if (!handle) return NoSuch("agent", id);

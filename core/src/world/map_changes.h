@@ -12,7 +12,8 @@ namespace throng::internal {
 struct MapChange {
   static constexpr uint32_t kMayBlock = 1 << 0;    // A route through it may now be blocked.
   static constexpr uint32_t kMayShorten = 1 << 1;  // Another route through it may now be cheaper.
-  static constexpr uint32_t kMerged = 1 << 2;      // It stands for all the changes of its tick.
+  static constexpr uint32_t kLink = 1 << 2;        // A link within it has changed or gone.
+  static constexpr uint32_t kMerged = 1 << 3;      // It stands for all the changes of its tick.
   static constexpr uint32_t kBoth = kMayBlock | kMayShorten;
 
   Box box;

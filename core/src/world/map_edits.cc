@@ -109,7 +109,8 @@ const Link* Editor::FindLink(LinkId id) const {
 }
 
 void Editor::NoteChange(const Link& link) {
-  NoteChange(BoxAround(link.start.position, link.end.position), MapChange::kBoth);
+  NoteChange(BoxAround(link.start.position, link.end.position),
+             MapChange::kBoth | MapChange::kLink);
 }
 
 absl::Status Editor::PutLink(const Link& link) {

@@ -80,20 +80,28 @@ class GoalSeeker {
     SteeringInputs input = LoadRecords(columns_.steering + first_);
     if (Any(steered_)) {
       lag_ = Select(motion_.Has(Motion::kImmediate), 0, lag);
+      const Mask was_waiting = goal_.Is(PathStatus::kAwaitingPath);
       UpdateTargets();
+      const Floats own_speed = goal_.speed;
+      if (!inputs_.speed_scales.empty())
+        goal_.speed = own_speed * Load(inputs_.speed_scales.data() + first_);
       offset_ = goal_.target - body_.position;
       distance_ = Length(offset_);
+      const Mask waiting = goal_.Is(PathStatus::kAwaitingPath);
       const Mask pursuing = steered_ & goal_.Is(IntentKind::kDestination, IntentKind::kFollow) &
-                            ~goal_.Is(Activity::kAwaitingLeader);
+                            ~goal_.Is(Activity::kAwaitingLeader) & ~waiting;
       WakeIfDisplaced(pursuing);
       const Mask under_way = pursuing & ~goal_.Is(Activity::kResting);
       MeasureProgress(under_way);
       const Mask rests =
           RestIfThere(under_way & ~goal_.Is(Fact::kOnWaypointLeg, Aim::kGroupOffset, Aim::kCorner,
-                                            PathStatus::kAwaitingPath));
-      Set(steered_, input.desired_velocity, Select(under_way & ~rests, DesiredVelocity(), Vec2s()));
+                                            PathStatus::kRevisingPath));
+      // One that has just begun a leg keeps its pace, since the next step will give it a path.
+      Set(steered_ & (was_waiting | ~waiting), input.desired_velocity,
+          Select(under_way & ~rests, DesiredVelocity(), Vec2s()));
       Set(Retreating(under_way & ~rests), input.desired_velocity,
           input.desired_velocity * -kRetreatSpeed);
+      goal_.speed = own_speed;
     }
     Store(goal_, columns_.new_goals + first_);
     Store(progress_, columns_.new_progresses + first_);
@@ -256,13 +264,13 @@ class GoalSeeker {
 
   // Those of `lanes` with no wall between them and `points`. Arrival must not spread through one.
   HWY_INLINE Mask InSight(Mask lanes, Vec2s points, float width = kSightLineWidth) const {
-    if (!Any(lanes) || inputs_.obstacles.by_id().empty()) return lanes;
+    if (!Any(lanes) || inputs_.map.obstacles->walls().items.empty()) return lanes;
     const LaneArray seen(points);
     int32_t hidden[kLanes] = {};
     for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
       const int lane = std::countr_zero(left);
       hidden[lane] =
-          !HasLineOfSight(inputs_.obstacles, agents_, first_ + lane, seen.Get(lane), width);
+          !HasLineOfSight(*inputs_.map.obstacles, agents_, first_ + lane, seen.Get(lane), width);
     }
     return lanes & (Load(hidden) == 0);
   }
@@ -298,9 +306,11 @@ class GoalSeeker {
     const Floats closing =
         (distance_ - keep_distance_) / Max(lag_ * kFollowerDamping, step_.seconds);
     const Vec2s following = toward * Clamp(Dot(leader_velocity_, toward) + closing, 0, goal_.speed);
-    return Select(goal_.Is(IntentKind::kFollow), following,
-                  Select(goal_.Is(Fact::kOnWaypointLeg, Aim::kGroupOffset, Aim::kCorner),
-                         toward * goal_.speed, arriving));
+    // With long ticks, full speed could carry it past a corner and out of sight of the next.
+    return Select(goal_.Is(Aim::kCorner), toward * Min(goal_.speed, distance_ / step_.seconds),
+                  Select(goal_.Is(IntentKind::kFollow), following,
+                         Select(goal_.Is(Fact::kOnWaypointLeg, Aim::kGroupOffset),
+                                toward * goal_.speed, arriving)));
   }
 
   HWY_INLINE void Report(EventKind kind, Mask lanes) const {

@@ -55,11 +55,13 @@ void KeepShape(std::span<const GroupMember> group, AgentTable& agents,
 
 }  // namespace
 
-void AssignGroupOffsets(const IntentInputs& inputs, AgentTable& agents, Column<Corridor>& corridors,
+void AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& agents, Column<Corridor>& corridors,
                         std::vector<GroupMember>& scratch) {
   Goal* goals = agents.goals.Edit();
   std::vector<GroupMember>& members = scratch;
   members.clear();
+  uint64_t last_point = 0;
+  float crowd = -1;  // The radius of those sent to that point.
   for (Row row = 0; row < agents.goals.size(); ++row) {
     Goal& goal = goals[row];
     if (!goal.Is(Fact::kNewOrder)) continue;
@@ -67,18 +69,21 @@ void AssignGroupOffsets(const IntentInputs& inputs, AgentTable& agents, Column<C
     const bool navigating = goal.Is(Fact::kNavigates);
     if (navigating) {
       corridors.GrowTo(agents.id_of_slot.size());
-      corridors.Edit()[agents.motions[row].slot] = {};
+      corridors.Edit()[agents.motions[row].slot] = {.since = tick, .flags = Corridor::kQueued};
     }
+    if (goal.Is(IntentKind::kFollow)) continue;
     const IntentPool::Order& order = inputs.intents[agents.progresses[row].order];
     const Vec2 point = inputs.intents.RouteOf(agents.progresses[row].order).back();
     // One that collides with nothing needs no room, and one in a formation has its place.
     const Filter& filter = agents.filters[row];
+    if (std::exchange(last_point, KeyOf(point)) != KeyOf(point) || crowd < 0)
+      crowd = inputs.stats.CrowdRadiusAt(point);
     if (filter.layer != 0 && filter.collision_mask != 0 && (navigating || !order.has_offset()) &&
-        IsLargeGroup(inputs.stats.CrowdRadiusAt(point), agents.bodies[row].radius)) {
+        IsLargeGroup(crowd, agents.bodies[row].radius)) {
       members.push_back({KeyOf(point), row});
     }
   }
-  std::sort(members.begin(), members.end());
+  if (!std::ranges::is_sorted(members)) std::sort(members.begin(), members.end());
   for (auto first = members.begin(); first != members.end();) {
     const auto last = std::find_if(first, members.end(),
                                    [&](const GroupMember& m) { return m.point != first->point; });

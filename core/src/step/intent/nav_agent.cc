@@ -4,6 +4,9 @@
 
 #include "step/intent/nav_agent.h"
 
+#include "nav/places.h"
+#include "nav/planner.h"
+#include "step/intent/arrival.h"
 #include "step/intent/group_offsets.h"
 
 namespace throng::internal {
@@ -13,6 +16,8 @@ namespace {
 constexpr int kMostCornersSkipped = 8;
 // How often an agent halves the offset of a lane that it cannot see, before it aims at the corner.
 constexpr int kLaneTries = 3;
+// In radii. It leaves room for another agent that stands on the link's start.
+constexpr float kLinkReach = 2.5F;
 
 bool InWorld(Vec2 point) {
   return std::max(std::abs(point.x), std::abs(point.y)) <= kMaxCoordinate;
@@ -24,24 +29,62 @@ NavAgent::NavAgent(const NavContext& nav, Row row)
     : goal(nav.agents.goals[row]),
       progress(nav.agents.progresses[row]),
       corridor(nav.corridors[nav.agents.motions[row].slot]),
-      terrain(*nav.planner.map, TypeOf(nav.agents, row)),
-      size_class(nav.cache.ClassOf(TypeOf(nav.agents, row))),
-      inputs_(&nav.inputs),
+      route(nav.routes.LeftOf(corridor)),
+      terrain(*nav.inputs.map.obstacles, nav.agents, row),
+      nav_(&nav),
       row_(row),
       body_(nav.agents.bodies[row]) {}
 
-Vec2 NavAgent::LegEnd() const {
-  return inputs_->intents.TargetOf(progress.order, goal.state.leg());
+NavUpdate NavAgent::update() const {
+  NavUpdate update{row_, goal, progress, corridor, transit_};
+  update.corridor.next = corridor.stop - static_cast<uint32_t>(route.size());
+  return update;
 }
 
-Vec2 NavAgent::LegAnchor() const {
-  const std::span<const Vec2> route = inputs_->intents.RouteOf(progress.order);
-  return route[goal.state.leg() % route.size()];
+NavAgent::Leg NavAgent::leg() const {
+  const IntentPool& intents = nav_->inputs.intents;
+  const IntentPool::Order& order = intents[progress.order];
+  if (Is(IntentKind::kFollow)) {
+    const auto leader = nav_->inputs.handles.find(order.leader);
+    if (leader == nav_->inputs.handles.end() || leader->second.inactive) return {place(), place()};
+    const Row row = nav_->agents.row_of_slot[leader->second.index];
+    const Place there{nav_->agents.bodies[row].position,
+                      nav_->inputs.map.ground() != nullptr ? nav_->agents.footings[row].z : 0};
+    return {there, there};
+  }
+  const uint32_t index = goal.state.leg() % order.point_count;
+  const Vec2 end = intents.TargetOf(progress.order, index);
+  const Vec2 anchor =
+      corridor.Has(Corridor::kOwnSearch) ? end : intents.RouteOf(progress.order)[index];
+  if (nav_->inputs.map.ground() == nullptr) return {{end}, {anchor}};
+
+  // A floor that it has chosen by its own height stays chosen while it climbs.
+  const bool same_leg = corridor.Has(Corridor::kPlanned) &&
+                        (corridor.anchor.position == intents.RouteOf(progress.order)[index] ||
+                         corridor.anchor.position == end || !Is(PathStatus::kAwaitingPath));
+  const float own = same_leg ? corridor.anchor.z : terrain.z();
+  const float z = FootprintOf(terrain.obstacles(),
+                              {anchor, index + 1 == order.point_count ? order.z.value_or(own) : own})
+                      .z;
+  return {{end, end == anchor ? z : FootprintOf(terrain.obstacles(), {end, z}).z}, {anchor, z}};
+}
+
+float NavAgent::Tolerance() const {
+  if (!Is(IntentKind::kFollow)) return kAsGoodAsThere * radius();
+  return std::max(kAsGoodAsThere * radius(), nav_->inputs.intents[progress.order].distance);
+}
+
+float NavAgent::LengthLeft() const {
+  if (!Is(Aim::kCorner)) return Length(goal.target - position());
+  return Length(route[0].place.position - position()) + route[0].length_left;
 }
 
 float NavAgent::PackRadius() const {
-  const float crowd = inputs_->stats.CrowdRadiusAt(inputs_->intents.RouteOf(progress.order).back());
-  return IsLargeGroup(crowd, radius()) ? kLoosePack * crowd : 0;
+  if (pack_radius_ >= 0) return pack_radius_;
+  if (Is(IntentKind::kFollow)) return pack_radius_ = 0;
+  const IntentInputs& inputs = nav_->inputs;
+  const float crowd = inputs.stats.CrowdRadiusAt(inputs.intents.RouteOf(progress.order).back());
+  return pack_radius_ = IsLargeGroup(crowd, radius()) ? kLoosePack * crowd : 0;
 }
 
 void NavAgent::SetTarget(Vec2 target) {
@@ -51,86 +94,118 @@ void NavAgent::SetTarget(Vec2 target) {
   progress = {.order = progress.order};
 }
 
-void NavAgent::DropPath(Vec2 target) {
+void NavAgent::MoveTarget(Vec2 target) {
+  if (progress.nearest != Progress::kUnmeasured)
+    progress.nearest += Length(target - position()) - Length(goal.target - position());
+  goal.target = target;
+}
+
+void NavAgent::JoinQueue() {
+  if (!corridor.Has(Corridor::kQueued)) corridor.since = nav_->tick();
+  corridor.flags |= Corridor::kQueued;
+}
+
+void NavAgent::DropPath() {
   goal.state.Apply(transition::kDropPath);
-  SetTarget(target);
+  route = {};
+  JoinQueue();
+}
+
+void NavAgent::RevisePath() {
+  goal.state.Apply(transition::kRevisePath);
+  JoinQueue();
 }
 
 void NavAgent::GoStraight() {
   goal.state.Apply(transition::kHeadForEnd);
+  route = {};
+  const Vec2 end = corridor.end.position;
   Vec2 place = corridor.group_offset;
   if (place == Vec2{} || Is(Fact::kOnWaypointLeg, Reach::kUnreachable, Fact::kArrivalReported) ||
-      LegEnd() != LegAnchor())
-    return SetTarget(corridor.end);
+      nav_->inputs.intents[progress.order].has_offset()) {
+    return SetTarget(end);
+  }
   // It closes in as a group without a route does, from its place in the group's shape.
-  const Vec2 heading = Normalized(corridor.end - position());
-  if ((corridor.flags & Corridor::kOffsetTurns) != 0)
-    place = heading * place.x + Left(heading) * place.y;
-  place = corridor.end + place;
+  const Vec2 heading = Normalized(end - position());
+  if (corridor.Has(Corridor::kOffsetTurns)) place = heading * place.x + Left(heading) * place.y;
+  place = end + place;
   corridor.group_offset = {};
-  const bool usable = InWorld(place) && Sees(place) && terrain.IsClear(place, corridor.end);
-  SetTarget(usable ? place : corridor.end);
+  const std::optional<float> z =
+      InWorld(place) ? terrain.HeightAfter(this->place(), place) : std::nullopt;
+  const bool usable = z && terrain.IsClear(Place{place, *z}, corridor.end);
+  SetTarget(usable ? place : end);
   if (usable) goal.state.Apply(transition::kKeepGroupOffset);
 }
 
-float NavAgent::LaneOffset(const Corner& corner, Vec2 forward) const {
-  const float pack = PackRadius();
+float NavAgent::LaneOffset(const Waypoint& corner, Vec2 forward) const {
+  const float pack = corner.room > 0 ? PackRadius() : 0;
   if (pack == 0) return 0;
-  const float to_the_left = (corridor.flags & Corridor::kOffsetTurns) != 0
+  const float to_the_left = corridor.Has(Corridor::kOffsetTurns)
                                 ? corridor.group_offset.y
                                 : Cross(forward, corridor.group_offset);
   const float outward = Cross(forward, corner.outward) > 0 ? to_the_left : -to_the_left;
   return std::clamp(0.5F + outward / (2 * pack), 0.0F, 1.0F) * std::min(corner.room, 2 * pack);
 }
 
-bool NavAgent::CanSkip(const Corner& corner, Vec2 beyond) {
-  const Vec2 heading = Normalized(beyond - position());
-  const Vec2 to_corner = corner.position - position();
-  const float lane = LaneOffset(corner, heading) * std::abs(Cross(heading, corner.outward));
+bool NavAgent::CanSkip(const Waypoint& waypoint, Place beyond) {
+  if (!waypoint.is_at_corner()) return false;
+  const Vec2 heading = Normalized(beyond.position - position());
+  const Vec2 to_corner = waypoint.place.position - position();
+  const float lane = LaneOffset(waypoint, heading) * std::abs(Cross(heading, waypoint.outward));
   return (Dot(heading, to_corner) <= 0 || std::abs(Cross(heading, to_corner)) >= lane) &&
          Sees(beyond);
 }
 
-Vec2 NavAgent::LaneBeside(const Corner& corner) {
+Vec2 NavAgent::LaneBeside(const Waypoint& corner) {
   float offset = LaneOffset(corner, corridor.forward);
-  if (offset == 0) return corner.position;
-  for (int tries = 0; tries < kLaneTries; ++tries, offset /= 2) {
-    const Vec2 lane = corner.position + corner.outward * offset;
+  for (int tries = 0; tries < kLaneTries && offset > 0; ++tries, offset /= 2) {
+    const Vec2 lane = corner.place.position + corner.outward * offset;
     if (InWorld(lane) && Sees(lane)) return lane;
   }
-  return corner.position;
+  return corner.place.position;
 }
 
-void NavAgent::GoRound(const ReverseSearch& search, uint32_t corner) {
-  const CornerGraph& graph = search.graph();
-  uint32_t next = search.NextAfter(corner);
-  for (int i = 0; i < kMostCornersSkipped && next != ReverseSearch::kGoal &&
-                  CanSkip(graph[corner], graph[next].position);
+void NavAgent::GoRound(Vec2 from) {
+  for (int i = 0; i < kMostCornersSkipped && route.size() > 1 && CanSkip(route[0], route[1].place);
        ++i) {
-    next = search.NextAfter(corner = next);
+    route = route.subspan(1);
+    from = position();
   }
-  if (next == ReverseSearch::kGoal && CanSkip(graph[corner], corridor.end)) return GoStraight();
-  const Corner& bend = graph[corner];
-  const bool same = Is(Aim::kCorner) && corridor.corner == bend.position && Sees(goal.target);
-  // By the route itself where that is known, since from an outer lane a bend can look like none.
-  const bool going_on =
-      Is(Aim::kCorner) && !Is(PathStatus::kAwaitingPath) && corridor.next == bend.position;
-  const Vec2 in = Normalized(bend.position - (going_on ? corridor.corner : position()));
-  corridor.corner = bend.position;
-  corridor.next = next != ReverseSearch::kGoal ? graph[next].position : corridor.anchor;
-  corridor.length_left = search.DistanceFrom(corner);
+  const Waypoint& bend = route[0];
+  const bool is_partial = corridor.Has(Corridor::kPartial);
+  if (route.size() == 1 && !is_partial && CanSkip(bend, corridor.end)) return GoStraight();
 
-  const Vec2 out = Normalized(corridor.next - bend.position);
-  if ((corridor.flags & Corridor::kOffsetTurns) == 0)
+  // By the route itself where that is known, since from an outer lane a bend can look like none.
+  const Vec2 in = Normalized(bend.place.position - from);
+  const Vec2 next = route.size() > 1 ? route[1].place.position : corridor.anchor.position;
+  const Vec2 out = Normalized(next - bend.place.position);
+  if (!corridor.Has(Corridor::kOffsetTurns))
     corridor.group_offset = {Dot(in, corridor.group_offset), Cross(in, corridor.group_offset)};
   const Vec2 across = Left(bend.outward);
   const bool rounding = Dot(out - in, bend.outward) < 0 && Dot(in, across) * Dot(out, across) > 0;
   corridor.forward = !rounding ? in : Dot(out, across) > 0 ? across : -across;
-  corridor.flags = (corridor.flags & Corridor::kOwnSearch) | Corridor::kOffsetTurns |
-                   (rounding ? Corridor::kRounding : 0) |
-                   (next == ReverseSearch::kGoal ? Corridor::kLastCorner : 0);
+  corridor.flags = (corridor.flags & ~Corridor::kRounding) | Corridor::kOffsetTurns |
+                   (rounding ? Corridor::kRounding : 0);
   goal.state.Apply(transition::kHeadForCorner);
-  if (!same) SetTarget(rounding ? LaneBeside(bend) : bend.position);
+  SetTarget(rounding ? LaneBeside(bend) : bend.place.position);
+  if (route.size() == 1 && is_partial) RevisePath();
+}
+
+bool NavAgent::TryLink() {
+  if (!Is(Aim::kCorner) || route[0].link == 0) return false;
+  const float reach = std::max(kLinkReach * radius(), goal.speed * nav_->step.seconds);
+  if (Length(route[0].place.position - position()) > reach || !Sees(route[0].place)) return false;
+  const Link* link = nav_->inputs.map.links->Find(route[0].link);
+  if (link == nullptr) {
+    DropPath();
+    return true;
+  }
+  route = route.subspan(1);
+  transit_ = {link->id, place(), route[0].place, link->seconds};
+  corridor.forward = {};
+  corridor.flags &= ~Corridor::kRounding;
+  SetTarget(route[0].place.position);
+  return true;
 }
 
 void WriteBack(const NavContext& nav, std::span<const NavUpdate> updates) {
@@ -140,9 +215,16 @@ void WriteBack(const NavContext& nav, std::span<const NavUpdate> updates) {
   Progress* progresses = agents.progresses.Edit();
   Corridor* corridors = nav.corridors.Edit();
   for (const NavUpdate& update : updates) {
+    const Slot slot = agents.motions[update.row].slot;
     goals[update.row] = update.goal;
     progresses[update.row] = update.progress;
-    corridors[agents.motions[update.row].slot] = update.corridor;
+    corridors[slot] = update.corridor;
+    if (update.transit.link == 0) continue;
+    agents.Enable(Feature::kLevels);
+    agents.footings.Edit()[update.row].level = Footing::kOnLink;
+    nav.transits.GrowTo(slot + 1);
+    nav.transits.Edit()[slot] = update.transit;
+    nav.events[0].push_back({EventKind::kLinkEnter, agents.keys[update.row].id, update.transit.link});
   }
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "step/intent/nav_context.h"
 
 namespace throng::internal {
@@ -10,6 +13,7 @@ struct NavUpdate {
   Goal goal;
   Progress progress;
   Corridor corridor;
+  Transit transit;  // If it has just set off along a link.
 };
 
 // A copy of one navigating agent, which can be changed on any thread and then written back.
@@ -17,45 +21,67 @@ class NavAgent {
  public:
   NavAgent(const NavContext& nav, Row row);
 
+  Row row() const { return row_; }
   Vec2 position() const { return body_.position; }
+  Place place() const { return {body_.position, terrain.z()}; }
   float radius() const { return body_.radius; }
   const Body& body() const { return body_; }
   bool Is(OrderStatePart auto... states) const { return goal.Is(states...); }
   bool Sees(Vec2 point) { return terrain.IsClear(position(), point); }
+  bool Sees(Place other) { return terrain.IsClear(place(), other); }
 
-  // The point of its route that it is on its way to, with and without its place in a formation.
-  Vec2 LegEnd() const;
-  Vec2 LegAnchor() const;
+  // Where its present leg ends, with and without its place in a formation. For a follower, both are
+  // where its leader is.
+  struct Leg {
+    Place end;
+    Place anchor;
+  };
+  Leg leg() const;
+  // How near to the leg's end counts as there.
+  float Tolerance() const;
 
+  // Of its route.
+  float LengthLeft() const;
   // 0 unless it is in a large group.
   float PackRadius() const;
 
   // To Corridor::end, which it sees.
   void GoStraight();
-  // To the furthest corner that it sees on the way from `corner`, which it sees.
-  void GoRound(const ReverseSearch& search, uint32_t corner);
-  // Heads for `target` until it gets a path.
-  void DropPath(Vec2 target);
+  // To the furthest waypoint that it sees. It sees the first, and comes to that from `from`.
+  void GoRound(Vec2 from);
+  // Sets off along the link at its next waypoint, if it is there.
+  bool TryLink();
+
+  // Both ask for a path. After the first it stands meanwhile, and after the second it goes on.
+  void DropPath();
+  void RevisePath();
+  // Notes when it began to wait.
+  void JoinQueue();
+
   // Starts measuring its progress afresh, if the target is another.
   void SetTarget(Vec2 target);
+  // Leaves its stuck timer running.
+  void MoveTarget(Vec2 target);
 
-  NavUpdate update() const { return {row_, goal, progress, corridor}; }
+  NavUpdate update() const;
 
   Goal goal;
   Progress progress;
   Corridor corridor;
+  std::span<const Waypoint> route;  // What is left, which ends at Corridor::stop.
   Terrain terrain;
-  AgentType size_class;
 
  private:
-  float LaneOffset(const Corner& corner, Vec2 forward) const;
+  float LaneOffset(const Waypoint& corner, Vec2 forward) const;
   // Whether it can head for `beyond` without cutting inside its lane.
-  bool CanSkip(const Corner& corner, Vec2 beyond);
-  Vec2 LaneBeside(const Corner& corner);
+  bool CanSkip(const Waypoint& waypoint, Place beyond);
+  Vec2 LaneBeside(const Waypoint& corner);
 
-  const IntentInputs* inputs_;
+  const NavContext* nav_;
   Row row_;
   Body body_;
+  Transit transit_;
+  mutable float pack_radius_ = -1;  // Until it is first asked for.
 };
 
 // Writes them to the world. They are of different agents.

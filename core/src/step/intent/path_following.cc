@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "query/raycast.h"
 #include "step/intent/arrival-inl.h"
+#include "step/intent/route_upkeep.h"
 
 namespace throng::internal {
 namespace {
@@ -21,24 +22,42 @@ using HWY_NAMESPACE::RestsAt;
 // corner.
 constexpr float kGateReach = 5;
 
-// In ticks: how often an agent makes that check, looks for a cause of being held up, and looks for
-// a shortcut.
-constexpr uint32_t kGatePeriod = 4;
-constexpr uint32_t kHeldUpPeriod = 8;
-constexpr uint32_t kShortcutPeriod = 16;
+// How often an agent makes that check, looks for a cause of being held up, looks for its leader, and
+// looks for a shortcut.
+constexpr float kGateSeconds = 0.15F;
+constexpr float kHeldUpSeconds = 0.3F;
+constexpr float kLeaderSeconds = 0.3F;
+constexpr float kShortcutSeconds = 0.6F;
 
-// After a change to the map, about this many agents whose way it did not touch ask again in a tick.
-constexpr size_t kReplansPerTick = 128;
+// In ticks, as powers of two.
+struct Periods {
+  explicit Periods(const NavContext& nav) {
+    const auto ticks = [&](float seconds) {
+      return std::bit_floor(static_cast<uint32_t>(std::max(seconds / nav.step.seconds, 1.0F)));
+    };
+    gate = ticks(kGateSeconds);
+    held_up = ticks(kHeldUpSeconds);
+    leader = ticks(kLeaderSeconds);
+    shortcut = ticks(kShortcutSeconds);
+    for (const MapChange& change : nav.changes) review = std::min(review, change.period);
+    // So many may be outdated at once that they must not all queue in every tick.
+    constexpr size_t kQueueingPerTick = 256;
+    outdated = std::bit_ceil(static_cast<uint32_t>(1 + nav.inputs.stats.navigators() / kQueueingPerTick));
+  }
+
+  uint32_t gate;
+  uint32_t held_up;
+  uint32_t leader;
+  uint32_t shortcut;
+  uint32_t outdated;
+  uint32_t review = MapChangeLog::kLongestPeriod;
+};
 
 class PathFollower {
  public:
-  PathFollower(const NavContext& nav, NavScratch::Block& out, std::vector<Event>& events)
-      : nav_(nav),
-        agents_(nav.agents),
-        out_(out),
-        events_(events),
-        stale_period_(std::bit_ceil(
-            1 + static_cast<uint32_t>(nav.inputs.stats.navigators() / kReplansPerTick))) {}
+  PathFollower(const NavContext& nav, const Periods& periods, NavScratch::Block& out,
+               std::vector<Event>& events)
+      : nav_(nav), agents_(nav.agents), periods_(periods), out_(out), events_(events) {}
 
   // Who needs attention is unpredictable, so they are picked without branches. Each one's corridor
   // is then prefetched while earlier ones are handled.
@@ -69,108 +88,170 @@ class PathFollower {
     const auto within = [&](float reach) { return Dot(way, way) <= reach * reach; };
     phase_ = HashNumber(agents_.keys[row].id) + static_cast<uint32_t>(nav_.step.tick);
     near_ = within(kWaypointReach * body.radius) | within(goal.speed * nav_.step.seconds);
-    held_up_ = IsDue(kHeldUpPeriod) & HasStalledFor(kHeldUp, body, goal, agents_.progresses[row]);
-    const bool at_gate = near_ | (IsDue(kGatePeriod) & within(kGateReach * body.radius));
+    held_up_ = IsDue(periods_.held_up) & HasStalledFor(kHeldUp, body, goal, agents_.progresses[row]);
+    const bool at_gate = near_ | (IsDue(periods_.gate) & within(kGateReach * body.radius));
+    const bool reviews = !nav_.changes.empty() & IsDue(periods_.review) &
+                         (!goal.Is(Activity::kResting) | goal.Is(Reach::kUnreachable));
     return goal.Is(Fact::kNavigates) &
-           (goal.Is(PathStatus::kAwaitingPath) | held_up_ | (goal.Is(Aim::kCorner) & at_gate) |
-            (goal.Is(Aim::kCorner, Aim::kBehindPack) & IsDue(kShortcutPeriod)) |
-            (goal.Is(Fact::kPathOutdated) & IsDue(stale_period_)));
+           (goal.Is(PathStatus::kAwaitingPath, PathStatus::kRevisingPath, Fact::kGoalMoved) |
+            held_up_ | reviews | (goal.Is(Aim::kCorner) & at_gate) |
+            (goal.Is(Aim::kCorner, Aim::kBehindPack) & IsDue(periods_.shortcut)) |
+            (goal.Is(IntentKind::kFollow) & IsDue(periods_.leader)) |
+            (goal.Is(Fact::kPathOutdated) & IsDue(periods_.outdated)));
   }
 
   void Visit(Row row) {
-    const WaitingAgent who{agents_.keys[row].id, row};
-    if (agents_.goals[row].Is(PathStatus::kAwaitingPath)) return out_.waiting.push_back(who);
+    if (agents_.IsOnLink(row)) return;
+    const Goal& goal = agents_.goals[row];
+    const auto queue = [&](std::vector<WaitingAgent>& waiting, const Corridor& corridor) {
+      waiting.push_back({static_cast<int32_t>(corridor.since - nav_.tick()), row});
+    };
+    const Corridor& corridor = nav_.corridors[agents_.motions[row].slot];
+    if (goal.Is(PathStatus::kAwaitingPath) && !goal.Is(Fact::kGoalMoved) &&
+        corridor.Has(Corridor::kQueued)) {
+      return queue(out_.waiting.urgent, corridor);
+    }
     Assess(row);
     NavAgent agent(nav_, row);
-    if (!Revise(agent, row)) return;
-    out_.updates.push_back(agent.update());
-    if (agent.Is(PathStatus::kAwaitingPath)) out_.waiting.push_back(who);
+    bool changed = KeepUp(agent);
+    changed |= agent.Is(PathStatus::kAwaitingPath) || Advance(agent);
+    const bool is_urgent = agent.Is(PathStatus::kAwaitingPath, PathStatus::kRevisingPath);
+    if (is_urgent) agent.JoinQueue();
+    if (changed && out_.updates.emplace_back(agent.update()).transit.link != 0) return;
+    if (is_urgent) {
+      queue(out_.waiting.urgent, agent.corridor);
+    } else if (goal.Is(Fact::kPathOutdated) && IsDue(periods_.outdated)) {
+      // Not in the tick that made it so, since it may be asleep until the next.
+      queue(out_.waiting.outdated, agent.corridor);
+    }
   }
 
-  // Whether it changed anything.
-  bool Revise(NavAgent& agent, Row row) {
-    const bool resting = agent.Is(Activity::kResting);
-    if (agent.Is(Fact::kPathOutdated) && IsDue(stale_period_) &&
-        (!resting || agent.Is(Reach::kUnreachable))) {
-      agent.goal.state.Apply(transition::kRequestPath);
-      return true;
+  bool IsNews(const MapChange& change, const NavAgent& agent) const {
+    return agent.corridor.Has(Corridor::kQueued) ||
+           static_cast<int32_t>(change.tick - agent.corridor.since) > 0;
+  }
+
+  // Takes in what has happened to its goal and to the map. This and the next return whether they
+  // changed anything.
+  bool KeepUp(NavAgent& agent) const {
+    bool changed = false;
+    if (agent.Is(Fact::kGoalMoved) || (agent.Is(IntentKind::kFollow) && IsDue(periods_.leader)))
+      changed = TrackGoal(agent, nav_.inputs.map);
+    if (!IsDue(periods_.review)) return changed;
+    for (const MapChange& change : nav_.changes) {
+      if (IsDue(change.period) && IsNews(change, agent))
+        changed |= ReviewRoute(agent, change, nav_.inputs.map);
     }
+    return changed;
+  }
+
+  bool Advance(NavAgent& agent) {
     if (agent.Is(Aim::kBehindPack)) {
-      if (resting && (!IsDue(kShortcutPeriod) ||
-                      IsBehindPack(agent, row, agent.corridor.length_left, kLooselyBesideUnseen)))
+      if (agent.Is(Activity::kResting) &&
+          (!IsDue(periods_.shortcut) ||
+           IsBehindPack(agent, agent.corridor.length_left, kLooselyBesideUnseen))) {
         return false;
+      }
       agent.goal.state.Apply(transition::kSetOffAgain);
-      agent.DropPath(agent.corridor.end);
+      agent.DropPath();
       return true;
     }
-    if (agent.Is(Aim::kCorner) &&
-        (TryNextCorner(agent) || (held_up_ && TryJoiningPack(agent, row))))
+    if (agent.Is(Aim::kCorner) && (TryNextWaypoint(agent) || (held_up_ && TryJoiningPack(agent))))
       return true;
-    if (!held_up_ || agent.Sees(agent.goal.target)) return false;
-    agent.DropPath(agent.goal.target);
+    if (!held_up_ || agent.Is(Activity::kResting) || agent.Sees(agent.goal.target)) return false;
+    agent.DropPath();
     return true;
   }
 
-  bool TryNextCorner(NavAgent& agent) const {
+  bool TryLink(NavAgent& agent) const {
+    for (const MapChange& change : nav_.changes) {
+      if (near_ && IsNews(change, agent) && ChangesLink(change, agent.route, agent.radius())) {
+        agent.DropPath();
+        return true;
+      }
+    }
+    return agent.TryLink();
+  }
+
+  bool TryNextWaypoint(NavAgent& agent) const {
     Corridor& corridor = agent.corridor;
-    const bool passed = Dot(agent.position() - corridor.corner, corridor.forward) >= 0;
-    const bool crowded = held_up_ && Length(agent.goal.target - agent.position()) <
-                                         kCrowdedWaypointReach * agent.radius();
-    const bool may_cut = (corridor.flags & Corridor::kRounding) == 0 && IsDue(kShortcutPeriod);
-    if (!passed && !near_ && !crowded && !may_cut) return false;
-    const bool last = (corridor.flags & Corridor::kLastCorner) != 0;
-    const bool sees_next = agent.Sees(corridor.next);
-    if ((last || (sees_next && agent.PackRadius() == 0)) && agent.Sees(corridor.end)) {
+    const Waypoint& here = agent.route[0];
+    if (here.link != 0) return TryLink(agent);
+    const float distance = Length(agent.goal.target - agent.position());
+    const bool passed = Dot(agent.position() - here.place.position, corridor.forward) >= 0;
+    const bool crowded = held_up_ && distance < kCrowdedWaypointReach * agent.radius();
+    // Only a wall keeps an agent from cutting a corner. Nothing but this keeps it out of a swamp.
+    const bool may_cut =
+        here.is_at_corner()
+            ? near_ || (!corridor.Has(Corridor::kRounding) && IsDue(periods_.shortcut))
+            : distance <= agent.goal.speed * nav_.step.seconds;
+    if (!passed && !crowded && !may_cut) return false;
+
+    const bool last = agent.route.size() == 1;
+    if (last && corridor.Has(Corridor::kPartial)) {
+      if (near_) agent.DropPath();
+      return near_;
+    }
+    const Map& map = nav_.inputs.map;
+    const bool sight_is_best = !map.areas->any_cost() && map.links->by_id().empty();
+    const bool sees_next = !last && agent.Sees(agent.route[1].place);
+    if ((last || (sees_next && sight_is_best && agent.PackRadius() == 0)) &&
+        agent.Sees(corridor.end)) {
       agent.GoStraight();
-    } else if (!sees_next) {
-      // Its lane has led it out of sight of the route.
-      if (!near_ || agent.goal.target == corridor.corner) return false;
-      agent.SetTarget(corridor.corner);
-    } else if (last) {
+    } else if (sees_next) {
+      agent.route = agent.route.subspan(1);
+      agent.GoRound(here.place.position);
+    } else if (last && corridor.end != corridor.anchor && agent.Sees(corridor.anchor)) {
+      // It sees the middle of its formation, but not its own place.
       corridor.flags |= Corridor::kOwnSearch;
-      agent.DropPath(corridor.next);
+      agent.DropPath();
+    } else if (near_ && agent.goal.target != here.place.position) {
+      // Its lane has led it out of sight of the route.
+      agent.SetTarget(here.place.position);
+    } else if (distance <= kArrivalReach * agent.radius() &&
+               !agent.terrain.IsClear(here.place, last ? corridor.end : agent.route[1].place)) {
+      corridor.flags |= last ? Corridor::kOwnSearch : 0;
+      agent.DropPath();
     } else {
-      const ReverseSearch* search = nav_.cache.FindSearch(agent.size_class, corridor.anchor);
-      const std::optional<uint32_t> next =
-          search != nullptr ? search->graph().CornerAt(corridor.next) : std::nullopt;
-      next && search->IsSettled(*next) ? agent.GoRound(*search, *next)
-                                       : agent.DropPath(corridor.next);
+      return false;
     }
     return true;
   }
 
   // A large pack reaches round corners, and those who come last never see their destination.
-  bool TryJoiningPack(NavAgent& agent, Row row) {
-    const float left =
-        Length(agent.corridor.corner - agent.position()) + agent.corridor.length_left;
-    if (agent.Is(Fact::kOnWaypointLeg) || agent.progress.stalled_seconds < kOutsideQueueSeconds ||
-        !IsBehindPack(agent, row, left, kBeside)) {
+  bool TryJoiningPack(NavAgent& agent) {
+    const float left = agent.LengthLeft();
+    if (agent.Is(Fact::kOnWaypointLeg, IntentKind::kFollow, PathStatus::kRevisingPath) ||
+        agent.progress.stalled_seconds < kOutsideQueueSeconds ||
+        !IsBehindPack(agent, left, kBeside)) {
       return false;
     }
-    agent.SetTarget(agent.corridor.end);
+    agent.SetTarget(agent.corridor.end.position);
     agent.goal.state.Apply(transition::kRestBehindPack);
     if (agent.goal.state.Apply(transition::kReportArrival))
-      events_.push_back({EventKind::kArrived, agents_.keys[row].id});
-    agent.progress.nearest = Length(agent.corridor.end - agent.position());
+      events_.push_back({EventKind::kArrived, agents_.keys[agent.row()].id});
+    agent.progress.nearest = Length(agent.goal.target - agent.position());
     agent.corridor.length_left = left;
+    agent.route = {};
     return true;
   }
 
   // Whether a neighbour rests at the same destination, less than `left` from it.
-  bool IsBehindPack(NavAgent& agent, Row row, float left, float within) const {
+  bool IsBehindPack(NavAgent& agent, float left, float within) const {
+    const Row row = agent.row();
     const NeighborLists& neighbors = nav_.inputs.neighbors;
     for (size_t rank = 0; rank < neighbors.ranks; ++rank) {
       const Row neighbor = neighbors.Of(row, rank);
       const Goal& theirs = agents_.goals[neighbor];
       const Body& other = agents_.bodies[neighbor];
-      if (neighbor == row || !RestsAt(agent.corridor.end, agent.body(), other, theirs) ||
+      if (neighbor == row || !RestsAt(agent.corridor.end.position, agent.body(), other, theirs) ||
           !AreBeside(agent.body(), other, within)) {
         continue;
       }
       const float their_way = theirs.Is(Aim::kBehindPack)
                                   ? nav_.corridors[agents_.motions[neighbor].slot].length_left
                                   : Length(theirs.target - other.position);
-      if (their_way < left && HasLineOfSight(nav_.inputs.obstacles, agents_, row, other.position))
+      if (their_way < left && HasLineOfSight(*nav_.inputs.map.obstacles, agents_, row, other.position))
         return true;
     }
     return false;
@@ -178,9 +259,9 @@ class PathFollower {
 
   const NavContext& nav_;
   const AgentTable& agents_;
+  const Periods periods_;
   NavScratch::Block& out_;
   std::vector<Event>& events_;
-  const uint32_t stale_period_;
 
   // Of the current agent.
   uint32_t phase_ = 0;
@@ -190,20 +271,29 @@ class PathFollower {
 
 }  // namespace
 
-std::vector<WaitingAgent>& FollowPaths(const NavContext& nav, NavScratch& scratch) {
+WaitingAgents& FollowPaths(const NavContext& nav, NavScratch& scratch) {
+  const auto clear = [](WaitingAgents& waiting) {
+    waiting.urgent.clear();
+    waiting.outdated.clear();
+  };
+  const auto append = [](auto& to, const auto& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
   const size_t rows = nav.agents.size();
-  const uint32_t count = nav.inputs.stats.navigators() > 0 ? BlockCount(rows) : 0;
+  const uint32_t count = BlockCount(rows);
+  const Periods periods(nav);
   std::vector<NavScratch::Block>& blocks = scratch.blocks;
   if (blocks.size() < count) blocks.resize(count);
   nav.step.workers.ForEachBlock(count, [&](uint32_t index) {
     blocks[index].updates.clear();
-    blocks[index].waiting.clear();
-    PathFollower(nav, blocks[index], nav.events[index]).Run(RowsOfBlock(index, rows));
+    clear(blocks[index].waiting);
+    PathFollower(nav, periods, blocks[index], nav.events[index]).Run(RowsOfBlock(index, rows));
   });
-  scratch.waiting.clear();
+  clear(scratch.waiting);
   for (const NavScratch::Block& block : std::span(blocks).first(count)) {
     WriteBack(nav, block.updates);
-    scratch.waiting.insert(scratch.waiting.end(), block.waiting.begin(), block.waiting.end());
+    append(scratch.waiting.urgent, block.waiting.urgent);
+    append(scratch.waiting.outdated, block.waiting.outdated);
   }
   return scratch.waiting;
 }

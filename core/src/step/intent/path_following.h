@@ -1,32 +1,38 @@
 #pragma once
 
+#include <compare>
 #include <vector>
 
 #include "step/intent/nav_agent.h"
 
 namespace throng::internal {
 
-// An agent that waits for a path.
+// An agent that has asked for a path. The one that has waited longest is the least.
 struct WaitingAgent {
-  AgentId id;
+  int32_t since;  // In ticks from now, so never positive.
   Row row;
 
-  friend bool operator<(WaitingAgent a, WaitingAgent b) { return a.id < b.id; }
+  friend auto operator<=>(const WaitingAgent&, const WaitingAgent&) = default;
+};
+
+struct WaitingAgents {
+  std::vector<WaitingAgent> urgent;
+  std::vector<WaitingAgent> outdated;  // They have a path, but there may be a shorter.
 };
 
 // Memory that path following reuses. No result depends on what a step leaves here.
 struct NavScratch {
   struct alignas(64) Block {
     std::vector<NavUpdate> updates;
-    std::vector<WaitingAgent> waiting;
+    WaitingAgents waiting;
   };
 
   std::vector<Block> blocks;
-  std::vector<WaitingAgent> waiting;
+  WaitingAgents waiting;
 };
 
 // Gives navigating agents their next targets. Returns those that wait for a path, which it keeps
 // in `scratch`.
-std::vector<WaitingAgent>& FollowPaths(const NavContext& nav, NavScratch& scratch);
+WaitingAgents& FollowPaths(const NavContext& nav, NavScratch& scratch);
 
 }  // namespace throng::internal

@@ -1,300 +1,162 @@
-// Time-sliced path planning. Spends a tick's budget of work on the agents that wait for a path, in
-// the order of their ids. They walk straight on meanwhile.
+// Time-sliced path planning. Spends a tick's budget of work on the agents that have asked for a
+// path, oldest request first. All that the budget decides is counted in steps of work and in batches
+// of fixed sizes, so neither the machine nor the number of threads shows in the result.
 
 #include "step/intent/path_planning.h"
 
 #include <algorithm>
-#include <map>
+#include <deque>
 
-#include "nav/nearest_place.h"
+#include "step/intent/group_planning.h"
 
 namespace throng::internal {
 namespace {
 
-// Enough to share between threads, and little to overshoot the budget by.
-constexpr size_t kAgentsAtOnce = 64;
-// A tick seldom serves more, so sorting the rest would be wasted.
-constexpr size_t kAgentsSortedAtOnce = 2048;
-// What a request costs besides its searches.
-constexpr Work kWorkPerAgent = 16;
-// Each search gets at least this much in a round, so that none starves.
-constexpr Work kLeastSpreading = 512;
-
-struct Request {
-  Request(const NavContext& nav, WaitingAgent who)
-      : id(who.id), agent(nav, who.row), asked(agent.corridor) {
-    asked.end = agent.LegEnd();
-    asked.anchor = (asked.flags & Corridor::kOwnSearch) != 0 ? asked.end : agent.LegAnchor();
-  }
-
-  AgentId id;
-  NavAgent agent;
-  Corridor asked;  // Its end and anchor, which become the agent's once it has a route.
-  const CornerGraph* graph = nullptr;
-  Sighting sighting;
-  ReverseSearch* search = nullptr;
-  bool substituted = false;
-  bool done = false;
-  bool reports_unreachable = false;
+// How much is taken on at once. More shares out better between threads, and overshoots the budget
+// by more.
+struct Portions {
+  size_t agents;
+  size_t groups;
 };
+constexpr Portions kUrgent{2048, 32};
+constexpr Portions kInBackground{32, 2};
 
-class Planner {
+// Of Limits::route_work, this fraction may go to looking for shorter ways.
+constexpr Work kBackgroundShare = 64;
+
+constexpr size_t kRequestsInJob = 64;
+constexpr size_t kLargestGroup = 512;
+
+class Scheduler {
  public:
-  Planner(const NavContext& nav, Work budget, Work spent)
-      : nav_(nav), cache_(nav.cache), budget_(budget), spent_(spent) {}
+  explicit Scheduler(const NavContext& nav) : nav_(nav) {}
 
-  void Run(std::vector<WaitingAgent>& queue) {
-    Build();
-    PlannerState& planner = nav_.planner;
-    std::erase_if(queue, [&](WaitingAgent who) { return who.id < planner.turn; });
-    for (size_t next = 0, sorted = 0; next < queue.size();) {
-      if (next + kAgentsAtOnce > sorted && sorted < queue.size()) {
-        sorted = std::min(next + kAgentsSortedAtOnce, queue.size());
-        std::nth_element(queue.begin() + next, queue.begin() + sorted - 1, queue.end());
-        std::sort(queue.begin() + next, queue.begin() + sorted);
-      }
-      planner.turn = queue[next].id;
-      if (!HasBudget()) {
-        awaited_graph = NavAgent(nav_, queue[next].row).size_class;
-        return;
-      }
-      const std::span batch =
-          std::span(queue).subspan(next, std::min(kAgentsAtOnce, queue.size() - next));
-      if (const std::optional<AgentId> waiting = Serve(batch)) {
-        planner.turn = *waiting;
-        return;
-      }
-      next += batch.size();
+  // Returns how many it has served.
+  size_t Serve(std::span<WaitingAgent> queue, Work budget, Portions portions) {
+    left_ = budget;
+    served_ = 0;
+    // No request costs less than this, so there is no need to sort the rest.
+    const size_t most = std::min<size_t>(queue.size(), budget / Request::kLeastWork + 1);
+    if (!std::ranges::is_sorted(queue)) {
+      std::nth_element(queue.begin(), queue.begin() + static_cast<ptrdiff_t>(most - 1), queue.end());
+      std::ranges::sort(queue.first(most));
     }
-    // With no budget left, nobody has had the chance to use the new map.
-    if (cache_.ready()) planner.turn = 0;
+    for (size_t next = 0; next < most && left_ > 0; next += portions.agents)
+      ServeBatch(queue.subspan(next, std::min(portions.agents, most - next)), portions.groups);
+    return served_;
   }
-
-  const ReverseSearch* awaited_search = nullptr;
-  std::optional<AgentType> awaited_graph;
 
  private:
-  bool HasBudget() const { return spent_ < budget_; }
-  Work Left() const { return HasBudget() ? budget_ - spent_ : 0; }
+  void Spend(Work work) { left_ -= std::min(left_, work); }
 
-  void Build() {
-    spent_ += cache_.Build(
-        Left(), [&](size_t count, auto job) { nav_.step.workers.ForEachBlock(count, job); });
-  }
-
-  // The first of them that still waits, if any does.
-  std::optional<AgentId> Serve(std::span<const WaitingAgent> batch) {
-    requests_.clear();
-    for (const WaitingAgent who : batch) requests_.emplace_back(nav_, who);
-    ForEachOpen([&](Request& request) { TryStraight(request); });
-    FindGraphs();
-    ForEachOpen([&](Request& request) {
-      if (request.graph != nullptr)
-        request.sighting =
-            request.graph->LookAround(request.agent.position(), request.agent.terrain);
-    });
-    // The first goes on to its end unless its search is unfinished, so that each tick gets
-    // somewhere.
-    while (ConsultSearches() || (HasBudget() && AnyCanGoOn())) {
-    }
-
-    std::vector<NavUpdate> updates;
-    std::optional<AgentId> waiting;
-    for (const Request& request : requests_) {
-      if (request.done) updates.push_back(request.agent.update());
-      if (request.reports_unreachable)
-        nav_.events[0].push_back({EventKind::kUnreachable, request.id});
-      if (request.done || waiting) continue;
-      waiting = request.id;
-      awaited_graph = request.agent.size_class;
-      awaited_search = request.search;
-    }
-    WriteBack(nav_, updates);
-    return waiting;
-  }
-
-  template <typename Job>
-  void ForEachOpen(const Job& job) {
-    nav_.step.workers.ForEachBlock(requests_.size(), [&](uint32_t i) {
-      if (!requests_[i].done) job(requests_[i]);
-    });
-    for (Request& request : requests_) spent_ += std::exchange(request.agent.terrain.work, 0);
-  }
-
-  bool AnyCanGoOn() const {
-    return std::any_of(requests_.begin(), requests_.end(),
-                       [](const Request& r) { return !r.done && r.graph != nullptr; });
-  }
-
-  void FindGraphs() {
-    for (Request& request : requests_) {
-      if (request.done) continue;
-      const AgentType type = request.agent.size_class;
-      if (cache_.FindGraph(type) == nullptr && cache_.ready() &&
-          (HasBudget() || &request == FirstOpen())) {
-        spent_ += cache_.AddGraph(type);
-        Build();
-      }
-      request.graph = cache_.FindGraph(type);
-    }
-  }
-
-  const Request* FirstOpen() const {
-    return &*std::find_if(requests_.begin(), requests_.end(),
-                          [](const Request& request) { return !request.done; });
-  }
-
-  static void TryStraight(Request& request) {
-    request.agent.terrain.work += kWorkPerAgent;
-    if (request.agent.Sees(request.asked.end)) Finish(request, std::nullopt);
-  }
-
-  static void Finish(Request& request, std::optional<uint32_t> corner) {
-    NavAgent& agent = request.agent;
-    request.done = true;
-    const bool cut_off =
-        Length(request.asked.end - agent.LegEnd()) > kAsGoodAsThere * agent.radius();
-    if (cut_off && agent.Is(Reach::kUnreachable) && agent.Is(Activity::kResting) &&
-        Length(request.asked.end - agent.corridor.end) < agent.radius()) {
-      agent.goal.state.Apply(transition::kAcceptPath);
-      return;
-    }
-    agent.goal.state.Apply(cut_off ? transition::kProveUnreachable : transition::kProveReachable);
-    request.reports_unreachable = cut_off && agent.goal.state.Apply(transition::kReportUnreachable);
-    agent.corridor = request.asked;
-    corner ? agent.GoRound(*request.search, *corner) : agent.GoStraight();
-  }
-
-  // True if some request now has another anchor.
-  bool ConsultSearches() {
-    std::vector<std::vector<Request*>> groups;
-    std::map<const ReverseSearch*, size_t> group_of;
-    for (Request& request : requests_) {
-      if (request.done || request.graph == nullptr) continue;
-      request.search = &cache_.SearchFor(request.agent.size_class, request.asked.anchor,
-                                         request.agent.position());
-      const auto [group, added] = group_of.try_emplace(request.search, groups.size());
-      if (added) groups.emplace_back();
-      groups[group->second].push_back(&request);
-    }
-    const Work share = std::max(Left() / std::max<size_t>(groups.size(), 1), kLeastSpreading);
-    nav_.step.workers.ForEachBlock(groups.size(), [&](uint32_t i) {
-      ReverseSearch& search = *groups[i][0]->search;
-      Work work = search.Seed();
-      Work spread = 0;
-      for (Request* request : groups[i]) {
-        if (spread < share && search.Serves(request->sighting))
-          spread += search.SpreadFor(request->agent.position(), request->sighting, share - spread);
-      }
-      groups[i][0]->agent.terrain.work += work + spread;
-    });
-    ForEachOpen([&](Request& request) {
-      if (request.search == nullptr || NeedsAnotherAnchor(request)) return;
-      const ReverseSearch::Answer answer =
-          request.search->Ask(request.agent.position(), request.sighting);
-      if (answer.final) Finish(request, answer.corner);
-    });
-
-    bool redirected = false;
-    for (Request& request : requests_) {
-      if (request.done || request.search == nullptr || !NeedsAnotherAnchor(request)) continue;
-      if (HasBudget() || &request == FirstOpen()) {
-        Redirect(request);
-        redirected = true;
+  void ServeBatch(std::span<const WaitingAgent> batch, size_t groups_at_once) {
+    requests_.assign(batch.size(), std::nullopt);
+    nav_.step.workers.ForEachBlock(
+        (batch.size() + kRequestsInJob - 1) / kRequestsInJob, [&](uint32_t job) {
+          const size_t end = std::min((job + 1) * kRequestsInJob, batch.size());
+          for (size_t i = job * kRequestsInJob; i < end; ++i)
+            requests_[i].emplace(nav_, batch[i].row).TryStraight();
+        });
+    std::vector<Request*> open;
+    for (std::optional<Request>& request : requests_) {
+      Spend(std::exchange(request->agent.terrain.work, 0));
+      if (request->done) {
+        Deliver(*request);
+      } else {
+        open.push_back(&*request);
       }
     }
-    return redirected;
-  }
 
-  // A member of a formation that sees the middle of it, but not its own place, goes on alone.
-  static bool NeedsAnotherAnchor(Request& request) {
-    const Corridor& asked = request.asked;
-    return !request.search->Serves(request.sighting) ||
-           (asked.anchor != asked.end && request.agent.Sees(asked.anchor));
-  }
-
-  void Redirect(Request& request) {
-    Corridor& asked = request.asked;
-    if (asked.anchor != asked.end) {
-      asked.flags |= Corridor::kOwnSearch;
-    } else if (std::exchange(request.substituted, true)) {
-      asked.end = request.agent.position();
-    } else {
-      asked.end = Substitute(request);
+    std::deque<Group> groups = GroupsOf(open);
+    // The first round runs in any case, so that every tick gets somewhere.
+    for (bool first = true; !groups.empty() && (first || left_ > 0); first = false) {
+      const size_t count = std::min(groups.size(), groups_at_once);
+      const Work share = left_ / count;
+      nav_.step.workers.ForEachBlock(count, [&](uint32_t i) { PlanFor(nav_, groups[i], share); });
+      for (size_t i = 0; i < count; ++i) Collect(groups[i]);
+      const auto round = groups.begin() + static_cast<ptrdiff_t>(count);
+      groups.erase(std::remove_if(groups.begin(), round,
+                                  [](const Group& group) { return group.waiting.empty(); }),
+                   round);
     }
-    asked.anchor = asked.end;
-    request.search = nullptr;
-    TryStraight(request);
+    WriteBack(nav_, updates_);
+    updates_.clear();
   }
 
-  // A group that is cut off shares one search.
-  Vec2 Substitute(const Request& request) {
-    const auto find = [&] {
-      return NearestPlace(*request.graph, request.agent.position(), request.sighting,
-                          request.asked.end, spent_);
-    };
-    if (request.sighting.count == 0) return find();
-    const auto [known, added] = substitutes_.try_emplace(
-        {request.search, request.graph->RegionOf(request.sighting.indexes[0])});
-    if (added) known->second = find();
-    return known->second;
+  // In the order of their oldest members.
+  std::deque<Group> GroupsOf(std::vector<Request*>& open) {
+    std::ranges::sort(open, [](const Request* a, const Request* b) {
+      return std::tie(a->group, a->curve_position, a) < std::tie(b->group, b->curve_position, b);
+    });
+    std::vector<std::pair<const Request*, std::span<Request*>>> runs;
+    for (size_t first = 0, last = 0; first < open.size(); first = last) {
+      while (last < std::min(open.size(), first + kLargestGroup) &&
+             open[last]->group == open[first]->group) {
+        ++last;
+      }
+      const std::span members = std::span(open).subspan(first, last - first);
+      runs.emplace_back(std::ranges::min(members), members);
+    }
+    std::ranges::sort(runs, {}, [](const auto& run) { return run.first; });
+    std::deque<Group> groups;
+    for (const auto& [oldest, members] : runs) {
+      if (const NavGraph* graph = GraphFor(Profile::For(oldest->agent.terrain.type())))
+        groups.push_back({.graph = graph, .waiting = members});
+    }
+    return groups;
+  }
+
+  // Null if this tick has used as many graphs as the cache holds.
+  const NavGraph* GraphFor(const Profile& profile) {
+    const Map& map = nav_.inputs.map;
+    for (const auto& graph : graphs_) {
+      if (graph->profile().IsAlike(profile, map)) return graph.get();
+    }
+    if (graphs_.size() == GraphCache::kMostGraphs) return nullptr;
+    // What the cache held must not show, so building costs none of the budget.
+    size_t tiles_built = 0;
+    const auto for_each = [&](size_t count, auto job) { nav_.step.workers.ForEachBlock(count, job); };
+    return graphs_
+        .emplace_back(nav_.graphs.Get(map, profile, GraphCache::User::kStep, for_each, tiles_built))
+        .get();
+  }
+
+  void Collect(Group& group) {
+    Spend(std::exchange(group.work, 0));
+    const uint32_t first = nav_.routes.Add(group.waypoints);
+    group.waypoints.clear();
+    for (; !group.waiting.empty() && group.waiting[0]->done; group.waiting = group.waiting.subspan(1)) {
+      group.waiting[0]->agent.corridor.stop += first;
+      Deliver(*group.waiting[0]);
+    }
+  }
+
+  void Deliver(const Request& request) {
+    updates_.push_back(request.agent.update());
+    if (request.reports_unreachable)
+      nav_.events[0].push_back({EventKind::kUnreachable, nav_.agents.keys[request.agent.row()].id});
+    ++served_;
   }
 
   const NavContext& nav_;
-  PathCache& cache_;
-  const Work budget_;
-  Work spent_;
-  std::vector<Request> requests_;
-  std::map<std::pair<const ReverseSearch*, uint32_t>, Vec2> substitutes_;
+  Work left_ = 0;
+  size_t served_ = 0;
+  std::vector<std::optional<Request>> requests_;
+  std::vector<NavUpdate> updates_;
+  std::vector<std::shared_ptr<const NavGraph>> graphs_;
 };
-
-// Those whose straight way may now be blocked need a route at once. The rest may have a better one.
-void Reconsider(const NavContext& nav, const MapChange& change) {
-  AgentTable& agents = nav.agents;
-  Goal* goals = agents.goals.Edit();
-  nav.step.ForEachBatch(agents.size(), [&](RowRange rows) {
-    for (Row row = rows.begin; row < rows.end; ++row) {
-      Goal& goal = goals[row];
-      if (!goal.Is(Fact::kNavigates)) continue;
-      goal.state.Apply(transition::kMapChanged);
-      const Body& body = agents.bodies[row];
-      if (!goal.Is(Activity::kResting) &&
-          change.Touches(BoundsOf(std::array{body.position, goal.target}).Grown(body.radius)) &&
-          !Terrain(*nav.planner.map, TypeOf(agents, row)).IsClear(body.position, goal.target)) {
-        goal.state.Apply(transition::kRequestPath);
-      }
-    }
-  });
-}
-
-// Only between rounds, or a map that keeps changing would let no path be finished.
-Work AdoptMap(const NavContext& nav, const std::shared_ptr<const ObstacleSet>& obstacles) {
-  PlannerState& planner = nav.planner;
-  if (planner.map == obstacles || planner.turn != 0 || !nav.cache.ready()) return 0;
-  const std::shared_ptr<const ObstacleSet> old = std::exchange(planner.map, obstacles);
-  if (old == nullptr) return nav.cache.Adopt(planner.map, MapChange({}));
-  const ObstacleChanges changes = old->ChangesTo(*planner.map);
-  if (changes.empty()) return 0;
-  const MapChange change(*old, changes);
-  planner.turn = 1;
-  if (nav.agents.has_goals()) Reconsider(nav, change);
-  return nav.cache.Adopt(planner.map, change);
-}
 
 }  // namespace
 
-void Navigate(const NavContext& nav, const std::shared_ptr<const ObstacleSet>& obstacles,
-              const Limits& limits, NavScratch& scratch) {
-  if (nav.inputs.stats.navigators() == 0 && nav.cache.empty()) {
-    nav.planner.map = nullptr;
-    nav.planner.turn = 0;
-    return;
-  }
-  nav.cache.StartTick(nav.step.tick);
-  Planner planner(nav, limits.route_work, AdoptMap(nav, obstacles));
-  planner.Run(FollowPaths(nav, scratch));
-  nav.cache.Trim(limits.max_route_bytes, planner.awaited_search, planner.awaited_graph);
-  nav.cache.Write(nav.planner);
+size_t Navigate(const NavContext& nav, NavScratch& scratch) {
+  if (nav.inputs.stats.navigators() == 0) return 0;
+  WaitingAgents& waiting = FollowPaths(nav, scratch);
+  if (waiting.urgent.empty() && waiting.outdated.empty()) return 0;
+  Scheduler scheduler(nav);
+  const Work budget = nav.limits.route_work;
+  const size_t left = waiting.urgent.size() - scheduler.Serve(waiting.urgent, budget, kUrgent);
+  if (left == 0) scheduler.Serve(waiting.outdated, budget / kBackgroundShare, kInBackground);
+  return left;
 }
 
 }  // namespace throng::internal

@@ -10,7 +10,7 @@ void TryNextLeg(const IntentInputs& inputs, const AgentTable& agents, Row row, f
   const bool navigating = goal.Is(Fact::kNavigates);
   const bool early = Length(goal.target - agents.bodies[row].position) > reach;
   if (early && !navigating &&
-      !HasLineOfSight(inputs.obstacles, agents, row, inputs.intents.TargetOf(progress.order, next)))
+      !HasLineOfSight(*inputs.map.obstacles, agents, row, inputs.intents.TargetOf(progress.order, next)))
     return;
   inputs.intents.StartLeg(next, goal, progress);
   if (early && !navigating) goal.state.Apply(transition::kTakeShortcut);
@@ -18,7 +18,7 @@ void TryNextLeg(const IntentInputs& inputs, const AgentTable& agents, Row row, f
 
 void RetraceIfCutOff(const IntentInputs& inputs, const AgentTable& agents, Row row, Goal& goal,
                      Progress& progress) {
-  if (!goal.Is(Aim::kShortcut) || HasLineOfSight(inputs.obstacles, agents, row, goal.target))
+  if (!goal.Is(Aim::kShortcut) || HasLineOfSight(*inputs.map.obstacles, agents, row, goal.target))
     return;
   const uint32_t last = inputs.intents[progress.order].point_count - 1;
   inputs.intents.StartLeg(goal.state.leg() + last, goal, progress);
@@ -38,6 +38,9 @@ Leader TrackLeader(const Settings& settings, const IntentInputs& inputs, const A
     progress = {.order = progress.order};
     return {};
   }
+  goal.state.Apply(transition::kLeaderActive);
+  // Its route says where it goes.
+  if (goal.Is(Aim::kCorner, Reach::kUnreachable, PathStatus::kAwaitingPath)) return {};
   const Row leader = agents.row_of_slot[found->second.index];
   const Body& body = agents.bodies[leader];
   const Vec2 position = agents.bodies[row].position;
@@ -46,7 +49,6 @@ Leader TrackLeader(const Settings& settings, const IntentInputs& inputs, const A
     progress.nearest += Length(body.position - position) - Length(goal.target - position);
   }
   goal.target = body.position;
-  goal.state.Apply(transition::kLeaderActive);
   const float touching =
       (body.radius + agents.bodies[row].radius) * settings.preferred_separation_multiplier;
   return {agents.motions[leader].velocity, std::max(order.distance, touching)};

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "agents/agent_table.h"
+#include "obstacles/map.h"
+#include "step/context.h"
+
+namespace throng::internal {
+
+// What the area that each agent stands in multiplies its speed by. Empty if no area does.
+void FindSpeedScales(const StepContext& step, const Map& map, const AgentTable& agents,
+                     Column<float>& scales);
+
+// Goal seeking scales the speeds of the agents that it steers. For the others, the desired velocity
+// is the caller's own, and must outlast the area. So it is scaled only for as long as this lives.
+class ScaledSteering {
+ public:
+  ScaledSteering(const StepContext& step, const Column<float>& scales, AgentTable& agents);
+  ~ScaledSteering();
+  ScaledSteering(const ScaledSteering&) = delete;
+  ScaledSteering& operator=(const ScaledSteering&) = delete;
+
+ private:
+  AgentTable& agents_;
+  std::optional<Column<SteeringInput>> unscaled_;
+};
+
+}  // namespace throng::internal
