@@ -31,8 +31,8 @@ struct Ray {
   bool include_obstacles = false;
 
   std::span<const AgentId> ignore;
-  // In a world with ground: it finds only what is on the floor at this height, and the edges of that
-  // floor are the obstacle kGroundEdge. By default it finds what is on any floor, and no edge.
+  // In a world with ground: it finds only what is on the floor at this height, which it
+  // follows up and down slopes. The edges of that floor are the obstacle kGroundEdge. By default it finds what is on any floor, and no edge.
   std::optional<float> z;
 };
 

@@ -113,6 +113,8 @@ HWY_INLINE auto LoadRecords(const Record* records) {
   return Unpack(records, LoadQuad(records));
 }
 
+HWY_INLINE Floats LoadLevels(const Footing* footings) { return LoadQuad(footings).b; }
+
 // The agent that each lane's row names.
 template <typename Record>
 HWY_INLINE auto FetchRecords(const Record* table, const Row* rows) {

@@ -126,6 +126,12 @@ Footprint FootprintOf(const ObstacleSet& obstacles, Place place) {
                                        : Footprint{place.position, 0, 0};
 }
 
+Footing StandOn(const GroundMesh& ground, Vec2& position, float z) {
+  const Footprint floor = ground.Nearest({position, z});
+  position = floor.position.Rounded();
+  return {.z = floor.z, .level = floor.z, .face = floor.face};
+}
+
 std::optional<Footprint> FreePlaceNear(Terrain& terrain, Place place, Work max_work) {
   const Footprint floor = FootprintOf(terrain.obstacles(), place);
   terrain.set_z(floor.z);

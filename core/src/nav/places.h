@@ -9,6 +9,9 @@ namespace throng::internal {
 // The point of the ground that a place means. In a flat world, it has no height.
 Footprint FootprintOf(const ObstacleSet& obstacles, Place place);
 
+// For an agent at `position`, which it moves onto the ground if that is off it.
+Footing StandOn(const GroundMesh& ground, Vec2& position, float z);
+
 // The nearest place where the agent fits, as in NearestFreePlace, on the floor that `place` means.
 std::optional<Footprint> FreePlaceNear(Terrain& terrain, Place place, Work max_work);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace throng::internal {
@@ -20,6 +21,15 @@ struct Heights {
 
   float low = -kUnbounded;
   float high = kUnbounded;
+};
+
+// What the kernels need to know of the ground. The defaults are a flat world's.
+struct Floors {
+  // False if either is on a link.
+  bool AreOne(float level, float other) const { return std::abs(level - other) < reach; }
+
+  float reach = Heights::kUnbounded;  // Things meet if their levels differ by less than this.
+  float inset = 0;                    // See Ground::inset.
 };
 
 }  // namespace throng::internal

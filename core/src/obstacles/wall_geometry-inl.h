@@ -11,6 +11,7 @@
 #endif
 
 #include "agents/records-inl.h"
+#include "base/column.h"
 #include "obstacles/obstacle_set.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -70,6 +71,32 @@ struct WallView {
 HWY_INLINE WallView Select(Mask mask, const WallView& yes, const WallView& no) {
   return {Select(mask, yes.axis, no.axis), Select(mask, yes.half_length, no.half_length),
           Select(mask, yes.along, no.along), Select(mask, yes.across, no.across)};
+}
+
+// Which walls block each agent of a vector.
+class WallFilter {
+ public:
+  HWY_INLINE WallFilter(const Column<Filter>& filters, const Column<Footing>& footings, Row first)
+      : filter_(LoadRecords(&filters[first])), has_levels_(!footings.empty()) {
+    if (has_levels_) level_ = LoadLevels(&footings[first]);
+  }
+
+  HWY_INLINE Mask BlockedBy(const Wall& wall) const {
+    const Mask collides = filter_.CollidesWith(wall.layer, wall.collides_with);
+    if (!has_levels_) return collides;
+    const Mask level = (level_ >= wall.heights.low) & (level_ <= wall.heights.high);
+    return wall.is_ground_edge() ? level : level & collides;
+  }
+
+ private:
+  const Filters filter_;
+  Floats level_{};
+  const bool has_levels_;
+};
+
+// As GroundMesh::ClearanceOf.
+HWY_INLINE Floats ClearanceOf(Floats radius, float inset) {
+  return Max(radius - inset, radius * GroundMesh::kLeastShare);
 }
 
 // A box for each lane.

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "agents/agent_table.h"
+#include "obstacles/obstacle_set.h"
 #include "throng/query.h"
 
 namespace throng::internal {
@@ -16,8 +17,10 @@ class HitList {
  public:
   // `query` is a Ray or a Probe.
   template <typename Query>
-  HitList(const Query& query, std::span<Hit> hits, size_t max_work)
-      : layer_(query.layer),
+  HitList(const Query& query, const ObstacleSet& obstacles, std::span<Hit> hits, size_t max_work)
+      : floors_{obstacles.reach(), obstacles.inset()},
+ z_(obstacles.ground() != nullptr ? query.z : std::nullopt),
+ layer_(query.layer),
         mask_(query.collision_mask),
         ignore_(query.ignore),
         hits_(hits),
@@ -31,11 +34,25 @@ class HitList {
   // False once the query has done too much, and must give up.
   bool Spend(size_t work) { return (found_.work += work) <= max_work_; }
 
-  bool Selects(uint32_t layer, uint32_t mask) const { return Collide(layer_, mask_, layer, mask); }
+  // Whether it finds only what is on one floor, and the height of that floor where it now looks.
+  bool has_floor() const { return z_.has_value(); }
+  void set_z(float z) { z_ = z; }
+
+  // For a Wall or a Solid.
+  bool Selects(const auto& item) const {
+    if (z_ && !item.heights.Contains(*z_)) return false;
+    return item.obstacle == kGroundEdge ? has_floor()
+                                        : Collide(layer_, mask_, item.layer, item.collides_with);
+  }
+
+  // As it was given. For agents, the ground's inset has been added.
+  float RadiusOf(const Wall& wall) const { return std::max(wall.radius - floors_.inset, 0.0F); }
+  float inset() const { return floors_.inset; }
 
   bool Selects(const AgentTable& agents, Row row) {
     const Filter& filter = agents.filters[row];
-    if (!Selects(filter.layer, filter.collision_mask)) return false;
+    if (!Collide(layer_, mask_, filter.layer, filter.collision_mask)) return false;
+    if (z_ && !floors_.AreOne(*z_, agents.footings[row].z)) return false;
     Spend(ignore_.size() / kItemsPerWork);
     return std::find(ignore_.begin(), ignore_.end(), agents.keys[row].id) == ignore_.end();
   }
@@ -81,6 +98,8 @@ class HitList {
     return order(a) < order(b);
   }
 
+  const Floors floors_;
+  std::optional<float> z_;
   const uint32_t layer_;
   const uint32_t mask_;
   const std::span<const AgentId> ignore_;

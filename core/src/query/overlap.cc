@@ -70,7 +70,7 @@ bool Touches(const Region& region, const Wall& wall) {
 class Prober {
  public:
   Prober(const WorldState& world, const Probe& probe, std::span<Hit> hits, size_t max_work)
-      : world_(world), probe_(probe), list_(probe, hits, max_work) {}
+      : world_(world), probe_(probe), list_(probe, *world.map.obstacles, hits, max_work) {}
 
   Found Search() {
     for (const Tier& tier : world_.grid.tiers.span()) Search(tier);
@@ -139,15 +139,16 @@ class Prober {
           return Touches(region_, box, region_.radius) && Touches(point, box, list_.horizon()) &&
                  list_.Spend(1);
         },
-        [&](const Wall& wall) {
-          if (!list_.Selects(wall.layer, wall.collides_with) || !Touches(region_, wall)) return;
+        [&](Wall wall) {
+          wall.radius = list_.RadiusOf(wall);
+          if (!list_.Selects(wall) || !Touches(region_, wall)) return;
           const auto [x, y] = Nearest(wall, center_);
           list_.AddObstacle(On({.obstacle = wall.obstacle}, x, y, wall.radius));
         });
     obstacles.ForEachSolid(
         [&](const Box& box) { return box.Contains(center_) && list_.Spend(1); },
         [&](const Solid& solid) {
-          if (list_.Selects(solid.layer, solid.collides_with) &&
+          if (list_.Selects(solid) &&
               list_.Spend(ContainsWork(*solid.shape)) && Contains(*solid.shape, center_)) {
             list_.AddObstacle(On({.obstacle = solid.obstacle}, center_.x, center_.y, 0));
           }

@@ -15,8 +15,12 @@ namespace {
 
 class Caster {
  public:
-  Caster(const Ray& ray, std::span<Hit> hits, size_t max_work)
-      : ray_(ray), path_(ray.origin, ray.direction, ray.distance), list_(ray, hits, max_work) {}
+  Caster(const Ray& ray, const ObstacleSet& obstacles, std::span<Hit> hits, size_t max_work)
+      : ray_(ray),
+        path_(ray.origin, ray.direction, ray.distance),
+        list_(ray, obstacles, hits, max_work) {
+    if (list_.has_floor()) FollowFloor(*obstacles.ground());
+  }
 
   const Found& found() const { return list_.found(); }
 
@@ -40,6 +44,23 @@ class Caster {
   }
 
  private:
+  // The ray goes up and down with the floor that it starts on, and level beyond that floor's edge.
+  void FollowFloor(const GroundMesh& ground) {
+    const std::optional<GroundMesh::Footprint> start = ground.FloorNear(ray_.origin, *ray_.z);
+    if (!start) return;
+    const Point end = start->position + Point{path_.dx, path_.dy} * path_.length;
+    const GroundMesh::Walk walk = ground.WalkTo(*start, end, &floor_.emplace());
+    on_floor_ = std::sqrt((walk.end.position - start->position).LengthSquared());
+    list_.Spend(walk.faces);
+  }
+
+  // Whether the list wants what the ray meets after `distance`.
+  bool Selects(double distance, const auto&... what) {
+    if (floor_ && on_floor_ > 0)
+      list_.set_z(floor_->HeightAt(std::min(distance, on_floor_) / ray_.distance));
+    return list_.Selects(what...);
+  }
+
   bool Crosses(const Box& box) const {
     Span span{0, path_.length};
     span.Clip(path_.x, path_.dx, double{box.low.x} - ray_.radius, double{box.high.x} + ray_.radius);
@@ -51,15 +72,17 @@ class Caster {
     const Body& body = agents.bodies[row];
     const std::optional<double> distance =
         path_.DistanceTo(body.position.x, body.position.y, double{body.radius} + ray_.radius);
-    if (!distance || *distance > path_.length || !list_.Selects(agents, row)) return;
+    if (!distance || *distance > path_.length || !Selects(*distance, agents, row)) return;
     list_.Add(Touching({.agent = agents.keys[row].id}, *distance, body.position.x, body.position.y,
                        body.radius));
     Shorten();
   }
 
   void TryWall(const Wall& wall) {
-    if (!list_.Selects(wall.layer, wall.collides_with)) return;
-    const double reach = double{wall.radius} + ray_.radius;
+    if (!list_.has_floor() && !list_.Selects(wall)) return;
+    const float radius = list_.RadiusOf(wall);
+    const double reach = wall.is_ground_edge() ? std::max(ray_.radius - list_.inset(), 0.0F)
+                                               : double{radius} + ray_.radius;
     const double to_x = path_.x - wall.center.x;
     const double to_y = path_.y - wall.center.y;
     const double along = to_x * wall.axis.x + to_y * wall.axis.y;
@@ -83,10 +106,10 @@ class Caster {
       const std::optional<double> to_end = path_.DistanceTo(x, y, reach);
       if (to_end && *to_end <= distance.value_or(path_.length)) distance = to_end;
     }
-    if (!distance) return;
+    if (!distance || !Selects(*distance, wall)) return;
 
     const auto [x, y] = point_at(std::clamp(along + forward * *distance, -half, half));
-    Hit hit = Touching({.obstacle = wall.obstacle}, *distance, x, y, wall.radius);
+    Hit hit = Touching({.obstacle = wall.obstacle}, *distance, x, y, radius);
     if (reach == 0) {
       // A line meets a line at a point, which gives no direction.
       const double facing = wall.axis.x * path_.dy - wall.axis.y * path_.dx;
@@ -98,7 +121,7 @@ class Caster {
   }
 
   void TrySolid(const Solid& solid) {
-    if (list_.Selects(solid.layer, solid.collides_with) &&
+    if (Selects(0, solid) &&
         list_.Spend(ContainsWork(*solid.shape)) && Contains(*solid.shape, ray_.origin)) {
       list_.AddObstacle({.obstacle = solid.obstacle, .point = ray_.origin, .normal = Backwards()});
     }
@@ -120,12 +143,14 @@ class Caster {
   const Ray& ray_;
   SweepPath path_;
   HitList list_;
+  std::optional<GroundMesh::Profile> floor_;
+  double on_floor_ = 0;  // How far the ray runs over it.
 };
 
 }  // namespace
 
 Found Raycast(const WorldState& world, const Ray& ray, std::span<Hit> hits, size_t max_work) {
-  Caster caster(ray, hits, max_work);
+  Caster caster(ray, *world.map.obstacles, hits, max_work);
   caster.CastAtAgents(world.agents, world.grid);
   if (ray.include_obstacles) caster.CastAtObstacles({*world.map.obstacles, world.obstacle_patch.get()});
   return caster.found();
@@ -136,10 +161,15 @@ bool HasLineOfSight(const ObstacleSet& obstacles, const AgentTable& agents, Row 
   const Body& body = agents.bodies[row];
   const Filter& filter = agents.filters[row];
   const Vec2 way = point - body.position;
-  const Ray ray{body.position,       way,          Length(way),
-                body.radius * width, filter.layer, filter.collision_mask};
+  const Ray ray{.origin = body.position,
+                .direction = way,
+                .distance = Length(way),
+                .radius = body.radius * width,
+                .layer = filter.layer,
+                .collision_mask = filter.collision_mask,
+                .z = agents.has_levels() ? agents.footings[row].z : 0};
   // With no room for hits, the first one ends the cast.
-  Caster caster(ray, {}, SIZE_MAX);
+  Caster caster(ray, obstacles, {}, SIZE_MAX);
   caster.CastAtObstacles({obstacles, nullptr});
   return !caster.found().truncated;
 }

@@ -6,6 +6,7 @@
 #include "absl/functional/function_ref.h"
 #include "base/column.h"
 #include "base/workers.h"
+#include "obstacles/heights.h"
 #include "simd/target.h"
 #include "step/sleep.h"
 #include "throng/settings.h"
@@ -26,6 +27,7 @@ struct StepContext {
   const Settings& settings;
   uint64_t tick;
   float seconds;
+  Floors floors;
   const Workers& workers;
   const SimdTarget& simd;
   const Sleep& sleep;

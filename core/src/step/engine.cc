@@ -185,7 +185,8 @@ GridLayout Engine::NextLayout() const {
 }
 
 StepContext Engine::MakeContext(float seconds) const {
-  return {world_.settings, world_.tick, seconds, workers_, simd_, sleep_};
+  const Floors floors{world_.map.obstacles->reach(), world_.map.obstacles->inset()};
+  return {world_.settings, world_.tick, seconds, floors, workers_, simd_, sleep_};
 }
 
 }  // namespace internal

@@ -5,6 +5,7 @@
 
 #include "model/field_rules.h"
 #include "model/checks.h"
+#include "nav/places.h"
 #include "throng/internal/agent_fields.h"
 
 namespace throng::internal {
@@ -117,10 +118,8 @@ bool Editor::Send(AgentId id, const Destination& destination) {
 
 void Editor::Stand(AgentInputs& inputs) const {
   const GroundMesh* ground = world_.map.ground();
-  if (ground == nullptr) return void(inputs.footing = {.z = inputs.footing.z});
-  const GroundMesh::Footprint floor = ground->Nearest({inputs.body.position, inputs.footing.z});
-  inputs.body.position = floor.position.Rounded();
-  inputs.footing = {.z = floor.z, .level = floor.z, .face = floor.face};
+  const float z = inputs.footing.z;
+  inputs.footing = ground != nullptr ? StandOn(*ground, inputs.body.position, z) : Footing{.z = z};
 }
 
 // The caller must then stand it somewhere, or remove it.

@@ -111,6 +111,7 @@ struct ClosingLimit {
 // What ConsiderWalls reads and writes.
 struct WallColumns {
   const SpatialIndex<Wall>& index;
+  float inset;
   const float* old_sides;
   float* sides;
   float* leeways;
@@ -195,7 +196,8 @@ class Steering {
     const Floats leeway = Min(top_speed_ * seconds_, body_.radius * kMaxWallSight) +
                           body_.radius * (settings_.contact_skin_ratio + kSolverLeeway);
     const WallsSeen seen =
-        LookForWalls(walls.index, lanes, body_, LoadRecords(&agents_.filters[first]), heading_,
+        LookForWalls(walls.index, lanes, {body_.position, ClearanceOf(body_.radius, walls.inset), body_.mass},
+ WallFilter(agents_.filters, agents_.footings, first), heading_,
                      Select(weight_ > 0, sight, 0), leeway, walls.lists + NearWalls::ListAt(first));
     Store(leeway, walls.leeways + first);
     Store(seen.gap, walls.gaps + first);
@@ -391,6 +393,7 @@ void SteerWide(const StepContext& step, const SpatialIndex<Wall>& index,
   const Rewrite sides(agents.wall_sides, wall_rows);
   const WallColumns walls{
       .index = index,
+      .inset = step.floors.inset,
       .old_sides = sides.before,
       .sides = sides.after,
       .leeways = near_walls.leeways.Overwrite(wall_rows),

@@ -44,7 +44,7 @@ HWY_INLINE Floats SideToPass(const WallView& view, Vec2s heading, Vec2s normal) 
 
 // Looks `sight` along `heading`, and `leeway` all round. Writes the list of near walls.
 HWY_INLINE WallsSeen LookForWalls(const SpatialIndex<Wall>& index, Mask lanes, const Bodies& body,
-                                  const Filters& filter, Vec2s heading, Floats sight, Floats leeway,
+                                  const WallFilter& filter, Vec2s heading, Floats sight, Floats leeway,
                                   uint32_t* near) {
   // The share of its radius with which an agent must be set to hit a wall, so that one that it
   // only brushes, or slides along, does not turn it.
@@ -58,7 +58,7 @@ HWY_INLINE WallsSeen LookForWalls(const SpatialIndex<Wall>& index, Mask lanes, c
   uint32_t near_count = 0;
   const auto consider = [&](uint32_t item) HWY_ATTR {
     const Wall& wall = index.items[item];
-    const Mask collides = lanes & filter.CollidesWith(wall.layer, wall.collides_with);
+    const Mask collides = lanes & filter.BlockedBy(wall);
     const WallView view = WallView::Of(wall, body.position);
     const Floats distance = view.Distance();
     const Floats gap = distance - (body.radius + wall.radius);

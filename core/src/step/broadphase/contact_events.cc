@@ -44,8 +44,8 @@ HWY_INLINE bool Lists(const AgentTable& agents, Row row, Slot partner) {
 // and goes on.
 class TouchRecorder {
  public:
-  HWY_INLINE TouchRecorder(const AgentTable& agents, bool rationed, ContactBlock& block)
-      : agents_(agents), rationed_(rationed), block_(block) {}
+  HWY_INLINE TouchRecorder(const AgentTable& agents, Floors floors, bool rationed, ContactBlock& block)
+      : agents_(agents), floors_(floors), rationed_(rationed), block_(block) {}
 
   // The lanes of the current vector whose agents can take no more partners.
   HWY_INLINE uint32_t full() const { return full_; }
@@ -84,7 +84,8 @@ class TouchRecorder {
       const Row b = note.other;
       note.lanes &= note.lanes - 1;
       i += note.lanes == 0;
-      if ((full_ >> lane & 1) != 0) continue;
+      if ((full_ >> lane & 1) != 0 || !floors_.AreOne(agents_.LevelOf(a), agents_.LevelOf(b)))
+ continue;
       ++seen_;
       const Slot slot = agents_.motions[b].slot;
       const bool known = Lists(agents_, a, slot) | Lists(agents_, b, agents_.motions[a].slot);
@@ -108,6 +109,7 @@ class TouchRecorder {
   };
 
   const AgentTable& agents_;
+  const Floors floors_;
   const bool rationed_;
   ContactBlock& block_;
   std::array<size_t, kLanes> listed_{};  // For each lane, with its new partners.
@@ -121,7 +123,7 @@ class TouchRecorder {
 
 // Lists the pairs that touch and were not touching. `budget` is how many more touching pairs, new
 // or not, the world may have; the search gives up when it is spent. Without one, it is rationed.
-void FindEntered(const AgentTable& agents, const Grid& grid, RowRange rows,
+void FindEntered(const AgentTable& agents, Floors floors, const Grid& grid, RowRange rows,
                  std::atomic<int64_t>* budget, ContactBlock& block) {
   CandidateFinder finder(agents, grid, rows.begin, Scope::kLaterRows,
                          budget != nullptr ? OverCap::kKeepAll : OverCap::kTrim);
@@ -129,7 +131,7 @@ void FindEntered(const AgentTable& agents, const Grid& grid, RowRange rows,
     return Search{.reach = own.largest_radius + other.largest_radius, .cap = kPileCandidates};
   };
   block.entered.clear();
-  TouchRecorder recorder(agents, budget == nullptr, block);
+  TouchRecorder recorder(agents, floors, budget == nullptr, block);
   const Body* bodies = agents.bodies.data();
   for (Row first = rows.begin; first < rows.end; first += kLanes) {
     if (budget == nullptr) recorder.StartVector({first, std::min(first + kLanes, rows.end)});
@@ -178,12 +180,13 @@ int64_t PairLimit(const Limits& limits, size_t agents) {
 }
 
 // Without branches, so that the lookups of one pair overlap those of the next.
-bool StillTouching(const AgentTable& agents, float skin_ratio, Row row, Slot partner) {
+bool StillTouching(const StepContext& step, const AgentTable& agents, Row row, Slot partner) {
   const Row other = std::min<Row>(agents.row_of_slot[partner], agents.size() - 1);
   const Vec2 offset = agents.bodies[row].position - agents.bodies[other].position;
-  const float reach = (agents.bodies[row].radius + agents.bodies[other].radius) * (1 + skin_ratio);
+  const float reach = (agents.bodies[row].radius + agents.bodies[other].radius) * (1 + step.settings.contact_skin_ratio);
   return (agents.motions[other].slot == partner) &
          WantEvents(agents.filters[row], agents.filters[other]) &
+         step.floors.AreOne(agents.LevelOf(row), agents.LevelOf(other)) &
          (Dot(offset, offset) <= reach * reach);
 }
 
@@ -193,7 +196,7 @@ void Report(const AgentTable& agents, EventKind kind, const Link& pair,
 }
 
 // Leaves in `block.pairs`, in order, the listed pairs that have not parted.
-void KeepTouching(const AgentTable& agents, float skin_ratio, RowRange rows, ContactBlock& block,
+void KeepTouching(const StepContext& step, const AgentTable& agents, RowRange rows, ContactBlock& block,
                   std::vector<Event>& events) {
   std::vector<Link>& pairs = block.pairs;
   constexpr size_t kShort = 4;
@@ -211,7 +214,7 @@ void KeepTouching(const AgentTable& agents, float skin_ratio, RowRange rows, Con
   }
   size_t kept = 0;
   for (const Link pair : std::span(pairs).first(count)) {
-    if (StillTouching(agents, skin_ratio, pair.row, pair.value)) {
+    if (StillTouching(step, agents, pair.row, pair.value)) {
       pairs[kept++] = pair;
     } else {
       Report(agents, EventKind::kContactExit, pair, events);
@@ -240,10 +243,10 @@ void AdmitEntered(const AgentTable& agents, ContactBlock& block, std::vector<Eve
   }
 }
 
-void UpdatePairs(const AgentTable& agents, float skin_ratio, RowRange rows, ContactBlock& block,
+void UpdatePairs(const StepContext& step, const AgentTable& agents, RowRange rows, ContactBlock& block,
                  std::vector<Event>& events) {
   events.reserve(kBlockRows / 2);
-  KeepTouching(agents, skin_ratio, rows, block, events);
+  KeepTouching(step, agents, rows, block, events);
   AdmitEntered(agents, block, events);
   block.list_size = block.pairs.size();
   Row last = kNoSlot;
@@ -287,7 +290,7 @@ bool TrackContacts(const StepContext& step, const Grid& grid, const Limits& limi
       if (limit != nullptr && *limit < 0) return;
       blocks[index].entered.reserve(kBlockRows / 4);
       THRONG_DISPATCH(step.simd, FindEntered)
-      (agents, grid, RowsOfBlock(index, rows), limit, blocks[index]);
+      (agents, step.floors, grid, RowsOfBlock(index, rows), limit, blocks[index]);
     });
   };
   find_entered(&budget);
@@ -295,7 +298,7 @@ bool TrackContacts(const StepContext& step, const Grid& grid, const Limits& limi
   if (rationed) find_entered(nullptr);
 
   step.workers.ForEachBlock(blocks.size(), [&](uint32_t index) {
-    UpdatePairs(agents, step.settings.contact_skin_ratio, RowsOfBlock(index, rows), blocks[index],
+    UpdatePairs(step, agents, RowsOfBlock(index, rows), blocks[index],
                 events[index]);
   });
   PublishLists(step.workers, blocks, agents);

@@ -78,13 +78,14 @@ HWY_INLINE Search PlanSearch(const Tier& own, const Tier& other, uint32_t cap, u
   return {.reach = NeighborReach(own, other), .cap = std::min(cap, most)};
 }
 
-// Without `kFiltered`, all agents collide with each other.
-template <uint32_t kRanks, bool kFiltered>
+// Without `kFiltered`, no mask keeps two agents apart, and without `kLeveled` no floor does.
+template <uint32_t kRanks, bool kFiltered, bool kLeveled>
 class NearestNeighbors {
  public:
-  HWY_INLINE NearestNeighbors(const AgentTable& agents, Row first)
-      : agents_(agents), self_(CountFrom(first)), body_(LoadRecords(&agents.bodies[first])) {
+  HWY_INLINE NearestNeighbors(const AgentTable& agents, Row first, float level_reach)
+      : agents_(agents), level_reach_(level_reach), self_(CountFrom(first)), body_(LoadRecords(&agents.bodies[first])) {
     if (kFiltered) filter_ = LoadRecords(&agents.filters[first]);
+    if (kLeveled) level_ = LoadLevels(&agents.footings[first]);
     for (Ints& row : rows_) row = self_;
   }
 
@@ -97,6 +98,8 @@ class NearestNeighbors {
     TopK<kRanks> nearest;
     const Body* const bodies = agents_.bodies.data();
     const Filter* const filters = agents_.filters.data();
+    const Footing* const footings = agents_.footings.data();
+    const Floats level_reach = level_reach_;
     Ints number = 0;
     for (const CandidateRun& run : runs) {
       const Tier& tier = *run.tier;
@@ -114,6 +117,7 @@ class NearestNeighbors {
         Mask rejected = ((apart >= distance) & (gap >= gap_reach)) | (number == own_number);
         if (kFiltered)
           rejected = rejected | filter_.Passes(filters[row].layer, filters[row].collision_mask);
+        if (kLeveled) rejected = rejected | ~(Abs(level_ - footings[row].level) < level_reach);
         const Ints key = ShiftLeft<kNumberBits>(BitsOf(Max(gap + bias, encoding.least))) | number;
         number = number + 1;
         return key | AllOnesWhere(rejected);
@@ -144,22 +148,25 @@ class NearestNeighbors {
   }
 
   const AgentTable& agents_;
+  const float level_reach_;
   const Ints self_;
   const Bodies body_;
   Filters filter_;
+  Floats level_;
   Ints rows_[kRanks];
 };
 
-template <uint32_t kRanks, bool kFiltered>
-void SearchBatch(const Settings& settings, const AgentTable& agents, const Grid& grid,
+template <uint32_t kRanks, bool kFiltered, bool kLeveled>
+void SearchBatch(const StepContext& step, const AgentTable& agents, const Grid& grid,
                  RowRange batch, Row* neighbors) {
+  const Settings& settings = step.settings;
   const auto ranks = static_cast<uint32_t>(settings.maximum_neighbors);
   // An agent's own row is among its candidates, and is not charged to it.
   const uint32_t cap = CapForEachTier(settings, grid) + 1;
   const auto most = static_cast<uint32_t>(kNumberMask / grid.tiers.size());
   CandidateFinder finder(agents, grid, batch.begin, Scope::kAllRows, OverCap::kTrim);
   for (Row first = batch.begin; first < batch.end; first += kLanes) {
-    NearestNeighbors<kRanks, kFiltered> nearest(agents, first);
+    NearestNeighbors<kRanks, kFiltered, kLeveled> nearest(agents, first, step.floors.reach);
     finder.ForEachGroup(
         {first, std::min(first + kLanes, batch.end)}, nearest.position(),
         [&](const Tier& own, const Tier& other)
@@ -170,6 +177,13 @@ void SearchBatch(const Settings& settings, const AgentTable& agents, const Grid&
   }
 }
 
+template <bool kLeveled>
+auto SearchFor(size_t ranks, bool all_collide) {
+  return ranks > 8     ? SearchBatch<16, true, kLeveled>
+         : all_collide ? SearchBatch<8, false, kLeveled>
+                       : SearchBatch<8, true, kLeveled>;
+}
+
 }  // namespace
 
 void FindNeighborsWide(const StepContext& step, const AgentTable& agents, const Grid& grid,
@@ -178,11 +192,10 @@ void FindNeighborsWide(const StepContext& step, const AgentTable& agents, const 
   neighbors.lanes = kLanes;
   THRONG_ASSERT(neighbors.ranks <= kMaxNeighbors && grid.columns.size() == agents.size());
   Row* rows = neighbors.rows.Overwrite((agents.size() + kWidestVector) * neighbors.ranks);
-  const auto search = neighbors.ranks > 8 ? SearchBatch<16, true>
-                      : all_collide       ? SearchBatch<8, false>
-                                          : SearchBatch<8, true>;
+  const auto search = agents.has_levels() ? SearchFor<true>(neighbors.ranks, all_collide)
+ : SearchFor<false>(neighbors.ranks, all_collide);
   step.ForEachBatch(
-      agents.size(), [&](RowRange batch) { search(step.settings, agents, grid, batch, rows); },
+      agents.size(), [&](RowRange batch) { search(step, agents, grid, batch, rows); },
       [](RowRange /*asleep*/) {});
 }
 

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <bit>
+#include <optional>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "step/intent/flocking.cc"
@@ -21,15 +22,19 @@ namespace {
 // What one vector of agents sees of one flock.
 class Flockmates {
  public:
-  HWY_INLINE Flockmates(const FlockRules& rules, const Flockmate* mates, Row first, Vec2s position)
+  HWY_INLINE Flockmates(const FlockRules& rules, const Flockmate* mates, Row first, Vec2s position,
+ std::optional<float> level_reach)
       : rules_(rules),
         mates_(mates),
+        level_reach_(level_reach),
+        level_(LoadQuad(mates + first).d),
         heading_(LoadQuad(mates + first).a, LoadQuad(mates + first).b),
         position_(position) {}
 
   HWY_INLINE void Scan(Mask lanes, const Body* bodies, std::span<const CandidateRun> runs) {
     const size_t close_radii = rules_.close_radii().size();
-    close_radii == 0   ? ScanWith<0>(lanes, bodies, runs)
+    level_reach_ ? ScanWith<kMaxCloseRadii, true>(lanes, bodies, runs)
+    : close_radii == 0   ? ScanWith<0>(lanes, bodies, runs)
     : close_radii == 1 ? ScanWith<1>(lanes, bodies, runs)
                        : ScanWith<kMaxCloseRadii>(lanes, bodies, runs);
   }
@@ -73,7 +78,7 @@ class Flockmates {
  private:
   // A sum starts at +0 and so never becomes -0. Adding +0 for one out of range then changes no bit
   // of it.
-  template <size_t kCloseRadii>
+  template <size_t kCloseRadii, bool kLeveled = false>
   HWY_INLINE void ScanWith(Mask lanes, const Body* bodies, std::span<const CandidateRun> runs) {
     const Flock& flock = rules_.flock();
     const Floats reach_squared = Select(lanes, flock.neighbor_radius * flock.neighbor_radius, -1);
@@ -93,7 +98,8 @@ class Flockmates {
         if (mates[row].flock != id) continue;
         const Vec2s apart = bodies[row].position - position;
         const Floats squared = LengthSquared(apart);
-        const Mask mate = squared <= reach_squared;
+        Mask mate = squared <= reach_squared;
+        if (kLeveled) mate = mate & (Abs(level_ - mates[row].level) < *level_reach_);
         const Vec2s offset = OrZero(mate, apart);
         count = count - AllOnesWhere(mate);
         offsets = offsets + offset;
@@ -113,6 +119,8 @@ class Flockmates {
 
   const FlockRules& rules_;
   const Flockmate* mates_;
+  const std::optional<float> level_reach_;  // Empty if all agents are on one level.
+  const Floats level_;
   const Vec2s heading_;
   const Vec2s position_;
   Floats count_{};
@@ -127,12 +135,13 @@ void ListMates(const AgentTable& agents, RowRange batch, Flockmate* mates) {
     const Vec2s heading = Select(LengthSquared(velocity) > kTiny, Normalized(velocity), Vec2s());
     const Ints flock = Where(LoadRecords(&agents.goals[first]).Is(IntentKind::kFlock),
                              LoadRecords(&agents.progresses[first]).order);
-    StoreQuad({heading.x, heading.y, FromBits(flock), 0}, mates + first);
+    const Floats level = agents.has_levels() ? LoadLevels(&agents.footings[first]) : 0;
+    StoreQuad({heading.x, heading.y, FromBits(flock), level}, mates + first);
   }
 }
 
 // Returns whether some agent had more candidates than the limit.
-bool SteerBatch(const FlockList& flocks, const AgentTable& agents, const Grid& grid,
+bool SteerBatch(const Floors& floors, const FlockList& flocks, const AgentTable& agents, const Grid& grid,
                 uint32_t max_flockmates, const Flockmate* mates, RowRange batch,
                 SteeringInput* steering) {
   const Body* bodies = agents.bodies.data();
@@ -145,7 +154,8 @@ bool SteerBatch(const FlockList& flocks, const AgentTable& agents, const Grid& g
       const FlockRules& rules = *FindFlock(flocks, mates[first + std::countr_zero(left)].flock);
       const Mask members = FirstLanes(batch.end - first) & (flock == rules.flock().id);
       const uint32_t bits = Bits(members);
-      Flockmates flockmates(rules, mates, first, position);
+      Flockmates flockmates(rules, mates, first, position,
+ agents.has_levels() ? std::optional(floors.reach) : std::nullopt);
       const Search search{rules.flock().neighbor_radius, max_flockmates + 1};
       finder.Rewind(first);
       finder.ForEachGroup(
@@ -172,7 +182,7 @@ bool SteerFlocksWide(const StepContext& step, const FlockList& flocks, const Gri
   SteeringInput* steering = agents.steering.Edit();
   std::atomic<bool> rationed = false;
   step.ForEachBatch(agents.size(), [&](RowRange batch) {
-    if (SteerBatch(flocks, agents, grid, limits.max_flockmates, mates, batch, steering))
+    if (SteerBatch(step.floors, flocks, agents, grid, limits.max_flockmates, mates, batch, steering))
       rationed = true;
   });
   return rationed;

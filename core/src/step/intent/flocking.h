@@ -11,7 +11,7 @@ namespace throng::internal {
 struct Flockmate {
   Vec2 heading;
   FlockId flock;  // 0 for none.
-  uint32_t padding;
+  float level;
 };
 
 // Sets the desired velocities of flock members, in `steering`. Returns whether one of them had more

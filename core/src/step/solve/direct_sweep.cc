@@ -28,6 +28,7 @@ DirectSweep::DirectSweep(const StepContext& step, const AgentTable& agents, cons
       grid_(grid),
       velocities_(velocities),
       filters_(agents.filters),
+      footings_(agents.footings),
       bodies_(agents.bodies),
       motions_(agents.motions) {
   int64_t sweeps = 1;
@@ -79,7 +80,8 @@ std::optional<DirectSweep::Blocker> DirectSweep::BlockerWithin(const Leg& leg, f
       if (--budget < 0) return false;
       const Filter& theirs = filters_[other];
       if (other == row || other == leg.touching ||
-          !Collide(filter.layer, filter.collision_mask, theirs.layer, theirs.collision_mask)) {
+          !Collide(filter.layer, filter.collision_mask, theirs.layer, theirs.collision_mask) ||
+ (!footings_.empty() && !step_.floors.AreOne(footings_[row].level, footings_[other].level))) {
         return true;
       }
       const Vec2 oncoming = OncomingMove(other, bodies_[other].position - body.position);

@@ -51,6 +51,7 @@ class DirectSweep {
   const Grid& grid_;
   const SteeredVelocities& velocities_;
   const Column<Filter>& filters_;
+  const Column<Footing>& footings_;
   // Copies, which stay as they are while the move rewrites the table.
   const Column<Body> bodies_;
   const Column<Motion> motions_;

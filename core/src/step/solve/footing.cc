@@ -1,5 +1,8 @@
 #include "step/solve/footing.h"
 
+#include "nav/free_place.h"
+#include "nav/places.h"
+
 namespace throng::internal {
 
 void FollowGround(const StepContext& step, const GroundMesh& ground, const Column<Body>& before,
@@ -30,7 +33,7 @@ void FollowGround(const StepContext& step, const GroundMesh& ground, const Colum
 
 bool CarryAlongLinks(const StepContext& step, const Map& map, const Column<Transit>& transits,
                      AgentTable& agents, EventBuffers& events) {
-  bool any_landed = false;
+  bool any_trapped = false;
   for (Row row = 0; row < agents.footings.size(); ++row) {
     if (!agents.footings[row].is_on_link()) continue;
     Footing& footing = agents.footings.Edit()[row];
@@ -51,20 +54,19 @@ bool CarryAlongLinks(const StepContext& step, const Map& map, const Column<Trans
       progress = {.order = progress.order};
     }
     if (lands) {
-      footing = {.z = footing.z};
-      if (map.ground() != nullptr) {
-        const GroundMesh::Footprint floor = map.ground()->Nearest(transit.to);
-        position = floor.position.Rounded();
-        footing = {.z = floor.z, .level = floor.z, .face = floor.face};
+      const GroundMesh* ground = map.ground();
+      footing = ground != nullptr ? StandOn(*ground, position, footing.z) : Footing{.z = footing.z};
+      // A solid may have been put there since it planned its route.
+      Terrain terrain(*map.obstacles, TypeOf(agents, row), footing.level);
+      if (IsTrapped(terrain, position)) {
+        motion.traits |= Motion::kAwaitingEviction;
+        any_trapped = true;
       }
-      // A solid may have been put there meanwhile.
-      motion.traits |= Motion::kAwaitingEviction;
       events[0].push_back({EventKind::kLinkExit, agents.keys[row].id, transit.link});
-      any_landed = true;
     }
     agents.bodies.Edit()[row].position = agents.moved_positions.Edit()[row] = position;
   }
-  return any_landed;
+  return any_trapped;
 }
 
 }  // namespace throng::internal

@@ -16,7 +16,7 @@ void FollowGround(const StepContext& step, const GroundMesh& ground, const Colum
                   AgentTable& agents);
 
 // Carries the agents that are on links, whatever the kernels did with them. Returns whether any has
-// got to the far end, where it is marked Motion::kAwaitingEviction.
+// landed in a solid, where it is marked Motion::kAwaitingEviction.
 bool CarryAlongLinks(const StepContext& step, const Map& map, const Column<Transit>& transits,
                      AgentTable& agents, EventBuffers& events);
 

@@ -248,7 +248,7 @@ void SolveOnce(const StepContext& step, const SpatialIndex<Wall>& walls,
   const Rewrite bodies(agents.bodies, rows);
   Columns columns{.agents = agents,
                   .neighbors = neighbors,
-                  .walls = {walls, near_walls, agents.filters, step.settings.contact_skin_ratio},
+                  .walls = {walls, near_walls, agents.filters, agents.footings, step.settings.contact_skin_ratio, step.floors.inset},
                   .bodies = bodies.before,
                   .motions = agents.motions.data(),
                   .solved_bodies = bodies.after,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "nav/free_place.h"
+#include "nav/places.h"
 #include "throng/internal/mutex.h"
 
 namespace throng::internal {
@@ -51,8 +52,8 @@ std::vector<Row> FindTrapped(const StepContext& step, const ObstacleSet& obstacl
       const uint32_t traits = agents.motions[row].traits;
       const bool suspect = (traits & (Motion::kPlaced | Motion::kAwaitingEviction)) != 0 ||
                            new_solids.Grown(body.radius).Contains(body.position);
-      if (!suspect || (traits & Motion::kRemoved) != 0) continue;
-      Terrain terrain(obstacles, TypeOf(agents, row));
+      if (!suspect || (traits & Motion::kRemoved) != 0 || agents.IsOnLink(row)) continue;
+      Terrain terrain(obstacles, agents, row);
       if ((traits & Motion::kAwaitingEviction) == 0 && !IsTrapped(terrain, body.position)) continue;
       found.Add(row);
     }
@@ -63,14 +64,15 @@ std::vector<Row> FindTrapped(const StepContext& step, const ObstacleSet& obstacl
   return trapped;
 }
 
-std::optional<Vec2> WayOut(const ObstacleSet& obstacles, AgentType type, Vec2 position,
-                           Work& spent) {
-  Terrain terrain(obstacles, type);
+std::optional<Vec2> WayOut(const ObstacleSet& obstacles, AgentType type, Place from,
+ Work& spent) {
+  const Vec2 position = from.position;
+  Terrain terrain(obstacles, type, from.z);
   std::optional<Vec2> place = NearestFreePlace(terrain, position, kWorkPerAgent);
   spent += terrain.work;
   if (place || !terrain.IsInsideSolid(position)) return place;
   type.radius *= kLeastClearance;
-  terrain = Terrain(obstacles, type);
+  terrain = Terrain(obstacles, type, from.z);
   place = NearestFreePlace(terrain, position, kWorkPerTick);
   spent += terrain.work;
   return place;
@@ -92,9 +94,11 @@ Evictions EvictFromSolids(const StepContext& step, const ObstacleSet& obstacles,
     // Marking it as placed wakes its neighbours.
     traits = (traits & ~Motion::kAwaitingEviction) | Motion::kPlaced;
     const std::optional<Vec2> place =
-        WayOut(obstacles, TypeOf(agents, row), agents.bodies[row].position, spent);
+        WayOut(obstacles, TypeOf(agents, row), agents.PlaceOf(row), spent);
     if (!place) continue;
-    agents.bodies.Edit()[row].position = *place;
+    Vec2& position = agents.bodies.Edit()[row].position = *place;
+    if (const GroundMesh* ground = obstacles.ground())
+      agents.footings.Edit()[row] = StandOn(*ground, position, agents.LevelOf(row));
     if (agents.has_goals()) intents.Replan(agents.goals.Edit()[row], agents.progresses.Edit()[row]);
     evictions.any_moved = true;
   }

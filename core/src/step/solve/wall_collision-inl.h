@@ -39,7 +39,9 @@ struct WallInputs {
   const SpatialIndex<Wall>& index;
   const NearWalls& near;
   const Column<Filter>& filters;
+  const Column<Footing>& footings;
   float skin_ratio;
+  float inset;
 
   bool any() const { return !index.items.empty(); }
 };
@@ -51,9 +53,9 @@ class WallCollider {
                           Vec2s anchor)
       : index_(walls.index),
         near_(&walls.near.lists[NearWalls::ListAt(first)]),
-        filter_(LoadRecords(&walls.filters[first])),
+        filter_(walls.filters, walls.footings, first),
         lanes_(lanes),
-        radius_(radius),
+        radius_(ClearanceOf(radius, walls.inset)),
         anchor_(anchor),
         leeway_(Load(&walls.near.leeways[first])),
         gap_(Load(&walls.near.gaps[first])),
@@ -153,7 +155,7 @@ class WallCollider {
                               const Visitor& visit) const {
     const auto visit_index = [&](uint32_t index) HWY_ATTR {
       const Wall& wall = index_.items[index];
-      visit(wall, wanted & filter_.CollidesWith(wall.layer, wall.collides_with));
+      visit(wall, wanted & filter_.BlockedBy(wall));
     };
     const Floats room = leeway_ - margin - Tolerance(a);
     const Floats strayed = Max(LengthSquared(a - anchor_), LengthSquared(b - anchor_));
@@ -240,7 +242,7 @@ class WallCollider {
 
   const SpatialIndex<Wall>& index_;
   const uint32_t* near_;
-  const Filters filter_;
+  const WallFilter filter_;
   const Mask lanes_;
   const Floats radius_;
   const Vec2s anchor_;
