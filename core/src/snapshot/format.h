@@ -31,7 +31,8 @@ inline constexpr uint32_t kSnapshotFormat = 2;
 // A kind is stored as its index here, so a new one goes at the end.
 inline constexpr std::array kStoredEventKinds = {EventKind::kContactExit, EventKind::kContactEnter,
                                                  EventKind::kArrived,     EventKind::kStuck,
-                                                 EventKind::kLeaderLost,  EventKind::kUnreachable};
+                                                 EventKind::kLeaderLost,  EventKind::kUnreachable,
+ EventKind::kLinkEnter, EventKind::kLinkExit};
 
 void Describe(auto& fields, Limits& limits) {
   fields("max_agents", limits.max_agents);
@@ -56,6 +57,21 @@ void Describe(auto& fields, WorldRecord& world) {
   fields("new_solids_low", world.new_solids.low, Box{}.low);
   fields("new_solids_high", world.new_solids.high, Box{}.high);
   fields("piled_up", world.piled_up);
+  fields("awaiting_routes", world.awaiting_routes);
+}
+
+void Describe(auto& fields, Place& place) {
+  fields("position", place.position);
+  fields("z", place.z);
+}
+
+void Describe(auto& fields, GroundRecord& ground) {
+  fields("positions", ground.positions);
+  fields("heights", ground.heights);
+  fields("corners", ground.corners);
+  fields("agent_height", ground.agent_height);
+  fields("max_step", ground.max_step);
+  fields("inset", ground.inset);
 }
 
 void Describe(auto& fields, Circle& circle) {
@@ -97,6 +113,25 @@ void Describe(auto& fields, ObstacleRecord& obstacle) {
   fields.template Choice<Polyline>("polyline", obstacle.shape);
   fields.template Choice<Polygon>("polygon", obstacle.shape);
   fields.template Choice<GridRecord>("grid", obstacle.shape);
+  fields("z", obstacle.z);
+}
+
+void Describe(auto& fields, Area& area) {
+  fields("id", area.id);
+  fields.Group("polygon", area.polygon);
+  fields("cost", area.cost, 1);
+  fields("speed_scale", area.speed_scale, 1);
+  fields("layers", area.layers, kAllLayers);
+  fields("z", area.z);
+}
+
+void Describe(auto& fields, Link& link) {
+  fields("id", link.id);
+  fields.Group("start", link.start);
+  fields.Group("end", link.end);
+  fields("seconds", link.seconds);
+  fields("two_way", link.two_way);
+  fields("layers", link.layers, kAllLayers);
 }
 
 void Describe(auto& fields, Behavior& behavior) {
@@ -120,12 +155,14 @@ void Describe(auto& fields, Destination& destination) {
   fields("patrol", destination.patrol);
   fields("navigate", destination.navigate);
   fields("offset", destination.offset);
+  fields("z", destination.z);
 }
 
 void Describe(auto& fields, Follow& follow) {
   fields("agent", follow.agent);
   fields("speed", follow.speed);
   fields("distance", follow.distance);
+  fields("navigate", follow.navigate);
 }
 
 void Describe(auto& fields, InFlock& member) { fields("id", member.flock); }
@@ -157,6 +194,8 @@ void Describe(auto& fields, GoalRecord& goal) {
   state("arrival_reported", Fact::kArrivalReported);
   state("leader_inactive", Activity::kAwaitingLeader);
   state("awaiting_path", PathStatus::kAwaitingPath);
+  state("revising_path", PathStatus::kRevisingPath);
+  state("goal_moved", Fact::kGoalMoved);
   state("target_at_corner", Aim::kCorner);
   state("path_outdated", Fact::kPathOutdated);
   state("unreachable", Reach::kUnreachable);
@@ -170,18 +209,42 @@ void Describe(auto& fields, Progress& progress) {
   fields("queued_seconds", progress.queued_seconds);
 }
 
-void Describe(auto& fields, Corridor& corridor) {
-  fields("end", corridor.end);
-  fields("anchor", corridor.anchor);
-  fields("corner", corridor.corner);
-  fields("next", corridor.next);
+void Describe(auto& fields, Waypoint& waypoint) {
+  Describe(fields, waypoint.place);
+  fields("outward", waypoint.outward);
+  fields("room", waypoint.room);
+  fields("length_left", waypoint.length_left);
+  fields("link", waypoint.link);
+}
+
+void Describe(auto& fields, RouteRecord& route) { fields.List("waypoints", route.waypoints); }
+
+void Describe(auto& fields, CorridorRecord& record) {
+  Corridor& corridor = record.corridor;
+  fields("route", record.route);
+  fields("waypoints_left", record.waypoints_left);
+  fields("end", corridor.end.position);
+  fields("end_z", corridor.end.z);
+  fields("anchor", corridor.anchor.position);
+  fields("anchor_z", corridor.anchor.z);
   fields("forward", corridor.forward);
   fields("group_offset", corridor.group_offset);
   fields("length_left", corridor.length_left);
+  fields("since", corridor.since);
   fields.Bits("offset_turns_with_route", corridor.flags, Corridor::kOffsetTurns);
   fields.Bits("own_search", corridor.flags, Corridor::kOwnSearch);
-  fields.Bits("last_corner", corridor.flags, Corridor::kLastCorner);
+  fields.Bits("partial", corridor.flags, Corridor::kPartial);
   fields.Bits("rounding_corner", corridor.flags, Corridor::kRounding);
+  fields.Bits("planned", corridor.flags, Corridor::kPlanned);
+  fields.Bits("queued", corridor.flags, Corridor::kQueued);
+}
+
+void Describe(auto& fields, TransitRecord& record) {
+  fields("link", record.transit.link);
+  fields.Group("from", record.transit.from);
+  fields.Group("to", record.transit.to);
+  fields("seconds", record.transit.seconds);
+  fields("elapsed", record.elapsed);
 }
 
 void Describe(auto& fields, AgentRef& ref) {
@@ -211,9 +274,11 @@ void Describe(auto& fields, ContactRecord& contact) {
 
 void Describe(auto& fields, AgentRecord& record) {
   Describe(fields, record.agent);
+  fields("face", record.face);
+  fields.Optional("transit", record.transit);
   fields.Group("goal", record.goal);
   fields.Group("progress", record.progress);
-  fields.Group("path", record.corridor);
+  fields.Group("path", record.path);
   fields.Group("contact", record.contact);
 }
 
@@ -223,41 +288,21 @@ void Describe(auto& fields, Event& event) {
   fields("other", event.other);
 }
 
-void Describe(auto& fields, AgentType& type) {
-  fields("radius", type.radius);
-  fields("layer", type.layer);
-  fields("collision_mask", type.collision_mask);
-}
-
-void Describe(auto& fields, PlannerState::Graph& graph) {
-  Describe(fields, graph.type);
-  fields("last_used", graph.last_used);
-  fields("to_shape", graph.to_shape);
-  fields("to_link", graph.to_link);
-  fields("indexed", graph.indexed);
-  fields("ready", graph.ready);
-}
-
-void Describe(auto& fields, PlannerState::Search& search) {
-  Describe(fields, search.type);
-  fields("goal", search.goal);
-  fields("focus", search.focus);
-  fields("settled", search.settled);
-  fields("last_used", search.last_used);
-}
-
-void Describe(auto& fields, RoutesRecord& routes) {
-  fields.List("old_obstacles", routes.old_obstacles);
-  fields("turn", routes.turn);
-  fields.List("graphs", routes.graphs);
-  fields("backlogs", routes.backlogs);
-  fields.List("searches", routes.searches);
+void Describe(auto& fields, MapChange& change) {
+  fields("low", change.box.low);
+  fields("high", change.box.high);
+  fields.Bits("may_block", change.effects, MapChange::kMayBlock);
+  fields.Bits("may_shorten", change.effects, MapChange::kMayShorten);
+  fields.Bits("link", change.effects, MapChange::kLink);
+  fields.Bits("merged", change.effects, MapChange::kMerged);
+  fields("tick", change.tick);
+  fields("period", change.period);
 }
 
 void Describe(auto& fields, TailRecord& tail) {
   fields.List("owed_exits", tail.owed_exits);
   fields.List("events", tail.events);
-  fields.Optional("routes", tail.routes);
+  fields.List("map_changes", tail.map_changes);
 }
 
 }  // namespace throng::internal

@@ -168,10 +168,12 @@ class Format1Reader {
          r.constraint.allowed_normal_speed, contact.constraint_agent, contact.partners);
   }
 
+  // Its two corners are passed over, since they are of a graph that this version does not have.
   void Read(Corridor& c) {
-    Read(c.end, c.anchor, c.corner, c.next, c.forward, c.group_offset, c.length_left);
-    c.flags = Flags(Next<uint32_t>(), 0, Corridor::kOffsetTurns, Corridor::kOwnSearch,
-                    Corridor::kLastCorner, Corridor::kRounding);
+    Vec2 corner;
+    Read(c.end.position, c.anchor.position, corner, corner, c.forward, c.group_offset, c.length_left);
+    c.flags = Corridor::kPlanned |
+              Flags(Next<uint32_t>(), 0, Corridor::kOffsetTurns, Corridor::kOwnSearch);
   }
 
   void Read(AgentRecord& record) {
@@ -185,7 +187,7 @@ class Format1Reader {
     const auto* destination = std::get_if<Destination>(&record.agent.intent);
     if (destination != nullptr && destination->navigate &&
         (record.goal.state & OrderState::BitsOf(Fact::kNewOrder)) == 0)
-      Read(record.corridor);
+      Read(record.path.corridor);
   }
 
   ByteReader bytes_;

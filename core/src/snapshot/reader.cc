@@ -4,7 +4,6 @@
 #include "snapshot/format_1.h"
 #include "snapshot/snapshot.h"
 #include "snapshot/table_reader.h"
-#include "throng/options.h"
 
 #define XXH_INLINE_ALL
 #include "xxhash.h"
@@ -42,8 +41,12 @@ absl::Status ReadSections(std::string_view body, Restorer& restorer) {
   WorldRecord header;
   Describe(root, header);
   absl::Status status = restorer.Start(header);
+  if (status.ok()) status = ReadList<GroundRecord>(root, "ground", restorer);
   if (status.ok()) status = ReadList<ObstacleRecord>(root, "obstacles", restorer);
+  if (status.ok()) status = ReadList<Area>(root, "areas", restorer);
+  if (status.ok()) status = ReadList<Link>(root, "links", restorer);
   if (status.ok()) status = ReadList<Flock>(root, "flocks", restorer);
+  if (status.ok()) status = ReadList<RouteRecord>(root, "routes", restorer);
   if (status.ok()) status = ReadList<AgentRecord>(root, "agents", restorer);
   if (!status.ok()) return status;
   TailRecord tail;
@@ -67,7 +70,7 @@ absl::Status ReadSnapshot(std::string_view bytes, const std::optional<Limits>& c
     return absl::InvalidArgumentError("not a Throng snapshot");
   ByteReader whole(bytes.substr(kSnapshotMagic.size()));
   const auto format = whole.Fixed<uint32_t>();
-  const auto version = whole.Fixed<uint32_t>();
+  whole.Fixed<uint32_t>();  // The simulation version, which changes nothing about reading.
   const std::string_view body = whole.Bytes(whole.rest().size() - sizeof(uint64_t));
   if (!whole.ok()) return Damaged("it is cut short");
   if (format < 1 || format > kSnapshotFormat) {
@@ -78,7 +81,7 @@ absl::Status ReadSnapshot(std::string_view bytes, const std::optional<Limits>& c
   if (whole.Fixed<uint64_t>() != XXH3_64bits(bytes.data(), bytes.size() - sizeof(uint64_t)))
     return Damaged("its checksum does not match, so it was changed or cut short");
 
-  Restorer restorer(world, editor, ceiling, version == kSimulationVersion);
+  Restorer restorer(world, editor, ceiling);
   const absl::Status status =
       format == 1 ? ReadFormat1(body, restorer) : ReadSections(body, restorer);
   return status.ok() || absl::IsResourceExhausted(status) ? status : Damaged(status.message());

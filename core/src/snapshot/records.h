@@ -20,6 +20,22 @@ struct WorldRecord {
   float typical_radius = 0;
   Box new_solids;
   bool piled_up = false;
+  uint32_t awaiting_routes = 0;
+};
+
+// A Ground, in lists of numbers.
+struct GroundRecord {
+  std::vector<Vec2> positions;
+  std::vector<float> heights;
+  std::vector<uint32_t> corners;  // Three for each triangle.
+  float agent_height = 0;
+  float max_step = 0;
+  float inset = 0;
+};
+
+// As much of a route as any agent has left.
+struct RouteRecord {
+  std::vector<Waypoint> waypoints;
 };
 
 struct GridRecord {
@@ -31,8 +47,8 @@ struct ObstacleRecord {
   ObstacleId id = 0;
   uint32_t layer = 1;
   uint32_t collides_with = kAllLayers;
-  // None only in RoutesRecord::old_obstacles.
   std::variant<std::monostate, Circle, Segment, Polyline, Polygon, GridRecord> shape;
+  std::optional<float> z;
 };
 
 // Another agent. One that has gone is not the same as a newcomer with its id.
@@ -57,33 +73,31 @@ struct GoalRecord {
   uint32_t state = 0;  // OrderState::bits().
 };
 
-struct AgentRecord {
-  Agent agent;
-  GoalRecord goal;
-  Progress progress;  // Without its place in the IntentPool.
-  Corridor corridor;
-  ContactRecord contact;
+struct CorridorRecord {
+  Corridor corridor;  // Without its place in the RoutePool, for which the next two stand.
+  uint32_t route = 0;
+  uint32_t waypoints_left = 0;
 };
 
-// Whether an active agent has a Corridor.
-inline bool HasCorridor(const Goal& goal) {
-  return goal.state.Is(Fact::kNavigates) && !goal.state.Is(Fact::kNewOrder);
-}
+struct TransitRecord {
+  Transit transit;
+  float elapsed = 0;
+};
 
-// A PlannerState.
-struct RoutesRecord {
-  // What to put back, or to remove, to get the obstacles that routes still go by.
-  std::vector<ObstacleRecord> old_obstacles;
-  AgentId turn = 0;
-  std::vector<PlannerState::Graph> graphs;
-  std::vector<uint32_t> backlogs;
-  std::vector<PlannerState::Search> searches;
+struct AgentRecord {
+  Agent agent;
+  uint32_t face = 0;
+  std::optional<TransitRecord> transit;
+  GoalRecord goal;
+  Progress progress;  // Without its place in the IntentPool.
+  CorridorRecord path;
+  ContactRecord contact;
 };
 
 struct TailRecord {
   std::vector<Event> owed_exits;
   std::vector<Event> events;
-  std::optional<RoutesRecord> routes;
+  std::vector<MapChange> map_changes;
 };
 
 }  // namespace throng::internal

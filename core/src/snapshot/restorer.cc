@@ -1,17 +1,18 @@
 #include "snapshot/restorer.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "model/checks.h"
-#include "model/outline.h"
 
 namespace throng::internal {
 namespace {
 
 absl::StatusOr<Obstacle> ObstacleOf(ObstacleRecord record) {
   Obstacle obstacle{.id = record.id, .layer = record.layer, .collides_with = record.collides_with};
+  obstacle.z = record.z;
   absl::Status status;
   std::visit(
       [&]<typename Shape>(Shape& shape) {
@@ -32,10 +33,16 @@ absl::StatusOr<Obstacle> ObstacleOf(ObstacleRecord record) {
   return obstacle;
 }
 
-bool IsClamped(const Obstacle& obstacle) {
-  bool clamped = true;
-  ForEachEdge(obstacle, [&](const Segment& edge) { clamped &= edge.radius >= 0; });
-  return clamped;
+// Offsets and lengths may span the world, and more.
+absl::Status CheckFinite(const char* what, std::initializer_list<float> numbers) {
+  constexpr float kLargest = 1e15F;
+  absl::Status status;
+  for (const float number : numbers) status.Update(CheckRange(what, number, -kLargest, kLargest));
+  return status;
+}
+
+absl::Status CheckPlace(const char* what, Place place) {
+  return FirstError({ValidatePosition(what, place.position), CheckHeight(what, place.z)});
 }
 
 template <typename T>
@@ -63,10 +70,37 @@ absl::Status Restorer::Start(const WorldRecord& header) {
   world_.settings = clamped->settings;
   world_.typical_radius = header.typical_radius;
   world_.piled_up = header.piled_up;
+  world_.awaiting_routes = header.awaiting_routes;
   new_solids_ = header.new_solids;
   const float typical = header.typical_radius == 0 ? kMinRadius : header.typical_radius;
   return FirstError(
       {CheckLimits(limits), CheckRange("the typical radius", typical, kMinRadius, 2 * kMaxRadius)});
+}
+
+absl::Status Restorer::Add(const GroundRecord& record) {
+  if (record.positions.size() != record.heights.size() || record.corners.size() % 3 != 0)
+    return absl::DataLossError("the lists of the ground do not add up");
+  Ground ground{
+      .agent_height = record.agent_height, .max_step = record.max_step, .inset = record.inset};
+  for (size_t i = 0; i < record.positions.size(); ++i)
+    ground.vertices.push_back({record.positions[i], record.heights[i]});
+  for (size_t i = 0; i < record.corners.size(); i += 3)
+    ground.triangles.push_back({record.corners[i], record.corners[i + 1], record.corners[i + 2]});
+  return editor_.SetGround(std::move(ground)).status();
+}
+
+absl::Status Restorer::Add(const RouteRecord& route) {
+  if (route.waypoints.empty() || route.waypoints.back().link != 0)
+    return absl::DataLossError("a route is cut short");
+  absl::Status status;
+  for (const Waypoint& point : route.waypoints) {
+    status.Update(CheckPlace("a point of a route", point.place));
+    status.Update(CheckRange("a direction of a route", Length(point.outward), 0, 2));
+    status.Update(CheckFinite("a length of a route", {point.room, point.length_left}));
+  }
+  world_.routes.Add(route.waypoints);
+  route_ends_.push_back(static_cast<uint32_t>(world_.routes.size()));
+  return status;
 }
 
 absl::Status Restorer::Add(ObstacleRecord record) {
@@ -76,6 +110,7 @@ absl::Status Restorer::Add(ObstacleRecord record) {
 
 absl::Status Restorer::Add(const AgentRecord& record) {
   absl::Status status = editor_.Spawn(record.agent);
+  if (status.ok()) status = SetFooting(record);
   if (status.ok()) status = SetProgress(record);
   if (!status.ok() || !record.agent.active) return status;
   const ContactRecord& contact = record.contact;
@@ -88,7 +123,7 @@ absl::Status Restorer::Add(const AgentRecord& record) {
   if (contact.constraint_agent.id != 0) constraints_.push_back({row, contact.constraint_agent});
   for (const AgentRef& partner : contact.partners) partners_.push_back({row, partner});
   return FirstError({CheckRange("a penetration", contact.results.contact.forward_penetration, 0, 1),
-                     SetCorridor(row, record.corridor)});
+                     SetCorridor(row, record.path)});
 }
 
 absl::Status Restorer::SetProgress(const AgentRecord& record) {
@@ -105,51 +140,76 @@ absl::Status Restorer::SetProgress(const AgentRecord& record) {
   return ValidatePosition("a target", inputs.goal.target);
 }
 
-absl::Status Restorer::SetCorridor(Row row, const Corridor& corridor) {
-  AgentTable& agents = world_.agents;
-  if (!agents.has_goals() || !HasCorridor(agents.goals[row])) return absl::OkStatus();
-  world_.corridors.GrowTo(world_.agents.id_of_slot.size());
-  world_.corridors.Edit()[agents.motions[row].slot] = corridor;
-  // Another version's corners are elsewhere.
-  if (!same_version_) agents.goals.Edit()[row].state.Apply(transition::kMapChanged);
+// Spawning has stood it on the nearest floor, which may not be exactly where it was.
+absl::Status Restorer::SetFooting(const AgentRecord& record) {
+  const GroundMesh* ground = world_.map.ground();
+  if (ground == nullptr && !record.transit) return absl::OkStatus();
+  if (record.face >= (ground != nullptr ? ground->faces().size() : 1))
+    return absl::DataLossError("an agent stands on a face that the ground does not have");
+  const AgentHandle handle = *editor_.HandleOf(record.agent.id);
+  AgentInputs inputs = world_.InputsAt(handle);
+  inputs.body.position = record.agent.position;
+  inputs.footing = {.z = record.agent.z, .level = record.agent.z, .face = record.face};
   absl::Status status;
-  for (const Vec2 point : {corridor.end, corridor.anchor, corridor.corner, corridor.next,
-                           corridor.forward, corridor.group_offset / 1024}) {
-    status.Update(ValidatePosition("a point of a route", point));
+  if (record.transit) {
+    const auto& [transit, elapsed] = *record.transit;
+    if (handle.inactive) return absl::DataLossError("an inactive agent is on a link");
+    status = FirstError({CheckId(transit.link), CheckPlace("an end of a link", transit.from),
+                         CheckPlace("an end of a link", transit.to),
+                         CheckRange("the time of a link", transit.seconds, 0, kMaxLinkSeconds),
+                         CheckRange("the time on a link", elapsed, 0, transit.seconds)});
+    inputs.footing.level = Footing::kOnLink;
+    inputs.footing.seconds_on_link = elapsed;
+    world_.transits.GrowTo(handle.index + 1);
+    world_.transits.Edit()[handle.index] = transit;
   }
+  editor_.Write(handle, inputs);
   return status;
 }
 
-absl::Status Restorer::Finish(TailRecord tail) {
-  // Putting the obstacles has grown it.
-  world_.new_solids = new_solids_;
-  Fill(world_.owed_exits, tail.owed_exits);
-  Fill(world_.events, tail.events);
-  if (tail.routes && same_version_) {
-    if (absl::Status status = SetRoutes(*std::move(tail.routes)); !status.ok()) return status;
+absl::Status Restorer::SetCorridor(Row row, const CorridorRecord& record) {
+  AgentTable& agents = world_.agents;
+  if (!agents.has_goals()) return absl::OkStatus();
+  // Format 1 has no routes, so those who round a corner plan theirs again.
+  if (agents.goals[row].Is(Aim::kCorner) &&
+      (record.waypoints_left == 0 || !agents.goals[row].has_corridor())) {
+    agents.goals.Edit()[row].state.Apply(transition::kDropPath);
   }
-  return LinkAgents();
+  if (!agents.goals[row].has_corridor()) return absl::OkStatus();
+  Corridor corridor = record.corridor;
+  if (record.waypoints_left > 0) {
+    if (record.route >= route_ends_.size() - 1 ||
+        record.waypoints_left > route_ends_[record.route + 1] - route_ends_[record.route]) {
+      return absl::DataLossError("an agent follows a route that is not there");
+    }
+    corridor.stop = route_ends_[record.route + 1];
+    corridor.next = corridor.stop - record.waypoints_left;
+  }
+  world_.corridors.GrowTo(world_.agents.id_of_slot.size());
+  world_.corridors.Edit()[agents.motions[row].slot] = corridor;
+  return FirstError({CheckPlace("a point of a route", corridor.end),
+                     CheckPlace("a point of a route", corridor.anchor),
+                     CheckFinite("an offset of a route",
+                                 {corridor.forward.x, corridor.forward.y, corridor.group_offset.x,
+                                  corridor.group_offset.y, corridor.length_left})});
 }
 
-absl::Status Restorer::SetRoutes(RoutesRecord record) {
-  ObstacleChanges back;
-  for (ObstacleRecord& old : record.old_obstacles) {
-    std::shared_ptr<const Obstacle>& change = back[old.id];
-    if (std::holds_alternative<std::monostate>(old.shape)) continue;
-    absl::StatusOr<Obstacle> obstacle = ObstacleOf(std::move(old));
-    if (!obstacle.ok() || !Validate(*obstacle).ok() || !IsClamped(*obstacle))
-      return absl::DataLossError("routes go by an obstacle that is not valid");
-    change = std::make_shared<const Obstacle>(*std::move(obstacle));
+absl::Status Restorer::Finish(TailRecord tail) {
+  if (tail.map_changes.size() > MapChangeLog::kMostInATick * (MapChangeLog::kLongestPeriod + 1))
+    return absl::DataLossError("it lists too many changes to the map");
+  for (const auto& [box, effects, tick, period] : tail.map_changes) {
+    if (box.low.x > box.high.x || box.low.y > box.high.y || std::popcount(period) > 1 ||
+        period > MapChangeLog::kLongestPeriod ||
+        !CheckFinite("", {box.low.x, box.low.y, box.high.x, box.high.y}).ok()) {
+      return absl::DataLossError("a change to the map is not valid");
+    }
   }
-  editor_.Flush();
-  PlannerState& routes = world_.planner;
-  routes.map = back.empty() ? world_.map.obstacles
-                            : std::make_shared<const ObstacleSet>(*world_.map.obstacles, back);
-  routes.turn = record.turn;
-  Fill(routes.graphs, record.graphs);
-  Fill(routes.backlogs, record.backlogs);
-  Fill(routes.searches, record.searches);
-  return absl::OkStatus();
+  // Putting the obstacles has added to both.
+  world_.new_solids = new_solids_;
+  world_.map_changes.Restore(tail.map_changes);
+  Fill(world_.owed_exits, tail.owed_exits);
+  Fill(world_.events, tail.events);
+  return ResolveReferences();
 }
 
 std::optional<Slot> Restorer::SlotOf(const AgentRef& ref) {
@@ -160,22 +220,22 @@ std::optional<Slot> Restorer::SlotOf(const AgentRef& ref) {
 }
 
 // References can be resolved only now that every agent has a slot.
-absl::Status Restorer::LinkAgents() {
-  const auto missing = [](const Link& link) {
+absl::Status Restorer::ResolveReferences() {
+  const auto missing = [](const Reference& reference) {
     return absl::DataLossError(
-        absl::StrCat("a contact names agent ", link.other.id, ", which is not active"));
+        absl::StrCat("a contact names agent ", reference.other.id, ", which is not active"));
   };
-  for (const Link& link : constraints_) {
-    const std::optional<Slot> slot = SlotOf(link.other);
-    if (!slot) return missing(link);
-    world_.agents.constraints.Edit()[link.row].partner = *slot;
+  for (const Reference& reference : constraints_) {
+    const std::optional<Slot> slot = SlotOf(reference.other);
+    if (!slot) return missing(reference);
+    world_.agents.constraints.Edit()[reference.row].partner = *slot;
   }
   std::vector<Slot> list;
-  for (auto link = partners_.begin(); link != partners_.end(); list.clear()) {
-    const Row row = link->row;
-    for (; link != partners_.end() && link->row == row; ++link) {
-      const std::optional<Slot> slot = SlotOf(link->other);
-      if (!slot) return missing(*link);
+  for (auto reference = partners_.begin(); reference != partners_.end(); list.clear()) {
+    const Row row = reference->row;
+    for (; reference != partners_.end() && reference->row == row; ++reference) {
+      const std::optional<Slot> slot = SlotOf(reference->other);
+      if (!slot) return missing(*reference);
       list.push_back(*slot);
     }
     std::sort(list.begin(), list.end());

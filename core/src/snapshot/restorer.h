@@ -13,36 +13,38 @@ namespace throng::internal {
 // order.
 class Restorer {
  public:
-  // `same_version` says whether this simulation version made the snapshot.
-  Restorer(WorldState& world, Editor& editor, const std::optional<Limits>& ceiling,
-           bool same_version)
-      : world_(world), editor_(editor), ceiling_(ceiling), same_version_(same_version) {}
+  Restorer(WorldState& world, Editor& editor, const std::optional<Limits>& ceiling)
+      : world_(world), editor_(editor), ceiling_(ceiling) {}
 
   absl::Status Start(const WorldRecord& header);
+  absl::Status Add(const GroundRecord& record);
   absl::Status Add(ObstacleRecord record);
+  absl::Status Add(Area area) { return editor_.PutArea(std::move(area)); }
+  absl::Status Add(const Link& link) { return editor_.PutLink(link); }
   absl::Status Add(Flock flock) { return editor_.PutFlock(std::move(flock)); }
+  absl::Status Add(const RouteRecord& route);
   absl::Status Add(const AgentRecord& record);
   absl::Status Finish(TailRecord tail);
 
  private:
-  struct Link {
+  struct Reference {
     Row row;
     AgentRef other;
   };
 
   absl::Status SetProgress(const AgentRecord& record);
-  absl::Status SetCorridor(Row row, const Corridor& corridor);
-  absl::Status SetRoutes(RoutesRecord record);
-  absl::Status LinkAgents();
+  absl::Status SetCorridor(Row row, const CorridorRecord& record);
+  absl::Status SetFooting(const AgentRecord& record);
+  absl::Status ResolveReferences();
   std::optional<Slot> SlotOf(const AgentRef& ref);
 
   WorldState& world_;
   Editor& editor_;
   const std::optional<Limits> ceiling_;
-  const bool same_version_;
+  std::vector<uint32_t> route_ends_{0};  // In the RoutePool. Each route starts at the end of the last.
   Box new_solids_;
-  std::vector<Link> constraints_;
-  std::vector<Link> partners_;
+  std::vector<Reference> constraints_;
+  std::vector<Reference> partners_;
 };
 
 }  // namespace throng::internal

@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kPieceBytes = 16 << 10;
 
 ObstacleRecord RecordOf(const Obstacle& obstacle) {
-  ObstacleRecord record{obstacle.id, obstacle.layer, obstacle.collides_with};
+  ObstacleRecord record{obstacle.id, obstacle.layer, obstacle.collides_with, {}, obstacle.z};
   if (obstacle.grid) {
     record.shape = GridRecord{obstacle.grid->layout(), obstacle.grid->cells()};
   } else {
@@ -24,6 +24,56 @@ ObstacleRecord RecordOf(const Obstacle& obstacle) {
   }
   return record;
 }
+
+GroundRecord RecordOf(const Ground& ground) {
+  GroundRecord record{
+      .agent_height = ground.agent_height, .max_step = ground.max_step, .inset = ground.inset};
+  for (const Place& vertex : ground.vertices) {
+    record.positions.push_back(vertex.position);
+    record.heights.push_back(vertex.z);
+  }
+  for (const auto& triangle : ground.triangles)
+    record.corners.insert(record.corners.end(), triangle.begin(), triangle.end());
+  return record;
+}
+
+// Numbers the routes in the order of the first agent that has each, since places in the pool must
+// not show.
+class RouteNumbers {
+ public:
+  explicit RouteNumbers(const WorldState& world) {
+    if (world.routes.size() == 0) return;
+    for (const auto [id, handle] : world.by_id.span()) {
+      if (handle.inactive) continue;
+      const Row row = world.agents.row_of_slot[handle.index];
+      if (!world.agents.has_goals() || !world.agents.goals[row].has_corridor()) continue;
+      const Corridor& corridor = world.corridors[handle.index];
+      if (corridor.next == corridor.stop) continue;
+      const auto [number, added] = by_stop_.try_emplace(corridor.stop, longest_.size());
+      if (added) longest_.emplace_back(corridor.next, corridor.stop);
+      longest_[number->second].first = std::min(longest_[number->second].first, corridor.next);
+    }
+  }
+
+  void WriteRoutes(const RoutePool& pool, TableWriter& root) const {
+    TableWriter& table = root.Nested("routes", longest_.size());
+    RouteRecord record;
+    for (const auto& [next, stop] : longest_) {
+      const std::span<const Waypoint> route = pool.LeftOf({.next = next, .stop = stop});
+      record.waypoints.assign(route.begin(), route.end());
+      table.Add(record);
+    }
+  }
+
+  CorridorRecord RecordOf(const Corridor& corridor) const {
+    const uint32_t left = corridor.stop - corridor.next;
+    return {corridor, left > 0 ? by_stop_.at(corridor.stop) : 0, left};
+  }
+
+ private:
+  absl::flat_hash_map<uint32_t, uint32_t> by_stop_;
+  std::vector<std::pair<uint32_t, uint32_t>> longest_;  // Corridor::next and stop.
+};
 
 AgentRef RefTo(const WorldState& world, Slot slot) {
   if (slot == kNoSlot) return {};
@@ -54,7 +104,7 @@ void Prefetch(const WorldState& world, AgentHandle handle) {
       agents);
 }
 
-void WriteAgents(const WorldState& world, TableWriter& table) {
+void WriteAgents(const WorldState& world, const RouteNumbers& routes, TableWriter& table) {
   AgentRecord record;
   constexpr size_t kAhead = 4;
   for (size_t i = 0; i < world.by_id.size(); ++i) {
@@ -66,8 +116,13 @@ void WriteAgents(const WorldState& world, TableWriter& table) {
     record.goal =
         has_order ? GoalRecord{inputs.goal.target, inputs.goal.state.bits()} : GoalRecord{};
     record.progress = has_order ? inputs.progress : Progress{};
-    record.corridor =
-        !handle.inactive && HasCorridor(inputs.goal) ? world.corridors[handle.index] : Corridor{};
+    record.path = !handle.inactive && inputs.goal.has_corridor()
+                      ? routes.RecordOf(world.corridors[handle.index])
+                      : CorridorRecord{};
+    record.face = inputs.footing.face;
+    record.transit.reset();
+    if (inputs.footing.is_on_link())
+      record.transit = {world.transits[handle.index], inputs.footing.seconds_on_link};
     if (handle.inactive) {
       record.contact = {};
     } else {
@@ -85,19 +140,13 @@ std::vector<T> ListOf(const Column<T>& column) {
 TailRecord TailOf(const WorldState& world) {
   TailRecord tail{ListOf(world.owed_exits), ListOf(world.events)};
   std::sort(tail.owed_exits.begin(), tail.owed_exits.end());
-  const PlannerState& routes = world.planner;
-  if (routes.map == nullptr) return tail;
-  tail.routes = {
-      {}, routes.turn, ListOf(routes.graphs), ListOf(routes.backlogs), ListOf(routes.searches)};
-  if (routes.map == world.map.obstacles) return tail;
-  for (const auto& [id, obstacle] : world.map.obstacles->ChangesTo(*routes.map))
-    tail.routes->old_obstacles.push_back(obstacle ? RecordOf(*obstacle) : ObstacleRecord{id});
+  tail.map_changes.assign(world.map_changes.all().begin(), world.map_changes.all().end());
   return tail;
 }
 
 WorldRecord HeaderOf(const WorldState& world) {
   return {world.tick,           world.limits,     world.settings,
-          world.typical_radius, world.new_solids, world.piled_up};
+          world.typical_radius, world.new_solids, world.piled_up, world.awaiting_routes};
 }
 
 void WriteSections(const WorldState& world, WorldRecord header, const GiveWay& give_way,
@@ -108,11 +157,18 @@ void WriteSections(const WorldState& world, WorldRecord header, const GiveWay& g
   };
   TableWriter root("", take);
   Describe(root, header);
+  const GroundMesh* ground = world.map.ground();
+  root.Optional("ground", ground != nullptr ? std::optional(RecordOf(ground->source())) : std::nullopt);
   TableWriter& obstacles = root.Nested("obstacles", world.map.obstacles->by_id().size());
   for (const auto& obstacle : world.map.obstacles->by_id()) obstacles.Add(RecordOf(*obstacle));
+  TableWriter& areas = root.Nested("areas", world.map.areas->by_id().size());
+  for (const auto& area : world.map.areas->by_id()) areas.Add(*area);
+  root.List("links", world.map.links->by_id());
   TableWriter& flocks = root.Nested("flocks", world.flocks->size());
   for (const auto& rules : *world.flocks) flocks.Add(rules->flock());
-  WriteAgents(world, root.Nested("agents", world.by_id.size()));
+  const RouteNumbers routes(world);
+  routes.WriteRoutes(world.routes, root);
+  WriteAgents(world, routes, root.Nested("agents", world.by_id.size()));
   root.Add(TailOf(world));
   root.Flush();
 }
