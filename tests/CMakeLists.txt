@@ -29,11 +29,13 @@ endfunction()
 throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/bounded_work_test.cc
   core/agent_test.cc
+  core/areas_and_links_test.cc
   core/contact_state_test.cc
   core/determinism_test.cc
   core/events_test.cc
   core/flock_test.cc
   core/formation_test.cc
+  core/ground_test.cc
   core/intent_test.cc
   core/invariant_test.cc
   core/layout_test.cc
@@ -41,6 +43,7 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/navigation_test.cc
   core/neighbor_search_test.cc
   core/obstacle_test.cc
+  core/orders_test.cc
   core/overlap_test.cc
   core/raycast_test.cc
   core/settings_test.cc

@@ -103,7 +103,7 @@ absl::StatusOr<std::vector<size_t>> Simulation::Send(std::span<const AgentId> id
     return absl::InvalidArgumentError(
         absl::StrFormat("there are %d %s, but %d ids", size, name, ids.size()));
   }
-  absl::Status status = Validate(Intent(destination));
+  absl::Status status = Validate(1, {.intent = destination});
   for (const float speed : speeds) status.Update(internal::CheckSpeed("speeds", speed));
   if (!status.ok()) return status;
   internal::Editor& editor = Idle().editor;

@@ -1,11 +1,12 @@
 // Times the city with and without routes, in turns, while orders are given and walls change.
 
 #include <algorithm>
-#include <chrono>
+#include <string_view>
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "support/scenes.h"
+#include "map_routes.h"
+#include "timed_run.h"
 
 namespace throng::testing {
 namespace {
@@ -13,56 +14,9 @@ namespace {
 constexpr int kAgents = 100'000;
 constexpr int kGoals = 64;
 constexpr int kLoners = 5000;
-constexpr int kMostTicks = 3000;
 
 // One order for each goal, one each tick.
 constexpr int kAgentsPerOrder = kAgents / kGoals + 1;
-
-class Run {
- public:
-  explicit Run(const Scene& scene) : simulation(scene.Build({})) {}
-
-  // Commands count, as in a server.
-  template <typename Commands>
-  double Tick(const Commands& commands) {
-    const auto start = std::chrono::steady_clock::now();
-    commands();
-    simulation.Step(kTimeStep).IgnoreError();
-    state = simulation.state();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
-  }
-  double Tick() {
-    return Tick([] {});
-  }
-
-  // Until nobody waits for a route.
-  void Settle(std::vector<double>& times) {
-    do {
-      times.push_back(Tick());
-    } while (state.awaiting_routes() > 0 && times.size() < kMostTicks);
-  }
-
-  void Send(AgentId id, Vec2 goal) {
-    simulation
-        .Update(id, {.intent = Destination{.position = goal, .speed = kSpeed, .navigate = true}})
-        .IgnoreError();
-  }
-
-  Simulation simulation;
-  State state = simulation.state();
-};
-
-double Median(std::vector<double> times) {
-  std::nth_element(times.begin(), times.begin() + std::ssize(times) / 2, times.end());
-  return times[times.size() / 2];
-}
-
-bool Check(const char* what, double value, double most) {
-  absl::PrintF("%-5s %-62s %6.2f  (at most %g)\n", value <= most ? "ok" : "MISS", what, value,
-               most);
-  return value <= most;
-}
 
 bool Measure() {
   const Scene city = City(kAgents);
@@ -123,7 +77,30 @@ bool Measure() {
          met;
 }
 
+// The city on a gentle slope, of triangles about as large as a baked level's.
+bool MeasureGround() {
+  constexpr float kTriangleSide = 4;
+  const Scene flat = City(kAgents);
+  float extent = 0;
+  for (const Agent& agent : flat.agents)
+    extent = std::max({extent, std::abs(agent.position.x), std::abs(agent.position.y)});
+  extent += 30;
+  Scene sloping = flat;
+  sloping.AddFloor({-extent, -extent}, {extent, extent}, 0, extent / 10,
+                   static_cast<int>(2 * extent / kTriangleSide));
+  Run runs[] = {Run(flat), Run(sloping)};
+  std::vector<double> times[2];
+  for (int tick = 0; tick < 400; ++tick) times[tick / 10 % 2].push_back(runs[tick / 10 % 2].Tick());
+  return Check("on ground / flat, median tick", Median(times[1]) / Median(times[0]), 1.3);
+}
+
 }  // namespace
 }  // namespace throng::testing
 
-int main() { return throng::testing::Measure() ? 0 : 1; }
+int main(int argc, char** argv) {
+  using namespace throng::testing;
+  if (argc == 3 && std::string_view(argv[1]) == "--map") return MeasureOnMap(argv[2]) ? 0 : 1;
+  if (argc != 1) return absl::FPrintF(stderr, "usage: throng_routes [--map FILE]\n"), 2;
+  const bool met = Measure();
+  return MeasureGround() && met ? 0 : 1;
+}

@@ -3,44 +3,13 @@
 #include <map>
 
 #include "model/outline.h"
-#include "nav/corner_graph.h"
+#include "support/journeys.h"
 #include "support/motion_report.h"
 #include "support/path_oracle.h"
 #include "support/testing.h"
 
 namespace throng::testing {
 namespace {
-
-Destination To(Vec2 position, float speed = kSpeed) {
-  return {.position = position, .speed = speed, .navigate = true};
-}
-Agent Sent(Vec2 from, Vec2 to, float radius = kRadius) {
-  return {.position = from, .radius = radius, .intent = To(to)};
-}
-
-// What each agent did until all had come to rest, or time ran out.
-struct Journeys {
-  Journeys(Simulation& simulation, double seconds,
-           const std::function<void(const State&)>& watch = {})
-      : last(simulation.state()) {
-    for (int still = 0; ticks < seconds / kTimeStep && still < 30; ++ticks) {
-      const State before = std::exchange(last, Advance(simulation));
-      if (watch) watch(last);
-      ++still;
-      for (size_t i = 0; i < last.active_count(); ++i) {
-        const AgentView agent = last.active(i);
-        lengths[agent.id()] += Length(agent.position() - PositionOf(before, agent.id()));
-        if (agent.agent().desired_velocity != Vec2{}) still = 0;
-      }
-      for (const Event& event : last.events()) events[event.kind].push_back(event.agent);
-    }
-  }
-
-  State last;
-  int ticks = 0;
-  std::map<AgentId, double> lengths;
-  std::map<EventKind, std::vector<AgentId>> events;
-};
 
 Obstacle AnyObstacle(Random& random, float scale) {
   const Vec2 center = random.Within(18 * scale);
@@ -117,35 +86,54 @@ TEST_P(RandomMaps, EveryAgentArrivesByANearlyShortestPathOrIsWalledOff) {
   }
 }
 
-TEST_P(RandomMaps, ARepairedGraphIsTheOneThatWouldBeBuiltAfresh) {
-  using namespace internal;
-  const auto serially = [](size_t count, auto job) {
-    for (uint32_t i = 0; i < count; ++i) job(i);
+TEST_P(RandomMaps, AnyHistoryOfChangesGivesTheRoutesOfTheFinalMap) {
+  const bool has_ground = GetParam() % 4 == 0;
+  if (has_ground) scene_.ground = Storeys(20 * scale_).ground;
+  const auto any_place = [&] {
+    return Place{random_.Within(20 * scale_), random_.OneOf({0.0F, 4.0F})};
   };
-  const auto links = [](const CornerGraph& graph) {
-    std::vector<std::tuple<float, float, float, uint32_t>> all;
-    for (uint32_t i = 0; i < graph.size(); ++i) {
-      for (const auto link : graph.LinksOf(i))
-        all.emplace_back(graph[i].position.x, graph[i].position.y, graph[i].room, link.to);
-    }
-    return all;
-  };
-  const AgentType type{0.1F * scale_, 1, kAllLayers};
-  auto map = std::make_shared<const ObstacleSet>();
-  CornerGraph repaired(map, type);
-  for (int round = 0; round < 50; ++round) {
-    repaired.Build(SIZE_MAX, serially);
-    CornerGraph fresh(map, type);
-    fresh.Build(SIZE_MAX, serially);
-    ASSERT_EQ(links(repaired), links(fresh)) << round;
-
+  Simulation changed = scene_.Build();
+  for (int round = 0; round < 30; ++round) {
+    SCOPED_TRACE(round);
+    const uint64_t id = 1 + random_.Below(40);
     Obstacle obstacle = AnyObstacle(random_, scale_);
-    obstacle.id = 1 + random_.Below(40);
-    const ObstacleChanges changes = {
-        {obstacle.id, random_.Chance(0.8F) ? std::make_shared<const Obstacle>(obstacle) : nullptr}};
-    const MapChange change(*map, changes);
-    map = std::make_shared<const ObstacleSet>(*map, changes);
-    repaired.Update(map, change);
+    obstacle.id = id;
+    const Vec2 corner = random_.Within(20 * scale_);
+    const absl::Status status = [&] {
+      switch (random_.Below(8)) {
+        case 0:
+          return changed.RemoveObstacle(id);
+        case 1:
+          return changed.PutArea({1 + id % 3, Rectangle(corner, corner + Vec2{5, 9} * scale_),
+                                  random_.OneOf({0.5F, 3.0F})});
+        case 2:
+          return changed.PutLink({1 + id % 3, any_place(), any_place(), 1});
+        case 3:
+          return id % 2 == 0 ? changed.RemoveArea(1 + id % 3) : changed.RemoveLink(1 + id % 3);
+        default:
+          return changed.PutObstacle(obstacle);
+      }
+    }();
+    ASSERT_TRUE(status.ok() || absl::IsNotFound(status)) << status;
+
+    const State state = Advance(changed);
+    Scene final_map;
+    final_map.ground = scene_.ground;
+    for (const auto& put : *state.obstacles()) final_map.obstacles.push_back(*put);
+    for (const auto& area : state.areas()) final_map.areas.push_back(*area);
+    final_map.links.assign(state.links().begin(), state.links().end());
+    const State loaded = final_map.Build().state();
+    for (int trip = 0; trip < 8; ++trip) {
+      const Place from = any_place();
+      const Place to = any_place();
+      const PathRequest request{.start = from.position,
+                                .goal = to.position,
+                                .radius = scale_ * random_.Between(0.2F, 0.7F),
+                                .start_z = from.z,
+                                .goal_z = to.z};
+      const Path path = state.FindPath(request).value();
+      ASSERT_EQ(path.points, loaded.FindPath(request)->points);
+    }
   }
 }
 

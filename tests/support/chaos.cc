@@ -19,6 +19,57 @@ Chaos::Chaos(uint64_t seed, int agents, float scale)
       .collides_with = 2});
 }
 
+Chaos& Chaos::WithLevel(bool has_ground) {
+  has_level_ = true;
+  if (has_ground) scene_.ground = Storeys(extent_).ground;
+  for (Agent& agent : scene_.agents) agent.z = AnyPlace().z;
+  for (Obstacle& obstacle : scene_.obstacles) {
+    if (random_.Chance(0.5F)) obstacle.z = AnyPlace().z;
+  }
+  for (int id = 1; id <= 4; ++id) scene_.areas.push_back(AnyArea(id));
+  for (int id = 1; id <= 12; ++id) scene_.links.push_back(AnyLink(id));
+  return *this;
+}
+
+Place Chaos::AnyPlace() { return {random_.Within(extent_), random_.OneOf({0.0F, 4.0F})}; }
+
+Area Chaos::AnyArea(AreaId id) {
+  const Place place = AnyPlace();
+  const float size = scale_ * random_.Between(1, 6);
+  return {.id = id,
+          .polygon = {{place.position + Vec2{-size, -size}, place.position + Vec2{size, -size},
+                       place.position + Vec2{0, size}}},
+          .cost = random_.OneOf({0.5F, 1.0F, 4.0F}),
+          .speed_scale = random_.OneOf({0.5F, 1.0F, 2.0F}),
+          .layers = random_.OneOf({kAllLayers, 1U}),
+          .z = random_.OneOf<std::optional<float>>({std::nullopt, place.z})};
+}
+
+Link Chaos::AnyLink(LinkId id) {
+  return {id, AnyPlace(), AnyPlace(), random_.OneOf({0.0F, 0.2F, 1.0F}), random_.Chance(0.5F),
+          random_.OneOf({kAllLayers, kAllLayers, 2U})};
+}
+
+void Chaos::MeddleWithLevel(Simulation& simulation) {
+  const uint64_t item = 1 + random_.Below(4);
+  if (random_.Chance(0.1F)) simulation.PutArea(AnyArea(item)).IgnoreError();
+  if (random_.Chance(0.05F)) simulation.RemoveArea(item).IgnoreError();
+  if (random_.Chance(0.1F)) simulation.PutLink(AnyLink(item)).IgnoreError();
+  if (random_.Chance(0.05F)) simulation.RemoveLink(item).IgnoreError();
+  const auto any_id = [&] { return 1 + random_.Below(agents_); };
+  const AgentId id = any_id();
+  const Place place = AnyPlace();
+  const Follow follow{any_id(), 20 * scale_, scale_, true};
+  simulation.Update(id, {.intent = follow}).IgnoreError();
+  simulation.TeleportTo(any_id(), place).IgnoreError();
+  simulation.Update(any_id(), {.z = place.z}).IgnoreError();
+  // The same few chase a point that keeps moving.
+  const AgentId chasers[] = {1, 2, 3, 4};
+  const Vec2 quarry = Vec2{-extent_ / 2, 0} + random_.Within(scale_);
+  simulation.Send(chasers, {.position = quarry, .speed = 10 * scale_, .navigate = true, .z = 4})
+      .IgnoreError();
+}
+
 CellPatch Chaos::AnyPatch() {
   const auto below = [&](size_t count) { return static_cast<uint32_t>(random_.Below(count)); };
   return {below(kGridSide - 2), below(kGridSide - 2), 1 + below(3), 1 + below(3),
@@ -145,6 +196,7 @@ std::set<AgentId> Chaos::Meddle(Simulation& simulation) {
   std::set<AgentId> departed;
   // Quiet ticks take other paths through the sort.
   if (random_.Chance(0.3F)) return departed;
+  if (has_level_) MeddleWithLevel(simulation);
   if (random_.Chance(0.05F)) simulation.RemoveFlock(2).IgnoreError();
   if (random_.Chance(0.2F)) simulation.PutFlock(AnyFlock(2)).IgnoreError();
   if (const CellPatch patch = AnyPatch(); random_.Chance(0.4F))

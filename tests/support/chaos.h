@@ -13,6 +13,9 @@ class Chaos {
   // `scale` is the unit of length.
   Chaos(uint64_t seed, int agents, float scale = 1);
 
+  // Adds areas, links and followers that navigate, and if `has_ground`, two storeys.
+  Chaos& WithLevel(bool has_ground);
+
   const Scene& scene() const { return scene_; }
 
   // One tick's commands. Some name agents that have gone, and fail. Returns the ids that it
@@ -30,12 +33,17 @@ class Chaos {
   Intent AnyIntent(AgentId id);
   Flock AnyFlock(FlockId id);
   AgentUpdate AnyUpdate(AgentId id);
+  Area AnyArea(AreaId id);
+  Link AnyLink(LinkId id);
+  Place AnyPlace();
+  void MeddleWithLevel(Simulation& simulation);
 
   Random random_;
   const size_t agents_;
   const float scale_;
   const float extent_;
   Scene scene_;
+  bool has_level_ = false;
 };
 
 }  // namespace throng::testing

@@ -73,10 +73,43 @@ Simulation Scene::Build(const Options& options) const {
   absl::StatusOr<Simulation> simulation = Simulation::Create(options, limits);
   Require(simulation.status());
   Require(simulation->SetSettings(settings).status());
+  if (!ground.triangles.empty()) Require(simulation->SetGround(ground).status());
+  for (const Area& area : areas) Require(simulation->PutArea(area));
+  for (const Link& link : links) Require(simulation->PutLink(link));
   for (const Flock& flock : flocks) Require(simulation->PutFlock(flock));
   for (const Agent& agent : agents) Require(simulation->Spawn(agent));
   for (const Obstacle& obstacle : obstacles) Require(simulation->PutObstacle(obstacle));
   return *std::move(simulation);
+}
+
+Scene& Scene::AddFloor(Vec2 low, Vec2 high, float left_z, float right_z, int cells) {
+  const auto first = static_cast<uint32_t>(ground.vertices.size());
+  const auto side = static_cast<uint32_t>(cells + 1);
+  const auto between = [&](float from, float to, uint32_t step) {
+    return step + 1 == side ? to
+                            : from + (to - from) * static_cast<float>(step) / static_cast<float>(cells);
+  };
+  for (uint32_t row = 0; row < side; ++row) {
+    for (uint32_t column = 0; column < side; ++column) {
+      ground.vertices.push_back({{between(low.x, high.x, column), between(low.y, high.y, row)},
+                                 between(left_z, right_z, column)});
+      if (row == 0 || column == 0) continue;
+      const uint32_t corner = first + row * side + column;
+      ground.triangles.push_back({corner - side - 1, corner - side, corner});
+      ground.triangles.push_back({corner - side - 1, corner, corner - 1});
+    }
+  }
+  return *this;
+}
+
+Scene Storeys(float size) {
+  const float inner = 0.6F * size;
+  return Scene()
+      .AddFloor({-size, -size}, {size, size}, 0, 0, 3)
+      .AddFloor({size, -size}, {2 * size, -inner}, 0, 2)
+      .AddFloor({2 * size, -size}, {2.4F * size, size}, 2, 2)
+      .AddFloor({size, inner}, {2 * size, size}, 4, 2)
+      .AddFloor({-size, -size}, {size, size}, 4, 4);
 }
 
 std::vector<Vec2> Block(Vec2 corner, int columns, int rows, float pitch, Random& random,

@@ -52,12 +52,18 @@ struct Scene {
   Scene& AddPillar(Vec2 center, float radius);
   Scene& AddBox(Vec2 low, Vec2 high);
   Scene& Add(Obstacle obstacle);
+  // Ground: a rectangle whose height goes from `left_z` to `right_z` along x, cut into `cells` by
+  // `cells` pairs of triangles.
+  Scene& AddFloor(Vec2 low, Vec2 high, float left_z, float right_z, int cells = 1);
 
   // Aborts if anything is refused.
   Simulation Build(const Options& options = {.threads = 1}) const;
 
   std::vector<Agent> agents;
   std::vector<Obstacle> obstacles;
+  std::vector<Area> areas;
+  std::vector<Link> links;
+  Ground ground;  // The world is flat if it has no triangles.
   std::vector<Flock> flocks;
   Settings settings;
   Limits limits;
@@ -66,6 +72,11 @@ struct Scene {
 // Rows of points from `corner` on, each shaken by up to `jitter`.
 std::vector<Vec2> Block(Vec2 corner, int columns, int rows, float pitch, Random& random,
                         float jitter = 0);
+
+// Two floors from -`size` to `size`, at heights 0 and 4. A ramp leads east from the lower one's
+// south-east corner to a landing at x = 2 `size`, and another back to the upper one's north-east
+// corner.
+Scene Storeys(float size = 10);
 
 // In these every agent keeps moving, and ids say nothing about place.
 

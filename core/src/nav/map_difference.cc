@@ -58,7 +58,7 @@ std::vector<Box> DifferenceOf(const Map& before, const Map& after) {
     AddMissing(*a, *b, boxes);
     AddMissing(*b, *a, boxes);
   };
-  if (before.map.obstacles != after.obstacles) AddObstacles(*before.map.obstacles, *after.obstacles, boxes);
+  if (before.obstacles != after.obstacles) AddObstacles(*before.obstacles, *after.obstacles, boxes);
   add_both_ways(before.areas, after.areas);
   add_both_ways(before.links, after.links);
   // The first cost, or the last, decides whether any area's edges count.

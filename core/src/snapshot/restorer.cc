@@ -10,7 +10,7 @@
 namespace throng::internal {
 namespace {
 
-absl::StatusOr<Obstacle> ObstacleOf(ObstacleRecord record) {
+absl::StatusOr<Obstacle> ObstacleOf(ObstacleRecord& record) {
   Obstacle obstacle{.id = record.id, .layer = record.layer, .collides_with = record.collides_with};
   obstacle.z = record.z;
   absl::Status status;
@@ -103,8 +103,8 @@ absl::Status Restorer::Add(const RouteRecord& route) {
   return status;
 }
 
-absl::Status Restorer::Add(ObstacleRecord record) {
-  absl::StatusOr<Obstacle> obstacle = ObstacleOf(std::move(record));
+absl::Status Restorer::Add(ObstacleRecord&& record) {
+  absl::StatusOr<Obstacle> obstacle = ObstacleOf(record);
   return obstacle.ok() ? editor_.PutObstacle(*std::move(obstacle)) : obstacle.status();
 }
 

@@ -18,7 +18,7 @@ class Restorer {
 
   absl::Status Start(const WorldRecord& header);
   absl::Status Add(const GroundRecord& record);
-  absl::Status Add(ObstacleRecord record);
+  absl::Status Add(ObstacleRecord&& record);
   absl::Status Add(Area area) { return editor_.PutArea(std::move(area)); }
   absl::Status Add(const Link& link) { return editor_.PutLink(link); }
   absl::Status Add(Flock flock) { return editor_.PutFlock(std::move(flock)); }

@@ -16,7 +16,8 @@ namespace {
 constexpr size_t kPieceBytes = 16 << 10;
 
 ObstacleRecord RecordOf(const Obstacle& obstacle) {
-  ObstacleRecord record{obstacle.id, obstacle.layer, obstacle.collides_with, {}, obstacle.z};
+  ObstacleRecord record{obstacle.id, obstacle.layer, obstacle.collides_with};
+  record.z = obstacle.z;
   if (obstacle.grid) {
     record.shape = GridRecord{obstacle.grid->layout(), obstacle.grid->cells()};
   } else {
