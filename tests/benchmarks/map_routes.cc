@@ -80,8 +80,8 @@ class Traffic {
 
   explicit Traffic(const GridMap& map) : field_(map, kAgents, kRadii), run_(field_.scene) {
     for (AgentId id = 1; id <= kAgents; ++id) run_.Send(id, field_.AnyPlace());
-    std::vector<double> times;
-    run_.Settle(times);
+    std::vector<double> settling;
+    run_.Settle(settling);
   }
 
   // With `builds`, it also places or removes a building.

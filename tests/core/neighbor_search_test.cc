@@ -22,7 +22,7 @@ class Search {
     engine_.Settle();
     const internal::Sleep nobody_sleeps;
     workers_.Run([&] {
-      internal::FindNeighbors({scene.settings, 0, kTimeStep, workers_, simd_, nobody_sleeps},
+      internal::FindNeighbors({scene.settings, 0, kTimeStep, {}, workers_, simd_, nobody_sleeps},
                               world().agents, world().grid, engine_.editor().stats().all_collide(),
                               lists_);
     });

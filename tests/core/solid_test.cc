@@ -253,7 +253,7 @@ TEST(Solids, APolygonThatLooksWrongIsValidAndGetsAWarning) {
   EXPECT_THAT(with_hole({20, 3}), HasSubstr("holes[0] lies outside"));
   EXPECT_EQ(with_hole({3, 3}), "none");
   EXPECT_EQ(with_hole({7, 3}), "none") << "touching is not crossing";
-  EXPECT_THAT(Validate({1, Polygon{Corners({}, {9, 9}), {{{1, 1}, {2, 2}}}}}),
+  EXPECT_THAT(Validate(Obstacle{1, Polygon{Corners({}, {9, 9}), {{{1, 1}, {2, 2}}}}}),
               FailsWith(Code::kInvalidArgument, "polygon.holes[0].points has 2"));
 }
 
