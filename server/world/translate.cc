@@ -217,6 +217,8 @@ void ToProto(const Agent& agent, v1::Agent& message) {
   }(agent.name, message);
   THRONG_AGENT_FIELDS(THRONG_WRITE)
 #undef THRONG_WRITE
+  // So an agent of a flat world reads as it always has.
+  if (agent.z == 0) message.clear_z();
 }
 
 void ToProto(const Hit& hit, v1::Hit& message) {

@@ -79,7 +79,7 @@ TEST(Ground, AnObstacleCanStandOnOneFloor) {
   const Agent walker = With(Walker({-2, 0}, {2, 0}), &Agent::avoidance_weight, 0);
   const State state = After(60, scene.Add(walker).Add(On(4, walker)));
   EXPECT_NEAR(PositionOf(state, 1).x, 2, 0.001);
-  EXPECT_NEAR(PositionOf(state, 2).x, -walker.radius, 0.01);
+  EXPECT_NEAR(PositionOf(state, 2).x, -kRadius, 0.01);
 }
 
 TEST(Ground, NobodyIsPressedOffAnEdge) {

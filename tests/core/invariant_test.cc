@@ -26,7 +26,7 @@ TEST(Validator, NamesEachKindOfDamage) {
        "row_of_slot"},
       {[](WorldState& w) { w.agents.bodies.Edit()[7].mass = NAN; }, "Validate"},
       {[](WorldState& w) {
-         w.agents.goals.Edit()[7].state.Apply(transition::kWayMayHaveOpened.Leave(Fact::kNavigates));
+         w.agents.goals.Edit()[7].state.Apply(transition::kMapChanged.Leave(Fact::kNavigates));
        },
        "IsValid"},
       {[](WorldState& w) { w.by_id.Edit()[7].handle = w.by_id[8].handle; }, ".id == id"},

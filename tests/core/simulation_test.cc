@@ -79,7 +79,7 @@ TEST(Step, TellsAnObserverOfEachPhaseInOrder) {
   } log;
   Simulation simulation = Scene().Build({.observer = &log});
   Advance(simulation);
-  EXPECT_EQ(log.text, "commands neighbors intent routes steer move solve grid contacts ");
+  EXPECT_EQ(log.text, "commands neighbors routes intent steer move solve grid contacts ");
 }
 
 TEST(Schedule, GivesTheSameResultAsStepping) {

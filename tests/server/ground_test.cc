@@ -77,7 +77,7 @@ TEST_F(Level, TheHashDoesNotDependOnHowTheGroundIsCut) {
 TEST_F(Level, ItsSettingsAreFilledInAndOnlyWhereThereIsGround) {
   ASSERT_OK(Load(TwoStoreys(R"({"world": {"ground": {"agent_height": 1}}})")));
   EXPECT_EQ(proto::ToJson(world_->config().ground()),
-            R"({"agent_height":1,"max_step":0.25,"inset":0})");
+            proto::ToJson(Json<v1::GroundSettings>(R"({"agent_height":1,"max_step":0.25,"inset":0})")));
   ASSERT_OK(Load(Json<v1::Scenario>(R"({"world": {"ground": {}}})")));
   EXPECT_FALSE(world_->config().has_ground());
 }
@@ -270,7 +270,8 @@ TEST_F(Level, TheMeshHasTheGroundAndIsCutShortToFitAReply) {
   const std::string query = R"({"mesh": {"near": {}, "radius": 0.2, "distance": 200}})";
   const v1::QueryResult whole = Ask(query).value();
   EXPECT_FALSE(whole.truncated());
-  EXPECT_THAT(whole.mesh().triangles(), SizeIs(10 * 9));
+  // Where a ramp meets part of a side, the triangle there is cut in two.
+  EXPECT_THAT(whole.mesh().triangles(), SizeIs((10 + 4) * 9));
   EXPECT_FALSE(whole.mesh().tiles().empty());
 
   server::Allowance little{.hits = 3};

@@ -104,12 +104,13 @@ TEST_F(Offline, InEveryShippedScenarioAllWhoAreSentSomewhereArrive) {
     const Finished run = Execute({"throng", "run", file.path(), "--events", folder_.Path("e")});
     EXPECT_EQ(run.status, 0) << run.err;
     const v1::Scenario scenario = proto::ReadScenarioFile(file.path()).value();
+    const int trips = file.path().stem() == "two_storeys" ? 2 : 1;
     EXPECT_THAT(Lines(folder_.Read("e")),
                 Contains(HasSubstr("ARRIVED"))
-                    .Times(scenario.flocks().empty() ? scenario.agents_size() : 0))
+                    .Times(scenario.flocks().empty() ? trips * scenario.agents_size() : 0))
         << file.path();
   }
-  EXPECT_EQ(files, 8);
+  EXPECT_EQ(files, 9);
 }
 
 constexpr char kTown[] = THRONG_SOURCE_DIR "/docs/maps/town.tmx";

@@ -218,7 +218,7 @@ TEST_F(Queries, FindAPathRoundAWall) {
   const v1::Path path =
       Ask(R"({"path": {"start": {"x": 6}, "goal": {"x": 14}, "radius": 0.1}})")->path();
   EXPECT_TRUE(path.reached());
-  EXPECT_THAT(path.points(), SizeIs(4));
+  EXPECT_THAT(path.points(), SizeIs(3));
   EXPECT_NEAR(path.length(), 10.2, 0.1);
   EXPECT_EQ(
       Ask(R"({"path": {"start": {"x": 6}, "goal": {"x": 14}, "radius": 1, "collision_mask": 2}})")

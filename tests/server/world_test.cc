@@ -107,7 +107,7 @@ TEST(World, EveryAgentFieldGoesInAndComesBack) {
       Json<v1::Agent>(R"({"id": 7, "position": {"x": 1, "y": 2}, "radius": 3, "velocity": {"x": 4},
       "desired_velocity": {"y": 5}, "mass": 6, "avoidance_priority": -7, "avoidance_weight": 8, "correction_velocity_weight": 9,
       "maximum_correction_speed": 10, "layer": 0, "collision_mask": 12, "contact_event_mask": 13, "active": false,
-      "immediate_velocity": true, "direct_control": true, "stable_contact_resolution": true})");
+      "immediate_velocity": true, "direct_control": true, "stable_contact_resolution": true, "z": 14})");
   WorldInstance world = Load(R"({"agents": [)" + proto::ToJson(agent) + "]}").value();
   EXPECT_EQ(proto::ToJson(server::List(v1::ListAgentsRequest(), world.state())->agents(0)),
             proto::ToJson(agent));

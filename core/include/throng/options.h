@@ -10,7 +10,7 @@ namespace throng {
 // Goes up whenever the same inputs give other results.
 inline constexpr uint32_t kSimulationVersion = 2;
 
-// The parts of a step, in order.
+// The parts of a step. They run in this order, except that routes come before intent.
 enum class Phase : uint8_t {
   kCommands,
   kNeighbors,

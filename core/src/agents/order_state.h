@@ -54,7 +54,7 @@ enum class Fact : uint32_t {
   kNavigates = 1 << 12,
   kOnWaypointLeg = 1 << 13,  // This leg of the route does not end at the destination.
   kNewOrder = 1 << 14,       // No step has seen the order yet.
-  kPathOutdated = 1 << 15,   // A shorter way may have opened since it got its path.
+  kPathOutdated = 1 << 15,   // The map has changed in a way that may call for another.
   kArrivalReported = 1 << 16,
   kUnreachableReported = 1 << 17,
   kGoalMoved = 1 << 19,  // No step has seen the order, which is for a place near the last.
@@ -178,7 +178,7 @@ inline constexpr auto kStartNavigating =
     kIssue.Enter(Fact::kNavigates).Enter(PathStatus::kAwaitingPath);
 inline constexpr auto kMoveGoal = Transition().Enter(Fact::kGoalMoved).Leave(Fact::kUnreachableReported);
 inline constexpr auto kNoteMovedGoal = Transition().Leave(Fact::kGoalMoved);
-inline constexpr auto kWayMayHaveOpened = Transition().Enter(Fact::kPathOutdated);
+inline constexpr auto kMapChanged = Transition().Enter(Fact::kPathOutdated);
 inline constexpr auto kRevisePath =
     Transition().Enter(PathStatus::kRevisingPath).Unless(PathStatus::kAwaitingPath);
 inline constexpr auto kDropPath = Transition().Enter(PathStatus::kAwaitingPath).Enter(Aim::kRoutePoint).Leave(Fact::kPathOutdated);

@@ -16,6 +16,7 @@ struct Corridor {
   static constexpr uint32_t kRounding = 1 << 3;     // The route bends round the next waypoint.
   static constexpr uint32_t kPlanned = 1 << 4;      // `end` and `anchor` have been set.
   static constexpr uint32_t kQueued = 1 << 5;       // It has asked for a route.
+  static constexpr uint32_t kBlocked = 1 << 6;      // Something has been put on it, further on.
 
   bool Has(uint32_t flag) const { return (flags & flag) != 0; }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <memory>
 #include <span>
 #include <vector>
@@ -54,27 +56,44 @@ class NavGraph {
   Work ForEachCornerNear(const Box& box, Point origin, Point axis, double reach,
                          const auto& visit) const {
     Work work = 0;
+    const auto is_near = [&](const Cell& cell) {
+      if (!cell.corners.Overlaps(box)) return false;
+      const Point half = (Point(cell.corners.high) - cell.corners.low) * 0.5;
+      return std::abs(axis.Cross(Point(cell.corners.low) + half - origin)) <=
+             reach + std::abs(axis.x) * half.y + std::abs(axis.y) * half.x;
+    };
     // Three siblings wait at each level.
     uint32_t stack[3 * kMostLevels + 1];
     int size = 0;
     for (stack[size++] = top_; size > 0; ++work) {
       const Cell& cell = cells_[stack[--size]];
-      if (!cell.corners.Overlaps(box)) continue;
-      const Point half = (Point(cell.corners.high) - cell.corners.low) * 0.5;
-      if (std::abs(axis.Cross(Point(cell.corners.low) + half - origin)) >
-          reach + std::abs(axis.x) * half.y + std::abs(axis.y) * half.x) {
-        continue;
-      }
       if (cell.tile == kNone) {
-        for (uint32_t child = 0; child < 4; ++child) stack[size++] = cell.first_child + child;
+        for (uint32_t child = cell.first_child; child < cell.first_child + 4; ++child) {
+          stack[size] = child;
+          const Box& bounds = cells_[child].corners;
+          size += (bounds.low.x <= box.high.x) & (box.low.x <= bounds.high.x) &
+                  (bounds.low.y <= box.high.y) & (box.low.y <= bounds.high.y);
+        }
         continue;
       }
-      const std::span<const Corner> corners = tiles_[cell.tile]->corners();
-      work += corners.size() / 2;
-      for (const Corner& corner : corners) {
-        if (std::abs(axis.Cross(corner.vertex - origin)) <= reach &&
-            box.Contains(corner.vertex.Rounded())) {
-          visit(corner);
+      if (!is_near(cell)) continue;
+      const Tile& tile = *tiles_[cell.tile];
+      const std::span<const Vec2> positions = tile.corner_positions();
+      work += positions.size() / 4;
+      // Few are in the box, and which is unpredictable. So they are picked without branches.
+      for (size_t first = 0; first < positions.size(); first += 32) {
+        const size_t count = std::min<size_t>(positions.size() - first, 32);
+        if (positions[first].x > box.high.x) break;
+        if (positions[first + count - 1].x < box.low.x) continue;
+        uint32_t inside = 0;
+        for (size_t i = 0; i < count; ++i) {
+          const Vec2 at = positions[first + i];
+          inside |= kBits[i] & -static_cast<uint32_t>((box.low.x <= at.x) & (at.x <= box.high.x) &
+                                                      (box.low.y <= at.y) & (at.y <= box.high.y));
+        }
+        for (; inside != 0; inside &= inside - 1) {
+          const Corner& corner = tile.corners()[first + std::countr_zero(inside)];
+          if (std::abs(axis.Cross(corner.vertex - origin)) <= reach) visit(corner);
         }
       }
     }
@@ -84,6 +103,12 @@ class NavGraph {
  private:
   class Builder;
   static constexpr int kMostLevels = 40;
+  // A table, since not every instruction set can shift each lane by its own amount.
+  static constexpr auto kBits = [] {
+    std::array<uint32_t, 32> bits{};
+    for (uint32_t i = 0; i < bits.size(); ++i) bits[i] = 1U << i;
+    return bits;
+  }();
 
   // A square of the quadtree. Its children are in the order of x, and then of y.
   struct Cell {

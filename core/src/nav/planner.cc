@@ -17,6 +17,15 @@ constexpr Work kWorkToFit = 100'000;
 // Agents whose directions from a building agree to this cosine go to one place at its wall.
 constexpr float kSameSide = 0.5F;
 
+constexpr int kMostRivals = 3;
+
+float LengthOf(Place start, std::span<const Waypoint> waypoints, Place end) {
+  float length = 0;
+  for (const Waypoint& waypoint : waypoints)
+    length += Length(std::exchange(start, waypoint.place).position - waypoint.place.position);
+  return length + Length(end.position - start.position);
+}
+
 }  // namespace
 
 bool IsStraightWayBest(const Map& map, Terrain& terrain, Place from, Place to) {
@@ -99,18 +108,30 @@ bool Planner::TryToReach(End& end, const Footprint& start, Route& route) {
   }
   if (cost == Tile::kNoWay) return false;
 
-  end.search->Trace(path_);
+  Trace(*end.search, route.waypoints);
+  // With areas or links, the shorter way need not be the cheaper.
+  for (int rivals = 0; rivals < kMostRivals && !may_go_straight && end.search->TakeRival(); ++rivals) {
+    std::vector<Waypoint> rival;
+    Trace(*end.search, rival);
+    if (LengthOf(from, rival, route.end) < LengthOf(from, route.waypoints, route.end))
+      route.waypoints = std::move(rival);
+  }
+  return true;
+}
+
+void Planner::Trace(const PortalSearch& search, std::vector<Waypoint>& waypoints) {
+  search.Trace(path_);
   terrain_.work += path_.size();
   for (auto first = path_.begin();;) {
     const auto link = std::find_if(first, path_.end(), [](auto& node) { return node.link != nullptr; });
     if (link != path_.end()) link->at = Fitted(link->at);
-    AppendStretch({first, link != path_.end() ? link + 1 : link}, route.waypoints);
-    if (link == path_.end()) return true;
+    AppendStretch({first, link != path_.end() ? link + 1 : link}, waypoints);
+    if (link == path_.end()) return;
     first = link + 1;
     first->at = Fitted(first->at);
-    route.waypoints.push_back({.place = PlaceOf(link->at), .link = link->link->id});
+    waypoints.push_back({.place = PlaceOf(link->at), .link = link->link->id});
     // Where one link leads straight to the next, a waypoint serves both.
-    if (first->link == nullptr) route.waypoints.push_back({PlaceOf(first->at)});
+    if (first->link == nullptr) waypoints.push_back({PlaceOf(first->at)});
   }
 }
 

@@ -38,6 +38,7 @@ class Planner {
   // Null if the agent fits nowhere near the goal.
   End* EndFor(const Footprint& start);
   bool TryToReach(End& end, const Footprint& start, Route& route);
+  void Trace(const PortalSearch& search, std::vector<Waypoint>& waypoints);
   void AppendStretch(std::span<const PathNode> path, std::vector<Waypoint>& waypoints);
   Footprint Fitted(const Footprint& at);
 

@@ -2,16 +2,27 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 namespace throng::internal {
 namespace {
 
 // The estimate is inflated by this, as in weighted A*. A way by portals is a little longer than the
 // straight line even over open ground, so with 1 the search would spread far to either side.
-constexpr float kGreed = 1.05F;
+const float kGreed = getenv("GREED") ? atof(getenv("GREED")) : 1.1F;
 
 constexpr Work kExpansionWork = 3;
 constexpr size_t kSightTestsPerWork = 64;
+
+// A key is the estimated total of a way through a portal, with the portal's index within its tile in
+// place of the lowest bits. Positive floats order like their bits.
+constexpr int32_t kIndexMask = Tile::kMostNodes - 1;
+constexpr int32_t kNotOpen = std::numeric_limits<int32_t>::max();
+constexpr float kClosed = -1;
+
+int32_t KeyOf(float total, uint32_t index) {
+  return (std::bit_cast<int32_t>(total) & ~kIndexMask) | static_cast<int32_t>(index);
+}
 
 PathNode NodeOf(const Tile& tile, Tile::Index index) {
   const Tile::Node& node = tile.nodes()[index];
@@ -21,17 +32,29 @@ PathNode NodeOf(const Tile& tile, Tile::Index index) {
 }  // namespace
 
 // Kept between searches, so that none has to clear a label for every portal.
+//
+// A label is of the way to a portal from within its own tile, so the labels of one tile are side by
+// side, and relaxing them is one loop that the compiler makes vectors of. The queue holds tiles.
 struct PortalSearch::Scratch {
   static inline thread_local std::vector<std::unique_ptr<Scratch>> spares;
 
-  const Label* Find(uint32_t portal) const {
-    return labels[portal].stamp == stamp ? &labels[portal] : nullptr;
-  }
+  struct TileLabel {
+    uint32_t stamp = 0;  // Tells this search's labels from those of earlier ones.
+    int32_t queued;      // The least key, when it was last put in the queue.
+    const float* table;
+  };
 
-  std::vector<Label> labels;
+  // For each portal.
+  std::vector<float> costs;
+  std::vector<float> bounds;  // What a new way must beat. Once it is closed, none can.
+  std::vector<float> estimates;
+  std::vector<int32_t> keys;
+  std::vector<uint32_t> entrances;  // The portal by which the way entered the tile, if any.
+
+  std::vector<TileLabel> tiles;
   uint32_t stamp = 0;
-  std::vector<uint64_t> open;  // A heap of the estimate's bits, and then the portal.
-  std::vector<uint32_t> reached;
+  std::vector<uint64_t> open;  // A heap of a key, and then the tile.
+  std::vector<uint32_t> touched;
   Entry origin;
   Entry target;
   Tile::Tree origin_tree;  // Within the origin's tile. Empty until a target is there.
@@ -51,16 +74,19 @@ PortalSearch::PortalSearch(const NavGraph& graph, Terrain& terrain, float speed,
   Scratch::spares.pop_back();
   Scratch& scratch = *scratch_;
   if (++scratch.stamp == 0) scratch = {.stamp = 1};
-  if (scratch.labels.size() < graph.portals().size()) scratch.labels.resize(graph.portals().size());
+  if (const size_t portals = graph.portals().size(); scratch.costs.size() < portals) {
+    for (auto* numbers : {&scratch.costs, &scratch.bounds, &scratch.estimates}) numbers->resize(portals);
+    scratch.keys.resize(portals);
+    scratch.entrances.resize(portals);
+  }
+  if (scratch.tiles.size() < graph.tile_count()) scratch.tiles.resize(graph.tile_count());
   scratch.open.clear();
-  scratch.reached.clear();
+  scratch.touched.clear();
   scratch.origin_tree.costs.clear();
 
   Enter(origin, scratch.origin);
-  for (uint32_t i = 0; i < scratch.origin.costs.size(); ++i) {
-    if (scratch.origin.costs[i] != Tile::kNoWay)
-      Leave(graph.FirstPortalOf(scratch.origin.tile) + i, scratch.origin.costs[i], NavGraph::kNone);
-  }
+  Touch(scratch.origin.tile);
+  Relax(scratch.origin.tile, 0, scratch.origin.costs.data(), NavGraph::kNone);
 }
 
 PortalSearch::~PortalSearch() {
@@ -105,52 +131,117 @@ void PortalSearch::AimAt(Point target) {
     to_nearest_link_ = std::min({to_nearest_link_, least * Length(link.start.position - aim_),
                                  least * Length(link.end.position - aim_)});
   }
-  std::vector<uint64_t>& open = scratch_->open;
-  for (uint64_t& entry : open) {
-    const auto portal = static_cast<uint32_t>(entry);
-    const float total = scratch_->labels[portal].cost + Estimate(graph_.portals()[portal].position);
-    entry = uint64_t{std::bit_cast<uint32_t>(total)} << 32 | portal;
+  work_ += links.size() / 4;
+  scratch_->open.clear();
+  for (const uint32_t tile : scratch_->touched) {
+    scratch_->tiles[tile].queued = kNotOpen;
+    EstimateFor(tile);
+    Enqueue(tile);
   }
-  std::make_heap(open.begin(), open.end(), std::greater());
-  work_ += (links.size() + open.size()) / 4;
 }
 
-void PortalSearch::Leave(uint32_t portal, float cost, uint32_t parent) {
-  const NavGraph::Portal& exit = graph_.portals()[portal];
-  if (exit.twin == NavGraph::kNone) return;
-  if (exit.link != NavGraph::kNone) {
-    const Link& link = graph_.map().links->by_id()[exit.link];
-    if (!link.two_way && exit.starts_link != (direction_ == Direction::kFromOrigin)) return;
-    cost += link.seconds * speed_;
-  }
+float PortalSearch::CostOfLeaving(const NavGraph::Portal& exit) const {
+  if (exit.twin == NavGraph::kNone) return Tile::kNoWay;
+  if (exit.link == NavGraph::kNone) return 0;
+  const Link& link = graph_.map().links->by_id()[exit.link];
+  const bool may_take = link.two_way || exit.starts_link == (direction_ == Direction::kFromOrigin);
+  return may_take ? link.seconds * speed_ : Tile::kNoWay;
+}
+
+void PortalSearch::EstimateFor(uint32_t tile) {
   Scratch& scratch = *scratch_;
-  Label& label = scratch.labels[exit.twin];
-  if (label.stamp != scratch.stamp) {
-    scratch.reached.push_back(exit.twin);
-  } else if (cost >= label.cost || label.closed) {
-    return;
+  const uint32_t first = graph_.FirstPortalOf(tile);
+  const uint32_t end = graph_.FirstPortalOf(tile + 1);
+  for (uint32_t i = first; i < end; ++i) {
+    const NavGraph::Portal& exit = graph_.portals()[i];
+    const float leaving = CostOfLeaving(exit);
+    if (leaving == Tile::kNoWay) {
+      scratch.bounds[i] = kClosed;
+      continue;
+    }
+    const Vec2 beyond = exit.link == NavGraph::kNone ? exit.position : graph_.portals()[exit.twin].position;
+    scratch.estimates[i] = leaving + Estimate(beyond);
+    if (scratch.keys[i] != kNotOpen)
+      scratch.keys[i] = KeyOf(scratch.costs[i] + scratch.estimates[i], i - first);
   }
-  label = {cost, parent, scratch.stamp, false};
-  const Vec2 position =
-      exit.link == NavGraph::kNone ? exit.position : graph_.portals()[exit.twin].position;
-  scratch.open.push_back(uint64_t{std::bit_cast<uint32_t>(cost + Estimate(position))} << 32 |
-                         exit.twin);
+  work_ += 1 + (end - first) / 8;
+}
+
+void PortalSearch::Touch(uint32_t tile) {
+  Scratch& scratch = *scratch_;
+  if (scratch.tiles[tile].stamp == scratch.stamp) return;
+  scratch.tiles[tile] = {scratch.stamp, kNotOpen, graph_.tile(tile).TableFor(diameter_).costs.data()};
+  scratch.touched.push_back(tile);
+  const uint32_t first = graph_.FirstPortalOf(tile);
+  const uint32_t count = graph_.FirstPortalOf(tile + 1) - first;
+  std::fill_n(scratch.costs.data() + first, count, Tile::kNoWay);
+  std::fill_n(scratch.bounds.data() + first, count, Tile::kNoWay);
+  std::fill_n(scratch.keys.data() + first, count, kNotOpen);
+  EstimateFor(tile);
+}
+
+void PortalSearch::Relax(uint32_t tile, float cost, const float* __restrict onward,
+                         uint32_t entrance) {
+  Scratch& scratch = *scratch_;
+  const uint32_t first = graph_.FirstPortalOf(tile);
+  const uint32_t count = graph_.FirstPortalOf(tile + 1) - first;
+  float* __restrict costs = scratch.costs.data() + first;
+  float* __restrict bounds = scratch.bounds.data() + first;
+  const float* __restrict estimates = scratch.estimates.data() + first;
+  int32_t* __restrict keys = scratch.keys.data() + first;
+  uint32_t* __restrict entrances = scratch.entrances.data() + first;
+  for (uint32_t i = 0; i < count; ++i) {
+    const float offer = cost + onward[i];
+    const int32_t better = -int32_t{offer < bounds[i]};
+    const auto choose = [better]<typename T>(T& label, T value) {
+      label = std::bit_cast<T>((std::bit_cast<int32_t>(value) & better) |
+                               (std::bit_cast<int32_t>(label) & ~better));
+    };
+    choose(costs[i], offer);
+    choose(bounds[i], offer);
+    choose(keys[i], KeyOf(offer + estimates[i], i));
+    choose(entrances[i], entrance);
+  }
+  work_ += kExpansionWork + count / 32;
+  Enqueue(tile);
+}
+
+void PortalSearch::Enqueue(uint32_t tile) {
+  Scratch& scratch = *scratch_;
+  int32_t least = kNotOpen;
+  const int32_t* keys = scratch.keys.data();
+  for (size_t i = graph_.FirstPortalOf(tile), end = graph_.FirstPortalOf(tile + 1); i < end; ++i)
+    least = std::min(least, keys[i]);
+  if (std::exchange(scratch.tiles[tile].queued, least) == least || least == kNotOpen) return;
+  scratch.open.push_back(static_cast<uint64_t>(least) << 32 | tile);
   std::push_heap(scratch.open.begin(), scratch.open.end(), std::greater());
 }
 
 uint32_t PortalSearch::ExpandNext() {
   Scratch& scratch = *scratch_;
   std::pop_heap(scratch.open.begin(), scratch.open.end(), std::greater());
-  const auto portal = static_cast<uint32_t>(scratch.open.back());
+  const auto key = static_cast<int32_t>(scratch.open.back() >> 32);
+  const auto from = static_cast<uint32_t>(scratch.open.back());
   scratch.open.pop_back();
-  if (std::exchange(scratch.labels[portal].closed, true)) return NavGraph::kNone;
-  const float cost = scratch.labels[portal].cost;
-  const uint32_t tile = graph_.portals()[portal].tile;
-  const uint32_t first = graph_.FirstPortalOf(tile);
-  const auto crossings = graph_.tile(tile).TableFor(diameter_).From(portal - first);
-  for (const auto [to, across] : crossings) Leave(first + to, cost + across, portal);
-  work_ += kExpansionWork + crossings.size() / 8;
-  return portal;
+  if (key != scratch.tiles[from].queued) return NavGraph::kNone;
+  const auto close = [&](uint32_t portal) {
+    scratch.bounds[portal] = kClosed;
+    scratch.keys[portal] = kNotOpen;
+  };
+  const uint32_t index = graph_.FirstPortalOf(from) + (key & kIndexMask);
+  close(index);
+  Enqueue(from);
+
+  const NavGraph::Portal& exit = graph_.portals()[index];
+  const uint32_t tile = graph_.portals()[exit.twin].tile;
+  Touch(tile);
+  // To go back the same way could gain nothing.
+  close(exit.twin);
+  const size_t first = graph_.FirstPortalOf(tile);
+  const size_t count = graph_.FirstPortalOf(tile + 1) - first;
+  Relax(tile, scratch.costs[index] + CostOfLeaving(exit),
+        scratch.tiles[tile].table + (exit.twin - first) * count, exit.twin);
+  return exit.twin;
 }
 
 void PortalSearch::ReachWithinTile() {
@@ -168,11 +259,40 @@ void PortalSearch::ReachWithinTile() {
   }
 }
 
+float PortalSearch::CostThrough(uint32_t portal) const {
+  const Scratch& scratch = *scratch_;
+  const uint32_t twin = graph_.portals()[portal].twin;
+  if (twin == NavGraph::kNone) return Tile::kNoWay;
+  const NavGraph::Portal& exit = graph_.portals()[twin];
+  if (scratch.tiles[exit.tile].stamp != scratch.stamp) return Tile::kNoWay;
+  return scratch.costs[twin] + CostOfLeaving(exit) +
+         scratch.target.costs[portal - graph_.FirstPortalOf(scratch.target.tile)];
+}
+
+bool PortalSearch::TakeRival() {
+  // How much more a rival may cost.
+  constexpr float kHandicap = 1.3F;
+  const uint32_t tile = scratch_->target.tile;
+  if (best_portal_ == NavGraph::kNone || best_ > graph_.tile(tile).shape().size) return false;
+  const float last = std::max(rival_, best_);
+  rival_ = kHandicap * best_;
+  bool found = false;
+  for (uint32_t portal = graph_.FirstPortalOf(tile); portal < graph_.FirstPortalOf(tile + 1); ++portal) {
+    const float cost = CostThrough(portal);
+    if (cost <= last || cost >= rival_) continue;
+    rival_ = cost;
+    best_portal_ = portal;
+    found = true;
+  }
+  return found;
+}
+
 float PortalSearch::Reach(const Footprint& target) {
   Scratch& scratch = *scratch_;
   Enter(target, scratch.target);
   AimAt(target.position);
   best_ = Tile::kNoWay;
+  rival_ = 0;
   best_portal_ = NavGraph::kNone;
   best_node_ = Tile::kNoNode;
   if (scratch.target.tile == scratch.origin.tile) ReachWithinTile();
@@ -180,9 +300,9 @@ float PortalSearch::Reach(const Footprint& target) {
   const uint32_t first = graph_.FirstPortalOf(scratch.target.tile);
   const std::vector<float>& exits = scratch.target.costs;
   const auto try_portal = [&](uint32_t portal) {
-    const Label* label = scratch.Find(portal);
-    if (label == nullptr || label->cost + exits[portal - first] >= best_) return;
-    best_ = label->cost + exits[portal - first];
+    const float cost = CostThrough(portal);
+    if (cost >= best_) return;
+    best_ = cost;
     best_portal_ = portal;
   };
   for (uint32_t i = 0; i < exits.size(); ++i) try_portal(first + i);
@@ -198,10 +318,8 @@ float PortalSearch::Reach(const Footprint& target) {
 
 std::vector<uint32_t> PortalSearch::Flood() {
   while (!scratch_->open.empty() && work_ <= max_work_) ExpandNext();
-  std::vector<uint32_t> tiles = {scratch_->origin.tile};
-  for (const uint32_t portal : scratch_->reached) tiles.push_back(graph_.portals()[portal].tile);
+  std::vector<uint32_t> tiles = scratch_->touched;
   std::sort(tiles.begin(), tiles.end());
-  tiles.erase(std::unique(tiles.begin(), tiles.end()), tiles.end());
   return tiles;
 }
 
@@ -245,7 +363,7 @@ void PortalSearch::Trace(std::vector<PathNode>& path) const {
       path.pop_back();
     }
     const uint32_t twin = portals[portal].twin;
-    portal = scratch.labels[portal].parent;
+    portal = scratch.entrances[twin];
     if (portal != NavGraph::kNone) {
       TraceWithin(portals[twin].tile, in_tile(twin), in_tile(portal), path);
       continue;

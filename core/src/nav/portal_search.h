@@ -31,17 +31,14 @@ class PortalSearch {
   // That way, from the last target to the origin. Only for Direction::kToOrigin.
   void Trace(std::vector<PathNode>& path) const;
 
+  // Portals are few, so on a short trip the way that looks cheapest may not be, once it is pulled
+  // taut. This makes the next cheapest the one to trace. False if there is none that could win.
+  bool TakeRival();
+
   // Spreads as far as it can, and lists the tiles that it has got to.
   std::vector<uint32_t> Flood();
 
  private:
-  // What is known of the way to a portal, by which the search enters that portal's tile.
-  struct Label {
-    float cost;
-    uint32_t parent;  // The portal by which it entered the tile before, if any.
-    uint32_t stamp;   // Tells this search's labels from those of earlier ones.
-    bool closed;
-  };
   struct Scratch;
 
   // The nodes in sight of a point, and what it costs to go from there to each portal of its tile.
@@ -55,10 +52,20 @@ class PortalSearch {
   void Enter(const Footprint& at, Entry& entry);
   void AimAt(Point target);
   float Estimate(Vec2 position) const;
-  void Leave(uint32_t portal, float cost, uint32_t parent);
-  // Returns the portal that it has expanded, if there was one.
+  // Infinite if the search cannot leave by this portal.
+  float CostOfLeaving(const NavGraph::Portal& exit) const;
+  // Call before the labels of the tile's portals are used.
+  void Touch(uint32_t tile);
+  void EstimateFor(uint32_t tile);
+  // Offers each portal of the tile `cost` and its element of `onward`, by way of `entrance`.
+  void Relax(uint32_t tile, float cost, const float* onward, uint32_t entrance);
+  // Puts the tile in the queue, under its most promising portal.
+  void Enqueue(uint32_t tile);
+  // Returns the portal by which it has entered a tile, if it has.
   uint32_t ExpandNext();
   void ReachWithinTile();
+  // Of the way that enters the target's tile by this portal.
+  float CostThrough(uint32_t portal) const;
   // Appends the nodes from `node` to `portal`, both included.
   void TraceWithin(uint32_t tile, Tile::Index node, Tile::Index portal,
                    std::vector<PathNode>& path) const;
@@ -81,6 +88,7 @@ class PortalSearch {
   float best_ = Tile::kNoWay;
   uint32_t best_portal_ = NavGraph::kNone;
   Tile::Index best_node_ = Tile::kNoNode;
+  float rival_ = 0;  // The cost of the way that is to be traced.
 };
 
 }  // namespace throng::internal

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "nav/sightlines.h"
+
 namespace throng::internal {
 
 Box TileShape::Grown(double margin) const {
@@ -20,28 +22,6 @@ size_t Tile::bytes() const {
          std::span(edges_).size_bytes() + table_bytes_.load(std::memory_order_relaxed);
 }
 
-float Tile::NarrowestCrossed(const Map& map, std::span<const Barrier> barriers,
-                             const Footprint& from, const Footprint& to) {
-  const GroundMesh* ground = map.ground();
-  if (ground == nullptr) {
-    for (const Barrier& barrier : barriers) {
-      if (SegmentsCross(from.position, to.position, barrier.a, barrier.b)) return barrier.width;
-    }
-    return Heights::kUnbounded;
-  }
-  GroundMesh::Profile heights;
-  const GroundMesh::Walk walk = ground->WalkTo(from, to.position, &heights);
-  if (walk.blocked || std::abs(walk.end.z - to.z) >= ground->reach()) return Barrier::kWall;
-  for (const Barrier& barrier : barriers) {
-    if (SegmentsCross(from.position, to.position, barrier.a, barrier.b) &&
-        barrier.heights.Contains(
-            heights.HeightAt(CrossingShare(from.position, to.position, barrier.a, barrier.b)))) {
-      return barrier.width;
-    }
-  }
-  return Heights::kUnbounded;
-}
-
 std::span<const Barrier> Tile::BarriersTo(float diameter) const {
   return {barriers_.begin(), std::ranges::lower_bound(barriers_, diameter, {}, &Barrier::width)};
 }
@@ -54,18 +34,18 @@ float Tile::CostOf(const Map& map, const Footprint& from, const Footprint& to) c
 
 float Tile::CostBetween(const Map& map, float diameter, const Footprint& from,
                         const Footprint& to) const {
-  return NarrowestCrossed(map, BarriersTo(diameter), from, to) < diameter ? kNoWay
+  return Sightlines(map, BarriersTo(diameter), from).NarrowestTo(to) < diameter ? kNoWay
                                                                           : CostOf(map, from, to);
 }
 
 void Tile::LookAround(const Map& map, float diameter, const Footprint& eye,
                       std::vector<Sighting>& sightings) const {
   sightings.clear();
-  const std::span<const Barrier> barriers = BarriersTo(diameter);
+  const Sightlines lines(map, BarriersTo(diameter), eye);
   for (size_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = nodes_[i];
     if (IsTangent(node, node.at.position - eye.position) &&
-        NarrowestCrossed(map, barriers, eye, node.at) >= diameter) {
+        lines.NarrowestTo(node.at) >= diameter) {
       sightings.push_back({static_cast<Index>(i), CostOf(map, eye, node.at)});
     }
   }
@@ -98,21 +78,60 @@ void Tile::Spread(float diameter, std::span<const Sighting> sources, Tree& tree)
   }
 }
 
+// By the Bellman-Ford algorithm, for all portals at once. Its inner loop makes vectors,
+// which is several times as fast as a run of Dijkstra's algorithm for each.
 std::unique_ptr<Tile::Table> Tile::MakeTable(float diameter) const {
+  const size_t portals = portal_count_;
   auto table = std::make_unique<Table>();
-  table->costs.resize(nodes_.size() * portal_count_);
-  table->next_nodes.resize(table->costs.size());
-  table->first_crossing.push_back(0);
-  Tree tree;
-  for (Index portal = 0; portal < portal_count_; ++portal) {
-    Spread(diameter, std::array{Sighting{portal, 0}}, tree);
-    for (size_t node = 0; node < nodes_.size(); ++node) {
-      table->costs[node * portal_count_ + portal] = tree.costs[node];
-      table->next_nodes[node * portal_count_ + portal] = tree.parents[node];
-      if (node < portal_count_ && node != portal && tree.costs[node] != kNoWay)
-        table->crossings.push_back({static_cast<Index>(node), tree.costs[node]});
+  table->costs.assign(nodes_.size() * portals, kNoWay);
+  table->next_nodes.assign(table->costs.size(), kNoNode);
+  const auto for_each_edge = [&](size_t node, const auto& visit) {
+    for (uint32_t i = first_edge_[node]; i < first_edge_[node + 1]; ++i) {
+      if (edges_[i].width >= diameter) visit(edges_[i]);
     }
-    table->first_crossing.push_back(table->crossings.size());
+  };
+  // Returns whether a way from `node` is shorter by this edge.
+  const auto relax = [&](size_t node, Index next, float cost) {
+    float* __restrict own = &table->costs[node * portals];
+    const float* __restrict theirs = &table->costs[next * portals];
+    Index* __restrict nexts = &table->next_nodes[node * portals];
+    int32_t any = 0;
+    for (size_t i = 0; i < portals; ++i) {
+      const float offer = theirs[i] + cost;
+      const int32_t better = -int32_t{offer < own[i]};
+      own[i] = std::min(own[i], offer);
+      nexts[i] = static_cast<Index>((next & better) | (nexts[i] & ~better));
+      any |= better;
+    }
+    return any != 0;
+  };
+  if (portals == 0) return table;
+
+  for (size_t portal = 0; portal < portals; ++portal) {
+    table->costs[portal * portals + portal] = 0;
+    for_each_edge(portal, [&](const Edge& edge) {
+      table->costs[edge.to * portals + portal] = edge.cost;
+      table->next_nodes[edge.to * portals + portal] = static_cast<Index>(portal);
+    });
+  }
+  // No shortest way bends at a portal, so those are done last. The other nodes are in the order of
+  // their corners' positions, so sweeps to and fro carry a way far.
+  std::vector<uint8_t> changed(nodes_.size(), 1);
+  for (bool any = true, forth = true; std::exchange(any, false); forth = !forth) {
+    for (size_t i = portals; i < nodes_.size(); ++i) {
+      const auto node = static_cast<Index>(forth ? i : nodes_.size() - 1 - (i - portals));
+      if (std::exchange(changed[node], 0) == 0) continue;
+      for_each_edge(node, [&](const Edge& edge) {
+        if (edge.to < portals || !relax(edge.to, node, edge.cost)) return;
+        changed[edge.to] = 1;
+        any = true;
+      });
+    }
+  }
+  for (size_t portal = 0; portal < portals; ++portal) {
+    for_each_edge(portal, [&](const Edge& edge) {
+      if (edge.to >= portals) relax(portal, edge.to, edge.cost);
+    });
   }
   return table;
 }
@@ -125,8 +144,7 @@ const Tile::Table& Tile::TableFor(float diameter) const {
   std::unique_ptr<Table> made = MakeTable(diameter);
   // Another thread may have made the same.
   if (!tables_[closed].compare_exchange_strong(table, made.get())) return *table;
-  table_bytes_ += made->costs.size() * (sizeof(float) + sizeof(Index)) +
-                  std::span(made->crossings).size_bytes();
+  table_bytes_ += made->costs.size() * (sizeof(float) + sizeof(Index));
   return *made.release();
 }
 

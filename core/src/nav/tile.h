@@ -39,6 +39,7 @@ class Tile {
  public:
   using Index = uint16_t;  // Of a node.
   static constexpr Index kNoNode = 0xFFFF;
+  static constexpr size_t kMostNodes = 2048;
   static constexpr float kNoWay = Heights::kUnbounded;
 
   struct Node {
@@ -70,22 +71,9 @@ class Tile {
 
   // The shortest ways to every portal, for one range of diameters.
   struct Table {
-    struct Crossing {
-      Index portal;
-      float cost;
-    };
-
-    // From this portal to the others that it can reach.
-    std::span<const Crossing> From(Index portal) const {
-      return {crossings.data() + first_crossing[portal],
-              crossings.data() + first_crossing[portal + 1]};
-    }
-
     // For each node, an element for each portal.
     std::vector<float> costs;
     std::vector<Index> next_nodes;
-    std::vector<uint32_t> first_crossing;
-    std::vector<Crossing> crossings;
   };
 
   Tile(const Map& map, const Profile& profile, TileShape shape);
@@ -100,7 +88,9 @@ class Tile {
   // For each border, where its portals end.
   std::span<const Index> border_ends() const { return border_ends_; }
   std::span<const LinkEnd> link_ends() const { return link_ends_; }
+  // Both in the order of x. The second is the faster to scan.
   std::span<const Corner> corners() const { return corners_; }
+  std::span<const Vec2> corner_positions() const { return corner_positions_; }
   const Box& corner_bounds() const { return corner_bounds_; }
   float thickest_wall() const { return thickest_wall_; }
   // The walls, and then the gates from the narrowest on.
@@ -135,9 +125,6 @@ class Tile {
            kSlack * way.LengthSquared() + 4 * nudge_ * (std::abs(way.x) + std::abs(way.y));
   }
 
-  // Of the first of `barriers` that is in the way, or infinite.
-  static float NarrowestCrossed(const Map& map, std::span<const Barrier> barriers,
-                                const Footprint& from, const Footprint& to);
   std::span<const Barrier> BarriersTo(float diameter) const;
   float CostOf(const Map& map, const Footprint& from, const Footprint& to) const;
   std::unique_ptr<Table> MakeTable(float diameter) const;
@@ -151,6 +138,7 @@ class Tile {
   std::vector<CostEdge> cost_edges_;
   bool has_areas_ = false;
   std::vector<Corner> corners_;
+  std::vector<Vec2> corner_positions_;
   Box corner_bounds_;
   float thickest_wall_ = 0;
 

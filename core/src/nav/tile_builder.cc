@@ -6,18 +6,19 @@
 #include <algorithm>
 #include <numeric>
 
+#include "nav/sightlines.h"
 #include "nav/tile.h"
 
 namespace throng::internal {
 namespace {
 
 // An open border gets this many portals. With fewer, searches are faster and paths are longer.
-constexpr double kPortalsPerBorder = 3;
+constexpr double kPortalsPerBorder = 2;
 
 // A tile is split long before it has this much, unless that is all within a few agents' widths.
 // Such a tile would take seconds to build, so routes treat it as solid.
 constexpr size_t kMostWalls = 2048;
-constexpr size_t kMostNodes = 2048;
+constexpr size_t kMostNodes = Tile::kMostNodes;
 
 // In Profile::unit: how far inside a road, or outside a swamp, a route keeps where there is room.
 constexpr double kVerge = 0.125;
@@ -79,6 +80,7 @@ class TileBuilder {
       const Vec2 vertex = corner.vertex.Rounded();
       if (!box_.Contains(vertex)) continue;
       tile_.corners_.push_back(corner);
+      tile_.corner_positions_.push_back(vertex);
       tile_.corner_bounds_.Include(vertex);
     }
     const auto outside = [&](const Barrier& barrier) { return !Touches(box_, barrier.a, barrier.b); };
@@ -211,12 +213,13 @@ class TileBuilder {
     std::vector<uint32_t>& first_edge = tile_.first_edge_;
     first_edge.assign(nodes.size() + 2, 0);
     for (size_t from = 0; from < nodes.size(); ++from) {
+      const Sightlines lines(map_, tile_.barriers_, nodes[from].at);
       for (size_t to = from + 1; to < nodes.size(); ++to) {
         const Node& a = nodes[from];
         const Node& b = nodes[to];
         const Point way = b.at.position - a.at.position;
         if (!(tile_.IsTangent(a, way) & tile_.IsTangent(b, way))) continue;
-        const float width = Tile::NarrowestCrossed(map_, tile_.barriers_, a.at, b.at);
+        const float width = lines.NarrowestTo(b.at);
         if (width <= 0) continue;
         // The nodes of a thick corner are at its centre, but a path goes round its rim.
         const bool rounds = a.corner != Tile::kNoNode && a.corner == b.corner;

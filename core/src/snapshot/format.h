@@ -236,6 +236,7 @@ void Describe(auto& fields, CorridorRecord& record) {
   fields.Bits("partial", corridor.flags, Corridor::kPartial);
   fields.Bits("rounding_corner", corridor.flags, Corridor::kRounding);
   fields.Bits("planned", corridor.flags, Corridor::kPlanned);
+  fields.Bits("blocked", corridor.flags, Corridor::kBlocked);
   fields.Bits("queued", corridor.flags, Corridor::kQueued);
 }
 

@@ -195,7 +195,7 @@ void Request::TryStraight() {
 void Request::KeepPath() {
   done = true;
   agent.goal.state.Apply(transition::kAcceptPath);
-  agent.corridor.flags &= ~Corridor::kQueued;
+  agent.corridor.flags &= ~(Corridor::kQueued | Corridor::kBlocked);
   agent.corridor.since = tick;
   agent.corridor.stop = 0;
   agent.route = {};
@@ -217,7 +217,7 @@ void Request::Accept(std::span<const Waypoint> waypoints, uint32_t stop, Place e
   agent.goal.state.Apply(cut_off ? transition::kProveUnreachable : transition::kProveReachable);
   reports_unreachable = cut_off && agent.goal.state.Apply(transition::kReportUnreachable);
 
-  corridor.flags = (corridor.flags & ~(Corridor::kPartial | Corridor::kQueued)) |
+  corridor.flags = (corridor.flags & ~(Corridor::kPartial | Corridor::kQueued | Corridor::kBlocked)) |
                    Corridor::kPlanned | (is_partial ? Corridor::kPartial : 0);
   corridor.since = tick;
   corridor.end = end;

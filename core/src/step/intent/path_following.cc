@@ -122,7 +122,8 @@ class PathFollower {
       queue(out_.waiting.urgent, agent.corridor);
     } else if (goal.Is(Fact::kPathOutdated) && IsDue(periods_.outdated)) {
       // Not in the tick that made it so, since it may be asleep until the next.
-      queue(out_.waiting.outdated, agent.corridor);
+      queue(agent.corridor.Has(Corridor::kBlocked) ? out_.waiting.blocked : out_.waiting.outdated,
+            agent.corridor);
     }
   }
 
@@ -205,13 +206,14 @@ class PathFollower {
       // It sees the middle of its formation, but not its own place.
       corridor.flags |= Corridor::kOwnSearch;
       agent.DropPath();
-    } else if (near_ && agent.goal.target != here.place.position) {
-      // Its lane has led it out of sight of the route.
-      agent.SetTarget(here.place.position);
-    } else if (distance <= kArrivalReach * agent.radius() &&
+    } else if ((crowded || corridor.Has(Corridor::kBlocked) ||
+                distance <= kArrivalReach * agent.radius()) &&
                !agent.terrain.IsClear(here.place, last ? corridor.end : agent.route[1].place)) {
       corridor.flags |= last ? Corridor::kOwnSearch : 0;
       agent.DropPath();
+    } else if (near_ && agent.goal.target != here.place.position) {
+      // Its lane has led it out of sight of the route.
+      agent.SetTarget(here.place.position);
     } else {
       return false;
     }
@@ -274,6 +276,7 @@ class PathFollower {
 WaitingAgents& FollowPaths(const NavContext& nav, NavScratch& scratch) {
   const auto clear = [](WaitingAgents& waiting) {
     waiting.urgent.clear();
+    waiting.blocked.clear();
     waiting.outdated.clear();
   };
   const auto append = [](auto& to, const auto& from) {
@@ -293,6 +296,7 @@ WaitingAgents& FollowPaths(const NavContext& nav, NavScratch& scratch) {
   for (const NavScratch::Block& block : std::span(blocks).first(count)) {
     WriteBack(nav, block.updates);
     append(scratch.waiting.urgent, block.waiting.urgent);
+    append(scratch.waiting.blocked, block.waiting.blocked);
     append(scratch.waiting.outdated, block.waiting.outdated);
   }
   return scratch.waiting;

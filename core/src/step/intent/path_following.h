@@ -17,7 +17,8 @@ struct WaitingAgent {
 
 struct WaitingAgents {
   std::vector<WaitingAgent> urgent;
-  std::vector<WaitingAgent> outdated;  // They have a path, but there may be a shorter.
+  std::vector<WaitingAgent> blocked;  // Their path is, but not yet where they are.
+  std::vector<WaitingAgent> outdated;  // There may be a shorter path.
 };
 
 // Memory that path following reuses. No result depends on what a step leaves here.

@@ -21,7 +21,7 @@ struct Portions {
 constexpr Portions kUrgent{2048, 32};
 constexpr Portions kInBackground{32, 2};
 
-// Of Limits::route_work, this fraction may go to looking for shorter ways.
+// Of Limits::route_work, this fraction may go to agents that can follow their paths for now.
 constexpr Work kBackgroundShare = 64;
 
 constexpr size_t kRequestsInJob = 64;
@@ -35,6 +35,7 @@ class Scheduler {
   size_t Serve(std::span<WaitingAgent> queue, Work budget, Portions portions) {
     left_ = budget;
     served_ = 0;
+    if (queue.empty()) return 0;
     // No request costs less than this, so there is no need to sort the rest.
     const size_t most = std::min<size_t>(queue.size(), budget / Request::kLeastWork + 1);
     if (!std::ranges::is_sorted(queue)) {
@@ -45,6 +46,8 @@ class Scheduler {
       ServeBatch(queue.subspan(next, std::min(portions.agents, most - next)), portions.groups);
     return served_;
   }
+
+  Work work_left() const { return left_; }
 
  private:
   void Spend(Work work) { left_ -= std::min(left_, work); }
@@ -151,11 +154,11 @@ class Scheduler {
 size_t Navigate(const NavContext& nav, NavScratch& scratch) {
   if (nav.inputs.stats.navigators() == 0) return 0;
   WaitingAgents& waiting = FollowPaths(nav, scratch);
-  if (waiting.urgent.empty() && waiting.outdated.empty()) return 0;
   Scheduler scheduler(nav);
-  const Work budget = nav.limits.route_work;
-  const size_t left = waiting.urgent.size() - scheduler.Serve(waiting.urgent, budget, kUrgent);
-  if (left == 0) scheduler.Serve(waiting.outdated, budget / kBackgroundShare, kInBackground);
+  const size_t left = waiting.urgent.size() - scheduler.Serve(waiting.urgent, nav.limits.route_work, kUrgent);
+  if (left > 0) return left;
+  scheduler.Serve(waiting.blocked, nav.limits.route_work / kBackgroundShare, kInBackground);
+  scheduler.Serve(waiting.outdated, scheduler.work_left(), kInBackground);
   return left;
 }
 

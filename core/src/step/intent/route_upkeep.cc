@@ -17,8 +17,11 @@ std::optional<size_t> FirstBlocked(NavAgent& agent, const MapChange& change) {
   const Box box = change.box.Grown(agent.radius());
   const std::span<const Waypoint> route = agent.Is(Aim::kCorner) ? agent.route : agent.route.first(0);
   const bool has_end = !agent.corridor.Has(Corridor::kPartial) || route.empty();
+  // It has no use for a second blockage further on.
+  const bool knows = agent.corridor.Has(Corridor::kBlocked) && (change.effects & MapChange::kLink) == 0;
+  const size_t stretches = knows ? 1 : route.size() + (has_end ? 1 : 0);
   Place from = agent.place();
-  for (size_t i = 0; i < route.size() + (has_end ? 1 : 0); ++i) {
+  for (size_t i = 0; i < stretches; ++i) {
     // The stretch to a formation's own place is tested when the agent gets there.
     const Place to = i < route.size()                                             ? route[i].place
                      : route.empty() || agent.Is(Reach::kUnreachable) ? agent.corridor.end
@@ -57,7 +60,16 @@ bool ReviewRoute(NavAgent& agent, const MapChange& change, const Map& map) {
   if (agent.Is(PathStatus::kAwaitingPath)) return false;
   if ((change.effects & MapChange::kMayBlock) != 0 && !agent.Is(Activity::kResting)) {
     if (const std::optional<size_t> blocked = FirstBlocked(agent, change)) {
-      *blocked == 0 ? agent.DropPath() : agent.RevisePath();
+      if (*blocked == 0) {
+        agent.DropPath();
+      } else if ((change.effects & MapChange::kLink) != 0) {
+        agent.RevisePath();
+      } else {
+        // One building can block hundreds of routes. It will be there in good time, or see the
+        // building from its last waypoint.
+        agent.goal.state.Apply(transition::kMapChanged);
+        agent.corridor.flags |= Corridor::kBlocked;
+      }
       return true;
     }
   }
@@ -65,7 +77,7 @@ bool ReviewRoute(NavAgent& agent, const MapChange& change, const Map& map) {
       !MayBeShorter(agent, change, map)) {
     return false;
   }
-  agent.goal.state.Apply(transition::kWayMayHaveOpened);
+  agent.goal.state.Apply(transition::kMapChanged);
   return true;
 }
 
