@@ -162,7 +162,6 @@ bool MeasureOneOrder(const GridMap& map) {
 
 bool MeasureOnMap(const std::string& path) {
   const GridMap map(path);
-  if (getenv("ONLY")) return *getenv("ONLY") == 'e' ? MeasureErrands(map) : *getenv("ONLY") == 'l' ? MeasureLengths(map) : MeasureOneOrder(map);
   bool met = true;
   for (const auto measure : {MeasureLengths, MeasureErrands, MeasureOneOrder}) met &= measure(map);
   return met;

@@ -15,7 +15,7 @@ constexpr double kRootLow = -0x1.555555555555p23;
 
 // A cell is split if there are more ends of walls than this within a quarter of its size from it.
 // Counting those nearby keeps large tiles away from dense places.
-const size_t kMostEnds = getenv("ENDS") ? atoi(getenv("ENDS")) : 256;
+constexpr size_t kMostEnds = 256;
 constexpr double kNearShare = 0.25;
 // An entrance of an area has edges in all directions, so it counts for more than a wall's end.
 constexpr size_t kEntranceWeight = 4;

@@ -9,7 +9,7 @@ namespace {
 
 // The estimate is inflated by this, as in weighted A*. A way by portals is a little longer than the
 // straight line even over open ground, so with 1 the search would spread far to either side.
-const float kGreed = getenv("GREED") ? atof(getenv("GREED")) : 1.1F;
+constexpr float kGreed = 1.1F;
 
 constexpr Work kExpansionWork = 3;
 constexpr size_t kSightTestsPerWork = 64;

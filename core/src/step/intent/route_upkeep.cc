@@ -12,9 +12,18 @@ constexpr float kDrift = 0.1F;
 // In radii: how far a route may have moved the end of a link, for the agent to fit there.
 constexpr float kLinkSlack = 4;
 
+// A way through the box is at least as long as the straight lines to it and on from it.
+float LeastLengthThrough(const Box& box, const NavAgent& agent) {
+  return box.DistanceTo(agent.position()) + box.DistanceTo(agent.corridor.end.position);
+}
+
 // The index of the first stretch of its route that is blocked, if one is.
 std::optional<size_t> FirstBlocked(NavAgent& agent, const MapChange& change) {
   const Box box = change.box.Grown(agent.radius());
+  const float slack = kLinkSlack * agent.radius() +
+                      Length(agent.corridor.end.position - agent.corridor.anchor.position) +
+                      Length(agent.corridor.end.position - agent.goal.target) * !agent.Is(Aim::kCorner);
+  if (LeastLengthThrough(box, agent) > agent.LengthLeft() + 2 * slack) return std::nullopt;
   const std::span<const Waypoint> route = agent.Is(Aim::kCorner) ? agent.route : agent.route.first(0);
   const bool has_end = !agent.corridor.Has(Corridor::kPartial) || route.empty();
   // It has no use for a second blockage further on.
@@ -22,6 +31,13 @@ std::optional<size_t> FirstBlocked(NavAgent& agent, const MapChange& change) {
   const size_t stretches = knows ? 1 : route.size() + (has_end ? 1 : 0);
   Place from = agent.place();
   for (size_t i = 0; i < stretches; ++i) {
+    // What it could walk before it got to the box need not be looked at.
+    if (i > 0 && i < route.size()) {
+      const float left = route[i - 1].length_left - box.DistanceTo(from.position) + slack;
+      while (i < route.size() && route[i].length_left > left) ++i;
+      from = route[i - 1].place;
+      if (i == stretches) break;
+    }
     // The stretch to a formation's own place is tested when the agent gets there.
     const Place to = i < route.size()                                             ? route[i].place
                      : route.empty() || agent.Is(Reach::kUnreachable) ? agent.corridor.end
@@ -36,7 +52,6 @@ std::optional<size_t> FirstBlocked(NavAgent& agent, const MapChange& change) {
   return std::nullopt;
 }
 
-// A way through the box is at least as long as the straight lines to it and on from it.
 bool MayBeShorter(const NavAgent& agent, const MapChange& change, const Map& map) {
   if (agent.Is(Reach::kUnreachable)) return true;
   if (agent.Is(Activity::kResting)) return false;
