@@ -75,7 +75,7 @@ class FramePacket {
   template <typename T>
   void AddColumn(const char* type, const v1::AgentColumns& agents, const Field* field) {
     const auto column = v1::AgentColumns::GetReflection()->GetRepeatedFieldRef<T>(agents, field);
-    Add<T>(field->name(), type, column, std::identity());
+    Add<T>(std::string(field->name()), type, column, std::identity());
   }
 
   template <typename T>
