@@ -6,6 +6,7 @@
 #include "fleet/move.h"
 #include "fleet/route.h"
 #include "load/load.h"
+#include "map_flags.h"
 #include "throng/proto/flags.h"
 #include "throng/proto/process.h"
 #include "throng/viewer/viewer.h"
@@ -201,30 +202,6 @@ class Program {
         ->check(InRange(1e-3, 1e9));
   }
 
-  // `file` is the flag or argument that names the map.
-  static CLI::Option* AddMapFlags(CLI::App& command, const char* file, maps::ImportOptions& map) {
-    CLI::Option* path = command.add_option(file, map.file, "A Tiled, LDtk, PNG or Moving AI map")
-                            ->type_name("FILE");
-    for (CLI::Option* option :
-         {command
-              .add_option("--layer", map.layers,
-                          "A layer that is solid; may be repeated (default: those named like "
-                          "collision, walls or obstacles, and tiles' own shapes)")
-              ->allow_extra_args(false),
-          command
-              .add_option("--level", map.levels,
-                          "An LDtk level or world; may be repeated (default: all)")
-              ->allow_extra_args(false),
-          command
-              .add_option("--scale", map.scale, "Units for each pixel, or cell of a Moving AI map")
-              ->capture_default_str()
-              ->check(InRange(1e-6, 1e5)),
-          command.add_flag("--smooth", map.smooth, "Turn staircases of cells into slopes")}) {
-      option->needs(path)->group("Map");
-    }
-    return path;
-  }
-
   void AddImport() {
     CLI::App& command = AddLocal("import", "Print a level file as a scenario",
                                  [&] { return WriteScenarioOf(import_, file_); });
@@ -396,7 +373,9 @@ class Program {
         .add_option("--agents", demo_.agents,
                     "How many (default: to suit the map, or 20,000 without one)")
         ->check(CLI::Range(1, 1'000'000));
-    command.add_option("--radius", demo_.radius, "Of each agent on a map (default: 0.3 cells)")
+    command
+        .add_option("--radius", demo_.radius,
+                    "Of each agent on a map (default: 0.3 cells, or to suit a 3D level)")
         ->check(InRange(1e-3, 1e4))
         ->needs(map);
     command.add_option("--tick-rate", demo_.tick_rate, "Ticks a second (default: 30)");

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "import/ground/formats.h"
 #include "import/refusal.h"
 #include "import/scenario_builder.h"
 #include "import/smoothing.h"
@@ -16,21 +17,20 @@ using proto::MapFormat;
 
 constexpr uintmax_t kMostFileBytes = 512 << 20;
 
-Level Read(const ImportOptions& options) {
+std::string BytesOf(const std::string& file) {
   std::error_code unknown;
-  if (const uintmax_t size = std::filesystem::file_size(options.file, unknown);
+  if (const uintmax_t size = std::filesystem::file_size(file, unknown);
       !unknown && size > kMostFileBytes) {
     Refuse("it has %d bytes, but a map has at most %d; save its layers compressed, or split it",
            size, kMostFileBytes);
   }
-  const std::string bytes = OrRefuse(proto::ReadFile(options.file));
+  std::string bytes = OrRefuse(proto::ReadFile(file));
   if (bytes.empty()) Refuse("it is empty; %s", kSaveAgain);
-  const std::optional<MapFormat> format = proto::MapFormatOf(options.file, bytes);
-  if (!format) {
-    Refuse(
-        "it is no kind of map that can be imported; save it as a Tiled map (.tmx, .tmj), an LDtk "
-        "project (.ldtk), an image (.png) or a Moving AI map (.map)");
-  }
+  return bytes;
+}
+
+Level ReadFlat(MapFormat format, const std::string& bytes, const ImportOptions& options) {
+  RefuseGroundFlags(options);
   if (!options.levels.empty() && format != MapFormat::kLdtk)
     Refuse("only an LDtk project has levels; leave out --level");
   if (!options.layers.empty() && format != MapFormat::kLdtk && format != MapFormat::kTiled)
@@ -42,24 +42,42 @@ Level Read(const ImportOptions& options) {
   return format == MapFormat::kTiled ? ReadTiled(text, options) : ReadLdtk(text, options);
 }
 
+template <typename Messages>
+void AppendList(const char* name, const Messages& messages, std::string& text) {
+  if (messages.empty()) return;
+  absl::StrAppend(&text, ",\n \"", name, "\": [");
+  for (const auto& message : messages)
+    absl::StrAppend(&text, text.back() == '[' ? "\n  " : ",\n  ", proto::ToJson(message));
+  text += ']';
+}
+
 }  // namespace
 
 absl::StatusOr<ImportedMap> Import(const ImportOptions& options) {
   try {
-    Level level = Read(options);
-    if (options.smooth) SmoothStaircases(level);
-    return BuildScenario(std::move(level), options.scale);
+    const std::string bytes = BytesOf(options.file);
+    if (const std::optional<MapFormat> format = proto::MapFormatOf(options.file, bytes)) {
+      Level level = ReadFlat(*format, bytes, options);
+      if (options.smooth) SmoothStaircases(level);
+      return BuildScenario(std::move(level), options.scale);
+    }
+    if (std::optional<ImportedMap> map = ImportGround(bytes, options)) return *std::move(map);
+    Refuse(
+        "it is no kind of map that can be imported; save it as a Tiled map (.tmx, .tmj), an LDtk "
+        "project (.ldtk), an image (.png), a Moving AI map (.map), a 3D model (.obj, .gltf, .glb) "
+        "or a Detour tile set");
   } catch (const Refusal& refusal) {
     return absl::InvalidArgumentError(absl::StrCat(options.file, ": ", refusal.what()));
   }
 }
 
 std::string ScenarioText(const ImportedMap& map) {
-  std::string text = "{\"world\": " + proto::ToJson(map.scenario.world(), proto::Zeros::kLeftOut) +
-                     ",\n \"obstacles\": [";
-  for (const v1::Obstacle& obstacle : map.scenario.obstacles())
-    absl::StrAppend(&text, text.back() == '[' ? "\n  " : ",\n  ", proto::ToJson(obstacle));
-  return text + "]}\n";
+  std::string text = "{\"world\": " + proto::ToJson(map.scenario.world(), proto::Zeros::kLeftOut);
+  AppendList("obstacles", map.scenario.obstacles(), text);
+  AppendList("areas", map.scenario.areas(), text);
+  AppendList("links", map.scenario.links(), text);
+  AppendList("ground", map.scenario.ground(), text);
+  return text + "}\n";
 }
 
 }  // namespace throng::maps

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,12 +11,23 @@
 
 namespace throng::maps {
 
+enum class UpAxis : uint8_t { kY, kZ };
+
 struct ImportOptions {
   std::string file;
-  std::vector<std::string> layers;  // Empty means those named like collision layers.
+  std::vector<std::string> layers;  // Empty means collision layers, or all of a model.
   std::vector<std::string> levels;  // Of an LDtk project. Empty means all that do not overlap.
   double scale = 1;
   bool smooth = false;
+
+  // For 3D levels, with the defaults in docs/maps.md. Lengths are the world's, not the file's.
+  std::optional<UpAxis> up;
+  std::optional<double> agent_height;
+  std::optional<double> max_step;
+  std::optional<double> max_slope;  // In degrees.
+  std::optional<double> cell_size;
+  std::map<int, double> area_costs;  // By Detour's area id.
+  std::optional<double> link_speed;
 };
 
 struct ImportedMap {
@@ -27,7 +41,7 @@ struct ImportedMap {
 // docs/maps.md has the rules. Every failure is INVALID_ARGUMENT, and starts with the file's path.
 absl::StatusOr<ImportedMap> Import(const ImportOptions& options);
 
-// A scenario file with one obstacle on each line.
+// A scenario file with one obstacle, area, link or piece of ground on each line.
 std::string ScenarioText(const ImportedMap& map);
 
 }  // namespace throng::maps

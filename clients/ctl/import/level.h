@@ -13,7 +13,10 @@
 
 namespace throng::maps {
 
-// These mirror the limits in obstacle.proto.
+// These mirror the limits in geometry.proto and obstacle.proto.
+inline constexpr double kLargestCoordinate = 1e7;
+inline constexpr double kLeastLength = 1e-3;
+inline constexpr double kLargestLength = 1e5;
 inline constexpr int64_t kMostCellsAlongASide = 16'384;
 inline constexpr int64_t kMostCells = int64_t{4096} * 4096;
 inline constexpr size_t kMostPoints = 10'000;

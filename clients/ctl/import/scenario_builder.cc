@@ -9,10 +9,7 @@
 namespace throng::maps {
 namespace {
 
-// These mirror the limits in geometry.proto, obstacle.proto and world.proto.
-constexpr double kLargestCoordinate = 1e7;
-constexpr double kLeastLength = 1e-3;
-constexpr double kLargestLength = 1e5;
+// These mirror the limits in world.proto.
 constexpr size_t kUsualMaxObstacles = 1'000'000;
 constexpr size_t kCellsPerEdge = 512;
 
