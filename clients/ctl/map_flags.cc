@@ -55,6 +55,7 @@ std::vector<CLI::Option*> AddGroundFlags(CLI::App& command, maps::ImportOptions&
   return {
       command.add_option_function<std::string>("--up", set_up, "The model's up axis (default: y)")
           ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case)),
+      command.add_flag("--mirror-x", map.mirror_x, "Negate x, to undo what Unity's exporters do"),
       number("--agent-height", map.agent_height,
              "The headroom that agents need (default: 2, or a tile set's own)", 1e-3, 1e5),
       number("--max-step", map.max_step,

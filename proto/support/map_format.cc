@@ -10,6 +10,11 @@ namespace throng::proto {
 
 std::optional<MapFormat> MapFormatOf(const std::string& path, std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return MapFormat::kPng;
+  if (bytes.starts_with("glTF")) return MapFormat::kGltf;
+  // Detour's tile set in both byte orders, its tile cache and its tile.
+  for (const char* magic : {"TESM", "MSET", "TEST", "VAND"}) {
+    if (bytes.starts_with(magic)) return MapFormat::kDetour;
+  }
   std::string buffer;
   const std::string_view utf8 = AsUtf8(bytes, buffer).value_or("");
   const absl::string_view text = absl::StripLeadingAsciiWhitespace({utf8.data(), utf8.size()});
@@ -19,6 +24,8 @@ std::optional<MapFormat> MapFormatOf(const std::string& path, std::string_view b
   if (is("type octile", "")) return MapFormat::kMovingAi;
   if (is("{", "\"jsonVersion\"")) return MapFormat::kLdtk;
   if (is("<", "<map") || is("{", "\"tilewidth\"")) return MapFormat::kTiled;
+  if (is("{", "\"asset\"")) return MapFormat::kGltf;
+  if (is("", "\nv ") && is("", "\nf ")) return MapFormat::kObj;
 
   const std::string ending =
       absl::AsciiStrToLower(std::filesystem::path(path).extension().native());
@@ -26,6 +33,9 @@ std::optional<MapFormat> MapFormatOf(const std::string& path, std::string_view b
   if (ending == ".png") return MapFormat::kPng;
   if (ending == ".tmx" || ending == ".tmj") return MapFormat::kTiled;
   if (ending == ".ldtk" || ending == ".ldtkl") return MapFormat::kLdtk;
+  if (ending == ".obj") return MapFormat::kObj;
+  if (ending == ".gltf" || ending == ".glb") return MapFormat::kGltf;
+  if (ending == ".navmesh") return MapFormat::kDetour;
   return std::nullopt;
 }
 

@@ -56,16 +56,17 @@ void AppendList(const char* name, const Messages& messages, std::string& text) {
 absl::StatusOr<ImportedMap> Import(const ImportOptions& options) {
   try {
     const std::string bytes = BytesOf(options.file);
-    if (const std::optional<MapFormat> format = proto::MapFormatOf(options.file, bytes)) {
-      Level level = ReadFlat(*format, bytes, options);
-      if (options.smooth) SmoothStaircases(level);
-      return BuildScenario(std::move(level), options.scale);
+    const std::optional<MapFormat> format = proto::MapFormatOf(options.file, bytes);
+    if (!format) {
+      Refuse(
+          "it is no kind of map that can be imported; save it as a Tiled map (.tmx, .tmj), an LDtk "
+          "project (.ldtk), an image (.png), a Moving AI map (.map), a 3D model (.obj, .gltf, "
+          ".glb) or a Detour tile set");
     }
-    if (std::optional<ImportedMap> map = ImportGround(bytes, options)) return *std::move(map);
-    Refuse(
-        "it is no kind of map that can be imported; save it as a Tiled map (.tmx, .tmj), an LDtk "
-        "project (.ldtk), an image (.png), a Moving AI map (.map), a 3D model (.obj, .gltf, .glb) "
-        "or a Detour tile set");
+    if (HasGround(*format)) return ImportGround(*format, bytes, options);
+    Level level = ReadFlat(*format, bytes, options);
+    if (options.smooth) SmoothStaircases(level);
+    return BuildScenario(std::move(level), options.scale);
   } catch (const Refusal& refusal) {
     return absl::InvalidArgumentError(absl::StrCat(options.file, ": ", refusal.what()));
   }

@@ -22,6 +22,7 @@ struct ImportOptions {
 
   // For 3D levels, with the defaults in docs/maps.md. Lengths are the world's, not the file's.
   std::optional<UpAxis> up;
+  bool mirror_x = false;
   std::optional<double> agent_height;
   std::optional<double> max_step;
   std::optional<double> max_slope;  // In degrees.

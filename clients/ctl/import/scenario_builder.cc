@@ -47,15 +47,7 @@ class Builder {
     for (Grid& grid : level.grids) AddGrid(grid);
     for (const Shape& shape : level.shapes) AddShape(shape);
 
-    const size_t counted = edges_ + cells_ / kCellsPerEdge + level.grids.size();
-    if (counted > kUsualMaxObstacles) {
-      // With room for what a game builds.
-      const size_t limit = std::min<size_t>(counted + counted / 4, UINT32_MAX);
-      map_.scenario.mutable_world()->set_max_obstacles(limit);
-      map_.warnings.push_back(absl::StrFormat(
-          "it has more edges than a server allows by default; start that with --max-obstacles %d",
-          limit));
-    }
+    AllowObstacleCount(edges_ + cells_ / kCellsPerEdge + level.grids.size(), "edges", map_);
     map_.summary = absl::StrFormat("%s: %d obstacles with %d edges, from (%g, %g) to (%g, %g)",
                                    level.description, map_.scenario.obstacles_size(), edges_,
                                    map_.extent.low().x(), map_.extent.low().y(),
@@ -160,6 +152,16 @@ class Builder {
 };
 
 }  // namespace
+
+void AllowObstacleCount(size_t count, const char* what, ImportedMap& map) {
+  if (count <= kUsualMaxObstacles) return;
+  // With room for what a game builds.
+  const size_t limit = std::min<size_t>(count + count / 4, UINT32_MAX);
+  map.scenario.mutable_world()->set_max_obstacles(limit);
+  map.warnings.push_back(absl::StrFormat(
+      "it has more %s than a server allows by default; start that with --max-obstacles %d", what,
+      limit));
+}
 
 ImportedMap BuildScenario(Level level, double scale) {
   return Builder(scale).Build(std::move(level));

@@ -275,11 +275,6 @@ void AddTile(const Tile& tile, const SetHeader& header, DetourTileSet& set) {
 
 }  // namespace
 
-bool LooksLikeDetour(std::string_view bytes) {
-  return std::ranges::any_of(std::array{kSetMagic, kTileCacheMagic, kTileMagic, kBigEndianSetMagic},
-                             [&](std::string_view magic) { return bytes.starts_with(magic); });
-}
-
 DetourTileSet ParseDetourTileSet(std::string_view bytes) {
   if (!bytes.starts_with(kSetMagic)) {
     Refuse(

@@ -38,9 +38,6 @@ struct DetourTileSet {
   std::vector<DetourConnection> connections;
 };
 
-// Whether the file starts as any of Detour's do, even one that cannot be read.
-bool LooksLikeDetour(std::string_view bytes);
-
 // Throws a Refusal that names the tile and the field.
 DetourTileSet ParseDetourTileSet(std::string_view bytes);
 

@@ -99,6 +99,7 @@ std::vector<Triangle> TrianglesOf(const tinygltf::Model& model, const tinygltf::
   std::vector<Triangle> triangles;
   for (const tinygltf::Primitive& primitive : mesh.primitives) {
     const std::vector<Point3> at = CornersOf(model, primitive);
+    CheckTriangleCount(triangles.size() + at.size() / 3);
     for (size_t i = 2; i < at.size(); ++i) {
       if (primitive.mode == TINYGLTF_MODE_TRIANGLES && i % 3 == 2)
         triangles.push_back({at[i - 2], at[i - 1], at[i]});
@@ -190,7 +191,9 @@ TriangleSoup ReadGltf(std::string_view bytes, const ImportOptions& options) {
       meshes[node.mesh] =
           Within(absl::StrCat("mesh ", node.mesh), [&] { return TrianglesOf(model, mesh); });
     }
-    for (const Transform& instance : InstancesOf(model, node))
+    const std::vector<Transform> instances = InstancesOf(model, node);
+    CheckTriangleCount(instances.size() * meshes[node.mesh].size());
+    for (const Transform& instance : instances)
       AddPlaced(meshes[node.mesh], transform * instance, soup);
   }
   choice.CheckAllFound();

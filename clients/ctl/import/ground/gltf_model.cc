@@ -20,7 +20,7 @@ constexpr size_t kJsonAt = 20;
 // The library recurses into JSON, and would overflow the stack.
 constexpr int kDeepestJson = 100;
 // An accessor without a buffer view is all zeros, so the file's size does not bound it.
-constexpr size_t kMostElements = 60'000'000;
+constexpr size_t kMostUnstoredElements = 1'000'000;
 
 template <typename T>
 T Load(const void* bytes) {
@@ -201,8 +201,8 @@ std::vector<double> NumbersOf(const tinygltf::Model& model, int accessor_index, 
   return Within(absl::StrCat("accessor ", accessor_index), [&] {
     if (tinygltf::GetNumComponentsInType(accessor.type) != static_cast<int>(width))
       Refuse("its elements should be %d numbers each; %s", width, kSaveAgain);
-    if (accessor.count > kMostElements)
-      Refuse("it has %d elements, but may have at most %d", accessor.count, kMostElements);
+    if (accessor.bufferView < 0 && accessor.count > kMostUnstoredElements)
+      Refuse("it has %d elements, but no buffer view; %s", accessor.count, kSaveAgain);
     std::vector<double> numbers =
         accessor.bufferView < 0
             ? std::vector<double>(accessor.count * width)

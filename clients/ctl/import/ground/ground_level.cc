@@ -3,6 +3,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "import/level.h"
 #include "import/refusal.h"
+#include "import/scenario_builder.h"
 
 namespace throng::maps {
 namespace {
@@ -90,7 +91,11 @@ ImportedMap BuildScenario(GroundLevel level, bool y_down) {
     Fill(rest.first(count), *map.scenario.add_ground());
     rest = rest.subspan(count);
   }
-  for (v1::Area& area : level.areas) *map.scenario.add_areas() = std::move(area);
+  size_t counted = level.triangles.size() + level.links.size();
+  for (v1::Area& area : level.areas) {
+    counted += area.polygon().points_size();
+    *map.scenario.add_areas() = std::move(area);
+  }
   for (v1::Link& link : level.links) *map.scenario.add_links() = std::move(link);
 
   Point3 low = level.triangles.front()[0];
@@ -108,6 +113,7 @@ ImportedMap BuildScenario(GroundLevel level, bool y_down) {
   // About a metre, as a tile of a flat map is.
   map.cell_size = static_cast<float>(level.agent_height / 2);
   map.warnings = std::move(level.warnings);
+  AllowObstacleCount(counted, "triangles", map);
   map.summary = absl::StrFormat(
       "%s: ground of %d triangles with %d areas and %d links, from (%g, %g, %g) to (%g, %g, %g)",
       level.description, level.triangles.size(), level.areas.size(), level.links.size(), low.x,

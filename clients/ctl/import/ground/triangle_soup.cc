@@ -8,7 +8,7 @@
 namespace throng::maps {
 namespace {
 
-// They take 720 MB. Without a limit, a small file of instances could take all memory.
+// They take 720 MB.
 constexpr size_t kMostTriangles = 20'000'000;
 // Ear clipping takes up to the cube of this.
 constexpr size_t kMostCorners = 2048;
@@ -39,27 +39,30 @@ bool IsEar(Point a, Point b, Point c, const Ring& ring) {
 
 }  // namespace
 
+void CheckTriangleCount(size_t count) {
+  if (count <= kMostTriangles) return;
+  Refuse("it has more than %d triangles; export its collision meshes only, or choose with --layer",
+         kMostTriangles);
+}
+
 void TriangleSoup::Add(Triangle triangle) {
+  CheckTriangleCount(triangles_.size() + not_finite_ + degenerate_ + 1);
   if (!std::ranges::all_of(triangle, &Point3::IsFinite)) {
     ++not_finite_;
     return;
   }
   for (Point3& corner : triangle) {
     if (y_up_) std::swap(corner.y, corner.z);
+    if (mirror_x_) corner.x = -corner.x;
     for (float* value : {&corner.x, &corner.y, &corner.z})
       *value = static_cast<float>(*value * scale_);
     CheckWithinWorld(corner);
   }
   // Swapping two axes mirrors the triangle, which would turn its front into its back.
-  if (y_up_) std::swap(triangle[1], triangle[2]);
+  if (y_up_ != mirror_x_) std::swap(triangle[1], triangle[2]);
   if (NormalOf(triangle) == std::array<double, 3>{}) {
     ++degenerate_;
     return;
-  }
-  if (triangles_.size() == kMostTriangles) {
-    Refuse(
-        "it has more than %d triangles; export its collision meshes only, or choose with --layer",
-        kMostTriangles);
   }
   triangles_.push_back(triangle);
 }

@@ -10,11 +10,15 @@
 
 namespace throng::maps {
 
+// Refuses a count of triangles that is too much to hold. Without a limit, a small file of instances
+// could take all memory.
+void CheckTriangleCount(size_t count);
+
 // The floors, walls and ceilings of a model, as triangles that need not share anything.
 class TriangleSoup {
  public:
   explicit TriangleSoup(const ImportOptions& options)
-      : scale_(options.scale), y_up_(options.up != UpAxis::kZ) {}
+      : scale_(options.scale), y_up_(options.up != UpAxis::kZ), mirror_x_(options.mirror_x) {}
 
   // These take the file's coordinates. Faces that are not finite or have no area are only counted.
   void Add(Triangle triangle);
@@ -29,6 +33,7 @@ class TriangleSoup {
  private:
   const double scale_;
   const bool y_up_;
+  const bool mirror_x_;
   std::vector<Triangle> triangles_;
   size_t not_finite_ = 0;
   size_t degenerate_ = 0;
