@@ -62,8 +62,15 @@ if(THRONG_BUILD_SERVER)
     server/runner_test.cc
     server/world_test.cc)
   throng_test(import_test LIBRARIES throng_import throng_host stb SOURCES
+    clients/import_bake_test.cc
+    clients/import_detour_test.cc
+    clients/import_model_test.cc
     clients/import_test.cc
     clients/import_tiled_test.cc)
+  # Detour itself writes the tiles that the tests import.
+  find_library(DETOUR_LIBRARY Detour REQUIRED)
+  target_include_directories(import_test SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})
+  target_link_libraries(import_test PRIVATE ${DETOUR_LIBRARY})
   add_library(throng_test_process support/process.cc)
   target_include_directories(throng_test_process PUBLIC .)
   target_compile_definitions(throng_test_process PUBLIC THRONG_BIN_DIR="$<TARGET_FILE_DIR:throng>")

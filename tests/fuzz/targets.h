@@ -16,4 +16,7 @@ void snapshot(std::string_view bytes);
 // step after each.
 void commands(std::string_view bytes);
 
+// A Detour tile set, imported.
+void detour(std::string_view bytes);
+
 }  // namespace throng::fuzz

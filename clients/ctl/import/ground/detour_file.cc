@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <cstring>
+#include <set>
 
 #include "import/refusal.h"
 
@@ -290,10 +291,22 @@ DetourTileSet ParseDetourTileSet(std::string_view bytes) {
     Refuse("it is a tile set of version %#x, but only RecastDemo's version %d can be read",
            header.version, kSetVersion);
   }
+  if (!std::ranges::all_of(header.origin, [](float value) { return std::isfinite(value); }))
+    Refuse("its origin is NaN or infinite; %s", kExportAgain);
+  CheckedLength(header.tile_width, "tileWidth");
+  CheckedLength(header.tile_depth, "tileHeight");
+
   DetourTileSet set{.tile_count = header.tile_count};
+  std::set<std::array<int32_t, 3>> places;
   for (size_t i = 1; i <= set.tile_count; ++i) {
-    Within(absl::StrFormat("tile %d of %d", i, set.tile_count),
-           [&] { AddTile(ParseTile(NextTileBytes(file)), header, set); });
+    Within(absl::StrFormat("tile %d of %d", i, set.tile_count), [&] {
+      const Tile tile = ParseTile(NextTileBytes(file));
+      if (!places.insert({tile.header.column, tile.header.row, tile.header.layer}).second) {
+        Refuse("an earlier tile is at (%d, %d) on layer %d too; %s", tile.header.column,
+               tile.header.row, tile.header.layer, kExportAgain);
+      }
+      AddTile(tile, header, set);
+    });
   }
   if (!file.rest().empty()) {
     Refuse("%d bytes follow the %d tiles that its header counts; %s", file.rest().size(),

@@ -18,6 +18,10 @@ namespace {
 
 using Words = std::vector<absl::string_view>;
 
+Words WordsOf(absl::string_view line) {
+  return absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+}
+
 bool IsFiniteVertex(const Words& words, absl::string_view line, size_t line_number) {
   // As older Microsoft compilers print NaN and infinity.
   static const RE2 kWindowsNotFinite(R"(-?1\.#(IND|INF|QNAN|SNAN)\d*)");
@@ -34,7 +38,15 @@ bool IsFiniteVertex(const Words& words, absl::string_view line, size_t line_numb
   return finite;
 }
 
-// The library reads a coordinate that it does not understand as 0, and "1,5" as 1, so the lines are
+void CheckFace(const Words& words, absl::string_view line, size_t line_number) {
+  for (const absl::string_view word : std::span(words).subspan(1)) {
+    if (int number = 0; absl::SimpleAtoi(word.substr(0, word.find('/')), &number)) continue;
+    Refuse("line %d is %s, but a face is the numbers of its vertices, as in f 1 2 3", line_number,
+           Name({line.data(), line.size()}));
+  }
+}
+
+// The library reads a number that it does not understand as 0, and "1,5" as 1, so the lines are
 // checked on their way to it. Vertices that are not finite are noted by their index.
 std::string CheckedLines(std::string_view text, absl::flat_hash_set<size_t>& not_finite) {
   const std::string joined = absl::StrReplaceAll(
@@ -47,12 +59,14 @@ std::string CheckedLines(std::string_view text, absl::flat_hash_set<size_t>& not
     line = absl::StripAsciiWhitespace(line);
     if (line.size() < 2 || !absl::ascii_isblank(line[1])) continue;
     if (line[0] == 'v') {
-      const Words words = absl::StrSplit(line.substr(0, line.find(" #")), absl::ByAnyChar(" \t"),
-                                         absl::SkipEmpty());
+      const Words words = WordsOf(line.substr(0, line.find(" #")));
       if (!IsFiniteVertex(words, line, line_number)) not_finite.insert(vertices);
       ++vertices;
     }
-    if (line[0] == 'f') line = line.substr(0, line.find('#'));
+    if (line[0] == 'f') {
+      line = absl::StripTrailingAsciiWhitespace(line.substr(0, line.find('#')));
+      CheckFace(WordsOf(line), line, line_number);
+    }
     absl::StrAppend(&checked, line, "\n");
   }
   return checked;
