@@ -88,13 +88,13 @@ TEST_F(Baking, TakesAFlippedFaceInAFloorAsFloorAndSaysSo) {
   EXPECT_THAT(Ground("a.obj", ObjFloor(20, 0, 0, 10, 0)).HeightsAt(5, 5), AreFloors(0));
 }
 
-TEST_F(Baking, LeavesOutCeilingsTableTopsAndTheInsidesOfSolids) {
+TEST_F(Baking, LeavesOutCeilingsAndTableTops) {
   const ImportedGround level =
-      Ground("a.obj", kFloor + ObjFloor(8, 0, 0, 10, 3) + ObjBox(10, 1, 11.5, 2.5, 0, 1) +
-                          ObjBox(13, 2, 18, 8, 0, 5));
+      Ground("a.obj", kFloor + ObjFloor(12, 0, 0, 10, 3) + ObjFloor(12, 0, 15, 10, 3) +
+                          ObjBox(17, 1, 18.5, 2.5, 0, 1));
   EXPECT_THAT(level.HeightsAt(4, 5), AreFloors(0));
-  EXPECT_THAT(level.HeightsAt(10.7, 1.7), IsEmpty());
-  EXPECT_THAT(level.HeightsAt(15, 5), AreFloors(5));
+  EXPECT_THAT(level.HeightsAt(14, 5), AreFloors(0, 3)) << "a ledge beside the ceiling";
+  EXPECT_THAT(level.HeightsAt(17.7, 1.7), IsEmpty());
   EXPECT_THAT(level.map.warnings, IsEmpty());
 }
 

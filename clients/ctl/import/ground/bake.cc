@@ -3,7 +3,7 @@
 //
 // Recast alone takes a face that points down for a ceiling, so one flipped triangle is a hole in
 // the floor. Here both sides of a face are walkable. Real ceilings, and the bottoms of solids, then
-// come out as islands with no face that points up, and are dropped as such.
+// come out as islands that mostly point down, and of those only what points up is kept.
 
 #include "import/ground/bake.h"
 
@@ -11,6 +11,7 @@
 #include <future>
 #include <map>
 #include <numbers>
+#include <set>
 #include <thread>
 
 #include "import/ground/bake_tile.h"
@@ -135,42 +136,59 @@ BakedGround BakeTiles(std::span<const Triangle> level, const BakeSettings& setti
 // How much ground lies on the fronts of faces, and how much on their backs.
 struct Sides {
   void Add(double area, bool on_back) { (on_back ? back : front) += area; }
+  // A sound level has about as much floor as ceiling, or more.
+  bool MostlyBack() const { return back > 2 * front; }
 
   double front = 0;
   double back = 0;
 };
 
-void KeepUsefulIslands(const BakedGround& baked, GroundLevel& level) {
-  const std::vector<uint32_t> island_of = IslandsOf(baked.triangles, level.max_step);
+// Keeps the triangles for which `wanted(their island, whether they are on a back)` holds. Returns
+// how many islands lose any.
+size_t Keep(BakedGround& baked, double max_step, const auto& wanted) {
+  const std::vector<uint32_t> island_of = IslandsOf(baked.triangles, max_step);
   std::map<uint32_t, Sides> islands;
-  Sides whole;
-  for (size_t i = 0; i < island_of.size(); ++i) {
+  for (size_t i = 0; i < island_of.size(); ++i)
     islands[island_of[i]].Add(PlanArea(baked.triangles[i]), baked.on_back[i]);
-    whole.Add(PlanArea(baked.triangles[i]), baked.on_back[i]);
-  }
-  // A sound level has about as much floor as ceiling, or more.
-  const bool inside_out = whole.back > 2 * whole.front;
-  const size_t small = std::erase_if(islands, [&](const auto& island) {
-    return island.second.front + island.second.back <
-           kLeastIslandArea * level.agent_height * level.agent_height;
-  });
-  const size_t ceilings = std::erase_if(
-      islands, [&](const auto& island) { return !inside_out && island.second.front == 0; });
-
-  Sides kept;
+  BakedGround kept;
+  std::set<uint32_t> losers;
   for (size_t i = 0; i < island_of.size(); ++i) {
-    if (!islands.contains(island_of[i])) continue;
-    level.triangles.push_back(baked.triangles[i]);
-    kept.Add(PlanArea(baked.triangles[i]), baked.on_back[i]);
+    if (wanted(islands[island_of[i]], baked.on_back[i])) {
+      kept.triangles.push_back(baked.triangles[i]);
+      kept.on_back.push_back(baked.on_back[i]);
+    } else {
+      losers.insert(island_of[i]);
+    }
   }
+  baked = std::move(kept);
+  return losers.size();
+}
+
+Sides SidesOf(const BakedGround& baked) {
+  Sides sides;
+  for (size_t i = 0; i < baked.triangles.size(); ++i)
+    sides.Add(PlanArea(baked.triangles[i]), baked.on_back[i]);
+  return sides;
+}
+
+void KeepUsefulIslands(BakedGround baked, GroundLevel& level) {
+  const bool inside_out = SidesOf(baked).MostlyBack();
+  const size_t ceilings = Keep(baked, level.max_step, [&](const Sides& island, bool on_back) {
+    return inside_out || !on_back || !island.MostlyBack();
+  });
+  const double least_area = kLeastIslandArea * level.agent_height * level.agent_height;
+  const size_t small = Keep(baked, level.max_step, [&](const Sides& island, bool /*on_back*/) {
+    return island.front + island.back >= least_area;
+  });
   absl::StrAppendFormat(&level.description,
-                        " (%d islands kept; %d left out as too small, and %d as facing down)",
-                        islands.size(), small, ceilings);
-  if (kept.back > 0) {
+                        " (without %d islands that face down, and %d that are too small)", ceilings,
+                        small);
+  if (const Sides kept = SidesOf(baked); kept.back > 0) {
     level.warnings.push_back(
         absl::StrFormat("%.3g%% of the ground is on flipped faces, which are taken as floor",
                         100 * kept.back / (kept.front + kept.back)));
   }
+  level.triangles = std::move(baked.triangles);
 }
 
 }  // namespace
