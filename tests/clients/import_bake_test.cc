@@ -29,7 +29,16 @@ TEST_F(Baking, KeepsEveryStoreyOfTheExampleLevel) {
 TEST_F(Baking, LeavesGroundToWithinTwoCellsOfAWall) {
   const ImportedGround level = Ground("a.obj", kFloor + ObjBox(9, 0, 10, 7, 0, 3));
   for (const double x : {0.2, 8.8, 10.2, 19.8}) EXPECT_THAT(level.HeightsAt(x, 3), AreFloors(0));
-  for (const double x : {-0.1, 9.0, 9.5, 10.0, 20.1}) EXPECT_THAT(level.HeightsAt(x, 3), IsEmpty());
+  for (const double x : {-0.1, 9.0, 10.0, 20.1}) EXPECT_THAT(level.HeightsAt(x, 3), IsEmpty());
+  EXPECT_THAT(level.HeightsAt(9.5, 3), AreFloors(3));
+}
+
+TEST_F(Baking, LeavesOutTheInsideOfASolidButNotAClosedRoom) {
+  const std::string floor = ObjFloor(0, 0, 90, 60, 0);
+  const std::string rock = ObjBox(5, 5, 70, 40, -1, 5);
+  EXPECT_THAT(Ground("a.obj", floor + rock).HeightsAt(30, 30), AreFloors(5));
+  const std::string room = ObjBox(69, 6, 6, 39, 0, 4);  // Its faces point inwards.
+  EXPECT_THAT(Ground("a.obj", floor + rock + room).HeightsAt(30, 30), AreFloors(0, 5));
 }
 
 TEST_F(Baking, NeedsTheAgentsHeightOfHeadroom) {

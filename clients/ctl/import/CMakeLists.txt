@@ -14,6 +14,7 @@ add_library(throng_import
   ground/bake_tile.cc
   ground/detour.cc
   ground/detour_file.cc
+  ground/enclosure.cc
   ground/formats.cc
   ground/gltf.cc
   ground/gltf_model.cc

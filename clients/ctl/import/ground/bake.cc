@@ -11,10 +11,10 @@
 #include <future>
 #include <map>
 #include <numbers>
-#include <set>
 #include <thread>
 
 #include "import/ground/bake_tile.h"
+#include "import/ground/enclosure.h"
 #include "import/ground/islands.h"
 #include "import/refusal.h"
 
@@ -37,7 +37,7 @@ constexpr int64_t kMostTiles = 16'384;
 constexpr double kLeastIslandArea = 1;
 
 // For each tile with a floor, the triangles that may touch it.
-using Tiles = std::map<TileKey, std::vector<uint32_t>>;
+using Tiles = std::map<TileKey, std::vector<const Triangle*>>;
 
 BakeSettings SettingsFor(const ImportOptions& options, GroundLevel& level) {
   ChooseAgent(options, kDefaultAgentHeight, {}, level);
@@ -64,15 +64,17 @@ BakeSettings SettingsFor(const ImportOptions& options, GroundLevel& level) {
   return settings;
 }
 
+// The row or the column of the place that is `cells` beyond a coordinate.
+int64_t TileOf(double coordinate, int cells, const BakeSettings& settings) {
+  return static_cast<int64_t>(std::floor((settings.CellsOf(coordinate) + cells) / kTileCells));
+}
+
 // The first and the last, in both directions.
 std::pair<TileKey, TileKey> TilesUnder(const Triangle& triangle, const BakeSettings& settings,
                                        int border) {
-  const auto tile_of = [&](double coordinate, int cells) {
-    return static_cast<int64_t>(std::floor((settings.CellsOf(coordinate) + cells) / kTileCells));
-  };
   const auto [low, high] = PlanBounds(triangle);
-  return {{tile_of(low.y, -border), tile_of(low.x, -border)},
-          {tile_of(high.y, border), tile_of(high.x, border)}};
+  return {{TileOf(low.y, -border, settings), TileOf(low.x, -border, settings)},
+          {TileOf(high.y, border, settings), TileOf(high.x, border, settings)}};
 }
 
 Tiles SortIntoTiles(std::span<const Triangle> level, const BakeSettings& settings) {
@@ -91,12 +93,12 @@ Tiles SortIntoTiles(std::span<const Triangle> level, const BakeSettings& setting
       }
     }
   }
-  for (uint32_t index = 0; index < level.size(); ++index) {
-    const auto [first, last] = TilesUnder(level[index], settings, kBorderCells);
+  for (const Triangle& triangle : level) {
+    const auto [first, last] = TilesUnder(triangle, settings, kBorderCells);
     for (auto tile = tiles.lower_bound(first); tile != tiles.end() && tile->first <= last;) {
       const auto [row, column] = tile->first;
       if (column >= first.column && column <= last.column) {
-        (tile++)->second.push_back(index);
+        (tile++)->second.push_back(&triangle);
       } else {
         tile = tiles.lower_bound({column < first.column ? row : row + 1, first.column});
       }
@@ -106,12 +108,11 @@ Tiles SortIntoTiles(std::span<const Triangle> level, const BakeSettings& setting
 }
 
 // The result does not depend on the number of threads.
-BakedGround BakeTiles(std::span<const Triangle> level, const BakeSettings& settings) {
-  const Tiles tiles = SortIntoTiles(level, settings);
+BakedGround BakeTiles(const Tiles& tiles, const BakeSettings& settings) {
   std::vector<std::packaged_task<BakedGround()>> tasks;
   std::vector<std::future<BakedGround>> results;
   for (const auto& tile : tiles) {
-    tasks.emplace_back([&] { return BakeTile(tile.first, level, tile.second, settings); });
+    tasks.emplace_back([&] { return BakeTile(tile.first, tile.second, settings); });
     results.push_back(tasks.back().get_future());
   }
   std::atomic<size_t> next = 0;
@@ -143,27 +144,6 @@ struct Sides {
   double back = 0;
 };
 
-// Keeps the triangles for which `wanted(their island, whether they are on a back)` holds. Returns
-// how many islands lose any.
-size_t Keep(BakedGround& baked, double max_step, const auto& wanted) {
-  const std::vector<uint32_t> island_of = IslandsOf(baked.triangles, max_step);
-  std::map<uint32_t, Sides> islands;
-  for (size_t i = 0; i < island_of.size(); ++i)
-    islands[island_of[i]].Add(PlanArea(baked.triangles[i]), baked.on_back[i]);
-  BakedGround kept;
-  std::set<uint32_t> losers;
-  for (size_t i = 0; i < island_of.size(); ++i) {
-    if (wanted(islands[island_of[i]], baked.on_back[i])) {
-      kept.triangles.push_back(baked.triangles[i]);
-      kept.on_back.push_back(baked.on_back[i]);
-    } else {
-      losers.insert(island_of[i]);
-    }
-  }
-  baked = std::move(kept);
-  return losers.size();
-}
-
 Sides SidesOf(const BakedGround& baked) {
   Sides sides;
   for (size_t i = 0; i < baked.triangles.size(); ++i)
@@ -171,18 +151,39 @@ Sides SidesOf(const BakedGround& baked) {
   return sides;
 }
 
-void KeepUsefulIslands(BakedGround baked, GroundLevel& level) {
+enum class Part : bool { kBacks, kAll };
+
+// Drops that part of each island for which `unwanted` holds. Returns how many islands those are.
+size_t Drop(Part part, BakedGround& baked, double max_step, const auto& unwanted) {
+  const std::vector<uint32_t> island_of = IslandsOf(baked.triangles, max_step);
+  std::map<uint32_t, BakedGround> islands;
+  for (size_t i = 0; i < island_of.size(); ++i)
+    islands[island_of[i]].Add(baked.triangles[i], baked.on_back[i]);
+  std::erase_if(islands, [&](const auto& island) { return !unwanted(island.second); });
+  BakedGround kept;
+  for (size_t i = 0; i < island_of.size(); ++i) {
+    if (!islands.contains(island_of[i]) || (part == Part::kBacks && !baked.on_back[i]))
+      kept.Add(baked.triangles[i], baked.on_back[i]);
+  }
+  baked = std::move(kept);
+  return islands.size();
+}
+
+void KeepUsefulIslands(BakedGround baked, const FacesNear& faces_near, GroundLevel& level) {
   const bool inside_out = SidesOf(baked).MostlyBack();
-  const size_t ceilings = Keep(baked, level.max_step, [&](const Sides& island, bool on_back) {
-    return inside_out || !on_back || !island.MostlyBack();
+  const size_t ceilings = Drop(Part::kBacks, baked, level.max_step, [&](const BakedGround& island) {
+    return !inside_out && SidesOf(island).MostlyBack();
   });
-  const double least_area = kLeastIslandArea * level.agent_height * level.agent_height;
-  const size_t small = Keep(baked, level.max_step, [&](const Sides& island, bool /*on_back*/) {
-    return island.front + island.back >= least_area;
+  const size_t small = Drop(Part::kAll, baked, level.max_step, [&](const BakedGround& island) {
+    const Sides sides = SidesOf(island);
+    return sides.front + sides.back < kLeastIslandArea * level.agent_height * level.agent_height;
+  });
+  const size_t enclosed = Drop(Part::kAll, baked, level.max_step, [&](const BakedGround& island) {
+    return !inside_out && IsInsideSolid(island.triangles, level.agent_height / 2, faces_near);
   });
   absl::StrAppendFormat(&level.description,
-                        " (without %d islands that face down, and %d that are too small)", ceilings,
-                        small);
+                        " (islands left out: %d facing down, %d too small, %d inside solids)",
+                        ceilings, small, enclosed);
   if (const Sides kept = SidesOf(baked); kept.back > 0) {
     level.warnings.push_back(
         absl::StrFormat("%.3g%% of the ground is on flipped faces, which are taken as floor",
@@ -199,7 +200,13 @@ GroundLevel Bake(const TriangleSoup& soup, const char* kind, const ImportOptions
   const BakeSettings settings = SettingsFor(options, level);
   level.description = absl::StrFormat("%s of %d triangles, baked in cells of %g", kind,
                                       soup.triangles().size(), settings.cell_size);
-  KeepUsefulIslands(BakeTiles(soup.triangles(), settings), level);
+  const Tiles tiles = SortIntoTiles(soup.triangles(), settings);
+  const auto faces_near = [&](Point point) -> std::span<const Triangle* const> {
+    const auto tile = tiles.find({TileOf(point.y, 0, settings), TileOf(point.x, 0, settings)});
+    if (tile == tiles.end()) return {};
+    return tile->second;
+  };
+  KeepUsefulIslands(BakeTiles(tiles, settings), faces_near, level);
   if (!level.triangles.empty()) return level;
   Refuse("it has no floor with room for an agent %g high; check --up, --scale and --agent-height",
          level.agent_height);

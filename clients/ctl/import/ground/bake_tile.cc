@@ -61,9 +61,9 @@ class TileBaker {
         headroom_(static_cast<int>(std::ceil(Voxels(settings.agent_height) - kRounding))),
         climb_(static_cast<int>(Voxels(settings.max_step) + kRounding)) {}
 
-  BakedGround Bake(std::span<const Triangle> level, std::span<const uint32_t> nearby) {
-    if (!FindHeights(level, nearby)) return {};
-    Voxelize(level, nearby);
+  BakedGround Bake(std::span<const Triangle* const> nearby) {
+    if (!FindHeights(nearby)) return {};
+    Voxelize(nearby);
     // Watershed regions give the better mesh, but monotone ones never have holes or overlaps, which
     // are what Recast can fail on.
     Context context;
@@ -96,12 +96,12 @@ class TileBaker {
 
   // Recast counts heights in 13 bits, so they are counted from the tile's own lowest floor. Returns
   // false if it has no floor.
-  bool FindHeights(std::span<const Triangle> level, std::span<const uint32_t> nearby) {
+  bool FindHeights(std::span<const Triangle* const> nearby) {
     const Ring corners = Rectangle{PlanOf({0, 0}), PlanOf({kSide, kSide})}.corners();
     double low = INFINITY;
     double high = -INFINITY;
-    for (const uint32_t index : nearby) {
-      const Triangle& triangle = level[index];
+    for (const Triangle* face : nearby) {
+      const Triangle& triangle = *face;
       if (!settings_.IsLevelEnough(triangle)) continue;
       const auto [least, most] = std::minmax({triangle[0].z, triangle[1].z, triangle[2].z});
       for (const Point corner : corners) {
@@ -124,15 +124,15 @@ class TileBaker {
     return true;
   }
 
-  void Voxelize(std::span<const Triangle> level, std::span<const uint32_t> nearby) {
+  void Voxelize(std::span<const Triangle* const> nearby) {
     rcContext context(false);
     const Owned<rcHeightfield> solid(rcAllocHeightfield(), rcFreeHeightField);
     const std::array<float, 3> low{};
     const std::array<float, 3> high{kSide, top_, kSide};
     Require(rcCreateHeightfield(&context, *solid, kSide, kSide, low.data(), high.data(), 1,
                                 kVoxelHeight));
-    for (const uint32_t index : nearby) {
-      const Triangle& triangle = level[index];
+    for (const Triangle* face : nearby) {
+      const Triangle& triangle = *face;
       const unsigned char area = !settings_.IsLevelEnough(triangle) ? RC_NULL_AREA
                                  : PlanArea(triangle) > 0           ? kFrontArea
                                                                     : kBackArea;
@@ -218,9 +218,9 @@ bool BakeSettings::IsLevelEnough(const Triangle& triangle) const {
   return std::atan2(std::hypot(x, y), std::abs(z)) <= max_slope + kRounding;
 }
 
-BakedGround BakeTile(TileKey key, std::span<const Triangle> level, std::span<const uint32_t> nearby,
+BakedGround BakeTile(TileKey key, std::span<const Triangle* const> nearby,
                      const BakeSettings& settings) {
-  return TileBaker(key, settings).Bake(level, nearby);
+  return TileBaker(key, settings).Bake(nearby);
 }
 
 }  // namespace throng::maps

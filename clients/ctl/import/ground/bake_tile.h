@@ -38,13 +38,18 @@ struct TileKey {
 
 // What Recast makes of a part of a level.
 struct BakedGround {
+  void Add(const Triangle& triangle, bool is_on_back) {
+    triangles.push_back(triangle);
+    on_back.push_back(is_on_back);
+  }
+
   std::vector<Triangle> triangles;
   // For each of those, whether it lies on the back of the level's faces.
   std::vector<bool> on_back;
 };
 
-// `nearby` has the indexes of the level's triangles that may touch the tile or its border.
-BakedGround BakeTile(TileKey key, std::span<const Triangle> level, std::span<const uint32_t> nearby,
+// `nearby` has the level's triangles that may touch the tile or its border.
+BakedGround BakeTile(TileKey key, std::span<const Triangle* const> nearby,
                      const BakeSettings& settings);
 
 }  // namespace throng::maps
