@@ -2,8 +2,10 @@ find_package(PkgConfig REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(MAP_LIBRARIES REQUIRED IMPORTED_TARGET libzstd polyclipping re2 stb
-  tinygltf tinyobjloader)
+pkg_check_modules(MAP_LIBRARIES REQUIRED IMPORTED_TARGET libzstd polyclipping stb tinygltf
+  tinyobjloader)
+# On its own, since it comes with gRPC, and the others' folders may hold another version of it.
+pkg_check_modules(MAP_RE2 REQUIRED IMPORTED_TARGET re2)
 # Debian 12's Recast has neither CMake nor pkg-config files.
 find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation REQUIRED)
 find_library(RECAST_LIBRARY Recast REQUIRED)
@@ -40,5 +42,5 @@ target_include_directories(throng_import PUBLIC ..)
 target_include_directories(throng_import SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})
 target_link_libraries(throng_import
   PUBLIC throng_client
-  PRIVATE absl::flat_hash_map nlohmann_json::nlohmann_json PkgConfig::MAP_LIBRARIES pugixml::pugixml
-          ${RECAST_LIBRARY} ZLIB::ZLIB)
+  PRIVATE absl::flat_hash_map nlohmann_json::nlohmann_json PkgConfig::MAP_LIBRARIES PkgConfig::MAP_RE2
+          pugixml::pugixml ${RECAST_LIBRARY} ZLIB::ZLIB)
