@@ -29,11 +29,13 @@ endfunction()
 throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/bounded_work_test.cc
   core/agent_test.cc
+  core/areas_and_links_test.cc
   core/contact_state_test.cc
   core/determinism_test.cc
   core/events_test.cc
   core/flock_test.cc
   core/formation_test.cc
+  core/ground_test.cc
   core/intent_test.cc
   core/invariant_test.cc
   core/layout_test.cc
@@ -41,6 +43,7 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/navigation_test.cc
   core/neighbor_search_test.cc
   core/obstacle_test.cc
+  core/orders_test.cc
   core/overlap_test.cc
   core/raycast_test.cc
   core/settings_test.cc
@@ -59,6 +62,7 @@ if(THRONG_BUILD_SERVER)
   throng_test(host_test LIBRARIES throng_host SOURCES
     proto/json_test.cc
     server/fair_pool_test.cc
+    server/ground_test.cc
     server/runner_test.cc
     server/world_test.cc)
   throng_test(import_test LIBRARIES throng_import throng_host stb SOURCES
@@ -84,6 +88,7 @@ if(THRONG_BUILD_SERVER)
     clients/session_test.cc
     server/access_test.cc
     server/crash_test.cc
+    server/floors_test.cc
     server/operating_test.cc
     server/player_test.cc
     server/programs_test.cc
