@@ -30,8 +30,8 @@ add_subdirectory(ctl/import)
 add_subdirectory(viewer)
 
 add_executable(throngctl
-  ctl/access.cc ctl/demo.cc ctl/errands.cc ctl/main.cc ctl/map_flags.cc ctl/maps.cc ctl/watch.cc
-  ctl/worlds.cc)
+  ctl/access.cc ctl/demo.cc ctl/errands.cc ctl/main.cc ctl/map_flags.cc ctl/map_sampler.cc
+  ctl/maps.cc ctl/watch.cc ctl/worlds.cc)
 target_compile_definitions(throngctl PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(throngctl
   PRIVATE throng_fleet throng_import throng_load throng_token throng_viewer CLI11::CLI11)

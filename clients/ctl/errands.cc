@@ -10,6 +10,7 @@
 
 #include "commands.h"
 #include "live.h"
+#include "map_sampler.h"
 #include "throng/proto/errors.h"
 
 namespace throng::ctl {
@@ -30,14 +31,21 @@ constexpr size_t kLeastProbes = 4000;
 constexpr size_t kMostProbes = 200'000;
 
 // Places that can reach each other.
-using District = std::vector<v1::Vec2>;
+using District = std::vector<v1::Place>;
+
+v1::Vec2 PlanOf(const v1::Place& place) {
+  v1::Vec2 point;
+  point.set_x(place.x());
+  point.set_y(place.y());
+  return point;
+}
 
 class Town {
  public:
   Town(const client::Client& client, const DemoOptions& options, const maps::ImportedMap& map)
       : client_(client),
         world_(options.world),
-        extent_(map.extent),
+        sampler_(map),
         radius_(options.radius.value_or(kUsualRadius * map.cell_size)) {}
 
   // Returns how many it has spawned.
@@ -47,8 +55,7 @@ class Town {
     const absl::StatusOr<double> share_in_districts = FindDistricts();
     THRONG_RETURN_IF_ERROR(share_in_districts.status());
     const double ground = *share_in_districts * static_cast<double>(open_.size()) /
-                          static_cast<double>(probes_) * (extent_.high().x() - extent_.low().x()) *
-                          (extent_.high().y() - extent_.low().y());
+                          static_cast<double>(probes_) * sampler_.area();
     const size_t count = wanted.value_or(static_cast<uint32_t>(
         std::clamp<double>(ground / (kGroundPerAgent * radius_ * radius_), 2, kMostUnasked)));
     if (static_cast<double>(count) * 4 * radius_ * radius_ > ground && count > 2) {
@@ -62,7 +69,7 @@ class Town {
     v1::CommandBatch batch;
     while (homes_.size() < count && !LiveView::interrupted()) {
       while (open_.empty()) THRONG_RETURN_IF_ERROR(Probe());
-      const v1::Vec2 spot = open_.back();
+      const v1::Place spot = open_.back();
       open_.pop_back();
       const absl::StatusOr<District*> home = DistrictOf(spot);
       THRONG_RETURN_IF_ERROR(home.status());
@@ -70,7 +77,8 @@ class Town {
       homes_.push_back(*home);
       v1::Agent& agent = *batch.add_commands()->mutable_spawn();
       agent.set_id(homes_.size());
-      *agent.mutable_position() = spot;
+      *agent.mutable_position() = PlanOf(spot);
+      agent.set_z(spot.z());
       agent.set_radius(radius_);
       agent.set_layer(1U << agent.id() % 4);
       SendOnErrand(agent);
@@ -109,30 +117,33 @@ class Town {
   // Adds random spots where an agent fits to `open_`.
   absl::Status Probe() {
     v1::QueryBatch batch;
+    std::vector<v1::Place> spots;
     for (size_t i = 0; i < kProbesAtOnce; ++i) {
+      const v1::Place& spot = spots.emplace_back(sampler_.Draw(random_));
       v1::Overlap& overlap = *batch.add_queries()->mutable_overlap();
       overlap.set_include_obstacles(true);
       overlap.set_max_hits(1);
+      overlap.set_z(spot.z());
       v1::Circle& circle = *overlap.mutable_circle();
       circle.set_radius(radius_);
-      circle.mutable_center()->set_x(Between(extent_.low().x(), extent_.high().x()));
-      circle.mutable_center()->set_y(Between(extent_.low().y(), extent_.high().y()));
+      *circle.mutable_center() = PlanOf(spot);
     }
     const absl::StatusOr<v1::QueryBatchResult> answers = client_.Query(world_, batch);
     THRONG_RETURN_IF_ERROR(answers.status());
     for (int i = 0; i < answers->results_size(); ++i) {
-      if (answers->results(i).hits().empty())
-        open_.push_back(batch.queries(i).overlap().circle().center());
+      if (answers->results(i).hits().empty()) open_.push_back(spots[i]);
     }
     probes_ += kProbesAtOnce;
     return absl::OkStatus();
   }
 
-  absl::StatusOr<bool> Reaches(const v1::Vec2& start, const v1::Vec2& goal) const {
+  absl::StatusOr<bool> Reaches(const v1::Place& start, const v1::Place& goal) const {
     v1::QueryBatch batch;
     auto& path = *batch.add_queries()->mutable_path();
-    *path.mutable_start() = start;
-    *path.mutable_goal() = goal;
+    *path.mutable_start() = PlanOf(start);
+    *path.mutable_goal() = PlanOf(goal);
+    path.set_start_z(start.z());
+    path.set_goal_z(goal.z());
     path.set_radius(radius_);
     // The first queries on a large map run out of work, and each builds more of what the next
     // needs.
@@ -147,14 +158,14 @@ class Town {
   }
 
   // Null if it reaches none.
-  absl::StatusOr<District*> DistrictOf(const v1::Vec2& spot) {
+  absl::StatusOr<District*> DistrictOf(const v1::Place& spot) {
     // The nearest place is the likeliest, and a short path is quick to find.
-    const auto distance = [&](const v1::Vec2& place) {
-      return std::hypot(place.x() - spot.x(), place.y() - spot.y());
+    const auto distance = [&](const v1::Place& place) {
+      return std::hypot(place.x() - spot.x(), place.y() - spot.y(), place.z() - spot.z());
     };
-    std::multimap<float, std::pair<District*, v1::Vec2>> nearest;
+    std::multimap<float, std::pair<District*, v1::Place>> nearest;
     for (District& district : districts_) {
-      const v1::Vec2 place = std::ranges::min(district, {}, distance);
+      const v1::Place place = std::ranges::min(district, {}, distance);
       nearest.insert({distance(place), {&district, place}});
     }
     for (const auto& [district, place] : nearest | std::views::values) {
@@ -168,7 +179,7 @@ class Town {
   // Returns the share of the open ground that lies in them.
   absl::StatusOr<double> FindDistricts() {
     const size_t places = std::min(kPlaces, open_.size());
-    for (const v1::Vec2& place : std::span(open_).first(places)) {
+    for (const v1::Place& place : std::span(open_).first(places)) {
       const absl::StatusOr<District*> district = DistrictOf(place);
       THRONG_RETURN_IF_ERROR(district.status());
       (*district != nullptr ? **district : districts_.emplace_back()).push_back(place);
@@ -185,7 +196,9 @@ class Town {
   void SendOnErrand(v1::Agent& agent) {
     v1::Destination& destination = *agent.mutable_destination();
     const District& home = *homes_[agent.id() - 1];
-    *destination.mutable_position() = home[random_() % home.size()];
+    const v1::Place& place = home[random_() % home.size()];
+    *destination.mutable_position() = PlanOf(place);
+    destination.set_z(place.z());
     // Another speed also makes it a new order if the place is the same again.
     destination.set_speed(radius_ * kRadiiPerSecond * Between(0.8F, 1.2F));
     destination.set_navigate(true);
@@ -193,11 +206,11 @@ class Town {
 
   const client::Client& client_;
   const std::string world_;
-  const v1::Rectangle extent_;
+  const MapSampler sampler_;
   const float radius_;
   std::mt19937 random_{1};
   size_t probes_ = 0;
-  std::vector<v1::Vec2> open_;
+  std::vector<v1::Place> open_;
   std::vector<District> districts_;
   std::vector<const District*> homes_;  // Of each agent.
   uint64_t errands_done_ = 0;
