@@ -26,6 +26,21 @@ TEST_F(Baking, KeepsEveryStoreyOfTheExampleLevel) {
   EXPECT_EQ(yard.scenario.world().ground().inset(), 0);
 }
 
+TEST_F(Baking, GivesGroundThatAgentsWalkUpStairsAndOverBridges) {
+  const ImportedGround yard({THRONG_SOURCE_DIR "/docs/maps/yard.obj"});
+  EXPECT_TRUE(yard.CanWalk({{14, 10}, 0}, {{14, 10}, 4}));
+  EXPECT_TRUE(yard.CanWalk({{14, 10}, 4}, {{51, 36}, 0}));
+  EXPECT_TRUE(yard.CanWalk({{33, 9}, 4}, {{33, 9}, 0}, 1));
+}
+
+TEST_F(Baking, GivesOneGroundForAgentsOfEveryWidth) {
+  const ImportedGround level =
+      Ground("a.obj", kFloor + ObjBox(10, 0, 10.2, 4, 0, 3) + ObjBox(10, 6, 10.2, 10, 0, 3));
+  for (const float radius : {0.1F, 0.8F})
+    EXPECT_TRUE(level.CanWalk({{3, 3}, 0}, {{17, 3}, 0}, radius)) << radius;
+  EXPECT_FALSE(level.CanWalk({{3, 3}, 0}, {{17, 3}, 0}, 1.05F));
+}
+
 TEST_F(Baking, LeavesGroundToWithinTwoCellsOfAWall) {
   const ImportedGround level = Ground("a.obj", kFloor + ObjBox(9, 0, 10, 7, 0, 3));
   for (const double x : {0.2, 8.8, 10.2, 19.8}) EXPECT_THAT(level.HeightsAt(x, 3), AreFloors(0));
@@ -48,16 +63,9 @@ TEST_F(Baking, NeedsTheAgentsHeightOfHeadroom) {
 }
 
 TEST_F(Baking, JoinsAStepOnlyUpToTheHighestGiven) {
-  const auto has_gap = [&](double max_step) {
-    const ImportedGround level =
-        Ground("a.obj", kFloor + ObjBox(10, 0, 20, 10, 0, 0.7), {.max_step = max_step});
-    for (int i = -20; i <= 20; ++i) {
-      if (level.HeightsAt(10 + i * 0.01, 5).empty()) return true;
-    }
-    return false;
-  };
-  EXPECT_TRUE(has_gap(0.5));
-  EXPECT_FALSE(has_gap(0.8));
+  const std::string text = kFloor + ObjBox(10, 0, 20, 10, 0, 0.7);
+  EXPECT_FALSE(Ground("a.obj", text).CanWalk({{5, 5}, 0}, {{15, 5}, 0.7F}));
+  EXPECT_TRUE(Ground("a.obj", text, {.max_step = 0.8}).CanWalk({{5, 5}, 0}, {{15, 5}, 0.7F}));
 }
 
 TEST_F(Baking, KeepsSlopesUpToTheSteepestGiven) {
@@ -87,6 +95,12 @@ TEST_F(Baking, CoversHillsOnceAcrossTilesEvenFarFromTheOrigin) {
           << x << ", " << y;
     }
     EXPECT_EQ(Ground("a.obj", text).text, level.text);
+    const auto place = [&](int x, int y) {
+      const auto [world_x, world_y, z] = at(x, y);
+      return Place{{static_cast<float>(world_x), static_cast<float>(world_y)},
+                   static_cast<float>(z)};
+    };
+    EXPECT_TRUE(level.CanWalk(place(2, 2), place(58, 55)));
   }
 }
 

@@ -153,6 +153,18 @@ TEST_F(Detour, GivesItsFloorsAndTheAgentThatItWasBakedFor) {
   EXPECT_EQ(doubled.scenario.world().ground().inset(), 0.8F);
 }
 
+TEST_F(Detour, IsWalkedAcrossTilesAndAlongItsLinks) {
+  const ImportedGround level = Ground("a.bin", SetOf(kLevel));
+  EXPECT_TRUE(level.CanWalk({{1, 5}, 0}, {{29, 2}, 0}));
+  EXPECT_FALSE(level.CanWalk({{29, 2}, 0}, {{1, 5}, 0})) << "the jump is one way";
+}
+
+TEST_F(Detour, AllowsForTheRadiusThatItWasBakedFor) {
+  // A strip 1 wide that was baked for radius 0.4 is a corridor 1.8 wide.
+  const ImportedGround level = Ground("a.bin", SetOf({{.strips = {{.x0 = 4, .x1 = 5}}}}));
+  EXPECT_TRUE(level.CanWalk({{4.5F, 1}, 0}, {{4.5F, 9}, 0}, 0.8F));
+}
+
 TEST_F(Detour, IsTheSameWithReferencesOf64Bits) {
   EXPECT_EQ(Ground("a.bin", SetOf(kLevel, 64)).text, Ground("a.bin", SetOf(kLevel, 32)).text);
 }

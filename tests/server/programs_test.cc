@@ -1,8 +1,10 @@
 // The programs, run as a user runs them.
 
 #include <csignal>
+#include <set>
 
 #include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
 #include "support/messages.h"
 #include "support/process.h"
 #include "throng/client/client.h"
@@ -207,6 +209,25 @@ TEST_F(Serve, SendsACrowdOnErrandsOverAMap) {
   EXPECT_THAT(Control({"demo", "--map", kTown, "--agents", "900000"}).err,
               HasSubstr("fewer --agents"));
   EXPECT_THAT(Control({"worlds", "--json"}).out, HasSubstr(R"("worlds":[])"));
+}
+
+TEST_F(Serve, SendsACrowdOnErrandsOverEveryFloorOfALevel) {
+  Process demo({"throngctl", "demo", "--server", address_, "--world", "yard", "--map",
+                THRONG_SOURCE_DIR "/docs/maps/yard.obj", "--agents", "100"});
+  const client::Client client(address_);
+  std::vector<v1::Agent> agents;
+  for (int tries = 0; agents.size() < 100 && tries < 600; ++tries) {
+    absl::SleepFor(absl::Milliseconds(50));
+    agents = client.ListAgents("yard").value_or(agents);
+  }
+  ASSERT_THAT(agents, SizeIs(100));
+  std::set<std::pair<bool, bool>> upstairs_now_and_then;
+  for (const v1::Agent& agent : agents)
+    upstairs_now_and_then.emplace(agent.z() > 3, agent.destination().z() > 3);
+  EXPECT_THAT(upstairs_now_and_then, SizeIs(4));
+  demo.Signal(SIGINT);
+  const Finished finished = demo.Wait();
+  EXPECT_EQ(finished.status, 0) << finished.err;
 }
 
 TEST_F(Serve, TakesALoadTestThatFailsOnAMissedThreshold) {

@@ -36,6 +36,29 @@ class ImportedGround {
     return heights;
   }
 
+  // Whether an agent that navigates in a world of this level arrives within a minute, on the right
+  // floor.
+  bool CanWalk(Place from, Place to, float radius = 0.4F) const {
+    v1::Scenario with_agent = scenario;
+    *with_agent.add_agents() = Json<v1::Agent>(absl::StrFormat(
+        R"({"id": 1, "position": {"x": %g, "y": %g}, "z": %g, "radius": %g, "destination":
+            {"position": {"x": %g, "y": %g}, "z": %g, "speed": 4, "navigate": true}})",
+        from.position.x, from.position.y, from.z, radius, to.position.x, to.position.y, to.z));
+    with_agent.mutable_world()->set_tick_rate(30);
+    std::vector<std::string> warnings;
+    auto world = server::WorldInstance::Create(with_agent, {.threads = 1}, warnings);
+    EXPECT_OK(world);
+    EXPECT_THAT(warnings, IsEmpty());
+    for (int tick = 0; world.ok() && tick < 60 * 30; ++tick) {
+      world->Step();
+      for (const Event& event : world->state().events()) {
+        if (event.kind == EventKind::kArrived)
+          return std::abs(world->state().Find(1).value().z() - to.z) < 0.2F;
+      }
+    }
+    return false;
+  }
+
   maps::ImportedMap map;
   std::string text;
   v1::Scenario scenario;
