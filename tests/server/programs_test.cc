@@ -212,8 +212,9 @@ TEST_F(Serve, SendsACrowdOnErrandsOverAMap) {
 }
 
 TEST_F(Serve, SendsACrowdOnErrandsOverEveryFloorOfALevel) {
-  Process demo({"throngctl", "demo", "--server", address_, "--world", "yard", "--map",
-                THRONG_SOURCE_DIR "/docs/maps/yard.obj", "--agents", "100"});
+  const std::string yard = THRONG_SOURCE_DIR "/docs/maps/yard.obj";
+  Process demo({"throngctl", "demo", "--server", address_, "--world", "yard", "--map", yard,
+                "--agents", "100"});
   const client::Client client(address_);
   std::vector<v1::Agent> agents;
   for (int tries = 0; agents.size() < 100 && tries < 600; ++tries) {
