@@ -98,7 +98,8 @@ absl::StatusOr<std::vector<size_t>> Simulation::Send(std::span<const AgentId> id
                                                      std::span<const float> speeds,
                                                      std::span<const Vec2> offsets) {
   const internal::DefaultFloatMode mode;
-  for (const auto& [name, size] : {std::pair("speeds", speeds.size()), {"offsets", offsets.size()}}) {
+  for (const auto& [name, size] :
+       {std::pair("speeds", speeds.size()), {"offsets", offsets.size()}}) {
     if (size == 0 || size == ids.size()) continue;
     return absl::InvalidArgumentError(
         absl::StrFormat("there are %d %s, but %d ids", size, name, ids.size()));
@@ -111,9 +112,9 @@ absl::StatusOr<std::vector<size_t>> Simulation::Send(std::span<const AgentId> id
   for (size_t i = 0; i < ids.size(); ++i) {
     if (!speeds.empty()) destination.speed = speeds[i];
     if (!offsets.empty()) destination.offset = offsets[i];
-    const bool is_valid = offsets.empty() ||
-        (ValidatePosition("offset", offsets[i]).ok() &&
-         ValidatePosition("offset", destination.position + offsets[i]).ok());
+    const bool is_valid =
+        offsets.empty() || (ValidatePosition("offset", offsets[i]).ok() &&
+                            ValidatePosition("offset", destination.position + offsets[i]).ok());
     if (!is_valid || !editor.Send(ids[i], destination)) skipped.push_back(i);
   }
   return skipped;

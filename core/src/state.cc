@@ -88,9 +88,11 @@ Space State::space(const Space& earlier) const {
       before.obstacle_patch->result.lock() == world_->map.obstacles) {
     kept->obstacle_patch = before.obstacle_patch;
   } else if (before.map.obstacles != world_->map.obstacles) {
-    kept->obstacle_patch = internal::ObstaclePatch::Between(*before.map.obstacles, world_->map.obstacles);
+    kept->obstacle_patch =
+        internal::ObstaclePatch::Between(*before.map.obstacles, world_->map.obstacles);
   }
-  kept->map.obstacles = kept->obstacle_patch != nullptr ? before.map.obstacles : world_->map.obstacles;
+  kept->map.obstacles =
+      kept->obstacle_patch != nullptr ? before.map.obstacles : world_->map.obstacles;
   return Space(std::move(kept));
 }
 
@@ -146,14 +148,17 @@ void State::AppendAgentsIn(const Region& region, uint32_t layers,
 
 std::vector<ObstacleId> State::ObstaclesIn(const Region& region) const {
   std::vector<ObstacleId> ids;
-  internal::ForEachObstacleIn(*world_->map.obstacles, region,
-                              [&](ObstacleId id) { if (id != kGroundEdge) ids.push_back(id); });
+  internal::ForEachObstacleIn(*world_->map.obstacles, region, [&](ObstacleId id) {
+    if (id != kGroundEdge) ids.push_back(id);
+  });
   std::sort(ids.begin(), ids.end());
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   return ids;
 }
 
-ObstacleList State::obstacles() const { return {world_->map.obstacles, &world_->map.obstacles->by_id()}; }
+ObstacleList State::obstacles() const {
+  return {world_->map.obstacles, &world_->map.obstacles->by_id()};
+}
 
 std::span<const std::shared_ptr<const Area>> State::areas() const {
   return world_->map.areas->by_id();

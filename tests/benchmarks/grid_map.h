@@ -68,7 +68,8 @@ class GridMap {
           const int side = int{is_open(along, across)} - int{is_open(along, across - 1)};
           if (side == run) continue;
           if (run != 0)
-            walls.push_back({walls.size() + 1, Segment{corner(first, across), corner(along, across)}});
+            walls.push_back(
+                {walls.size() + 1, Segment{corner(first, across), corner(along, across)}});
           first = along;
           run = side;
         }

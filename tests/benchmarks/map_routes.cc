@@ -19,7 +19,8 @@ bool MeasureLengths(const GridMap& map) {
   Run run(scene);
   const auto start = std::chrono::steady_clock::now();
   run.simulation.PrepareRoutes();
-  const std::chrono::duration<double, std::milli> loading = std::chrono::steady_clock::now() - start;
+  const std::chrono::duration<double, std::milli> loading =
+      std::chrono::steady_clock::now() - start;
   const GridOracle oracle(map);
   std::vector<double> excesses;
   for (size_t i = 0; i < kTrips; ++i) {
@@ -31,15 +32,16 @@ bool MeasureLengths(const GridMap& map) {
   absl::PrintF("%d walls; their graph takes %.0f ms; the worst path is %.1f%% too long\n",
                scene.obstacles.size(), loading.count(), std::ranges::max(excesses));
   return Check("mean % by which a path is longer than a point's shortest",
-               std::reduce(excesses.begin(), excesses.end()) / static_cast<double>(excesses.size()), 2);
+               std::reduce(excesses.begin(), excesses.end()) / static_cast<double>(excesses.size()),
+               2);
 }
 
 // The map, enlarged if need be, with a crowd spread over all that can be reached of it.
 class Battlefield {
  public:
   Battlefield(const GridMap& map, int agents, std::span<const float> radii) {
-    std::vector<std::pair<int, int>> cells = {
-        {static_cast<int>(map.trips().back().start.x), static_cast<int>(map.trips().back().start.y)}};
+    std::vector<std::pair<int, int>> cells = {{static_cast<int>(map.trips().back().start.x),
+                                               static_cast<int>(map.trips().back().start.y)}};
     std::vector<bool> seen(static_cast<size_t>(map.width()) * map.height());
     for (size_t i = 0; i < cells.size(); ++i) {
       const auto [x, y] = cells[i];
@@ -52,15 +54,18 @@ class Battlefield {
     // The crowd covers a tenth of the open ground at most.
     double area = 0;
     for (const float radius : radii) area += M_PI * radius * radius * agents / std::ssize(radii);
-    cell_size_ = static_cast<float>(std::ceil(std::sqrt(10 * area / static_cast<double>(cells.size()))));
-    for (const auto& [x, y] : cells) cells_.push_back({static_cast<float>(x), static_cast<float>(y)});
+    cell_size_ =
+        static_cast<float>(std::ceil(std::sqrt(10 * area / static_cast<double>(cells.size()))));
+    for (const auto& [x, y] : cells)
+      cells_.push_back({static_cast<float>(x), static_cast<float>(y)});
     scene.obstacles = map.Outline(cell_size_);
     for (int i = 0; i < agents; ++i)
       scene.Add(Agent{.position = AnyPlace(), .radius = radii[i % radii.size()]});
   }
 
   Vec2 AnyPlace() {
-    return (cells_[random.Below(cells_.size())] + Vec2{0.5F, 0.5F} + random.Within(0.5F)) * cell_size_;
+    return (cells_[random.Below(cells_.size())] + Vec2{0.5F, 0.5F} + random.Within(0.5F)) *
+           cell_size_;
   }
 
   Random random{1};
@@ -131,7 +136,8 @@ class Traffic {
 bool MeasureErrands(const GridMap& map) {
   Traffic quiet(map);
   Traffic building(map);
-  for (int tick = 0; tick < 1200; ++tick) tick / 20 % 2 == 0 ? quiet.Tick(false) : building.Tick(true);
+  for (int tick = 0; tick < 1200; ++tick)
+    tick / 20 % 2 == 0 ? quiet.Tick(false) : building.Tick(true);
   absl::PrintF("20,000 navigators: %.2f ms a tick, %.2f with building\n", Median(quiet.times),
                Median(building.times));
   const bool met = Check("a building placed or removed each tick / none, median tick",
@@ -152,8 +158,9 @@ bool MeasureOneOrder(const GridMap& map) {
   run.Settle(ordering);
   std::vector<double> under_way(150);
   for (double& time : under_way) time = run.Tick();
-  absl::PrintF("100,000 with one order: %.1f ms a tick, %.1f in the first; all have routes after %d\n",
-               Median(under_way), ordering[0], ordering.size());
+  absl::PrintF(
+      "100,000 with one order: %.1f ms a tick, %.1f in the first; all have routes after %d\n",
+      Median(under_way), ordering[0], ordering.size());
   return Check("longest tick after one order for 100,000 / median",
                std::ranges::max(ordering) / Median(under_way), 3);
 }

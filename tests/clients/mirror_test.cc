@@ -252,7 +252,7 @@ class MirrorTest : public LiveServer, public ::testing::WithParamInterface<int> 
 TEST_P(MirrorTest, EqualsTheServerAndHearsEachEventOnceThroughSkipsViewChangesAndReconnects) {
   for (int round = 0; round < 120 && !HasFatalFailure(); ++round) {
     const size_t ticks = 1 + random_.Below(6);
-    const size_t cut_at = random_.Below(25);
+    const size_t cut_at = random_.Below(18);
     for (size_t i = 0; i < ticks; ++i) {
       Tick();
       if (i == cut_at) relay_.Cut();

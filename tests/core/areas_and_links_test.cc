@@ -105,7 +105,9 @@ TEST(Links, TakeTheirTimeEvenIfTheyAreRemovedMeanwhile) {
 TEST(Links, EveryEnterGetsOneExit) {
   const std::function<absl::Status(Simulation&)> interruptions[] = {
       [](Simulation& s) { return s.Despawn(1); },
-      [](Simulation& s) { return s.Teleport(1, {8, 8}); },
+      [](Simulation& s) {
+        return s.Teleport(1, {8, 8});
+      },
       [](Simulation& s) { return s.Update(1, {.active = false}); },
       [](Simulation& s) { return s.Steer(1, {}); }};
   for (const auto& interrupt : interruptions) {

@@ -17,8 +17,11 @@ Agent Climber(Vec2 from, float z, Vec2 to, float to_z) {
 }
 
 TEST(Ground, AgentsStandOnTheNearestFloor) {
-  Simulation simulation =
-      Storeys().Add(On(0.7F, Idler(0))).Add(On(30, Idler(3))).Add(Agent{.position = {15, -8}}).Build();
+  Simulation simulation = Storeys()
+                              .Add(On(0.7F, Idler(0)))
+                              .Add(On(30, Idler(3)))
+                              .Add(Agent{.position = {15, -8}})
+                              .Build();
   const State state = Advance(simulation);
   EXPECT_FLOAT_EQ(state.Find(1)->z(), 0);
   EXPECT_FLOAT_EQ(state.Find(2)->z(), 4);
@@ -119,9 +122,10 @@ TEST(Ground, ARayFollowsItsFloorUpASlope) {
   const State state =
       Scene().AddFloor({0, -5}, {40, 5}, 0, 12).Add(On(9, Idler(30))).Build().state();
   Hit hit;
-  EXPECT_EQ(state.Raycast({.origin = {1, 0}, .direction = {1, 0}, .distance = 35, .z = 0}, {&hit, 1})
-                ->hit_count,
-            1);
+  EXPECT_EQ(
+      state.Raycast({.origin = {1, 0}, .direction = {1, 0}, .distance = 35, .z = 0}, {&hit, 1})
+          ->hit_count,
+      1);
 }
 
 TEST(Ground, BadTrianglesAreCountedAndTheRestIsUsed) {
@@ -149,7 +153,8 @@ TEST_P(Levels, StayValidAndRestoreExactlyUnderRandomCommands) {
     SCOPED_TRACE(tick);
     chaos.Meddle(steady);
     same_chaos.Meddle(restored);
-    if (tick % 5 == 0) restored = Simulation::Restore(restored.state().Snapshot(), {.threads = 1}).value();
+    if (tick % 5 == 0)
+      restored = Simulation::Restore(restored.state().Snapshot(), {.threads = 1}).value();
     const State state = Advance(steady);
     ASSERT_OK(internal::CheckInvariants(WorldOf(state)));
     ASSERT_EQ(state.Hash(), Advance(restored).Hash());

@@ -13,7 +13,8 @@ Scene Building() { return Scene().Add(Obstacle{.shape = Rectangle({-5, -8}, {5, 
 TEST(Orders, GetTheirRouteInTheTickThatTheyAreGiven) {
   Scene scene = Building();
   for (const float radius : {0.3F, 0.45F, 0.7F, 1.0F, 1.4F})
-    scene.Add(With(Sent({-9, 1}, {9, 1}, radius), &Agent::collision_mask, 1)).agents.back().layer = 2;
+    scene.Add(With(Sent({-9, 1}, {9, 1}, radius), &Agent::collision_mask, 1)).agents.back().layer =
+        2;
   const State state = After(1, scene);
   for (const Agent& agent : scene.agents) {
     EXPECT_GE(state.Find(agent.id)->route().points.size(), 4);

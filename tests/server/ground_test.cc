@@ -76,8 +76,9 @@ TEST_F(Level, TheHashDoesNotDependOnHowTheGroundIsCut) {
 
 TEST_F(Level, ItsSettingsAreFilledInAndOnlyWhereThereIsGround) {
   ASSERT_OK(Load(TwoStoreys(R"({"world": {"ground": {"agent_height": 1}}})")));
-  EXPECT_EQ(proto::ToJson(world_->config().ground()),
-            proto::ToJson(Json<v1::GroundSettings>(R"({"agent_height":1,"max_step":0.25,"inset":0})")));
+  EXPECT_EQ(
+      proto::ToJson(world_->config().ground()),
+      proto::ToJson(Json<v1::GroundSettings>(R"({"agent_height":1,"max_step":0.25,"inset":0})")));
   ASSERT_OK(Load(Json<v1::Scenario>(R"({"world": {"ground": {}}})")));
   EXPECT_FALSE(world_->config().has_ground());
 }

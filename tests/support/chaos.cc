@@ -46,7 +46,11 @@ Area Chaos::AnyArea(AreaId id) {
 }
 
 Link Chaos::AnyLink(LinkId id) {
-  return {id, AnyPlace(), AnyPlace(), random_.OneOf({0.0F, 0.2F, 1.0F}), random_.Chance(0.5F),
+  return {id,
+          AnyPlace(),
+          AnyPlace(),
+          random_.OneOf({0.0F, 0.2F, 1.0F}),
+          random_.Chance(0.5F),
           random_.OneOf({kAllLayers, kAllLayers, 2U})};
 }
 

@@ -86,8 +86,9 @@ Scene& Scene::AddFloor(Vec2 low, Vec2 high, float left_z, float right_z, int cel
   const auto first = static_cast<uint32_t>(ground.vertices.size());
   const auto side = static_cast<uint32_t>(cells + 1);
   const auto between = [&](float from, float to, uint32_t step) {
-    return step + 1 == side ? to
-                            : from + (to - from) * static_cast<float>(step) / static_cast<float>(cells);
+    return step + 1 == side
+               ? to
+               : from + (to - from) * static_cast<float>(step) / static_cast<float>(cells);
   };
   for (uint32_t row = 0; row < side; ++row) {
     for (uint32_t column = 0; column < side; ++column) {

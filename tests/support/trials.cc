@@ -43,9 +43,12 @@ Trial Parade() {
 }  // namespace
 
 std::vector<Trial> Trials() {
-  return {Meddled("chaos", Chaos(1, 4500), 24), Meddled("centimetres", Chaos(2, 600, 100), 120),
-          Queue(), Parade(), Meddled("links", Chaos(3, 400).WithLevel(false), 90),
- Meddled("storeys", Chaos(4, 400).WithLevel(true), 90)};
+  return {Meddled("chaos", Chaos(1, 4500), 24),
+          Meddled("centimetres", Chaos(2, 600, 100), 120),
+          Queue(),
+          Parade(),
+          Meddled("links", Chaos(3, 400).WithLevel(false), 90),
+          Meddled("storeys", Chaos(4, 400).WithLevel(true), 90)};
 }
 
 void Play(Trial& trial, const Options& options,

@@ -57,8 +57,8 @@ struct Agent {
   // Is corrected by its deepest contact alone, not by the sum of them.
   bool stable_contact_resolution = false;
 
-  // Its height. In a world with ground, the value given picks the nearest floor, and from then on it
-  // follows the ground.
+  // Its height. In a world with ground, the value given picks the nearest floor, and from then on
+  // it follows the ground.
   float z = 0;
 
   friend bool operator==(const Agent&, const Agent&) = default;

@@ -34,8 +34,8 @@ struct Path {
     LinkId id;
   };
 
-  // From the start to the end, with a clear straight line or a link between each two. A start inside
-  // a solid is moved to the nearest place where the agent fits.
+  // From the start to the end, with a clear straight line or a link between each two. A start
+  // inside a solid is moved to the nearest place where the agent fits.
   std::vector<Vec2> points;
   float length = 0;  // On the plane.
   // If not, it ends as near as can be reached.

@@ -32,7 +32,8 @@ struct Ray {
 
   std::span<const AgentId> ignore;
   // In a world with ground: it finds only what is on the floor at this height, which it
-  // follows up and down slopes. The edges of that floor are the obstacle kGroundEdge. By default it finds what is on any floor, and no edge.
+  // follows up and down slopes. The edges of that floor are the obstacle kGroundEdge. By default it
+  // finds what is on any floor, and no edge.
   std::optional<float> z;
 };
 

@@ -89,8 +89,8 @@ class Simulation {
   // Agents that are on the link still get to its end.
   absl::Status RemoveLink(LinkId id);
 
-  // Gives the world its ground, once, and stands each agent on it. Returns a warning that counts the
-  // triangles that had to be dropped or turned over, if there were any.
+  // Gives the world its ground, once, and stands each agent on it. Returns a warning that counts
+  // the triangles that had to be dropped or turned over, if there were any.
   absl::StatusOr<std::vector<std::string>> SetGround(Ground ground);
 
   // What is probably a mistake: a height with no floor near it, or a link that ends in a solid or

@@ -31,8 +31,7 @@ bool IntentPool::Matches(uint32_t index, const Destination& destination) const {
          order.navigate == destination.navigate &&
          order.z.has_value() == destination.z.has_value() &&
          same({order.z.value_or(0), 0}, {destination.z.value_or(0), 0}) &&
-         same(order.offset, destination.offset) &&
-         same(route.back(), destination.position) &&
+         same(order.offset, destination.offset) && same(route.back(), destination.position) &&
          std::equal(waypoints.begin(), waypoints.end(), route.begin(), same);
 }
 
@@ -58,7 +57,8 @@ void IntentPool::Issue(const Destination& destination, Goal& goal, Progress& pro
 }
 
 void IntentPool::Reissue(const Intent& intent, AgentInputs& agent) {
-  if (const auto* destination = std::get_if<Destination>(&intent)) return Reissue(*destination, agent);
+  if (const auto* destination = std::get_if<Destination>(&intent))
+    return Reissue(*destination, agent);
   Issue(intent, agent.goal, agent.progress);
 }
 
@@ -88,8 +88,8 @@ void IntentPool::Issue(const Intent& intent, Goal& goal, Progress& progress) {
   if (const auto* destination = std::get_if<Destination>(&intent)) {
     Issue(*destination, goal, progress);
   } else if (const auto* follow = std::get_if<Follow>(&intent)) {
-    progress.order =
-        Add({.leader = follow->agent, .distance = follow->distance, .navigate = follow->navigate}, {});
+    progress.order = Add(
+        {.leader = follow->agent, .distance = follow->distance, .navigate = follow->navigate}, {});
     goal = {.speed = follow->speed, .state = OrderState(IntentKind::kFollow)};
     if (follow->navigate) goal.state.Apply(transition::kStartNavigating);
   } else if (const auto* member = std::get_if<InFlock>(&intent)) {
@@ -102,10 +102,12 @@ Intent IntentPool::Read(const Goal& goal, const Progress& progress) const {
   if (goal.state.kind() == IntentKind::kNone) return {};
   if (goal.state.Is(IntentKind::kFlock)) return InFlock{progress.order};
   const Order& order = orders_[progress.order];
-  if (goal.state.Is(IntentKind::kFollow)) return Follow{order.leader, goal.speed, order.distance, order.navigate};
+  if (goal.state.Is(IntentKind::kFollow))
+    return Follow{order.leader, goal.speed, order.distance, order.navigate};
   const std::span<const Vec2> route = RouteOf(progress.order);
   return Destination{route.back(), goal.speed,     {route.begin(), route.end() - 1},
-                     order.patrol, order.navigate, order.offset, order.z};
+                     order.patrol, order.navigate, order.offset,
+                     order.z};
 }
 
 Vec2 IntentPool::TargetOf(uint32_t index, uint32_t leg) const {

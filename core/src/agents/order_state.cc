@@ -10,8 +10,8 @@ bool OrderState::IsValid() const {
        {RegionOf(IntentKind{}), RegionOf(Activity{}), RegionOf(Aim{}), RegionOf(PathStatus{})}) {
     if (std::popcount(bits_ & region) > 1) return false;
   }
-  const bool needs_destination =
-      Is(Aim::kShortcut, Aim::kGroupOffset, Aim::kBehindPack, Fact::kOnWaypointLeg, Fact::kGoalMoved);
+  const bool needs_destination = Is(Aim::kShortcut, Aim::kGroupOffset, Aim::kBehindPack,
+                                    Fact::kOnWaypointLeg, Fact::kGoalMoved);
   const bool needs_navigation =
       Is(Aim::kCorner, Aim::kBehindPack, PathStatus::kAwaitingPath, PathStatus::kRevisingPath,
          Reach::kUnreachable, Fact::kPathOutdated, Fact::kUnreachableReported, Fact::kGoalMoved);

@@ -39,7 +39,7 @@ enum class Aim : uint32_t {
 };
 
 enum class PathStatus : uint32_t {
-  kHasPath = 0,  // Or needs none.
+  kHasPath = 0,             // Or needs none.
   kAwaitingPath = 1 << 10,  // It stands meanwhile.
   kRevisingPath = 1 << 18,  // It has asked for another, and follows this one meanwhile.
 };
@@ -176,12 +176,16 @@ inline constexpr auto kLeaderActive = Transition().Leave(Activity::kAwaitingLead
 
 inline constexpr auto kStartNavigating =
     kIssue.Enter(Fact::kNavigates).Enter(PathStatus::kAwaitingPath);
-inline constexpr auto kMoveGoal = Transition().Enter(Fact::kGoalMoved).Leave(Fact::kUnreachableReported);
+inline constexpr auto kMoveGoal =
+    Transition().Enter(Fact::kGoalMoved).Leave(Fact::kUnreachableReported);
 inline constexpr auto kNoteMovedGoal = Transition().Leave(Fact::kGoalMoved);
 inline constexpr auto kMapChanged = Transition().Enter(Fact::kPathOutdated);
 inline constexpr auto kRevisePath =
     Transition().Enter(PathStatus::kRevisingPath).Unless(PathStatus::kAwaitingPath);
-inline constexpr auto kDropPath = Transition().Enter(PathStatus::kAwaitingPath).Enter(Aim::kRoutePoint).Leave(Fact::kPathOutdated);
+inline constexpr auto kDropPath = Transition()
+                                      .Enter(PathStatus::kAwaitingPath)
+                                      .Enter(Aim::kRoutePoint)
+                                      .Leave(Fact::kPathOutdated);
 inline constexpr auto kAcceptPath =
     Transition().Enter(PathStatus::kHasPath).Leave(Fact::kPathOutdated);
 inline constexpr auto kHeadForEnd = Transition().Enter(Aim::kRoutePoint);

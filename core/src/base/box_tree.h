@@ -81,8 +81,8 @@ class BoxTree {
     }
   }
 
-  // Calls `visit(index)` for the items whose boxes overlap `region`, until it returns false. Returns
-  // how many nodes it has looked at.
+  // Calls `visit(index)` for the items whose boxes overlap `region`, until it returns false.
+  // Returns how many nodes it has looked at.
   template <typename Visitor>
   size_t ForEachIn(const Box& region, const Visitor& visit) const {
     size_t nodes = 0;

@@ -8,8 +8,8 @@
 #include "base/box_tree.h"
 #include "model/checks.h"
 #include "model/outline.h"
-#include "throng/area.h"
 #include "throng/agent.h"
+#include "throng/area.h"
 
 namespace throng {
 namespace {

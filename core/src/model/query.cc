@@ -24,7 +24,8 @@ absl::Status Validate(const PathRequest& request) {
       {ValidatePosition("start", request.start), ValidatePosition("goal", request.goal),
        internal::CheckRange("radius", request.radius, kMinRadius, kMaxRadius),
        internal::CheckHeight("start_z", request.start_z),
-       internal::CheckHeight("goal_z", request.goal_z), internal::CheckSpeed("speed", request.speed)});
+       internal::CheckHeight("goal_z", request.goal_z),
+       internal::CheckSpeed("speed", request.speed)});
 }
 
 absl::Status Validate(const PlaceRequest& request) {
@@ -39,7 +40,8 @@ absl::Status Validate(const Ray& ray) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "direction is (%g, %g), but must be finite and not zero", direction.x, direction.y));
   }
-  return internal::FirstError({ValidatePosition("origin", ray.origin), internal::CheckHeight("z", ray.z),
+  return internal::FirstError({ValidatePosition("origin", ray.origin),
+                               internal::CheckHeight("z", ray.z),
                                internal::CheckRange("distance", ray.distance, 0, kMaxDistance),
                                internal::CheckRange("radius", ray.radius, 0, kMaxRadius)});
 }

@@ -62,8 +62,8 @@ double CostOfLine(const Map& map, uint32_t layer, std::span<const CostEdge> edge
     const double piece = share - last;
     last = share;
     cost += piece * CostAt(map, layer,
-                   {(Point(from.position) + way * middle).Rounded(),
-                    from.z + (to.z - from.z) * static_cast<float>(middle)});
+                           {(Point(from.position) + way * middle).Rounded(),
+                            from.z + (to.z - from.z) * static_cast<float>(middle)});
   }
   return cost * way.Length();
 }

@@ -70,7 +70,8 @@ class Rounder {
     // The margin must not swallow an end of the path.
     const double room = std::sqrt(std::min((At(0) - corner.vertex).LengthSquared(),
                                            (At(path_.size() - 1) - corner.vertex).LengthSquared()));
-    const double spare = std::clamp((corner.narrowest_gate - 2 * radius_) / 4, 0.0, kMargin * radius_);
+    const double spare =
+        std::clamp((corner.narrowest_gate - 2 * radius_) / 4, 0.0, kMargin * radius_);
     const double rounding = 0x1p-23 * (std::abs(corner.vertex.x) + std::abs(corner.vertex.y));
     const double margin = corner.narrowest_gate < 2 * radius_ ? 0 : spare;
     return {corner.vertex, std::min(least + margin + rounding, room), side, &corner, tight, along,
@@ -88,7 +89,8 @@ class Rounder {
     terrain_.work += walk.faces;
     // If the walk has brushed an edge, the ends of the segment are all that there is to go by.
     const auto [low, high] = std::minmax(from.z, path_[segment + 1].at.z);
-    return corner.heights.Overlaps(walk.blocked ? Heights{low, high} : Heights{walk.end.z, walk.end.z});
+    return corner.heights.Overlaps(walk.blocked ? Heights{low, high}
+                                                : Heights{walk.end.z, walk.end.z});
   }
 
   void FindDiscsAlong(size_t segment, double along) {
@@ -109,9 +111,10 @@ class Rounder {
       if (IsLevelWith(segment, corner.vertex, corner))
         discs_.push_back(DiscOf(corner, side, along + std::clamp(ahead, 0.0, length), axis));
     };
-    terrain_.work += 2 + graph_.ForEachCornerNear(
-                             BoxAround(from.Rounded(), to.Rounded()).Grown(static_cast<float>(band_)),
-                             from, axis, band_, consider);
+    terrain_.work +=
+        2 + graph_.ForEachCornerNear(
+                BoxAround(from.Rounded(), to.Rounded()).Grown(static_cast<float>(band_)), from,
+                axis, band_, consider);
   }
 
   void FindDiscs() {
@@ -123,7 +126,8 @@ class Rounder {
       FindDiscsAlong(i - 1, along);
       along += (At(i) - At(i - 1)).Length();
       if (i + 1 == path_.size()) break;
-      taut_.push_back(DiscOf(*path_[i].corner, path_[i].side, along, (At(i + 1) - At(i - 1)).Unit()));
+      taut_.push_back(
+          DiscOf(*path_[i].corner, path_[i].side, along, (At(i + 1) - At(i - 1)).Unit()));
       discs_.push_back(taut_.back());
     }
     taut_.push_back({.center = At(path_.size() - 1), .along = along});

@@ -1,9 +1,9 @@
 // Corners and gates: all that a route needs to know of the walls, whatever the agent's size.
 //
 // A gate is a bottleneck, or a saddle point of the distance to the walls: the shortest line from a
-// corner to another wall, with no third wall in the circle on it. These are the Gabriel edges of the
-// walls. A disc can get from one place to another exactly if a point can do so without crossing a
-// gate that is narrower than the disc. So one graph for a point serves every radius.
+// corner to another wall, with no third wall in the circle on it. These are the Gabriel edges of
+// the walls. A disc can get from one place to another exactly if a point can do so without crossing
+// a gate that is narrower than the disc. So one graph for a point serves every radius.
 
 #include "nav/corners.h"
 
@@ -103,7 +103,8 @@ struct Cone {
 bool IsInsideOwnSolid(const Map& map, const Profile& profile, const Barrier& wall,
                       const Corner& corner) {
   const double offset = profile.unit / 256;
-  if (wall.obstacle == 0 || 0x1p-20 * (std::abs(corner.vertex.x) + std::abs(corner.vertex.y)) > offset)
+  if (wall.obstacle == 0 ||
+      0x1p-20 * (std::abs(corner.vertex.x) + std::abs(corner.vertex.y)) > offset)
     return false;
   const std::shared_ptr<const Obstacle> obstacle = map.obstacles->Find(wall.obstacle);
   return obstacle != nullptr &&
@@ -112,7 +113,8 @@ bool IsInsideOwnSolid(const Map& map, const Profile& profile, const Barrier& wal
 
 void AddOnEachFloor(const GroundMesh& ground, const Profile& profile, Corner corner,
                     std::vector<Corner>& corners) {
-  for (const auto& floor : ground.FloorsAt(corner.vertex + Point(corner.outward) * profile.nudge())) {
+  for (const auto& floor :
+       ground.FloorsAt(corner.vertex + Point(corner.outward) * profile.nudge())) {
     corner.z = floor.z;
     if (corner.heights.Contains(floor.z)) corners.push_back(corner);
   }

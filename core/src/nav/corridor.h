@@ -20,9 +20,9 @@ struct Corridor {
 
   bool Has(uint32_t flag) const { return (flags & flag) != 0; }
 
-  Place end;          // Of this leg, or the nearest that it can get to that.
-  Place anchor;       // What the route was planned for: the leg's end, or the middle of a formation.
-  Vec2 forward;       // It has passed its next waypoint once it is beyond it in this direction.
+  Place end;     // Of this leg, or the nearest that it can get to that.
+  Place anchor;  // What the route was planned for: the leg's end, or the middle of a formation.
+  Vec2 forward;  // It has passed its next waypoint once it is beyond it in this direction.
   Vec2 group_offset;  // From the middle of its group: ahead, and to the left.
   // Its waypoints in the RoutePool, from the one that Goal::target is at or beside.
   uint32_t next = 0;

@@ -25,8 +25,7 @@ absl::Status Validate(const Formation& formation) {
   }
   return internal::FirstError(
       {internal::CheckRange("formation.spacing", formation.spacing.value_or(0), 0, 10 * kMaxRadius),
-       internal::CheckRange("formation.sight", formation.sight.value_or(0), 0,
-                            3 * kMaxCoordinate),
+       internal::CheckRange("formation.sight", formation.sight.value_or(0), 0, 3 * kMaxCoordinate),
        internal::CheckHeight("formation.z", formation.z)});
 }
 

@@ -29,7 +29,8 @@ std::shared_ptr<const NavGraph> GraphCache::Get(const Map& map, const Profile& p
   const MutexLock lock(mutex_);
   Graphs& graphs = graphs_[own];
   auto place = std::ranges::find_if(graphs, is_alike);
-  if (place == graphs.end()) place = graphs.size() < kMostGraphs ? graphs.emplace(place) : place - 1;
+  if (place == graphs.end())
+    place = graphs.size() < kMostGraphs ? graphs.emplace(place) : place - 1;
   evicted = std::exchange(*place, graph);
   std::rotate(graphs.begin(), place, place + 1);
   return graph;

@@ -74,7 +74,8 @@ class NavGraph::Builder {
       return ends <= kMostEnds;
     });
     if (ends > kMostEnds) return true;
-    map.links->ForEachEndIn(near, profile.layer, [&](const Link&, bool) { ends += kEntranceWeight; });
+    map.links->ForEachEndIn(near, profile.layer,
+                            [&](const Link&, bool) { ends += kEntranceWeight; });
     for (const CostEdge& edge : CostEdgesIn(map, profile.layer, near)) {
       ForEachEntrance(edge, profile, [&](Point point, Point /*across*/) {
         ends += near.Contains(point.Rounded()) ? kEntranceWeight : 0;
@@ -187,7 +188,8 @@ class NavGraph::Builder {
       const uint32_t old = leaves_[i].earlier_tile;
       // The earlier graph has the same positions in one piece, which is the faster to read.
       if (old != kNone && &earlier_->tile(old) == &tile) {
-        for (uint32_t at = earlier_->first_portal_[old]; at < earlier_->first_portal_[old + 1]; ++at)
+        for (uint32_t at = earlier_->first_portal_[old]; at < earlier_->first_portal_[old + 1];
+             ++at)
           portals.push_back({earlier_->portals_[at].position, i});
         continue;
       }

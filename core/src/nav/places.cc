@@ -42,7 +42,8 @@ class NearestSearch {
   Footprint Run() {
     std::vector<std::pair<float, uint32_t>> tiles;
     for (const uint32_t tile : search_.Flood())
-      tiles.emplace_back(graph_.tile(tile).shape().Grown(0).DistanceTo(goal_.position.Rounded()), tile);
+      tiles.emplace_back(graph_.tile(tile).shape().Grown(0).DistanceTo(goal_.position.Rounded()),
+                         tile);
     std::sort(tiles.begin(), tiles.end());
     for (const auto& [distance, tile] : tiles) {
       if (distance - terrain_.radius() >= Miss(best_) || terrain_.work > max_work_) break;
@@ -107,7 +108,8 @@ class NearestSearch {
       const Wall* wall = terrain_.NearestWall(reached, 4 * terrain_.Margin(reached));
       if (wall == nullptr) return;
       const Vec2 normal = Normalized(reached - NearestOn(*wall, reached));
-      aim = goal + normal * (std::max(Dot(reached - goal, normal), 0.0F) + terrain_.Margin(reached));
+      aim =
+          goal + normal * (std::max(Dot(reached - goal, normal), 0.0F) + terrain_.Margin(reached));
     }
   }
 
@@ -155,11 +157,12 @@ std::optional<Footprint> PlaceOutside(Terrain& terrain, const Footprint& goal, V
                                   Length(start - center) + radius);
   const Vec2 toward = Normalized(start - center);
   const float stride = std::max(radius, (furthest - least) / kLargestBuilding);
-  for (int step = 0; least + static_cast<float>(step) * stride <= furthest && step <= kLargestBuilding;
-       ++step) {
+  for (int step = 0;
+       least + static_cast<float>(step) * stride <= furthest && step <= kLargestBuilding; ++step) {
     float outside = least + static_cast<float>(step) * stride;
     if (!IsFree(terrain, center + toward * outside)) continue;
-    for (float inside = outside - stride; outside - inside > terrain.Margin(center + toward * outside);) {
+    for (float inside = outside - stride;
+         outside - inside > terrain.Margin(center + toward * outside);) {
       const float middle = (inside + outside) / 2;
       (IsFree(terrain, center + toward * middle) ? outside : inside) = middle;
     }

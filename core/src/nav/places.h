@@ -15,8 +15,8 @@ Footing StandOn(const GroundMesh& ground, Vec2& position, float z);
 // The nearest place where the agent fits, as in NearestFreePlace, on the floor that `place` means.
 std::optional<Footprint> FreePlaceNear(Terrain& terrain, Place place, Work max_work);
 
-// Where an agent that comes from `start` is to stop, for a goal at which it does not fit. For a goal
-// inside a building, that is the building's near side.
+// Where an agent that comes from `start` is to stop, for a goal at which it does not fit. For a
+// goal inside a building, that is the building's near side.
 std::optional<Footprint> PlaceOutside(Terrain& terrain, const Footprint& goal, Vec2 start,
                                       Work max_work);
 

@@ -37,7 +37,10 @@ bool IsStraightWayBest(const Map& map, Terrain& terrain, Place from, Place to) {
   const Box line = BoxAround(from.position, to.position);
   const uint32_t layer = terrain.type().layer;
   bool best = true;
-  map.links->ForEachEndIn(near, layer, [&](const Link&, bool) { best = false; ++terrain.work; });
+  map.links->ForEachEndIn(near, layer, [&](const Link&, bool) {
+    best = false;
+    ++terrain.work;
+  });
   map.areas->ForEachIn(near, layer, [&](const Area& area) {
     best &= area.cost == 1 || (area.cost > 1 && !BoundsOf(area).Overlaps(line));
     ++terrain.work;
@@ -99,7 +102,8 @@ bool Planner::TryToReach(End& end, const Footprint& start, Route& route) {
   route.end = PlaceOf(end.at);
   if (IsStraightWayBest(map, terrain_, from, route.end)) return true;
   if (!end.search)
-    end.search.emplace(graph_, terrain_, speed_, end.at, PortalSearch::Direction::kToOrigin, max_work_);
+    end.search.emplace(graph_, terrain_, speed_, end.at, PortalSearch::Direction::kToOrigin,
+                       max_work_);
   const float cost = end.search->Reach(start);
   const bool may_go_straight = map.areas->any_cost() || !map.links->by_id().empty();
   if (may_go_straight && terrain_.IsClear(from, route.end) &&
@@ -110,7 +114,8 @@ bool Planner::TryToReach(End& end, const Footprint& start, Route& route) {
 
   Trace(*end.search, route.waypoints);
   // With areas or links, the shorter way need not be the cheaper.
-  for (int rivals = 0; rivals < kMostRivals && !may_go_straight && end.search->TakeRival(); ++rivals) {
+  for (int rivals = 0; rivals < kMostRivals && !may_go_straight && end.search->TakeRival();
+       ++rivals) {
     std::vector<Waypoint> rival;
     Trace(*end.search, rival);
     if (LengthOf(from, rival, route.end) < LengthOf(from, route.waypoints, route.end))
@@ -123,7 +128,8 @@ void Planner::Trace(const PortalSearch& search, std::vector<Waypoint>& waypoints
   search.Trace(path_);
   terrain_.work += path_.size();
   for (auto first = path_.begin();;) {
-    const auto link = std::find_if(first, path_.end(), [](auto& node) { return node.link != nullptr; });
+    const auto link =
+        std::find_if(first, path_.end(), [](auto& node) { return node.link != nullptr; });
     if (link != path_.end()) link->at = Fitted(link->at);
     AppendStretch({first, link != path_.end() ? link + 1 : link}, waypoints);
     if (link == path_.end()) return;
@@ -143,8 +149,8 @@ void Planner::AppendStretch(std::span<const PathNode> path, std::vector<Waypoint
   if (path.size() < 2) return;
   std::vector<Pivot> taut = PullTaut(graph_, path, terrain_.work);
   for (auto first = taut.begin(); first + 1 != taut.end();) {
-    const auto last =
-        std::find_if(first + 1, taut.end(), [](const Pivot& pivot) { return pivot.corner == nullptr; });
+    const auto last = std::find_if(first + 1, taut.end(),
+                                   [](const Pivot& pivot) { return pivot.corner == nullptr; });
     const bool is_end = last + 1 == taut.end();
     if (!is_end) last->at = Fitted(last->at);
     RoundCorners(graph_, {first, last + 1}, terrain_, waypoints);

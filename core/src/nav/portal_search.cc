@@ -14,8 +14,8 @@ constexpr float kGreed = 1.1F;
 constexpr Work kExpansionWork = 3;
 constexpr size_t kSightTestsPerWork = 64;
 
-// A key is the estimated total of a way through a portal, with the portal's index within its tile in
-// place of the lowest bits. Positive floats order like their bits.
+// A key is the estimated total of a way through a portal, with the portal's index within its tile
+// in place of the lowest bits. Positive floats order like their bits.
 constexpr int32_t kIndexMask = Tile::kMostNodes - 1;
 constexpr int32_t kNotOpen = std::numeric_limits<int32_t>::max();
 constexpr float kClosed = -1;
@@ -75,7 +75,8 @@ PortalSearch::PortalSearch(const NavGraph& graph, Terrain& terrain, float speed,
   Scratch& scratch = *scratch_;
   if (++scratch.stamp == 0) scratch = {.stamp = 1};
   if (const size_t portals = graph.portals().size(); scratch.costs.size() < portals) {
-    for (auto* numbers : {&scratch.costs, &scratch.bounds, &scratch.estimates}) numbers->resize(portals);
+    for (auto* numbers : {&scratch.costs, &scratch.bounds, &scratch.estimates})
+      numbers->resize(portals);
     scratch.keys.resize(portals);
     scratch.entrances.resize(portals);
   }
@@ -159,7 +160,8 @@ void PortalSearch::EstimateFor(uint32_t tile) {
       scratch.bounds[i] = kClosed;
       continue;
     }
-    const Vec2 beyond = exit.link == NavGraph::kNone ? exit.position : graph_.portals()[exit.twin].position;
+    const Vec2 beyond =
+        exit.link == NavGraph::kNone ? exit.position : graph_.portals()[exit.twin].position;
     scratch.estimates[i] = leaving + Estimate(beyond);
     if (scratch.keys[i] != kNotOpen)
       scratch.keys[i] = KeyOf(scratch.costs[i] + scratch.estimates[i], i - first);
@@ -170,7 +172,8 @@ void PortalSearch::EstimateFor(uint32_t tile) {
 void PortalSearch::Touch(uint32_t tile) {
   Scratch& scratch = *scratch_;
   if (scratch.tiles[tile].stamp == scratch.stamp) return;
-  scratch.tiles[tile] = {scratch.stamp, kNotOpen, graph_.tile(tile).TableFor(diameter_).costs.data()};
+  scratch.tiles[tile] = {scratch.stamp, kNotOpen,
+                         graph_.tile(tile).TableFor(diameter_).costs.data()};
   scratch.touched.push_back(tile);
   const uint32_t first = graph_.FirstPortalOf(tile);
   const uint32_t count = graph_.FirstPortalOf(tile + 1) - first;
@@ -277,7 +280,8 @@ bool PortalSearch::TakeRival() {
   const float last = std::max(rival_, best_);
   rival_ = kHandicap * best_;
   bool found = false;
-  for (uint32_t portal = graph_.FirstPortalOf(tile); portal < graph_.FirstPortalOf(tile + 1); ++portal) {
+  for (uint32_t portal = graph_.FirstPortalOf(tile); portal < graph_.FirstPortalOf(tile + 1);
+       ++portal) {
     const float cost = CostThrough(portal);
     if (cost <= last || cost >= rival_) continue;
     rival_ = cost;
@@ -326,9 +330,12 @@ std::vector<uint32_t> PortalSearch::Flood() {
 Tile::Index PortalSearch::BestSighting(const Entry& entry, Tile::Index portal) const {
   const Tile& tile = graph_.tile(entry.tile);
   const std::vector<float>& costs = tile.TableFor(diameter_).costs;
-  return std::ranges::min(entry.sightings, {}, [&](const Tile::Sighting& seen) {
-           return seen.cost + costs[size_t{seen.node} * tile.portal_count() + portal];
-         }).node;
+  return std::ranges::min(entry.sightings, {},
+                          [&](const Tile::Sighting& seen) {
+                            return seen.cost +
+                                   costs[size_t{seen.node} * tile.portal_count() + portal];
+                          })
+      .node;
 }
 
 void PortalSearch::TraceWithin(uint32_t index, Tile::Index node, Tile::Index portal,
@@ -369,7 +376,8 @@ void PortalSearch::Trace(std::vector<PathNode>& path) const {
       continue;
     }
     const auto backwards = std::ssize(path);
-    TraceWithin(scratch.origin.tile, BestSighting(scratch.origin, in_tile(twin)), in_tile(twin), path);
+    TraceWithin(scratch.origin.tile, BestSighting(scratch.origin, in_tile(twin)), in_tile(twin),
+                path);
     std::reverse(path.begin() + backwards, path.end());
   }
   path.push_back({scratch.origin.at});

@@ -8,13 +8,17 @@ float Sightlines::BearingOf(Point way) {
   const Vec2 v = way.Rounded();
   constexpr float kQuarter = kSectors / 4.0F;
   // Round a diamond instead of a circle.
-  const float from_behind = kQuarter + kQuarter * v.x / std::max(std::abs(v.x) + std::abs(v.y), 1e-30F);
+  const float from_behind =
+      kQuarter + kQuarter * v.x / std::max(std::abs(v.x) + std::abs(v.y), 1e-30F);
   return 2 * kQuarter + std::copysign(from_behind, -v.y);
 }
 
 Sightlines::Sightlines(const Map& map, std::span<const Barrier> barriers,
                        const GroundMesh::Footprint& eye)
-    : ground_(map.ground()), barriers_(barriers), eye_(eye), words_((barriers.size() + 63) / 64 * kSectors) {
+    : ground_(map.ground()),
+      barriers_(barriers),
+      eye_(eye),
+      words_((barriers.size() + 63) / 64 * kSectors) {
   constexpr float kRounding = 0.001F;
   for (size_t word = 0; word * 64 < barriers.size(); ++word) {
     // Each barrier flips its bit where it starts and ends, and a running sum fills in between.
@@ -37,8 +41,10 @@ Sightlines::Sightlines(const Map& map, std::span<const Barrier> barriers,
       }
       const bool wraps = high - low > kSectors / 2.0F;
       wrapping |= wraps ? bit : 0;
-      flips[wraps ? static_cast<uint32_t>(low + kRounding) + 1 : static_cast<uint32_t>(low - kRounding)] ^= bit;
-      flips[wraps ? static_cast<uint32_t>(high - kRounding) : static_cast<uint32_t>(high + kRounding) + 1] ^= bit;
+      flips[wraps ? static_cast<uint32_t>(low + kRounding) + 1
+                  : static_cast<uint32_t>(low - kRounding)] ^= bit;
+      flips[wraps ? static_cast<uint32_t>(high - kRounding)
+                  : static_cast<uint32_t>(high + kRounding) + 1] ^= bit;
     }
     for (uint32_t sector = 0; sector < kSectors; ++sector)
       words_[word * kSectors + sector] = (wrapping ^= flips[sector]) | everywhere;
@@ -60,8 +66,8 @@ float Sightlines::NarrowestTo(const GroundMesh::Footprint& to) const {
       const Barrier& barrier = barriers_[word * 64 + std::countr_zero(left)];
       if (!SegmentsCross(from, to.position, barrier.a, barrier.b)) continue;
       if (!is_on_floor()) return Barrier::kWall;
-      if (!heights || barrier.heights.Contains(
-                          heights->HeightAt(CrossingShare(from, to.position, barrier.a, barrier.b)))) {
+      if (!heights || barrier.heights.Contains(heights->HeightAt(
+                          CrossingShare(from, to.position, barrier.a, barrier.b)))) {
         return barrier.width;
       }
     }

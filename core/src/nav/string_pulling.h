@@ -32,7 +32,8 @@ std::optional<Footprint> WalkToCorner(const NavGraph& graph, const Footprint& fr
 // A point beside the pivot from which such a walk can start.
 inline Footprint Beside(const Pivot& pivot, const Profile& profile) {
   Footprint at = pivot.at;
-  if (pivot.corner != nullptr) at.position = at.position + Point(pivot.corner->outward) * profile.nudge();
+  if (pivot.corner != nullptr)
+    at.position = at.position + Point(pivot.corner->outward) * profile.nudge();
   return at;
 }
 

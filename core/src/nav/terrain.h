@@ -56,7 +56,9 @@ class Terrain {
   void set_z(float z) { z_ = z; }
 
   // On the floor at z().
-  bool Blocks(const Wall& wall) const { return BlocksAtAnyHeight(wall) && wall.heights.Contains(z_); }
+  bool Blocks(const Wall& wall) const {
+    return BlocksAtAnyHeight(wall) && wall.heights.Contains(z_);
+  }
   bool BlocksAtAnyHeight(const Wall& wall) const {
     return wall.is_ground_edge() ||
            Collide(type_.layer, type_.collision_mask, wall.layer, wall.collides_with);

@@ -34,8 +34,9 @@ float Tile::CostOf(const Map& map, const Footprint& from, const Footprint& to) c
 
 float Tile::CostBetween(const Map& map, float diameter, const Footprint& from,
                         const Footprint& to) const {
-  return Sightlines(map, BarriersTo(diameter), from).NarrowestTo(to) < diameter ? kNoWay
-                                                                          : CostOf(map, from, to);
+  return Sightlines(map, BarriersTo(diameter), from).NarrowestTo(to) < diameter
+             ? kNoWay
+             : CostOf(map, from, to);
 }
 
 void Tile::LookAround(const Map& map, float diameter, const Footprint& eye,

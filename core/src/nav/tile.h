@@ -33,8 +33,8 @@ struct TileShape {
 };
 
 // A visibility graph of one square of the map, for a point. Each edge knows the narrowest gate that
-// it crosses, so the graph serves every radius. A tile is a pure function of what is in and near its
-// square, and never changes.
+// it crosses, so the graph serves every radius. A tile is a pure function of what is in and near
+// its square, and never changes.
 class Tile {
  public:
   using Index = uint16_t;  // Of a node.

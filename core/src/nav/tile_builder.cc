@@ -83,7 +83,9 @@ class TileBuilder {
       tile_.corner_positions_.push_back(vertex);
       tile_.corner_bounds_.Include(vertex);
     }
-    const auto outside = [&](const Barrier& barrier) { return !Touches(box_, barrier.a, barrier.b); };
+    const auto outside = [&](const Barrier& barrier) {
+      return !Touches(box_, barrier.a, barrier.b);
+    };
     std::erase_if(walls, outside);
     std::erase_if(gates, outside);
     std::sort(gates.begin(), gates.end());
@@ -111,9 +113,10 @@ class TileBuilder {
         cuts.push_back(CrossingShare(border.from, border.to, line.a, line.b));
     };
     std::ranges::for_each(tile_.barriers_, cut);
-    std::ranges::for_each(CostEdgesIn(map_, profile_.layer, BoxAround(from.Rounded(), to.Rounded())
-                                                                .Grown(profile_.nudge())),
-                          cut);
+    std::ranges::for_each(
+        CostEdgesIn(map_, profile_.layer,
+                    BoxAround(from.Rounded(), to.Rounded()).Grown(profile_.nudge())),
+        cut);
     std::sort(cuts.begin(), cuts.end());
     for (size_t i = 1; i < cuts.size() && tile_.nodes_.size() <= kMostNodes; ++i) {
       const double share = cuts[i] - cuts[i - 1];
@@ -225,7 +228,8 @@ class TileBuilder {
         const bool rounds = a.corner != Tile::kNoNode && a.corner == b.corner;
         const float cost =
             tile_.CostOf(map_, a.at, b.at) + (rounds ? tile_.corners_[a.corner].radius : 0);
-        pairs.push_back({static_cast<Tile::Index>(from), {static_cast<Tile::Index>(to), cost, width}});
+        pairs.push_back(
+            {static_cast<Tile::Index>(from), {static_cast<Tile::Index>(to), cost, width}});
         ++first_edge[from + 2];
         ++first_edge[to + 2];
         if (width <= profile_.unit) tile_.widths_.push_back(width);

@@ -35,7 +35,8 @@ std::shared_ptr<const Area> AreaSet::Find(AreaId id) const {
 const Area* AreaSet::At(Place place, uint32_t layer, float reach) const {
   const Area* top = nullptr;
   ForEachIn({place.position, place.position}, layer, [&](const Area& area) {
-    if ((top == nullptr || area.id > top->id) && std::abs(area.z.value_or(place.z) - place.z) <= reach &&
+    if ((top == nullptr || area.id > top->id) &&
+        std::abs(area.z.value_or(place.z) - place.z) <= reach &&
         Contains(area.polygon, place.position)) {
       top = &area;
     }

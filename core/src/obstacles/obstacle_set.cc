@@ -43,12 +43,13 @@ Heights HeightsOf(const Obstacle& obstacle, const GroundMesh* ground) {
 }
 
 Entry<Solid> SolidEntry(const Obstacle& obstacle, const GroundMesh* ground) {
-  return {{&obstacle, obstacle.layer, obstacle.collides_with, obstacle.id,
-           HeightsOf(obstacle, ground)},
-          BoundsOf(obstacle)};
+  return {
+      {&obstacle, obstacle.layer, obstacle.collides_with, obstacle.id, HeightsOf(obstacle, ground)},
+      BoundsOf(obstacle)};
 }
 
-Entry<Wall> WallEntry(const Obstacle& obstacle, const Segment& edge, uint32_t tag, Heights heights) {
+Entry<Wall> WallEntry(const Obstacle& obstacle, const Segment& edge, uint32_t tag,
+                      Heights heights) {
   const double dx = double{edge.b.x} - edge.a.x;
   const double dy = double{edge.b.y} - edge.a.y;
   const double length = std::sqrt(dx * dx + dy * dy);
@@ -162,7 +163,10 @@ ObstacleSet::ObstacleSet(std::shared_ptr<const GroundMesh> ground)
 }
 
 ObstacleSet::ObstacleSet(const ObstacleSet& old, const ObstacleChanges& changes)
-    : ground_(old.ground_), layer_counts_(old.layer_counts_), last_tag_(old.last_tag_), shape_bytes_(old.shape_bytes_) {
+    : ground_(old.ground_),
+      layer_counts_(old.layer_counts_),
+      last_tag_(old.last_tag_),
+      shape_bytes_(old.shape_bytes_) {
   Edits<Wall> walls;
   Edits<Solid> solids;
   by_id_.reserve(old.by_id_.size() + changes.size());

@@ -19,8 +19,8 @@ class HitList {
   template <typename Query>
   HitList(const Query& query, const ObstacleSet& obstacles, std::span<Hit> hits, size_t max_work)
       : floors_{obstacles.reach(), obstacles.inset()},
- z_(obstacles.ground() != nullptr ? query.z : std::nullopt),
- layer_(query.layer),
+        z_(obstacles.ground() != nullptr ? query.z : std::nullopt),
+        layer_(query.layer),
         mask_(query.collision_mask),
         ignore_(query.ignore),
         hits_(hits),

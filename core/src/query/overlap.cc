@@ -148,8 +148,8 @@ class Prober {
     obstacles.ForEachSolid(
         [&](const Box& box) { return box.Contains(center_) && list_.Spend(1); },
         [&](const Solid& solid) {
-          if (list_.Selects(solid) &&
-              list_.Spend(ContainsWork(*solid.shape)) && Contains(*solid.shape, center_)) {
+          if (list_.Selects(solid) && list_.Spend(ContainsWork(*solid.shape)) &&
+              Contains(*solid.shape, center_)) {
             list_.AddObstacle(On({.obstacle = solid.obstacle}, center_.x, center_.y, 0));
           }
         });

@@ -108,8 +108,8 @@ Path FindPath(const WorldState& world, const PathRequest& request, size_t max_wo
     terrain.work += planner.work();
   }
   const bool goes_nowhere = !route.reached && route.waypoints.empty() && route.end == start;
-  Path path =
-      PathAlong(map, start, route.waypoints, goes_nowhere ? std::nullopt : std::optional(route.end));
+  Path path = PathAlong(map, start, route.waypoints,
+                        goes_nowhere ? std::nullopt : std::optional(route.end));
   path.reached = route.reached;
   return finish(std::move(path));
 }
@@ -145,7 +145,8 @@ NavigationMesh MeshAround(const WorldState& world, const PlaceRequest& request, 
       return ++work <= max_work;
     });
   }
-  for (uint32_t i = 0; graph != nullptr && i < graph->tile_count() && !query.is_spent(); ++i, ++work) {
+  for (uint32_t i = 0; graph != nullptr && i < graph->tile_count() && !query.is_spent();
+       ++i, ++work) {
     const Tile& tile = graph->tile(i);
     const Box square = tile.shape().Grown(0);
     if (!square.Overlaps(box)) continue;
@@ -157,13 +158,13 @@ NavigationMesh MeshAround(const WorldState& world, const PlaceRequest& request, 
       // Tiles overlap in what they know of, so each shows the gates whose middles it has.
       const Vec2 middle = ((barrier.a + barrier.b) * 0.5).Rounded();
       if (barrier.width <= 0 || graph->TileAt(middle) != i || !box.Contains(middle)) continue;
-      const float z = query.map().ground() != nullptr
-                          ? barrier.heights.low / 2 + barrier.heights.high / 2
-                          : 0;
+      const float z =
+          query.map().ground() != nullptr ? barrier.heights.low / 2 + barrier.heights.high / 2 : 0;
       const float height = std::isfinite(z) ? z : request.near.z;
-      mesh.gates.push_back({{barrier.a.Rounded(), height},
-                            {barrier.b.Rounded(), height},
-                            static_cast<float>(barrier.width) + 2 * query.map().obstacles->inset()});
+      mesh.gates.push_back(
+          {{barrier.a.Rounded(), height},
+           {barrier.b.Rounded(), height},
+           static_cast<float>(barrier.width) + 2 * query.map().obstacles->inset()});
     }
     work += tile.barriers().size();
   }
@@ -179,9 +180,11 @@ Path RouteOf(const WorldState& world, Row row) {
   const Corridor& corridor = world.corridors[agents.motions[row].slot];
   const Place start{agents.bodies[row].position, agents.has_levels() ? agents.footings[row].z : 0};
   const bool rounds_corners = goal.Is(Aim::kCorner);
-  Path path = PathAlong(
-      world.map, start, rounds_corners ? world.routes.LeftOf(corridor) : std::span<const Waypoint>(),
-      rounds_corners && corridor.Has(Corridor::kPartial) ? std::nullopt : std::optional(corridor.end));
+  Path path =
+      PathAlong(world.map, start,
+                rounds_corners ? world.routes.LeftOf(corridor) : std::span<const Waypoint>(),
+                rounds_corners && corridor.Has(Corridor::kPartial) ? std::nullopt
+                                                                   : std::optional(corridor.end));
   path.reached = !goal.Is(Reach::kUnreachable);
   return path;
 }

@@ -5,8 +5,8 @@
 
 namespace throng::internal {
 
-// The queries of Space that navigation answers. Requests must be valid. Each gives up soon after its
-// work passes `max_work`, and only its `work` then means anything.
+// The queries of Space that navigation answers. Requests must be valid. Each gives up soon after
+// its work passes `max_work`, and only its `work` then means anything.
 
 Path FindPath(const WorldState& world, const PathRequest& request, size_t max_work);
 FoundPlace FindFreePlace(const WorldState& world, const PlaceRequest& request, size_t max_work);

@@ -121,8 +121,8 @@ class Caster {
   }
 
   void TrySolid(const Solid& solid) {
-    if (Selects(0, solid) &&
-        list_.Spend(ContainsWork(*solid.shape)) && Contains(*solid.shape, ray_.origin)) {
+    if (Selects(0, solid) && list_.Spend(ContainsWork(*solid.shape)) &&
+        Contains(*solid.shape, ray_.origin)) {
       list_.AddObstacle({.obstacle = solid.obstacle, .point = ray_.origin, .normal = Backwards()});
     }
   }
@@ -152,7 +152,8 @@ class Caster {
 Found Raycast(const WorldState& world, const Ray& ray, std::span<Hit> hits, size_t max_work) {
   Caster caster(ray, *world.map.obstacles, hits, max_work);
   caster.CastAtAgents(world.agents, world.grid);
-  if (ray.include_obstacles) caster.CastAtObstacles({*world.map.obstacles, world.obstacle_patch.get()});
+  if (ray.include_obstacles)
+    caster.CastAtObstacles({*world.map.obstacles, world.obstacle_patch.get()});
   return caster.found();
 }
 

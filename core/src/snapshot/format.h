@@ -29,10 +29,9 @@ inline constexpr std::string_view kSnapshotMagic = "THRONGST";
 inline constexpr uint32_t kSnapshotFormat = 2;
 
 // A kind is stored as its index here, so a new one goes at the end.
-inline constexpr std::array kStoredEventKinds = {EventKind::kContactExit, EventKind::kContactEnter,
-                                                 EventKind::kArrived,     EventKind::kStuck,
-                                                 EventKind::kLeaderLost,  EventKind::kUnreachable,
- EventKind::kLinkEnter, EventKind::kLinkExit};
+inline constexpr std::array kStoredEventKinds = {
+    EventKind::kContactExit, EventKind::kContactEnter, EventKind::kArrived,   EventKind::kStuck,
+    EventKind::kLeaderLost,  EventKind::kUnreachable,  EventKind::kLinkEnter, EventKind::kLinkExit};
 
 void Describe(auto& fields, Limits& limits) {
   fields("max_agents", limits.max_agents);

@@ -171,7 +171,8 @@ class Format1Reader {
   // Its two corners are passed over, since they are of a graph that this version does not have.
   void Read(Corridor& c) {
     Vec2 corner;
-    Read(c.end.position, c.anchor.position, corner, corner, c.forward, c.group_offset, c.length_left);
+    Read(c.end.position, c.anchor.position, corner, corner, c.forward, c.group_offset,
+         c.length_left);
     c.flags = Corridor::kPlanned |
               Flags(Next<uint32_t>(), 0, Corridor::kOffsetTurns, Corridor::kOwnSearch);
   }

@@ -41,7 +41,8 @@ class Restorer {
   WorldState& world_;
   Editor& editor_;
   const std::optional<Limits> ceiling_;
-  std::vector<uint32_t> route_ends_{0};  // In the RoutePool. Each route starts at the end of the last.
+  std::vector<uint32_t> route_ends_{
+      0};  // In the RoutePool. Each route starts at the end of the last.
   Box new_solids_;
   std::vector<Reference> constraints_;
   std::vector<Reference> partners_;

@@ -146,8 +146,8 @@ TailRecord TailOf(const WorldState& world) {
 }
 
 WorldRecord HeaderOf(const WorldState& world) {
-  return {world.tick,           world.limits,     world.settings,
-          world.typical_radius, world.new_solids, world.piled_up, world.awaiting_routes};
+  return {world.tick,       world.limits,   world.settings,       world.typical_radius,
+          world.new_solids, world.piled_up, world.awaiting_routes};
 }
 
 void WriteSections(const WorldState& world, WorldRecord header, const GiveWay& give_way,
@@ -159,7 +159,8 @@ void WriteSections(const WorldState& world, WorldRecord header, const GiveWay& g
   TableWriter root("", take);
   Describe(root, header);
   const GroundMesh* ground = world.map.ground();
-  root.Optional("ground", ground != nullptr ? std::optional(RecordOf(ground->source())) : std::nullopt);
+  root.Optional("ground",
+                ground != nullptr ? std::optional(RecordOf(ground->source())) : std::nullopt);
   TableWriter& obstacles = root.Nested("obstacles", world.map.obstacles->by_id().size());
   for (const auto& obstacle : world.map.obstacles->by_id()) obstacles.Add(RecordOf(*obstacle));
   TableWriter& areas = root.Nested("areas", world.map.areas->by_id().size());

@@ -68,15 +68,16 @@ bool Engine::TakeInEdits(const StepContext& step) {
   if (diagnostics_) world_.agents.Enable(Feature::kDiagnostics);
   world_.map_changes.StartTick(world_.tick, editor_.stats().navigators());
   sleep_.Update(step, world_.agents, world_.grid,
-                {editor_.edits(), world_.map_changes.Of(world_.tick), editor_.has_unlisted_edits() || diagnostics_});
+                {editor_.edits(), world_.map_changes.Of(world_.tick),
+                 editor_.has_unlisted_edits() || diagnostics_});
   editor_.ForgetEdits();
   return any_evicted;
 }
 
 bool Engine::Evict(const StepContext& step) {
   const Box new_solids = std::exchange(world_.new_solids, Box{});
-  const bool any_suspect =
-      (editor_.TakePlacements() || !new_solids.empty()) && !world_.map.obstacles->walls().items.empty();
+  const bool any_suspect = (editor_.TakePlacements() || !new_solids.empty()) &&
+                           !world_.map.obstacles->walls().items.empty();
   if (!any_suspect && !world_.evictions_waiting) return false;
   const Evictions evictions =
       EvictFromSolids(step, *world_.map.obstacles, new_solids, world_.intents, world_.agents);
@@ -96,8 +97,8 @@ void Engine::Regrid(const StepContext& step, bool moved) {
 
 void Engine::FindRoutes(const StepContext& step, const IntentInputs& inputs, bool any_evicted) {
   AgentTable& agents = world_.agents;
-  const NavContext nav{step,          inputs,          world_.limits,  world_.map_changes.all(),
-                       agents,        world_.corridors, world_.routes, world_.transits,
+  const NavContext nav{step,           inputs,           world_.limits, world_.map_changes.all(),
+                       agents,         world_.corridors, world_.routes, world_.transits,
                        *world_.graphs, events_};
   // An eviction starts a route afresh.
   if ((editor_.TakeNewOrders() || any_evicted) && agents.has_goals())
@@ -118,7 +119,8 @@ void Engine::MoveAgents(const StepContext& step) {
     SolveOverlaps(step, walls, neighbors_, agents, near_walls_, solver_scratch_);
     if (ground != nullptr) FollowGround(step, *ground, *before, agents);
     if (!world_.transits.empty())
-      world_.evictions_waiting |= CarryAlongLinks(step, world_.map, world_.transits, agents, events_);
+      world_.evictions_waiting |=
+          CarryAlongLinks(step, world_.map, world_.transits, agents, events_);
   });
 }
 
@@ -164,7 +166,9 @@ void Engine::PrepareRoutes() {
     std::vector<Profile> profiles;
     const auto want = [&](AgentType type) {
       const Profile profile = Profile::For(type);
-      const auto is_alike = [&](const Profile& other) { return other.IsAlike(profile, world_.map); };
+      const auto is_alike = [&](const Profile& other) {
+        return other.IsAlike(profile, world_.map);
+      };
       if (std::ranges::none_of(profiles, is_alike)) profiles.push_back(profile);
     };
     // The first few kinds of agent stand for the rest.

@@ -38,7 +38,9 @@ class Engine {
   // How many agents the last step left alone.
   size_t sleepers() const { return sleep_.count(); }
   void Interrupt() { workers_.Interrupt(); }
-  size_t route_bytes() const { return world_.graphs->bytes() + world_.routes.size() * sizeof(Waypoint); }
+  size_t route_bytes() const {
+    return world_.graphs->bytes() + world_.routes.size() * sizeof(Waypoint);
+  }
   int threads() const { return workers_.threads(); }
   const SimdTarget& simd() const { return simd_; }
 

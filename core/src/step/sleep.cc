@@ -22,9 +22,10 @@ bool AnyMayChange(const AgentTable& agents, RowRange rows, bool checking) {
       return true;
     }
     const OrderState state = agents.has_goals() ? agents.goals[row].state : OrderState();
-    if (state.kind() != IntentKind::kNone && (checking || !state.Is(Activity::kResting) ||
-                                              state.Is(IntentKind::kFollow, Aim::kBehindPack, Fact::kPathOutdated,
- PathStatus::kAwaitingPath))) {
+    if (state.kind() != IntentKind::kNone &&
+        (checking || !state.Is(Activity::kResting) ||
+         state.Is(IntentKind::kFollow, Aim::kBehindPack, Fact::kPathOutdated,
+                  PathStatus::kAwaitingPath))) {
       return true;
     }
   }
@@ -118,11 +119,10 @@ void Sleep::Update(const StepContext& step, const AgentTable& agents, const Grid
   for (const Vec2 position : edits.positions) dirty_.push_back({position, position});
   for (const MapChange& change : edits.map) dirty_.push_back(change.box);
   const bool last_was_complete = dirty_is_complete_;
-  dirty_is_complete_ =
-      UpdateConditions({step.settings, grid.layout, step.seconds}, grid) &&
-      !edits.everywhere && !tiers.empty() &&
-      tiers.back().size_class - tiers.front().size_class <= kMostSizeClasses &&
-      FindDirtyBoxes(step, agents, grid);
+  dirty_is_complete_ = UpdateConditions({step.settings, grid.layout, step.seconds}, grid) &&
+                       !edits.everywhere && !tiers.empty() &&
+                       tiers.back().size_class - tiers.front().size_class <= kMostSizeClasses &&
+                       FindDirtyBoxes(step, agents, grid);
   if (!dirty_is_complete_ || !last_was_complete) return awake_.clear();
 
   const float reach = ReachOfChange(step.settings, grid);

@@ -24,12 +24,11 @@ class Sleep {
   struct Edits {
     std::span<const Vec2> positions;  // Of the agents that were changed or removed.
     std::span<const MapChange> map;
-    bool everywhere;                  // Nobody may sleep in this step.
+    bool everywhere;  // Nobody may sleep in this step.
   };
 
   // Call once the grid is up to date.
-  void Update(const StepContext& step, const AgentTable& agents, const Grid& grid,
-              Edits edits);
+  void Update(const StepContext& step, const AgentTable& agents, const Grid& grid, Edits edits);
 
   // As of the last Update, to the nearest group.
   size_t count() const { return count_; }

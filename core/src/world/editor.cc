@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/field_rules.h"
 #include "model/checks.h"
+#include "model/field_rules.h"
 #include "nav/places.h"
 #include "throng/internal/agent_fields.h"
 
@@ -162,8 +162,7 @@ absl::Status Editor::Steer(AgentId id, Vec2 desired_velocity) {
 absl::Status Editor::Teleport(AgentId id, Vec2 position, std::optional<float> z,
                               bool keep_velocity) {
   const absl::Status status =
-      FirstError({ValidatePosition("position", position),
-                  CheckHeight("z", z)});
+      FirstError({ValidatePosition("position", position), CheckHeight("z", z)});
   if (!status.ok()) return status;
   const std::optional<AgentHandle> handle = HandleOf(id);
   if (!handle) return NoSuch("agent", id);

@@ -32,7 +32,8 @@ void MapChangeLog::Add(const Box& box, uint32_t effects, uint64_t tick) {
   MapChange change{{box.low + Vec2{}, box.high + Vec2{}}, effects, static_cast<uint32_t>(tick)};
   const std::span<const MapChange> fresh = Of(tick);
   Changes changes(all().begin(), all().end() - std::ssize(fresh));
-  if (fresh.size() == kMostInATick || (!fresh.empty() && (fresh[0].effects & MapChange::kMerged) != 0)) {
+  if (fresh.size() == kMostInATick ||
+      (!fresh.empty() && (fresh[0].effects & MapChange::kMerged) != 0)) {
     for (const MapChange& other : fresh) {
       change.box.Include(other.box);
       change.effects |= other.effects | MapChange::kMerged;
@@ -49,8 +50,8 @@ void MapChangeLog::Add(const Box& box, uint32_t effects, uint64_t tick) {
 
 void MapChangeLog::StartTick(uint64_t tick, size_t navigators) {
   if (changes_.empty()) return;
-  const auto period =
-      std::min(std::bit_ceil(static_cast<uint32_t>(1 + navigators / kTestsPerTick)), kLongestPeriod);
+  const auto period = std::min(std::bit_ceil(static_cast<uint32_t>(1 + navigators / kTestsPerTick)),
+                               kLongestPeriod);
   Changes changes;
   for (MapChange change : all()) {
     if (change.period == 0) change.period = period;

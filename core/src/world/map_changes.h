@@ -19,8 +19,8 @@ struct MapChange {
   Box box;
   uint32_t effects = 0;
   uint32_t tick = 0;  // Of the first step after it.
-  // Each agent tests its route against it once within this many ticks, a power of two. It is 0 until
-  // that step.
+  // Each agent tests its route against it once within this many ticks, a power of two. It is 0
+  // until that step.
   uint32_t period = 0;
 };
 

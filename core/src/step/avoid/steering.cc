@@ -195,10 +195,10 @@ class Steering {
     }
     const Floats leeway = Min(top_speed_ * seconds_, body_.radius * kMaxWallSight) +
                           body_.radius * (settings_.contact_skin_ratio + kSolverLeeway);
-    const WallsSeen seen =
-        LookForWalls(walls.index, lanes, {body_.position, ClearanceOf(body_.radius, walls.inset), body_.mass},
- WallFilter(agents_.filters, agents_.footings, first), heading_,
-                     Select(weight_ > 0, sight, 0), leeway, walls.lists + NearWalls::ListAt(first));
+    const WallsSeen seen = LookForWalls(
+        walls.index, lanes, {body_.position, ClearanceOf(body_.radius, walls.inset), body_.mass},
+        WallFilter(agents_.filters, agents_.footings, first), heading_,
+        Select(weight_ > 0, sight, 0), leeway, walls.lists + NearWalls::ListAt(first));
     Store(leeway, walls.leeways + first);
     Store(seen.gap, walls.gaps + first);
     wall_limit_ = {.toward = -seen.normal, .soft = Max(seen.gap, 0) / seconds_};

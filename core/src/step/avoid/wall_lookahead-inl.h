@@ -44,8 +44,8 @@ HWY_INLINE Floats SideToPass(const WallView& view, Vec2s heading, Vec2s normal) 
 
 // Looks `sight` along `heading`, and `leeway` all round. Writes the list of near walls.
 HWY_INLINE WallsSeen LookForWalls(const SpatialIndex<Wall>& index, Mask lanes, const Bodies& body,
-                                  const WallFilter& filter, Vec2s heading, Floats sight, Floats leeway,
-                                  uint32_t* near) {
+                                  const WallFilter& filter, Vec2s heading, Floats sight,
+                                  Floats leeway, uint32_t* near) {
   // The share of its radius with which an agent must be set to hit a wall, so that one that it
   // only brushes, or slides along, does not turn it.
   constexpr float kSolidCore = 0.98F;

@@ -44,7 +44,8 @@ HWY_INLINE bool Lists(const AgentTable& agents, Row row, Slot partner) {
 // and goes on.
 class TouchRecorder {
  public:
-  HWY_INLINE TouchRecorder(const AgentTable& agents, Floors floors, bool rationed, ContactBlock& block)
+  HWY_INLINE TouchRecorder(const AgentTable& agents, Floors floors, bool rationed,
+                           ContactBlock& block)
       : agents_(agents), floors_(floors), rationed_(rationed), block_(block) {}
 
   // The lanes of the current vector whose agents can take no more partners.
@@ -85,7 +86,7 @@ class TouchRecorder {
       note.lanes &= note.lanes - 1;
       i += note.lanes == 0;
       if ((full_ >> lane & 1) != 0 || !floors_.AreOne(agents_.LevelOf(a), agents_.LevelOf(b)))
- continue;
+        continue;
       ++seen_;
       const Slot slot = agents_.motions[b].slot;
       const bool known = Lists(agents_, a, slot) | Lists(agents_, b, agents_.motions[a].slot);
@@ -183,7 +184,8 @@ int64_t PairLimit(const Limits& limits, size_t agents) {
 bool StillTouching(const StepContext& step, const AgentTable& agents, Row row, Slot partner) {
   const Row other = std::min<Row>(agents.row_of_slot[partner], agents.size() - 1);
   const Vec2 offset = agents.bodies[row].position - agents.bodies[other].position;
-  const float reach = (agents.bodies[row].radius + agents.bodies[other].radius) * (1 + step.settings.contact_skin_ratio);
+  const float reach = (agents.bodies[row].radius + agents.bodies[other].radius) *
+                      (1 + step.settings.contact_skin_ratio);
   return (agents.motions[other].slot == partner) &
          WantEvents(agents.filters[row], agents.filters[other]) &
          step.floors.AreOne(agents.LevelOf(row), agents.LevelOf(other)) &
@@ -196,8 +198,8 @@ void Report(const AgentTable& agents, EventKind kind, const Link& pair,
 }
 
 // Leaves in `block.pairs`, in order, the listed pairs that have not parted.
-void KeepTouching(const StepContext& step, const AgentTable& agents, RowRange rows, ContactBlock& block,
-                  std::vector<Event>& events) {
+void KeepTouching(const StepContext& step, const AgentTable& agents, RowRange rows,
+                  ContactBlock& block, std::vector<Event>& events) {
   std::vector<Link>& pairs = block.pairs;
   constexpr size_t kShort = 4;
   size_t count = 0;
@@ -243,8 +245,8 @@ void AdmitEntered(const AgentTable& agents, ContactBlock& block, std::vector<Eve
   }
 }
 
-void UpdatePairs(const StepContext& step, const AgentTable& agents, RowRange rows, ContactBlock& block,
-                 std::vector<Event>& events) {
+void UpdatePairs(const StepContext& step, const AgentTable& agents, RowRange rows,
+                 ContactBlock& block, std::vector<Event>& events) {
   events.reserve(kBlockRows / 2);
   KeepTouching(step, agents, rows, block, events);
   AdmitEntered(agents, block, events);
@@ -298,8 +300,7 @@ bool TrackContacts(const StepContext& step, const Grid& grid, const Limits& limi
   if (rationed) find_entered(nullptr);
 
   step.workers.ForEachBlock(blocks.size(), [&](uint32_t index) {
-    UpdatePairs(step, agents, RowsOfBlock(index, rows), blocks[index],
-                events[index]);
+    UpdatePairs(step, agents, RowsOfBlock(index, rows), blocks[index], events[index]);
   });
   PublishLists(step.workers, blocks, agents);
   return rationed;

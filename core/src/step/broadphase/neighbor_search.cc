@@ -83,7 +83,10 @@ template <uint32_t kRanks, bool kFiltered, bool kLeveled>
 class NearestNeighbors {
  public:
   HWY_INLINE NearestNeighbors(const AgentTable& agents, Row first, float level_reach)
-      : agents_(agents), level_reach_(level_reach), self_(CountFrom(first)), body_(LoadRecords(&agents.bodies[first])) {
+      : agents_(agents),
+        level_reach_(level_reach),
+        self_(CountFrom(first)),
+        body_(LoadRecords(&agents.bodies[first])) {
     if (kFiltered) filter_ = LoadRecords(&agents.filters[first]);
     if (kLeveled) level_ = LoadLevels(&agents.footings[first]);
     for (Ints& row : rows_) row = self_;
@@ -193,7 +196,7 @@ void FindNeighborsWide(const StepContext& step, const AgentTable& agents, const 
   THRONG_ASSERT(neighbors.ranks <= kMaxNeighbors && grid.columns.size() == agents.size());
   Row* rows = neighbors.rows.Overwrite((agents.size() + kWidestVector) * neighbors.ranks);
   const auto search = agents.has_levels() ? SearchFor<true>(neighbors.ranks, all_collide)
- : SearchFor<false>(neighbors.ranks, all_collide);
+                                          : SearchFor<false>(neighbors.ranks, all_collide);
   step.ForEachBatch(
       agents.size(), [&](RowRange batch) { search(step, agents, grid, batch, rows); },
       [](RowRange /*asleep*/) {});

@@ -23,7 +23,7 @@ namespace {
 class Flockmates {
  public:
   HWY_INLINE Flockmates(const FlockRules& rules, const Flockmate* mates, Row first, Vec2s position,
- std::optional<float> level_reach)
+                        std::optional<float> level_reach)
       : rules_(rules),
         mates_(mates),
         level_reach_(level_reach),
@@ -33,8 +33,8 @@ class Flockmates {
 
   HWY_INLINE void Scan(Mask lanes, const Body* bodies, std::span<const CandidateRun> runs) {
     const size_t close_radii = rules_.close_radii().size();
-    level_reach_ ? ScanWith<kMaxCloseRadii, true>(lanes, bodies, runs)
-    : close_radii == 0   ? ScanWith<0>(lanes, bodies, runs)
+    level_reach_       ? ScanWith<kMaxCloseRadii, true>(lanes, bodies, runs)
+    : close_radii == 0 ? ScanWith<0>(lanes, bodies, runs)
     : close_radii == 1 ? ScanWith<1>(lanes, bodies, runs)
                        : ScanWith<kMaxCloseRadii>(lanes, bodies, runs);
   }
@@ -141,8 +141,8 @@ void ListMates(const AgentTable& agents, RowRange batch, Flockmate* mates) {
 }
 
 // Returns whether some agent had more candidates than the limit.
-bool SteerBatch(const Floors& floors, const FlockList& flocks, const AgentTable& agents, const Grid& grid,
-                uint32_t max_flockmates, const Flockmate* mates, RowRange batch,
+bool SteerBatch(const Floors& floors, const FlockList& flocks, const AgentTable& agents,
+                const Grid& grid, uint32_t max_flockmates, const Flockmate* mates, RowRange batch,
                 SteeringInput* steering) {
   const Body* bodies = agents.bodies.data();
   CandidateFinder finder(agents, grid, batch.begin, Scope::kAllRows, OverCap::kTrim);
@@ -155,7 +155,7 @@ bool SteerBatch(const Floors& floors, const FlockList& flocks, const AgentTable&
       const Mask members = FirstLanes(batch.end - first) & (flock == rules.flock().id);
       const uint32_t bits = Bits(members);
       Flockmates flockmates(rules, mates, first, position,
- agents.has_levels() ? std::optional(floors.reach) : std::nullopt);
+                            agents.has_levels() ? std::optional(floors.reach) : std::nullopt);
       const Search search{rules.flock().neighbor_radius, max_flockmates + 1};
       finder.Rewind(first);
       finder.ForEachGroup(
@@ -182,7 +182,8 @@ bool SteerFlocksWide(const StepContext& step, const FlockList& flocks, const Gri
   SteeringInput* steering = agents.steering.Edit();
   std::atomic<bool> rationed = false;
   step.ForEachBatch(agents.size(), [&](RowRange batch) {
-    if (SteerBatch(step.floors, flocks, agents, grid, limits.max_flockmates, mates, batch, steering))
+    if (SteerBatch(step.floors, flocks, agents, grid, limits.max_flockmates, mates, batch,
+                   steering))
       rationed = true;
   });
   return rationed;

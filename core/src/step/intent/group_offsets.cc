@@ -55,8 +55,8 @@ void KeepShape(std::span<const GroupMember> group, AgentTable& agents,
 
 }  // namespace
 
-void AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& agents, Column<Corridor>& corridors,
-                        std::vector<GroupMember>& scratch) {
+void AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& agents,
+                        Column<Corridor>& corridors, std::vector<GroupMember>& scratch) {
   Goal* goals = agents.goals.Edit();
   std::vector<GroupMember>& members = scratch;
   members.clear();

@@ -26,7 +26,7 @@ struct GroupMember {
 
 // Begins each new order, and gives agents that were sent to one point their places in the group.
 // Writes `goals`, and the corridors of those that navigate.
-void AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& agents, Column<Corridor>& corridors,
-                        std::vector<GroupMember>& scratch);
+void AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& agents,
+                        Column<Corridor>& corridors, std::vector<GroupMember>& scratch);
 
 }  // namespace throng::internal

@@ -72,7 +72,8 @@ class GroupPlanner {
         terrain_(*nav.inputs.map.obstacles, type_),
         // The pool holds up to as much garbage as it has routes.
         most_waypoints_(std::max<size_t>(
-            nav.limits.max_route_bytes / 2 / sizeof(Waypoint) / nav.inputs.stats.navigators(), 4)) {}
+            nav.limits.max_route_bytes / 2 / sizeof(Waypoint) / nav.inputs.stats.navigators(), 4)) {
+  }
 
   void Run() {
     for (Request* request : group_.waiting) {
@@ -102,8 +103,9 @@ class GroupPlanner {
   void Serve(Request& request) {
     NavAgent& agent = request.agent;
     const Stored* shared = FindShared(agent);
-    Stored route =
-        shared != nullptr ? *shared : offers_.emplace_back(Store(planner_.PlanFrom(agent.place()), agent));
+    Stored route = shared != nullptr
+                       ? *shared
+                       : offers_.emplace_back(Store(planner_.PlanFrom(agent.place()), agent));
     const bool in_formation = request.leg.end != request.leg.anchor;
     if ((in_formation && route.first == route.stop) ||
         (!route.reached && (in_formation || agent.radius() < type_.radius))) {
@@ -149,7 +151,8 @@ class GroupPlanner {
       }
       group_.waypoints.push_back(waypoint);
     }
-    return {agent.place(), route.end,     first, static_cast<uint32_t>(group_.waypoints.size()),
+    return {agent.place(), route.end,
+            first,         static_cast<uint32_t>(group_.waypoints.size()),
             route.reached, count < route.waypoints.size()};
   }
 
@@ -217,8 +220,9 @@ void Request::Accept(std::span<const Waypoint> waypoints, uint32_t stop, Place e
   agent.goal.state.Apply(cut_off ? transition::kProveUnreachable : transition::kProveReachable);
   reports_unreachable = cut_off && agent.goal.state.Apply(transition::kReportUnreachable);
 
-  corridor.flags = (corridor.flags & ~(Corridor::kPartial | Corridor::kQueued | Corridor::kBlocked)) |
-                   Corridor::kPlanned | (is_partial ? Corridor::kPartial : 0);
+  corridor.flags =
+      (corridor.flags & ~(Corridor::kPartial | Corridor::kQueued | Corridor::kBlocked)) |
+      Corridor::kPlanned | (is_partial ? Corridor::kPartial : 0);
   corridor.since = tick;
   corridor.end = end;
   corridor.stop = stop;

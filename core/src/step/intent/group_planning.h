@@ -42,8 +42,8 @@ struct Group {
   Work work = 0;
 };
 
-// Serves the group's requests in order, at least one, until it has done `budget` steps of work. They
-// share one search, and those who stand together share a route.
+// Serves the group's requests in order, at least one, until it has done `budget` steps of work.
+// They share one search, and those who stand together share a route.
 void PlanFor(const NavContext& nav, Group& group, Work budget);
 
 }  // namespace throng::internal

@@ -14,7 +14,7 @@ struct IntentInputs {
   const Map& map;
   const NeighborLists& neighbors;
   const PopulationStats& stats;
-  const AgentHandles& handles;  // To find leaders.
+  const AgentHandles& handles;        // To find leaders.
   const Column<float>& speed_scales;  // For each row. Empty if no area changes speeds.
 };
 

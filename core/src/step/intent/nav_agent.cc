@@ -63,9 +63,10 @@ NavAgent::Leg NavAgent::leg() const {
                         (corridor.anchor.position == intents.RouteOf(progress.order)[index] ||
                          corridor.anchor.position == end || !Is(PathStatus::kAwaitingPath));
   const float own = same_leg ? corridor.anchor.z : terrain.z();
-  const float z = FootprintOf(terrain.obstacles(),
-                              {anchor, index + 1 == order.point_count ? order.z.value_or(own) : own})
-                      .z;
+  const float z =
+      FootprintOf(terrain.obstacles(),
+                  {anchor, index + 1 == order.point_count ? order.z.value_or(own) : own})
+          .z;
   return {{end, end == anchor ? z : FootprintOf(terrain.obstacles(), {end, z}).z}, {anchor, z}};
 }
 
@@ -224,7 +225,8 @@ void WriteBack(const NavContext& nav, std::span<const NavUpdate> updates) {
     agents.footings.Edit()[update.row].level = Footing::kOnLink;
     nav.transits.GrowTo(slot + 1);
     nav.transits.Edit()[slot] = update.transit;
-    nav.events[0].push_back({EventKind::kLinkEnter, agents.keys[update.row].id, update.transit.link});
+    nav.events[0].push_back(
+        {EventKind::kLinkEnter, agents.keys[update.row].id, update.transit.link});
   }
 }
 

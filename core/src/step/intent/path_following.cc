@@ -22,8 +22,8 @@ using HWY_NAMESPACE::RestsAt;
 // corner.
 constexpr float kGateReach = 5;
 
-// How often an agent makes that check, looks for a cause of being held up, looks for its leader, and
-// looks for a shortcut.
+// How often an agent makes that check, looks for a cause of being held up, looks for its leader,
+// and looks for a shortcut.
 constexpr float kGateSeconds = 0.15F;
 constexpr float kHeldUpSeconds = 0.3F;
 constexpr float kLeaderSeconds = 0.3F;
@@ -42,7 +42,8 @@ struct Periods {
     for (const MapChange& change : nav.changes) review = std::min(review, change.period);
     // So many may be outdated at once that they must not all queue in every tick.
     constexpr size_t kQueueingPerTick = 256;
-    outdated = std::bit_ceil(static_cast<uint32_t>(1 + nav.inputs.stats.navigators() / kQueueingPerTick));
+    outdated =
+        std::bit_ceil(static_cast<uint32_t>(1 + nav.inputs.stats.navigators() / kQueueingPerTick));
   }
 
   uint32_t gate;
@@ -88,7 +89,8 @@ class PathFollower {
     const auto within = [&](float reach) { return Dot(way, way) <= reach * reach; };
     phase_ = HashNumber(agents_.keys[row].id) + static_cast<uint32_t>(nav_.step.tick);
     near_ = within(kWaypointReach * body.radius) | within(goal.speed * nav_.step.seconds);
-    held_up_ = IsDue(periods_.held_up) & HasStalledFor(kHeldUp, body, goal, agents_.progresses[row]);
+    held_up_ =
+        IsDue(periods_.held_up) & HasStalledFor(kHeldUp, body, goal, agents_.progresses[row]);
     const bool at_gate = near_ | (IsDue(periods_.gate) & within(kGateReach * body.radius));
     const bool reviews = !nav_.changes.empty() & IsDue(periods_.review) &
                          (!goal.Is(Activity::kResting) | goal.Is(Reach::kUnreachable));
@@ -182,10 +184,9 @@ class PathFollower {
     const bool passed = Dot(agent.position() - here.place.position, corridor.forward) >= 0;
     const bool crowded = held_up_ && distance < kCrowdedWaypointReach * agent.radius();
     // Only a wall keeps an agent from cutting a corner. Nothing but this keeps it out of a swamp.
-    const bool may_cut =
-        here.is_at_corner()
-            ? near_ || (!corridor.Has(Corridor::kRounding) && IsDue(periods_.shortcut))
-            : distance <= agent.goal.speed * nav_.step.seconds;
+    const bool may_cut = here.is_at_corner() ? near_ || (!corridor.Has(Corridor::kRounding) &&
+                                                         IsDue(periods_.shortcut))
+                                             : distance <= agent.goal.speed * nav_.step.seconds;
     if (!passed && !crowded && !may_cut) return false;
 
     const bool last = agent.route.size() == 1;
@@ -253,7 +254,8 @@ class PathFollower {
       const float their_way = theirs.Is(Aim::kBehindPack)
                                   ? nav_.corridors[agents_.motions[neighbor].slot].length_left
                                   : Length(theirs.target - other.position);
-      if (their_way < left && HasLineOfSight(*nav_.inputs.map.obstacles, agents_, row, other.position))
+      if (their_way < left &&
+          HasLineOfSight(*nav_.inputs.map.obstacles, agents_, row, other.position))
         return true;
     }
     return false;

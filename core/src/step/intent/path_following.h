@@ -17,7 +17,7 @@ struct WaitingAgent {
 
 struct WaitingAgents {
   std::vector<WaitingAgent> urgent;
-  std::vector<WaitingAgent> blocked;  // Their path is, but not yet where they are.
+  std::vector<WaitingAgent> blocked;   // Their path is, but not yet where they are.
   std::vector<WaitingAgent> outdated;  // There may be a shorter path.
 };
 

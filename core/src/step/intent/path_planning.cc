@@ -1,6 +1,6 @@
 // Time-sliced path planning. Spends a tick's budget of work on the agents that have asked for a
-// path, oldest request first. All that the budget decides is counted in steps of work and in batches
-// of fixed sizes, so neither the machine nor the number of threads shows in the result.
+// path, oldest request first. All that the budget decides is counted in steps of work and in
+// batches of fixed sizes, so neither the machine nor the number of threads shows in the result.
 
 #include "step/intent/path_planning.h"
 
@@ -39,7 +39,8 @@ class Scheduler {
     // No request costs less than this, so there is no need to sort the rest.
     const size_t most = std::min<size_t>(queue.size(), budget / Request::kLeastWork + 1);
     if (!std::ranges::is_sorted(queue)) {
-      std::nth_element(queue.begin(), queue.begin() + static_cast<ptrdiff_t>(most - 1), queue.end());
+      std::nth_element(queue.begin(), queue.begin() + static_cast<ptrdiff_t>(most - 1),
+                       queue.end());
       std::ranges::sort(queue.first(most));
     }
     for (size_t next = 0; next < most && left_ > 0; next += portions.agents)
@@ -118,7 +119,9 @@ class Scheduler {
     if (graphs_.size() == GraphCache::kMostGraphs) return nullptr;
     // What the cache held must not show, so building costs none of the budget.
     size_t tiles_built = 0;
-    const auto for_each = [&](size_t count, auto job) { nav_.step.workers.ForEachBlock(count, job); };
+    const auto for_each = [&](size_t count, auto job) {
+      nav_.step.workers.ForEachBlock(count, job);
+    };
     return graphs_
         .emplace_back(nav_.graphs.Get(map, profile, GraphCache::User::kStep, for_each, tiles_built))
         .get();
@@ -128,7 +131,8 @@ class Scheduler {
     Spend(std::exchange(group.work, 0));
     const uint32_t first = nav_.routes.Add(group.waypoints);
     group.waypoints.clear();
-    for (; !group.waiting.empty() && group.waiting[0]->done; group.waiting = group.waiting.subspan(1)) {
+    for (; !group.waiting.empty() && group.waiting[0]->done;
+         group.waiting = group.waiting.subspan(1)) {
       group.waiting[0]->agent.corridor.stop += first;
       Deliver(*group.waiting[0]);
     }
@@ -155,7 +159,8 @@ size_t Navigate(const NavContext& nav, NavScratch& scratch) {
   if (nav.inputs.stats.navigators() == 0) return 0;
   WaitingAgents& waiting = FollowPaths(nav, scratch);
   Scheduler scheduler(nav);
-  const size_t left = waiting.urgent.size() - scheduler.Serve(waiting.urgent, nav.limits.route_work, kUrgent);
+  const size_t left =
+      waiting.urgent.size() - scheduler.Serve(waiting.urgent, nav.limits.route_work, kUrgent);
   if (left > 0) return left;
   scheduler.Serve(waiting.blocked, nav.limits.route_work / kBackgroundShare, kInBackground);
   scheduler.Serve(waiting.outdated, scheduler.work_left(), kInBackground);

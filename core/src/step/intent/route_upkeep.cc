@@ -20,14 +20,17 @@ float LeastLengthThrough(const Box& box, const NavAgent& agent) {
 // The index of the first stretch of its route that is blocked, if one is.
 std::optional<size_t> FirstBlocked(NavAgent& agent, const MapChange& change) {
   const Box box = change.box.Grown(agent.radius());
-  const float slack = kLinkSlack * agent.radius() +
-                      Length(agent.corridor.end.position - agent.corridor.anchor.position) +
-                      Length(agent.corridor.end.position - agent.goal.target) * !agent.Is(Aim::kCorner);
+  const float slack =
+      kLinkSlack * agent.radius() +
+      Length(agent.corridor.end.position - agent.corridor.anchor.position) +
+      Length(agent.corridor.end.position - agent.goal.target) * !agent.Is(Aim::kCorner);
   if (LeastLengthThrough(box, agent) > agent.LengthLeft() + 2 * slack) return std::nullopt;
-  const std::span<const Waypoint> route = agent.Is(Aim::kCorner) ? agent.route : agent.route.first(0);
+  const std::span<const Waypoint> route =
+      agent.Is(Aim::kCorner) ? agent.route : agent.route.first(0);
   const bool has_end = !agent.corridor.Has(Corridor::kPartial) || route.empty();
   // It has no use for a second blockage further on.
-  const bool knows = agent.corridor.Has(Corridor::kBlocked) && (change.effects & MapChange::kLink) == 0;
+  const bool knows =
+      agent.corridor.Has(Corridor::kBlocked) && (change.effects & MapChange::kLink) == 0;
   const size_t stretches = knows ? 1 : route.size() + (has_end ? 1 : 0);
   Place from = agent.place();
   for (size_t i = 0; i < stretches; ++i) {
@@ -39,9 +42,9 @@ std::optional<size_t> FirstBlocked(NavAgent& agent, const MapChange& change) {
       if (i == stretches) break;
     }
     // The stretch to a formation's own place is tested when the agent gets there.
-    const Place to = i < route.size()                                             ? route[i].place
+    const Place to = i < route.size()                                 ? route[i].place
                      : route.empty() || agent.Is(Reach::kUnreachable) ? agent.corridor.end
-                                                                                  : agent.corridor.anchor;
+                                                                      : agent.corridor.anchor;
     const bool blocked = i > 0 && route[i - 1].link != 0
                              ? ChangesLink(change, route.subspan(i - 1), agent.radius())
                              : box.Overlaps(BoxAround(from.position, to.position)) &&

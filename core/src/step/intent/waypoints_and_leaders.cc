@@ -10,7 +10,8 @@ void TryNextLeg(const IntentInputs& inputs, const AgentTable& agents, Row row, f
   const bool navigating = goal.Is(Fact::kNavigates);
   const bool early = Length(goal.target - agents.bodies[row].position) > reach;
   if (early && !navigating &&
-      !HasLineOfSight(*inputs.map.obstacles, agents, row, inputs.intents.TargetOf(progress.order, next)))
+      !HasLineOfSight(*inputs.map.obstacles, agents, row,
+                      inputs.intents.TargetOf(progress.order, next)))
     return;
   inputs.intents.StartLeg(next, goal, progress);
   if (early && !navigating) goal.state.Apply(transition::kTakeShortcut);

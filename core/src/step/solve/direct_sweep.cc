@@ -81,7 +81,8 @@ std::optional<DirectSweep::Blocker> DirectSweep::BlockerWithin(const Leg& leg, f
       const Filter& theirs = filters_[other];
       if (other == row || other == leg.touching ||
           !Collide(filter.layer, filter.collision_mask, theirs.layer, theirs.collision_mask) ||
- (!footings_.empty() && !step_.floors.AreOne(footings_[row].level, footings_[other].level))) {
+          (!footings_.empty() &&
+           !step_.floors.AreOne(footings_[row].level, footings_[other].level))) {
         return true;
       }
       const Vec2 oncoming = OncomingMove(other, bodies_[other].position - body.position);

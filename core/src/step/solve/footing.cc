@@ -45,7 +45,8 @@ bool CarryAlongLinks(const StepContext& step, const Map& map, const Column<Trans
     const float share = lands ? 1 : footing.seconds_on_link / transit.seconds;
     const Vec2 way = transit.to.position - transit.from.position;
     Vec2 position = lands ? transit.to.position : transit.from.position + way * share;
-    if (map.ground() != nullptr) footing.z = transit.from.z + (transit.to.z - transit.from.z) * share;
+    if (map.ground() != nullptr)
+      footing.z = transit.from.z + (transit.to.z - transit.from.z) * share;
     const Vec2 velocity = lands ? Vec2{} : way / transit.seconds;
     motion.velocity = velocity * std::min(1.0F, kMaxSpeed / 2 / std::max(Length(velocity), 1.0F));
     motion.traits |= Motion::kChanged;

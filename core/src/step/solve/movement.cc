@@ -58,7 +58,12 @@ HWY_INLINE Vec2s MoveAmongWalls(WallCollider& walls, const DirectSweep& sweep, R
 
 void MoveWide(const StepContext& step, const SpatialIndex<Wall>& index, const Grid& grid,
               const SteeredVelocities& velocities, AgentTable& agents, NearWalls& near_walls) {
-  const WallInputs walls{index, near_walls, agents.filters, agents.footings, step.settings.contact_skin_ratio, step.floors.inset};
+  const WallInputs walls{index,
+                         near_walls,
+                         agents.filters,
+                         agents.footings,
+                         step.settings.contact_skin_ratio,
+                         step.floors.inset};
   const DirectSweep sweep(step, agents, grid, velocities);
   const Rewrite bodies(agents.bodies, agents.size());
   const Rewrite motions(agents.motions, agents.size());

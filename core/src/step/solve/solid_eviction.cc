@@ -64,8 +64,7 @@ std::vector<Row> FindTrapped(const StepContext& step, const ObstacleSet& obstacl
   return trapped;
 }
 
-std::optional<Vec2> WayOut(const ObstacleSet& obstacles, AgentType type, Place from,
- Work& spent) {
+std::optional<Vec2> WayOut(const ObstacleSet& obstacles, AgentType type, Place from, Work& spent) {
   const Vec2 position = from.position;
   Terrain terrain(obstacles, type, from.z);
   std::optional<Vec2> place = NearestFreePlace(terrain, position, kWorkPerAgent);
