@@ -22,10 +22,11 @@ class _Link:
 class Relay:
     """Passes loopback connections on to a server. A fault hits the connections that are open."""
 
-    def __init__(self, server: str) -> None:
+    def __init__(self, server: str, host: str = "127.0.0.1", port: int = 0) -> None:
         self._server = "127.0.0.1", int(server.rpartition(":")[2])
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
+        self._listener = socket.create_server((host, port))
+        self.port = self._listener.getsockname()[1]
+        self.address = f"{host}:{self.port}"
         self._lock = threading.Lock()
         self._links: list[_Link] = []
         self._down = False

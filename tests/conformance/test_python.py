@@ -9,6 +9,8 @@ import pytest
 
 from throng import Client, ThrongError, aio, v1
 
+from name_server import NameServer
+from relay import Relay
 from scenes import MANUAL, spawn
 
 
@@ -24,6 +26,25 @@ def test_the_first_call_after_an_outage_gets_through(relay):
             client.get_world("w")
         relay.come_up()
         assert client.get_world("w").name == "w"
+
+
+def test_a_session_follows_its_server_to_a_new_address(server, direct, relay, cleanup, monkeypatch):
+    monkeypatch.setenv("no_grpc_proxy", "throng.test")
+    names = NameServer("127.0.0.1")
+    cleanup.callback(names.close)
+    cleanup.callback(Relay(server.address, "127.0.0.2", relay.port).close)
+
+    async def play():
+        async with aio.Client(names.target(relay.port)) as client:
+            session = await client.join("w")
+            await session.next_frame()
+            names.host = "127.0.0.2"
+            relay.go_down()
+            direct.step("w")
+            # Left to itself, gRPC would look the name up again after 30 seconds.
+            return await asyncio.wait_for(session.next_frame(), 20)
+
+    assert asyncio.run(play()).tick == 1
 
 
 def test_a_call_that_is_not_answered_times_out(relay):

@@ -192,6 +192,25 @@ void NavAgent::GoRound(Vec2 from) {
   if (route.size() == 1 && is_partial) RevisePath();
 }
 
+// In an S-bend, the outer lane of one corner comes at the next from its inner side.
+bool NavAgent::TryGoingWide() {
+  const Waypoint& next = route[1];
+  const Vec2 left = Left(Normalized(next.place.position - position()));
+  const Vec2 along_route = next.place.position - route[0].place.position;
+  const Vec2 aside = Cross(along_route, next.outward) > 0 ? left : -left;
+  for (const float radii : {1.0F, 3.0F}) {
+    const Vec2 wide = next.place.position + aside * (radii * radius());
+    const std::optional<float> z = InWorld(wide) ? terrain.HeightAfter(place(), wide) : std::nullopt;
+    if (!z || !terrain.IsClear(Place{wide, *z}, next.place)) continue;
+    const Vec2 from = route[0].place.position;
+    route = route.subspan(1);
+    GoRound(from);
+    if (goal.target == next.place.position) SetTarget(wide);
+    return true;
+  }
+  return false;
+}
+
 bool NavAgent::TryLink() {
   if (!Is(Aim::kCorner) || route[0].link == 0) return false;
   const float reach = std::max(kLinkReach * radius(), goal.speed * nav_->step.seconds);

@@ -203,6 +203,10 @@ class PathFollower {
     } else if (sees_next) {
       agent.route = agent.route.subspan(1);
       agent.GoRound(here.place.position);
+    } else if (!last && agent.route[1].is_at_corner() &&
+               (passed || crowded || agent.goal.target != here.place.position) &&
+               agent.TryGoingWide()) {
+      return true;
     } else if (last && corridor.end != corridor.anchor && agent.Sees(corridor.anchor)) {
       // It sees the middle of its formation, but not its own place.
       corridor.flags |= Corridor::kOwnSearch;
