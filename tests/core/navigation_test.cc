@@ -137,7 +137,7 @@ TEST_P(RandomMaps, AnyHistoryOfChangesGivesTheRoutesOfTheFinalMap) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomMaps, ::testing::Range(0, 20));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomMaps, ::testing::Range(0, 50));
 
 Scene Cup() {
   return Scene()
@@ -178,6 +178,15 @@ TEST(Navigation, AnArmyUsesTheWholeWidthOfAGap) {
               40)
         << from;
   }
+}
+
+TEST(Navigation, OuterLanesFlowThroughSBends) {
+  Scene scene;
+  for (const float x : {0.0F, 10.0F, 20.0F, 30.0F})
+    scene.AddWall({x, -60}, {x, 3}).AddWall({x + 5, 60}, {x + 5, -3});
+  Simulation simulation = AddArmy(scene, {-20, -5}, 10, 8, {50, 0}).Build();
+  Journeys run(simulation, 100);
+  EXPECT_THAT(run.events[EventKind::kArrived], SizeIs(80));
 }
 
 TEST(Navigation, APackThatReachesRoundCornersStillArrivesWhole) {
@@ -273,12 +282,15 @@ Scene Starved() {
 
 TEST(Navigation, AllArriveOnATinyBudgetWhileAWallChangesEveryTick) {
   Simulation simulation = Starved().Build();
-  EXPECT_GT(Advance(simulation).awaiting_routes(), 200);
+  const State first = Advance(simulation);
+  EXPECT_GT(first.awaiting_routes(), 200);
   Journeys run(simulation, 120, [&](const State& state) {
     EXPECT_OK(
         simulation.PutObstacle({9999, Circle{{-20, static_cast<float>(state.tick() % 7)}, 1}}));
   });
-  EXPECT_THAT(run.events[EventKind::kArrived], SizeIs(run.last.agent_count()));
+  // One is sent to where it stands.
+  const auto at_once = std::ranges::count(first.events(), EventKind::kArrived, &Event::kind);
+  EXPECT_THAT(run.events[EventKind::kArrived], SizeIs(run.last.agent_count() - at_once));
 }
 
 TEST(Navigation, ASnapshotInTheMiddleOfRouteBuildingContinuesExactly) {

@@ -198,11 +198,17 @@ class JoinSession final : public Session {
     stream.StartRead(&stream.incoming);
   }
 
+  void NoteConnected() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    reconnects_ += std::exchange(broken_since_, std::nullopt).has_value();
+  }
+
   void OnAnswer(v1::JoinResponse response) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     const absl::Status status =
         response.has_error() ? proto::ToStatus(response.error()) : absl::OkStatus();
     // The stream is about to end, and the next one asks again.
     if (absl::IsUnavailable(status)) return;
+    // An answer can overtake the first frame of a new stream.
+    NoteConnected();
     const std::optional<Outbox::Entry> asked = outbox_.Take(response.request_id());
     if (!asked) return;
     if (!status.ok()) return asked->reply(status);
@@ -215,7 +221,7 @@ class JoinSession final : public Session {
   }
 
   void OnFrame(v1::Frame frame) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    reconnects_ += std::exchange(broken_since_, std::nullopt).has_value();
+    NoteConnected();
     frame.set_sequence(++received_);
     open_.mutable_resume()->set_epoch(frame.epoch());
     open_.mutable_resume()->set_after_tick(frame.tick());

@@ -52,8 +52,8 @@ inline Point NearestOnSegment(Point a, Point b, Point point) {
 // segments cannot slip through another at a joint of either.
 inline bool SegmentsCross(Point from, Point to, Point a, Point b) {
   const Point way = to - from;
-  return (way.Cross(a - from) > 0) != (way.Cross(b - from) > 0) &&
-         ((b - a).Cross(from - a) > 0) != ((b - a).Cross(to - a) > 0);
+  return ((way.Cross(a - from) > 0) != (way.Cross(b - from) > 0)) &
+         (((b - a).Cross(from - a) > 0) != ((b - a).Cross(to - a) > 0));
 }
 
 // For segments that cross: where, as a share of the first.

@@ -78,18 +78,19 @@ class NavGraph {
       }
       if (!is_near(cell)) continue;
       const Tile& tile = *tiles_[cell.tile];
-      const std::span<const Vec2> positions = tile.corner_positions();
-      work += positions.size() / 4;
+      work += tile.corners().size() / 4;
       // Few are in the box, and which is unpredictable. So they are picked without branches.
-      for (size_t first = 0; first < positions.size(); first += 32) {
-        const size_t count = std::min<size_t>(positions.size() - first, 32);
-        if (positions[first].x > box.high.x) break;
-        if (positions[first + count - 1].x < box.low.x) continue;
+      const std::span<const Tile::CornerBlock> blocks = tile.corner_blocks();
+      for (size_t index = 0; index < blocks.size(); ++index) {
+        const Tile::CornerBlock& block = blocks[index];
+        if (block.x.front() > box.high.x) break;
+        if (block.x.back() < box.low.x) continue;
+        const size_t first = index * block.x.size();
         uint32_t inside = 0;
-        for (size_t i = 0; i < count; ++i) {
-          const Vec2 at = positions[first + i];
-          inside |= kBits[i] & -static_cast<uint32_t>((box.low.x <= at.x) & (at.x <= box.high.x) &
-                                                      (box.low.y <= at.y) & (at.y <= box.high.y));
+        for (size_t i = 0; i < block.x.size(); ++i) {
+          inside |= kBits[i] &
+                    -static_cast<uint32_t>((box.low.x <= block.x[i]) & (block.x[i] <= box.high.x) &
+                                           (box.low.y <= block.y[i]) & (block.y[i] <= box.high.y));
         }
         for (; inside != 0; inside &= inside - 1) {
           const Corner& corner = tile.corners()[first + std::countr_zero(inside)];

@@ -9,7 +9,9 @@ namespace {
 
 // The estimate is inflated by this, as in weighted A*. A way by portals is a little longer than the
 // straight line even over open ground, so with 1 the search would spread far to either side.
-constexpr float kGreed = 1.1F;
+constexpr float kGreed = 1.3F;
+// Not within this many of its tile's widths from the target, so that short trips stay short.
+constexpr float kCarefulTiles = 2;
 
 constexpr Work kExpansionWork = 3;
 constexpr size_t kSightTestsPerWork = 64;
@@ -114,12 +116,15 @@ void PortalSearch::Enter(const Footprint& at, Entry& entry) {
 // A link that is quicker than walking can beat the straight line, but only by what it saves, and
 // only after the walk between it and the target.
 float PortalSearch::Estimate(Vec2 position) const {
-  const float straight = kGreed * graph_.least_cost() * Length(position - aim_);
+  const float distance = Length(position - aim_);
+  const float straight =
+      graph_.least_cost() * std::max(distance, kGreed * distance - (kGreed - 1) * careful_within_);
   return std::max(straight - link_savings_, std::min(straight, to_nearest_link_));
 }
 
 void PortalSearch::AimAt(Point target) {
   aim_ = target.Rounded();
+  careful_within_ = kCarefulTiles * static_cast<float>(graph_.tile(scratch_->target.tile).shape().size);
   link_savings_ = 0;
   to_nearest_link_ = Tile::kNoWay;
   const float least = graph_.least_cost();
@@ -220,6 +225,12 @@ void PortalSearch::Enqueue(uint32_t tile) {
   std::push_heap(scratch.open.begin(), scratch.open.end(), std::greater());
 }
 
+bool PortalSearch::IsOpenBelow(float cost) const {
+  const std::vector<uint64_t>& open = scratch_->open;
+  return !open.empty() && work_ <= max_work_ &&
+         std::bit_cast<float>(static_cast<uint32_t>(open.front() >> 32)) < cost;
+}
+
 uint32_t PortalSearch::ExpandNext() {
   Scratch& scratch = *scratch_;
   std::pop_heap(scratch.open.begin(), scratch.open.end(), std::greater());
@@ -276,7 +287,7 @@ bool PortalSearch::TakeRival() {
   // How much more a rival may cost.
   constexpr float kHandicap = 1.3F;
   const uint32_t tile = scratch_->target.tile;
-  if (best_portal_ == NavGraph::kNone || best_ > graph_.tile(tile).shape().size) return false;
+  if (best_ > graph_.tile(tile).shape().size) return false;
   const float last = std::max(rival_, best_);
   rival_ = kHandicap * best_;
   bool found = false;
@@ -312,8 +323,7 @@ float PortalSearch::Reach(const Footprint& target) {
   for (uint32_t i = 0; i < exits.size(); ++i) try_portal(first + i);
   // A target that is shut in is not worth a search of the whole map.
   if (std::ranges::count(exits, Tile::kNoWay) == std::ssize(exits)) return best_;
-  while (!scratch.open.empty() && work_ <= max_work_ &&
-         std::bit_cast<float>(static_cast<uint32_t>(scratch.open.front() >> 32)) < best_) {
+  while (IsOpenBelow(best_)) {
     const uint32_t portal = ExpandNext();
     if (portal - first < exits.size()) try_portal(portal);
   }

@@ -61,6 +61,8 @@ class PortalSearch {
   void Relax(uint32_t tile, float cost, const float* onward, uint32_t entrance);
   // Puts the tile in the queue, under its most promising portal.
   void Enqueue(uint32_t tile);
+  // Whether it may go on, and has a way left that could cost less.
+  bool IsOpenBelow(float cost) const;
   // Returns the portal by which it has entered a tile, if it has.
   uint32_t ExpandNext();
   void ReachWithinTile();
@@ -81,6 +83,7 @@ class PortalSearch {
 
   // For the estimate.
   Vec2 aim_;
+  float careful_within_ = 0;  // This near to the aim, it is not inflated.
   float link_savings_ = 0;
   float to_nearest_link_ = Tile::kNoWay;
 

@@ -51,28 +51,33 @@ Sightlines::Sightlines(const Map& map, std::span<const Barrier> barriers,
   }
 }
 
-float Sightlines::NarrowestTo(const GroundMesh::Footprint& to) const {
+const Barrier* Sightlines::FirstCrossed(Point to, const auto& counts) const {
   const Point from = eye_.position;
-  // The walk over the ground is the slow part, so it waits until it is needed.
-  std::optional<GroundMesh::Profile> heights;
-  const auto is_on_floor = [&] {
-    if (ground_ == nullptr || heights) return true;
-    const GroundMesh::Walk walk = ground_->WalkTo(eye_, to.position, &heights.emplace());
-    return !walk.blocked && std::abs(walk.end.z - to.z) < ground_->reach();
-  };
-  const auto sector = std::min(static_cast<uint32_t>(BearingOf(to.position - from)), kSectors - 1);
+  const auto sector = std::min(static_cast<uint32_t>(BearingOf(to - from)), kSectors - 1);
   for (size_t word = 0; word * 64 < barriers_.size(); ++word) {
     for (uint64_t left = words_[word * kSectors + sector]; left != 0; left &= left - 1) {
       const Barrier& barrier = barriers_[word * 64 + std::countr_zero(left)];
-      if (!SegmentsCross(from, to.position, barrier.a, barrier.b)) continue;
-      if (!is_on_floor()) return Barrier::kWall;
-      if (!heights || barrier.heights.Contains(heights->HeightAt(
-                          CrossingShare(from, to.position, barrier.a, barrier.b)))) {
-        return barrier.width;
-      }
+      if (SegmentsCross(from, to, barrier.a, barrier.b) && counts(barrier)) return &barrier;
     }
   }
-  return is_on_floor() ? Heights::kUnbounded : Barrier::kWall;
+  return nullptr;
+}
+
+float Sightlines::NarrowestTo(const GroundMesh::Footprint& to) const {
+  if (ground_ != nullptr) return NarrowestOverGround(to);
+  const Barrier* barrier = FirstCrossed(to.position, [](const Barrier&) { return true; });
+  return barrier != nullptr ? barrier->width : Heights::kUnbounded;
+}
+
+float Sightlines::NarrowestOverGround(const GroundMesh::Footprint& to) const {
+  GroundMesh::Profile heights;
+  const GroundMesh::Walk walk = ground_->WalkTo(eye_, to.position, &heights);
+  if (walk.blocked || std::abs(walk.end.z - to.z) >= ground_->reach()) return Barrier::kWall;
+  const Barrier* barrier = FirstCrossed(to.position, [&](const Barrier& crossed) {
+    return crossed.heights.Contains(
+        heights.HeightAt(CrossingShare(eye_.position, to.position, crossed.a, crossed.b)));
+  });
+  return barrier != nullptr ? barrier->width : Heights::kUnbounded;
 }
 
 }  // namespace throng::internal

@@ -21,6 +21,8 @@ class Sightlines {
 
   // From 0 to kSectors, rising with the angle but not in proportion to it.
   static float BearingOf(Point way);
+  const Barrier* FirstCrossed(Point to, const auto& counts) const;
+  float NarrowestOverGround(const GroundMesh::Footprint& to) const;
 
   const GroundMesh* ground_;
   const std::span<const Barrier> barriers_;

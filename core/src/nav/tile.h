@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <span>
@@ -63,6 +64,14 @@ class Tile {
     float cost;
   };
 
+  // The positions of some corners. Lanes that are not in use have an infinite x.
+  struct CornerBlock {
+    static constexpr size_t kSize = 32;
+
+    std::array<float, kSize> x;
+    std::array<float, kSize> y;
+  };
+
   // The shortest ways from some sources to each node.
   struct Tree {
     std::vector<float> costs;
@@ -90,7 +99,7 @@ class Tile {
   std::span<const LinkEnd> link_ends() const { return link_ends_; }
   // Both in the order of x. The second is the faster to scan.
   std::span<const Corner> corners() const { return corners_; }
-  std::span<const Vec2> corner_positions() const { return corner_positions_; }
+  std::span<const CornerBlock> corner_blocks() const { return corner_blocks_; }
   const Box& corner_bounds() const { return corner_bounds_; }
   float thickest_wall() const { return thickest_wall_; }
   // The walls, and then the gates from the narrowest on.
@@ -138,7 +147,7 @@ class Tile {
   std::vector<CostEdge> cost_edges_;
   bool has_areas_ = false;
   std::vector<Corner> corners_;
-  std::vector<Vec2> corner_positions_;
+  std::vector<CornerBlock> corner_blocks_;
   Box corner_bounds_;
   float thickest_wall_ = 0;
 

@@ -13,7 +13,7 @@ namespace throng::internal {
 namespace {
 
 // An open border gets this many portals. With fewer, searches are faster and paths are longer.
-constexpr double kPortalsPerBorder = 2;
+constexpr double kPortalsPerBorder = 5;
 
 // A tile is split long before it has this much, unless that is all within a few agents' widths.
 // Such a tile would take seconds to build, so routes treat it as solid.
@@ -79,8 +79,11 @@ class TileBuilder {
       FindGates(profile_, walls, corner, gates);
       const Vec2 vertex = corner.vertex.Rounded();
       if (!box_.Contains(vertex)) continue;
+      const size_t lane = tile_.corners_.size() % Tile::CornerBlock::kSize;
+      if (lane == 0) tile_.corner_blocks_.emplace_back().x.fill(INFINITY);
+      tile_.corner_blocks_.back().x[lane] = vertex.x;
+      tile_.corner_blocks_.back().y[lane] = vertex.y;
       tile_.corners_.push_back(corner);
-      tile_.corner_positions_.push_back(vertex);
       tile_.corner_bounds_.Include(vertex);
     }
     const auto outside = [&](const Barrier& barrier) {

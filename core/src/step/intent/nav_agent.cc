@@ -16,6 +16,8 @@ namespace {
 constexpr int kMostCornersSkipped = 8;
 // How often an agent halves the offset of a lane that it cannot see, before it aims at the corner.
 constexpr int kLaneTries = 3;
+// Of a group's width: the middle part that holds most of it.
+constexpr float kDenseShare = 0.75F;
 // In radii. It leaves room for another agent that stands on the link's start.
 constexpr float kLinkReach = 2.5F;
 
@@ -145,7 +147,10 @@ float NavAgent::LaneOffset(const Waypoint& corner, Vec2 forward) const {
                                 ? corridor.group_offset.y
                                 : Cross(forward, corridor.group_offset);
   const float outward = Cross(forward, corner.outward) > 0 ? to_the_left : -to_the_left;
-  return std::clamp(0.5F + outward / (2 * pack), 0.0F, 1.0F) * std::min(corner.room, 2 * pack);
+  const float width = std::min(corner.room, 2 * pack);
+  // A group is thin at its flanks, so those share the edges of a gate that is narrower than it.
+  const float spread = std::max(width, 2 * kDenseShare * pack);
+  return std::clamp(0.5F + outward / spread, 0.0F, 1.0F) * width;
 }
 
 bool NavAgent::CanSkip(const Waypoint& waypoint, Place beyond) {
