@@ -109,14 +109,15 @@ absl::StatusOr<std::vector<size_t>> Simulation::Send(std::span<const AgentId> id
   if (!status.ok()) return status;
   internal::Editor& editor = Idle().editor;
   std::vector<size_t> skipped;
-  for (size_t i = 0; i < ids.size(); ++i) {
+  for (const auto& [handle, i] : editor.InTableOrder(ids)) {
     if (!speeds.empty()) destination.speed = speeds[i];
     if (!offsets.empty()) destination.offset = offsets[i];
     const bool is_valid =
         offsets.empty() || (ValidatePosition("offset", offsets[i]).ok() &&
                             ValidatePosition("offset", destination.position + offsets[i]).ok());
-    if (!is_valid || !editor.Send(ids[i], destination)) skipped.push_back(i);
+    is_valid&& handle ? editor.Send(*handle, destination) : skipped.push_back(i);
   }
+  std::ranges::sort(skipped);
   return skipped;
 }
 

@@ -125,8 +125,9 @@ TEST(GoldenHashes, AreThoseOfThisSimulationVersion) {
     });
   }
   EXPECT_EQ(kSimulationVersion, 2);
-  EXPECT_THAT(hashes, ElementsAre(16511124685299151787U, 7863610915809814311U,
-                                  14485009208568410902U, 11511096693544133358U));
+  EXPECT_THAT(hashes,
+              ElementsAre(8043286962274869315U, 5123851219893001077U, 14485009208568410902U,
+                          9018682407521309908U, 7532546127267143731U, 1609242828708598671U));
 }
 
 TEST(FloatMode, OfTheCallerChangesNothing) {

@@ -44,6 +44,7 @@ struct PortalSearch::Scratch {
     uint32_t stamp = 0;  // Tells this search's labels from those of earlier ones.
     int32_t queued;      // The least key, when it was last put in the queue.
     const float* table;
+    bool is_aimed = false;  // Whether its estimates are for the present target.
   };
 
   // For each portal.
@@ -115,7 +116,7 @@ void PortalSearch::Enter(const Footprint& at, Entry& entry) {
 
 // A link that is quicker than walking can beat the straight line, but only by what it saves, and
 // only after the walk between it and the target.
-float PortalSearch::Estimate(Vec2 position) const {
+inline float PortalSearch::Estimate(Vec2 position) const {
   const float distance = Length(position - aim_);
   const float straight =
       graph_.least_cost() * std::max(distance, kGreed * distance - (kGreed - 1) * careful_within_);
@@ -124,7 +125,8 @@ float PortalSearch::Estimate(Vec2 position) const {
 
 void PortalSearch::AimAt(Point target) {
   aim_ = target.Rounded();
-  careful_within_ = kCarefulTiles * static_cast<float>(graph_.tile(scratch_->target.tile).shape().size);
+  careful_within_ =
+      kCarefulTiles * static_cast<float>(graph_.tile(scratch_->target.tile).shape().size);
   link_savings_ = 0;
   to_nearest_link_ = Tile::kNoWay;
   const float least = graph_.least_cost();
@@ -140,7 +142,9 @@ void PortalSearch::AimAt(Point target) {
   work_ += links.size() / 4;
   scratch_->open.clear();
   for (const uint32_t tile : scratch_->touched) {
-    scratch_->tiles[tile].queued = kNotOpen;
+    Scratch::TileLabel& label = scratch_->tiles[tile];
+    label.is_aimed = false;
+    if (std::exchange(label.queued, kNotOpen) == kNotOpen) continue;
     EstimateFor(tile);
     Enqueue(tile);
   }
@@ -158,32 +162,40 @@ void PortalSearch::EstimateFor(uint32_t tile) {
   Scratch& scratch = *scratch_;
   const uint32_t first = graph_.FirstPortalOf(tile);
   const uint32_t end = graph_.FirstPortalOf(tile + 1);
-  for (uint32_t i = first; i < end; ++i) {
-    const NavGraph::Portal& exit = graph_.portals()[i];
-    const float leaving = CostOfLeaving(exit);
-    if (leaving == Tile::kNoWay) {
-      scratch.bounds[i] = kClosed;
-      continue;
-    }
-    const Vec2 beyond =
-        exit.link == NavGraph::kNone ? exit.position : graph_.portals()[exit.twin].position;
-    scratch.estimates[i] = leaving + Estimate(beyond);
-    if (scratch.keys[i] != kNotOpen)
-      scratch.keys[i] = KeyOf(scratch.costs[i] + scratch.estimates[i], i - first);
+  const NavGraph::Portal* __restrict portals = graph_.portals().data() + first;
+  const float* __restrict costs = scratch.costs.data() + first;
+  float* __restrict estimates = scratch.estimates.data() + first;
+  int32_t* __restrict keys = scratch.keys.data() + first;
+  const uint32_t count = end - first;
+  for (uint32_t i = 0; i < count; ++i) estimates[i] = Estimate(portals[i].position);
+  // The ends of links come last.
+  for (uint32_t i = count; i-- > 0 && portals[i].link != NavGraph::kNone;) {
+    if (portals[i].twin != NavGraph::kNone)
+      estimates[i] =
+          CostOfLeaving(portals[i]) + Estimate(graph_.portals()[portals[i].twin].position);
   }
-  work_ += 1 + (end - first) / 8;
+  for (uint32_t i = 0; i < count; ++i) {
+    const int32_t key = KeyOf(costs[i] + estimates[i], i);
+    keys[i] = keys[i] != kNotOpen ? key : kNotOpen;
+  }
+  scratch.tiles[tile].is_aimed = true;
+  work_ += 1 + count / 8;
 }
 
 void PortalSearch::Touch(uint32_t tile) {
   Scratch& scratch = *scratch_;
-  if (scratch.tiles[tile].stamp == scratch.stamp) return;
+  if (scratch.tiles[tile].stamp == scratch.stamp) {
+    if (!scratch.tiles[tile].is_aimed) EstimateFor(tile);
+    return;
+  }
   scratch.tiles[tile] = {scratch.stamp, kNotOpen,
                          graph_.tile(tile).TableFor(diameter_).costs.data()};
   scratch.touched.push_back(tile);
   const uint32_t first = graph_.FirstPortalOf(tile);
   const uint32_t count = graph_.FirstPortalOf(tile + 1) - first;
   std::fill_n(scratch.costs.data() + first, count, Tile::kNoWay);
-  std::fill_n(scratch.bounds.data() + first, count, Tile::kNoWay);
+  for (uint32_t i = first; i < first + count; ++i)
+    scratch.bounds[i] = CostOfLeaving(graph_.portals()[i]) == Tile::kNoWay ? kClosed : Tile::kNoWay;
   std::fill_n(scratch.keys.data() + first, count, kNotOpen);
   EstimateFor(tile);
 }

@@ -1,5 +1,8 @@
 #include "world/editor.h"
 
+#include <bit>
+#include <numeric>
+
 #include <algorithm>
 #include <utility>
 
@@ -103,17 +106,33 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
   return absl::OkStatus();
 }
 
-bool Editor::Send(AgentId id, const Destination& destination) {
-  const std::optional<AgentHandle> handle = HandleOf(id);
-  if (!handle) return false;
-  AgentInputs inputs = world_.InputsAt(*handle);
-  if (world_.intents.Holds(inputs, destination)) return true;
+// A counting sort, by runs of rows.
+std::vector<Editor::Listed> Editor::InTableOrder(std::span<const AgentId> ids) const {
+  std::vector<Listed> listed(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) listed[i] = {HandleOf(ids[i]), static_cast<uint32_t>(i)};
+  constexpr size_t kIdsPerRun = 64;
+  const size_t runs = 1 + ids.size() / kIdsPerRun;
+  const int shift = std::bit_width(world_.agents.size() / runs);
+  const auto run_of = [&](const Listed& agent) -> size_t {
+    if (!agent.handle || agent.handle->inactive) return 0;
+    return size_t{world_.agents.row_of_slot[agent.handle->index]} >> shift;
+  };
+  std::vector<uint32_t> starts(runs + 1);
+  for (const Listed& agent : listed) ++starts[run_of(agent) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Listed> sorted(ids.size());
+  for (const Listed& agent : listed) sorted[starts[run_of(agent)]++] = agent;
+  return sorted;
+}
+
+void Editor::Send(AgentHandle handle, const Destination& destination) {
+  AgentInputs inputs = world_.InputsAt(handle);
+  if (world_.intents.Holds(inputs, destination)) return;
   if (inputs.active) stats_.Remove(inputs, world_.intents);
   world_.intents.Reissue(destination, inputs);
   inputs.steering.desired_velocity = {};
   if (inputs.active) stats_.Add(inputs, world_.intents);
-  Write(*handle, inputs);
-  return true;
+  Write(handle, inputs);
 }
 
 void Editor::Stand(AgentInputs& inputs) const {

@@ -22,8 +22,8 @@ class Editor final : public Inventory {
   absl::Status Steer(AgentId id, Vec2 desired_velocity);
   // Without a `z`, it goes by the agent's own.
   absl::Status Teleport(AgentId id, Vec2 position, std::optional<float> z, bool keep_velocity);
-  // False if there is no such agent. The destination must be valid.
-  bool Send(AgentId id, const Destination& destination);
+  // The destination must be valid.
+  void Send(AgentHandle handle, const Destination& destination);
   absl::Status Despawn(AgentId id);
   absl::Status PutFlock(Flock flock);
   absl::Status RemoveFlock(FlockId id);
@@ -64,6 +64,13 @@ class Editor final : public Inventory {
   void ForgetEdits() { edits_.clear(); }
 
   std::optional<AgentHandle> HandleOf(AgentId id) const;
+
+  struct Listed {
+    std::optional<AgentHandle> handle;
+    uint32_t index;  // In the list.
+  };
+  // Roughly, so that editing many agents sweeps each column once. Repeats keep their order.
+  std::vector<Listed> InTableOrder(std::span<const AgentId> ids) const;
 
   const AgentHandles& handles() const { return handles_; }
   const PopulationStats& stats() const { return stats_; }

@@ -205,7 +205,8 @@ bool NavAgent::TryGoingWide() {
   const Vec2 aside = Cross(along_route, next.outward) > 0 ? left : -left;
   for (const float radii : {1.0F, 3.0F}) {
     const Vec2 wide = next.place.position + aside * (radii * radius());
-    const std::optional<float> z = InWorld(wide) ? terrain.HeightAfter(place(), wide) : std::nullopt;
+    const std::optional<float> z =
+        InWorld(wide) ? terrain.HeightAfter(place(), wide) : std::nullopt;
     if (!z || !terrain.IsClear(Place{wide, *z}, next.place)) continue;
     const Vec2 from = route[0].place.position;
     route = route.subspan(1);
