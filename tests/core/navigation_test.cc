@@ -189,6 +189,16 @@ TEST(Navigation, OuterLanesFlowThroughSBends) {
   EXPECT_THAT(run.events[EventKind::kArrived], SizeIs(80));
 }
 
+TEST(Navigation, APillarInAnOuterLaneHoldsNoArmyUp) {
+  for (const float x : {6.0F, 9.0F, 12.0F}) {
+    Scene scene = Scene().AddBox({-80, 0}, {0, 50}).AddBox({x - 3, 8}, {x, 11});
+    scene.AddBox({3, 60}, {80, 64});
+    Simulation simulation = AddArmy(scene, {-50, -22}, 20, 15, {20, 85}).Build();
+    Journeys run(simulation, 260 / kSpeed);
+    EXPECT_THAT(run.events[EventKind::kArrived], SizeIs(300)) << x;
+  }
+}
+
 TEST(Navigation, APackThatReachesRoundCornersStillArrivesWhole) {
   Scene scene = Scene().AddBox({2, -3}, {6, 3}).AddBox({-6, -3}, {-2, 3}).AddBox({-3, 5}, {3, 8});
   const MotionReport report = Judge(AddArmy(scene, {-50, -12}, 20, 20, {0, 0}), 70, nullptr);

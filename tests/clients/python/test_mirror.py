@@ -20,8 +20,8 @@ def test_columns_are_read_only_arrays_of_the_fields_own_types():
     assert (len(columns), columns.vx.size) == (1, 0)
     with pytest.raises(ValueError, match="read-only"):
         columns.x[0] = 0
-    with pytest.raises(AttributeError, match="no column named 'z'"):
-        _ = columns.z
+    with pytest.raises(AttributeError, match="no column named 'w'"):
+        _ = columns.w
 
 
 def test_find_tells_apart_ids_that_a_float_would_not():

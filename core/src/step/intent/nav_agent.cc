@@ -158,7 +158,12 @@ bool NavAgent::CanSkip(const Waypoint& waypoint, Place beyond) {
   const Vec2 heading = Normalized(beyond.position - position());
   const Vec2 to_corner = waypoint.place.position - position();
   const float lane = LaneOffset(waypoint, heading) * std::abs(Cross(heading, waypoint.outward));
-  return (Dot(heading, to_corner) <= 0 || std::abs(Cross(heading, to_corner)) >= lane) &&
+  // Gates that are close together fan out, so one in an outer lane may be through this one already.
+  const bool is_through =
+      Dot(to_corner, waypoint.outward) < 0 &&
+      Cross(waypoint.outward, to_corner) * Cross(waypoint.outward, heading) <= 0;
+  return (is_through || Dot(heading, to_corner) <= 0 ||
+          std::abs(Cross(heading, to_corner)) >= lane) &&
          Sees(beyond);
 }
 
@@ -197,24 +202,28 @@ void NavAgent::GoRound(Vec2 from) {
   if (route.size() == 1 && is_partial) RevisePath();
 }
 
-// In an S-bend, the outer lane of one corner comes at the next from its inner side.
-bool NavAgent::TryGoingWide() {
+bool NavAgent::TryRejoining() {
+  const Vec2 from = route[0].place.position;
   const Waypoint& next = route[1];
-  const Vec2 left = Left(Normalized(next.place.position - position()));
-  const Vec2 along_route = next.place.position - route[0].place.position;
-  const Vec2 aside = Cross(along_route, next.outward) > 0 ? left : -left;
-  for (const float radii : {1.0F, 3.0F}) {
-    const Vec2 wide = next.place.position + aside * (radii * radius());
+  const Vec2 stretch = next.place.position - from;
+  const auto go_by = [&](Vec2 point) {
     const std::optional<float> z =
-        InWorld(wide) ? terrain.HeightAfter(place(), wide) : std::nullopt;
-    if (!z || !terrain.IsClear(Place{wide, *z}, next.place)) continue;
-    const Vec2 from = route[0].place.position;
+        InWorld(point) ? terrain.HeightAfter(place(), point) : std::nullopt;
+    if (!z || !terrain.IsClear(Place{point, *z}, next.place)) return false;
     route = route.subspan(1);
     GoRound(from);
-    if (goal.target == next.place.position) SetTarget(wide);
+    if (goal.target == next.place.position) SetTarget(point);
     return true;
-  }
-  return false;
+  };
+  // In an S-bend, the outer lane of one corner comes at the next from its inner side.
+  const Vec2 left = Left(Normalized(next.place.position - position())) * radius();
+  const Vec2 aside = Cross(stretch, next.outward) > 0 ? left : -left;
+  if (go_by(next.place.position + aside) || go_by(next.place.position + aside * 3)) return true;
+  // Or something stands in its lane, and it slants back to the route in front of that.
+  const float astray = Length(position() - from);
+  if (astray <= kWaypointReach * radius()) return false;
+  const float share = std::min(astray / Length(stretch), 0.25F);
+  return go_by(from + stretch * (3 * share)) || go_by(from + stretch * share);
 }
 
 bool NavAgent::TryLink() {

@@ -49,8 +49,8 @@ class NavAgent {
   void GoStraight();
   // To the furthest waypoint that it sees. It sees the first, and comes to that from `from`.
   void GoRound(Vec2 from);
-  // On to its second waypoint, which it does not see, if only that one's own corner hides it.
-  bool TryGoingWide();
+  // On to its second waypoint, which it does not see, by way of a point that does.
+  bool TryRejoining();
   // Sets off along the link at its next waypoint, if it is there.
   bool TryLink();
 

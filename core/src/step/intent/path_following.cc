@@ -205,7 +205,7 @@ class PathFollower {
       agent.GoRound(here.place.position);
     } else if (!last && agent.route[1].is_at_corner() &&
                (passed || crowded || agent.goal.target != here.place.position) &&
-               agent.TryGoingWide()) {
+               agent.TryRejoining()) {
       return true;
     } else if (last && corridor.end != corridor.anchor && agent.Sees(corridor.anchor)) {
       // It sees the middle of its formation, but not its own place.
@@ -216,7 +216,8 @@ class PathFollower {
                !agent.terrain.IsClear(here.place, last ? corridor.end : agent.route[1].place)) {
       corridor.flags |= last ? Corridor::kOwnSearch : 0;
       agent.DropPath();
-    } else if (near_ && agent.goal.target != here.place.position) {
+    } else if (agent.goal.target != here.place.position &&
+               (near_ || (crowded && agent.Sees(here.place)))) {
       // Its lane has led it out of sight of the route.
       agent.SetTarget(here.place.position);
     } else {
