@@ -21,7 +21,7 @@ class Planner {
   // short of the goal.
   Planner(const NavGraph& graph, AgentType type, float speed, Place goal, Work max_work);
 
-  Route PlanFrom(Place start);
+  Route PlanFrom(Place place);
 
   Work work() const { return terrain_.work; }
 

@@ -169,7 +169,7 @@ void PortalSearch::EstimateFor(uint32_t tile) {
   const uint32_t count = end - first;
   for (uint32_t i = 0; i < count; ++i) estimates[i] = Estimate(portals[i].position);
   // The ends of links come last.
-  for (uint32_t i = count; i-- > 0 && portals[i].link != NavGraph::kNone;) {
+  for (size_t i = count - graph_.tile(tile).link_ends().size(); i < count; ++i) {
     if (portals[i].twin != NavGraph::kNone)
       estimates[i] =
           CostOfLeaving(portals[i]) + Estimate(graph_.portals()[portals[i].twin].position);

@@ -68,8 +68,8 @@ class PortalSearch {
   void ReachWithinTile();
   // Of the way that enters the target's tile by this portal.
   float CostThrough(uint32_t portal) const;
-  // Appends the nodes from `node` to `portal`, both included.
-  void TraceWithin(uint32_t tile, Tile::Index node, Tile::Index portal,
+  // Appends the nodes from `node` to `portal` of the tile with this index, both included.
+  void TraceWithin(uint32_t index, Tile::Index node, Tile::Index portal,
                    std::vector<PathNode>& path) const;
   Tile::Index BestSighting(const Entry& entry, Tile::Index portal) const;
 

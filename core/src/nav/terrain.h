@@ -70,7 +70,7 @@ class Terrain {
   // The same, and it must come out on the right floor.
   bool IsClear(Place from, Place to);
   // Its height at the end of that line, if the line is clear.
-  std::optional<float> HeightAfter(Place from, Vec2 to);
+  std::optional<float> HeightAfter(Place start, Vec2 to);
   // How far along that line it gets.
   Vec2 Furthest(Vec2 from, Vec2 to);
 

@@ -4,6 +4,7 @@
 // barrier. Their placement only decides how short it is.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "nav/sightlines.h"
@@ -124,7 +125,7 @@ class TileBuilder {
     for (size_t i = 1; i < cuts.size() && tile_.nodes_.size() <= kMostNodes; ++i) {
       const double share = cuts[i] - cuts[i - 1];
       if (share * (to - from).Length() < profile_.nudge()) continue;
-      const int count = std::max(static_cast<int>(share * kPortalsPerBorder + 0.5), 1);
+      const int count = std::max(static_cast<int>(std::lround(share * kPortalsPerBorder)), 1);
       for (int portal = 0; portal < count; ++portal) {
         ForEachFloor(from + (to - from) * (cuts[i - 1] + share * (portal + 0.5) / count),
                      [&](const Footprint& at) { tile_.nodes_.push_back({at}); });

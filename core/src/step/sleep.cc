@@ -50,9 +50,9 @@ float ReachOfChange(const Settings& settings, const Grid& grid) {
 }  // namespace
 
 // False if they have changed.
-bool Sleep::UpdateConditions(Conditions now, const Grid& grid) {
+bool Sleep::UpdateConditions(const Conditions& now, const Grid& grid) {
   bool same = now == conditions_ && tiers_.size() == grid.tiers.size();
-  conditions_ = std::move(now);
+  conditions_ = now;
   tiers_.resize(grid.tiers.size());
   for (size_t i = 0; i < tiers_.size(); ++i) {
     const Tier& tier = grid.tiers[i];

@@ -50,7 +50,7 @@ class Sleep {
     friend bool operator==(const Conditions&, const Conditions&) = default;
   };
 
-  bool UpdateConditions(Conditions now, const Grid& grid);
+  bool UpdateConditions(const Conditions& now, const Grid& grid);
   bool FindDirtyBoxes(const StepContext& step, const AgentTable& agents, const Grid& grid);
   void WakeAround(const Grid& grid, const Box& box);
 

@@ -169,9 +169,10 @@ bool NavAgent::CanSkip(const Waypoint& waypoint, Place beyond) {
 
 Vec2 NavAgent::LaneBeside(const Waypoint& corner) {
   float offset = LaneOffset(corner, corridor.forward);
-  for (int tries = 0; tries < kLaneTries && offset > 0; ++tries, offset /= 2) {
+  for (int tries = 0; tries < kLaneTries && offset > 0; ++tries) {
     const Vec2 lane = corner.place.position + corner.outward * offset;
     if (InWorld(lane) && Sees(lane)) return lane;
+    offset /= 2;
   }
   return corner.place.position;
 }
