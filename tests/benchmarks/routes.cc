@@ -26,6 +26,7 @@ bool Measure() {
   for (Agent& agent : standing.agents) agent.desired_velocity = {};
   Run plain(city);
   Run routed(standing);
+  routed.simulation.PrepareRoutes();  // As a server does when it loads a world.
   for (int i = 0; i < 10; ++i) routed.Tick();
 
   std::vector<double> ordering;
