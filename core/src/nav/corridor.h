@@ -75,6 +75,10 @@ class RoutePool {
       uint32_t& next = uses.try_emplace(corridor.stop, Use{corridor.next}).first->second.next;
       next = std::min(next, corridor.next);
     });
+    compacted_size_ = 0;
+    for (const auto& [stop, use] : uses) compacted_size_ += stop - use.next;
+    // While many routes are being planned, it grows with little garbage.
+    if (size() - compacted_size_ < size() / 3) return;
     const RoutePool old = *this;
     waypoints_.Overwrite(0);
     for_each([&](Corridor& corridor) {
@@ -88,7 +92,6 @@ class RoutePool {
       corridor.stop = use.new_stop;
       corridor.next = use.new_stop - count;
     });
-    compacted_size_ = size();
   }
 
  private:
