@@ -118,7 +118,8 @@ TEST(Orders, AFollowerThatNavigatesFindsItsLeaderBehindAWall) {
     scene.Add(Sent({-2, 8}, {2, 10}));
     scene.Add(Agent{.position = {-2, 10}, .intent = Follow{1, 2.4F, 2, true}});
     Simulation simulation = scene.Build();
-    for (float time = 0; time < 20; time += seconds) ASSERT_OK(simulation.Step(seconds));
+    for (int64_t left = std::lround(20 / seconds); left > 0; --left)
+      ASSERT_OK(simulation.Step(seconds));
     const State state = simulation.state();
     EXPECT_GT(PositionOf(state, 2).x, 0);
     EXPECT_LT(Distance(state, 1, 2), 2.5);

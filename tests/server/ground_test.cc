@@ -18,8 +18,9 @@ class Level : public ::testing::Test {
   absl::Status Load(const v1::Scenario& scenario, const server::ServerLimits& limits = {}) {
     warnings_.clear();
     auto world = WorldInstance::Create(scenario, {.threads = 1, .limits = limits}, warnings_);
-    if (world.ok()) world_.emplace(*std::move(world));
-    return world.status();
+    if (!world.ok()) return world.status();
+    world_.emplace(*std::move(world));
+    return absl::OkStatus();
   }
 
   server::Outcome Play(const std::string& commands) {
