@@ -90,7 +90,8 @@ test("orders and walls go to the floor that is shown, and the route leads up the
 test("the mesh is shown on request, and areas and links follow the server's", async (t) => {
   const { tab } = await show(t, level);
   await tab.press("Mesh");
-  await tab.until("the mesh comes", ({ scene }) => scene.level.mesh?.triangles.length === 90);
+  // Ten triangles, and four more where a corner of one piece splits an edge of the next.
+  await tab.until("the mesh comes", ({ scene }) => scene.level.mesh?.triangles.length === 14 * 9);
   await page.keyboard.press("m");
   await tab.until("it goes", ({ scene }) => !scene.level.mesh && scene.level.links.length === 1);
   await tab.main.evaluate(({ scene }) => scene.world.submit({ remove_link: { id: 1 } }));
