@@ -115,7 +115,11 @@ absl::StatusOr<std::vector<size_t>> Simulation::Send(std::span<const AgentId> id
     const bool is_valid =
         offsets.empty() || (ValidatePosition("offset", offsets[i]).ok() &&
                             ValidatePosition("offset", destination.position + offsets[i]).ok());
-    is_valid&& handle ? editor.Send(*handle, destination) : skipped.push_back(i);
+    if (is_valid && handle) {
+      editor.Send(*handle, destination);
+    } else {
+      skipped.push_back(i);
+    }
   }
   std::ranges::sort(skipped);
   return skipped;

@@ -1,9 +1,8 @@
 #include "world/editor.h"
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
-
-#include <algorithm>
 #include <utility>
 
 #include "model/checks.h"

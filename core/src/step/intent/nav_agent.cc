@@ -119,6 +119,12 @@ void NavAgent::RevisePath() {
   JoinQueue();
 }
 
+bool NavAgent::CanGoBy(Vec2 point, Place to) {
+  const std::optional<float> z =
+      InWorld(point) ? terrain.HeightAfter(place(), point) : std::nullopt;
+  return z && terrain.IsClear(Place{point, *z}, to);
+}
+
 void NavAgent::GoStraight() {
   goal.state.Apply(transition::kHeadForEnd);
   route = {};
@@ -133,9 +139,7 @@ void NavAgent::GoStraight() {
   if (corridor.Has(Corridor::kOffsetTurns)) place = heading * place.x + Left(heading) * place.y;
   place = end + place;
   corridor.group_offset = {};
-  const std::optional<float> z =
-      InWorld(place) ? terrain.HeightAfter(this->place(), place) : std::nullopt;
-  const bool usable = z && terrain.IsClear(Place{place, *z}, corridor.end);
+  const bool usable = CanGoBy(place, corridor.end);
   SetTarget(usable ? place : end);
   if (usable) goal.state.Apply(transition::kKeepGroupOffset);
 }
@@ -208,9 +212,7 @@ bool NavAgent::TryRejoining() {
   const Waypoint& next = route[1];
   const Vec2 stretch = next.place.position - from;
   const auto go_by = [&](Vec2 point) {
-    const std::optional<float> z =
-        InWorld(point) ? terrain.HeightAfter(place(), point) : std::nullopt;
-    if (!z || !terrain.IsClear(Place{point, *z}, next.place)) return false;
+    if (!CanGoBy(point, next.place)) return false;
     route = route.subspan(1);
     GoRound(from);
     if (goal.target == next.place.position) SetTarget(point);

@@ -74,6 +74,8 @@ class NavAgent {
   Terrain terrain;
 
  private:
+  // Whether the straight lines to `point`, and on from there, are both clear.
+  bool CanGoBy(Vec2 point, Place to);
   float LaneOffset(const Waypoint& corner, Vec2 forward) const;
   // Whether it can head for `beyond` without cutting inside its lane.
   bool CanSkip(const Waypoint& waypoint, Place beyond);
