@@ -63,6 +63,7 @@ add_library(throng_core
   src/nav/places.cc
   src/nav/planner.cc
   src/nav/portal_search.cc
+  src/nav/route_pool.cc
   src/nav/sightlines.cc
   src/nav/string_pulling.cc
   src/nav/terrain.cc

@@ -33,17 +33,26 @@ void PopulationStats::Count(const AgentInputs& agent, const IntentPool& intents,
   all_count_ += change;
   THRONG_ASSERT(all_[bucket] >= 0);
   if (agent.filter.contact_event_mask != 0) listeners_ += change;
-  if (agent.goal.state.Is(Fact::kNavigates)) navigators_ += change;
+  CountOrder(agent, intents, change);
   if (agent.filter.layer == 0 || agent.filter.collision_mask == 0) return;
   colliding_[bucket] += change;
   colliding_count_ += change;
+}
 
-  if (!agent.goal.state.Is(IntentKind::kDestination) || intents[agent.progress.order].patrol)
+void PopulationStats::CountOrder(const AgentInputs& agent, const IntentPool& intents,
+                                 int32_t change) {
+  if (agent.goal.Is(Fact::kNavigates)) navigators_ += change;
+  if (agent.filter.layer == 0 || agent.filter.collision_mask == 0 ||
+      !agent.goal.Is(IntentKind::kDestination) || intents[agent.progress.order].patrol) {
     return;
+  }
   const auto entry =
       area_sent_to_.try_emplace(KeyOf(intents.RouteOf(agent.progress.order).back()), 0).first;
   const double radius = agent.body.radius;
-  entry->second += absl::int128(radius * radius * kAreaUnits) * change;
+  const double area = radius * radius * kAreaUnits;
+  // The direct conversion is a slow library call.
+  entry->second +=
+      (area < 0x1p63 ? absl::int128(static_cast<int64_t>(area)) : absl::int128(area)) * change;
   if (entry->second == 0) area_sent_to_.erase(entry);
 }
 

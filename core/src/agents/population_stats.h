@@ -15,6 +15,8 @@ class PopulationStats {
  public:
   void Add(const AgentInputs& agent, const IntentPool& intents) { Count(agent, intents, 1); }
   void Remove(const AgentInputs& agent, const IntentPool& intents) { Count(agent, intents, -1); }
+  // The part of those two that depends on its order. `change` is 1 or -1.
+  void CountOrder(const AgentInputs& agent, const IntentPool& intents, int32_t change);
 
   // The median radius of the agents that collide. `current` stays while it is in the middle third,
   // so that an even mix of two sizes does not regrid the world at every spawn. 0 without agents.

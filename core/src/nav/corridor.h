@@ -1,9 +1,7 @@
 #pragma once
 
-#include <span>
+#include <cstdint>
 
-#include "absl/container/flat_hash_map.h"
-#include "base/column.h"
 #include "nav/route.h"
 
 namespace throng::internal {
@@ -38,65 +36,6 @@ struct Transit {
   Place from;
   Place to;
   float seconds = 0;
-};
-
-// The waypoints of all routes. Agents that travel together share them. The pool is append-only, so
-// it is never copied for a reader's sake, and Compact is its copying garbage collector.
-class RoutePool {
- public:
-  // Returns where they start.
-  uint32_t Add(std::span<const Waypoint> route) {
-    const auto first = static_cast<uint32_t>(waypoints_.size());
-    for (const Waypoint& waypoint : route) waypoints_.Append(waypoint);
-    return first;
-  }
-
-  std::span<const Waypoint> LeftOf(const Corridor& corridor) const {
-    return waypoints_.span().subspan(corridor.next, corridor.stop - corridor.next);
-  }
-  size_t size() const { return waypoints_.size(); }
-
-  // `agents` is how many the world has, which a compaction must visit.
-  bool IsDueForCompaction(size_t agents) const {
-    constexpr size_t kLeastGarbage = 4096;
-    return size() > 2 * compacted_size_ + agents + kLeastGarbage;
-  }
-
-  // `for_each(visit)` must call `visit(corridor)` for every corridor in use.
-  void Compact(const auto& for_each) {
-    // For each route, by its end: the agent that has most of it left, and where it is moved to.
-    struct Use {
-      uint32_t next;
-      uint32_t new_stop = 0;
-    };
-    absl::flat_hash_map<uint32_t, Use> uses;
-    for_each([&](const Corridor& corridor) {
-      if (corridor.next == corridor.stop) return;
-      uint32_t& next = uses.try_emplace(corridor.stop, Use{corridor.next}).first->second.next;
-      next = std::min(next, corridor.next);
-    });
-    compacted_size_ = 0;
-    for (const auto& [stop, use] : uses) compacted_size_ += stop - use.next;
-    // While many routes are being planned, it grows with little garbage.
-    if (size() - compacted_size_ < size() / 3) return;
-    const RoutePool old = *this;
-    waypoints_.Overwrite(0);
-    for_each([&](Corridor& corridor) {
-      const uint32_t count = corridor.stop - corridor.next;
-      if (count == 0) return void(corridor.next = corridor.stop = 0);
-      Use& use = uses.at(corridor.stop);
-      if (use.new_stop == 0) {
-        Add(old.LeftOf({.next = use.next, .stop = corridor.stop}));
-        use.new_stop = static_cast<uint32_t>(size());
-      }
-      corridor.stop = use.new_stop;
-      corridor.next = use.new_stop - count;
-    });
-  }
-
- private:
-  Column<Waypoint> waypoints_;
-  size_t compacted_size_ = 0;
 };
 
 }  // namespace throng::internal

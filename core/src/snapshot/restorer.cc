@@ -98,8 +98,8 @@ absl::Status Restorer::Add(const RouteRecord& route) {
     status.Update(CheckRange("a direction of a route", Length(point.outward), 0, 2));
     status.Update(CheckFinite("a length of a route", {point.room, point.length_left}));
   }
-  world_.routes.Add(route.waypoints);
-  route_ends_.push_back(static_cast<uint32_t>(world_.routes.size()));
+  const uint32_t first = world_.routes.Add(route.waypoints);
+  routes_.push_back({.next = first, .stop = static_cast<uint32_t>(world_.routes.size())});
   return status;
 }
 
@@ -178,11 +178,11 @@ absl::Status Restorer::SetCorridor(Row row, const CorridorRecord& record) {
   if (!agents.goals[row].has_corridor()) return absl::OkStatus();
   Corridor corridor = record.corridor;
   if (record.waypoints_left > 0) {
-    if (record.route >= route_ends_.size() - 1 ||
-        record.waypoints_left > route_ends_[record.route + 1] - route_ends_[record.route]) {
+    if (record.route >= routes_.size() ||
+        record.waypoints_left > routes_[record.route].stop - routes_[record.route].next) {
       return absl::DataLossError("an agent follows a route that is not there");
     }
-    corridor.stop = route_ends_[record.route + 1];
+    corridor.stop = routes_[record.route].stop;
     corridor.next = corridor.stop - record.waypoints_left;
   }
   world_.corridors.GrowTo(world_.agents.id_of_slot.size());

@@ -41,8 +41,7 @@ class Restorer {
   WorldState& world_;
   Editor& editor_;
   const std::optional<Limits> ceiling_;
-  std::vector<uint32_t> route_ends_{
-      0};  // In the RoutePool. Each route starts at the end of the last.
+  std::vector<Corridor> routes_;  // Where each is in the RoutePool.
   Box new_solids_;
   std::vector<Reference> constraints_;
   std::vector<Reference> partners_;

@@ -101,9 +101,10 @@ void Engine::FindRoutes(const StepContext& step, const IntentInputs& inputs, boo
                        agents,         world_.corridors, world_.routes, world_.transits,
                        *world_.graphs, events_};
   // An eviction starts a route afresh.
+  size_t new_orders = 0;
   if ((editor_.TakeNewOrders() || any_evicted) && agents.has_goals())
-    AssignGroupOffsets(nav.tick(), inputs, agents, world_.corridors, group_scratch_);
-  world_.awaiting_routes = static_cast<uint32_t>(Navigate(nav, nav_scratch_));
+    new_orders = AssignGroupOffsets(nav.tick(), inputs, agents, world_.corridors, group_scratch_);
+  world_.awaiting_routes = static_cast<uint32_t>(Navigate(nav, new_orders, nav_scratch_));
 }
 
 void Engine::MoveAgents(const StepContext& step) {

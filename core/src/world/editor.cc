@@ -108,7 +108,11 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
 // A counting sort, by runs of rows.
 std::vector<Editor::Listed> Editor::InTableOrder(std::span<const AgentId> ids) const {
   std::vector<Listed> listed(ids.size());
-  for (size_t i = 0; i < ids.size(); ++i) listed[i] = {HandleOf(ids[i]), static_cast<uint32_t>(i)};
+  for (size_t i = 0; i < ids.size(); ++i) {
+    constexpr size_t kAhead = 16;
+    if (i + kAhead < ids.size()) handles_.prefetch(ids[i + kAhead]);
+    listed[i] = {HandleOf(ids[i]), static_cast<uint32_t>(i)};
+  }
   constexpr size_t kIdsPerRun = 64;
   const size_t runs = 1 + ids.size() / kIdsPerRun;
   const int shift = std::bit_width(world_.agents.size() / runs);
@@ -127,10 +131,10 @@ std::vector<Editor::Listed> Editor::InTableOrder(std::span<const AgentId> ids) c
 void Editor::Send(AgentHandle handle, const Destination& destination) {
   AgentInputs inputs = world_.InputsAt(handle);
   if (world_.intents.Holds(inputs, destination)) return;
-  if (inputs.active) stats_.Remove(inputs, world_.intents);
+  if (inputs.active) stats_.CountOrder(inputs, world_.intents, -1);
   world_.intents.Reissue(destination, inputs);
   inputs.steering.desired_velocity = {};
-  if (inputs.active) stats_.Add(inputs, world_.intents);
+  if (inputs.active) stats_.CountOrder(inputs, world_.intents, 1);
   Write(handle, inputs);
 }
 

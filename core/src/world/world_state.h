@@ -9,7 +9,7 @@
 #include "base/box.h"
 #include "base/column.h"
 #include "flock/flock_rules.h"
-#include "nav/corridor.h"
+#include "nav/route_pool.h"
 #include "obstacles/map.h"
 #include "obstacles/obstacle_patch.h"
 #include "throng/event.h"

@@ -55,17 +55,19 @@ void KeepShape(std::span<const GroupMember> group, AgentTable& agents,
 
 }  // namespace
 
-void AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& agents,
-                        Column<Corridor>& corridors, std::vector<GroupMember>& scratch) {
+size_t AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& agents,
+                          Column<Corridor>& corridors, std::vector<GroupMember>& scratch) {
   Goal* goals = agents.goals.Edit();
   std::vector<GroupMember>& members = scratch;
   members.clear();
+  size_t new_orders = 0;
   uint64_t last_point = 0;
   float crowd = -1;  // The radius of those sent to that point.
   for (Row row = 0; row < agents.goals.size(); ++row) {
     Goal& goal = goals[row];
     if (!goal.Is(Fact::kNewOrder)) continue;
     goal.state.Apply(transition::kBegin);
+    ++new_orders;
     const bool navigating = goal.Is(Fact::kNavigates);
     if (navigating) {
       corridors.GrowTo(agents.id_of_slot.size());
@@ -90,6 +92,7 @@ void AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& a
     KeepShape({first, last}, agents, corridors);
     first = last;
   }
+  return new_orders;
 }
 
 }  // namespace throng::internal

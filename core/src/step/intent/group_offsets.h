@@ -25,8 +25,8 @@ struct GroupMember {
 };
 
 // Begins each new order, and gives agents that were sent to one point their places in the group.
-// Writes `goals`, and the corridors of those that navigate.
-void AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& agents,
-                        Column<Corridor>& corridors, std::vector<GroupMember>& scratch);
+// Writes `goals`, and the corridors of those that navigate. Returns how many orders were new.
+size_t AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable& agents,
+                          Column<Corridor>& corridors, std::vector<GroupMember>& scratch);
 
 }  // namespace throng::internal

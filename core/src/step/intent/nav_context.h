@@ -1,7 +1,7 @@
 #pragma once
 
-#include "nav/corridor.h"
 #include "nav/graph_cache.h"
+#include "nav/route_pool.h"
 #include "step/context.h"
 #include "step/event_buffers.h"
 #include "step/intent/intent_inputs.h"

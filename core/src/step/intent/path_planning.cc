@@ -24,6 +24,9 @@ constexpr Portions kInBackground{32, 2};
 // Of Limits::route_work, this fraction may go to agents that can follow their paths for now.
 constexpr Work kBackgroundShare = 64;
 
+// What it took to apply an order. It counts, so that the tick of a huge one plans little.
+constexpr Work kWorkOfOrder = 8;
+
 constexpr size_t kRequestsInJob = 64;
 constexpr size_t kLargestGroup = 512;
 
@@ -155,12 +158,13 @@ class Scheduler {
 
 }  // namespace
 
-size_t Navigate(const NavContext& nav, NavScratch& scratch) {
+size_t Navigate(const NavContext& nav, size_t new_orders, NavScratch& scratch) {
   if (nav.inputs.stats.navigators() == 0) return 0;
   WaitingAgents& waiting = FollowPaths(nav, scratch);
   Scheduler scheduler(nav);
-  const size_t left =
-      waiting.urgent.size() - scheduler.Serve(waiting.urgent, nav.limits.route_work, kUrgent);
+  const Work budget =
+      nav.limits.route_work - std::min<Work>(new_orders * kWorkOfOrder, nav.limits.route_work - 1);
+  const size_t left = waiting.urgent.size() - scheduler.Serve(waiting.urgent, budget, kUrgent);
   if (left > 0) return left;
   scheduler.Serve(waiting.blocked, nav.limits.route_work / kBackgroundShare, kInBackground);
   scheduler.Serve(waiting.outdated, scheduler.work_left(), kInBackground);

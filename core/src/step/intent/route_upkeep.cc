@@ -58,12 +58,13 @@ std::optional<size_t> FirstBlocked(NavAgent& agent, const MapChange& change) {
 bool MayBeShorter(const NavAgent& agent, const MapChange& change, const Map& map) {
   if (agent.Is(Reach::kUnreachable)) return true;
   if (agent.Is(Activity::kResting)) return false;
-  const float there = change.box.DistanceTo(agent.position());
-  const float onward = change.box.DistanceTo(agent.corridor.end.position);
   // Where costs differ, being as short as can be is no proof of being cheapest.
-  if (map.areas->any_cost() || !map.links->by_id().empty())
-    return std::min(there, onward) < agent.LengthLeft();
-  return agent.Is(Aim::kCorner) && there + onward < (1 - kWorthSaving) * agent.LengthLeft();
+  if (map.areas->any_cost() || !map.links->by_id().empty()) {
+    return std::min(change.box.DistanceTo(agent.position()),
+                    change.box.DistanceTo(agent.corridor.end.position)) < agent.LengthLeft();
+  }
+  return agent.Is(Aim::kCorner) &&
+         LeastLengthThrough(change.box, agent) < (1 - kWorthSaving) * agent.LengthLeft();
 }
 
 }  // namespace
