@@ -21,8 +21,8 @@ struct Formation {
   // Of any length but 0. By default, the way from the group to its destination. With one, kKeep
   // turns the group by as much as the two differ.
   std::optional<Vec2> facing;
-  // From centre to centre, and never less than the largest diameter. Default: 1.5 times the largest
-  // diameter.
+  // From centre to centre, and never less than an agent's diameter. Default: 1.5 times that
+  // diameter. Two of different sizes stand the mean of their spacings apart.
   std::optional<float> spacing;
   // Only obstacles within this distance of the member nearest to the destination move a place. By
   // default, all do.

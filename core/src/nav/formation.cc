@@ -1,11 +1,12 @@
 // Formation slots. A shape gives ideal slots round the centre. Those that obstacles block are
 // replaced by a flood fill from the free ones, and agents are assigned to slots by recursive median
-// splits, as in a k-d tree.
+// splits, as in a k-d tree. Each size of agent has slots, and a spacing, of its own.
 
 #include "nav/formation.h"
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <numeric>
 #include <queue>
 
@@ -56,18 +57,32 @@ Vec2 Mean(std::span<const Vec2> points) {
   return {static_cast<float>(x / count), static_cast<float>(y / count)};
 }
 
-// In spacings, with x ahead. A last rank that is not full stands in the middle.
-std::vector<Vec2> Ranks(Shape shape, size_t count) {
-  const auto side = static_cast<size_t>(std::ceil(std::sqrt(static_cast<double>(count))));
+// A place for each of `spacings`, which fall from 1, with x ahead. So the largest stand in front,
+// and in the middle of their rank. A last rank that is not full stands in the middle.
+std::vector<Vec2> Ranks(Shape shape, std::span<const float> spacings) {
+  constexpr double kRounding = 1e-6;
+  double area = 0;
+  for (const float spacing : spacings) area += double{spacing} * spacing;
   std::vector<Vec2> places;
-  for (size_t rank = 0; places.size() < count; ++rank) {
-    const size_t width = std::min(shape == Shape::kLine  ? count
-                                  : shape == Shape::kBox ? side
-                                                         : rank + 1,
-                                  count - places.size());
-    for (size_t file = 0; file < width; ++file)
-      places.push_back({-static_cast<float>(rank),
-                        static_cast<float>(file) - static_cast<float>(width - 1) / 2});
+  double depth = 0;
+  while (places.size() < spacings.size()) {
+    const size_t first = places.size();
+    const double x = -depth - spacings[first] / 2;
+    depth += spacings[first];
+    const double width = shape == Shape::kLine  ? INFINITY
+                         : shape == Shape::kBox ? std::ceil(std::sqrt(area))
+                                                : depth;
+    double right = 0;
+    double left = 0;
+    for (size_t i = first; i < spacings.size() && left + right + spacings[i] < width + kRounding;
+         ++i) {
+      double& side = left < right ? left : right;
+      const double y = side + spacings[i] / 2;
+      places.push_back({static_cast<float>(x), static_cast<float>(&side == &left ? y : -y)});
+      side += spacings[i];
+    }
+    for (Vec2& place : std::span(places).subspan(first))
+      place.y += static_cast<float>(right - left) / 2;
   }
   const Vec2 middle = Mean(places);
   for (Vec2& place : places) place = place - middle;
@@ -133,7 +148,7 @@ class KnownObstacles {
 class SlotLayout {
  public:
   SlotLayout(Vec2 center, Vec2 facing, float spacing, KnownObstacles& known)
-      : center_(center), ahead_(facing * spacing), known_(known) {
+      : center_(center), ahead_(facing * spacing), spacing_(spacing), known_(known) {
     const std::optional<Vec2> free = known.FreePlaceNear(center);
     if (!free) return;
     const Vec2 place = Vec2{Dot(facing, *free - center), Cross(facing, *free - center)} / spacing;
@@ -168,7 +183,8 @@ class SlotLayout {
   }
 
   // More places beside those taken, nearest to the centre first. Without room, the rest share one.
-  std::vector<Vec2> Spare(size_t count) {
+  // `all` has the layout of each size, this one among them.
+  std::vector<Vec2> Spare(size_t count, const std::deque<SlotLayout>& all) {
     std::vector<Vec2> spare;
     if (count == 0 || !home_) return std::vector<Vec2>(count);
     std::priority_queue<std::pair<float, Cell>, std::vector<std::pair<float, Cell>>, std::greater<>>
@@ -187,8 +203,14 @@ class SlotLayout {
     while (spare.size() < count && !frontier.empty()) {
       const Vec2 place = CenterOf(frontier.top().second);
       frontier.pop();
-      if (IsCrowded(place)) continue;
-      spare.push_back(place);
+      const auto crowds = [&](const SlotLayout& other) { return other.Crowds(place, spacing_); };
+      if (std::ranges::none_of(all, crowds)) {
+        spare.push_back(place);
+        occupied_[CellOf(place)].push_back(place);
+      } else if (all.size() == 1) {
+        continue;
+      }
+      // Also past the places of another size, which may enclose all of these.
       spread(place);
     }
     spare.resize(count, *home_);
@@ -223,59 +245,117 @@ class SlotLayout {
     occupied_[CellOf(place)].push_back(place);
   }
 
-  bool IsCrowded(Vec2 place) const {
+  // Whether one of its places is too near to one of a layout with that spacing.
+  bool Crowds(Vec2 place, float spacing) const {
+    // It bounds the work where sizes differ hugely.
+    constexpr float kMostCells = 8;
+    place = place * (spacing / spacing_);
+    const float distance = (1 + spacing / spacing_) / 2;
     bool crowded = false;
-    ForEachCellNear(place, 1, [&](Cell cell) {
-      const auto there = occupied_.find(cell);
-      if (there == occupied_.end()) return;
-      for (const Vec2 other : there->second) crowded |= Length(other - place) < kLeastSlotDistance;
-    });
+    ForEachCellNear(place, static_cast<int>(std::min(std::ceil(distance), kMostCells)),
+                    [&](Cell cell) {
+                      const auto there = occupied_.find(cell);
+                      if (there == occupied_.end()) return;
+                      for (const Vec2 other : there->second)
+                        crowded |= Length(other - place) < kLeastSlotDistance * distance;
+                    });
     return crowded;
   }
 
   const Vec2 center_;
   const Vec2 ahead_;
+  const float spacing_;
   KnownObstacles& known_;
   std::optional<Vec2> home_;  // The free place nearest to the centre.
   std::vector<Vec2> places_;
   absl::flat_hash_map<Cell, std::vector<Vec2>> occupied_;
 };
 
+// The members of about one size.
+struct SizeClass {
+  float spacing;
+  std::vector<uint32_t> members;
+  // For each of those, in spacings.
+  std::vector<Vec2> standing;
+  std::vector<Vec2> places;
+  std::vector<bool> taken;
+};
+
+// The largest first.
+std::vector<SizeClass> SizeClassesOf(std::span<const Body> bodies, std::optional<float> spacing) {
+  // A class takes in those whose spacing is at least this share of its own.
+  constexpr float kAlike = 0.85F;
+  std::vector<uint32_t> by_size(bodies.size());
+  std::iota(by_size.begin(), by_size.end(), 0);
+  std::ranges::stable_sort(by_size, std::greater(), [&](uint32_t i) { return bodies[i].radius; });
+  std::vector<SizeClass> classes;
+  for (const uint32_t i : by_size) {
+    const float diameter = 2 * bodies[i].radius;
+    const float own = std::max(spacing.value_or(kDefaultSpacing * diameter), diameter);
+    if (classes.empty() || own < kAlike * classes.back().spacing) classes.push_back({own});
+    classes.back().members.push_back(i);
+  }
+  return classes;
+}
+
+void TakeShape(Shape shape, std::span<SizeClass> classes) {
+  std::vector<float> spacings;
+  for (const SizeClass& size : classes)
+    spacings.insert(spacings.end(), size.members.size(), size.spacing / classes[0].spacing);
+  const std::vector<Vec2> places = Ranks(shape, spacings);
+  auto next = places.begin();
+  for (SizeClass& size : classes) {
+    for (Vec2& place : size.places) place = *next++ * (classes[0].spacing / size.spacing);
+  }
+}
+
 }  // namespace
 
-std::vector<Vec2> Arrange(std::span<const Vec2> positions, Vec2 center, const Formation& formation,
+std::vector<Vec2> Arrange(std::span<const Body> bodies, Vec2 center, const Formation& formation,
                           Terrain& terrain, Work max_work) {
-  if (positions.empty()) return {};
+  if (bodies.empty()) return {};
+  std::vector<Vec2> positions;
+  positions.reserve(bodies.size());
+  for (const Body& body : bodies) positions.push_back(body.position);
   const Vec2 middle = Mean(positions);
   Vec2 heading = Normalized(center - middle);
   if (heading == Vec2{}) heading = Normalized(formation.facing.value_or(Vec2{1, 0}));
   const Vec2 facing = formation.facing ? Normalized(*formation.facing) : heading;
-  const float diameter = 2 * terrain.type().radius;
-  const float spacing = std::max(formation.spacing.value_or(kDefaultSpacing * diameter), diameter);
 
   const bool keep = formation.shape == Shape::kKeep;
   const Vec2 frame = keep ? heading : facing;
-  std::vector<Vec2> standing;
-  standing.reserve(positions.size());
-  for (const Vec2 position : positions)
-    standing.push_back(Vec2{Dot(frame, position - middle), Cross(frame, position - middle)} /
-                       spacing);
-
-  std::vector<Vec2> result = keep ? standing : Ranks(formation.shape, positions.size());
-  const Vec2 eye =
-      *std::ranges::min_element(positions, {}, [&](Vec2 at) { return Length(at - center); });
-  KnownObstacles known(terrain, eye, formation.sight, max_work);
-  SlotLayout layout(center, facing, spacing, known);
-  const std::vector<bool> taken = layout.Take(result);
-  std::vector<Vec2> places = layout.Spare(std::count(taken.begin(), taken.end(), false));
-  std::vector<uint32_t> unplaced;
-  for (uint32_t i = 0; i < result.size(); ++i) {
-    if (!keep && taken[i]) places.push_back(result[i]);
-    if (!keep || !taken[i]) unplaced.push_back(i);
+  std::vector<SizeClass> classes = SizeClassesOf(bodies, formation.spacing);
+  for (SizeClass& size : classes) {
+    for (const uint32_t i : size.members) {
+      const Vec2 offset = positions[i] - middle;
+      size.standing.push_back(Vec2{Dot(frame, offset), Cross(frame, offset)} / size.spacing);
+    }
+    size.places = size.standing;
   }
-  Match(unplaced, places, standing, result);
-  for (Vec2& place : result) place = layout.OffsetOf(place);
-  return result;
+  if (!keep) TakeShape(formation.shape, classes);
+
+  const Vec2 eye = std::ranges::min(positions, {}, [&](Vec2 at) { return Length(at - center); });
+  KnownObstacles known(terrain, eye, formation.sight, max_work);
+  std::deque<SlotLayout> layouts;
+  for (SizeClass& size : classes)
+    size.taken = layouts.emplace_back(center, facing, size.spacing, known).Take(size.places);
+
+  std::vector<Vec2> offsets(bodies.size());
+  auto layout = layouts.begin();
+  for (SizeClass& size : classes) {
+    std::vector<Vec2> free =
+        layout->Spare(std::count(size.taken.begin(), size.taken.end(), false), layouts);
+    std::vector<uint32_t> unplaced;
+    for (uint32_t i = 0; i < size.members.size(); ++i) {
+      if (!keep && size.taken[i]) free.push_back(size.places[i]);
+      if (!keep || !size.taken[i]) unplaced.push_back(i);
+    }
+    Match(unplaced, free, size.standing, size.places);
+    for (size_t i = 0; i < size.members.size(); ++i)
+      offsets[size.members[i]] = layout->OffsetOf(size.places[i]);
+    ++layout;
+  }
+  return offsets;
 }
 
 }  // namespace internal

@@ -8,9 +8,9 @@
 
 namespace throng::internal {
 
-// A place for each of `positions`, from `center`. `terrain` is that of the largest agent. Once
+// A place for each of `bodies`, from `center`. `terrain` is that of the largest agent. Once
 // its work reaches `max_work`, the remaining places ignore obstacles.
-std::vector<Vec2> Arrange(std::span<const Vec2> positions, Vec2 center, const Formation& formation,
+std::vector<Vec2> Arrange(std::span<const Body> bodies, Vec2 center, const Formation& formation,
                           Terrain& terrain, Work max_work);
 
 }  // namespace throng::internal
