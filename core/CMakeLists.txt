@@ -92,6 +92,8 @@ add_library(throng_core
   src/step/broadphase/neighbor_search.cc
   src/step/engine.cc
   src/step/intent/area_speeds.cc
+  src/step/intent/berth.cc
+  src/step/intent/detours.cc
   src/step/intent/flocking.cc
   src/step/intent/goal_seeking.cc
   src/step/intent/group_offsets.cc
@@ -108,6 +110,15 @@ add_library(throng_core
   src/step/solve/movement.cc
   src/step/solve/overlap_solver.cc
   src/step/solve/solid_eviction.cc
+  src/step/traffic/half_planes.cc
+  src/step/traffic/involvement.cc
+  src/step/traffic/making_way.cc
+  src/step/traffic/near_wall_set.cc
+  src/step/traffic/perception.cc
+  src/step/traffic/queues.cc
+  src/step/traffic/spacing.cc
+  src/step/traffic/traffic.cc
+  src/step/traffic/turn_taking.cc
   src/world/editor.cc
   src/world/map_changes.cc
   src/world/map_edits.cc

@@ -1,5 +1,5 @@
 add_library(throng_scenes
-  support/chaos.cc support/motion_report.cc support/motion_scenes.cc support/scenes.cc
+  support/chaos.cc support/dungeon.cc support/motion_report.cc support/motion_scenes.cc support/scenes.cc
   support/trials.cc)
 target_include_directories(throng_scenes PUBLIC .)
 # A scene must be the same bits on every machine too.
@@ -35,6 +35,7 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/events_test.cc
   core/flock_test.cc
   core/formation_test.cc
+  core/gathering_test.cc
   core/ground_test.cc
   core/intent_test.cc
   core/invariant_test.cc
@@ -52,6 +53,7 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/snapshot_test.cc
   core/solid_test.cc
   core/tile_grid_test.cc
+  core/traffic_test.cc
   support/path_oracle.cc)
 # Its brute-force oracles are slow without optimisation, but more than this would triple its build.
 target_compile_options(core_test PRIVATE $<$<CONFIG:Release>:-O1>)

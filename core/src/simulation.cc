@@ -145,13 +145,13 @@ absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> i
   std::sort(members.begin(), members.end());
   members.erase(std::unique(members.begin(), members.end()), members.end());
   std::erase_if(members, [&](AgentId id) { return !editor.HasAgent(id); });
-  std::vector<Vec2> positions;
-  positions.reserve(members.size());
+  std::vector<internal::Body> bodies;
+  bodies.reserve(members.size());
   internal::AgentType largest{};
   double heights = 0;
   for (const AgentId id : members) {
     const internal::AgentInputs agent = world.InputsAt(*editor.HandleOf(id));
-    positions.push_back(agent.body.position);
+    bodies.push_back(agent.body);
     heights += agent.footing.z;
     largest = {std::max(largest.radius, agent.body.radius), largest.layer | agent.filter.layer,
                largest.collision_mask | agent.filter.collision_mask};
@@ -160,7 +160,7 @@ absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> i
       static_cast<float>(heights / static_cast<double>(std::max<size_t>(members.size(), 1))));
   const internal::ObstacleSet& obstacles = *world.map.obstacles;
   internal::Terrain terrain(obstacles, largest, internal::FootprintOf(obstacles, {center, z}).z);
-  const std::vector<Vec2> places = internal::Arrange(positions, center, formation, terrain, work);
+  const std::vector<Vec2> places = internal::Arrange(bodies, center, formation, terrain, work);
   work -= std::min(work, terrain.work);
   std::vector<Vec2> offsets;
   offsets.reserve(ids.size());

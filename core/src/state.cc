@@ -31,6 +31,7 @@ AgentStatus AgentView::status() const {
   if (state.Is(internal::Reach::kUnreachable)) return AgentStatus::kUnreachable;
   if (state.Is(Activity::kResting)) return AgentStatus::kArrived;
   if (state.Is(Activity::kStuck)) return AgentStatus::kStuck;
+  if (state.Is(Activity::kWaiting)) return AgentStatus::kWaiting;
   const bool has_work = state.kind() != IntentKind::kNone && !state.Is(Activity::kAwaitingLeader);
   return has_work || agents.steering[row_].desired_velocity != Vec2{} ? AgentStatus::kMoving
                                                                       : AgentStatus::kIdle;

@@ -269,6 +269,8 @@ v1::AgentStatus ToProto(AgentStatus status) {
       return v1::AGENT_STATUS_MOVING;
     case AgentStatus::kArrived:
       return v1::AGENT_STATUS_ARRIVED;
+    case AgentStatus::kWaiting:
+      return v1::AGENT_STATUS_WAITING;
     case AgentStatus::kStuck:
       return v1::AGENT_STATUS_STUCK;
     case AgentStatus::kUnreachable:

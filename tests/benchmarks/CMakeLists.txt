@@ -4,6 +4,9 @@ target_link_libraries(throng_motion PRIVATE throng_scenes absl::str_format)
 add_executable(throng_path_queries path_queries.cc)
 target_link_libraries(throng_path_queries PRIVATE throng_core)
 
+add_executable(throng_traffic traffic.cc)
+target_link_libraries(throng_traffic PRIVATE throng_scenes absl::str_format)
+
 add_executable(throng_routes map_routes.cc routes.cc)
 target_link_libraries(throng_routes PRIVATE throng_scenes absl::str_format)
 

@@ -52,6 +52,23 @@ class GridMap {
     return rows_[y][x] == '.' || rows_[y][x] == 'G' || rows_[y][x] == 'S';
   }
 
+  // The lowest corner of each cell that can be reached from the start of the last trip.
+  std::vector<Vec2> ConnectedCells() const {
+    std::vector<Vec2> cells = {trips_.back().start - Vec2{0.5F, 0.5F}};
+    std::vector<bool> seen(static_cast<size_t>(width()) * height());
+    for (size_t i = 0; i < cells.size(); ++i) {
+      for (const Vec2 step : {Vec2{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
+        const Vec2 cell = cells[i] + step;
+        const auto x = static_cast<int>(cell.x);
+        const auto y = static_cast<int>(cell.y);
+        if (!IsOpen(x, y) || seen[y * width() + x]) continue;
+        seen[y * width() + x] = true;
+        cells.push_back(cell);
+      }
+    }
+    return cells;
+  }
+
   // A segment for each straight run between open and blocked cells, with ids from 1.
   std::vector<Obstacle> Outline(float cell_size = 1) const {
     std::vector<Obstacle> walls;

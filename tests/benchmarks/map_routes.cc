@@ -40,24 +40,12 @@ bool MeasureLengths(const GridMap& map) {
 class Battlefield {
  public:
   Battlefield(const GridMap& map, int agents, std::span<const float> radii) {
-    std::vector<std::pair<int, int>> cells = {{static_cast<int>(map.trips().back().start.x),
-                                               static_cast<int>(map.trips().back().start.y)}};
-    std::vector<bool> seen(static_cast<size_t>(map.width()) * map.height());
-    for (size_t i = 0; i < cells.size(); ++i) {
-      const auto [x, y] = cells[i];
-      for (const auto& [a, b] : {std::pair(x + 1, y), {x - 1, y}, {x, y + 1}, {x, y - 1}}) {
-        if (!map.IsOpen(a, b) || seen[b * map.width() + a]) continue;
-        seen[b * map.width() + a] = true;
-        cells.emplace_back(a, b);
-      }
-    }
+    cells_ = map.ConnectedCells();
     // The crowd covers a tenth of the open ground at most.
     double area = 0;
     for (const float radius : radii) area += M_PI * radius * radius * agents / std::ssize(radii);
     cell_size_ =
-        static_cast<float>(std::ceil(std::sqrt(10 * area / static_cast<double>(cells.size()))));
-    for (const auto& [x, y] : cells)
-      cells_.push_back({static_cast<float>(x), static_cast<float>(y)});
+        static_cast<float>(std::ceil(std::sqrt(10 * area / static_cast<double>(cells_.size()))));
     scene.obstacles = map.Outline(cell_size_);
     for (int i = 0; i < agents; ++i)
       scene.Add(Agent{.position = AnyPlace(), .radius = radii[i % radii.size()]});

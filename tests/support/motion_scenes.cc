@@ -16,6 +16,25 @@ Agent Traveller(Vec2 from, Vec2 to, float speed) {
   return {.position = from, .intent = Destination{to, speed}};
 }
 
+Agent Navigator(Vec2 from, Vec2 to, float speed) {
+  return {.position = from,
+          .intent = Destination{.position = to, .speed = speed, .navigate = true}};
+}
+
+Scene Passage(float width, float length, int each) {
+  Random random(1);
+  Scene scene;
+  scene.AddBox({-30, -15}, {30, 15});
+  for (const float side : {-1.0F, 1.0F}) {
+    const float x = length / 2;
+    const float y = side * width / 2;
+    scene.Add(Obstacle{.shape = Polygon{{{-x, y}, {x, y}, {x, side * 15}, {-x, side * 15}}}});
+    const std::vector<Vec2> places = Block({14, -4}, 8, (each + 7) / 8, 1.2F, random, 0.1F);
+    for (int i = 0; i < each; ++i) scene.Add(Navigator(places[i] * side, {-side * 22, 0}, 4));
+  }
+  return scene;
+}
+
 Scene Ring(int count, float radius) {
   Scene scene;
   for (int i = 0; i < count; ++i) {

@@ -10,6 +10,13 @@ namespace throng::testing {
 // An agent with a destination.
 Agent Traveller(Vec2 from, Vec2 to, float speed = kSpeed);
 
+// One that finds its own way there.
+Agent Navigator(Vec2 from, Vec2 to, float speed = kSpeed);
+
+// Two halls, joined by a passage along the x axis. So many in each go to the far end of the other,
+// at speed 4.
+Scene Passage(float width, float length, int each);
+
 // Everyone crosses to the opposite point of a ring. It is perfectly symmetric on purpose.
 Scene Ring(int count, float radius);
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "support/chaos.h"
+#include "support/dungeon.h"
 #include "support/motion_scenes.h"
 
 namespace throng::testing {
@@ -18,6 +19,11 @@ Trial Queue() {
   Scene scene = Door(6, 1.2F, 1);
   for (Agent& agent : scene.agents) std::get<Destination>(agent.intent).position = {7, 3};
   return {"queue", 1000, scene, [](Simulation& /*simulation*/, int /*tick*/) {}};
+}
+
+// Traffic in a maze of rooms, with agents of several sizes.
+Trial Rush() {
+  return {"rush", 600, Dungeon(44).scene, [](Simulation& /*simulation*/, int /*tick*/) {}};
 }
 
 // Formations cross a city whose other agents sleep, and one is sent into a building.
@@ -48,7 +54,8 @@ std::vector<Trial> Trials() {
           Queue(),
           Parade(),
           Meddled("links", Chaos(3, 400).WithLevel(false), 90),
-          Meddled("storeys", Chaos(4, 400).WithLevel(true), 90)};
+          Meddled("storeys", Chaos(4, 400).WithLevel(true), 90),
+          Rush()};
 }
 
 void Play(Trial& trial, const Options& options,

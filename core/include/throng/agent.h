@@ -52,6 +52,7 @@ struct Agent {
   bool immediate_velocity = false;
 
   // Follows its input without avoidance or slowdown, and is swept against the agents in its way.
+  // With a destination or a leader, it also steers round them.
   bool direct_control = false;
 
   // Is corrected by its deepest contact alone, not by the sum of them.

@@ -14,10 +14,11 @@ enum class EventKind : uint8_t {
   kContactExit,
   // Two circles touch, and either one's contact_event_mask has a bit of the other's layer.
   kContactEnter,
-  // It is at its destination, and coasts to rest on it. Each destination gives one.
+  // It is at its destination or in the pack round it, and is about to rest. Each destination gives
+  // one.
   kArrived,
-  // It has come no nearer to its target for three seconds. It keeps trying, and reports again only
-  // after it has made progress.
+  // It has come no nearer to its target for three seconds, and is not waiting its turn. It keeps
+  // trying, and reports again only after it has made progress or waited.
   kStuck,
   // `other`, whom it was following, does not exist. It has stopped.
   kLeaderLost,

@@ -66,6 +66,7 @@ enum class AgentStatus : uint8_t {
   kArrived,      // At rest at its destination, or beside a leader that is standing.
   kStuck,        // It has come no nearer for three seconds, and is still trying.
   kUnreachable,  // It is on its way to, or at, the nearest that it can get to its destination.
+  kWaiting,      // It is in a queue, or is letting others pass, and will go on by itself.
 };
 
 }  // namespace throng

@@ -14,7 +14,8 @@ namespace throng {
 struct Settings {
   // Height of a grid row. Unset, it equals the neighbour distance.
   std::optional<float> cell_size;
-  // How far an agent of typical size looks for neighbours. Unset, it is six typical radii.
+  // How far an agent of typical size looks for neighbours. Unset, it is six typical radii, or
+  // up to twelve where agents with orders take long steps.
   std::optional<float> neighbor_distance;
   // How many of the nearest agents it avoids and is corrected against.
   int32_t maximum_neighbors = 8;

@@ -1,12 +1,10 @@
 #include "agents/grid.h"
 
 #include <bit>
+#include <cmath>
 
 namespace throng::internal {
 namespace {
-
-// The automatic neighbour distance in typical radii: three diameters, enough to start a sidestep.
-constexpr float kSightInRadii = 6;
 
 // Below this share of the typical radius agents get finer cells, or a packed swarm of them would
 // pass the candidate cap.
@@ -44,12 +42,18 @@ Row StripEnd(std::span<const SortKey> keys, Row begin) {
 
 }  // namespace
 
-GridLayout GridLayout::For(const Settings& settings, float typical_radius) {
+// Two agents that each cover `step` head-on must see each other before they touch.
+float GridLayout::SightFor(float typical_radius, float step) {
+  if (typical_radius == 0) return kLeastSight;
+  return std::clamp(std::ceil(2 + 2 * step / typical_radius), kLeastSight, kMostSight);
+}
+
+GridLayout GridLayout::For(const Settings& settings, float typical_radius, float sight) {
   // An empty world needs some layout, and any will do.
   const bool arbitrary = typical_radius == 0 && !settings.neighbor_distance && !settings.cell_size;
   if (typical_radius == 0) typical_radius = kMinRadius;
   const float distance = settings.neighbor_distance.value_or(
-      std::max(kSightInRadii * typical_radius, settings.cell_size.value_or(0)));
+      std::max(sight * typical_radius, settings.cell_size.value_or(0)));
   const float largest = distance * kGapShare;
   return {.cell_size = std::max(settings.cell_size.value_or(distance),
                                 distance / kMostStripsPerNeighborDistance),

@@ -32,8 +32,14 @@ struct GridLayout {
   // Across what gap two agents are neighbours whatever their size, in neighbour distances.
   static constexpr float kGapShare = 1.0F / 3;
 
+  // The automatic neighbour distance in typical radii. Three diameters are enough to start a
+  // sidestep, unless steps are long.
+  static constexpr float kLeastSight = 6;
+  static constexpr float kMostSight = 12;
+  static float SightFor(float typical_radius, float step);
+
   // `typical_radius` is 0 in a world that has never had an agent.
-  static GridLayout For(const Settings& settings, float typical_radius);
+  static GridLayout For(const Settings& settings, float typical_radius, float sight);
 
   // `settings` with each automatic length replaced by this layout's.
   Settings FilledInto(Settings settings) const {

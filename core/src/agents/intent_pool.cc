@@ -66,19 +66,29 @@ void IntentPool::Reissue(const Destination& destination, AgentInputs& agent) {
   const Goal goal = agent.goal;
   const Progress progress = agent.progress;
   Issue(destination, agent.goal, agent.progress);
-  if (!destination.navigate || !destination.waypoints.empty() || destination.patrol ||
-      !goal.Is(IntentKind::kDestination) || !goal.Is(Fact::kNavigates) || goal.state.leg() != 0 ||
-      goal.Is(Fact::kNewOrder, Fact::kOnWaypointLeg, Fact::kArrivalReported, Activity::kResting) ||
+  if (!destination.waypoints.empty() || destination.patrol || !goal.Is(IntentKind::kDestination) ||
+      goal.Is(Fact::kNavigates) != destination.navigate || goal.state.leg() != 0 ||
+      goal.Is(Fact::kNewOrder, Fact::kOnWaypointLeg) ||
       orders_[progress.order].z.has_value() != destination.z.has_value()) {
     return;
   }
   const Vec2 last = TargetOf(progress.order, 0);
-  const float near =
-      std::max(kNearRadii * agent.body.radius, kNearShare * Length(last - agent.body.position));
-  if (Length(agent.goal.target - last) > near) return;
+  const Vec2 shift = agent.goal.target - last;
+  const float by_distance = kNearShare * Length(last - agent.body.position);
+  // A pointer that trembles must not keep a crowd from settling.
+  const bool is_slight = Length(shift) < std::min(agent.body.radius, by_distance) &&
+                         orders_[progress.order].z == destination.z;
+  const bool keeps_route = destination.navigate &&
+                           !goal.Is(Fact::kArrivalReported, Activity::kResting) &&
+                           Length(shift) <= std::max(kNearRadii * agent.body.radius, by_distance);
+  if (!is_slight && !keeps_route) return;
+  const Vec2 target = destination.navigate         ? goal.target
+                      : goal.Is(Aim::kGroupOffset) ? goal.target + shift
+                                                   : agent.goal.target;
   const uint32_t order = agent.progress.order;
-  agent.goal = {goal.target, destination.speed, goal.state};
-  agent.goal.state.Apply(transition::kMoveGoal);
+  agent.goal = {target, destination.speed, goal.state};
+  agent.goal.state.Apply(transition::kKeepPlace);
+  if (destination.navigate) agent.goal.state.Apply(transition::kMoveGoal);
   agent.progress = progress;
   agent.progress.order = order;
 }

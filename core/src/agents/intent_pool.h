@@ -31,7 +31,8 @@ class IntentPool {
   // Fills in both records for a new intent. Agents given one destination in a row share an order.
   void Issue(const Intent& intent, Goal& goal, Progress& progress);
   // The same for an agent with these records. If it is on its way to a place near the new one, it
-  // keeps its route and its stuck timer.
+  // keeps its route and its stuck timer. If the two differ by less than its radius, and that is
+  // little beside how far it is from them, it also keeps its place in a pack.
   void Reissue(const Intent& intent, AgentInputs& agent);
   void Reissue(const Destination& destination, AgentInputs& agent);
   Intent Read(const Goal& goal, const Progress& progress) const;

@@ -27,6 +27,7 @@ enum class Activity : uint32_t {
   kStuck = 1 << 3,           // It keeps trying.
   kResting = 1 << 4,         // It has arrived, and wants no velocity.
   kAwaitingLeader = 1 << 5,  // Its leader is inactive.
+  kWaiting = 1 << 20,        // For its turn, in traffic.
 };
 
 // What Goal::target is.
@@ -64,7 +65,7 @@ enum class Fact : uint32_t {
 
 // The bits of the region that a state belongs to.
 constexpr uint32_t RegionOf(IntentKind /*state*/) { return 0b111 << 0; }
-constexpr uint32_t RegionOf(Activity /*state*/) { return 0b111 << 3; }
+constexpr uint32_t RegionOf(Activity /*state*/) { return 0b111 << 3 | 1 << 20; }
 constexpr uint32_t RegionOf(Aim /*state*/) { return 0b1111 << 6; }
 constexpr uint32_t RegionOf(PathStatus /*state*/) { return 1 << 10 | 1 << 18; }
 constexpr uint32_t RegionOf(Reach /*state*/) { return 1 << 11; }
@@ -79,7 +80,7 @@ struct Transition;
 
 class OrderState {
  public:
-  static constexpr int kLegShift = 20;
+  static constexpr int kLegShift = 22;
 
   constexpr OrderState() = default;
   constexpr explicit OrderState(IntentKind kind) : bits_(static_cast<uint32_t>(kind)) {}
@@ -157,14 +158,19 @@ inline constexpr auto kTakeShortcut = Transition().Enter(Aim::kShortcut);
 inline constexpr auto kKeepGroupOffset = Transition().Enter(Aim::kGroupOffset);
 
 inline constexpr auto kGetStuck = Transition().Enter(Activity::kStuck).Unless(Activity::kStuck);
-inline constexpr auto kMakeProgress = Transition().Leave(Activity::kStuck);
+inline constexpr auto kWaitForTurn =
+    Transition().Enter(Activity::kWaiting).Unless(Activity::kResting, Activity::kAwaitingLeader);
+inline constexpr auto kMakeProgress = Transition().Leave(Activity::kStuck, Activity::kWaiting);
 inline constexpr auto kComeToRest = Transition().Enter(Activity::kResting).Leave(Aim::kShortcut);
 inline constexpr auto kReportArrival =
     Transition().Enter(Fact::kArrivalReported).Unless(Fact::kArrivalReported, Reach::kUnreachable);
+// It has a new destination, which is as good as the old.
+inline constexpr auto kKeepPlace = Transition().Leave(Fact::kArrivalReported);
 // It was pushed off its place, or its way has cleared.
 inline constexpr auto kSetOffAgain = Transition().Leave(Activity::kResting);
 // It has another target, or was teleported.
-inline constexpr auto kRestart = Transition().Leave(Activity::kResting, Activity::kStuck);
+inline constexpr auto kRestart =
+    Transition().Leave(Activity::kResting, Activity::kStuck, Activity::kWaiting);
 
 // ---- Followers ----
 

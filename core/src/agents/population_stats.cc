@@ -16,6 +16,8 @@ constexpr int32_t kFirstBucket = std::bit_cast<int32_t>(0x1p-10F) >> kDroppedBit
 // Fixed-point steps in one square unit. The smallest radius still counts for about a million.
 constexpr double kAreaUnits = 0x1p40;
 
+constexpr double kSpeedUnits = 0x1p20;
+
 int BucketOf(float radius) {
   return ((std::bit_cast<int32_t>(radius) - 1) >> kDroppedBits) + 1 - kFirstBucket;
 }
@@ -42,10 +44,14 @@ void PopulationStats::Count(const AgentInputs& agent, const IntentPool& intents,
 void PopulationStats::CountOrder(const AgentInputs& agent, const IntentPool& intents,
                                  int32_t change) {
   if (agent.goal.Is(Fact::kNavigates)) navigators_ += change;
+  if (agent.goal.Is(IntentKind::kFollow)) followers_ += change;
   if (agent.filter.layer == 0 || agent.filter.collision_mask == 0 ||
-      !agent.goal.Is(IntentKind::kDestination) || intents[agent.progress.order].patrol) {
+      !agent.goal.Is(IntentKind::kDestination, IntentKind::kFollow)) {
     return;
   }
+  ordered_ += change;
+  total_speed_ += static_cast<int64_t>(agent.goal.speed * kSpeedUnits) * change;
+  if (agent.goal.Is(IntentKind::kFollow) || intents[agent.progress.order].patrol) return;
   const auto entry =
       area_sent_to_.try_emplace(KeyOf(intents.RouteOf(agent.progress.order).back()), 0).first;
   const double radius = agent.body.radius;
@@ -54,6 +60,11 @@ void PopulationStats::CountOrder(const AgentInputs& agent, const IntentPool& int
   entry->second +=
       (area < 0x1p63 ? absl::int128(static_cast<int64_t>(area)) : absl::int128(area)) * change;
   if (entry->second == 0) area_sent_to_.erase(entry);
+}
+
+float PopulationStats::MeanSpeed() const {
+  if (ordered_ == 0) return 0;
+  return static_cast<float>(static_cast<double>(total_speed_) / kSpeedUnits / ordered_);
 }
 
 float PopulationStats::CrowdRadiusAt(Vec2 point) const {

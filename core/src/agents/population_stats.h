@@ -28,7 +28,11 @@ class PopulationStats {
   // The radius of one circle with the area of all the agents that are sent to `point`.
   float CrowdRadiusAt(Vec2 point) const;
 
+  // Of the orders of the agents that collide. 0 if none has one.
+  float MeanSpeed() const;
+
   size_t navigators() const { return navigators_; }
+  size_t followers() const { return followers_; }
 
   // True only if no mask keeps any two agents apart.
   bool all_collide() const { return selective_ == 0; }
@@ -49,6 +53,9 @@ class PopulationStats {
   int32_t listeners_ = 0;
   int32_t selective_ = 0;  // Agents whose layer or mask may keep them from colliding.
   int32_t navigators_ = 0;
+  int32_t followers_ = 0;
+  int32_t ordered_ = 0;
+  absl::int128 total_speed_ = 0;  // Of those, in fixed point.
   // Squared radii in fixed point, whose sum no order of adding and removing can change.
   absl::flat_hash_map<uint64_t, absl::int128> area_sent_to_;
 };

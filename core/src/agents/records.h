@@ -104,7 +104,7 @@ struct Progress {
   // Its least recent distance to the target. At rest, the distance at which it rests.
   float nearest = kUnmeasured;
   float stalled_seconds = 0;  // Since `nearest` last improved.
-  float queued_seconds = 0;   // Spent behind agents that rest at the same target.
+  float queued_seconds = 0;   // Behind agents that rest at the same target, scaled by its patience.
 };
 
 // What it touched in the solver's last iteration.

@@ -15,6 +15,7 @@ struct Corridor {
   static constexpr uint32_t kPlanned = 1 << 4;      // `end` and `anchor` have been set.
   static constexpr uint32_t kQueued = 1 << 5;       // It has asked for a route.
   static constexpr uint32_t kBlocked = 1 << 6;      // Something has been put on it, further on.
+  static constexpr uint32_t kDetour = 1 << 7;       // It is not the shortest, but avoids a queue.
 
   bool Has(uint32_t flag) const { return (flags & flag) != 0; }
 
@@ -26,6 +27,7 @@ struct Corridor {
   uint32_t next = 0;
   uint32_t stop = 0;
   float length_left = 0;  // Of its route, when it came to rest behind others.
+  float berth = 0;        // How wide a road the traffic round it calls for.
   uint32_t since = 0;     // The tick when it asked for a route, if kQueued, or else got this one.
   uint32_t flags = 0;
 };

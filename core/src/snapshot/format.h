@@ -53,6 +53,7 @@ void Describe(auto& fields, WorldRecord& world) {
   fields.Group("limits", world.limits);
   fields.Group("settings", world.settings);
   fields("typical_radius", world.typical_radius);
+  fields("sight", world.sight, GridLayout::kLeastSight);
   fields("new_solids_low", world.new_solids.low, Box{}.low);
   fields("new_solids_high", world.new_solids.high, Box{}.high);
   fields("piled_up", world.piled_up);
@@ -190,6 +191,7 @@ void Describe(auto& fields, GoalRecord& goal) {
   state("keeping_group_offset", Aim::kGroupOffset);
   state("resting", Activity::kResting);
   state("stuck", Activity::kStuck);
+  state("waiting", Activity::kWaiting);
   state("arrival_reported", Fact::kArrivalReported);
   state("leader_inactive", Activity::kAwaitingLeader);
   state("awaiting_path", PathStatus::kAwaitingPath);
@@ -229,6 +231,7 @@ void Describe(auto& fields, CorridorRecord& record) {
   fields("forward", corridor.forward);
   fields("group_offset", corridor.group_offset);
   fields("length_left", corridor.length_left);
+  fields("berth", corridor.berth);
   fields("since", corridor.since);
   fields.Bits("offset_turns_with_route", corridor.flags, Corridor::kOffsetTurns);
   fields.Bits("own_search", corridor.flags, Corridor::kOwnSearch);
@@ -236,6 +239,7 @@ void Describe(auto& fields, CorridorRecord& record) {
   fields.Bits("rounding_corner", corridor.flags, Corridor::kRounding);
   fields.Bits("planned", corridor.flags, Corridor::kPlanned);
   fields.Bits("blocked", corridor.flags, Corridor::kBlocked);
+  fields.Bits("detour", corridor.flags, Corridor::kDetour);
   fields.Bits("queued", corridor.flags, Corridor::kQueued);
 }
 
@@ -299,10 +303,25 @@ void Describe(auto& fields, MapChange& change) {
   fields("period", change.period);
 }
 
+void Describe(auto& fields, TrafficState& state) {
+  fields("agent", state.id);
+  fields("involvement", state.involvement);
+  fields("wait_left", state.wait_left);
+  fields("waited", state.waited);
+  fields("claim_left", state.claim_left);
+  fields("in_passage", state.in_passage);
+  fields("closing", state.closing);
+  fields("blocked", state.blocked);
+  fields("way_out", state.way_out);
+  fields("borrowed_speed", state.borrowed_speed);
+  fields("home", state.home);
+}
+
 void Describe(auto& fields, TailRecord& tail) {
   fields.List("owed_exits", tail.owed_exits);
   fields.List("events", tail.events);
   fields.List("map_changes", tail.map_changes);
+  fields.List("traffic", tail.traffic);
 }
 
 }  // namespace throng::internal

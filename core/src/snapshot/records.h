@@ -21,6 +21,7 @@ struct WorldRecord {
   Box new_solids;
   bool piled_up = false;
   uint32_t awaiting_routes = 0;
+  float sight = GridLayout::kLeastSight;
 };
 
 // A Ground, in lists of numbers.
@@ -98,6 +99,7 @@ struct TailRecord {
   std::vector<Event> owed_exits;
   std::vector<Event> events;
   std::vector<MapChange> map_changes;
+  std::vector<TrafficState> traffic;
 };
 
 }  // namespace throng::internal

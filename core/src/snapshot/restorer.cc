@@ -50,6 +50,22 @@ void Fill(Column<T>& column, const std::vector<T>& items) {
   for (const T& item : items) column.Append(item);
 }
 
+absl::Status CheckTraffic(std::span<const TrafficState> states) {
+  if (std::ranges::adjacent_find(states, std::greater_equal(), &TrafficState::id) != states.end())
+    return absl::DataLossError("the agents in traffic are out of order");
+  absl::Status status;
+  for (const TrafficState& state : states) {
+    for (const float seconds : {state.involvement, state.wait_left, state.waited, state.claim_left,
+                                state.in_passage, state.closing, state.blocked}) {
+      status.Update(CheckRange("a time in traffic", seconds, 0, std::numeric_limits<float>::max()));
+    }
+    status.Update(CheckRange("a way out", Length(state.way_out), 0, 2));
+    status.Update(CheckRange("a borrowed speed", state.borrowed_speed, 0, 1e15F));
+    status.Update(ValidatePosition("a place to return to", state.home));
+  }
+  return status;
+}
+
 }  // namespace
 
 absl::Status Restorer::Start(const WorldRecord& header) {
@@ -69,12 +85,14 @@ absl::Status Restorer::Start(const WorldRecord& header) {
   world_.limits = limits;
   world_.settings = clamped->settings;
   world_.typical_radius = header.typical_radius;
+  world_.sight = header.sight;
   world_.piled_up = header.piled_up;
   world_.awaiting_routes = header.awaiting_routes;
   new_solids_ = header.new_solids;
   const float typical = header.typical_radius == 0 ? kMinRadius : header.typical_radius;
   return FirstError(
-      {CheckLimits(limits), CheckRange("the typical radius", typical, kMinRadius, 2 * kMaxRadius)});
+      {CheckLimits(limits), CheckRange("the typical radius", typical, kMinRadius, 2 * kMaxRadius),
+       CheckRange("the sight", header.sight, GridLayout::kLeastSight, GridLayout::kMostSight)});
 }
 
 absl::Status Restorer::Add(const GroundRecord& record) {
@@ -191,7 +209,7 @@ absl::Status Restorer::SetCorridor(Row row, const CorridorRecord& record) {
                      CheckPlace("a point of a route", corridor.anchor),
                      CheckFinite("an offset of a route",
                                  {corridor.forward.x, corridor.forward.y, corridor.group_offset.x,
-                                  corridor.group_offset.y, corridor.length_left})});
+                                  corridor.group_offset.y, corridor.length_left, corridor.berth})});
 }
 
 absl::Status Restorer::Finish(TailRecord tail) {
@@ -204,6 +222,8 @@ absl::Status Restorer::Finish(TailRecord tail) {
       return absl::DataLossError("a change to the map is not valid");
     }
   }
+  if (absl::Status status = CheckTraffic(tail.traffic); !status.ok()) return status;
+  Fill(world_.traffic, tail.traffic);
   // Putting the obstacles has added to both.
   world_.new_solids = new_solids_;
   world_.map_changes.Restore(tail.map_changes);

@@ -142,12 +142,13 @@ TailRecord TailOf(const WorldState& world) {
   TailRecord tail{ListOf(world.owed_exits), ListOf(world.events)};
   std::sort(tail.owed_exits.begin(), tail.owed_exits.end());
   tail.map_changes.assign(world.map_changes.all().begin(), world.map_changes.all().end());
+  tail.traffic = ListOf(world.traffic);
   return tail;
 }
 
 WorldRecord HeaderOf(const WorldState& world) {
-  return {world.tick,       world.limits,   world.settings,       world.typical_radius,
-          world.new_solids, world.piled_up, world.awaiting_routes};
+  return {world.tick,       world.limits,   world.settings,        world.typical_radius,
+          world.new_solids, world.piled_up, world.awaiting_routes, world.sight};
 }
 
 void WriteSections(const WorldState& world, WorldRecord header, const GiveWay& give_way,

@@ -46,15 +46,22 @@ void Engine::Step(float seconds) {
     Run(Phase::kCommands, [&] { any_evicted = TakeInEdits(step); });
     const IntentInputs inputs{world_.intents,  world_.map,        neighbors_,
                               editor_.stats(), editor_.handles(), speed_scales_};
+    const NavContext nav{step,           inputs,           world_.limits, world_.map_changes.all(),
+                         agents,         world_.corridors, world_.routes, world_.transits,
+                         *world_.graphs, events_};
     Run(Phase::kNeighbors, [&] {
       FindNeighbors(step, agents, world_.grid, editor_.stats().all_collide(), neighbors_);
     });
-    Run(Phase::kRoutes, [&] { FindRoutes(step, inputs, any_evicted); });
+    Run(Phase::kRoutes, [&] { FindRoutes(nav, any_evicted); });
     Run(Phase::kIntent, [&] { CarryOutOrders(step, inputs); });
-    MoveAgents(step);
+    MoveAgents(nav);
     Run(Phase::kGrid, [&] { Regrid(step, true); });
     Run(Phase::kContacts, [&] { PublishEvents(step); });
   });
+  for (const Event& event :
+       std::ranges::equal_range(world_.events.span(), EventKind::kLeaderLost, {}, &Event::kind)) {
+    editor_.DropOrder(event.agent);
+  }
   editor_.RecycleSlots();
   ++world_.tick;
 }
@@ -62,11 +69,14 @@ void Engine::Step(float seconds) {
 bool Engine::TakeInEdits(const StepContext& step) {
   editor_.Flush();
   world_.typical_radius = editor_.stats().TypicalRadius(world_.typical_radius);
+  world_.sight =
+      GridLayout::SightFor(world_.typical_radius, editor_.stats().MeanSpeed() * step.seconds);
   const bool any_evicted = Evict(step);
   Regrid(step, any_evicted);
   events_.Prepare(world_.agents.size());
   if (diagnostics_) world_.agents.Enable(Feature::kDiagnostics);
   world_.map_changes.StartTick(world_.tick, editor_.stats().navigators());
+  for (const TrafficState& state : world_.traffic.span()) editor_.KeepAwake(state.id);
   sleep_.Update(step, world_.agents, world_.grid,
                 {editor_.edits(), world_.map_changes.Of(world_.tick),
                  editor_.has_unlisted_edits() || diagnostics_});
@@ -95,26 +105,29 @@ void Engine::Regrid(const StepContext& step, bool moved) {
   sleep_.WakeAll();
 }
 
-void Engine::FindRoutes(const StepContext& step, const IntentInputs& inputs, bool any_evicted) {
+void Engine::FindRoutes(const NavContext& nav, bool any_evicted) {
   AgentTable& agents = world_.agents;
-  const NavContext nav{step,           inputs,           world_.limits, world_.map_changes.all(),
-                       agents,         world_.corridors, world_.routes, world_.transits,
-                       *world_.graphs, events_};
   // An eviction starts a route afresh.
   size_t new_orders = 0;
   if ((editor_.TakeNewOrders() || any_evicted) && agents.has_goals())
-    new_orders = AssignGroupOffsets(nav.tick(), inputs, agents, world_.corridors, group_scratch_);
+    new_orders =
+        AssignGroupOffsets(nav.tick(), nav.inputs, agents, world_.corridors, group_scratch_);
   world_.awaiting_routes = static_cast<uint32_t>(Navigate(nav, new_orders, nav_scratch_));
 }
 
-void Engine::MoveAgents(const StepContext& step) {
+void Engine::MoveAgents(const NavContext& nav) {
+  const StepContext& step = nav.step;
   AgentTable& agents = world_.agents;
   const SpatialIndex<Wall>& walls = world_.map.obstacles->walls();
   const GroundMesh* ground = world_.map.ground();
   const ScaledSteering scaled(step, speed_scales_, agents);
   std::optional<Column<Body>> before;
   if (ground != nullptr) before = agents.bodies;
-  Run(Phase::kSteer, [&] { Steer(step, walls, neighbors_, agents, velocities_, near_walls_); });
+  Run(Phase::kSteer, [&] {
+    Steer(step, walls, neighbors_, agents, velocities_, near_walls_);
+    DirectTraffic({nav, near_walls_, velocities_, world_.sight > GridLayout::kLeastSight},
+                  world_.traffic, traffic_scratch_);
+  });
   Run(Phase::kMove, [&] { Move(step, walls, world_.grid, velocities_, agents, near_walls_); });
   Run(Phase::kSolve, [&] {
     SolveOverlaps(step, walls, neighbors_, agents, near_walls_, solver_scratch_);
@@ -186,7 +199,8 @@ void Engine::PrepareRoutes() {
 }
 
 GridLayout Engine::NextLayout() const {
-  return GridLayout::For(world_.settings, editor_.stats().TypicalRadius(world_.typical_radius));
+  return GridLayout::For(world_.settings, editor_.stats().TypicalRadius(world_.typical_radius),
+                         world_.sight);
 }
 
 StepContext Engine::MakeContext(float seconds) const {

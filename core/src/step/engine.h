@@ -10,6 +10,7 @@
 #include "step/intent/group_offsets.h"
 #include "step/intent/path_following.h"
 #include "step/solve/overlap_solver.h"
+#include "step/traffic/traffic.h"
 #include "throng/options.h"
 #include "world/editor.h"
 #include "world/world_state.h"
@@ -51,9 +52,9 @@ class Engine {
   bool TakeInEdits(const StepContext& step);
   bool Evict(const StepContext& step);
   void Regrid(const StepContext& step, bool moved);
-  void FindRoutes(const StepContext& step, const IntentInputs& inputs, bool any_evicted);
+  void FindRoutes(const NavContext& nav, bool any_evicted);
   void CarryOutOrders(const StepContext& step, const IntentInputs& inputs);
-  void MoveAgents(const StepContext& step);
+  void MoveAgents(const NavContext& nav);
   void PublishEvents(const StepContext& step);
 
   template <typename Work>
@@ -80,6 +81,7 @@ class Engine {
   std::vector<GroupMember> group_scratch_;
   Column<Flockmate> flock_scratch_;
   NavScratch nav_scratch_;
+  TrafficScratch traffic_scratch_;
   SolverScratch solver_scratch_;
   std::vector<ContactBlock> contact_scratch_;
 };

@@ -138,6 +138,14 @@ void Editor::Send(AgentHandle handle, const Destination& destination) {
   Write(handle, inputs);
 }
 
+void Editor::DropOrder(AgentId id) {
+  const AgentHandle handle = *HandleOf(id);
+  AgentInputs inputs = world_.InputsAt(handle);
+  stats_.CountOrder(inputs, world_.intents, -1);
+  IntentPool::Clear(inputs.goal, inputs.progress);
+  Write(handle, inputs);
+}
+
 void Editor::Stand(AgentInputs& inputs) const {
   const GroundMesh* ground = world_.map.ground();
   const float z = inputs.footing.z;
@@ -153,6 +161,11 @@ void Editor::TakeOffLink(const AgentInputs& inputs) {
 
 void Editor::NoteEdit(Row row) {
   if (!has_unlisted_edits()) edits_.push_back(world_.agents.bodies[row].position);
+}
+
+void Editor::KeepAwake(AgentId id) {
+  const std::optional<AgentHandle> handle = HandleOf(id);
+  if (handle && !handle->inactive) NoteEdit(world_.agents.row_of_slot[handle->index]);
 }
 
 void Editor::Write(AgentHandle handle, const AgentInputs& inputs) {

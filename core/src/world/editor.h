@@ -61,6 +61,10 @@ class Editor final : public Inventory {
   // so many.
   std::span<const Vec2> edits() const { return edits_; }
   bool has_unlisted_edits() const { return edits_.size() == kMostListedEdits; }
+  // Of an active agent.
+  void DropOrder(AgentId id);
+  // Counts the agent as edited, if it is there.
+  void KeepAwake(AgentId id);
   void ForgetEdits() { edits_.clear(); }
 
   std::optional<AgentHandle> HandleOf(AgentId id) const;

@@ -6,6 +6,7 @@
 #include "agents/agent_table.h"
 #include "agents/grid.h"
 #include "agents/intent_pool.h"
+#include "agents/traffic_state.h"
 #include "base/box.h"
 #include "base/column.h"
 #include "flock/flock_rules.h"
@@ -33,6 +34,7 @@ struct WorldState {
   Limits limits;
   // What the last step took as typical; 0 before any has had agents.
   float typical_radius = 0;
+  float sight = GridLayout::kLeastSight;  // Its automatic neighbour distance, in those.
 
   AgentTable agents;
   Grid grid;
@@ -47,7 +49,8 @@ struct WorldState {
   IntentPool intents;
   Column<Corridor> corridors;  // By slot, for those who navigate and whose order is not new.
   RoutePool routes;
-  Column<Transit> transits;  // By slot, for those who are on a link.
+  Column<Transit> transits;      // By slot, for those who are on a link.
+  Column<TrafficState> traffic;  // Of those who are in traffic, by rising id.
   // How many agents the last step left waiting for a route.
   uint32_t awaiting_routes = 0;
   std::shared_ptr<GraphCache> graphs;

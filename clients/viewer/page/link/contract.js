@@ -91,7 +91,7 @@
 export const FARTHEST = 1e7;
 
 /** AgentStatus, by number. */
-export const STATUS_NAMES = ["unknown", "idle", "moving", "arrived", "stuck", "unreachable"];
+export const STATUS_NAMES = ["unknown", "idle", "moving", "arrived", "stuck", "unreachable", "waiting"];
 
 export const EventKind = {
   CONTACT_ENTER: 1,

@@ -24,7 +24,7 @@ const HUES = [
   "#2dd4bf",
   "#c2d0f0",
 ];
-const STATUS_COLORS = [GREY, GREY, "#38bdf8", "#4ade80", "#fb5570", "#fb923c"];
+const STATUS_COLORS = [GREY, GREY, "#38bdf8", "#4ade80", "#fb5570", "#fb923c", "#facc15"];
 const HEAT = ["#3d5a9e", "#6a5fd0", "#a85cd0", "#e05a9c", "#fb7a55", "#fdb43c", "#fff0a0"];
 
 /** @param {number} bits Not 0. */

@@ -139,7 +139,13 @@ class Steering {
     per_speed_ = Inverse(speed_);
     heading_ = desired_ * per_speed_;
     top_speed_ = Max(speed_, Length(motion_.velocity));
-    weight_ = Select(free_, input.avoidance_weight, 0);
+    // A player who has clicked on a place has no keys to steer round a bystander with.
+    Mask avoids = free_;
+    if (Any(~free_) && agents_.has_goals()) {
+      avoids = avoids |
+               LoadRecords(&agents_.goals[first]).Is(IntentKind::kDestination, IntentKind::kFollow);
+    }
+    weight_ = Select(avoids, input.avoidance_weight, 0);
     const Floats blocking =
         ToFloats(ShiftRight<ContactSummary::kBlockingShift>(contacts.tally) & 0xFF);
     const Floats crowding = Min(blocking / settings_.contacts_for_maximum_slowdown, 1);

@@ -19,6 +19,11 @@ struct NeighborLists {
     return OfVector(row - row % lanes)[rank * lanes + row % lanes];
   }
 
+  // Calls `visit(row)` for each neighbour of one agent.
+  void ForEach(Row row, const auto& visit) const {
+    for (size_t rank = 0; rank < ranks && Of(row, rank) != row; ++rank) visit(Of(row, rank));
+  }
+
   Column<Row> rows;
   size_t ranks = 0;
   uint32_t lanes = 1;  // In each vector.

@@ -24,6 +24,15 @@ inline constexpr float kHindered = 1;
 // path.
 inline constexpr float kHeldUp = 2.5F;
 
+// ---- In seconds without progress ----
+
+// After this long, an agent is stuck.
+inline constexpr float kStuckSeconds = 3;
+// While it waits its turn, the count stops here.
+inline constexpr float kWaitingStallSeconds = 1.5F;
+// It stops here in any case.
+inline constexpr float kLongestStall = 10;
+
 // ---- In the summed radii of two agents ----
 
 // A neighbour within this can be what holds an agent up.
@@ -37,12 +46,27 @@ inline constexpr float kSameTarget = 0.5F;
 
 // ---- Joining a pack of agents that have arrived ----
 
-// How long an agent works its way round a pack before it joins it.
-inline constexpr float kQueueSeconds = 0.06F;
-// The same outside the circle that the whole crowd would fill, where there is room further round.
-inline constexpr float kOutsideQueueSeconds = 0.75F;
-// That circle's radius over that of one with the same area as the agents.
+// Radii of packs, over that of a circle with the area of all who are sent there. An agent rests as
+// soon as it is held up inside the first. Inside the second it has arrived, but may walk on round.
+inline constexpr float kTightPack = 1.1F;
 inline constexpr float kPackSpread = 1.15F;
+// The same radius, in an agent's own. A smaller pack than the first is not worth walking round, and
+// one larger than the second has no room to.
+inline constexpr float kLeastPack = 2;
+inline constexpr float kBigPack = 12;
+
+// How long an agent that cannot move on waits before it joins the pack: inside it, outside it, and
+// as a follower.
+inline constexpr float kQueueSeconds = 0.06F;
+inline constexpr float kOutsideQueueSeconds = 0.75F;
+inline constexpr float kFollowerQueueSeconds = 3;
+
+// One that can walks round at no more than this many radii a second, bearing inward by this much.
+inline constexpr float kPaceRound = 7.5F;
+inline constexpr float kInward = 0.35F;
+// It counts as walking above this share of that pace, and goes on for a lap, or at most this long.
+inline constexpr float kWalkingRound = 0.3F;
+inline constexpr float kLongestLapSeconds = 8;
 
 // How often an agent that rests short of its destination checks whether its way has cleared.
 inline constexpr uint64_t kTicksBetweenChecks = 16;

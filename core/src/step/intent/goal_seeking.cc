@@ -6,7 +6,6 @@
 #include <bit>
 
 #include "base/exponential.h"
-#include "base/hash.h"
 #include "query/raycast.h"
 #include "step/intent/waypoints_and_leaders.h"
 
@@ -27,8 +26,6 @@ constexpr float kProgress = 0.5F;
 constexpr float kSlowProgress = 0.25F;
 // Being pushed back by more radii than this is written off, so that regaining them is progress.
 constexpr float kWrittenOff = 6;
-// Without progress for this long, an agent is stuck.
-constexpr float kStuckSeconds = 3;
 
 // Below this share of its speed, an agent that touches another is in a crowd.
 constexpr float kSlowed = 0.75F;
@@ -39,14 +36,6 @@ constexpr float kCoversTarget = 0.75F;
 constexpr float kFollowerDamping = 4;
 // A leader slower than this share of the follower's speed is standing.
 constexpr float kStanding = 0.05F;
-
-// Two agents can wedge each other between the posts of a narrow door. One that has been held at a
-// post for this long steps back in one spell of every few, picked by a hash of its id.
-constexpr float kWedgedSeconds = 1;
-constexpr float kSpellSeconds = 0.4F;
-constexpr uint64_t kSpellsPerRetreat = 3;
-// The share of its speed at which it does.
-constexpr float kRetreatSpeed = 0.5F;
 
 struct Columns {
   const Goal* goals;
@@ -91,6 +80,10 @@ class GoalSeeker {
       const Mask pursuing = steered_ & goal_.Is(IntentKind::kDestination, IntentKind::kFollow) &
                             ~goal_.Is(Activity::kAwaitingLeader) & ~waiting;
       WakeIfDisplaced(pursuing);
+      // It has kept its place through a new order.
+      Report(EventKind::kArrived,
+             goal_.Apply(pursuing & goal_.Is(Activity::kResting), transition::kReportArrival) &
+                 goal_.Is(IntentKind::kDestination));
       const Mask under_way = pursuing & ~goal_.Is(Activity::kResting);
       MeasureProgress(under_way);
       const Mask rests =
@@ -99,8 +92,6 @@ class GoalSeeker {
       // One that has just begun a leg keeps its pace, since the next step will give it a path.
       Set(steered_ & (was_waiting | ~waiting), input.desired_velocity,
           Select(under_way & ~rests, DesiredVelocity(), Vec2s()));
-      Set(Retreating(under_way & ~rests), input.desired_velocity,
-          input.desired_velocity * -kRetreatSpeed);
       goal_.speed = own_speed;
     }
     Store(goal_, columns_.new_goals + first_);
@@ -168,7 +159,9 @@ class GoalSeeker {
     if (step_.tick % kTicksBetweenChecks == 0) {
       const Mask far = resting & goal_.Is(IntentKind::kDestination) & ~goal_.Is(Aim::kBehindPack) &
                        (distance_ > body_.radius * kBeside + Resolution(goal_.target));
-      if (Any(far)) displaced = displaced | (far & ~WithinPack(far) & ~HeldUp(far, kLooselyBeside));
+      if (Any(far))
+        displaced =
+            displaced | (far & ~WithinPack(CrowdRadius(far)) & ~HeldUp(far, kLooselyBeside));
     }
     goal_.Apply(displaced, transition::kSetOffAgain);
     Set(displaced, progress_.nearest, distance_);
@@ -183,15 +176,16 @@ class GoalSeeker {
     Set(lanes, progress_.nearest,
         Select(nearer, distance_, Max(progress_.nearest, distance_ - body_.radius * kWrittenOff)));
     Set(lanes, progress_.stalled_seconds,
-        Select(nearer, 0, Min(progress_.stalled_seconds + step_.seconds, kStuckSeconds)));
-    Set(nearer & ~keeping_up, progress_.queued_seconds, 0);
+        Select(nearer, 0, Min(progress_.stalled_seconds + step_.seconds, kLongestStall)));
+    Set((nearer & ~goal_.Is(Fact::kArrivalReported)) | (lanes & ~TargetStands()),
+        progress_.queued_seconds, 0);
     const Mask stuck = lanes & (progress_.stalled_seconds >= kStuckSeconds);
     Report(EventKind::kStuck, goal_.Apply(stuck, transition::kGetStuck));
-    goal_.Apply(lanes & ~stuck, transition::kMakeProgress);
+    goal_.Apply(lanes & ~stuck & (nearer | goal_.Is(Activity::kStuck)), transition::kMakeProgress);
   }
 
   HWY_INLINE Mask RestIfThere(Mask lanes) {
-    lanes = lanes & (LengthSquared(leader_velocity_) <= Square(goal_.speed * kStanding));
+    lanes = lanes & TargetStands();
     const Floats margin =
         keep_distance_ + Max(body_.radius * kArrivalReach, Resolution(goal_.target));
     const Floats aim = Select(goal_.Is(IntentKind::kFollow), margin,
@@ -201,35 +195,68 @@ class GoalSeeker {
     // Only an agent that has been slowed or turned can be queueing, which spares most agents the
     // search of their neighbours.
     const Mask hindered = lanes & ~rests & StalledFor(kHindered);
-    if (Any(hindered)) {
-      const Mask queueing = HeldUp(hindered, kBeside);
-      Set(queueing, progress_.queued_seconds, progress_.queued_seconds + step_.seconds);
-      rests =
-          rests | (queueing & (progress_.queued_seconds >=
-                               Select(WithinPack(queueing), kQueueSeconds, kOutsideQueueSeconds)));
-    }
+    if (Any(hindered)) rests = rests | JoinPack(HeldUp(hindered, kBeside));
+    const Mask arrives =
+        rests | in_pack_ | (circling_ & (progress_.stalled_seconds >= kOutsideQueueSeconds));
     goal_.Apply(rests, transition::kComeToRest);
     Report(EventKind::kArrived,
-           goal_.Apply(rests, transition::kReportArrival) & goal_.Is(IntentKind::kDestination));
+           goal_.Apply(arrives, transition::kReportArrival) & goal_.Is(IntentKind::kDestination));
     Set(rests, progress_.nearest, distance_);
     Set(rests, progress_.stalled_seconds, 0);
-    Set(rests, progress_.queued_seconds, 0);
+    // If it is pushed off its place, it takes the next that it comes to.
+    Set(rests, progress_.queued_seconds, kOutsideQueueSeconds - kQueueSeconds);
     return rests;
   }
+
+  // Those of the queueing `lanes` that come to rest. The others walk on round the pack, to where it
+  // is thinner, for as long as they can move and have not been all round it.
+  HWY_INLINE Mask JoinPack(Mask lanes) {
+    if (!Any(lanes)) return lanes;
+    const Floats crowd = CrowdRadius(lanes);
+    const Mask follows = goal_.Is(IntentKind::kFollow);
+    const Mask inside = ~follows & WithinPack(crowd) & (distance_ <= crowd * kTightPack);
+    circling_ = lanes & ~inside & (follows | (crowd > body_.radius * kLeastPack));
+    in_pack_ = circling_ & WithinPack(crowd);
+    const Floats round = Cross(offset_, motion_.velocity) * Inverse(distance_);
+    way_round_ = Select(round > 0, 1, Floats(-1));
+
+    constexpr float kLap = 6;
+    const Floats lap = Min(distance_ * kLap * Inverse(PaceRound()), kLongestLapSeconds);
+    Floats patience = Select(follows, kFollowerQueueSeconds, Floats(kOutsideQueueSeconds));
+    Set(inside | (in_pack_ & (crowd > body_.radius * kBigPack)), patience, kQueueSeconds);
+    Set(circling_ & (Abs(round) > PaceRound() * kWalkingRound), patience,
+        Max(lap, kOutsideQueueSeconds));
+    Set(lanes, progress_.queued_seconds,
+        progress_.queued_seconds + (step_.seconds * kOutsideQueueSeconds) / patience);
+    // It is not stuck, but must go on counting as hindered.
+    const Floats hindered = body_.radius * (2 * kHindered) * Inverse(goal_.speed);
+    Set(circling_, progress_.stalled_seconds,
+        Min(progress_.stalled_seconds, Max(hindered, kWaitingStallSeconds)));
+    return lanes & (progress_.queued_seconds >= kOutsideQueueSeconds);
+  }
+
+  HWY_INLINE Mask TargetStands() const {
+    return LengthSquared(leader_velocity_) <= Square(goal_.speed * kStanding);
+  }
+
+  HWY_INLINE Floats PaceRound() const { return Min(goal_.speed, body_.radius * kPaceRound); }
 
   // Whether it could have gone so many radii since it last made progress, or is stuck.
   HWY_INLINE Mask StalledFor(float radii) const {
     return HasStalledFor(radii, body_, goal_, progress_) | goal_.Is(Activity::kStuck);
   }
 
-  HWY_INLINE Mask WithinPack(Mask lanes) const {
+  HWY_INLINE Floats CrowdRadius(Mask lanes) const {
     const LaneArray targets(goal_.target);
     float crowd_radius[kLanes] = {};
     for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
       const int lane = std::countr_zero(left);
       crowd_radius[lane] = inputs_.stats.CrowdRadiusAt(targets.Get(lane));
     }
-    const Floats crowd = Load(crowd_radius);
+    return Load(crowd_radius);
+  }
+
+  HWY_INLINE Mask WithinPack(Floats crowd) const {
     return (crowd > body_.radius * kPackSpread) &
            (distance_ <= crowd * kPackSpread + body_.radius * 2);
   }
@@ -263,36 +290,16 @@ class GoalSeeker {
   }
 
   // Those of `lanes` with no wall between them and `points`. Arrival must not spread through one.
-  HWY_INLINE Mask InSight(Mask lanes, Vec2s points, float width = kSightLineWidth) const {
+  HWY_INLINE Mask InSight(Mask lanes, Vec2s points) const {
     if (!Any(lanes) || inputs_.map.obstacles->walls().items.empty()) return lanes;
     const LaneArray seen(points);
     int32_t hidden[kLanes] = {};
     for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
       const int lane = std::countr_zero(left);
       hidden[lane] =
-          !HasLineOfSight(*inputs_.map.obstacles, agents_, first_ + lane, seen.Get(lane), width);
+          !HasLineOfSight(*inputs_.map.obstacles, agents_, first_ + lane, seen.Get(lane));
     }
     return lanes & (Load(hidden) == 0);
-  }
-
-  HWY_INLINE Mask Retreating(Mask lanes) const {
-    lanes = lanes & (progress_.stalled_seconds > kWedgedSeconds);
-    if (!Any(lanes)) return lanes;
-    const Ints tally = LoadRecords(&agents_.contacts[first_]).tally;
-    lanes =
-        lanes & HasAny(tally, ContactSummary::kObstacles) & HasAny(tally, ContactSummary::kAgents);
-    const auto spell = static_cast<uint64_t>(static_cast<double>(step_.tick % (1 << 30)) *
-                                             step_.seconds / kSpellSeconds);
-    int32_t drawn[kLanes] = {};
-    for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
-      const int lane = std::countr_zero(left);
-      drawn[lane] =
-          HashNumber(HashNumber(agents_.keys[first_ + lane].id) + spell) % kSpellsPerRetreat == 0;
-    }
-    // At a post, and not along the wall, the way ahead is open.
-    return InSight(lanes & (Load(drawn) != 0),
-                   body_.position + offset_ * (Inverse(distance_) * body_.radius * kWaypointReach),
-                   0);
   }
 
   // Smoothing carries an agent `lag_` seconds further whatever it wants. Steering the point where
@@ -307,10 +314,14 @@ class GoalSeeker {
         (distance_ - keep_distance_) / Max(lag_ * kFollowerDamping, step_.seconds);
     const Vec2s following = toward * Clamp(Dot(leader_velocity_, toward) + closing, 0, goal_.speed);
     // With long ticks, full speed could carry it past a corner and out of sight of the next.
-    return Select(goal_.Is(Aim::kCorner), toward * Min(goal_.speed, distance_ / step_.seconds),
-                  Select(goal_.Is(IntentKind::kFollow), following,
-                         Select(goal_.Is(Fact::kOnWaypointLeg, Aim::kGroupOffset),
-                                toward * goal_.speed, arriving)));
+    const Vec2s onward =
+        Select(goal_.Is(Aim::kCorner), toward * Min(goal_.speed, distance_ / step_.seconds),
+               Select(goal_.Is(IntentKind::kFollow), following,
+                      Select(goal_.Is(Fact::kOnWaypointLeg, Aim::kGroupOffset),
+                             toward * goal_.speed, arriving)));
+    if (!Any(circling_)) return onward;
+    return Select(circling_, Normalized(toward * kInward + Left(toward) * way_round_) * PaceRound(),
+                  onward);
   }
 
   HWY_INLINE void Report(EventKind kind, Mask lanes) const {
@@ -335,6 +346,9 @@ class GoalSeeker {
   Floats distance_{};
   Vec2s leader_velocity_{};
   Floats keep_distance_{};
+  Mask circling_{};     // Round a pack.
+  Mask in_pack_{};      // Of those, the ones that are within its bounds.
+  Floats way_round_{};  // 1 if it goes round the pack to its left, -1 to its right.
 };
 
 }  // namespace

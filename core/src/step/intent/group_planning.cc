@@ -41,26 +41,6 @@ uint64_t CurvePositionOf(Vec2 position, float radius) {
   return spread(position.x) | spread(position.y) << 1;
 }
 
-// The width of the largest free disc that touches the waypoint from outside, up to `most`.
-float RoomAt(const Waypoint& corner, float most, Terrain& terrain) {
-  constexpr int kRounds = 6;
-  constexpr float kNearlyAll = 0.95F;
-  const Vec2 position = corner.place.position;
-  terrain.set_z(corner.place.z);
-  float half = most / 2;
-  for (int round = 0; round < kRounds; ++round) {
-    const Vec2 middle = position + corner.outward * half;
-    const Wall* wall = terrain.NearestWall(middle, half * kNearlyAll);
-    if (wall == nullptr) break;
-    const Vec2 to_wall = NearestOn(*wall, middle) - position;
-    const float reach = terrain.radius() + wall->radius;
-    const float through = Dot(to_wall, corner.outward) + reach;
-    if (through <= 0) return 0;
-    half = std::clamp((Dot(to_wall, to_wall) - reach * reach) / (2 * through), 0.0F, half);
-  }
-  return 2 * half;
-}
-
 class GroupPlanner {
  public:
   GroupPlanner(const NavContext& nav, Group& group, Work budget)
@@ -220,9 +200,9 @@ void Request::Accept(std::span<const Waypoint> waypoints, uint32_t stop, Place e
   agent.goal.state.Apply(cut_off ? transition::kProveUnreachable : transition::kProveReachable);
   reports_unreachable = cut_off && agent.goal.state.Apply(transition::kReportUnreachable);
 
-  corridor.flags =
-      (corridor.flags & ~(Corridor::kPartial | Corridor::kQueued | Corridor::kBlocked)) |
-      Corridor::kPlanned | (is_partial ? Corridor::kPartial : 0);
+  corridor.flags = (corridor.flags & ~(Corridor::kPartial | Corridor::kQueued | Corridor::kBlocked |
+                                       Corridor::kDetour)) |
+                   Corridor::kPlanned | (is_partial ? Corridor::kPartial : 0);
   corridor.since = tick;
   corridor.end = end;
   corridor.stop = stop;

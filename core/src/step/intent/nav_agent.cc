@@ -7,6 +7,7 @@
 #include "nav/places.h"
 #include "nav/planner.h"
 #include "step/intent/arrival.h"
+#include "step/intent/berth.h"
 #include "step/intent/group_offsets.h"
 
 namespace throng::internal {
@@ -26,6 +27,25 @@ bool InWorld(Vec2 point) {
 }
 
 }  // namespace
+
+float RoomAt(const Waypoint& corner, float most, Terrain& terrain) {
+  constexpr int kRounds = 6;
+  constexpr float kNearlyAll = 0.95F;
+  const Vec2 position = corner.place.position;
+  terrain.set_z(corner.place.z);
+  float half = most / 2;
+  for (int round = 0; round < kRounds; ++round) {
+    const Vec2 middle = position + corner.outward * half;
+    const Wall* wall = terrain.NearestWall(middle, half * kNearlyAll);
+    if (wall == nullptr) break;
+    const Vec2 to_wall = NearestOn(*wall, middle) - position;
+    const float reach = terrain.radius() + wall->radius;
+    const float through = Dot(to_wall, corner.outward) + reach;
+    if (through <= 0) return 0;
+    half = std::clamp((Dot(to_wall, to_wall) - reach * reach) / (2 * through), 0.0F, half);
+  }
+  return 2 * half;
+}
 
 NavAgent::NavAgent(const NavContext& nav, Row row)
     : goal(nav.agents.goals[row]),
@@ -98,7 +118,7 @@ void NavAgent::SetTarget(Vec2 target) {
 }
 
 void NavAgent::MoveTarget(Vec2 target) {
-  if (progress.nearest != Progress::kUnmeasured)
+  if (progress.nearest != Progress::kUnmeasured && !Is(Activity::kResting))
     progress.nearest += Length(target - position()) - Length(goal.target - position());
   goal.target = target;
 }
@@ -161,7 +181,8 @@ bool NavAgent::CanSkip(const Waypoint& waypoint, Place beyond) {
   if (!waypoint.is_at_corner()) return false;
   const Vec2 heading = Normalized(beyond.position - position());
   const Vec2 to_corner = waypoint.place.position - position();
-  const float lane = LaneOffset(waypoint, heading) * std::abs(Cross(heading, waypoint.outward));
+  const float lane = std::max(LaneOffset(waypoint, heading), LeastBerth(*this, waypoint, heading)) *
+                     std::abs(Cross(heading, waypoint.outward));
   // Gates that are close together fan out, so one in an outer lane may be through this one already.
   const bool is_through =
       Dot(to_corner, waypoint.outward) < 0 &&
@@ -172,7 +193,7 @@ bool NavAgent::CanSkip(const Waypoint& waypoint, Place beyond) {
 }
 
 Vec2 NavAgent::LaneBeside(const Waypoint& corner) {
-  float offset = LaneOffset(corner, corridor.forward);
+  float offset = std::max(LaneOffset(corner, corridor.forward), BerthAt(*this, corner));
   for (int tries = 0; tries < kLaneTries && offset > 0; ++tries) {
     const Vec2 lane = corner.place.position + corner.outward * offset;
     if (InWorld(lane) && Sees(lane)) return lane;

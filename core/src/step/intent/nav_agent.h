@@ -16,6 +16,9 @@ struct NavUpdate {
   Transit transit;  // If it has just set off along a link.
 };
 
+// The width of the largest free disc that touches the waypoint from outside, up to `most`.
+float RoomAt(const Waypoint& corner, float most, Terrain& terrain);
+
 // A copy of one navigating agent, which can be changed on any thread and then written back.
 class NavAgent {
  public:
@@ -51,6 +54,8 @@ class NavAgent {
   void GoRound(Vec2 from);
   // On to its second waypoint, which it does not see, by way of a point that does.
   bool TryRejoining();
+  // Takes up the lane that it now has at its next corner.
+  void ChangeLane() { MoveTarget(LaneBeside(route[0])); }
   // Sets off along the link at its next waypoint, if it is there.
   bool TryLink();
 

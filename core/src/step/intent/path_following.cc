@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "query/raycast.h"
 #include "step/intent/arrival-inl.h"
+#include "step/intent/berth.h"
 #include "step/intent/route_upkeep.h"
 
 namespace throng::internal {
@@ -161,7 +162,9 @@ class PathFollower {
     }
     if (agent.Is(Aim::kCorner) && (TryNextWaypoint(agent) || (held_up_ && TryJoiningPack(agent))))
       return true;
-    if (!held_up_ || agent.Is(Activity::kResting) || agent.Sees(agent.goal.target)) return false;
+    if (!held_up_ || agent.Is(Activity::kResting) || agent.Sees(agent.goal.target))
+      return agent.Is(Aim::kCorner) && IsDue(periods_.shortcut) &&
+             AdjustBerth(nav_, agent, held_up_);
     agent.DropPath();
     return true;
   }

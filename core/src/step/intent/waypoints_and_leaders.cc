@@ -29,12 +29,10 @@ Leader TrackLeader(const Settings& settings, const IntentInputs& inputs, const A
                    Row row, Goal& goal, Progress& progress, std::vector<Event>& events) {
   const IntentPool::Order& order = inputs.intents[progress.order];
   const auto found = inputs.handles.find(order.leader);
-  if (found == inputs.handles.end()) {
+  // The engine drops the order of one that has lost its leader.
+  if (found == inputs.handles.end())
     events.push_back({EventKind::kLeaderLost, agents.keys[row].id, order.leader});
-    IntentPool::Clear(goal, progress);
-    return {};
-  }
-  if (found->second.inactive) {
+  if (found == inputs.handles.end() || found->second.inactive) {
     goal.state.Apply(transition::kLeaderDeactivated);
     progress = {.order = progress.order};
     return {};

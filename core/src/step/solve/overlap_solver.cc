@@ -4,6 +4,10 @@
 
 #include "step/solve/overlap_solver.h"
 
+#include <bit>
+
+#include "base/hash.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "step/solve/overlap_solver.cc"
 #include "hwy/foreach_target.h"
@@ -29,17 +33,19 @@ constexpr int32_t kShoved = 1 << 8;
 constexpr float kRoundingMargin = 1.0001F;
 
 // A direction for two agents on one point: opposite for the two, and different from pair to pair,
-// so that a stack spreads out and does not form a line. Rows depend on cells and ids alone.
-HWY_NOINLINE Vec2s TieBreakNormal(Ints self, Ints other) {
-  const auto scrambled = [](Ints row, uint32_t odd) HWY_ATTR {
-    const auto word = WordsOf(row) * hn::Set(WordTag(), odd);
-    const auto mixed = hn::Xor(word, hn::ShiftRight<15>(word)) * hn::Set(WordTag(), odd);
-    return ToFloats(Ints(hn::BitCast(IntTag(), hn::ShiftRight<8>(mixed))));
+// so that a stack spreads out and does not form a line. It depends on their ids alone.
+HWY_NOINLINE Vec2s TieBreakNormal(const AgentTable& agents, Mask lanes, Row first,
+                                  const Row* others) {
+  const auto spot = [&](Row row) {
+    const uint64_t bits = RandomBits(agents.keys[row].id, 0);
+    return Vec2{static_cast<float>(bits >> 40), static_cast<float>(bits & 0xFFFFFF)};
   };
-  const auto spot = [&](Ints row) HWY_ATTR {
-    return Vec2s{scrambled(row, 0x9E3779B1), scrambled(row, 0x85EBCA77)};
-  };
-  return Normalized(spot(self) - spot(other));
+  LaneArray offsets(Vec2s{});
+  for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
+    const int lane = std::countr_zero(left);
+    offsets.Put(lane, spot(first + lane) - spot(others[lane]));
+  }
+  return Normalized(offsets.All());
 }
 
 // What one iteration reads and writes.
@@ -107,7 +113,7 @@ class Solver {
       Vec2s normal = offset * Inverse(distance);
       const Mask coincident = near & (distance < kTiny);
       if (Any(coincident)) {
-        Set(coincident, normal, TieBreakNormal(self, Load(rows)));
+        Set(coincident, normal, TieBreakNormal(columns_.agents, coincident & lanes_, first_, rows));
         shoved_ = shoved_ | coincident;
       }
       const Motions motion = FetchRecords(columns_.motions, rows);
