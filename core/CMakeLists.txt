@@ -122,6 +122,7 @@ add_library(throng_core
   src/world/editor.cc
   src/world/map_changes.cc
   src/world/map_edits.cc
+  src/world/order_edits.cc
   src/world/validator.cc)
 add_library(Throng::core ALIAS throng_core)
 target_include_directories(throng_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -22,6 +22,48 @@ absl::Status CheckTimeStep(float seconds) {
   return internal::CheckRange("the time step", seconds, kMinTimeStep, kMaxTimeStep);
 }
 
+absl::Status CheckOneEach(const char* name, size_t size, std::span<const AgentId> ids) {
+  if (size == 0 || size == ids.size()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("there are %d %s, but %d ids", size, name, ids.size()));
+}
+
+absl::Status CheckSpeeds(std::span<const float> speeds, std::span<const AgentId> ids) {
+  absl::Status status = CheckOneEach("speeds", speeds.size(), ids);
+  for (const float speed : speeds) status.Update(internal::CheckSpeed("speeds", speed));
+  return status;
+}
+
+// Returns the indexes of the ids that are missing, or for which `give(handle, index)` is false.
+std::vector<size_t> OrderEach(internal::Editor& editor, std::span<const AgentId> ids,
+                              const auto& give) {
+  std::vector<size_t> skipped;
+  for (const auto& [handle, i] : editor.InTableOrder(ids)) {
+    if (!handle || !give(*handle, i)) skipped.push_back(i);
+  }
+  std::ranges::sort(skipped);
+  return skipped;
+}
+
+// The same, with each agent's own speed and offset in `destination` during `give(handle)`.
+absl::StatusOr<std::vector<size_t>> MoveEach(internal::Editor& editor, std::span<const AgentId> ids,
+                                             Destination& destination,
+                                             std::span<const float> speeds,
+                                             std::span<const Vec2> offsets, const auto& give) {
+  const internal::DefaultFloatMode mode;
+  const absl::Status status =
+      internal::FirstError({CheckSpeeds(speeds, ids), CheckOneEach("offsets", offsets.size(), ids),
+                            Validate(1, {.intent = destination})});
+  if (!status.ok()) return status;
+  return OrderEach(editor, ids, [&](internal::AgentHandle handle, size_t i) {
+    if (!speeds.empty()) destination.speed = speeds[i];
+    if (offsets.empty()) return give(handle);
+    destination.offset = offsets[i];
+    return ValidatePosition("offset", offsets[i]).ok() &&
+           ValidatePosition("offset", destination.position + offsets[i]).ok() && give(handle);
+  });
+}
+
 }  // namespace
 
 struct Simulation::Impl {
@@ -97,33 +139,49 @@ absl::StatusOr<std::vector<size_t>> Simulation::Send(std::span<const AgentId> id
                                                      Destination destination,
                                                      std::span<const float> speeds,
                                                      std::span<const Vec2> offsets) {
+  internal::Editor& editor = Idle().editor;
+  return MoveEach(editor, ids, destination, speeds, offsets, [&](internal::AgentHandle handle) {
+    editor.Send(handle, destination);
+    return true;
+  });
+}
+
+absl::StatusOr<std::vector<size_t>> Simulation::Append(std::span<const AgentId> ids,
+                                                       Destination destination,
+                                                       std::span<const float> speeds,
+                                                       std::span<const Vec2> offsets) {
+  internal::Editor& editor = Idle().editor;
+  return MoveEach(editor, ids, destination, speeds, offsets,
+                  [&](internal::AgentHandle handle) { return editor.Append(handle, destination); });
+}
+
+absl::StatusOr<std::vector<size_t>> Simulation::SendAfter(std::span<const AgentId> ids,
+                                                          Pursue pursue,
+                                                          std::span<const float> speeds) {
   const internal::DefaultFloatMode mode;
-  for (const auto& [name, size] :
-       {std::pair("speeds", speeds.size()), {"offsets", offsets.size()}}) {
-    if (size == 0 || size == ids.size()) continue;
-    return absl::InvalidArgumentError(
-        absl::StrFormat("there are %d %s, but %d ids", size, name, ids.size()));
-  }
-  absl::Status status = Validate(1, {.intent = destination});
-  for (const float speed : speeds) status.Update(internal::CheckSpeed("speeds", speed));
+  const absl::Status status = internal::FirstError({Validate(pursue), CheckSpeeds(speeds, ids)});
   if (!status.ok()) return status;
   internal::Editor& editor = Idle().editor;
-  std::vector<size_t> skipped;
-  for (const auto& [handle, i] : editor.InTableOrder(ids)) {
-    if (!speeds.empty()) destination.speed = speeds[i];
-    if (!offsets.empty()) destination.offset = offsets[i];
-    const bool is_valid =
-        offsets.empty() || (ValidatePosition("offset", offsets[i]).ok() &&
-                            ValidatePosition("offset", destination.position + offsets[i]).ok());
-    if (is_valid && handle) {
-      editor.Send(*handle, destination);
-    } else {
-      skipped.push_back(i);
-    }
-  }
-  std::ranges::sort(skipped);
-  return skipped;
+  Intent intent = std::move(pursue);
+  Pursue& order = std::get<Pursue>(intent);
+  return OrderEach(editor, ids, [&](internal::AgentHandle handle, size_t i) {
+    if (ids[i] == order.agent) return false;
+    if (!speeds.empty()) order.speed = speeds[i];
+    editor.Send(handle, intent);
+    return true;
+  });
 }
+
+absl::Status Simulation::Face(AgentId id, const Facing& facing) {
+  const internal::DefaultFloatMode mode;
+  return Idle().editor.Face(id, facing);
+}
+
+absl::Status Simulation::Displace(AgentId id, const Displacement& displacement) {
+  return Idle().editor.Displace(id, displacement);
+}
+
+void Simulation::TrackHeadings() { Idle().engine.TrackHeadings(); }
 
 absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> ids, Vec2 center,
                                                       const Formation& formation) {
@@ -294,8 +352,8 @@ size_t Simulation::memory_bytes() {
   const internal::WorldState& world = impl_->engine.world();
   const size_t unindexed = edges - std::min(edges, world.map.obstacles->walls().items.size());
   return BytesFor(agent_count(), unindexed) + world.map.obstacles->bytes() +
-         world.agents.partners.size() * kPairBytes + world.events.span().size_bytes() +
-         impl_->engine.route_bytes();
+         world.agents.partners.size() * kPairBytes + 3 * world.agents.sensed.span().size_bytes() +
+         world.data.bytes() + world.events.span().size_bytes() + impl_->engine.route_bytes();
 }
 Settings Simulation::settings() { return Idle().engine.world().settings; }
 

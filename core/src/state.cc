@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/angle.h"
 #include "query/overlap.h"
 #include "query/path_query.h"
 #include "snapshot/snapshot.h"
@@ -23,7 +24,22 @@ float AgentView::z() const {
 }
 Path AgentView::route() const { return internal::RouteOf(*world_, row_); }
 Vec2 AgentView::velocity() const { return world_->agents.motions[row_].velocity; }
+uint32_t AgentView::team() const { return world_->agents.TeamOf(row_); }
+uint32_t AgentView::kind() const {
+  return world_->agents.tags.empty() ? 0 : world_->agents.tags[row_].kind;
+}
+std::string_view AgentView::data() const {
+  return world_->data[world_->agents.tags.empty() ? 0 : world_->agents.tags[row_].data];
+}
 Agent AgentView::agent() const { return world_->AgentOf(world_->agents.InputsAt(row_)); }
+
+float AgentView::heading() const {
+  const internal::AgentTable& agents = world_->agents;
+  if (!agents.drives.empty() && agents.drives[row_].has_heading())
+    return agents.drives[row_].heading;
+  return agents.shown_headings.empty() ? internal::AngleOf(velocity())
+                                       : agents.shown_headings[row_];
+}
 
 AgentStatus AgentView::status() const {
   const internal::AgentTable& agents = world_->agents;
@@ -81,6 +97,7 @@ Space State::space(const Space& earlier) const {
   kept->by_id = world_->by_id;
   kept->agents.row_of_slot = world_->agents.row_of_slot;
   kept->agents.footings = world_->agents.footings;
+  kept->agents.tags = world_->agents.tags;
   kept->graphs = world_->graphs;
   kept->map = world_->map;
 
@@ -183,6 +200,18 @@ void State::AppendTouchingPairs(AgentView agent, std::vector<Event>& pairs) cons
                                         world_->agents.id_of_slot[partner]));
   }
   std::sort(pairs.begin() + static_cast<ptrdiff_t>(first), pairs.end());
+}
+
+void State::AppendSensedAndInRange(AgentView agent, std::vector<Event>& events) const {
+  const internal::AgentTable& agents = world_->agents;
+  const size_t first = events.size();
+  for (const internal::Slot slot : agents.SensedBy(agent.row_))
+    events.push_back({EventKind::kSensorEnter, agent.id(), agents.id_of_slot[slot]});
+  std::sort(events.begin() + static_cast<ptrdiff_t>(first), events.end());
+  if (agents.has_goals() && agents.goals[agent.row_].IsInRange()) {
+    const AgentId target = world_->intents[agents.progresses[agent.row_].order].leader;
+    events.push_back({EventKind::kInRange, agent.id(), target});
+  }
 }
 
 uint64_t State::Hash(const GiveWay& give_way) const {

@@ -125,7 +125,7 @@ void TickRecord::Locate() const {
       const auto& [kind, agent, other] = events_[i];
       const bool parting = kind == EventKind::kContactExit || kind == EventKind::kLinkExit;
       note(agent, parting, i);
-      if (!IsAboutLink(kind)) note(other, parting, i);
+      if (MayNameOtherAgent(kind)) note(other, parting, i);
     }
     for (size_t i = 0; i < despawned_.size(); ++i) note(despawned_[i], true, events_.size() + i);
     places_.reserve(followed_->size());

@@ -27,7 +27,7 @@ struct ExtraColumn {
   float (AgentView::*value)() const;
 };
 
-constexpr ExtraColumn kExtraColumns[] = {{"z", &AgentView::z}};
+constexpr ExtraColumn kExtraColumns[] = {{"z", &AgentView::z}, {"heading", &AgentView::heading}};
 
 }  // namespace
 

@@ -11,10 +11,12 @@ namespace throng::server {
 namespace {
 
 // In the order of EventKind.
-constexpr std::array kEventKinds = {v1::EVENT_KIND_CONTACT_EXIT, v1::EVENT_KIND_CONTACT_ENTER,
-                                    v1::EVENT_KIND_ARRIVED,      v1::EVENT_KIND_STUCK,
-                                    v1::EVENT_KIND_LEADER_LOST,  v1::EVENT_KIND_UNREACHABLE,
-                                    v1::EVENT_KIND_LINK_ENTER,   v1::EVENT_KIND_LINK_EXIT};
+constexpr std::array kEventKinds = {
+    v1::EVENT_KIND_CONTACT_EXIT, v1::EVENT_KIND_CONTACT_ENTER, v1::EVENT_KIND_ARRIVED,
+    v1::EVENT_KIND_STUCK,        v1::EVENT_KIND_LEADER_LOST,   v1::EVENT_KIND_UNREACHABLE,
+    v1::EVENT_KIND_LINK_ENTER,   v1::EVENT_KIND_LINK_EXIT,     v1::EVENT_KIND_SENSOR_EXIT,
+    v1::EVENT_KIND_SENSOR_ENTER, v1::EVENT_KIND_OUT_OF_RANGE,  v1::EVENT_KIND_IN_RANGE,
+    v1::EVENT_KIND_TARGET_LOST,  v1::EVENT_KIND_LEASHED,       v1::EVENT_KIND_WAYPOINT};
 static_assert(kEventKinds.size() == v1::EventKind_MAX);
 
 template <typename T>
@@ -30,7 +32,52 @@ Destination DestinationFromProto(const v1::Destination& m) {
           m.patrol(),
           m.navigate(),
           FromProto(m.offset()),
-          If(m.has_z(), m.z())};
+          If(m.has_z(), m.z()),
+          {m.waypoint_heights().begin(), m.waypoint_heights().end()},
+          m.report_waypoints()};
+}
+
+Pursue PursueIn(const v1::Pursue& m) {
+  return {m.agent(),
+          m.obstacle(),
+          m.speed(),
+          m.range(),
+          m.navigate(),
+          If(m.has_blocked_by(), m.blocked_by()),
+          If(m.has_leash(), m.leash()),
+          If(m.has_leash_anchor(), FromProto(m.leash_anchor())),
+          If(m.has_afterwards(), DestinationFromProto(m.afterwards()))};
+}
+
+void WriteIntent(const Destination& destination, v1::Destination& m) {
+  ToProto(destination.position, *m.mutable_position());
+  ToProto(destination.waypoints, *m.mutable_waypoints());
+  m.set_speed(destination.speed);
+  m.set_patrol(destination.patrol);
+  m.set_navigate(destination.navigate);
+  if (destination.offset != Vec2{}) ToProto(destination.offset, *m.mutable_offset());
+  if (destination.z) m.set_z(*destination.z);
+  for (const float z : destination.waypoint_heights) m.add_waypoint_heights(z);
+  m.set_report_waypoints(destination.report_waypoints);
+}
+
+void WriteIntent(const Pursue& pursue, v1::Pursue& m) {
+  pursue.agent != 0 ? m.set_agent(pursue.agent) : m.set_obstacle(pursue.obstacle);
+  m.set_speed(pursue.speed);
+  m.set_range(pursue.range);
+  m.set_navigate(pursue.navigate);
+  if (pursue.blocked_by) m.set_blocked_by(*pursue.blocked_by);
+  if (pursue.leash) m.set_leash(*pursue.leash);
+  if (pursue.leash_anchor) ToProto(*pursue.leash_anchor, *m.mutable_leash_anchor());
+  if (pursue.afterwards) WriteIntent(*pursue.afterwards, *m.mutable_afterwards());
+}
+
+void WriteIntent(const Wander& wander, v1::Wander& m) {
+  ToProto(wander.center, *m.mutable_center());
+  m.set_radius(wander.radius);
+  m.set_speed(wander.speed);
+  m.set_pause_seconds(wander.pause_seconds);
+  if (wander.z) m.set_z(*wander.z);
 }
 
 std::optional<Intent> IntentIn(const v1::Agent& m) {
@@ -39,6 +86,11 @@ std::optional<Intent> IntentIn(const v1::Agent& m) {
     return Follow{m.follow().agent(), m.follow().speed(), m.follow().distance(),
                   m.follow().navigate()};
   if (m.has_flock()) return InFlock{m.flock()};
+  if (m.has_pursue()) return PursueIn(m.pursue());
+  if (const v1::Wander& wander = m.wander(); m.has_wander()) {
+    return Wander{FromProto(wander.center()), wander.radius(), wander.speed(),
+                  wander.pause_seconds(), If(wander.has_z(), wander.z())};
+  }
   return std::nullopt;
 }
 
@@ -46,6 +98,13 @@ template <typename Message>
 absl::Status CheckDestinationGiven(const Message& m) {
   return m.has_destination() && !m.destination().has_position() ? Required("destination.position")
                                                                 : absl::OkStatus();
+}
+
+absl::Status CheckIntentGiven(const v1::Agent& m) {
+  if (m.has_wander() && !m.wander().has_center()) return Required("wander.center");
+  if (m.pursue().has_afterwards() && !m.pursue().afterwards().has_position())
+    return Required("pursue.afterwards.position");
+  return CheckDestinationGiven(m);
 }
 
 // A field of THRONG_AGENT_FIELDS is a number, a boolean or a Vec2.
@@ -60,6 +119,10 @@ AgentUpdate ChangesIn(const v1::Agent& m) {
   if (m.has_##name()) update.name = ValueOf(m.name());
   THRONG_AGENT_FIELDS(THRONG_READ)
 #undef THRONG_READ
+  if (m.has_sensor())
+    update.sensor = {m.sensor().radius(),
+                     m.sensor().has_layers() ? m.sensor().layers() : kAllLayers};
+  if (m.has_data()) update.data = m.data();
   return update;
 }
 
@@ -93,7 +156,7 @@ void ToProto(const std::vector<Vec2>& points, Points& messages) {
 absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message) {
   if (!message.has_position()) return Required("position");
   if (!message.has_radius()) return Required("radius");
-  THRONG_RETURN_IF_ERROR(CheckDestinationGiven(message));
+  THRONG_RETURN_IF_ERROR(CheckIntentGiven(message));
   Agent agent{.id = message.id(), .position = FromProto(message.position())};
   ChangesIn(message).ApplyTo(agent);
   return Validated(agent);
@@ -101,7 +164,7 @@ absl::StatusOr<Agent> AgentFromProto(const v1::Agent& message) {
 
 absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Agent& message) {
   THRONG_RETURN_IF_ERROR(ValidatePosition("position", FromProto(message.position())));
-  THRONG_RETURN_IF_ERROR(CheckDestinationGiven(message));
+  THRONG_RETURN_IF_ERROR(CheckIntentGiven(message));
   AgentUpdate update = ChangesIn(message);
   THRONG_RETURN_IF_ERROR(Validate(message.id(), update));
   return update;
@@ -188,14 +251,11 @@ void ToProto(const Agent& agent, v1::Agent& message) {
   message.set_id(agent.id);
   ToProto(agent.position, *message.mutable_position());
   if (const auto* destination = std::get_if<Destination>(&agent.intent)) {
-    ToProto(destination->position, *message.mutable_destination()->mutable_position());
-    ToProto(destination->waypoints, *message.mutable_destination()->mutable_waypoints());
-    message.mutable_destination()->set_speed(destination->speed);
-    message.mutable_destination()->set_patrol(destination->patrol);
-    message.mutable_destination()->set_navigate(destination->navigate);
-    if (destination->offset != Vec2{})
-      ToProto(destination->offset, *message.mutable_destination()->mutable_offset());
-    if (destination->z) message.mutable_destination()->set_z(*destination->z);
+    WriteIntent(*destination, *message.mutable_destination());
+  } else if (const auto* pursue = std::get_if<Pursue>(&agent.intent)) {
+    WriteIntent(*pursue, *message.mutable_pursue());
+  } else if (const auto* wander = std::get_if<Wander>(&agent.intent)) {
+    WriteIntent(*wander, *message.mutable_wander());
   } else if (const auto* follow = std::get_if<Follow>(&agent.intent)) {
     message.mutable_follow()->set_agent(follow->agent);
     message.mutable_follow()->set_speed(follow->speed);
@@ -211,14 +271,27 @@ void ToProto(const Agent& agent, v1::Agent& message) {
   [](const auto& value, auto& to) {                     \
     if constexpr (requires { to.set_##name(value); }) { \
       to.set_##name(value);                             \
+    } else if constexpr (requires { *value; }) {        \
+      if (value) to.set_##name(*value);                 \
     } else {                                            \
       ToProto(value, *to.mutable_##name());             \
     }                                                   \
   }(agent.name, message);
   THRONG_AGENT_FIELDS(THRONG_WRITE)
 #undef THRONG_WRITE
-  // So an agent of a flat world reads as it always has.
+  // Most worlds have no use for these, and JSON has no number for infinity.
   if (agent.z == 0) message.clear_z();
+  if (agent.team == 0) message.clear_team();
+  if (!agent.hold) message.clear_hold();
+  if (agent.speed_scale == 1) message.clear_speed_scale();
+  if (agent.turn_rate == kNoLimit) message.clear_turn_rate();
+  if (agent.max_acceleration == kNoLimit) message.clear_max_acceleration();
+  if (agent.kind == 0) message.clear_kind();
+  if (!agent.data.empty()) message.set_data(agent.data);
+  if (agent.sensor != Sensor{}) {
+    message.mutable_sensor()->set_radius(agent.sensor.radius);
+    message.mutable_sensor()->set_layers(agent.sensor.layers);
+  }
 }
 
 void ToProto(const Hit& hit, v1::Hit& message) {
@@ -250,6 +323,8 @@ void ToProto(const Event& event, uint64_t tick, v1::Event& message) {
   message.set_agent(event.agent);
   if (IsAboutLink(event.kind)) {
     message.set_link(event.other);
+  } else if (event.kind == EventKind::kWaypoint) {
+    message.set_waypoint(static_cast<uint32_t>(event.other));
   } else {
     message.set_other(event.other);
   }
@@ -258,7 +333,8 @@ void ToProto(const Event& event, uint64_t tick, v1::Event& message) {
 Event EventFromProto(const v1::Event& message) {
   const auto kind = static_cast<EventKind>(
       std::find(kEventKinds.begin(), kEventKinds.end(), message.kind()) - kEventKinds.begin());
-  return {kind, message.agent(), IsAboutLink(kind) ? message.link() : message.other()};
+  return {kind, message.agent(),
+          std::max({message.other(), message.link(), uint64_t{message.waypoint()}})};
 }
 
 v1::AgentStatus ToProto(AgentStatus status) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "throng/intent.h"
@@ -9,6 +10,15 @@
 #include "throng/vec2.h"
 
 namespace throng {
+
+// Reports kSensorEnter and kSensorExit for the agents on its owner's floor that are OnLayers, and
+// whose rims are within `radius` of its owner's centre.
+struct Sensor {
+  float radius = 0;  // 0 is no sensor.
+  uint32_t layers = kAllLayers;
+
+  friend bool operator==(const Sensor&, const Sensor&) = default;
+};
 
 // Everything that a caller says about an agent.
 struct Agent {
@@ -62,6 +72,26 @@ struct Agent {
   // it follows the ground.
   float z = 0;
 
+  // Up to kMaxTeam; 0 is none. Agents of two different teams are enemies. An agent never shoves an
+  // enemy that stands still.
+  uint32_t team = 0;
+  // Nothing moves it but Displace, Teleport, or a solid that is put on it. It keeps its intent, and
+  // routes go round it where it closes a way.
+  bool hold = false;
+  // Multiplies every speed that it is given. At 0 it stands, keeps its intent and is not stuck.
+  float speed_scale = 1;
+  // In radians anticlockwise from +x. It follows the motion. It stays empty until it is set, or the
+  // agent gets a turn rate or a Facing; AgentView::heading has one for every agent.
+  std::optional<float> heading;
+  // In radians a second. With a limit, it drives only along its heading.
+  float turn_rate = kNoLimit;
+  // A collision, a hold or a speed scale of 0 still stops it at once.
+  float max_acceleration = kNoLimit;
+  Sensor sensor;
+  // These two are the game's own, and no step reads them. At most kMaxDataBytes.
+  uint32_t kind = 0;
+  std::string data;
+
   friend bool operator==(const Agent&, const Agent&) = default;
 };
 
@@ -84,14 +114,44 @@ struct AgentUpdate {
   std::optional<bool> direct_control;
   std::optional<bool> stable_contact_resolution;
   std::optional<float> z;
+  std::optional<uint32_t> team;
+  std::optional<bool> hold;
+  std::optional<float> speed_scale;
+  std::optional<float> heading;
+  std::optional<float> turn_rate;
+  std::optional<float> max_acceleration;
+  std::optional<Sensor> sensor;
+  std::optional<uint32_t> kind;
+  std::optional<std::string> data;
 
   void ApplyTo(Agent& agent) const;
+};
+
+// What an agent turns to when it stands still. With neither an agent nor a direction, nothing.
+struct Facing {
+  AgentId agent = 0;  // For as long as that one is active.
+  Vec2 direction;
+  // Also while it moves, unless it has a turn rate. Without this, its next intent ends the facing.
+  bool while_moving = false;
+
+  friend bool operator==(const Facing&, const Facing&) = default;
+};
+
+// A knockback or a dash. It is swept against walls, and against agents that cannot be shoved.
+struct Displacement {
+  Vec2 offset;
+  float seconds = 0;  // It takes at least one step.
+
+  friend bool operator==(const Displacement&, const Displacement&) = default;
 };
 
 // The checks that Simulation makes, for callers who want to refuse a batch before any of it
 // applies. An error names the field, its value and its range.
 absl::Status Validate(const Agent& agent);
 absl::Status Validate(AgentId id, const AgentUpdate& update);
+absl::Status Validate(const Pursue& pursue);
+absl::Status Validate(const Facing& facing);
+absl::Status Validate(const Displacement& displacement);
 absl::Status ValidatePosition(const char* field, Vec2 position);
 absl::Status ValidateVelocity(const char* field, Vec2 velocity);
 

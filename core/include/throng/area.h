@@ -16,7 +16,6 @@ using LinkId = uint64_t;
 
 inline constexpr float kMinAreaCost = 0.01F;
 inline constexpr float kMaxAreaCost = 1e6F;
-inline constexpr float kMaxSpeedScale = 100;
 inline constexpr float kMaxLinkSeconds = 3600;
 
 // A road, a swamp or the like. Where areas overlap, the one with the highest id applies.

@@ -29,11 +29,31 @@ enum class EventKind : uint8_t {
   // It has left that link: at its far end, or by a teleport, a despawn or a deactivation. Every
   // enter gets exactly one.
   kLinkExit,
+  // Its sensor has lost `other`, or one of the two was despawned or deactivated. Every enter gets
+  // exactly one.
+  kSensorExit,
+  // Its sensor has found `other`.
+  kSensorEnter,
+  // It is no longer in range of `other`, or no longer pursues it. Every kInRange gets exactly one.
+  kOutOfRange,
+  // It has come within range of what it pursues: `other`, which is 0 for an obstacle.
+  kInRange,
+  // What it pursued is missing or inactive, which ends the pursuit.
+  kTargetLost,
+  // It has reached the end of its leash, which ends its pursuit of `other`.
+  kLeashed,
+  // It has passed the point of its route whose index is `other`.
+  kWaypoint,
 };
 
 // Whether Event::other is a link, and not an agent.
 constexpr bool IsAboutLink(EventKind kind) {
   return kind == EventKind::kLinkEnter || kind == EventKind::kLinkExit;
+}
+
+// Whether Event::other is an agent, unless it is 0.
+constexpr bool MayNameOtherAgent(EventKind kind) {
+  return !IsAboutLink(kind) && kind != EventKind::kWaypoint;
 }
 
 struct Event {

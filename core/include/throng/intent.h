@@ -33,6 +33,10 @@ struct Destination {
   // In a world with ground, a navigating agent goes to the floor nearest to this height. By default
   // it goes to the one nearest to its own height.
   std::optional<float> z;
+  // The same for each waypoint, or empty.
+  std::vector<float> waypoint_heights;
+  // Reports kWaypoint as it passes each.
+  bool report_waypoints = false;
 
   friend bool operator==(const Destination&, const Destination&) = default;
 };
@@ -57,16 +61,63 @@ struct InFlock {
   friend bool operator==(const InFlock&, const InFlock&) = default;
 };
 
+// Goes to a free place within range of an agent or an obstacle, and stops there, facing it. It
+// reports kInRange and kOutOfRange in turn. If every place is taken, it waits for one. While it
+// stands in range, nobody pushes it away. It ends with kTargetLost or kLeashed.
+struct Pursue {
+  // A tile grid, or an obstacle with more edges than this, counts as missing.
+  static constexpr size_t kMaxEdges = 256;
+
+  // Exactly one of these two is not 0.
+  AgentId agent = 0;
+  uint64_t obstacle = 0;
+  float speed = 0;
+  // From rim to rim, with no obstacle between.
+  float range = 0;
+  // Finds its own way round the obstacles, as for a Destination.
+  bool navigate = false;
+  // Only obstacles on these layers count as between. By default, those that it collides with do.
+  std::optional<uint32_t> blocked_by;
+  // It gives up once it is this far from `leash_anchor`, and walks back there.
+  std::optional<float> leash;
+  // By default, that of the pursuit which this one replaces, or else where the agent is now.
+  std::optional<Vec2> leash_anchor;
+  // Where it goes when the pursuit ends, in either way.
+  std::optional<Destination> afterwards;
+
+  // The nearest intent that a visitor of Intent is sure to handle.
+  operator Follow() const { return {agent, speed, range, navigate}; }
+
+  friend bool operator==(const Pursue&, const Pursue&) = default;
+};
+
+// Walks to one reachable place after another in a circle, each chosen from its id and the tick. It
+// plans its routes, keeps them within the circle, and reports no events.
+struct Wander {
+  Vec2 center;
+  float radius = 0;
+  float speed = 0;
+  // At each place it rests for between a half and one and a half times this.
+  float pause_seconds = 0;
+  // In a world with ground, the places are on the floors nearest to this height, or to its own.
+  std::optional<float> z;
+
+  // The nearest intent that a visitor of Intent is sure to handle.
+  operator Destination() const { return {.position = center, .speed = speed, .navigate = true}; }
+
+  friend bool operator==(const Wander&, const Wander&) = default;
+};
+
 // What sets an agent's desired velocity at each step. With none, the caller does.
-using Intent = std::variant<std::monostate, Destination, Follow, InFlock>;
+using Intent = std::variant<std::monostate, Destination, Follow, InFlock, Pursue, Wander>;
 
 enum class AgentStatus : uint8_t {
   kIdle,  // It has nowhere to go.
   kMoving,
-  kArrived,      // At rest at its destination, or beside a leader that is standing.
+  kArrived,      // At rest at its destination, beside a leader that stands, or in range.
   kStuck,        // It has come no nearer for three seconds, and is still trying.
   kUnreachable,  // It is on its way to, or at, the nearest that it can get to its destination.
-  kWaiting,      // It is in a queue, or is letting others pass, and will go on by itself.
+  kWaiting,      // For its turn in traffic, or for a place in range. It will go on by itself.
 };
 
 }  // namespace throng

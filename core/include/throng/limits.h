@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 namespace throng {
 
@@ -19,6 +20,11 @@ inline constexpr int32_t kMaxPriority = 32767;
 inline constexpr float kMinTimeStep = 1e-6F;
 inline constexpr float kMaxTimeStep = 60;
 inline constexpr size_t kMaxObstaclePoints = 10'000;
+inline constexpr uint32_t kMaxTeam = 63;
+inline constexpr float kMaxSpeedScale = 100;
+inline constexpr float kMaxSeconds = 1e6F;
+inline constexpr size_t kMaxDataBytes = 64;
+inline constexpr float kNoLimit = std::numeric_limits<float>::infinity();
 
 inline constexpr uint32_t kAllLayers = 0xFFFFFFFF;
 
@@ -38,6 +44,7 @@ struct Limits {
 
   // Past this many touching pairs, contact events are rationed where agents pile up: see
   // State::piled_up. 0 means 500,000 plus 8 for each agent; a packed crowd has 3 for each.
+  // Sensors have eight times as many.
   uint32_t max_contact_pairs = 0;
 
   // How many agents of one size class a flock member examines to find its flockmates; at most 2^20.

@@ -66,6 +66,21 @@ class Simulation {
                                            std::span<const float> speeds = {},
                                            std::span<const Vec2> offsets = {});
 
+  // The same, but each agent first finishes its present destination, which becomes a waypoint, or
+  // its pursuit. It also skips an agent that has kMaxWaypoints ahead of it.
+  absl::StatusOr<std::vector<size_t>> Append(std::span<const AgentId> ids, Destination destination,
+                                             std::span<const float> speeds = {},
+                                             std::span<const Vec2> offsets = {});
+  // The fast way to send many agents after one target. It skips that target itself.
+  absl::StatusOr<std::vector<size_t>> SendAfter(std::span<const AgentId> ids, Pursue pursue,
+                                                std::span<const float> speeds = {});
+  // Each replaces the agent's earlier one.
+  absl::Status Face(AgentId id, const Facing& facing);
+  // It overrides any input, and the intent goes on afterwards.
+  absl::Status Displace(AgentId id, const Displacement& displacement);
+  // From the next step on, gives every agent a smooth AgentView::heading that lasts while it
+  // stands. It costs a little time, changes no result, and is no part of a snapshot.
+  void TrackHeadings();
   // A Destination::offset for each of `ids`, with which they stand round `center` in formation.
   // Places are chosen so that few paths cross, and moved out of obstacles. An id that is not there
   // gets zero.

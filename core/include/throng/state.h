@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -42,6 +43,12 @@ class AgentView {
   Vec2 moved_position() const;
   float z() const;
   Vec2 velocity() const;
+  // From -pi to pi. For an agent without an Agent::heading, see Simulation::TrackHeadings; until
+  // then it is the direction of the velocity.
+  float heading() const;
+  uint32_t team() const;
+  uint32_t kind() const;
+  std::string_view data() const;
   AgentStatus status() const;
   // 0 if it is in none.
   FlockId flock() const;
@@ -120,10 +127,12 @@ class State : public Space {
   // Appends an enter for each pair of `agent` that has entered and not exited. Over all active
   // agents, each such pair comes once.
   void AppendTouchingPairs(AgentView agent, std::vector<Event>& pairs) const;
+  // Likewise, its kSensorEnter and kInRange events that still hold.
+  void AppendSensedAndInRange(AgentView agent, std::vector<Event>& events) const;
 
   // The last step passed Limits::max_contact_pairs or max_flockmates. Agents in the pile then
-  // report at most 32 new partners at a time, or flock by a sample. All others, and every exit,
-  // stay exact.
+  // report at most 32 partners or sensed agents at a time, or flock by a sample. All others, and
+  // every exit, stay exact.
   bool piled_up() const;
 
   // How many agents wait for a route, if the last step ran out of Limits::route_work.

@@ -22,6 +22,12 @@ struct AgentColumns {
   bool IsOnLink(Row row) const { return has_levels() && footings[row].is_on_link(); }
   float LevelOf(Row row) const { return has_levels() ? footings[row].level : 0; }
   Place PlaceOf(Row row) const { return {bodies[row].position, LevelOf(row)}; }
+  uint32_t TeamOf(Row row) const { return tags.empty() ? 0 : tags[row].team; }
+  bool Holds(Row row) const { return !tags.empty() && tags[row].holds(); }
+  bool IsVehicle(Row row) const { return !drives.empty() && drives[row].is_vehicle(); }
+  bool IsDisplaced(Row row) const {
+    return !knockbacks.empty() && knockbacks[row].is_under_way != 0;
+  }
 
   Column<SortKey> keys;
 #define THRONG_DECLARE_COLUMN(Record, column, one, feature) Column<Record> column;
@@ -38,7 +44,10 @@ void ForEachColumn(const auto& visit, auto&... tables) {
 
 // The active agents. After a sort they are in the order of their keys.
 struct AgentTable : AgentColumns {
-  AgentTable() { partners.Append(0); }
+  AgentTable() {
+    partners.Append(0);
+    sensed.Append(0);
+  }
 
   AgentInputs InputsAt(Row row) const;
   AgentResults ResultsAt(Row row) const;
@@ -66,6 +75,10 @@ struct AgentTable : AgentColumns {
   }
 
   bool has_contact_pairs() const { return partners.size() > 1; }
+  std::span<const Slot> SensedBy(Row row) const {
+    const Slot* list = &sensed[sensed_lists.empty() ? 0 : sensed_lists[row]];
+    return {list + 1, *list};
+  }
 
   Column<Row> row_of_slot;     // Stale for a slot without an agent: use RowOf.
   Column<AgentId> id_of_slot;  // Holds until the step after the agent has gone.
@@ -73,6 +86,8 @@ struct AgentTable : AgentColumns {
   // The contact pairs that have entered and not exited. One of the two agents lists the other: a
   // count, then that many slots in rising order. The list at 0 is empty.
   Column<Slot> partners;
+  // Likewise those that each sensor has found, in no order.
+  Column<Slot> sensed;
 };
 
 // An event about a contact pair, which names the lower id first.

@@ -32,11 +32,11 @@ enum class Activity : uint32_t {
 
 // What Goal::target is.
 enum class Aim : uint32_t {
-  kRoutePoint = 0,        // A waypoint, the destination or the leader.
-  kShortcut = 1 << 6,     // The same, but it left the previous waypoint before reaching it.
-  kGroupOffset = 1 << 7,  // Its place in its group's shape, near the destination.
-  kCorner = 1 << 8,       // A corner of its path.
-  kBehindPack = 1 << 9,   // A destination out of its sight, behind agents that have arrived.
+  kRoutePoint = 0,       // A waypoint, the destination or the leader.
+  kShortcut = 1 << 6,    // The same, but it left the previous waypoint before reaching it.
+  kOwnPlace = 1 << 7,    // In its group's shape, or round what it pursues.
+  kCorner = 1 << 8,      // A corner of its path.
+  kBehindPack = 1 << 9,  // A destination out of its sight, behind agents that have arrived.
 };
 
 enum class PathStatus : uint32_t {
@@ -53,12 +53,14 @@ enum class Reach : uint32_t {
 // Each of these is true or false on its own.
 enum class Fact : uint32_t {
   kNavigates = 1 << 12,
-  kOnWaypointLeg = 1 << 13,  // This leg of the route does not end at the destination.
-  kNewOrder = 1 << 14,       // No step has seen the order yet.
-  kPathOutdated = 1 << 15,   // The map has changed in a way that may call for another.
-  kArrivalReported = 1 << 16,
+  kOnWaypointLeg = 1 << 13,    // This leg of the route does not end at the destination.
+  kNewOrder = 1 << 14,         // No step has seen the order yet.
+  kPathOutdated = 1 << 15,     // The map has changed in a way that may call for another.
+  kArrivalReported = 1 << 16,  // Or for a pursuer, that it is in range.
   kUnreachableReported = 1 << 17,
   kGoalMoved = 1 << 19,  // No step has seen the order, which is for a place near the last.
+  kPursues = 1 << 21,    // The follower's leader is a Pursue's target.
+  kWanders = 1 << 22,    // Its destination is Station::place.
 };
 
 // NOLINTEND(performance-enum-size)
@@ -80,7 +82,7 @@ struct Transition;
 
 class OrderState {
  public:
-  static constexpr int kLegShift = 22;
+  static constexpr int kLegShift = 23;
 
   constexpr OrderState() = default;
   constexpr explicit OrderState(IntentKind kind) : bits_(static_cast<uint32_t>(kind)) {}
@@ -113,7 +115,7 @@ class OrderState {
   // Whether each region is in one state, and one that the kind of order allows.
   bool IsValid() const;
 
-  // For snapshots, which leave out the kind and Fact::kNavigates since the intent says them.
+  // For snapshots, which leave out the kind and the facts that the intent says.
   // WithStored takes those from this state, and is empty if the result is not valid.
   constexpr uint32_t bits() const { return bits_; }
   std::optional<OrderState> WithStored(uint32_t stored) const;
@@ -155,7 +157,7 @@ namespace transition {
 inline constexpr auto kIssue = Transition().Enter(Fact::kNewOrder);
 inline constexpr auto kBegin = Transition().Leave(Fact::kNewOrder);
 inline constexpr auto kTakeShortcut = Transition().Enter(Aim::kShortcut);
-inline constexpr auto kKeepGroupOffset = Transition().Enter(Aim::kGroupOffset);
+inline constexpr auto kKeepGroupOffset = Transition().Enter(Aim::kOwnPlace);
 
 inline constexpr auto kGetStuck = Transition().Enter(Activity::kStuck).Unless(Activity::kStuck);
 inline constexpr auto kWaitForTurn =
@@ -172,11 +174,28 @@ inline constexpr auto kSetOffAgain = Transition().Leave(Activity::kResting);
 inline constexpr auto kRestart =
     Transition().Leave(Activity::kResting, Activity::kStuck, Activity::kWaiting);
 
+// Its destination has become a waypoint.
+inline constexpr auto kGoOnBeyond = kRestart.Enter(Fact::kOnWaypointLeg);
+
 // ---- Followers ----
 
 inline constexpr auto kLeaderDeactivated =
     Transition().Enter(Activity::kAwaitingLeader).Leave(Fact::kArrivalReported);
 inline constexpr auto kLeaderActive = Transition().Leave(Activity::kAwaitingLeader);
+
+// ---- Pursuers ----
+
+inline constexpr auto kStartPursuing = Transition().Enter(Fact::kPursues);
+// It is near enough to need no path.
+inline constexpr auto kCloseIn = Transition()
+                                     .Enter(Aim::kOwnPlace)
+                                     .Enter(PathStatus::kHasPath)
+                                     .Enter(Reach::kReachable)
+                                     .Leave(Fact::kPathOutdated, Activity::kStuck);
+inline constexpr auto kFallBehind = kRestart.Enter(Aim::kRoutePoint);
+inline constexpr auto kComeInRange =
+    Transition().Enter(Fact::kArrivalReported).Unless(Fact::kArrivalReported);
+inline constexpr auto kGoOutOfRange = Transition().Leave(Fact::kArrivalReported);
 
 // ---- Agents that navigate ----
 
@@ -202,6 +221,18 @@ inline constexpr auto kProveReachable = Transition().Enter(Reach::kReachable);
 inline constexpr auto kProveUnreachable = Transition().Enter(Reach::kUnreachable);
 inline constexpr auto kReportUnreachable =
     Transition().Enter(Fact::kUnreachableReported).Unless(Fact::kUnreachableReported);
+
+// ---- Wanderers ----
+
+// It has nothing to report, ever.
+inline constexpr auto kStartWandering = kIssue.Enter(Fact::kWanders)
+                                            .Enter(Fact::kNavigates)
+                                            .Enter(Fact::kArrivalReported)
+                                            .Enter(Fact::kUnreachableReported)
+                                            .Enter(Activity::kResting);
+inline constexpr auto kWanderOn = kDropPath.Enter(Activity::kUnderWay);
+inline constexpr auto kStopShort =
+    kAcceptPath.Enter(Aim::kRoutePoint).Enter(Activity::kResting).Enter(Reach::kReachable);
 
 }  // namespace transition
 }  // namespace throng::internal

@@ -35,6 +35,11 @@ void PopulationStats::Count(const AgentInputs& agent, const IntentPool& intents,
   all_count_ += change;
   THRONG_ASSERT(all_[bucket] >= 0);
   if (agent.filter.contact_event_mask != 0) listeners_ += change;
+  if (agent.tag.team != 0) teamed_ += change;
+  if (agent.tag.holds()) holders_ += change;
+  if (agent.drive.is_vehicle()) vehicles_ += change;
+  if (agent.drive.speed_scale != 1) scaled_ += change;
+  if (agent.sensor.radius > 0) sensors_ += change;
   CountOrder(agent, intents, change);
   if (agent.filter.layer == 0 || agent.filter.collision_mask == 0) return;
   colliding_[bucket] += change;
@@ -44,14 +49,17 @@ void PopulationStats::Count(const AgentInputs& agent, const IntentPool& intents,
 void PopulationStats::CountOrder(const AgentInputs& agent, const IntentPool& intents,
                                  int32_t change) {
   if (agent.goal.Is(Fact::kNavigates)) navigators_ += change;
-  if (agent.goal.Is(IntentKind::kFollow)) followers_ += change;
+  if (agent.goal.Is(IntentKind::kFollow))
+    (agent.goal.Is(Fact::kPursues) ? pursuers_ : followers_) += change;
+  if (agent.goal.Is(Fact::kWanders)) wanderers_ += change;
   if (agent.filter.layer == 0 || agent.filter.collision_mask == 0 ||
       !agent.goal.Is(IntentKind::kDestination, IntentKind::kFollow)) {
     return;
   }
   ordered_ += change;
   total_speed_ += static_cast<int64_t>(agent.goal.speed * kSpeedUnits) * change;
-  if (agent.goal.Is(IntentKind::kFollow) || intents[agent.progress.order].patrol) return;
+  if (agent.goal.Is(IntentKind::kFollow, Fact::kWanders) || intents[agent.progress.order].patrol)
+    return;
   const auto entry =
       area_sent_to_.try_emplace(KeyOf(intents.RouteOf(agent.progress.order).back()), 0).first;
   const double radius = agent.body.radius;

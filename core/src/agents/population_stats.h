@@ -33,6 +33,15 @@ class PopulationStats {
 
   size_t navigators() const { return navigators_; }
   size_t followers() const { return followers_; }
+  size_t pursuers() const { return pursuers_; }
+  size_t wanderers() const { return wanderers_; }
+  size_t holders() const { return holders_; }
+  size_t vehicles() const { return vehicles_; }
+  size_t sensors() const { return sensors_; }
+  // Whether any agent has a speed scale, or holds.
+  bool any_slowed() const { return scaled_ + holders_ > 0; }
+  // Whether any agent is on a team, pursues or holds.
+  bool any_stance() const { return teamed_ + pursuers_ + holders_ > 0; }
 
   // True only if no mask keeps any two agents apart.
   bool all_collide() const { return selective_ == 0; }
@@ -54,6 +63,13 @@ class PopulationStats {
   int32_t selective_ = 0;  // Agents whose layer or mask may keep them from colliding.
   int32_t navigators_ = 0;
   int32_t followers_ = 0;
+  int32_t pursuers_ = 0;
+  int32_t wanderers_ = 0;
+  int32_t holders_ = 0;
+  int32_t vehicles_ = 0;
+  int32_t sensors_ = 0;
+  int32_t scaled_ = 0;
+  int32_t teamed_ = 0;
   int32_t ordered_ = 0;
   absl::int128 total_speed_ = 0;  // Of those, in fixed point.
   // Squared radii in fixed point, whose sum no order of adding and removing can change.

@@ -49,6 +49,11 @@ struct Motion {
   static constexpr uint32_t kChanged = 1 << 5;
   // It is trapped in a solid, and the last step had no budget left to find it a way out.
   static constexpr uint32_t kAwaitingEviction = 1 << 6;
+  // Its team and its Stance, which a step copies here for the kernels if any agent has one.
+  static constexpr int kTeamShift = 7;
+  static constexpr uint32_t kTeam = kMaxTeam << kTeamShift;
+  static constexpr int kStanceShift = 13;
+  static constexpr uint32_t kStance = 7 << kStanceShift;
   static constexpr int kPriorityShift = 16;
 
   bool Has(uint32_t flags) const { return (traits & flags) != 0; }
@@ -56,6 +61,17 @@ struct Motion {
   Vec2 velocity;
   Slot slot;
   uint32_t traits;  // The flags above, and the signed priority in the high half.
+};
+
+// How hard an agent is to shove. It gives way entirely to an enemy of a higher stance, and to
+// anyone of a higher even one.
+enum class Stance : uint8_t {
+  kMoving = 0,
+  kJostled = 1,  // It wants to stand, but is not standing.
+  kInRange = 2,  // It stands in range of what it pursues.
+  kStanding = 3,
+  kDisplaced = 4,
+  kHolding = 6,
 };
 
 struct SteeringInput {
@@ -90,6 +106,7 @@ struct Goal {
   bool Is(OrderStatePart auto... states) const { return state.Is(states...); }
   // Whether its entry in WorldState::corridors is in use.
   bool has_corridor() const { return Is(Fact::kNavigates) && !Is(Fact::kNewOrder); }
+  bool IsInRange() const { return Is(Fact::kPursues) && Is(Fact::kArrivalReported); }
 
   Vec2 target;
   float speed = 0;
@@ -105,6 +122,65 @@ struct Progress {
   float nearest = kUnmeasured;
   float stalled_seconds = 0;  // Since `nearest` last improved.
   float queued_seconds = 0;   // Behind agents that rest at the same target, scaled by its patience.
+};
+
+// What an agent is to the game.
+struct Tag {
+  static constexpr uint32_t kHolds = 1 << 0;
+
+  bool holds() const { return (flags & kHolds) != 0; }
+
+  uint32_t team = 0;
+  uint32_t flags = 0;
+  uint32_t kind = 0;
+  uint32_t data = 0;  // In the DataPool.
+};
+
+// How it may move.
+struct Drive {
+  bool has_heading() const { return !std::isnan(heading); }
+  bool is_vehicle() const { return turn_rate != kNoLimit || max_acceleration != kNoLimit; }
+
+  float heading = NAN;
+  float turn_rate = kNoLimit;
+  float max_acceleration = kNoLimit;
+  float speed_scale = 1;
+};
+
+// A Facing.
+struct Gaze {
+  bool is_set() const { return agent != 0 || !std::isnan(angle); }
+
+  AgentId agent = 0;
+  float angle = NAN;
+  uint32_t while_moving = 0;
+};
+
+// What is left of a Displacement.
+struct Knockback {
+  Vec2 offset;
+  float seconds = 0;
+  uint32_t is_under_way = 0;
+};
+
+// What a pursuer needs of its order in every step, so that it need not look that up.
+struct Quarry {
+  AgentId id = 0;       // 0 for an obstacle.
+  Slot slot = kNoSlot;  // Where that agent was last found.
+  float range = 0;
+};
+
+// The place that a pursuer or a wanderer has chosen.
+struct Station {
+  static constexpr uint32_t kChosen = 1 << 0;     // A pursuer is on its way round to `place`.
+  static constexpr uint32_t kClockwise = 1 << 1;  // It goes that way round its target.
+  static constexpr uint32_t kHasTerms = 1 << 2;   // Its order has Terms that a step must check.
+
+  bool Has(uint32_t flag) const { return (flags & flag) != 0; }
+
+  Vec2 place;
+  float seconds = 0;  // Until it chooses again.
+  uint32_t flags = 0;
 };
 
 // What it touched in the solver's last iteration.
@@ -133,20 +209,41 @@ struct PrimaryConstraint {
 
 // What a world must use to have a column. The columns of one feature exist all together, from when
 // the first agent gets a record in one of them that is not the default.
-enum class Feature : uint8_t { kAlways, kIntents, kLevels, kWalls, kContactEvents, kDiagnostics };
+enum class Feature : uint8_t {
+  kAlways,
+  kIntents,
+  kLevels,
+  kTags,
+  kDrives,
+  kGazes,
+  kKnockbacks,
+  kStations,
+  kSensors,
+  kWalls,
+  kContactEvents,
+  kShownHeadings,
+  kDiagnostics
+};
 
 // The columns, besides the sort key. Each row is COLUMN(record type, column, one element, feature).
 // Sorting, appending, reading, writing, snapshots and validation all go by these lists.
 
 // What callers have said. An inactive agent keeps these.
-#define THRONG_INPUT_COLUMNS(COLUMN)                 \
-  COLUMN(Body, bodies, body, kAlways)                \
-  COLUMN(Motion, motions, motion, kAlways)           \
-  COLUMN(SteeringInput, steering, steering, kAlways) \
-  COLUMN(Filter, filters, filter, kAlways)           \
-  COLUMN(Footing, footings, footing, kLevels)        \
-  COLUMN(Goal, goals, goal, kIntents)                \
-  COLUMN(Progress, progresses, progress, kIntents)
+#define THRONG_INPUT_COLUMNS(COLUMN)                    \
+  COLUMN(Body, bodies, body, kAlways)                   \
+  COLUMN(Motion, motions, motion, kAlways)              \
+  COLUMN(SteeringInput, steering, steering, kAlways)    \
+  COLUMN(Filter, filters, filter, kAlways)              \
+  COLUMN(Footing, footings, footing, kLevels)           \
+  COLUMN(Goal, goals, goal, kIntents)                   \
+  COLUMN(Progress, progresses, progress, kIntents)      \
+  COLUMN(Tag, tags, tag, kTags)                         \
+  COLUMN(Drive, drives, drive, kDrives)                 \
+  COLUMN(Gaze, gazes, gaze, kGazes)                     \
+  COLUMN(Knockback, knockbacks, knockback, kKnockbacks) \
+  COLUMN(Quarry, quarries, quarry, kStations)           \
+  COLUMN(Station, stations, station, kStations)         \
+  COLUMN(Sensor, sensors, sensor, kSensors)
 
 // What the last step left. Only an active agent has these.
 #define THRONG_RESULT_COLUMNS(COLUMN)                                               \
@@ -159,6 +256,10 @@ enum class Feature : uint8_t { kAlways, kIntents, kLevels, kWalls, kContactEvent
   COLUMN(float, wall_sides, wall_side, kWalls)                                      \
   /* Where its list starts in AgentTable::partners. */                              \
   COLUMN(uint32_t, partner_lists, partner_list, kContactEvents)                     \
+  /* Where its list starts in AgentTable::sensed. */                                \
+  COLUMN(uint32_t, sensed_lists, sensed_list, kSensors)                             \
+  /* For an agent without a Drive::heading. No step reads it. */                    \
+  COLUMN(float, shown_headings, shown_heading, kShownHeadings)                      \
   COLUMN(Diagnostics, diagnostics, diagnostics, kDiagnostics)
 
 #define THRONG_AGENT_COLUMNS(COLUMN) THRONG_INPUT_COLUMNS(COLUMN) THRONG_RESULT_COLUMNS(COLUMN)
@@ -167,7 +268,7 @@ enum class Feature : uint8_t { kAlways, kIntents, kLevels, kWalls, kContactEvent
 
 // One agent's element of each input column.
 struct AgentInputs {
-  // These two leave out the intent, which is the IntentPool's to read and write.
+  // These two leave out the intent and the data, which are their pools' to read and write.
   void Set(const Agent& agent);
   Agent Get() const;
 
@@ -186,6 +287,10 @@ struct AgentResults {
 // True if either asks for contact events with the other.
 constexpr bool WantEvents(const Filter& a, const Filter& b) {
   return ((a.contact_event_mask & b.layer) | (b.contact_event_mask & a.layer)) != 0;
+}
+
+constexpr bool AreEnemies(uint32_t team, uint32_t other_team) {
+  return team != other_team && team != 0 && other_team != 0;
 }
 
 // True if each one's mask has a bit of the other's layer.

@@ -1,8 +1,11 @@
 #pragma once
 
-// Proxies that read and assign part of a 32-bit word as if it were a member. `Word` may be const.
+// Proxies that read and assign a value which is packed into a 32-bit word, as if it were a member.
+// `Word` may be const.
 
+#include <cmath>
 #include <cstdint>
+#include <optional>
 
 namespace throng::internal {
 
@@ -33,6 +36,20 @@ class SignedBits {
  private:
   Word& word_;
   int shift_;
+};
+
+// An optional float.
+template <typename Word>
+class NanIfEmpty {
+ public:
+  explicit NanIfEmpty(Word& word) : word_(word) {}
+  operator std::optional<float>() const {
+    return std::isnan(word_) ? std::nullopt : std::optional(word_);
+  }
+  void operator=(std::optional<float> value) const { word_ = value.value_or(NAN); }
+
+ private:
+  Word& word_;
 };
 
 }  // namespace throng::internal

@@ -24,9 +24,34 @@ absl::Status CheckDestination(const Destination& destination) {
                                  destination.position + destination.offset));
   status.Update(internal::CheckSpeed("destination.speed", destination.speed));
   status.Update(internal::CheckHeight("destination.z", destination.z));
+  if (!destination.waypoint_heights.empty() && destination.waypoint_heights.size() != count) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("destination.waypoint_heights has %d, but there are %d waypoints",
+                        destination.waypoint_heights.size(), count));
+  }
+  for (const float z : destination.waypoint_heights)
+    status.Update(internal::CheckHeight("one of destination.waypoint_heights", z));
   for (const Vec2 point : destination.waypoints)
     status.Update(ValidatePosition("one of destination.waypoints", point));
   return status;
+}
+
+absl::Status CheckWander(const Wander& wander) {
+  const Vec2 reach{std::abs(wander.center.x) + wander.radius,
+                   std::abs(wander.center.y) + wander.radius};
+  return internal::FirstError(
+      {ValidatePosition("wander.center", wander.center),
+       CheckRange("wander.radius", wander.radius, kMinRadius, kMaxCoordinate),
+       ValidatePosition("wander.center plus radius", reach),
+       internal::CheckSpeed("wander.speed", wander.speed),
+       CheckRange("wander.pause_seconds", wander.pause_seconds, 0, kMaxSeconds),
+       internal::CheckHeight("wander.z", wander.z)});
+}
+
+absl::Status CheckData(const std::string& data) {
+  if (data.size() <= kMaxDataBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("data has %d bytes, but may have up to %d", data.size(), kMaxDataBytes));
 }
 
 absl::Status CheckIntent(AgentId id, const Intent& intent) {
@@ -41,6 +66,12 @@ absl::Status CheckIntent(AgentId id, const Intent& intent) {
         {internal::CheckSpeed("follow.speed", follow->speed),
          CheckRange("follow.distance", follow->distance, 0, kMaxCoordinate)});
   }
+  if (const auto* pursue = std::get_if<Pursue>(&intent)) {
+    if (pursue->agent == 0 || pursue->agent != id) return Validate(*pursue);
+    return absl::InvalidArgumentError(
+        absl::StrFormat("pursue.agent is %d, but must be another agent", id));
+  }
+  if (const auto* wander = std::get_if<Wander>(&intent)) return CheckWander(*wander);
   const auto* member = std::get_if<InFlock>(&intent);
   if (member != nullptr && member->flock == 0)
     return absl::InvalidArgumentError("flock is 0, but must be 1 or more");
@@ -54,6 +85,8 @@ void AgentUpdate::ApplyTo(Agent& agent) const {
   if (name) agent.name = *(name);
   THRONG_AGENT_FIELDS(THRONG_APPLY)
 #undef THRONG_APPLY
+  if (sensor) agent.sensor = *sensor;
+  if (data) agent.data = *data;
   if (desired_velocity || intent) {
     agent.desired_velocity = desired_velocity.value_or(Vec2{});
     agent.intent = intent.value_or(Intent{});
@@ -64,6 +97,7 @@ Agent internal::Clamped(Agent agent) {
 #define THRONG_CLAMP(name, rule, ...) agent.name = (rule).Clamp(agent.name);
   THRONG_AGENT_FIELDS(THRONG_CLAMP)
 #undef THRONG_CLAMP
+  if (agent.turn_rate != kNoLimit && !agent.heading) agent.heading = AngleOf(agent.velocity);
   return agent;
 }
 
@@ -92,7 +126,8 @@ absl::Status Validate(const Agent& agent) {
   return FirstError({CheckId(agent.id), ValidatePosition("position", agent.position),
                      THRONG_AGENT_FIELDS(THRONG_CHECK)  //
                      ValidateVelocity("desired_velocity", agent.desired_velocity),
-                     CheckIntent(agent.id, agent.intent)});
+                     CheckRange("sensor.radius", agent.sensor.radius, 0, kMaxCoordinate),
+                     CheckData(agent.data), CheckIntent(agent.id, agent.intent)});
 #undef THRONG_CHECK
 }
 
@@ -100,6 +135,34 @@ absl::Status Validate(AgentId id, const AgentUpdate& update) {
   Agent updated{.id = id, .radius = 1};
   update.ApplyTo(updated);
   return Validate(updated);
+}
+
+absl::Status Validate(const Pursue& pursue) {
+  if ((pursue.agent == 0) == (pursue.obstacle == 0))
+    return absl::InvalidArgumentError("pursue needs either an agent or an obstacle");
+  if (pursue.leash_anchor && !pursue.leash)
+    return absl::InvalidArgumentError("pursue.leash_anchor is set, but pursue.leash is not");
+  if (const absl::Status status =
+          pursue.afterwards ? CheckDestination(*pursue.afterwards) : absl::OkStatus();
+      !status.ok()) {
+    return absl::InvalidArgumentError(absl::StrFormat("pursue.afterwards: %s", status.message()));
+  }
+  return internal::FirstError(
+      {internal::CheckSpeed("pursue.speed", pursue.speed),
+       CheckRange("pursue.range", pursue.range, 0, kMaxCoordinate),
+       CheckRange("pursue.leash", pursue.leash.value_or(0), 0, kMaxCoordinate),
+       ValidatePosition("pursue.leash_anchor", pursue.leash_anchor.value_or(Vec2{}))});
+}
+
+absl::Status Validate(const Facing& facing) {
+  if (facing.agent != 0 && facing.direction != Vec2{})
+    return absl::InvalidArgumentError("a facing has either an agent or a direction, not both");
+  return ValidatePosition("direction", facing.direction);
+}
+
+absl::Status Validate(const Displacement& displacement) {
+  return internal::FirstError({ValidatePosition("offset", displacement.offset),
+                               CheckRange("seconds", displacement.seconds, 0, kMaxSeconds)});
 }
 
 }  // namespace throng

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "absl/strings/str_format.h"
+#include "base/angle.h"
 #include "model/checks.h"
 #include "throng/agent.h"
 
@@ -55,6 +56,25 @@ class ClampedBelow {
  private:
   float low_;
   float high_;
+};
+
+// A limit, which may be infinite.
+struct AboveZero : AnyValue {
+  static absl::Status Check(const char* field, float value) {
+    if (value > 0) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        absl::StrFormat("%s is %g, but must be above 0, or infinity for no limit", field, value));
+  }
+};
+
+struct AnyAngle {
+  static absl::Status Check(const char* field, std::optional<float> value) {
+    constexpr float kLargest = 1e6F;
+    return CheckRange(field, value.value_or(0), -kLargest, kLargest);
+  }
+  static std::optional<float> Clamp(std::optional<float> value) {
+    return value ? std::optional(Wrapped(*value)) : value;
+  }
 };
 
 // A valid agent, with each field as it is to be stored.

@@ -30,8 +30,10 @@ inline constexpr uint32_t kSnapshotFormat = 2;
 
 // A kind is stored as its index here, so a new one goes at the end.
 inline constexpr std::array kStoredEventKinds = {
-    EventKind::kContactExit, EventKind::kContactEnter, EventKind::kArrived,   EventKind::kStuck,
-    EventKind::kLeaderLost,  EventKind::kUnreachable,  EventKind::kLinkEnter, EventKind::kLinkExit};
+    EventKind::kContactExit, EventKind::kContactEnter, EventKind::kArrived,    EventKind::kStuck,
+    EventKind::kLeaderLost,  EventKind::kUnreachable,  EventKind::kLinkEnter,  EventKind::kLinkExit,
+    EventKind::kSensorExit,  EventKind::kSensorEnter,  EventKind::kOutOfRange, EventKind::kInRange,
+    EventKind::kTargetLost,  EventKind::kLeashed,      EventKind::kWaypoint};
 
 void Describe(auto& fields, Limits& limits) {
   fields("max_agents", limits.max_agents);
@@ -156,6 +158,8 @@ void Describe(auto& fields, Destination& destination) {
   fields("navigate", destination.navigate);
   fields("offset", destination.offset);
   fields("z", destination.z);
+  fields("waypoint_heights", destination.waypoint_heights);
+  fields("report_waypoints", destination.report_waypoints);
 }
 
 void Describe(auto& fields, Follow& follow) {
@@ -167,6 +171,26 @@ void Describe(auto& fields, Follow& follow) {
 
 void Describe(auto& fields, InFlock& member) { fields("id", member.flock); }
 
+void Describe(auto& fields, Pursue& pursue) {
+  fields("agent", pursue.agent);
+  fields("obstacle", pursue.obstacle);
+  fields("speed", pursue.speed);
+  fields("range", pursue.range);
+  fields("navigate", pursue.navigate);
+  fields("blocked_by", pursue.blocked_by);
+  fields("leash", pursue.leash);
+  fields("leash_anchor", pursue.leash_anchor);
+  fields.Optional("afterwards", pursue.afterwards);
+}
+
+void Describe(auto& fields, Wander& wander) {
+  fields("center", wander.center);
+  fields("radius", wander.radius);
+  fields("speed", wander.speed);
+  fields("pause_seconds", wander.pause_seconds);
+  fields("z", wander.z);
+}
+
 void Describe(auto& fields, Agent& agent) {
   fields("id", agent.id);
   fields("position", agent.position);
@@ -174,6 +198,11 @@ void Describe(auto& fields, Agent& agent) {
   fields.template Choice<Destination>("destination", agent.intent);
   fields.template Choice<Follow>("follow", agent.intent);
   fields.template Choice<InFlock>("flock", agent.intent);
+  fields.template Choice<Pursue>("pursue", agent.intent);
+  fields.template Choice<Wander>("wander", agent.intent);
+  fields("sensor_radius", agent.sensor.radius);
+  fields("sensor_layers", agent.sensor.layers, kAllLayers);
+  fields("data", agent.data);
 #define THRONG_DESCRIBE(name, ...) fields(#name, agent.name, Agent{}.name);
   THRONG_AGENT_FIELDS(THRONG_DESCRIBE)
 #undef THRONG_DESCRIBE
@@ -188,7 +217,7 @@ void Describe(auto& fields, GoalRecord& goal) {
   state("new_order", Fact::kNewOrder);
   state("passing_waypoint", Fact::kOnWaypointLeg);
   state("cut_corner", Aim::kShortcut);
-  state("keeping_group_offset", Aim::kGroupOffset);
+  state("keeping_group_offset", Aim::kOwnPlace);
   state("resting", Activity::kResting);
   state("stuck", Activity::kStuck);
   state("waiting", Activity::kWaiting);
@@ -274,6 +303,20 @@ void Describe(auto& fields, ContactRecord& contact) {
   fields("constraint_speed", results.constraint.allowed_normal_speed);
   fields.Group("constraint_agent", contact.constraint_agent);
   fields.List("partners", contact.partners);
+  fields.List("sensed", contact.sensed);
+}
+
+void Describe(auto& fields, UnitRecord& unit) {
+  fields("facing_agent", unit.gaze.agent);
+  fields("facing_angle", unit.gaze.angle, Gaze{}.angle);
+  fields.Bits("facing_while_moving", unit.gaze.while_moving, 1);
+  fields.Bits("displaced", unit.knockback.is_under_way, 1);
+  fields("displacement_left", unit.knockback.offset);
+  fields("displacement_seconds", unit.knockback.seconds);
+  fields("place", unit.station.place);
+  fields("place_seconds", unit.station.seconds);
+  fields.Bits("place_chosen", unit.station.flags, Station::kChosen);
+  fields.Bits("clockwise", unit.station.flags, Station::kClockwise);
 }
 
 void Describe(auto& fields, AgentRecord& record) {
@@ -284,6 +327,7 @@ void Describe(auto& fields, AgentRecord& record) {
   fields.Group("progress", record.progress);
   fields.Group("path", record.path);
   fields.Group("contact", record.contact);
+  fields.Group("unit", record.unit);
 }
 
 void Describe(auto& fields, Event& event) {

@@ -147,7 +147,7 @@ class Format1Reader {
     goal.state = bits >> 20 << OrderState::kLegShift |
                  Flags(bits, 3, Fact::kOnWaypointLeg, Activity::kResting, Activity::kStuck,
                        Fact::kArrivalReported, Activity::kAwaitingLeader, Aim::kShortcut,
-                       Fact::kNewOrder, Aim::kGroupOffset) |
+                       Fact::kNewOrder, Aim::kOwnPlace) |
                  Flags(bits, 12, PathStatus::kAwaitingPath, Aim::kCorner, Fact::kPathOutdated,
                        Reach::kUnreachable, Fact::kUnreachableReported, Aim::kBehindPack);
   }

@@ -63,9 +63,10 @@ struct AgentRef {
 // What the last step left to an active agent.
 struct ContactRecord {
   uint32_t traits = 0;   // Motion::kPlaced and kAwaitingEviction.
-  AgentResults results;  // Without the slots, for which the next two stand.
+  AgentResults results;  // Without the slots, for which the rest stand.
   AgentRef constraint_agent;
   std::vector<AgentRef> partners;
+  std::vector<AgentRef> sensed;
 };
 
 // A Goal, without what follows from the intent.
@@ -85,6 +86,13 @@ struct TransitRecord {
   float elapsed = 0;
 };
 
+// What a unit is in the middle of, which an Agent does not say.
+struct UnitRecord {
+  Gaze gaze;
+  Knockback knockback;
+  Station station;
+};
+
 struct AgentRecord {
   Agent agent;
   uint32_t face = 0;
@@ -93,6 +101,7 @@ struct AgentRecord {
   Progress progress;  // Without its place in the IntentPool.
   CorridorRecord path;
   ContactRecord contact;
+  UnitRecord unit;
 };
 
 struct TailRecord {

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/angle.h"
 #include "model/checks.h"
 
 namespace throng::internal {
@@ -43,6 +44,11 @@ absl::Status CheckFinite(const char* what, std::initializer_list<float> numbers)
 
 absl::Status CheckPlace(const char* what, Place place) {
   return FirstError({ValidatePosition(what, place.position), CheckHeight(what, place.z)});
+}
+
+absl::Status Missing(const AgentRef& ref) {
+  return absl::DataLossError(
+      absl::StrCat("a contact or a sensor names agent ", ref.id, ", which is not active"));
 }
 
 template <typename T>
@@ -130,6 +136,7 @@ absl::Status Restorer::Add(const AgentRecord& record) {
   absl::Status status = editor_.Spawn(record.agent);
   if (status.ok()) status = SetFooting(record);
   if (status.ok()) status = SetProgress(record);
+  if (status.ok()) status = SetUnit(record);
   if (!status.ok() || !record.agent.active) return status;
   const ContactRecord& contact = record.contact;
   AgentTable& agents = world_.agents;
@@ -140,6 +147,7 @@ absl::Status Restorer::Add(const AgentRecord& record) {
   agents.Write(row, contact.results);
   if (contact.constraint_agent.id != 0) constraints_.push_back({row, contact.constraint_agent});
   for (const AgentRef& partner : contact.partners) partners_.push_back({row, partner});
+  for (const AgentRef& other : contact.sensed) sensed_.push_back({row, other});
   return FirstError({CheckRange("a penetration", contact.results.contact.forward_penetration, 0, 1),
                      SetCorridor(row, record.path)});
 }
@@ -156,6 +164,20 @@ absl::Status Restorer::SetProgress(const AgentRecord& record) {
   inputs.progress.order = order;
   editor_.Write(handle, inputs);
   return ValidatePosition("a target", inputs.goal.target);
+}
+
+absl::Status Restorer::SetUnit(const AgentRecord& record) {
+  const auto& [gaze, knockback, station] = record.unit;
+  const AgentHandle handle = *editor_.HandleOf(record.agent.id);
+  AgentInputs inputs = world_.InputsAt(handle);
+  inputs.gaze = gaze;
+  inputs.knockback = knockback;
+  inputs.station = {station.place, station.seconds, station.flags | inputs.station.flags};
+  editor_.Write(handle, inputs);
+  return FirstError({CheckRange("a facing", std::isnan(gaze.angle) ? 0 : gaze.angle, -kPi, kPi),
+                     Validate(Displacement{knockback.offset, knockback.seconds}),
+                     ValidatePosition("a chosen place", station.place),
+                     CheckFinite("a time at a place", {station.seconds})});
 }
 
 // Spawning has stood it on the nearest floor, which may not be exactly where it was.
@@ -241,28 +263,32 @@ std::optional<Slot> Restorer::SlotOf(const AgentRef& ref) {
 
 // References can be resolved only now that every agent has a slot.
 absl::Status Restorer::ResolveReferences() {
-  const auto missing = [](const Reference& reference) {
-    return absl::DataLossError(
-        absl::StrCat("a contact names agent ", reference.other.id, ", which is not active"));
-  };
   for (const Reference& reference : constraints_) {
     const std::optional<Slot> slot = SlotOf(reference.other);
-    if (!slot) return missing(reference);
+    if (!slot) return Missing(reference.other);
     world_.agents.constraints.Edit()[reference.row].partner = *slot;
   }
+  AgentTable& agents = world_.agents;
+  return FirstError(
+      {ResolveLists(partners_, Feature::kContactEvents, agents.partner_lists, agents.partners),
+       ResolveLists(sensed_, Feature::kSensors, agents.sensed_lists, agents.sensed)});
+}
+
+absl::Status Restorer::ResolveLists(std::span<const Reference> references, Feature feature,
+                                    Column<uint32_t>& starts, Column<Slot>& pool) {
   std::vector<Slot> list;
-  for (auto reference = partners_.begin(); reference != partners_.end(); list.clear()) {
+  for (auto reference = references.begin(); reference != references.end(); list.clear()) {
     const Row row = reference->row;
-    for (; reference != partners_.end() && reference->row == row; ++reference) {
+    for (; reference != references.end() && reference->row == row; ++reference) {
       const std::optional<Slot> slot = SlotOf(reference->other);
-      if (!slot) return missing(*reference);
+      if (!slot) return Missing(reference->other);
       list.push_back(*slot);
     }
     std::sort(list.begin(), list.end());
-    world_.agents.Enable(Feature::kContactEvents);
-    world_.agents.partner_lists.Edit()[row] = static_cast<uint32_t>(world_.agents.partners.size());
-    world_.agents.partners.Append(static_cast<Slot>(list.size()));
-    for (const Slot slot : list) world_.agents.partners.Append(slot);
+    world_.agents.Enable(feature);
+    starts.Edit()[row] = static_cast<uint32_t>(pool.size());
+    pool.Append(static_cast<Slot>(list.size()));
+    for (const Slot slot : list) pool.Append(slot);
   }
   return absl::OkStatus();
 }

@@ -33,9 +33,13 @@ class Restorer {
   };
 
   absl::Status SetProgress(const AgentRecord& record);
+  absl::Status SetUnit(const AgentRecord& record);
   absl::Status SetCorridor(Row row, const CorridorRecord& record);
   absl::Status SetFooting(const AgentRecord& record);
   absl::Status ResolveReferences();
+  // Appends each agent's list to `pool`, and notes in `starts` where.
+  absl::Status ResolveLists(std::span<const Reference> references, Feature feature,
+                            Column<uint32_t>& starts, Column<Slot>& pool);
   std::optional<Slot> SlotOf(const AgentRef& ref);
 
   WorldState& world_;
@@ -45,6 +49,7 @@ class Restorer {
   Box new_solids_;
   std::vector<Reference> constraints_;
   std::vector<Reference> partners_;
+  std::vector<Reference> sensed_;
 };
 
 }  // namespace throng::internal

@@ -59,7 +59,10 @@ class SectionReader {
   }
 
   void Read(float& value) { value = bytes_.Fixed<float>(); }
-  void Read(std::optional<float>& value) { value = bytes_.Fixed<float>(); }
+  template <typename T>
+  void Read(std::optional<T>& value) {
+    Read(value.emplace());
+  }
   void Read(Vec2& value) { value = {bytes_.Fixed<float>(), bytes_.Fixed<float>()}; }
   void Read(std::string& text) { text = bytes_.Bytes(bytes_.Varint()); }
 

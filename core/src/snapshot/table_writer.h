@@ -63,7 +63,10 @@ class SectionWriter {
     size_ += sizeof(T);
   }
 
-  void Write(const std::optional<float>& value) { Write(*value); }
+  template <typename T>
+  void Write(const std::optional<T>& value) {
+    Write(*value);
+  }
 
   void Write(const std::string& text) {
     Write(text.size());

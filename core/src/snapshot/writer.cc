@@ -86,10 +86,13 @@ void ReadContacts(const WorldState& world, Row row, ContactRecord& contact) {
   contact.traits = world.agents.motions[row].traits;
   contact.results = world.agents.ResultsAt(row);
   contact.constraint_agent = RefTo(world, contact.results.constraint.partner);
-  contact.partners.clear();
-  for (const Slot slot : world.agents.PartnersOf(row))
-    contact.partners.push_back(RefTo(world, slot));
-  std::sort(contact.partners.begin(), contact.partners.end());
+  const auto list = [&](std::span<const Slot> slots, std::vector<AgentRef>& refs) {
+    refs.clear();
+    for (const Slot slot : slots) refs.push_back(RefTo(world, slot));
+    std::sort(refs.begin(), refs.end());
+  };
+  list(world.agents.PartnersOf(row), contact.partners);
+  list(world.agents.SensedBy(row), contact.sensed);
 }
 
 // Rows are in no order of id, so each record of each agent would be a cache miss.
@@ -120,6 +123,8 @@ void WriteAgents(const WorldState& world, const RouteNumbers& routes, TableWrite
     record.path = !handle.inactive && inputs.goal.has_corridor()
                       ? routes.RecordOf(world.corridors[handle.index])
                       : CorridorRecord{};
+    record.unit = {inputs.gaze, inputs.knockback,
+                   inputs.goal.Is(Fact::kPursues, Fact::kWanders) ? inputs.station : Station{}};
     record.face = inputs.footing.face;
     record.transit.reset();
     if (inputs.footing.is_on_link())

@@ -58,9 +58,10 @@ void Engine::Step(float seconds) {
     Run(Phase::kGrid, [&] { Regrid(step, true); });
     Run(Phase::kContacts, [&] { PublishEvents(step); });
   });
-  for (const Event& event :
-       std::ranges::equal_range(world_.events.span(), EventKind::kLeaderLost, {}, &Event::kind)) {
-    editor_.DropOrder(event.agent);
+  for (const EventKind end :
+       {EventKind::kLeaderLost, EventKind::kTargetLost, EventKind::kLeashed}) {
+    for (const Event& event : std::ranges::equal_range(world_.events.span(), end, {}, &Event::kind))
+      editor_.EndOrder(event);
   }
   editor_.RecycleSlots();
   ++world_.tick;

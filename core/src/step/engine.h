@@ -39,6 +39,7 @@ class Engine {
   // How many agents the last step left alone.
   size_t sleepers() const { return sleep_.count(); }
   void Interrupt() { workers_.Interrupt(); }
+  void TrackHeadings() { tracks_headings_ = true; }
   size_t route_bytes() const {
     return world_.graphs->bytes() + world_.routes.size() * sizeof(Waypoint);
   }
@@ -68,6 +69,7 @@ class Engine {
   const bool diagnostics_;
   PhaseObserver* const observer_;
   size_t sorted_rows_ = 0;
+  bool tracks_headings_ = false;
 
   // What phases hand to later phases. No result depends on what a step leaves here.
   NeighborLists neighbors_;

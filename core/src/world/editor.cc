@@ -1,8 +1,6 @@
 #include "world/editor.h"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
 #include <utility>
 
 #include "model/checks.h"
@@ -59,8 +57,9 @@ absl::Status Editor::Spawn(const Agent& agent) {
   if (absl::Status status = CanSpawn(agent); !status.ok()) return status;
   AgentInputs inputs;
   inputs.Set(Clamped(agent));
-  world_.intents.Issue(agent.intent, inputs.goal, inputs.progress);
+  inputs.tag.data = world_.data.Add(agent.data);
   Stand(inputs);
+  world_.intents.Issue(agent.intent, inputs);
   Insert(inputs);
   return absl::OkStatus();
 }
@@ -82,6 +81,8 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
   inputs.Set(Clamped(after));
   if (!repeated && (update.intent || update.desired_velocity))
     world_.intents.Reissue(after.intent, inputs);
+  if (!repeated && update.intent && inputs.gaze.while_moving == 0) inputs.gaze = {};
+  if (update.data) inputs.tag.data = world_.data.Add(*update.data);
 
   const uint32_t effects = EffectsOfChange(before, after);
   if ((effects & kReplan) != 0) world_.intents.Replan(inputs.goal, inputs.progress);
@@ -92,10 +93,13 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
   }
   if (after.active != before.active) {
     if (inputs.footing.is_on_link()) Stand(inputs);
+    if (inputs.goal.Is(Fact::kPursues)) inputs.goal.state.Apply(transition::kGoOutOfRange);
+    inputs.knockback = {};
     Remove(id, *handle);
     Insert(inputs);
     return absl::OkStatus();
   }
+  OweOutOfRange(old_inputs, inputs.goal);
   Write(*handle, inputs);
   if (!after.active) return absl::OkStatus();
   stats_.Remove(old_inputs, world_.intents);
@@ -103,47 +107,6 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
   if ((effects & kCheckSolids) != 0) MarkPlaced(world_.agents.row_of_slot[handle->index]);
   disordered_ |= (effects & kResort) != 0;
   return absl::OkStatus();
-}
-
-// A counting sort, by runs of rows.
-std::vector<Editor::Listed> Editor::InTableOrder(std::span<const AgentId> ids) const {
-  std::vector<Listed> listed(ids.size());
-  for (size_t i = 0; i < ids.size(); ++i) {
-    constexpr size_t kAhead = 16;
-    if (i + kAhead < ids.size()) handles_.prefetch(ids[i + kAhead]);
-    listed[i] = {HandleOf(ids[i]), static_cast<uint32_t>(i)};
-  }
-  constexpr size_t kIdsPerRun = 64;
-  const size_t runs = 1 + ids.size() / kIdsPerRun;
-  const int shift = std::bit_width(world_.agents.size() / runs);
-  const auto run_of = [&](const Listed& agent) -> size_t {
-    if (!agent.handle || agent.handle->inactive) return 0;
-    return size_t{world_.agents.row_of_slot[agent.handle->index]} >> shift;
-  };
-  std::vector<uint32_t> starts(runs + 1);
-  for (const Listed& agent : listed) ++starts[run_of(agent) + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Listed> sorted(ids.size());
-  for (const Listed& agent : listed) sorted[starts[run_of(agent)]++] = agent;
-  return sorted;
-}
-
-void Editor::Send(AgentHandle handle, const Destination& destination) {
-  AgentInputs inputs = world_.InputsAt(handle);
-  if (world_.intents.Holds(inputs, destination)) return;
-  if (inputs.active) stats_.CountOrder(inputs, world_.intents, -1);
-  world_.intents.Reissue(destination, inputs);
-  inputs.steering.desired_velocity = {};
-  if (inputs.active) stats_.CountOrder(inputs, world_.intents, 1);
-  Write(handle, inputs);
-}
-
-void Editor::DropOrder(AgentId id) {
-  const AgentHandle handle = *HandleOf(id);
-  AgentInputs inputs = world_.InputsAt(handle);
-  stats_.CountOrder(inputs, world_.intents, -1);
-  IntentPool::Clear(inputs.goal, inputs.progress);
-  Write(handle, inputs);
 }
 
 void Editor::Stand(AgentInputs& inputs) const {
@@ -207,6 +170,7 @@ absl::Status Editor::Teleport(AgentId id, Vec2 position, std::optional<float> z,
   TakeOffLink(inputs);
   Stand(inputs);
   if (!keep_velocity) inputs.motion.velocity = {};
+  inputs.knockback = {};
   inputs.goal.state.Apply(transition::kRestart);
   inputs.progress = {.order = inputs.progress.order};
   world_.intents.Replan(inputs.goal, inputs.progress);
@@ -218,6 +182,8 @@ absl::Status Editor::Teleport(AgentId id, Vec2 position, std::optional<float> z,
   const AgentResults old = agents.ResultsAt(row);
   agents.Write(row, AgentResults{.moved_position = inputs.body.position,
                                  .partner_list = old.partner_list,
+                                 .sensed_list = old.sensed_list,
+                                 .shown_heading = old.shown_heading,
                                  .diagnostics = old.diagnostics});
   MarkPlaced(row);
   disordered_ = true;
@@ -260,10 +226,13 @@ void Editor::Remove(AgentId id, AgentHandle handle) {
     world_.owed_exits.Append(
         PairEvent(EventKind::kContactExit, id, world_.agents.id_of_slot[partner]));
   }
+  for (const Slot sensed : world_.agents.SensedBy(row))
+    world_.owed_exits.Append({EventKind::kSensorExit, id, world_.agents.id_of_slot[sensed]});
   THRONG_ASSERT(world_.agents.keys[row].id == id);
   NoteEdit(row);
   const AgentInputs inputs = world_.agents.InputsAt(row);
   TakeOffLink(inputs);
+  OweOutOfRange(inputs, {});
   stats_.Remove(inputs, world_.intents);
   world_.agents.motions.Edit()[row].traits |= Motion::kRemoved;
   departed_slots_.push_back(handle.index);
@@ -343,6 +312,14 @@ void Editor::Flush() {
       EditGoals([&](Goal& goal, Progress& progress, SteeringInput& /*steering*/) {
         renumber(goal, progress);
       });
+    });
+  }
+  if (world_.data.IsDueForCompaction(handles_.size())) {
+    world_.data.Compact([&](const auto& renumber) {
+      for (Tag& tag : std::span(world_.agents.tags.Edit(), world_.agents.tags.size()))
+        renumber(tag.data);
+      for (AgentInputs& agent : std::span(world_.inactive.Edit(), world_.inactive.size()))
+        renumber(agent.tag.data);
     });
   }
   if (world_.routes.IsDueForCompaction(handles_.size())) CompactRoutes();

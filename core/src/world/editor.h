@@ -22,11 +22,19 @@ class Editor final : public Inventory {
   absl::Status Steer(AgentId id, Vec2 desired_velocity);
   // Without a `z`, it goes by the agent's own.
   absl::Status Teleport(AgentId id, Vec2 position, std::optional<float> z, bool keep_velocity);
-  // The destination must be valid.
-  void Send(AgentHandle handle, const Destination& destination);
   absl::Status Despawn(AgentId id);
   absl::Status PutFlock(Flock flock);
   absl::Status RemoveFlock(FlockId id);
+
+  // These give orders, which must be valid, and are in order_edits.cc.
+  void Send(AgentHandle handle, const Destination& destination);
+  void Send(AgentHandle handle, const Intent& intent);
+  // False if it has too many waypoints.
+  bool Append(AgentHandle handle, const Destination& destination);
+  absl::Status Face(AgentId id, const Facing& facing);
+  absl::Status Displace(AgentId id, const Displacement& displacement);
+  // Has an agent that has lost its leader or its target, or is leashed, do what comes next.
+  void EndOrder(const Event& cause);
 
   // These change the map, and are in map_edits.cc.
   absl::Status PutObstacle(Obstacle obstacle);
@@ -61,8 +69,6 @@ class Editor final : public Inventory {
   // so many.
   std::span<const Vec2> edits() const { return edits_; }
   bool has_unlisted_edits() const { return edits_.size() == kMostListedEdits; }
-  // Of an active agent.
-  void DropOrder(AgentId id);
   // Counts the agent as edited, if it is there.
   void KeepAwake(AgentId id);
   void ForgetEdits() { edits_.clear(); }
@@ -95,6 +101,12 @@ class Editor final : public Inventory {
   static constexpr size_t kMostListedEdits = 2048;
 
   void NoteEdit(Row row);
+  // `change(inputs)` returns whether it has changed anything, and so does this.
+  template <typename Change>
+  bool ChangeOrder(AgentHandle handle, const Change& change);
+  // Drops what a new order replaces, besides the old one.
+  static void SetAside(AgentInputs& inputs);
+  void OweOutOfRange(const AgentInputs& before, const Goal& now);
   void Insert(AgentInputs inputs);
   void Remove(AgentId id, AgentHandle handle);
   Slot TakeSlot(AgentId id, Row row);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "agents/agent_table.h"
+#include "agents/data_pool.h"
 #include "agents/grid.h"
 #include "agents/intent_pool.h"
 #include "agents/traffic_state.h"
@@ -41,12 +42,14 @@ struct WorldState {
   Column<AgentInputs> inactive;
   Column<IdIndexEntry> by_id;
 
-  // Exits from contacts and links that commands have caused, which the next step reports.
+  // Exits from contacts, links, sensors and ranges that commands have caused, which the next step
+  // reports.
   Column<Event> owed_exits;
   Column<Event> events;
   bool piled_up = false;
 
   IntentPool intents;
+  DataPool data;
   Column<Corridor> corridors;  // By slot, for those who navigate and whose order is not new.
   RoutePool routes;
   Column<Transit> transits;      // By slot, for those who are on a link.
@@ -73,6 +76,7 @@ struct WorldState {
   Agent AgentOf(const AgentInputs& inputs) const {
     Agent agent = inputs.Get();
     agent.intent = intents.Read(inputs.goal, inputs.progress);
+    agent.data = data[inputs.tag.data];
     return agent;
   }
 };

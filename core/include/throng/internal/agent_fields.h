@@ -10,7 +10,7 @@
 //   storage  is where AgentInputs keeps the value: see agents/records.h.
 //   effects  are what else a change calls for: see world/editor.cc.
 //
-// The id, the position, the desired velocity and the intent have rules of their own, and no row.
+// The id, position, desired velocity, intent, sensor and data have rules of their own, and no row.
 
 // clang-format off
 #define THRONG_AGENT_FIELDS(FIELD)                                                                 \
@@ -30,6 +30,14 @@
   FIELD(active, AnyValue(), active, kReplan)                                                       \
   FIELD(immediate_velocity, AnyValue(), Flag(motion.traits, Motion::kImmediate), kNoEffect)        \
   FIELD(direct_control, AnyValue(), Flag(motion.traits, Motion::kDirect), kResort)                 \
-  FIELD(stable_contact_resolution, AnyValue(), Flag(motion.traits, Motion::kStable), kResort) \
-  FIELD(z, Between(-kMaxCoordinate, kMaxCoordinate), footing.z, kReplan | kCheckSolids | kFindFloor)
+  FIELD(stable_contact_resolution, AnyValue(), Flag(motion.traits, Motion::kStable), kResort)      \
+  FIELD(z, Between(-kMaxCoordinate, kMaxCoordinate), footing.z,                                    \
+        kReplan | kCheckSolids | kFindFloor)                                                       \
+  FIELD(team, Between(0U, kMaxTeam), tag.team, kNoEffect)                                          \
+  FIELD(hold, AnyValue(), Flag(tag.flags, Tag::kHolds), kReplan)                                   \
+  FIELD(speed_scale, Between(0.0F, kMaxSpeedScale), drive.speed_scale, kNoEffect)                  \
+  FIELD(heading, AnyAngle(), NanIfEmpty(drive.heading), kNoEffect)                                 \
+  FIELD(turn_rate, AboveZero(), drive.turn_rate, kNoEffect)                                        \
+  FIELD(max_acceleration, AboveZero(), drive.max_acceleration, kNoEffect)                          \
+  FIELD(kind, AnyValue(), tag.kind, kNoEffect)
 // clang-format on

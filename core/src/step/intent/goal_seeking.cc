@@ -87,7 +87,7 @@ class GoalSeeker {
       const Mask under_way = pursuing & ~goal_.Is(Activity::kResting);
       MeasureProgress(under_way);
       const Mask rests =
-          RestIfThere(under_way & ~goal_.Is(Fact::kOnWaypointLeg, Aim::kGroupOffset, Aim::kCorner,
+          RestIfThere(under_way & ~goal_.Is(Fact::kOnWaypointLeg, Aim::kOwnPlace, Aim::kCorner,
                                             PathStatus::kRevisingPath));
       // One that has just begun a leg keeps its pace, since the next step will give it a path.
       Set(steered_ & (was_waiting | ~waiting), input.desired_velocity,
@@ -114,7 +114,7 @@ class GoalSeeker {
              (squared <= Square(widest)));
     const uint32_t astray = Bits(goal_.Is(Aim::kShortcut) & StalledFor(kHeldUp));
     const uint32_t closing_in =
-        Bits(goal_.Is(Aim::kGroupOffset) & ((squared <= Square(reach)) | StalledFor(kHeldUp)));
+        Bits(goal_.Is(Aim::kOwnPlace) & ((squared <= Square(reach)) | StalledFor(kHeldUp)));
     const uint32_t following = Bits(goal_.Is(IntentKind::kFollow));
     const uint32_t lanes = Bits(steered_) & (turning | astray | closing_in | following);
     if (lanes == 0) return;
@@ -317,8 +317,8 @@ class GoalSeeker {
     const Vec2s onward =
         Select(goal_.Is(Aim::kCorner), toward * Min(goal_.speed, distance_ / step_.seconds),
                Select(goal_.Is(IntentKind::kFollow), following,
-                      Select(goal_.Is(Fact::kOnWaypointLeg, Aim::kGroupOffset),
-                             toward * goal_.speed, arriving)));
+                      Select(goal_.Is(Fact::kOnWaypointLeg, Aim::kOwnPlace), toward * goal_.speed,
+                             arriving)));
     if (!Any(circling_)) return onward;
     return Select(circling_, Normalized(toward * kInward + Left(toward) * way_round_) * PaceRound(),
                   onward);

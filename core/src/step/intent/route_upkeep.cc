@@ -125,7 +125,7 @@ bool TrackGoal(NavAgent& agent, const Map& map) {
     return true;
   }
   if (is_new_order) {
-    agent.MoveTarget(agent.Is(Aim::kGroupOffset)
+    agent.MoveTarget(agent.Is(Aim::kOwnPlace)
                          ? agent.goal.target + (leg.end.position - corridor.end.position)
                          : leg.end.position);
   }

@@ -61,7 +61,7 @@ void ReadOrder(const TrafficContext& traffic, Participant& agent) {
       agent.desired =
           ClampLength(beyond / std::min(traffic.step.seconds, kCornerSeconds), agent.top_speed);
     }
-  } else if (!goal.Is(Fact::kOnWaypointLeg, Aim::kGroupOffset)) {
+  } else if (!goal.Is(Fact::kOnWaypointLeg, Aim::kOwnPlace)) {
     agent.way_left = Length(goal.target - agent.position);
   }
   if (goal.Is(IntentKind::kDestination) && goal.Is(Fact::kArrivalReported))
