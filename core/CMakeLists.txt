@@ -51,6 +51,7 @@ add_library(throng_core
   src/model/outline.cc
   src/model/query.cc
   src/model/settings.cc
+  src/model/site.cc
   src/model/tile_grid.cc
   src/nav/area_costs.cc
   src/nav/corner_rounding.cc
@@ -78,6 +79,7 @@ add_library(throng_core
   src/query/overlap.cc
   src/query/path_query.cc
   src/query/raycast.cc
+  src/query/targeting.cc
   src/simd/target.cc
   src/simulation.cc
   src/snapshot/format_1.cc
@@ -119,6 +121,7 @@ add_library(throng_core
   src/step/traffic/spacing.cc
   src/step/traffic/traffic.cc
   src/step/traffic/turn_taking.cc
+  src/world/building.cc
   src/world/editor.cc
   src/world/map_changes.cc
   src/world/map_edits.cc

@@ -12,6 +12,7 @@
 #include "snapshot/snapshot.h"
 #include "step/engine.h"
 #include "step/scheduler.h"
+#include "world/building.h"
 
 namespace throng {
 namespace {
@@ -233,6 +234,19 @@ absl::StatusOr<std::vector<Vec2>> Simulation::Arrange(std::span<const AgentId> i
 absl::Status Simulation::PutObstacle(Obstacle obstacle) {
   const internal::DefaultFloatMode mode;
   return Idle().editor.PutObstacle(std::move(obstacle));
+}
+
+absl::Status Simulation::Build(Obstacle obstacle, const SiteRules& rules) {
+  const internal::DefaultFloatMode mode;
+  if (absl::Status status = Validate(obstacle, rules); !status.ok()) return status;
+  internal::Editor& editor = Idle().editor;
+  if (editor.FindObstacle(obstacle.id) != nullptr) {
+    return absl::AlreadyExistsError(
+        absl::StrFormat("id is %d, but an obstacle already has it", obstacle.id));
+  }
+  editor.FlushMap();
+  const absl::Status site = internal::CheckSite(impl_->engine.world(), obstacle, rules);
+  return site.ok() ? editor.PutObstacle(std::move(obstacle)) : site;
 }
 
 absl::Status Simulation::SetCells(ObstacleId id, const CellPatch& patch) {

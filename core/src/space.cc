@@ -6,6 +6,7 @@
 #include "query/overlap.h"
 #include "query/path_query.h"
 #include "query/raycast.h"
+#include "query/targeting.h"
 
 namespace throng {
 namespace {
@@ -67,6 +68,17 @@ absl::StatusOr<Found> Space::Raycast(const Ray& ray, std::span<Hit> hits, size_t
   return Within(max_work, internal::Raycast(*world_, ray, hits, max_work));
 }
 
+absl::StatusOr<Sight> Space::LineOfSight(const SightLine& line, size_t max_work) const {
+  if (absl::Status status = Validate(line); !status.ok()) return status;
+  return Within(max_work, internal::LineOfSight(*world_, line, max_work));
+}
+
+absl::StatusOr<Enemy> Space::NearestEnemy(AgentId agent, const EnemySearch& search,
+                                          size_t max_work) const {
+  if (absl::Status status = Validate(search); !status.ok()) return status;
+  return Within(max_work, internal::NearestEnemy(*world_, agent, search, max_work));
+}
+
 absl::StatusOr<Path> Space::FindPath(const PathRequest& request, size_t max_work) const {
   if (absl::Status status = Validate(request); !status.ok()) return status;
   const internal::DefaultFloatMode mode;
@@ -96,7 +108,7 @@ absl::StatusOr<NavigationMesh> Space::MeshAround(const PlaceRequest& request, fl
 
 absl::StatusOr<Found> Space::Overlap(const Probe& probe, std::span<Hit> hits,
                                      size_t max_work) const {
-  if (absl::Status status = Validate(probe.region); !status.ok()) return status;
+  if (absl::Status status = Validate(probe); !status.ok()) return status;
   return Within(max_work, internal::Overlap(*world_, probe, hits, max_work));
 }
 

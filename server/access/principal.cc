@@ -31,6 +31,7 @@ constexpr std::pair<std::string_view, uint32_t> kRolesOfCall[] = {
     {"GetWorldRequest", kEveryone},
     {"Open", kEveryone},  // Join and Watch.
     {"QueryRequest", kEveryone},
+    {"StreamQueryRequest", kEveryone},
     {"ListAgentsRequest", kEveryone},
     {"ListFlocksRequest", kTrusted | Bit(Role::kViewer)},
     {"ListAreasRequest", kTrusted | Bit(Role::kViewer)},
@@ -80,6 +81,11 @@ double Reach(const v1::Query& query, Vec2 eye) {
   if (query.has_areas_and_links())
     return to(query.areas_and_links().circle().center()) +
            query.areas_and_links().circle().radius();
+  if (const v1::LineOfSight& line = query.line_of_sight(); query.has_line_of_sight())
+    return std::max(Distance(eye, line.from_point().x(), line.from_point().y()),
+                    to(line.to_point()));
+  if (query.overlap().has_sector())
+    return to(query.overlap().sector().center()) + query.overlap().sector().radius();
   if (query.overlap().has_circle())
     return to(query.overlap().circle().center()) + query.overlap().circle().radius();
   if (!query.overlap().has_rectangle()) return NAN;
@@ -193,6 +199,13 @@ absl::Status Principal::AllowPlayer(const v1::Command& command) const {
           CheckSpeed(std::hypot(update.desired_velocity().x(), update.desired_velocity().y())));
       return CheckSpeed(update.destination().speed());
     }
+    case v1::Command::kFace:
+      // Its heading would then point at that agent, however far out of sight.
+      if (command.face().has_agent()) return Denied("face an agent, but only a direction");
+      return CheckOwn(command.face().ids());
+    case v1::Command::kPursue:
+    case v1::Command::kDisplace:
+    case v1::Command::kBuild:
     case v1::Command::kSpawn:
     case v1::Command::kTeleport:
     case v1::Command::kDespawn:
@@ -210,7 +223,7 @@ absl::Status Principal::AllowPlayer(const v1::Command& command) const {
     case v1::Command::KIND_NOT_SET:
       break;
   }
-  return Denied("do anything but set a desired velocity or a destination");
+  return Denied("do anything but set a desired velocity or a destination, or face a direction");
 }
 
 absl::Status Principal::Allow(v1::CommandBatch& batch) const {
@@ -290,6 +303,10 @@ absl::Status Principal::AllowPlayer(v1::Query& query, std::span<const Vec2> eyes
   // What can be reached nearby depends on the ways round, however far off they are.
   if (query.has_random_place() || query.has_mesh())
     return Denied("ask for a random place or the mesh, which depend on the whole map");
+  if (query.has_nearest_enemy() || query.line_of_sight().has_from_agent() ||
+      query.line_of_sight().has_to_agent()) {
+    return Denied("ask about an agent by its id, but only about points");
+  }
   THRONG_RETURN_IF_ERROR(QueryFromProto(query).status());
   double reach = INFINITY;
   for (const Vec2 eye : eyes) reach = std::fmin(reach, Reach(query, eye));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -66,6 +67,10 @@ class Feed {
   // Has the records of the coming ticks say where the agent was.
   void Follow(AgentId id) { followed_.Note(id, status().tick); }
 
+  // Has the world keep a heading for every agent, from its next tick on.
+  void WantHeadings() { wants_headings_ = true; }
+  bool wants_headings() const { return wants_headings_; }
+
   // It is dropped when it expires.
   void AddListener(std::weak_ptr<Listener> listener);
 
@@ -85,6 +90,7 @@ class Feed {
   const uint32_t max_events_;
   FollowedAgents followed_;
   WorldMeters meters_;
+  std::atomic<bool> wants_headings_ = false;
 
   mutable Mutex mutex_;
   std::shared_ptr<const Publication> latest_ ABSL_GUARDED_BY(mutex_);

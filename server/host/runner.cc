@@ -286,6 +286,7 @@ void Runner::Tick(bool on_clock) {
   // Without pauses between ticks, work that waited for one would never be done.
   if (journal_ != nullptr && on_clock && !pacer_.behind()) journal_->MakeWay();
   world_.CountHistory(feed_->history_bytes());
+  if (feed_->wants_headings()) world_.TrackHeadings();
   if (!world_.Step()) return;
   memory_bytes_ = world_.memory_bytes();
   allowance_.Ticked();

@@ -17,6 +17,17 @@ std::vector<Event> EventsIn(const v1::SavedTick& saved) {
   return events;
 }
 
+// Whether a despawn can cause it.
+bool IsExit(EventKind kind) {
+  return kind == EventKind::kContactExit || kind == EventKind::kLinkExit ||
+         kind == EventKind::kSensorExit || kind == EventKind::kOutOfRange;
+}
+
+// A sensor or a pursuer can be any way off, and a view of its `other` must not give it away.
+bool IsOnlyItsAgents(EventKind kind) {
+  return kind >= EventKind::kSensorExit && kind <= EventKind::kLeashed;
+}
+
 // A list of heights is saved empty if all are 0, as they are in a flat world.
 using Heights = google::protobuf::RepeatedField<float>;
 
@@ -123,9 +134,8 @@ void TickRecord::Locate() const {
     sites_.reserve(2 * events_.size() + despawned_.size());
     for (size_t i = 0; i < events_.size(); ++i) {
       const auto& [kind, agent, other] = events_[i];
-      const bool parting = kind == EventKind::kContactExit || kind == EventKind::kLinkExit;
-      note(agent, parting, i);
-      if (MayNameOtherAgent(kind)) note(other, parting, i);
+      note(agent, IsExit(kind), i);
+      if (MayNameOtherAgent(kind) && !IsOnlyItsAgents(kind)) note(other, IsExit(kind), i);
     }
     for (size_t i = 0; i < despawned_.size(); ++i) note(despawned_[i], true, events_.size() + i);
     places_.reserve(followed_->size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 #include <string>
@@ -23,6 +24,8 @@ class Recorder {
     std::string results;
     // Added to the trace, in this order. Each must be among ExtraColumnNames.
     std::vector<std::string> extra_columns;
+
+    bool has_headings() const { return std::ranges::count(extra_columns, "heading") > 0; }
   };
 
   static std::vector<std::string> ExtraColumnNames();

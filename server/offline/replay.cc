@@ -61,8 +61,10 @@ bool WarnOfUncheckedTicks(std::span<const Mark> starts, uint64_t last_tick) {
 }  // namespace
 
 int Replay(const ReplayOptions& options) {
-  const Environment environment{
-      .threads = ThreadsFor(options.threads), .simd = options.simd, .limits = NoLimits()};
+  const Environment environment{.threads = ThreadsFor(options.threads),
+                                .simd = options.simd,
+                                .limits = NoLimits(),
+                                .track_headings = options.outputs.has_headings()};
   absl::Status flags = CheckDistinct({options.file, options.outputs.trace, options.outputs.events});
   flags.Update(Simulation::Create({.threads = options.threads, .simd = options.simd}).status());
   if (!flags.ok()) return Fail(kExitBadInput, flags);

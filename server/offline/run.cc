@@ -22,8 +22,10 @@ using proto::At;
 
 // A server's limits guard it from its clients. Offline, only the file's own apply.
 Environment EnvironmentFor(const RunOptions& options, const v1::WorldConfig& config) {
-  Environment environment{
-      .threads = ThreadsFor(options.threads), .simd = options.simd, .limits = NoLimits()};
+  Environment environment{.threads = ThreadsFor(options.threads),
+                          .simd = options.simd,
+                          .limits = NoLimits(),
+                          .track_headings = options.outputs.has_headings()};
   if (options.from_snapshot.empty()) {
     environment.limits.max_agents = std::max(config.max_agents(), Limits{}.max_agents);
     environment.limits.max_obstacles = std::max(config.max_obstacles(), Limits{}.max_obstacles);

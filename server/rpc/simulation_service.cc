@@ -1,6 +1,7 @@
 #include "host/await.h"
 #include "rpc/frame_stream.h"
 #include "rpc/join_stream.h"
+#include "rpc/query_stream.h"
 #include "rpc/unary_call.h"
 #include "throng/v1/simulation_service.grpc.pb.h"
 #include "world/listings.h"
@@ -42,7 +43,7 @@ using Methods = Generated::WithRawCallbackMethod_Join<
         Generated::WithRawCallbackMethod_Query<Generated::WithCallbackMethod_Step<
             Generated::WithCallbackMethod_CancelScheduled<Listings>>>>>>;
 
-class SimulationService final : public Methods {
+class SimulationService final : public Generated::WithRawCallbackMethod_StreamQuery<Methods> {
  public:
   explicit SimulationService(Backend& backend) : backend_(backend) {}
 
@@ -90,6 +91,20 @@ class SimulationService final : public Methods {
           });
         });
     return call.reactor();
+  }
+
+  grpc::ServerWriteReactor<Bytes>* StreamQuery(Context* context, const Bytes* bytes) override {
+    auto* stream = new QueryStream(backend_, context);
+    const UnaryCall call = stream->call();
+    Parse<v1::StreamQueryRequest>(
+        call, *context, *bytes,
+        [=, this](v1::StreamQueryRequest& request, const std::shared_ptr<Runner>& runner,
+                  const Principal& principal) {
+          const auto batch = std::make_shared<v1::QueryBatch>(std::move(*request.mutable_batch()));
+          call.Post(backend_.pools.queries, principal, request.world(), bytes->Length(),
+                    [=] { stream->Answer(*runner, principal, *batch); });
+        });
+    return stream;
   }
 
   Unary* Step(Context* context, const v1::StepRequest* request,

@@ -14,8 +14,16 @@ class UnaryCall {
   UnaryCall(Backend& backend, grpc::CallbackServerContext* context)
       : backend_(backend), context_(*context), reactor_(context->DefaultReactor()) {}
 
+  // For a call whose response is a stream, which has a reactor of its own.
+  UnaryCall(Backend& backend, grpc::CallbackServerContext* context,
+            grpc::ServerWriteReactor<grpc::ByteBuffer>* stream)
+      : backend_(backend), context_(*context), stream_(stream) {}
+
   grpc::ServerUnaryReactor* reactor() const { return reactor_; }
-  void Finish(const absl::Status& status) const { reactor_->Finish(backend_.gate.Close(status)); }
+  void Finish(const absl::Status& status) const {
+    const grpc::Status closed = backend_.gate.Close(status);
+    stream_ != nullptr ? stream_->Finish(closed) : reactor_->Finish(closed);
+  }
 
   // If the call is admitted, ends it with what `work(pass)` returns.
   template <typename Request, typename Work>
@@ -71,7 +79,8 @@ class UnaryCall {
 
   Backend& backend_;
   grpc::CallbackServerContext& context_;
-  grpc::ServerUnaryReactor* reactor_;
+  grpc::ServerUnaryReactor* reactor_ = nullptr;
+  grpc::ServerWriteReactor<grpc::ByteBuffer>* stream_ = nullptr;
 };
 
 // Moves `result` to `field`, unless it is an error.

@@ -113,6 +113,8 @@ void WriteAgents(const Updates& updates, const Baseline* from, const Baseline& t
   if (from == nullptr || from->format != format) {
     deltas.mutable_precision()->set_precision(format.precision);
     deltas.mutable_precision()->set_velocity_precision(format.velocity_precision);
+    if (format.columns.Has(v1::COLUMN_HEADING))
+      deltas.mutable_precision()->set_heading_precision(format.heading_precision);
     origins.assign(to.ids.size(), kNew);
   }
   WriteRows(format.columns.WithoutStepped(), state, to, out, [&](size_t i) {
@@ -125,8 +127,10 @@ void WriteAgents(const Updates& updates, const Baseline* from, const Baseline& t
     if (format.columns.Has(kVectorColumns[v].column))
       WriteSteps(kVectorColumns[v].steps, known.vectors[v], to.vectors[v], origins, out);
   }
-  if (format.columns.Has(v1::COLUMN_Z))
-    WriteSteps(&v1::AgentDeltas::mutable_z, known.heights, to.heights, origins, out);
+  for (size_t s = 0; s < kScalarColumns.size(); ++s) {
+    if (format.columns.Has(kScalarColumns[s].column))
+      WriteSteps(kScalarColumns[s].steps, known.scalars[s], to.scalars[s], origins, out);
+  }
 }
 
 }  // namespace throng::server

@@ -130,10 +130,13 @@ void ReadValues(const State& state, Baseline& baseline) {
       baseline.vectors[v].push_back({Round(value.x * per_unit), Round(value.y * per_unit)});
     }
   }
-  if (format.columns.Has(v1::COLUMN_Z)) {
-    baseline.heights.reserve(baseline.ids.size());
+  for (size_t s = 0; s < kScalarColumns.size(); ++s) {
+    const ScalarColumn& scalar = kScalarColumns[s];
+    if (!format.columns.Has(scalar.column)) continue;
+    const double precision = format.PrecisionOf(scalar.column);
+    baseline.scalars[s].reserve(baseline.ids.size());
     for (const uint32_t index : baseline.indexes)
-      baseline.heights.push_back({Round(state.active(index).z() / format.precision)});
+      baseline.scalars[s].push_back({Round((state.active(index).*scalar.value)() / precision)});
   }
   const ColumnSet rest = format.columns.WithoutStepped();
   if (rest.empty()) return;

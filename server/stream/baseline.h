@@ -14,7 +14,7 @@ namespace throng::server {
 // What a client knows after a frame. A frame is the difference between two baselines, so rounding
 // cannot add up, and any number of ticks may lie between them. It holds no State.
 struct Baseline {
-  // A vector or a height in whole multiples of its precision.
+  // A vector or a number in whole multiples of its precision.
   template <size_t kDimensions>
   using Steps = std::array<int64_t, kDimensions>;
 
@@ -33,10 +33,10 @@ struct Baseline {
   // These have an element for each agent.
   std::vector<AgentId> ids;       // Rising.
   std::vector<uint32_t> indexes;  // For State::active at this tick.
-  // For delta frames: each of kVectorColumns, z, and a digest of the rest. Empty if not in the
-  // view.
+  // For delta frames: each of kVectorColumns and kScalarColumns, and a digest of the rest. Empty if
+  // not in the view.
   std::array<std::vector<Steps<2>>, kVectorColumns.size()> vectors;
-  std::vector<Steps<1>> heights;
+  std::array<std::vector<Steps<1>>, kScalarColumns.size()> scalars;
   std::vector<uint64_t> digests;
 };
 

@@ -3,6 +3,7 @@
 #include <bit>
 #include <type_traits>
 
+#include "absl/hash/hash.h"
 #include "absl/strings/str_format.h"
 #include "world/translate.h"
 
@@ -72,17 +73,19 @@ size_t ColumnSet::bytes_per_agent() const {
          cost(v1::COLUMN_RADIUS, 4) + cost(v1::COLUMN_LAYER, 5) +
          cost(v1::COLUMN_MOVED_POSITION, 8) + cost(v1::COLUMN_CONTACTS, 19) +
          cost(v1::COLUMN_CONSTRAINT, kLongestVarint + 14) + cost(v1::COLUMN_DIAGNOSTICS, 20) +
-         cost(v1::COLUMN_STATUS, 1) + cost(v1::COLUMN_FLOCK, 5) + cost(v1::COLUMN_Z, 4);
+         cost(v1::COLUMN_STATUS, 1) + cost(v1::COLUMN_FLOCK, 5) + cost(v1::COLUMN_Z, 4) +
+         cost(v1::COLUMN_KIND, 5) + cost(v1::COLUMN_DATA, 3 + kMaxDataBytes) +
+         cost(v1::COLUMN_TEAM, 1) + cost(v1::COLUMN_HEADING, 4);
 }
 
 ColumnSet ColumnSet::WithoutStepped() const {
   ColumnSet rest = *this;
   for (const VectorColumn& vector : kVectorColumns) rest.bits_ &= ~(1U << vector.column);
-  rest.bits_ &= ~(1U << v1::COLUMN_Z);
+  for (const ScalarColumn& scalar : kScalarColumns) rest.bits_ &= ~(1U << scalar.column);
   return rest;
 }
 
-// Calls `sink(&AgentColumns::add_something, value)`.
+// Calls `sink(&AgentColumns::add_something, value)` for each number.
 template <typename Sink>
 void ColumnSet::ForEachValue(AgentView agent, Sink sink) const {
   const auto pair = [&](Vec2 value, auto x, auto y) {
@@ -98,6 +101,9 @@ void ColumnSet::ForEachValue(AgentView agent, Sink sink) const {
   if (Has(v1::COLUMN_LAYER)) sink(&Out::add_layer, agent.layer());
   if (Has(v1::COLUMN_STATUS)) sink(&Out::add_status, ToProto(agent.status()));
   if (Has(v1::COLUMN_FLOCK)) sink(&Out::add_flock, agent.flock());
+  if (Has(v1::COLUMN_HEADING)) sink(&Out::add_heading, agent.heading());
+  if (Has(v1::COLUMN_KIND)) sink(&Out::add_kind, agent.kind());
+  if (Has(v1::COLUMN_TEAM)) sink(&Out::add_team, agent.team());
   if (Has(v1::COLUMN_CONTACTS)) ForEachValueOf(agent.contact(), sink);
   if (Has(v1::COLUMN_CONSTRAINT))
     ForEachValueOf(agent.contact().constraint.value_or(Constraint{}), sink);
@@ -108,10 +114,12 @@ void ColumnSet::ForEachValue(AgentView agent, Sink sink) const {
 void ColumnSet::Append(AgentView agent, Out& out) const {
   out.add_ids(agent.id());
   ForEachValue(agent, [&](auto add, auto value) { (out.*add)(value); });
+  if (Has(v1::COLUMN_DATA)) out.add_data(std::string(agent.data()));
 }
 
 uint64_t ColumnSet::Digest(AgentView agent) const {
-  uint64_t digest = 0;
+  // Seeded for each process, so that nobody can prepare two values that pass for each other.
+  uint64_t digest = Has(v1::COLUMN_DATA) ? absl::HashOf(agent.data()) : 0;
   ForEachValue(agent, [&]<typename T>(auto /*add*/, T value) {
     if constexpr (std::is_floating_point_v<T>) {
       digest ^= std::bit_cast<uint32_t>(value);

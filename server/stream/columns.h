@@ -25,6 +25,18 @@ inline constexpr std::array<VectorColumn, 3> kVectorColumns = {{
      &v1::AgentDeltas::mutable_moved_position},
 }};
 
+// The same for a column of one number.
+struct ScalarColumn {
+  v1::Column column;
+  float (AgentView::*value)() const;
+  v1::Steps* (v1::AgentDeltas::*steps)();
+};
+
+inline constexpr std::array<ScalarColumn, 2> kScalarColumns = {{
+    {v1::COLUMN_Z, &AgentView::z, &v1::AgentDeltas::mutable_z},
+    {v1::COLUMN_HEADING, &AgentView::heading, &v1::AgentDeltas::mutable_heading},
+}};
+
 // The agent columns that a view asks for.
 class ColumnSet {
  public:
@@ -32,7 +44,7 @@ class ColumnSet {
 
   bool empty() const { return bits_ == 0; }
   bool Has(v1::Column column) const { return (bits_ >> column & 1) != 0; }
-  // Without those that a delta frame sends as steps: kVectorColumns and z.
+  // Without those that a delta frame sends as steps: kVectorColumns and kScalarColumns.
   ColumnSet WithoutStepped() const;
 
   // The most that one agent can add to a message.
@@ -40,7 +52,7 @@ class ColumnSet {
 
   void Append(AgentView agent, v1::AgentColumns& out) const;
 
-  // Differs whenever one of the agent's values does, and all but surely when several do.
+  // Differs whenever one of the agent's numbers does, and all but surely for any other change.
   uint64_t Digest(AgentView agent) const;
 
   friend bool operator==(const ColumnSet&, const ColumnSet&) = default;

@@ -79,6 +79,26 @@ void WriteTouchingPairs(const ViewSpec& spec, const State& state, ChunkWriter& o
   }
 }
 
+void WriteSensedAndInRange(const ViewSpec& spec, const State& state, ChunkWriter& out) {
+  const std::optional<ViewSpec::Extent> extent = spec.ExtentIn(state);
+  if (!extent) return;
+  std::vector<AgentView> agents;
+  // Their exits are sent from the margin too.
+  state.AppendAgentsIn(extent->region.Grown(spec.margin), spec.layers, agents);
+  std::vector<Event> events;
+  for (const AgentView agent : agents) {
+    if (extent->heights.Contains(agent.z())) state.AppendSensedAndInRange(agent, events);
+    for (const Event& event : events) {
+      v1::Frame& chunk = out.WithRoomFor(2 * kIdBytes);
+      auto& pairs = *(event.kind == EventKind::kInRange ? chunk.mutable_in_range_pairs()
+                                                        : chunk.mutable_sensed_pairs());
+      pairs.Add(event.agent);
+      pairs.Add(event.other);
+    }
+    events.clear();
+  }
+}
+
 }  // namespace
 
 EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const Updates& updates,
@@ -95,7 +115,10 @@ EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const Updates& up
   ChunkWriter out(std::move(header));
   WriteObstacles(from.baseline.get(), to, out);
   WriteEvents(spec, updates, first, out);
-  if (!from.tick) WriteTouchingPairs(spec, updates.latest->state(), out);
+  if (!from.tick) {
+    WriteTouchingPairs(spec, updates.latest->state(), out);
+    WriteSensedAndInRange(spec, updates.latest->state(), out);
+  }
   WriteAgents(updates, from.baseline.get(), to, out);
   return std::move(out).Finish();
 }

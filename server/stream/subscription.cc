@@ -34,6 +34,7 @@ absl::StatusOr<v1::ViewResult> Subscription::SetView(const v1::View& view) {
   if (!spec.ok()) return spec.status();
   std::shared_ptr<SharedView> shared = views_.Get(feed_, *spec);
   THRONG_RETURN_IF_ERROR(shared->CheckSize());
+  if (spec->format.columns.Has(v1::COLUMN_HEADING)) feed_->WantHeadings();
   const MutexLock lock(mutex_);
   view_.swap(shared);
   view_changed_ = true;

@@ -13,6 +13,9 @@ namespace {
 constexpr double kFinestPrecision = 1e-6;
 constexpr double kCoarsestPrecision = 1e6;
 constexpr double kDefaultVelocityCoarseness = 10;
+// In radians.
+constexpr double kDefaultHeadingPrecision = 0.01;
+constexpr double kCoarsestHeadingPrecision = 1;
 
 absl::Status CheckPrecision(const char* field, double precision, double coarsest) {
   if (precision >= kFinestPrecision && precision <= coarsest) return absl::OkStatus();
@@ -47,13 +50,16 @@ absl::StatusOr<Format> FormatOf(const v1::View& view, const v1::WorldConfig& con
   if (!columns.ok()) return columns.status();
   if (!view.has_delta()) return Format{*columns};
   const v1::Delta& delta = view.delta();
-  const Format format{*columns, delta.precision(),
-                      delta.has_velocity_precision()
-                          ? delta.velocity_precision()
-                          : kDefaultVelocityCoarseness * delta.precision()};
+  const Format format{
+      *columns, delta.precision(),
+      delta.has_velocity_precision() ? delta.velocity_precision()
+                                     : kDefaultVelocityCoarseness * delta.precision(),
+      delta.has_heading_precision() ? delta.heading_precision() : kDefaultHeadingPrecision};
   THRONG_RETURN_IF_ERROR(CheckPrecision("delta.precision", format.precision, kCoarsestPrecision));
   THRONG_RETURN_IF_ERROR(CheckPrecision("delta.velocity_precision", format.velocity_precision,
                                         kDefaultVelocityCoarseness * kCoarsestPrecision));
+  THRONG_RETURN_IF_ERROR(CheckPrecision("delta.heading_precision", format.heading_precision,
+                                        kCoarsestHeadingPrecision));
   return format;
 }
 

@@ -18,13 +18,15 @@ inline constexpr float kDefaultMarginShare = 0.05F;
 // How agents are written. A delta frame can follow only one of the same format.
 struct Format {
   bool delta() const { return precision > 0; }
-  double PrecisionOf(v1::Column vector) const {
-    return vector == v1::COLUMN_VELOCITY ? velocity_precision : precision;
+  double PrecisionOf(v1::Column stepped) const {
+    if (stepped == v1::COLUMN_HEADING) return heading_precision;
+    return stepped == v1::COLUMN_VELOCITY ? velocity_precision : precision;
   }
 
   ColumnSet columns;
   double precision = 0;
   double velocity_precision = 0;
+  double heading_precision = 0;
 
   friend bool operator==(const Format&, const Format&) = default;
 };

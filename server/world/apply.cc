@@ -16,6 +16,8 @@ constexpr int kMostSkipsListed = 4096;
 constexpr size_t kCommandWork = 50;
 constexpr size_t kIdWork = 10;
 constexpr size_t kFormationMemberWork = 30;
+// Appending copies the waypoints that an agent already has.
+constexpr size_t kAppendWork = 30;
 
 // The formations of one batch share the work of finding their way round obstacles. Those with a
 // limited sight are players', and bring none of their own.
@@ -80,14 +82,46 @@ class Applier {
     const auto& [ids, order] = move;
     const std::vector<Vec2> places = order.formation ? Arrange(ids, order) : std::vector<Vec2>();
     const absl::StatusOr<std::vector<size_t>> skipped =
-        simulation_.Send(ids, order.destination, order.speeds, places);
+        order.append ? simulation_.Append(ids, order.destination, order.speeds, places)
+                     : simulation_.Send(ids, order.destination, order.speeds, places);
     if (!skipped.ok()) return Note(0, skipped.status());
+    if (order.append) effects_.work += kAppendWork * ids.size();
     if (skipped->size() < ids.size()) map_warnings_.Note(ids.front(), order.destination);
     for (const size_t i : *skipped) {
-      Note(ids[i],
-           simulation_.HasAgent(ids[i])
-               ? absl::InvalidArgumentError("its place in the formation is outside the world")
-               : internal::NoSuch("agent", ids[i]));
+      if (!simulation_.HasAgent(ids[i])) {
+        Note(ids[i], internal::NoSuch("agent", ids[i]));
+      } else if (order.append &&
+                 (places.empty() ||
+                  ValidatePosition("", order.destination.position + places[i]).ok())) {
+        Note(ids[i], absl::ResourceExhaustedError(absl::StrFormat(
+                         "it would have more than %d waypoints ahead of it", kMaxWaypoints)));
+      } else {
+        Note(ids[i], absl::InvalidArgumentError("its place in the formation is outside the world"));
+      }
+    }
+  }
+
+  void Apply(const command::Pursuit& pursuit) {
+    const auto& [ids, order] = pursuit;
+    const absl::StatusOr<std::vector<size_t>> skipped =
+        simulation_.SendAfter(ids, order.pursue, order.speeds);
+    if (!skipped.ok()) return Note(0, skipped.status());
+    if (skipped->size() < ids.size()) map_warnings_.Note(ids.front(), order.pursue);
+    for (const size_t i : *skipped) {
+      Note(ids[i], simulation_.HasAgent(ids[i])
+                       ? absl::InvalidArgumentError("an agent cannot pursue itself")
+                       : internal::NoSuch("agent", ids[i]));
+    }
+  }
+
+  void Apply(const command::Displace& displace) {
+    for (const AgentId id : displace.ids) Note(id, simulation_.Displace(id, displace.displacement));
+  }
+
+  void Apply(const command::Face& face) {
+    for (const AgentId id : face.ids) {
+      Note(id, id == face.facing.agent ? absl::InvalidArgumentError("an agent cannot face itself")
+                                       : simulation_.Face(id, face.facing));
     }
   }
 
@@ -103,6 +137,14 @@ class Applier {
     reindex_ = true;
     if (const std::optional<std::string> warning = WarningFor(*put.obstacle)) Warn(*warning);
     Note(put.obstacle->id, simulation_.PutObstacle(*put.obstacle));
+  }
+
+  void Apply(const command::Build& build) {
+    const absl::Status status = simulation_.Build(*build.obstacle, build.rules);
+    Note(build.obstacle->id, status);
+    if (!status.ok()) return;
+    reindex_ = true;
+    if (const std::optional<std::string> warning = WarningFor(*build.obstacle)) Warn(*warning);
   }
 
   void Apply(const command::SetCells& cells) {

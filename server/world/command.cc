@@ -13,6 +13,8 @@ using proto::At;
 
 // Setting this many takes about as long as another command.
 constexpr size_t kCellsPerCommand = 1024;
+// Each looks at every agent, and may index the obstacles.
+constexpr size_t kCommandsPerBuild = 1024;
 
 // The command that `make` makes of `part`, or the error in its place.
 template <typename Part, typename Make>
@@ -47,6 +49,25 @@ absl::StatusOr<Command> DecodeSteer(const v1::Steer& message) {
   return steer;
 }
 
+absl::StatusOr<Command> DecodeBuild(const v1::Build& message) {
+  if (!message.has_obstacle()) return Required("obstacle");
+  absl::StatusOr<Obstacle> obstacle = ObstacleFromProto(message.obstacle());
+  THRONG_RETURN_IF_ERROR(At("obstacle", obstacle.status()));
+  const SiteRules rules{message.has_obstacle_layers() ? message.obstacle_layers() : kAllLayers,
+                        If(message.has_agent_layers(), message.agent_layers()),
+                        If(message.has_tolerance(), message.tolerance())};
+  THRONG_RETURN_IF_ERROR(Validate(*obstacle, rules));
+  return command::Build{std::make_shared<Obstacle>(*std::move(obstacle)), rules};
+}
+
+// For a command that gives one `order` to many ids.
+template <typename Kind, typename Message, typename Order>
+absl::StatusOr<Command> ForIds(const Message& message, absl::StatusOr<Order> order) {
+  return With(std::move(order), [&](Order valid) {
+    return Kind{{message.ids().begin(), message.ids().end()}, std::move(valid)};
+  });
+}
+
 absl::StatusOr<Command> Decode(const v1::Command& message) {
   switch (message.kind_case()) {
     case v1::Command::kSpawn:
@@ -67,10 +88,16 @@ absl::StatusOr<Command> Decode(const v1::Command& message) {
     case v1::Command::kSteer:
       return DecodeSteer(message.steer());
     case v1::Command::kMove:
-      return With(MoveFromProto(message.move()), [&](MoveOrder order) {
-        return command::Move{{message.move().ids().begin(), message.move().ids().end()},
-                             std::move(order)};
-      });
+      return ForIds<command::Move>(message.move(), MoveFromProto(message.move()));
+    case v1::Command::kPursue:
+      return ForIds<command::Pursuit>(message.pursue(), PursuitFromProto(message.pursue()));
+    case v1::Command::kDisplace:
+      return ForIds<command::Displace>(message.displace(),
+                                       DisplacementFromProto(message.displace()));
+    case v1::Command::kFace:
+      return ForIds<command::Face>(message.face(), FacingFromProto(message.face()));
+    case v1::Command::kBuild:
+      return DecodeBuild(message.build());
     case v1::Command::kUpdateSettings:
       THRONG_RETURN_IF_ERROR(Clamp(Updated({}, message.update_settings())).status());
       return command::UpdateSettings{message.update_settings()};
@@ -127,6 +154,17 @@ size_t CountOf(const v1::Command& message) {
       return std::max(message.steer().ids_size(), 1);
     case v1::Command::kMove:
       return std::max(message.move().ids_size(), 1);
+    case v1::Command::kPursue:
+      return std::max(message.pursue().ids_size(), 1);
+    case v1::Command::kDisplace:
+      return std::max(message.displace().ids_size(), 1);
+    case v1::Command::kFace:
+      return std::max(message.face().ids_size(), 1);
+    case v1::Command::kBuild:
+      return kCommandsPerBuild +
+             CountOfCells(message.build().obstacle().grid().columns(),
+                          message.build().obstacle().grid().rows()) -
+             1;
     case v1::Command::kPutObstacle:
       return CountOfCells(message.put_obstacle().grid().columns(),
                           message.put_obstacle().grid().rows());
@@ -164,9 +202,17 @@ struct ReferenceLister {
   void operator()(const command::Steer& steer) const {
     for (const command::Steer::Input& input : steer.inputs) visit({Kind::kAgent, input.id});
   }
-  void operator()(const command::Move& move) const {
-    for (const AgentId id : move.ids) visit({Kind::kAgent, id});
+  void operator()(const command::Move& move) const { ListAgents(move.ids); }
+  void operator()(const command::Pursuit& pursuit) const {
+    ListAgents(pursuit.ids);
+    ListTarget(pursuit.order.pursue);
   }
+  void operator()(const command::Displace& displace) const { ListAgents(displace.ids); }
+  void operator()(const command::Face& face) const {
+    ListAgents(face.ids);
+    if (face.facing.agent != 0) visit({Kind::kLeader, face.facing.agent, "agent"});
+  }
+  void operator()(const command::Build& /*build*/) const {}
   void operator()(const command::UpdateSettings& /*update*/) const {}
   void operator()(const command::ResetSettings& /*reset*/) const {}
   void operator()(const command::PutObstacle& /*put*/) const {}
@@ -181,8 +227,19 @@ struct ReferenceLister {
   void operator()(const command::PutFlock& /*put*/) const {}
   void operator()(const command::RemoveFlock& remove) const { visit({Kind::kFlock, remove.id}); }
 
+  void ListAgents(const std::vector<AgentId>& ids) const {
+    for (const AgentId id : ids) visit({Kind::kAgent, id});
+  }
+
+  void ListTarget(const Pursue& pursue) const {
+    visit(pursue.agent != 0 ? Reference{Kind::kLeader, pursue.agent, "pursue.agent"}
+                            : Reference{Kind::kObstacle, pursue.obstacle, "pursue.obstacle"});
+  }
+
   void List(const Intent& intent) const {
-    if (const auto* follow = std::get_if<Follow>(&intent)) visit({Kind::kLeader, follow->agent});
+    if (const auto* follow = std::get_if<Follow>(&intent))
+      visit({Kind::kLeader, follow->agent, "follow.agent"});
+    if (const auto* pursue = std::get_if<Pursue>(&intent)) ListTarget(*pursue);
     if (const auto* member = std::get_if<InFlock>(&intent)) visit({Kind::kFlock, member->flock});
   }
 

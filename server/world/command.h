@@ -11,6 +11,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "throng/site.h"
 #include "world/translate.h"
 
 namespace throng::server {
@@ -59,6 +60,24 @@ struct Move {
   MoveOrder order;
 };
 
+struct Pursuit {
+  static constexpr char kName[] = "pursue";
+  std::vector<AgentId> ids;
+  PursueOrder order;
+};
+
+struct Displace {
+  static constexpr char kName[] = "displace";
+  std::vector<AgentId> ids;
+  Displacement displacement;
+};
+
+struct Face {
+  static constexpr char kName[] = "face";
+  std::vector<AgentId> ids;
+  Facing facing;
+};
+
 // These two are relative to the settings at their turn, so they stay messages until then.
 struct UpdateSettings {
   static constexpr char kName[] = "update_settings";
@@ -73,6 +92,12 @@ struct ResetSettings {
 struct PutObstacle {
   static constexpr char kName[] = "put_obstacle";
   std::shared_ptr<const Obstacle> obstacle;
+};
+
+struct Build {
+  static constexpr char kName[] = "build";
+  std::shared_ptr<const Obstacle> obstacle;
+  SiteRules rules;
 };
 
 struct SetCells {
@@ -123,7 +148,8 @@ using Command =
                  command::Steer, command::Move, command::UpdateSettings, command::ResetSettings,
                  command::PutObstacle, command::SetCells, command::RemoveObstacle, command::PutArea,
                  command::RemoveArea, command::PutLink, command::RemoveLink, command::PutFlock,
-                 command::RemoveFlock>;
+                 command::RemoveFlock, command::Pursuit, command::Displace, command::Face,
+                 command::Build>;
 
 using CommandMessages = google::protobuf::RepeatedPtrField<v1::Command>;
 
@@ -136,11 +162,13 @@ size_t CommandCount(const CommandMessages& messages);
 
 // Something that a command needs to be there.
 struct Reference {
-  // A leader need only be there when its follower next takes a step.
+  // A leader, which is any agent that is followed, pursued or faced, need only be there at the next
+  // step.
   enum class Kind : uint8_t { kAgent, kLeader, kObstacle, kArea, kLink, kFlock };
 
   Kind kind;
   uint64_t id;
+  const char* field = "id";
 };
 
 void ForEachReference(const Command& command, absl::FunctionRef<void(Reference)> visit);

@@ -26,6 +26,12 @@ struct DryRun::Visitor {
     return status;
   }
 
+  // Only the tick shows whether its site is free, so there must be room for it.
+  absl::Status operator()(const command::Build& build) const {
+    if (run.FindObstacle(build.obstacle->id) != nullptr) return absl::OkStatus();
+    return (*this)(command::PutObstacle{build.obstacle});
+  }
+
   absl::Status operator()(const command::SetCells& cells) const {
     absl::StatusOr<Obstacle> grid = run.PatchedGrid(cells.id, cells.patch);
     if (!grid.ok()) return absl::IsNotFound(grid.status()) ? absl::OkStatus() : grid.status();
@@ -74,6 +80,9 @@ struct DryRun::Visitor {
   absl::Status operator()(const command::Teleport& /*teleport*/) const { return {}; }
   absl::Status operator()(const command::Steer& /*steer*/) const { return {}; }
   absl::Status operator()(const command::Move& /*move*/) const { return {}; }
+  absl::Status operator()(const command::Pursuit& /*pursuit*/) const { return {}; }
+  absl::Status operator()(const command::Displace& /*displace*/) const { return {}; }
+  absl::Status operator()(const command::Face& /*face*/) const { return {}; }
   absl::Status operator()(const command::UpdateSettings& /*update*/) const { return {}; }
   absl::Status operator()(const command::ResetSettings& /*reset*/) const { return {}; }
 

@@ -9,6 +9,8 @@ void MapWarnings::Note(AgentId agent, Vec2 position, std::optional<float> z) {
 }
 
 void MapWarnings::Note(AgentId agent, const Intent& intent) {
+  if (const auto* pursue = std::get_if<Pursue>(&intent); pursue != nullptr && pursue->obstacle != 0)
+    pursued_.insert(pursue->obstacle);
   const auto* destination = std::get_if<Destination>(&intent);
   if (!has_ground_ || destination == nullptr || !destination->z) return;
   const Place place{destination->position, *destination->z};
@@ -17,6 +19,15 @@ void MapWarnings::Note(AgentId agent, const Intent& intent) {
 }
 
 void MapWarnings::Check(Simulation& simulation, std::vector<std::string>& warnings) const {
+  for (const ObstacleId id : pursued_) {
+    if (std::ssize(warnings) >= kMostWarnings) return;
+    const std::shared_ptr<const Obstacle> target = simulation.FindObstacle(id);
+    if (target == nullptr || (!target->grid && EdgeCount(*target) <= Pursue::kMaxEdges)) continue;
+    warnings.push_back(absl::StrCat(
+        "pursue.obstacle is ", id, ", which ",
+        target->grid ? "is a tile grid" : absl::StrCat("has over ", Pursue::kMaxEdges, " edges"),
+        ", so its pursuers report TARGET_LOST"));
+  }
   for (const Link& link : links_) {
     if (std::ssize(warnings) >= kMostWarnings) return;
     if (!simulation.HasLink(link.id)) continue;

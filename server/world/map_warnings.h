@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,9 +11,10 @@ namespace throng::server {
 // In one answer.
 inline constexpr int kMostWarnings = 100;
 
-// Finds the heights with no floor near them, and the links that end in a solid or off the ground.
-// They are noted as a scenario or a batch goes by, and checked once at its end: a later command may
-// put the link right, and the obstacles are then indexed only once.
+// Finds the heights with no floor near them, the links that end in a solid or off the ground, and
+// the obstacles that cannot be pursued. They are noted as a scenario or a batch goes by, and
+// checked once at its end: a later command may put the link right, and the obstacles are then
+// indexed only once.
 class MapWarnings {
  public:
   explicit MapWarnings(bool has_ground) : has_ground_(has_ground) {}
@@ -35,6 +37,7 @@ class MapWarnings {
   const bool has_ground_;
   std::vector<Height> heights_;
   std::vector<Link> links_;
+  std::set<ObstacleId> pursued_;
 };
 
 }  // namespace throng::server

@@ -16,6 +16,8 @@ constexpr uint32_t kDefaultOverlapHits = 256;
 
 // Keeps a reply under 1 MiB.
 constexpr size_t kMostHitsInReply = 16'384;
+// A chunk is larger only if it has a single result.
+constexpr size_t kChunkBytes = 512 << 10;
 
 uint32_t HitsWanted(const v1::Query& query) {
   if (query.has_nearest()) return query.nearest().has_count() ? query.nearest().count() : 1;
@@ -50,8 +52,59 @@ absl::Status FindHits(const v1::Query& query, const AnyQuery& question, const Sp
   return absl::OkStatus();
 }
 
+absl::Status FindEnemies(const query::NearestEnemies& asked, const Space& space,
+                         Allowance& allowance, v1::QueryResult& result) {
+  const size_t count = std::min(asked.agents.size(), allowance.hits);
+  allowance.hits -= count;
+  result.set_truncated(count < asked.agents.size());
+  v1::Enemies& enemies = *result.mutable_enemies();
+  for (const AgentId agent : asked.agents.first(count)) {
+    const absl::StatusOr<Enemy> enemy = space.NearestEnemy(agent, asked.search, allowance.work);
+    THRONG_RETURN_IF_ERROR(enemy.status());
+    allowance.work -= enemy->work;
+    enemies.add_ids(enemy->id);
+    enemies.add_distances(enemy->distance);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status FindSight(const SightLine& line, const Space& space, Allowance& allowance,
+                       v1::QueryResult& result) {
+  const absl::StatusOr<Sight> sight = space.LineOfSight(line, allowance.work);
+  THRONG_RETURN_IF_ERROR(sight.status());
+  allowance.work -= sight->work;
+  result.set_visible(sight->visible);
+  if (!sight->blocker) return absl::OkStatus();
+  result.set_truncated(allowance.hits == 0);
+  if (result.truncated()) return absl::OkStatus();
+  --allowance.hits;
+  ToProto(*sight->blocker, *result.add_hits());
+  return absl::OkStatus();
+}
+
 absl::Status InQuery(int index, const absl::Status& status) {
   return proto::At(absl::StrCat("queries[", index, "]"), status);
+}
+
+// Calls `take(result)` for each query. No result has more hits than one reply holds.
+absl::Status AnswerEach(const v1::QueryBatch& batch, const Timeline& timeline,
+                        const ServerLimits& limits, size_t max_hits,
+                        absl::FunctionRef<void(v1::QueryResult)> take) {
+  THRONG_RETURN_IF_ERROR(CheckQueries(batch.queries(), limits));
+  Allowance allowance{.work = limits.max_query_work};
+  for (int i = 0; i < batch.queries_size(); ++i) {
+    const size_t room = allowance.hits = std::min(max_hits, kMostHitsInReply);
+    absl::StatusOr<v1::QueryResult> result = Answer(batch.queries(i), timeline, allowance);
+    if (absl::IsResourceExhausted(result.status())) {
+      result = absl::ResourceExhaustedError(absl::StrFormat(
+          "the batch would look at more than max_query_work, which is %d agents and walls",
+          limits.max_query_work));
+    }
+    if (!result.ok()) return InQuery(i, result.status());
+    max_hits -= room - allowance.hits;
+    take(*std::move(result));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -77,6 +130,10 @@ absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& t
   const auto answer = [&]<typename Question>(const Question& asked) {
     if constexpr (std::is_same_v<Question, Ray> || std::is_same_v<Question, Probe>) {
       return FindHits(query, question, **space, allowance, result);
+    } else if constexpr (std::is_same_v<Question, query::NearestEnemies>) {
+      return FindEnemies(asked, **space, allowance, result);
+    } else if constexpr (std::is_same_v<Question, SightLine>) {
+      return FindSight(asked, **space, allowance, result);
     } else {
       return MapQueries(**space, timeline.newest(), allowance, result).Answer(asked);
     }
@@ -87,21 +144,32 @@ absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& t
 
 absl::StatusOr<v1::QueryBatchResult> Answer(const v1::QueryBatch& batch, const Timeline& timeline,
                                             const ServerLimits& limits) {
-  THRONG_RETURN_IF_ERROR(CheckQueries(batch.queries(), limits));
   v1::QueryBatchResult results;
   results.set_tick(timeline.newest().tick());
-  Allowance allowance{.hits = kMostHitsInReply, .work = limits.max_query_work};
-  for (int i = 0; i < batch.queries_size(); ++i) {
-    absl::StatusOr<v1::QueryResult> result = Answer(batch.queries(i), timeline, allowance);
-    if (absl::IsResourceExhausted(result.status())) {
-      result = absl::ResourceExhaustedError(absl::StrFormat(
-          "the batch would look at more than max_query_work, which is %d agents and walls",
-          limits.max_query_work));
-    }
-    if (!result.ok()) return InQuery(i, result.status());
-    *results.add_results() = *std::move(result);
-  }
+  THRONG_RETURN_IF_ERROR(
+      AnswerEach(batch, timeline, limits, kMostHitsInReply,
+                 [&](v1::QueryResult result) { *results.add_results() = std::move(result); }));
   return results;
+}
+
+absl::Status AnswerInChunks(const v1::QueryBatch& batch, const Timeline& timeline,
+                            const ServerLimits& limits, size_t max_hits,
+                            absl::FunctionRef<void(v1::QueryBatchResult)> take) {
+  v1::QueryBatchResult chunk;
+  size_t chunk_bytes = 0;
+  const auto flush = [&] {
+    chunk.set_tick(timeline.newest().tick());
+    take(std::exchange(chunk, {}));
+    chunk_bytes = 0;
+  };
+  THRONG_RETURN_IF_ERROR(AnswerEach(batch, timeline, limits, max_hits, [&](v1::QueryResult result) {
+    const size_t bytes = result.ByteSizeLong();
+    if (chunk_bytes > 0 && chunk_bytes + bytes > kChunkBytes) flush();
+    chunk_bytes += bytes;
+    *chunk.add_results() = std::move(result);
+  }));
+  flush();
+  return absl::OkStatus();
 }
 
 }  // namespace throng::server

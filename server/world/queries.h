@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "throng/v1/query.pb.h"
 #include "world/limits.h"
@@ -16,7 +17,7 @@ absl::Status CheckQueries(const Queries& queries, const ServerLimits& limits);
 
 // What is left for the rest of a batch.
 struct Allowance {
-  size_t hits = SIZE_MAX;  // Each point of a path or an area, and each part of a mesh, is one too.
+  size_t hits = SIZE_MAX;  // So is each point of a path or an area, part of a mesh and enemy.
   size_t work = SIZE_MAX;
 };
 
@@ -27,5 +28,11 @@ absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& t
 // Checks and answers a client's batch, within the size of one message. Leaves the epoch unset.
 absl::StatusOr<v1::QueryBatchResult> Answer(const v1::QueryBatch& batch, const Timeline& timeline,
                                             const ServerLimits& limits);
+
+// The same, but whole: each query has the room of one message, and all together have `max_hits`.
+// It calls `take` for each chunk, at least once. After an error, those are to be dropped.
+absl::Status AnswerInChunks(const v1::QueryBatch& batch, const Timeline& timeline,
+                            const ServerLimits& limits, size_t max_hits,
+                            absl::FunctionRef<void(v1::QueryBatchResult)> take);
 
 }  // namespace throng::server

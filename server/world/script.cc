@@ -35,22 +35,22 @@ class ScriptCheck {
     if (dry_run_.HasEverHad(reference)) return absl::OkStatus();
     switch (reference.kind) {
       case Reference::Kind::kAgent:
-        return NeverWas("agent", reference.id);
+        return NeverWas("agent", reference);
       case Reference::Kind::kObstacle:
-        return NeverWas("obstacle", reference.id);
+        return NeverWas("obstacle", reference);
       case Reference::Kind::kArea:
-        return NeverWas("area", reference.id);
+        return NeverWas("area", reference);
       case Reference::Kind::kLink:
-        return NeverWas("link", reference.id);
+        return NeverWas("link", reference);
       case Reference::Kind::kFlock:
-        return NeverWas("flock", reference.id);
+        return NeverWas("flock", reference);
       case Reference::Kind::kLeader:
         break;
     }
     // A leader may be spawned later in the same tick, so any in the script will do.
     if (spawned_.contains(reference.id)) return absl::OkStatus();
-    return absl::NotFoundError(
-        absl::StrFormat("follow.agent is %d, but there is never such an agent", reference.id));
+    return absl::NotFoundError(absl::StrFormat("%s is %d, but there is never such an agent",
+                                               reference.field, reference.id));
   }
 
   absl::Status Play(const Command& command) {
@@ -64,9 +64,9 @@ class ScriptCheck {
   }
 
  private:
-  static absl::Status NeverWas(const char* what, uint64_t id) {
-    return absl::NotFoundError(
-        absl::StrFormat("id is %d, but there has been no such %s", id, what));
+  static absl::Status NeverWas(const char* what, Reference reference) {
+    return absl::NotFoundError(absl::StrFormat("%s is %d, but there has been no such %s",
+                                               reference.field, reference.id, what));
   }
 
   DryRun dry_run_;
@@ -90,8 +90,15 @@ absl::Status CheckScriptIds(const v1::Scenario& scenario, Simulation& simulation
   ScriptCheck check(scenario.script(), simulation);
   for (int i = 0; i < scenario.agents_size(); ++i) {
     const v1::Agent& agent = scenario.agents(i);
-    if (!agent.has_follow()) continue;
-    const absl::Status status = check.Check({Reference::Kind::kLeader, agent.follow().agent()});
+    absl::Status status;
+    if (agent.has_follow()) {
+      status = check.Check({Reference::Kind::kLeader, agent.follow().agent(), "follow.agent"});
+    } else if (agent.pursue().has_agent()) {
+      status = check.Check({Reference::Kind::kLeader, agent.pursue().agent(), "pursue.agent"});
+    } else if (agent.pursue().has_obstacle()) {
+      status =
+          check.Check({Reference::Kind::kObstacle, agent.pursue().obstacle(), "pursue.obstacle"});
+    }
     if (!status.ok())
       return proto::At(absl::StrFormat("agents[%d] (id %d)", i, agent.id()), status);
   }

@@ -100,11 +100,34 @@ absl::Status CheckDestinationGiven(const Message& m) {
                                                                 : absl::OkStatus();
 }
 
+absl::Status CheckAfterwardsGiven(const v1::Pursue& m) {
+  return m.has_afterwards() && !m.afterwards().has_position()
+             ? Required("pursue.afterwards.position")
+             : absl::OkStatus();
+}
+
 absl::Status CheckIntentGiven(const v1::Agent& m) {
   if (m.has_wander() && !m.wander().has_center()) return Required("wander.center");
-  if (m.pursue().has_afterwards() && !m.pursue().afterwards().has_position())
-    return Required("pursue.afterwards.position");
+  THRONG_RETURN_IF_ERROR(CheckAfterwardsGiven(m.pursue()));
   return CheckDestinationGiven(m);
+}
+
+// For a bulk command. If it has any speeds, the order's own `speed` becomes the lowest.
+template <typename Message>
+absl::Status ReadSpeeds(const Message& m, std::vector<float>& speeds, float& speed) {
+  if (m.speeds().empty()) return absl::OkStatus();
+  if (m.speeds_size() != m.ids_size()) {
+    return absl::InvalidArgumentError(absl::StrFormat("speeds has %d numbers, but there are %d ids",
+                                                      m.speeds_size(), m.ids_size()));
+  }
+  for (const float each : m.speeds()) {
+    if (each > 0 && each <= kMaxSpeed) continue;
+    return absl::InvalidArgumentError(
+        absl::StrFormat("speeds has %g, but each must be above 0 and at most %g", each, kMaxSpeed));
+  }
+  speeds.assign(m.speeds().begin(), m.speeds().end());
+  speed = *std::min_element(speeds.begin(), speeds.end());
+  return absl::OkStatus();
 }
 
 // A field of THRONG_AGENT_FIELDS is a number, a boolean or a Vec2.
@@ -173,19 +196,9 @@ absl::StatusOr<AgentUpdate> UpdateFromProto(const v1::Agent& message) {
 absl::StatusOr<MoveOrder> MoveFromProto(const v1::Move& message) {
   if (!message.has_destination()) return Required("destination");
   THRONG_RETURN_IF_ERROR(CheckDestinationGiven(message));
-  MoveOrder order{DestinationFromProto(message.destination()),
-                  {message.speeds().begin(), message.speeds().end()}};
-  if (!order.speeds.empty() && message.speeds_size() != message.ids_size()) {
-    return absl::InvalidArgumentError(absl::StrFormat("speeds has %d numbers, but there are %d ids",
-                                                      message.speeds_size(), message.ids_size()));
-  }
-  for (const float speed : order.speeds) {
-    if (speed > 0 && speed <= kMaxSpeed) continue;
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "speeds has %g, but each must be above 0 and at most %g", speed, kMaxSpeed));
-  }
-  if (!order.speeds.empty())
-    order.destination.speed = *std::min_element(order.speeds.begin(), order.speeds.end());
+  MoveOrder order{.destination = DestinationFromProto(message.destination()),
+                  .append = message.append()};
+  THRONG_RETURN_IF_ERROR(ReadSpeeds(message, order.speeds, order.destination.speed));
   // A destination is as good for one id as for another.
   THRONG_RETURN_IF_ERROR(Validate(1, {.intent = order.destination}));
   if (!message.has_formation()) return order;
@@ -203,6 +216,29 @@ absl::StatusOr<MoveOrder> MoveFromProto(const v1::Move& message) {
   THRONG_RETURN_IF_ERROR(Validate(*order.formation));
   if (formation.together()) order.speeds.clear();
   return order;
+}
+
+absl::StatusOr<PursueOrder> PursuitFromProto(const v1::Pursuit& message) {
+  if (!message.has_pursue()) return Required("pursue");
+  THRONG_RETURN_IF_ERROR(CheckAfterwardsGiven(message.pursue()));
+  PursueOrder order{PursueIn(message.pursue())};
+  THRONG_RETURN_IF_ERROR(ReadSpeeds(message, order.speeds, order.pursue.speed));
+  THRONG_RETURN_IF_ERROR(Validate(order.pursue));
+  return order;
+}
+
+absl::StatusOr<Facing> FacingFromProto(const v1::Face& message) {
+  const Facing facing{message.agent(), FromProto(message.direction()), message.while_moving()};
+  if (message.has_agent() && facing.agent == 0)
+    return absl::InvalidArgumentError("agent is 0, but must be 1 or more");
+  if (message.has_direction() && facing.direction == Vec2{})
+    return absl::InvalidArgumentError("direction is (0, 0), but must not be zero");
+  return Validated(facing);
+}
+
+absl::StatusOr<Displacement> DisplacementFromProto(const v1::Displace& message) {
+  if (!message.has_offset()) return Required("offset");
+  return Validated(Displacement{FromProto(message.offset()), message.seconds()});
 }
 
 Settings Updated(Settings settings, const v1::Settings& changes) {

@@ -67,8 +67,17 @@ struct MoveOrder {
   Destination destination;
   std::vector<float> speeds;  // Empty if all go at the destination's.
   std::optional<Formation> formation;
+  bool append = false;
 };
 absl::StatusOr<MoveOrder> MoveFromProto(const v1::Move& message);
+
+struct PursueOrder {
+  Pursue pursue;
+  std::vector<float> speeds;  // Empty if all go at the pursuit's.
+};
+absl::StatusOr<PursueOrder> PursuitFromProto(const v1::Pursuit& message);
+absl::StatusOr<Facing> FacingFromProto(const v1::Face& message);
+absl::StatusOr<Displacement> DisplacementFromProto(const v1::Displace& message);
 
 // The queries that the core has no one type for.
 namespace query {
@@ -98,11 +107,17 @@ struct AreasAndLinks {
   bool clip;
 };
 
+struct NearestEnemies {
+  std::span<const AgentId> agents;
+  EnemySearch search;
+};
+
 }  // namespace query
 
-// It refers to the message's list of ids to ignore.
-using AnyQuery = std::variant<Ray, Probe, PathRequest, query::FreePlace, query::RandomPlace,
-                              query::MeshAround, query::AgentRoute, query::AreasAndLinks>;
+// It refers to the message's lists of ids.
+using AnyQuery =
+    std::variant<Ray, Probe, PathRequest, query::FreePlace, query::RandomPlace, query::MeshAround,
+                 query::AgentRoute, query::AreasAndLinks, query::NearestEnemies, SightLine>;
 absl::StatusOr<AnyQuery> QueryFromProto(const v1::Query& message);
 
 // `settings` with the changes made, not yet clamped.

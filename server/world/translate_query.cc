@@ -7,6 +7,34 @@ namespace {
 
 // Each is checked against every hit.
 constexpr int kMaxIgnored = 1024;
+// Their answers must fit one reply.
+constexpr int kMaxEnemySeekers = 16'384;
+
+absl::Status CheckCount(const char* field, int count, int most) {
+  if (count <= most) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("%s has %d ids, but may have at most %d", field, count, most));
+}
+
+absl::Status CheckTeam(const char* field, uint32_t team, uint32_t lowest) {
+  if (team >= lowest && team <= kMaxTeam) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("%s is %d, but must be from %d to %d", field, team, lowest, kMaxTeam));
+}
+
+absl::StatusOr<AgentFilter> FilterOf(const v1::AgentFilter& message) {
+  AgentFilter filter{.teams = message.teams().empty() ? kAllTeams : 0};
+  if (message.has_layers()) filter.layers = message.layers();
+  for (const uint32_t team : message.teams()) {
+    THRONG_RETURN_IF_ERROR(CheckTeam("one of filter.teams", team, 0));
+    filter.teams |= TeamBit(team);
+  }
+  if (message.has_enemies_of()) {
+    THRONG_RETURN_IF_ERROR(CheckTeam("filter.enemies_of", message.enemies_of(), 1));
+    filter.teams &= EnemiesOf(message.enemies_of());
+  }
+  return filter;
+}
 
 template <typename Message, typename Query>
 void ReadMasks(const Message& message, Query& query) {
@@ -17,9 +45,11 @@ void ReadMasks(const Message& message, Query& query) {
 // Adds the fields that all queries for hits have.
 template <typename Query, typename Message>
 absl::StatusOr<AnyQuery> Filtered(Query query, const Message& message) {
-  if (message.ignore_size() > kMaxIgnored) {
-    return absl::InvalidArgumentError(absl::StrFormat("ignore has %d ids, but may have at most %d",
-                                                      message.ignore_size(), kMaxIgnored));
+  THRONG_RETURN_IF_ERROR(CheckCount("ignore", message.ignore_size(), kMaxIgnored));
+  if (message.has_filter()) {
+    const absl::StatusOr<AgentFilter> filter = FilterOf(message.filter());
+    THRONG_RETURN_IF_ERROR(filter.status());
+    query.filter = *filter;
   }
   THRONG_RETURN_IF_ERROR(CheckHeight("z", message.z()));
   ReadMasks(message, query);
@@ -38,9 +68,24 @@ absl::StatusOr<AnyQuery> QueryOf(const v1::Raycast& message) {
   return Filtered(ray, message);
 }
 
+absl::StatusOr<Probe> ProbeOf(const v1::Sector& message) {
+  if (!message.has_center()) return Required("center");
+  if (!message.has_radius()) return Required("radius");
+  if (!message.has_half_angle()) return Required("half_angle");
+  THRONG_RETURN_IF_ERROR(ValidatePosition("center", FromProto(message.center())));
+  const Probe probe{.region = Region::Circle(FromProto(message.center()), message.radius()),
+                    .wedge = Wedge{FromProto(message.direction()), message.half_angle()}};
+  THRONG_RETURN_IF_ERROR(Validate(probe));
+  return probe;
+}
+
 absl::StatusOr<AnyQuery> QueryOf(const v1::Overlap& message) {
+  if (message.has_sector()) {
+    const absl::StatusOr<Probe> probe = ProbeOf(message.sector());
+    return probe.ok() ? Filtered(*probe, message) : proto::At("sector", probe.status());
+  }
   if (!message.has_circle() && !message.has_rectangle())
-    return Required("one of circle and rectangle");
+    return Required("one of circle, rectangle and sector");
   const absl::StatusOr<Region> region = message.has_circle() ? RegionFromProto(message.circle())
                                                              : RegionFromProto(message.rectangle());
   return region.ok() ? Filtered(Probe{*region}, message) : region.status();
@@ -52,6 +97,35 @@ absl::StatusOr<AnyQuery> QueryOf(const v1::Nearest& message) {
   THRONG_RETURN_IF_ERROR(CheckDistance("max_distance", message.max_distance()));
   const float distance = message.has_max_distance() ? message.max_distance() : kMaxDistance;
   return Filtered(Probe{Region::Circle(FromProto(message.point()), distance)}, message);
+}
+
+absl::StatusOr<AnyQuery> QueryOf(const v1::NearestEnemy& message) {
+  THRONG_RETURN_IF_ERROR(CheckCount("agents", message.agents_size(), kMaxEnemySeekers));
+  if (message.has_blocked_by() && !message.in_sight())
+    return absl::InvalidArgumentError("blocked_by is set, but in_sight is not");
+  const EnemySearch search{message.has_max_distance() ? message.max_distance() : kMaxDistance,
+                           message.has_layers() ? message.layers() : kAllLayers, message.in_sight(),
+                           If(message.has_blocked_by(), message.blocked_by()),
+                           message.same_floor()};
+  THRONG_RETURN_IF_ERROR(Validate(search));
+  return query::NearestEnemies{
+      {message.agents().data(), static_cast<size_t>(message.agents_size())}, search};
+}
+
+absl::StatusOr<AnyQuery> QueryOf(const v1::LineOfSight& message) {
+  if (message.from_agent() == 0 && !message.has_from_point())
+    return Required("one of from_agent and from_point");
+  if (message.to_agent() == 0 && !message.has_to_point())
+    return Required("one of to_agent and to_point");
+  const Place from = FromProto(message.from_point());
+  const SightLine line{message.from_agent(),
+                       from.position,
+                       from.z,
+                       message.to_agent(),
+                       FromProto(message.to_point()),
+                       If(message.has_blocked_by(), message.blocked_by())};
+  THRONG_RETURN_IF_ERROR(Validate(line));
+  return line;
 }
 
 absl::StatusOr<AnyQuery> QueryOf(const v1::FindPath& message) {
@@ -150,6 +224,10 @@ absl::StatusOr<AnyQuery> QueryFromProto(const v1::Query& message) {
       return QueryOf(message.route());
     case v1::Query::kAreasAndLinks:
       return QueryOf(message.areas_and_links());
+    case v1::Query::kNearestEnemy:
+      return QueryOf(message.nearest_enemy());
+    case v1::Query::kLineOfSight:
+      return QueryOf(message.line_of_sight());
     case v1::Query::KIND_NOT_SET:
       break;
   }

@@ -61,8 +61,9 @@ Options OptionsOf(const v1::WorldConfig& config, const Environment& environment)
           .observer = environment.observer};
 }
 
-// So that the first order need not wait. An empty map has nothing to prepare.
-void PrepareRoutes(Simulation& simulation) {
+void Prepare(Simulation& simulation, const Environment& environment) {
+  if (environment.track_headings) simulation.TrackHeadings();
+  // So that the first order need not wait. An empty map has nothing to prepare.
   if (simulation.edge_count() > 0) simulation.PrepareRoutes();
 }
 
@@ -115,7 +116,7 @@ absl::StatusOr<WorldInstance> WorldInstance::Create(const v1::Scenario& scenario
   absl::StatusOr<Script> script = MakeScript(scenario.script(), environment.limits);
   if (!script.ok()) return script.status();
   THRONG_RETURN_IF_ERROR(CheckScriptIds(scenario, *simulation));
-  PrepareRoutes(*simulation);
+  Prepare(*simulation, environment);
   WorldInstance world(*std::move(simulation), config, *std::move(script), environment.limits);
   THRONG_RETURN_IF_ERROR(world.CheckMemory());
   return world;
@@ -136,7 +137,7 @@ absl::StatusOr<WorldInstance> WorldInstance::Restore(std::string_view snapshot,
   absl::StatusOr<Script> script = MakeScript(saved->script(), limits);
   if (!script.ok()) return script.status();
 
-  PrepareRoutes(*simulation);
+  Prepare(*simulation, environment);
   WorldInstance world(*std::move(simulation), saved->config(), *std::move(script), limits);
   THRONG_RETURN_IF_ERROR(LimitsOf(world.config_, limits).status());
   THRONG_RETURN_IF_ERROR(At("the snapshot's commands", world.TakeQueues(*saved)));

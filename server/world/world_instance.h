@@ -27,6 +27,7 @@ struct Environment {
   std::string simd;
   ServerLimits limits;
   PhaseObserver* observer = nullptr;
+  bool track_headings = false;
 };
 
 // For a machine that has no clients to guard against.
@@ -104,6 +105,7 @@ class WorldInstance {
   void SetScript(Script script);
 
   void StopRecording() { config_.clear_record(); }
+  void TrackHeadings() { simulation_.TrackHeadings(); }
 
   Checkpoint Save() const;
 

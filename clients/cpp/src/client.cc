@@ -289,9 +289,14 @@ absl::StatusOr<v1::CommandResult> Client::Submit(const std::string& world,
 
 absl::StatusOr<v1::QueryBatchResult> Client::Query(const std::string& world,
                                                    v1::QueryBatch batch) const {
-  auto request = For<v1::QueryRequest>(world);
+  auto request = For<v1::StreamQueryRequest>(world);
   *request.mutable_batch() = std::move(batch);
-  return Take(Call(*connection_, &Simulation::Query, request), &v1::QueryResponse::mutable_result);
+  const auto context = connection_->CallContext(world);
+  const auto reader = connection_->simulation->StreamQuery(context.get(), request);
+  v1::QueryBatchResult whole;
+  for (v1::StreamQueryResponse chunk; reader->Read(&chunk);) whole.MergeFrom(chunk.result());
+  THRONG_RETURN_IF_ERROR(connection_->FromGrpc(reader->Finish()));
+  return whole;
 }
 
 absl::StatusOr<v1::StepResponse> Client::Step(const v1::StepRequest& request) const {

@@ -24,7 +24,7 @@ struct Vector {
   std::array<Floats* (Columns::*)(), 2> columns;
 };
 
-constexpr std::array<Vector, 4> kVectors = {{
+constexpr std::array<Vector, 5> kVectors = {{
     {&v1::AgentDeltas::has_position,
      &v1::AgentDeltas::position,
      &v1::Delta::precision,
@@ -41,6 +41,11 @@ constexpr std::array<Vector, 4> kVectors = {{
      2,
      {&Columns::mutable_moved_x, &Columns::mutable_moved_y}},
     {&v1::AgentDeltas::has_z, &v1::AgentDeltas::z, &v1::Delta::precision, 1, {&Columns::mutable_z}},
+    {&v1::AgentDeltas::has_heading,
+     &v1::AgentDeltas::heading,
+     &v1::Delta::heading_precision,
+     1,
+     {&Columns::mutable_heading}},
 }};
 
 // Where an agent's values come from: an index among the agents kept, and one in the frame's rows.
@@ -104,6 +109,9 @@ void GatherOthers(const std::vector<Source>& sources, const Columns& kept, const
         break;
       case Field::CPPTYPE_BOOL:
         Gather<bool>(field, sources, kept, rows, out);
+        break;
+      case Field::CPPTYPE_STRING:
+        Gather<std::string>(field, sources, kept, rows, out);
         break;
       default:
         Gather<int32_t>(field, sources, kept, rows, out);

@@ -134,8 +134,10 @@ export class Client implements Disposable {
 
   /** Answers the queries on one state. */
   async query(world: string, queries: Queries): Promise<v1.QueryBatchResult> {
-    const batch = queryBatch(queries);
-    return required((await this.call(simulation.query, { world, batch })).result);
+    const request = build(v1.StreamQueryRequestSchema, { world, batch: queryBatch(queries) });
+    const chunks = await this.#transfer(simulation.streamQuery, world, [request]);
+    const parts = chunks.map((chunk) => required(chunk.result));
+    return { ...required(parts[0]), results: parts.flatMap((part) => part.results) };
   }
 
   /** Advances a manual or paused world. `expectedTick` makes it safe to repeat. */

@@ -8,6 +8,7 @@ const vectors = [
   { name: "velocity", axes: ["vx", "vy"], scale: "velocityPrecision" },
   { name: "movedPosition", axes: ["movedX", "movedY"], scale: "precision" },
   { name: "z", axes: ["z"], scale: "precision" },
+  { name: "heading", axes: ["heading"], scale: "headingPrecision" },
 ] as const;
 
 /** Where an agent's values come from: its index among those kept and among the rows, or -1. */

@@ -16,6 +16,30 @@ namespace throng {
 // Enough to cross the world from corner to corner.
 inline constexpr float kMaxDistance = 3 * kMaxCoordinate;
 
+inline constexpr uint64_t kAllTeams = UINT64_MAX;
+
+// For AgentFilter::teams. The team must be at most kMaxTeam.
+constexpr uint64_t TeamBit(uint32_t team) { return uint64_t{1} << team; }
+constexpr uint64_t EnemiesOf(uint32_t team) {
+  return team == 0 ? 0 : ~(TeamBit(0) | TeamBit(team));
+}
+
+// Selects agents by what they are, whatever they collide with.
+struct AgentFilter {
+  bool Selects(uint32_t layer, uint32_t team) const {
+    return OnLayers(layer, layers) && (teams & TeamBit(team)) != 0;
+  }
+
+  uint32_t layers = kAllLayers;
+  uint64_t teams = kAllTeams;
+};
+
+// The directions within `half_angle` of one.
+struct Wedge {
+  Vec2 direction;        // Of any length but 0.
+  float half_angle = 0;  // In radians, up to pi.
+};
+
 // A circle swept along a line; with radius 0, a ray.
 struct Ray {
   Vec2 origin;
@@ -35,6 +59,8 @@ struct Ray {
   // follows up and down slopes. The edges of that floor are the obstacle kGroundEdge. By default it
   // finds what is on any floor, and no edge.
   std::optional<float> z;
+  // Selects the agents, in place of `layer` and `collision_mask`.
+  std::optional<AgentFilter> filter;
 };
 
 // Finds what touches a region, nearest to its centre first. The other fields are as in Ray.
@@ -45,6 +71,32 @@ struct Probe {
   bool include_obstacles = false;
   std::span<const AgentId> ignore;
   std::optional<float> z;
+  std::optional<AgentFilter> filter;
+  // Cuts the region, which must then be a circle, to a sector.
+  std::optional<Wedge> wedge;
+};
+
+// A line from centre to centre, which only obstacles block. In a world with ground it follows the
+// floor that it starts on, as a Ray does, and an agent on another floor is hidden.
+struct SightLine {
+  // Each end is an agent, or if that is 0, a point.
+  AgentId from_agent = 0;
+  Vec2 from;
+  float z = 0;  // Of `from`.
+  AgentId to_agent = 0;
+  Vec2 to;
+  // Only obstacles on these layers block it. By default those that `from_agent` collides with do,
+  // or from a point, all.
+  std::optional<uint32_t> blocked_by;
+};
+
+// Which enemies count, when an agent looks for its nearest.
+struct EnemySearch {
+  float max_distance = kMaxDistance;  // From rim to rim.
+  uint32_t layers = kAllLayers;
+  bool in_sight = false;
+  std::optional<uint32_t> blocked_by;  // As in SightLine.
+  bool same_floor = false;
 };
 
 // Exactly one of `agent` and `obstacle` is not 0.
@@ -64,6 +116,21 @@ struct Found {
   size_t work = 0;         // About one for each agent, wall and grid strip that was looked at.
 };
 
+struct Sight {
+  bool visible = false;        // False if either agent is missing or inactive.
+  std::optional<Hit> blocker;  // The first obstacle on the line.
+  size_t work = 0;
+};
+
+struct Enemy {
+  AgentId id = 0;      // 0 if there is none.
+  float distance = 0;  // From rim to rim; 0 if they overlap.
+  size_t work = 0;
+};
+
 absl::Status Validate(const Ray& ray);
+absl::Status Validate(const Probe& probe);
+absl::Status Validate(const SightLine& line);
+absl::Status Validate(const EnemySearch& search);
 
 }  // namespace throng

@@ -17,6 +17,7 @@
 #include "throng/obstacle.h"
 #include "throng/options.h"
 #include "throng/settings.h"
+#include "throng/site.h"
 #include "throng/state.h"
 
 namespace throng {
@@ -93,6 +94,9 @@ class Simulation {
 
   // Adds the obstacle, or replaces the one with its id.
   absl::Status PutObstacle(Obstacle obstacle);
+  // Adds the obstacle if its id and its site are free. FAILED_PRECONDITION names what is in the
+  // way. It looks at every agent, and indexes the obstacles that have changed since the last step.
+  absl::Status Build(Obstacle obstacle, const SiteRules& rules = {});
   // Changes cells of the tile grid with this id.
   absl::Status SetCells(ObstacleId id, const CellPatch& patch);
   absl::Status RemoveObstacle(ObstacleId id);

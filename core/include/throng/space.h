@@ -40,6 +40,12 @@ class Space {
   absl::StatusOr<Found> Overlap(const Probe& probe, std::span<Hit> hits,
                                 size_t max_work = SIZE_MAX) const;
 
+  absl::StatusOr<Sight> LineOfSight(const SightLine& line, size_t max_work = SIZE_MAX) const;
+
+  // An agent that is missing, inactive or of no team has none.
+  absl::StatusOr<Enemy> NearestEnemy(AgentId agent, const EnemySearch& search,
+                                     size_t max_work = SIZE_MAX) const;
+
   // Unlike those, the rest allocate. Queries and steps share the navigation graph. If one has to
   // build it, that counts as work, and is not lost if the query then fails.
   absl::StatusOr<Path> FindPath(const PathRequest& request, size_t max_work = SIZE_MAX) const;

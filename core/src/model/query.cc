@@ -3,10 +3,21 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
+#include "base/angle.h"
 #include "model/checks.h"
 #include "throng/path.h"
 
 namespace throng {
+namespace {
+
+absl::Status CheckDirection(Vec2 direction) {
+  if (std::isfinite(direction.x) && std::isfinite(direction.y) && direction != Vec2{})
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "direction is (%g, %g), but must be finite and not zero", direction.x, direction.y));
+}
+
+}  // namespace
 
 absl::Status Validate(const Region& region) {
   if (region.low.x > region.high.x || region.low.y > region.high.y) {
@@ -35,15 +46,30 @@ absl::Status Validate(const PlaceRequest& request) {
 }
 
 absl::Status Validate(const Ray& ray) {
-  const Vec2 direction = ray.direction;
-  if (!std::isfinite(direction.x) || !std::isfinite(direction.y) || direction == Vec2{}) {
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "direction is (%g, %g), but must be finite and not zero", direction.x, direction.y));
-  }
-  return internal::FirstError({ValidatePosition("origin", ray.origin),
+  return internal::FirstError({CheckDirection(ray.direction),
+                               ValidatePosition("origin", ray.origin),
                                internal::CheckHeight("z", ray.z),
                                internal::CheckRange("distance", ray.distance, 0, kMaxDistance),
                                internal::CheckRange("radius", ray.radius, 0, kMaxRadius)});
+}
+
+absl::Status Validate(const Probe& probe) {
+  if (absl::Status status = Validate(probe.region); !status.ok() || !probe.wedge) return status;
+  if (probe.region.low != probe.region.high)
+    return absl::InvalidArgumentError("wedge is set, but the region is not a circle");
+  return internal::FirstError(
+      {CheckDirection(probe.wedge->direction),
+       internal::CheckRange("half_angle", probe.wedge->half_angle, 0, internal::kPi)});
+}
+
+absl::Status Validate(const SightLine& line) {
+  return internal::FirstError({ValidatePosition("from_point", line.from),
+                               internal::CheckHeight("from_point.z", line.z),
+                               ValidatePosition("to_point", line.to)});
+}
+
+absl::Status Validate(const EnemySearch& search) {
+  return internal::CheckRange("max_distance", search.max_distance, 0, kMaxDistance);
 }
 
 }  // namespace throng

@@ -22,6 +22,7 @@ class HitList {
         z_(obstacles.ground() != nullptr ? query.z : std::nullopt),
         layer_(query.layer),
         mask_(query.collision_mask),
+        filter_(query.filter),
         ignore_(query.ignore),
         hits_(hits),
         max_work_(max_work) {}
@@ -38,11 +39,15 @@ class HitList {
   bool has_floor() const { return z_.has_value(); }
   void set_z(float z) { z_ = z; }
 
+  // Selects obstacles by their layers alone, whatever they collide with.
+  void set_obstacle_layers(std::optional<uint32_t> layers) { obstacle_layers_ = layers; }
+
   // For a Wall or a Solid.
   bool Selects(const auto& item) const {
     if (z_ && !item.heights.Contains(*z_)) return false;
-    return item.obstacle == kGroundEdge ? has_floor()
-                                        : Collide(layer_, mask_, item.layer, item.collides_with);
+    if (item.obstacle == kGroundEdge) return has_floor();
+    return obstacle_layers_ ? OnLayers(item.layer, *obstacle_layers_)
+                            : Collide(layer_, mask_, item.layer, item.collides_with);
   }
 
   // As it was given. For agents, the ground's inset has been added.
@@ -51,7 +56,10 @@ class HitList {
 
   bool Selects(const AgentTable& agents, Row row) {
     const Filter& filter = agents.filters[row];
-    if (!Collide(layer_, mask_, filter.layer, filter.collision_mask)) return false;
+    if (filter_ ? !filter_->Selects(filter.layer, agents.TeamOf(row))
+                : !Collide(layer_, mask_, filter.layer, filter.collision_mask)) {
+      return false;
+    }
     if (z_ && !floors_.AreOne(*z_, agents.footings[row].z)) return false;
     Spend(ignore_.size() / kItemsPerWork);
     return std::find(ignore_.begin(), ignore_.end(), agents.keys[row].id) == ignore_.end();
@@ -102,6 +110,8 @@ class HitList {
   std::optional<float> z_;
   const uint32_t layer_;
   const uint32_t mask_;
+  const std::optional<AgentFilter> filter_;
+  std::optional<uint32_t> obstacle_layers_;
   const std::span<const AgentId> ignore_;
   const std::span<Hit> hits_;
   const size_t max_work_;

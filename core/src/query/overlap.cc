@@ -10,6 +10,7 @@
 #include "model/outline.h"
 #include "obstacles/sweep.h"
 #include "query/hit_list.h"
+#include "query/sector.h"
 
 namespace throng::internal {
 namespace {
@@ -69,8 +70,14 @@ bool Touches(const Region& region, const Wall& wall) {
 
 class Prober {
  public:
-  Prober(const WorldState& world, const Probe& probe, std::span<Hit> hits, size_t max_work)
-      : world_(world), probe_(probe), list_(probe, *world.map.obstacles, hits, max_work) {}
+  Prober(const WorldState& world, const Probe& probe, std::span<Hit> hits, size_t max_work,
+         const SlowTest* passes)
+      : world_(world),
+        probe_(probe),
+        passes_(passes),
+        list_(probe, *world.map.obstacles, hits, max_work) {
+    if (probe.wedge) sector_.emplace(center_, region_.radius, *probe.wedge);
+  }
 
   Found Search() {
     for (const Tier& tier : world_.grid.tiers.span()) Search(tier);
@@ -115,10 +122,8 @@ class Prober {
           (aside > half_width + slack || aside * aside + gap * gap > sight() * sight())) {
         return false;
       }
-      if (region_.Touches(body.position, body.radius) && list_.Selects(world_.agents, row)) {
-        list_.Add(On({.agent = world_.agents.keys[row].id}, body.position.x, body.position.y,
-                     body.radius));
-      }
+      if (region_.Touches(body.position, body.radius) && list_.Selects(world_.agents, row))
+        TryAgent(row, body);
       return list_.Spend(1);
     };
     const Row middle = world_.grid.Seek(strip, tier.ColumnAt(center_.x));
@@ -129,6 +134,18 @@ class Prober {
       if (left > strip.rows.begin) left = goes_on(left - 1) ? left - 1 : strip.rows.begin;
     }
     return true;
+  }
+
+  void TryAgent(Row row, const Body& body) {
+    if (sector_ && !sector_->Touches(body.position, body.position, body.radius)) return;
+    const Hit hit =
+        On({.agent = world_.agents.keys[row].id}, body.position.x, body.position.y, body.radius);
+    if (passes_ != nullptr) {
+      size_t work = 0;
+      const bool passed = hit.distance <= list_.horizon() && (*passes_)(row, work);
+      if (!list_.Spend(work) || !passed) return;
+    }
+    list_.Add(hit);
   }
 
   void Search(const ObstacleSet& set) {
@@ -142,6 +159,7 @@ class Prober {
         [&](Wall wall) {
           wall.radius = list_.RadiusOf(wall);
           if (!list_.Selects(wall) || !Touches(region_, wall)) return;
+          if (sector_ && !sector_->Touches(wall.a, wall.b, wall.radius)) return;
           const auto [x, y] = Nearest(wall, center_);
           list_.AddObstacle(On({.obstacle = wall.obstacle}, x, y, wall.radius));
         });
@@ -165,15 +183,22 @@ class Prober {
 
   const WorldState& world_;
   const Probe& probe_;
+  const SlowTest* const passes_;
   const Region& region_ = probe_.region;
   const Vec2 center_ = region_.center();
   HitList list_;
+  std::optional<Sector> sector_;
 };
 
 }  // namespace
 
 Found Overlap(const WorldState& world, const Probe& probe, std::span<Hit> hits, size_t max_work) {
-  return Prober(world, probe, hits, max_work).Search();
+  return Prober(world, probe, hits, max_work, nullptr).Search();
+}
+
+Found Overlap(const WorldState& world, const Probe& probe, std::span<Hit> hits, size_t max_work,
+              SlowTest passes) {
+  return Prober(world, probe, hits, max_work, &passes).Search();
 }
 
 void ForEachRunIn(const Grid& grid, const Region& region, absl::FunctionRef<void(RowRange)> visit) {

@@ -11,6 +11,12 @@ namespace throng::internal {
 // The probe must be valid. It gives up soon after its work passes `max_work`.
 Found Overlap(const WorldState& world, const Probe& probe, std::span<Hit> hits, size_t max_work);
 
+// A test too slow to make of every agent. It adds what it has done to `work`.
+using SlowTest = absl::FunctionRef<bool(Row row, size_t& work)>;
+// The same, for the agents that pass. Only those that could be among the nearest are tested.
+Found Overlap(const WorldState& world, const Probe& probe, std::span<Hit> hits, size_t max_work,
+              SlowTest passes);
+
 // Calls `visit(rows)` on runs that hold at least the agents which touch `region`.
 void ForEachRunIn(const Grid& grid, const Region& region, absl::FunctionRef<void(RowRange)> visit);
 

@@ -23,6 +23,13 @@ class Caster {
   }
 
   const Found& found() const { return list_.found(); }
+  void set_obstacle_layers(std::optional<uint32_t> layers) { list_.set_obstacle_layers(layers); }
+
+  // For a ray with a height.
+  float EndHeight() const {
+    return floor_ && on_floor_ > 0 ? floor_->HeightAt(std::min(on_floor_ / ray_.distance, 1.0))
+                                   : *ray_.z;
+  }
 
   void CastAtAgents(const AgentTable& agents, const Grid& grid) {
     for (const Tier& tier : grid.tiers.span()) {
@@ -155,6 +162,19 @@ Found Raycast(const WorldState& world, const Ray& ray, std::span<Hit> hits, size
   if (ray.include_obstacles)
     caster.CastAtObstacles({*world.map.obstacles, world.obstacle_patch.get()});
   return caster.found();
+}
+
+Sight CastSight(const WorldState& world, const Ray& ray, std::optional<uint32_t> layers,
+                std::optional<float> end_z, size_t max_work) {
+  const ObstacleSet& obstacles = *world.map.obstacles;
+  Hit first;
+  Caster caster(ray, obstacles, {&first, 1}, max_work);
+  caster.set_obstacle_layers(layers);
+  caster.CastAtObstacles({obstacles, world.obstacle_patch.get()});
+  const size_t work = 1 + caster.found().work;
+  if (caster.found().hit_count > 0) return {.blocker = first, .work = work};
+  return {.visible = !end_z || Floors{obstacles.reach()}.AreOne(caster.EndHeight(), *end_z),
+          .work = work};
 }
 
 bool HasLineOfSight(const ObstacleSet& obstacles, const AgentTable& agents, Row row, Vec2 point,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "throng/query.h"
@@ -9,6 +10,11 @@ namespace throng::internal {
 
 // The ray must be valid. It gives up soon after its work passes `max_work`.
 Found Raycast(const WorldState& world, const Ray& ray, std::span<Hit> hits, size_t max_work);
+
+// Casts at the obstacles alone, or with `layers`, at those on these. With an `end_z`, the ray must
+// also end on the floor at that height.
+Sight CastSight(const WorldState& world, const Ray& ray, std::optional<uint32_t> layers,
+                std::optional<float> end_z, size_t max_work);
 
 // As a share of the agent's width. At its full width, the wall that an agent is walking along would
 // block its view.

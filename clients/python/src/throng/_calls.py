@@ -150,9 +150,12 @@ def submit(world: str, commands: Commands) -> Plan[v1.CommandResult]:
 
 
 def query(world: str, queries: Queries) -> Plan[v1.QueryBatchResult]:
-    """Answers the queries on one state."""
-    request = v1.QueryRequest(world=world, batch=query_batch(queries))
-    return (yield from call(request, v1.QueryResponse)).result
+    """Answers the queries on one state, however many hits they have."""
+    request = v1.StreamQueryRequest(world=world, batch=query_batch(queries))
+    first, *rest = yield from _stream([request], v1.StreamQueryResponse)
+    for chunk in rest:
+        first.MergeFrom(chunk)
+    return first.result
 
 
 def step(

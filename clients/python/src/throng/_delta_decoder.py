@@ -16,6 +16,7 @@ _VECTORS: dict[str, tuple[tuple[str, ...], str]] = {
     "velocity": (("vx", "vy"), "velocity_precision"),
     "moved_position": (("moved_x", "moved_y"), "precision"),
     "z": (("z",), "precision"),
+    "heading": (("heading",), "heading_precision"),
 }
 
 

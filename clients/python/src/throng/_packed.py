@@ -16,6 +16,7 @@ Array = NDArray[Any]
 
 DTYPES: dict[int, np.dtype[Any]] = {
     Field.TYPE_BOOL: np.dtype(np.bool_),
+    Field.TYPE_BYTES: np.dtype(object),
     Field.TYPE_DOUBLE: np.dtype("<f8"),
     Field.TYPE_ENUM: np.dtype(np.int32),
     Field.TYPE_FLOAT: np.dtype("<f4"),
@@ -30,11 +31,17 @@ _ZIGZAG = {Field.TYPE_SINT32, Field.TYPE_SINT64}
 
 
 def unpack(message: Message) -> dict[str, Array]:
-    """By name, the fields that are not empty, of a message that has only packed ones."""
+    """By name, the fields that are not empty, of a message of packed fields and lists of bytes."""
     # Fields are written by rising number, and those of a newer server after all of ours.
-    fields = [field for field, _ in message.ListFields()]
     payloads = _payloads(memoryview(message.SerializeToString()))
-    return {f.name: _decode(f.type, payload) for f, payload in zip(fields, payloads, strict=False)}
+    arrays = {}
+    for field, values in message.ListFields():
+        if field.type == Field.TYPE_BYTES:
+            # Each element is a record of its own.
+            arrays[field.name] = np.array([bytes(next(payloads)) for _ in values], object)
+        else:
+            arrays[field.name] = _decode(field.type, next(payloads))
+    return arrays
 
 
 def _payloads(data: memoryview) -> Iterator[memoryview]:

@@ -14,7 +14,8 @@ _DTYPES = {field.name: DTYPES[field.type] for field in v1.AgentColumns.DESCRIPTO
 class Columns:
     """An array for each field of `v1.AgentColumns`, such as `ids`, `x` and `y`, by rising id.
 
-    Those that the view leaves out are empty. The arrays are read-only, and never change.
+    Those that the view leaves out are empty. The arrays are read-only, and never change. The
+    elements of `data` are `bytes`.
     """
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:

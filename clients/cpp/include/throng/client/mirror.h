@@ -49,8 +49,8 @@ class Mirror {
   std::vector<uint64_t> despawned_;
 
   v1::Delta precision_;
-  // For each of the Steps in AgentDeltas. Those of z use only the first of each pair.
-  std::array<std::vector<std::array<int64_t, 2>>, 4> steps_;
+  // For each of the Steps in AgentDeltas. Those of z and heading use only the first of each pair.
+  std::array<std::vector<std::array<int64_t, 2>>, 5> steps_;
 };
 
 }  // namespace throng::client

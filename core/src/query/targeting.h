@@ -1,0 +1,13 @@
+#pragma once
+
+#include "throng/query.h"
+#include "world/world_state.h"
+
+namespace throng::internal {
+
+// What is asked must be valid. Each gives up soon after its work passes `max_work`.
+Sight LineOfSight(const WorldState& world, const SightLine& line, size_t max_work);
+Enemy NearestEnemy(const WorldState& world, AgentId agent, const EnemySearch& search,
+                   size_t max_work);
+
+}  // namespace throng::internal
