@@ -92,8 +92,8 @@ add_library(throng_core
   src/step/broadphase/contact_events.cc
   src/step/broadphase/grid_sort.cc
   src/step/broadphase/neighbor_search.cc
+  src/step/broadphase/sensors.cc
   src/step/engine.cc
-  src/step/intent/area_speeds.cc
   src/step/intent/berth.cc
   src/step/intent/detours.cc
   src/step/intent/flocking.cc
@@ -104,6 +104,8 @@ add_library(throng_core
   src/step/intent/path_following.cc
   src/step/intent/path_planning.cc
   src/step/intent/route_upkeep.cc
+  src/step/intent/speed_scales.cc
+  src/step/intent/target.cc
   src/step/intent/waypoints_and_leaders.cc
   src/step/scheduler.cc
   src/step/sleep.cc
@@ -122,6 +124,15 @@ add_library(throng_core
   src/step/traffic/traffic.cc
   src/step/traffic/turn_taking.cc
   src/world/building.cc
+  src/step/units/blockades.cc
+  src/step/units/headings.cc
+  src/step/units/knockbacks.cc
+  src/step/units/pursuit.cc
+  src/step/units/ranges.cc
+  src/step/units/stances.cc
+  src/step/units/surrounding.cc
+  src/step/units/vehicles.cc
+  src/step/units/wandering.cc
   src/world/editor.cc
   src/world/map_changes.cc
   src/world/map_edits.cc

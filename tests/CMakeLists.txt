@@ -46,7 +46,9 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/obstacle_test.cc
   core/orders_test.cc
   core/overlap_test.cc
+  core/pursuit_test.cc
   core/raycast_test.cc
+  core/sensor_test.cc
   core/settings_test.cc
   core/simulation_test.cc
   core/sleep_test.cc
@@ -54,6 +56,8 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/solid_test.cc
   core/tile_grid_test.cc
   core/traffic_test.cc
+  core/units_test.cc
+  core/vehicle_test.cc
   support/path_oracle.cc)
 # Its brute-force oracles are slow without optimisation, but more than this would triple its build.
 target_compile_options(core_test PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -20,15 +20,21 @@ namespace {
 struct Kind {
   std::string name;
   std::function<Scene(int)> make;
-  double most_over_plaza = 0;  // The target for its time over the plaza's, if it has one.
+  double most_over_base = 0;   // The target for its time over that of `base`, if it has one.
   bool at_every_size = false;  // And beside the peers.
+  std::string base = "plaza";
 };
 
 const std::vector<Kind>& Kinds() {
-  static const std::vector<Kind> kinds = {{"plaza", Plaza, 0, true}, {"melee", Melee, 0, true},
-                                          {"city", City, 1.6, true}, {"errands", Errands, 1.25},
-                                          {"boids", Boids, 2},       {"camp", Camp, 0.4},
-                                          {"idlers", Idlers, 0.4}};
+  static const std::vector<Kind> kinds = {{"plaza", Plaza, 0, true},
+                                          {"melee", Melee, 0, true},
+                                          {"city", City, 1.6, true},
+                                          {"errands", Errands, 1.25},
+                                          {"boids", Boids, 2},
+                                          {"camp", Camp, 0.4},
+                                          {"idlers", Idlers, 0.4},
+                                          {"battle", Battle, 1.5, false, "melee"},
+                                          {"wander", Wanderers, 1.5, false, "city"}};
   return kinds;
 }
 
@@ -155,9 +161,9 @@ class Bench {
 
     const Kind& kind = *std::find_if(Kinds().begin(), Kinds().end(),
                                      [&](const Kind& k) { return k.name == key.scene; });
-    if (kind.most_over_plaza > 0 && (kind.at_every_size || agents == kMedium)) {
-      CheckRatio("over plaza: " + where, key, {"plaza", agents, threads}, "at most",
-                 kind.most_over_plaza);
+    if (kind.most_over_base > 0 && (kind.at_every_size || agents == kMedium)) {
+      CheckRatio("over " + kind.base + ": " + where, key, {kind.base, agents, threads}, "at most",
+                 kind.most_over_base);
     }
     if (result.flockmates > 0) Check("flockmates: " + where, result.flockmates, "at least", 19);
     if (kind.at_every_size && agents == kMedium) {

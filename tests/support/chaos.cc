@@ -74,6 +74,75 @@ void Chaos::MeddleWithLevel(Simulation& simulation) {
       .IgnoreError();
 }
 
+Chaos& Chaos::WithUnits() {
+  has_units_ = true;
+  for (Agent& agent : scene_.agents) {
+    for (int i = 0; i < 4; ++i) AnyUnitUpdate(agent.id).ApplyTo(agent);
+  }
+  return *this;
+}
+
+Pursue Chaos::AnyPursuit(AgentId id) {
+  Pursue pursue{.speed = scale_ * random_.OneOf({3.0F, 20.0F}),
+                .range = scale_ * random_.OneOf({0.0F, 0.2F, 4.0F}),
+                .navigate = random_.Chance(0.5F)};
+  if (random_.Chance(0.2F)) {
+    pursue.obstacle = 1 + random_.Below(scene_.obstacles.size());
+  } else {
+    pursue.agent = 1 + (id + random_.Below(std::min<size_t>(agents_ - 1, 20))) % agents_;
+  }
+  if (random_.Chance(0.2F)) pursue.blocked_by = 2;
+  if (random_.Chance(0.2F)) pursue.leash = 3 * scale_;
+  if (random_.Chance(0.2F)) pursue.afterwards = Destination{random_.Within(extent_), scale_};
+  return pursue;
+}
+
+AgentUpdate Chaos::AnyUnitUpdate(AgentId id) {
+  switch (random_.Below(8)) {
+    case 0:
+      return {.intent = AnyPursuit(id)};
+    case 1:
+      return {.intent = Wander{random_.Within(extent_), 5 * scale_, 10 * scale_, 0.2F}};
+    case 2:
+      return {.hold = random_.Chance(0.3F), .speed_scale = random_.OneOf({0.0F, 0.5F, 1.0F, 2.0F})};
+    case 3:
+      return {.turn_rate = random_.OneOf({2.0F, kNoLimit}),
+              .max_acceleration = random_.OneOf({5 * scale_, kNoLimit})};
+    case 4:
+      return {.sensor = Sensor{scale_ * random_.OneOf({0.0F, 1.0F, 3.0F, 12.0F}),
+                               random_.OneOf({1U, 2U, kAllLayers})}};
+    case 5:
+      return {.heading = random_.Between(-9, 9),
+              .kind = random_.OneOf({0U, 7U}),
+              .data = std::string(random_.Below(kMaxDataBytes + 1), static_cast<char>(id))};
+    default:
+      return {.team = random_.OneOf({0U, 1U, kMaxTeam})};
+  }
+}
+
+void Chaos::MeddleWithUnits(Simulation& simulation) {
+  const auto any_id = [&] { return 1 + random_.Below(agents_); };
+  for (int i = 0; i < 4; ++i) {
+    const AgentId id = any_id();
+    simulation.Update(id, AnyUnitUpdate(id)).IgnoreError();
+  }
+  const AgentId squad[] = {any_id(), any_id(), any_id()};
+  if (random_.Chance(0.5F)) {
+    simulation.SendAfter(squad, AnyPursuit(squad[0])).IgnoreError();
+  } else {
+    const Destination next{.position = random_.Within(extent_),
+                           .speed = 9 * scale_,
+                           .navigate = random_.Chance(0.5F),
+                           .report_waypoints = true};
+    simulation.Append(squad, next).IgnoreError();
+  }
+  const Displacement blow{random_.Within(3 * scale_), random_.OneOf({0.0F, 0.2F})};
+  simulation.Displace(any_id(), blow).IgnoreError();
+  const Facing facing =
+      random_.Chance(0.5F) ? Facing{any_id()} : Facing{0, random_.Direction(), true};
+  simulation.Face(any_id(), facing).IgnoreError();
+}
+
 CellPatch Chaos::AnyPatch() {
   const auto below = [&](size_t count) { return static_cast<uint32_t>(random_.Below(count)); };
   return {below(kGridSide - 2), below(kGridSide - 2), 1 + below(3), 1 + below(3),
@@ -201,6 +270,7 @@ std::set<AgentId> Chaos::Meddle(Simulation& simulation) {
   // Quiet ticks take other paths through the sort.
   if (random_.Chance(0.3F)) return departed;
   if (has_level_) MeddleWithLevel(simulation);
+  if (has_units_) MeddleWithUnits(simulation);
   if (random_.Chance(0.05F)) simulation.RemoveFlock(2).IgnoreError();
   if (random_.Chance(0.2F)) simulation.PutFlock(AnyFlock(2)).IgnoreError();
   if (const CellPatch patch = AnyPatch(); random_.Chance(0.4F))

@@ -15,6 +15,8 @@ class Chaos {
 
   // Adds areas, links and followers that navigate, and if `has_ground`, two storeys.
   Chaos& WithLevel(bool has_ground);
+  // Adds teams, pursuers, wanderers, vehicles, holders and sensors.
+  Chaos& WithUnits();
 
   const Scene& scene() const { return scene_; }
 
@@ -37,6 +39,9 @@ class Chaos {
   Link AnyLink(LinkId id);
   Place AnyPlace();
   void MeddleWithLevel(Simulation& simulation);
+  AgentUpdate AnyUnitUpdate(AgentId id);
+  Pursue AnyPursuit(AgentId id);
+  void MeddleWithUnits(Simulation& simulation);
 
   Random random_;
   const size_t agents_;
@@ -44,6 +49,7 @@ class Chaos {
   const float extent_;
   Scene scene_;
   bool has_level_ = false;
+  bool has_units_ = false;
 };
 
 }  // namespace throng::testing

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
+#include <map>
 #include <utility>
 
 namespace throng::testing {
@@ -157,6 +158,36 @@ Scene City(int count) {
   for (const Vec2 corner : Block({3, 3}, lots, lots, 10, city.random))
     city.scene.AddBox(corner, corner + Vec2{4, 4});
   return std::move(city.scene);
+}
+
+Scene Battle(int count) {
+  constexpr int kRanks = 10;
+  Scatter battle(count, 1, 8);
+  std::map<std::pair<int, int>, AgentId> ids;
+  const auto cell_of = [](Vec2 point) {
+    return std::pair<int, int>(std::lround(point.x), std::lround(point.y));
+  };
+  for (size_t i = 0; i < battle.points.size(); ++i) ids[cell_of(battle.points[i])] = i + 1;
+  for (const Vec2 point : battle.points) {
+    const auto [column, row] = cell_of(point);
+    const uint32_t team = 1 + column / kRanks % 2;
+    const int front = column / (2 * kRanks) * 2 * kRanks + kRanks;
+    const int rank = team == 1 ? front - 1 - column : column - front;
+    const auto enemy = ids.find({team == 1 ? front + rank % 3 : front - 1 - rank % 3, row});
+    Agent agent{.position = point, .layer = team, .team = team, .sensor = {4, 3 - team}};
+    if (enemy != ids.end()) {
+      agent.intent = Pursue{
+          .agent = enemy->second, .speed = kSpeed, .range = rank < 3 ? 0.1F : 4, .navigate = true};
+    }
+    battle.scene.Add(agent);
+  }
+  return std::move(battle.scene);
+}
+
+Scene Wanderers(int count) {
+  Scene scene = City(count);
+  for (Agent& agent : scene.agents) agent.intent = Wander{agent.position, 12, kSpeed, 2};
+  return scene;
 }
 
 Scene Errands(int count) {

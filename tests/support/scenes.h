@@ -88,6 +88,11 @@ Scene Melee(int count);
 Scene City(int count);
 // The plaza, with each agent's heading given as a far destination.
 Scene Errands(int count);
+// The melee's crowd as armies ten ranks deep, that face each other in pairs. Each agent pursues an
+// enemy in the first three ranks, those behind from a range of 4, and senses enemies within 4.
+Scene Battle(int count);
+// The city, with each agent wandering within 12 of where it starts, and pausing for about 2 s.
+Scene Wanderers(int count);
 // The plaza as one flock that coheres, aligns and avoids, with about 20 flockmates each.
 Scene Boids(int count);
 // The plaza with nine in ten standing still. Those who walk start in one corner,

@@ -55,7 +55,9 @@ std::vector<Trial> Trials() {
           Parade(),
           Meddled("links", Chaos(3, 400).WithLevel(false), 90),
           Meddled("storeys", Chaos(4, 400).WithLevel(true), 90),
-          Rush()};
+          Rush(),
+          Meddled("units", Chaos(5, 500).WithUnits(), 120),
+          Meddled("units on storeys", Chaos(6, 300).WithLevel(true).WithUnits(), 90)};
 }
 
 void Play(Trial& trial, const Options& options,

@@ -8,6 +8,7 @@
 #endif
 
 #include "agents/records.h"
+#include "base/column.h"
 #include "simd/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,6 +23,10 @@ struct Bodies {
 struct Motions {
   HWY_INLINE Mask Has(uint32_t flags) const { return HasAny(traits, flags); }
   HWY_INLINE Ints priority() const { return ShiftRight<Motion::kPriorityShift>(traits); }
+  HWY_INLINE Ints team() const { return traits & Motion::kTeam; }
+  HWY_INLINE Ints stance() const {
+    return ShiftRight<Motion::kStanceShift>(traits & Motion::kStance);
+  }
 
   Vec2s velocity;
   Ints slot;
@@ -114,6 +119,17 @@ HWY_INLINE auto LoadRecords(const Record* records) {
 }
 
 HWY_INLINE Floats LoadLevels(const Footing* footings) { return LoadQuad(footings).b; }
+
+HWY_INLINE Ints LoadTargetSlots(const Quarry* quarries) { return BitsOf(LoadQuad(quarries).c); }
+
+// The agents from `first` on that take their steered velocity without smoothing. A vehicle's limits
+// stand in for that.
+HWY_INLINE Mask AreUnsmoothed(const Motions& motion, const Column<Drive>& drives, Row first) {
+  const Mask immediate = motion.Has(Motion::kImmediate);
+  if (drives.empty()) return immediate;
+  const Quad drive = LoadQuad(&drives[first]);
+  return immediate | (Min(drive.b, drive.c) < kNoLimit);
+}
 
 // The agent that each lane's row names.
 template <typename Record>

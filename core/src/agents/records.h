@@ -36,6 +36,17 @@ struct Body {
   float mass;
 };
 
+// How hard an agent is to shove. It gives way entirely to an enemy of a higher stance, and to
+// anyone of a higher even one.
+enum class Stance : uint8_t {
+  kMoving = 0,
+  kJostled = 1,  // It wants to stand, but is not standing.
+  kInRange = 2,  // It stands in range of what it pursues.
+  kStanding = 3,
+  kDisplaced = 4,
+  kHolding = 6,
+};
+
 struct Motion {
   static constexpr uint32_t kImmediate = 1 << 0;
   static constexpr uint32_t kDirect = 1 << 1;
@@ -57,21 +68,13 @@ struct Motion {
   static constexpr int kPriorityShift = 16;
 
   bool Has(uint32_t flags) const { return (traits & flags) != 0; }
+  int32_t priority() const { return static_cast<int32_t>(traits) >> kPriorityShift; }
+  uint32_t team() const { return (traits & kTeam) >> kTeamShift; }
+  Stance stance() const { return static_cast<Stance>((traits & kStance) >> kStanceShift); }
 
   Vec2 velocity;
   Slot slot;
   uint32_t traits;  // The flags above, and the signed priority in the high half.
-};
-
-// How hard an agent is to shove. It gives way entirely to an enemy of a higher stance, and to
-// anyone of a higher even one.
-enum class Stance : uint8_t {
-  kMoving = 0,
-  kJostled = 1,  // It wants to stand, but is not standing.
-  kInRange = 2,  // It stands in range of what it pursues.
-  kStanding = 3,
-  kDisplaced = 4,
-  kHolding = 6,
 };
 
 struct SteeringInput {
@@ -172,11 +175,15 @@ struct Quarry {
 
 // The place that a pursuer or a wanderer has chosen.
 struct Station {
-  static constexpr uint32_t kChosen = 1 << 0;     // A pursuer is on its way round to `place`.
-  static constexpr uint32_t kClockwise = 1 << 1;  // It goes that way round its target.
-  static constexpr uint32_t kHasTerms = 1 << 2;   // Its order has Terms that a step must check.
+  // These are a pursuer's.
+  static constexpr uint32_t kChosen = 1 << 0;  // The nearest place is taken, but this one is free.
+  static constexpr uint32_t kWaits = 1 << 1;   // It has found none that it can get to.
+  static constexpr uint32_t kSkirts = 1 << 2;  // It is going round some that it cannot shove.
+  static constexpr uint32_t kClockwise = 1 << 3;  // That is how it goes round them and its target.
+  static constexpr uint32_t kHasTerms = 1 << 4;   // Its order has Terms that a step must check.
 
   bool Has(uint32_t flag) const { return (flags & flag) != 0; }
+  void Set(uint32_t flag, bool value) { flags = value ? flags | flag : flags & ~flag; }
 
   Vec2 place;
   float seconds = 0;  // Until it chooses again.
@@ -291,6 +298,13 @@ constexpr bool WantEvents(const Filter& a, const Filter& b) {
 
 constexpr bool AreEnemies(uint32_t team, uint32_t other_team) {
   return team != other_team && team != 0 && other_team != 0;
+}
+
+// Whether an agent that is on the move must give way entirely to the other. Only in a step that has
+// stances.
+inline bool StandsFirm(const Motion& other, const Motion& against) {
+  const auto stance = static_cast<uint32_t>(other.stance());
+  return stance != 0 && (stance % 2 == 0 || AreEnemies(other.team(), against.team()));
 }
 
 // True if each one's mask has a bit of the other's layer.

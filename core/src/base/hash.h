@@ -21,6 +21,11 @@ inline uint64_t RandomBits(uint64_t seed, uint64_t index) {
   return bits ^ bits >> 31;
 }
 
+// The same, as a number from 0 up to 1.
+inline float RandomShare(uint64_t seed, uint64_t index) {
+  return static_cast<float>(RandomBits(seed, index) >> 40) * 0x1p-24F;
+}
+
 // 24 well-mixed bits, by Fibonacci hashing: the multiplier is 2^64 over the golden ratio.
 inline uint32_t HashNumber(uint64_t number) { return number * 0x9E3779B97F4A7C15 >> 40; }
 

@@ -189,10 +189,14 @@ bool HasLineOfSight(const ObstacleSet& obstacles, const AgentTable& agents, Row 
                 .layer = filter.layer,
                 .collision_mask = filter.collision_mask,
                 .z = agents.has_levels() ? agents.footings[row].z : 0};
+  return !IsObstructed(obstacles, ray);
+}
+
+bool IsObstructed(const ObstacleSet& obstacles, const Ray& ray) {
   // With no room for hits, the first one ends the cast.
   Caster caster(ray, obstacles, {}, SIZE_MAX);
   caster.CastAtObstacles({obstacles, nullptr});
-  return !caster.found().truncated;
+  return caster.found().truncated;
 }
 
 }  // namespace throng::internal

@@ -16,6 +16,9 @@ Found Raycast(const WorldState& world, const Ray& ray, std::span<Hit> hits, size
 Sight CastSight(const WorldState& world, const Ray& ray, std::optional<uint32_t> layers,
                 std::optional<float> end_z, size_t max_work);
 
+// Whether the ray meets any obstacle.
+bool IsObstructed(const ObstacleSet& obstacles, const Ray& ray);
+
 // As a share of the agent's width. At its full width, the wall that an agent is walking along would
 // block its view.
 inline constexpr float kSightLineWidth = 0.5F;

@@ -316,6 +316,8 @@ void Describe(auto& fields, UnitRecord& unit) {
   fields("place", unit.station.place);
   fields("place_seconds", unit.station.seconds);
   fields.Bits("place_chosen", unit.station.flags, Station::kChosen);
+  fields.Bits("waiting_for_place", unit.station.flags, Station::kWaits);
+  fields.Bits("skirting", unit.station.flags, Station::kSkirts);
   fields.Bits("clockwise", unit.station.flags, Station::kClockwise);
 }
 
@@ -361,11 +363,20 @@ void Describe(auto& fields, TrafficState& state) {
   fields("home", state.home);
 }
 
+void Describe(auto& fields, Blockade& blockade) {
+  fields("agent", blockade.id);
+  Describe(fields, blockade.place);
+  fields("radius", blockade.radius);
+  fields("layer", blockade.layer);
+  fields("collision_mask", blockade.collision_mask);
+}
+
 void Describe(auto& fields, TailRecord& tail) {
   fields.List("owed_exits", tail.owed_exits);
   fields.List("events", tail.events);
   fields.List("map_changes", tail.map_changes);
   fields.List("traffic", tail.traffic);
+  fields.List("blockades", tail.blockades);
 }
 
 }  // namespace throng::internal

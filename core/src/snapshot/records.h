@@ -109,6 +109,7 @@ struct TailRecord {
   std::vector<Event> events;
   std::vector<MapChange> map_changes;
   std::vector<TrafficState> traffic;
+  std::vector<Blockade> blockades;
 };
 
 }  // namespace throng::internal

@@ -56,6 +56,20 @@ void Fill(Column<T>& column, const std::vector<T>& items) {
   for (const T& item : items) column.Append(item);
 }
 
+absl::Status CheckBlockades(std::span<const Blockade> blockades) {
+  if (blockades.size() > Blockade::kMost ||
+      std::ranges::adjacent_find(blockades, std::greater_equal(), &Blockade::id) !=
+          blockades.end()) {
+    return absl::DataLossError("the blockades are too many, or out of order");
+  }
+  absl::Status status;
+  for (const Blockade& blockade : blockades) {
+    status.Update(CheckPlace("a blockade", blockade.place));
+    status.Update(CheckRange("the radius of a blockade", blockade.radius, kMinRadius, kMaxRadius));
+  }
+  return status;
+}
+
 absl::Status CheckTraffic(std::span<const TrafficState> states) {
   if (std::ranges::adjacent_find(states, std::greater_equal(), &TrafficState::id) != states.end())
     return absl::DataLossError("the agents in traffic are out of order");
@@ -244,8 +258,13 @@ absl::Status Restorer::Finish(TailRecord tail) {
       return absl::DataLossError("a change to the map is not valid");
     }
   }
-  if (absl::Status status = CheckTraffic(tail.traffic); !status.ok()) return status;
+  if (absl::Status status =
+          FirstError({CheckTraffic(tail.traffic), CheckBlockades(tail.blockades)});
+      !status.ok()) {
+    return status;
+  }
   Fill(world_.traffic, tail.traffic);
+  Fill(world_.blockades, tail.blockades);
   // Putting the obstacles has added to both.
   world_.new_solids = new_solids_;
   world_.map_changes.Restore(tail.map_changes);

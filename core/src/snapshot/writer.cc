@@ -148,6 +148,7 @@ TailRecord TailOf(const WorldState& world) {
   std::sort(tail.owed_exits.begin(), tail.owed_exits.end());
   tail.map_changes.assign(world.map_changes.all().begin(), world.map_changes.all().end());
   tail.traffic = ListOf(world.traffic);
+  tail.blockades = ListOf(world.blockades);
   return tail;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
 #include "base/column.h"
+#include "base/exponential.h"
 #include "base/workers.h"
 #include "obstacles/heights.h"
 #include "simd/target.h"
@@ -31,9 +33,24 @@ struct StepContext {
   const Workers& workers;
   const SimdTarget& simd;
   const Sleep& sleep;
+  // If not, no Motion has a valid team or stance.
+  bool has_stances;
 
   // How much work an interrupted step may still do on each thread.
   static constexpr Row kRowsBetweenStops = 128 * kWidestVector;
+
+  // About as many ticks as take so long, as a power of two.
+  uint32_t PeriodOf(float duration) const {
+    return std::bit_floor(static_cast<uint32_t>(std::max(duration / seconds, 1.0F)));
+  }
+  // The share of the way to the steered velocity that smoothing goes in this step.
+  float response() const { return ApproachShare(double{settings.velocity_response} * seconds); }
+  // How many seconds' worth of its velocity an agent coasts when it stops wanting to move.
+  float lag() const {
+    // With no response at all it would be infinite, and no order could move the agent anyway.
+    const float share = std::max(response(), 1e-6F);
+    return seconds * (1 - share) / share;
+  }
 
   // Calls `job` on batches that make up a table of `rows` rows, in parallel.
   void ForEachBatch(size_t rows, absl::FunctionRef<void(RowRange)> job) const {

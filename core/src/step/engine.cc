@@ -3,12 +3,19 @@
 #include <array>
 #include <utility>
 
-#include "step/intent/area_speeds.h"
 #include "step/intent/goal_seeking.h"
 #include "step/intent/path_planning.h"
+#include "step/intent/speed_scales.h"
 #include "step/solve/footing.h"
 #include "step/solve/movement.h"
 #include "step/solve/solid_eviction.h"
+#include "step/units/headings.h"
+#include "step/units/knockbacks.h"
+#include "step/units/pursuit.h"
+#include "step/units/ranges.h"
+#include "step/units/stances.h"
+#include "step/units/vehicles.h"
+#include "step/units/wandering.h"
 
 namespace throng {
 
@@ -46,9 +53,12 @@ void Engine::Step(float seconds) {
     Run(Phase::kCommands, [&] { any_evicted = TakeInEdits(step); });
     const IntentInputs inputs{world_.intents,  world_.map,        neighbors_,
                               editor_.stats(), editor_.handles(), speed_scales_};
-    const NavContext nav{step,           inputs,           world_.limits, world_.map_changes.all(),
-                         agents,         world_.corridors, world_.routes, world_.transits,
-                         *world_.graphs, events_};
+    const IntentInputs route_inputs{world_.intents,  route_map_.For(world_), neighbors_,
+                                    editor_.stats(), editor_.handles(),      speed_scales_};
+    const NavContext nav{
+        step,   route_inputs,     inputs,        world_.limits,   world_.map_changes.all(),
+        agents, world_.corridors, world_.routes, world_.transits, *world_.graphs,
+        events_};
     Run(Phase::kNeighbors, [&] {
       FindNeighbors(step, agents, world_.grid, editor_.stats().all_collide(), neighbors_);
     });
@@ -76,6 +86,11 @@ bool Engine::TakeInEdits(const StepContext& step) {
   Regrid(step, any_evicted);
   events_.Prepare(world_.agents.size());
   if (diagnostics_) world_.agents.Enable(Feature::kDiagnostics);
+  if (const PopulationStats& stats = editor_.stats(); stats.pursuers() + stats.wanderers() > 0)
+    world_.agents.Enable(Feature::kStations);
+  if (editor_.stats().wanderers() > 0)
+    SendWanderers(step, world_.intents, *world_.map.obstacles, world_.agents);
+  UpdateBlockades(step, editor_, world_);
   world_.map_changes.StartTick(world_.tick, editor_.stats().navigators());
   for (const TrafficState& state : world_.traffic.span()) editor_.KeepAwake(state.id);
   sleep_.Update(step, world_.agents, world_.grid,
@@ -108,6 +123,7 @@ void Engine::Regrid(const StepContext& step, bool moved) {
 
 void Engine::FindRoutes(const NavContext& nav, bool any_evicted) {
   AgentTable& agents = world_.agents;
+  FindSpeedScales(nav.step, world_.map, editor_.stats(), agents, speed_scales_);
   // An eviction starts a route afresh.
   size_t new_orders = 0;
   if ((editor_.TakeNewOrders() || any_evicted) && agents.has_goals())
@@ -128,6 +144,9 @@ void Engine::MoveAgents(const NavContext& nav) {
     Steer(step, walls, neighbors_, agents, velocities_, near_walls_);
     DirectTraffic({nav, near_walls_, velocities_, world_.sight > GridLayout::kLeastSight},
                   world_.traffic, traffic_scratch_);
+    if (editor_.stats().vehicles() > 0) DriveVehicles(step, nav.world_inputs, agents, velocities_);
+    if (!speed_scales_.empty())
+      ImposeVelocities(step, world_.grid, speed_scales_, agents, velocities_);
   });
   Run(Phase::kMove, [&] { Move(step, walls, world_.grid, velocities_, agents, near_walls_); });
   Run(Phase::kSolve, [&] {
@@ -136,13 +155,17 @@ void Engine::MoveAgents(const NavContext& nav) {
     if (!world_.transits.empty())
       world_.evictions_waiting |=
           CarryAlongLinks(step, world_.map, world_.transits, agents, events_);
+    if (!agents.knockbacks.empty()) AdvanceKnockbacks(step, agents);
+    if (editor_.stats().pursuers() > 0) JudgeRanges(step, nav.world_inputs, agents, events_);
+    TurnHeadings(step, nav.world_inputs, tracks_headings_, agents);
   });
 }
 
 void Engine::CarryOutOrders(const StepContext& step, const IntentInputs& inputs) {
   AgentTable& agents = world_.agents;
-  FindSpeedScales(step, world_.map, agents, speed_scales_);
+  if (step.has_stances) TakeStances(step, speed_scales_, agents);
   if (!agents.has_goals()) return;
+  if (editor_.stats().pursuers() > 0) SteerPursuers(step, inputs, world_.grid, agents);
   SeekGoals(step, inputs, agents, events_);
   if (world_.flocks->empty()) return;
   world_.piled_up |=
@@ -159,6 +182,9 @@ void Engine::PublishEvents(const StepContext& step) {
   } else {
     agents.partner_lists.Drop();
   }
+  if (editor_.stats().sensors() > 0 || (agents.sensed.size() > 1 && !agents.sensors.empty()))
+    world_.piled_up |=
+        TrackSensors(step, world_.grid, world_.limits, agents, events_, sensor_scratch_);
   world_.events.Overwrite(0);
   for (const Event& event : world_.owed_exits.span()) world_.events.Append(event);
   world_.owed_exits.Overwrite(0);
@@ -206,7 +232,10 @@ GridLayout Engine::NextLayout() const {
 
 StepContext Engine::MakeContext(float seconds) const {
   const Floors floors{world_.map.obstacles->reach(), world_.map.obstacles->inset()};
-  return {world_.settings, world_.tick, seconds, floors, workers_, simd_, sleep_};
+  return {world_.settings, world_.tick,
+          seconds,         floors,
+          workers_,        simd_,
+          sleep_,          editor_.stats().any_stance() || !world_.agents.knockbacks.empty()};
 }
 
 }  // namespace internal

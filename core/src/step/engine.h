@@ -4,6 +4,7 @@
 #include "step/broadphase/contact_events.h"
 #include "step/broadphase/grid_sort.h"
 #include "step/broadphase/neighbor_search.h"
+#include "step/broadphase/sensors.h"
 #include "step/context.h"
 #include "step/event_buffers.h"
 #include "step/intent/flocking.h"
@@ -11,6 +12,7 @@
 #include "step/intent/path_following.h"
 #include "step/solve/overlap_solver.h"
 #include "step/traffic/traffic.h"
+#include "step/units/blockades.h"
 #include "throng/options.h"
 #include "world/editor.h"
 #include "world/world_state.h"
@@ -73,6 +75,7 @@ class Engine {
 
   // What phases hand to later phases. No result depends on what a step leaves here.
   NeighborLists neighbors_;
+  RouteMap route_map_;
   Column<float> speed_scales_;
   SteeredVelocities velocities_;
   NearWalls near_walls_;
@@ -86,6 +89,7 @@ class Engine {
   TrafficScratch traffic_scratch_;
   SolverScratch solver_scratch_;
   std::vector<ContactBlock> contact_scratch_;
+  std::vector<SensorBlock> sensor_scratch_;
 };
 
 }  // namespace throng::internal

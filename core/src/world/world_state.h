@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "agents/agent_table.h"
+#include "agents/blockade.h"
 #include "agents/data_pool.h"
 #include "agents/grid.h"
 #include "agents/intent_pool.h"
@@ -54,6 +55,7 @@ struct WorldState {
   RoutePool routes;
   Column<Transit> transits;      // By slot, for those who are on a link.
   Column<TrafficState> traffic;  // Of those who are in traffic, by rising id.
+  Column<Blockade> blockades;    // Likewise.
   // How many agents the last step left waiting for a route.
   uint32_t awaiting_routes = 0;
   std::shared_ptr<GraphCache> graphs;

@@ -15,7 +15,7 @@ namespace throng::internal::HWY_NAMESPACE {
 // An agent's standing against one neighbour.
 struct RightOfWay {
   HWY_INLINE RightOfWay(Floats mass, const Motions& motion, Floats other_mass, const Motions& other,
-                        float dominant_ratio)
+                        float dominant_ratio, bool has_stances)
       : outranks(motion.priority() > other.priority()),
         outranked(motion.priority() < other.priority()),
         dominated(other_mass >= mass * dominant_ratio),
@@ -25,12 +25,27 @@ struct RightOfWay {
     const Mask pushes_aside = pushes & ~other_pushes & ~dominated;
     const Mask pushed_aside = other_pushes & ~pushes & ~dominates;
     takes_all = pushed_aside | (outranked & ~pushes_aside);
-    takes_none = pushes_aside | (outranks & ~pushed_aside);
+    takes_none = stays = pushes_aside | (outranks & ~pushed_aside);
+    if (has_stances) ApplyStances(motion, other);
+  }
+
+  // They come before all else.
+  HWY_INLINE void ApplyStances(const Motions& motion, const Motions& other) {
+    const Mask friends = (motion.team() == other.team()) | (Min(motion.team(), other.team()) == 0);
+    const Ints own = Where(~(friends & HasAny(motion.stance(), 1)), motion.stance());
+    const Ints theirs = Where(~(friends & HasAny(other.stance(), 1)), other.stance());
+    const Mask firm = (own > theirs) | (own == static_cast<int>(Stance::kHolding));
+    gives_way = theirs > own;
+    takes_all = gives_way | (takes_all & ~firm);
+    takes_none = takes_none & ~gives_way;
+    stays = takes_none | firm;
+    outranks = outranks & ~gives_way;
+    dominates = dominates & ~gives_way;
   }
 
   // Its share of the correction when the two overlap.
   HWY_INLINE Floats Share(Floats mass, Floats other_mass) const {
-    return Select(takes_all, 1, Select(takes_none, 0, other_mass / (mass + other_mass)));
+    return Select(takes_all, 1, Select(stays, 0, other_mass / (mass + other_mass)));
   }
 
   // It cannot push its way through, so it must not walk into the other.
@@ -48,6 +63,8 @@ struct RightOfWay {
   Mask dominates;
   Mask takes_all;  // Of a correction.
   Mask takes_none;
+  Mask stays;        // It takes none, or is too firm to, though it may still have to yield.
+  Mask gives_way{};  // By stance.
 };
 
 }  // namespace throng::internal::HWY_NAMESPACE

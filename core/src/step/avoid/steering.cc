@@ -6,8 +6,6 @@
 
 #include "step/avoid/steering.h"
 
-#include "base/exponential.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "step/avoid/steering.cc"
 #include "hwy/foreach_target.h"
@@ -126,11 +124,13 @@ class Steering {
       : settings_(step.settings),
         agents_(agents),
         seconds_(step.seconds),
+        has_stances_(step.has_stances),
         self_(CountFrom(first)),
         body_(LoadRecords(&agents_.bodies[first])),
         motion_(LoadRecords(&agents_.motions[first])),
         primary_partner_(LoadRecords(&agents_.constraints[first]).partner),
-        free_(~motion_.Has(Motion::kDirect)) {
+        free_(~motion_.Has(Motion::kDirect)),
+        unsmoothed_(AreUnsmoothed(motion_, agents.drives, first)) {
     const SteeringInputs input = LoadRecords(&agents_.steering[first]);
     const ContactSummaries contacts = LoadRecords(&agents_.contacts[first]);
     desired_ = input.desired_velocity;
@@ -146,6 +146,11 @@ class Steering {
                LoadRecords(&agents_.goals[first]).Is(IntentKind::kDestination, IntentKind::kFollow);
     }
     weight_ = Select(avoids, input.avoidance_weight, 0);
+    if (has_stances_ && agents_.has_goals() && !agents_.quarries.empty()) {
+      const Goals goal = LoadRecords(&agents_.goals[first]);
+      Set(goal.Is(Fact::kPursues), target_slot_, LoadTargetSlots(&agents_.quarries[first]));
+      closing_in_ = goal.Is(Fact::kPursues) & goal.Is(Aim::kOwnPlace);
+    }
     const Floats blocking =
         ToFloats(ShiftRight<ContactSummary::kBlockingShift>(contacts.tally) & 0xFF);
     const Floats crowding = Min(blocking / settings_.contacts_for_maximum_slowdown, 1);
@@ -233,7 +238,7 @@ class Steering {
   HWY_INLINE Vec2s Velocity(float response) const {
     const Vec2s target = Target();
     const Vec2s smoothed = motion_.velocity + (target - motion_.velocity) * response;
-    const Vec2s velocity = WithinLimits(Select(motion_.Has(Motion::kImmediate), target, smoothed));
+    const Vec2s velocity = WithinLimits(Select(unsmoothed_, target, smoothed));
     const Mask resting =
         (speed_ == 0) & (Length(velocity) * seconds_ < body_.radius * kRestingStep);
     return Select(resting, Vec2s(), velocity);
@@ -243,11 +248,13 @@ class Steering {
   HWY_INLINE void Consider(Mask present, const Bodies& other, const Motions& other_motion,
                            const Row* rows) {
     const RightOfWay way(body_.mass, motion_, other.mass, other_motion,
-                         settings_.dominant_mass_ratio_threshold);
+                         settings_.dominant_mass_ratio_threshold, has_stances_);
     const Vec2s offset = other.position - body_.position;
     const Floats radii = body_.radius + other.radius;
     const Floats other_speed_squared = LengthSquared(other_motion.velocity);
-    const Mask avoids = present & way.avoids();
+    Mask avoids = present & way.avoids();
+    if (has_stances_)
+      avoids = avoids & (other_motion.slot != target_slot_) & ~(closing_in_ & way.gives_way);
     const Mask ahead = avoids & (Dot(heading_, offset) > 0);
 
     const Floats pace = Dot(heading_, other_motion.velocity);
@@ -358,6 +365,7 @@ class Steering {
   const Settings& settings_;
   const AgentTable& agents_;
   const float seconds_;
+  const bool has_stances_;
   const float per_second_ = 1 / seconds_;
   const float per_prediction_time_ = 1 / settings_.collision_prediction_time;
   const Ints self_;
@@ -365,6 +373,9 @@ class Steering {
   const Motions motion_;
   const Ints primary_partner_;
   const Mask free_;  // Not under direct control.
+  const Mask unsmoothed_;
+  Ints target_slot_ = kNoSlot;  // Of the agent that it pursues.
+  Mask closing_in_{};           // On that target, by a way of its own round those that stand firm.
   Vec2s desired_{};
   Vec2s expected_{};  // The velocity that it predicts with.
   Vec2s heading_{};
@@ -407,7 +418,7 @@ void SteerWide(const StepContext& step, const SpatialIndex<Wall>& index,
       .lists = near_walls.lists.Overwrite(wall_rows * NearWalls::kRoomPerAgent)};
   float* const x = velocities.x.Overwrite(rows);
   float* const y = velocities.y.Overwrite(rows);
-  const float response = ApproachShare(double{step.settings.velocity_response} * step.seconds);
+  const float response = step.response();
   const auto steer = [&](RowRange batch) HWY_ATTR {
     for (Row first = batch.begin; first < batch.end; first += kLanes) {
       Steering steering(step, agents, first);

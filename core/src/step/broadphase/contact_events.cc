@@ -172,14 +172,6 @@ namespace {
 
 using Link = ContactBlock::Link;
 
-int64_t PairLimit(const Limits& limits, size_t agents) {
-  // A packed crowd has three pairs for each agent. The rest is for trigger zones and spawn piles.
-  constexpr int64_t kPairsPerAgent = 8;
-  constexpr int64_t kSparePairs = 500'000;
-  if (limits.max_contact_pairs != 0) return limits.max_contact_pairs;
-  return kSparePairs + kPairsPerAgent * static_cast<int64_t>(agents);
-}
-
 // Without branches, so that the lookups of one pair overlap those of the next.
 bool StillTouching(const StepContext& step, const AgentTable& agents, Row row, Slot partner) {
   const Row other = std::min<Row>(agents.row_of_slot[partner], agents.size() - 1);
@@ -279,6 +271,14 @@ void PublishLists(const Workers& workers, std::span<ContactBlock> blocks, AgentT
 }
 
 }  // namespace
+
+int64_t PairLimit(const Limits& limits, size_t agents) {
+  // A packed crowd has three pairs for each agent. The rest is for trigger zones and spawn piles.
+  constexpr int64_t kPairsPerAgent = 8;
+  constexpr int64_t kSparePairs = 500'000;
+  if (limits.max_contact_pairs != 0) return limits.max_contact_pairs;
+  return kSparePairs + kPairsPerAgent * static_cast<int64_t>(agents);
+}
 
 bool TrackContacts(const StepContext& step, const Grid& grid, const Limits& limits,
                    AgentTable& agents, EventBuffers& events, std::vector<ContactBlock>& scratch) {

@@ -30,4 +30,7 @@ struct alignas(64) ContactBlock {
 bool TrackContacts(const StepContext& step, const Grid& grid, const Limits& limits,
                    AgentTable& agents, EventBuffers& events, std::vector<ContactBlock>& scratch);
 
+// Limits::max_contact_pairs, with its default filled in.
+int64_t PairLimit(const Limits& limits, size_t agents);
+
 }  // namespace throng::internal

@@ -15,18 +15,20 @@ struct NeighborLists {
   // Rank 0 of the vector of agents that starts at `first`. The other ranks follow it.
   const Row* OfVector(Row first) const { return &rows[first * ranks]; }
 
+  Row LaneOf(Row row) const { return row & (lanes - 1); }
   Row Of(Row row, size_t rank) const {
-    return OfVector(row - row % lanes)[rank * lanes + row % lanes];
+    return OfVector(row - LaneOf(row))[rank * lanes + LaneOf(row)];
   }
 
   // Calls `visit(row)` for each neighbour of one agent.
   void ForEach(Row row, const auto& visit) const {
-    for (size_t rank = 0; rank < ranks && Of(row, rank) != row; ++rank) visit(Of(row, rank));
+    const Row* other = OfVector(row - LaneOf(row)) + LaneOf(row);
+    for (size_t rank = 0; rank < ranks && *other != row; ++rank, other += lanes) visit(*other);
   }
 
   Column<Row> rows;
   size_t ranks = 0;
-  uint32_t lanes = 1;  // In each vector.
+  uint32_t lanes = 1;  // In each vector; a power of two.
 };
 
 // Lists the nearest agents that each agent collides with. `all_collide` says that no mask keeps any

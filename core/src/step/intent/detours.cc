@@ -60,8 +60,9 @@ void Consider(const NavContext& nav, const Request& request, const Group& group,
 
 bool MayTakeDetour(const NavContext& nav, Row row, const Choke& choke) {
   const Goal& goal = nav.agents.goals[row];
-  if (!goal.has_corridor() || goal.Is(IntentKind::kFollow, Reach::kUnreachable, Aim::kBehindPack,
-                                      PathStatus::kAwaitingPath, PathStatus::kRevisingPath)) {
+  if (!goal.has_corridor() ||
+      goal.Is(IntentKind::kFollow, Fact::kWanders, Reach::kUnreachable, Aim::kBehindPack,
+              PathStatus::kAwaitingPath, PathStatus::kRevisingPath)) {
     return false;
   }
   const Corridor& corridor = nav.corridors[nav.agents.motions[row].slot];
@@ -84,8 +85,9 @@ void PlanDetours(const NavContext& nav, const Choke& choke, std::span<const Queu
   const Map map = Plugged(real.map, choke);
   const IntentInputs inputs{real.intents, map,          real.neighbors,
                             real.stats,   real.handles, real.speed_scales};
-  const NavContext plugged{nav.step,      inputs,     nav.limits,   nav.changes, nav.agents,
-                           nav.corridors, nav.routes, nav.transits, nav.graphs,  nav.events};
+  const NavContext plugged{nav.step,     inputs,     nav.world_inputs, nav.limits,
+                           nav.changes,  nav.agents, nav.corridors,    nav.routes,
+                           nav.transits, nav.graphs, nav.events};
   const auto for_each = [&](size_t count, auto job) { nav.step.workers.ForEachBlock(count, job); };
   const Profile profile = Profile::For(TypeOf(nav.agents, queue[0].row));
   size_t tiles_built = 0;

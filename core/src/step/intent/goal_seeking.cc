@@ -5,7 +5,6 @@
 
 #include <bit>
 
-#include "base/exponential.h"
 #include "query/raycast.h"
 #include "step/intent/waypoints_and_leaders.h"
 
@@ -62,33 +61,35 @@ class GoalSeeker {
         motion_(LoadRecords(&agents_.motions[first])),
         goal_(LoadRecords(columns.goals + first)),
         progress_(LoadRecords(columns.progresses + first)),
-        steered_(lanes & goal_.Is(IntentKind::kDestination, IntentKind::kFollow)) {}
+        // A pursuer that is closing in has chosen its own velocity.
+        steered_(lanes & goal_.Is(IntentKind::kDestination, IntentKind::kFollow) &
+                 ~(goal_.Is(Fact::kPursues) & goal_.Is(Aim::kOwnPlace))) {}
 
-  // `lag` is how many seconds' worth of its velocity an agent coasts when it stops wanting to move.
   HWY_INLINE void Run(float lag) {
     SteeringInputs input = LoadRecords(columns_.steering + first_);
     if (Any(steered_)) {
-      lag_ = Select(motion_.Has(Motion::kImmediate), 0, lag);
+      lag_ = Select(AreUnsmoothed(motion_, agents_.drives, first_), 0, lag);
       const Mask was_waiting = goal_.Is(PathStatus::kAwaitingPath);
       UpdateTargets();
       const Floats own_speed = goal_.speed;
       if (!inputs_.speed_scales.empty())
-        goal_.speed = own_speed * Load(inputs_.speed_scales.data() + first_);
+        goal_.speed = Min(own_speed * Load(inputs_.speed_scales.data() + first_), kMaxSpeed);
       offset_ = goal_.target - body_.position;
       distance_ = Length(offset_);
       const Mask waiting = goal_.Is(PathStatus::kAwaitingPath);
-      const Mask pursuing = steered_ & goal_.Is(IntentKind::kDestination, IntentKind::kFollow) &
-                            ~goal_.Is(Activity::kAwaitingLeader) & ~waiting;
-      WakeIfDisplaced(pursuing);
+      const Mask seeking =
+          steered_ & ~goal_.Is(Activity::kAwaitingLeader) & ~waiting & (goal_.speed > 0);
+      WakeIfDisplaced(seeking);
       // It has kept its place through a new order.
       Report(EventKind::kArrived,
-             goal_.Apply(pursuing & goal_.Is(Activity::kResting), transition::kReportArrival) &
+             goal_.Apply(seeking & goal_.Is(Activity::kResting), transition::kReportArrival) &
                  goal_.Is(IntentKind::kDestination));
-      const Mask under_way = pursuing & ~goal_.Is(Activity::kResting);
+      const Mask under_way = seeking & ~goal_.Is(Activity::kResting);
       MeasureProgress(under_way);
-      const Mask rests =
-          RestIfThere(under_way & ~goal_.Is(Fact::kOnWaypointLeg, Aim::kOwnPlace, Aim::kCorner,
-                                            PathStatus::kRevisingPath));
+      const Mask chases = goal_.Is(Fact::kPursues) & ~goal_.Is(Reach::kUnreachable);
+      const Mask rests = RestIfThere(
+          under_way & ~chases &
+          ~goal_.Is(Fact::kOnWaypointLeg, Aim::kOwnPlace, Aim::kCorner, PathStatus::kRevisingPath));
       // One that has just begun a leg keeps its pace, since the next step will give it a path.
       Set(steered_ & (was_waiting | ~waiting), input.desired_velocity,
           Select(under_way & ~rests, DesiredVelocity(), Vec2s()));
@@ -115,7 +116,7 @@ class GoalSeeker {
     const uint32_t astray = Bits(goal_.Is(Aim::kShortcut) & StalledFor(kHeldUp));
     const uint32_t closing_in =
         Bits(goal_.Is(Aim::kOwnPlace) & ((squared <= Square(reach)) | StalledFor(kHeldUp)));
-    const uint32_t following = Bits(goal_.Is(IntentKind::kFollow));
+    const uint32_t following = Bits(goal_.Is(IntentKind::kFollow) & ~goal_.Is(Fact::kPursues));
     const uint32_t lanes = Bits(steered_) & (turning | astray | closing_in | following);
     if (lanes == 0) return;
 
@@ -131,7 +132,8 @@ class GoalSeeker {
       const int lane = std::countr_zero(left);
       const auto in = [&](uint32_t bits) { return (bits >> lane & 1) != 0; };
       if (in(turning))
-        TryNextLeg(inputs_, agents_, first_ + lane, reaches[lane], goals[lane], progresses[lane]);
+        TryNextLeg(inputs_, agents_, first_ + lane, reaches[lane], goals[lane], progresses[lane],
+                   events_);
       if (in(astray))
         RetraceIfCutOff(inputs_, agents_, first_ + lane, goals[lane], progresses[lane]);
       if (in(closing_in))
@@ -361,11 +363,7 @@ void SeekGoalsWide(const StepContext& step, const IntentInputs& inputs, AgentTab
   const Rewrite steering(agents.steering, rows);
   const Columns columns{goals.before, progresses.before, steering.before,
                         goals.after,  progresses.after,  steering.after};
-  // With no response at all the lag would be infinite, and no order could move the agent anyway.
-  const float response =
-      std::max(ApproachShare(double{step.settings.velocity_response} * step.seconds), 1e-6F);
-  const float lag = step.seconds * (1 - response) / response;
-
+  const float lag = step.lag();
   step.workers.ForEachBlock(BlockCount(rows), [&](uint32_t block) HWY_ATTR {
     events[block].reserve(kBlockRows / 8);
     const auto seek = [&](RowRange run) HWY_ATTR {

@@ -73,7 +73,7 @@ size_t AssignGroupOffsets(uint32_t tick, const IntentInputs& inputs, AgentTable&
       corridors.GrowTo(agents.id_of_slot.size());
       corridors.Edit()[agents.motions[row].slot] = {.since = tick, .flags = Corridor::kQueued};
     }
-    if (goal.Is(IntentKind::kFollow)) continue;
+    if (goal.Is(IntentKind::kFollow, Fact::kWanders)) continue;
     const IntentPool::Order& order = inputs.intents[agents.progresses[row].order];
     const Vec2 point = inputs.intents.RouteOf(agents.progresses[row].order).back();
     // One that collides with nothing needs no room, and one in a formation has its place.

@@ -188,8 +188,11 @@ void Request::Accept(std::span<const Waypoint> waypoints, uint32_t stop, Place e
                      bool is_partial) {
   Corridor& corridor = agent.corridor;
   const auto miss = [&](Place place) { return Length(place.position - leg.end.position); };
-  const bool cut_off =
-      miss(end) > agent.Tolerance() || std::abs(end.z - leg.end.z) >= map->obstacles->reach();
+  if (agent.Is(Fact::kWanders)) {
+    leg.end = end = agent.KeepToPatch(waypoints, end, leg.end);
+    is_partial &= !waypoints.empty();
+  }
+  const bool cut_off = agent.FallsShort(end, leg.end);
   corridor.anchor = leg.anchor;
   if (cut_off && agent.Is(Reach::kUnreachable) && agent.Is(Activity::kResting) &&
       miss(end) > miss(corridor.end) - agent.radius()) {

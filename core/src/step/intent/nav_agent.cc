@@ -66,12 +66,26 @@ NavUpdate NavAgent::update() const {
 NavAgent::Leg NavAgent::leg() const {
   const IntentPool& intents = nav_->inputs.intents;
   const IntentPool::Order& order = intents[progress.order];
+  if (Is(Fact::kPursues) && order.leader == 0) {
+    const std::optional<Target> pursued = target();
+    if (!pursued) return {place(), place()};
+    if (corridor.Has(Corridor::kPlanned) && !Is(PathStatus::kAwaitingPath))
+      return {corridor.anchor, corridor.anchor};
+    Place there = pursued->GoalFor(place());
+    there.z = FootprintOf(terrain.obstacles(), there).z;
+    return {there, there};
+  }
   if (Is(IntentKind::kFollow)) {
-    const auto leader = nav_->inputs.handles.find(order.leader);
-    if (leader == nav_->inputs.handles.end() || leader->second.inactive) return {place(), place()};
-    const Row row = nav_->agents.row_of_slot[leader->second.index];
-    const Place there{nav_->agents.bodies[row].position,
-                      nav_->inputs.map.ground() != nullptr ? nav_->agents.footings[row].z : 0};
+    const std::optional<Row> row = nav_->inputs.RowOf(order.leader, nav_->agents);
+    if (!row) return {place(), place()};
+    const Place there{nav_->agents.bodies[*row].position,
+                      nav_->inputs.map.ground() != nullptr ? nav_->agents.footings[*row].z : 0};
+    return {there, there};
+  }
+  if (Is(Fact::kWanders)) {
+    const Vec2 end = nav_->agents.stations[row_].place;
+    const Place there{end,
+                      FootprintOf(terrain.obstacles(), {end, order.z.value_or(terrain.z())}).z};
     return {there, there};
   }
   const uint32_t index = goal.state.leg() % order.point_count;
@@ -85,16 +99,52 @@ NavAgent::Leg NavAgent::leg() const {
                         (corridor.anchor.position == intents.RouteOf(progress.order)[index] ||
                          corridor.anchor.position == end || !Is(PathStatus::kAwaitingPath));
   const float own = same_leg ? corridor.anchor.z : terrain.z();
-  const float z =
-      FootprintOf(terrain.obstacles(),
-                  {anchor, index + 1 == order.point_count ? order.z.value_or(own) : own})
-          .z;
+  const float z = FootprintOf(terrain.obstacles(),
+                              {anchor, intents.HeightOf(progress.order, index).value_or(own)})
+                      .z;
   return {{end, end == anchor ? z : FootprintOf(terrain.obstacles(), {end, z}).z}, {anchor, z}};
 }
 
-float NavAgent::Tolerance() const {
-  if (!Is(IntentKind::kFollow)) return kAsGoodAsThere * radius();
-  return std::max(kAsGoodAsThere * radius(), nav_->inputs.intents[progress.order].distance);
+std::optional<Target> NavAgent::target() const {
+  Quarry quarry = nav_->agents.quarries[row_];
+  return Target::Of(nav_->world_inputs, nav_->agents, row_, progress.order, quarry);
+}
+
+bool NavAgent::FallsShort(Place end, Place wanted) {
+  float tolerance = kAsGoodAsThere * radius();
+  if (Is(Fact::kPursues)) {
+    const std::optional<Target> pursued = target();
+    if (!pursued || end == wanted) return false;
+    const Target::Bearing bearing = pursued->From(end.position);
+    return bearing.gap > pursued->range() + tolerance || !pursued->IsSeenFrom(end, bearing);
+  }
+  if (Is(IntentKind::kFollow))
+    tolerance = std::max(tolerance, nav_->inputs.intents[progress.order].distance);
+  if (std::abs(end.z - wanted.z) >= terrain.obstacles().reach()) return true;
+  const float miss = Length(end.position - wanted.position);
+  if (miss <= tolerance) return false;
+  // Beside one who holds the place is as good as there.
+  const ObstacleSet& real = *nav_->world_inputs.map.obstacles;
+  const Wall* wall =
+      &real != &terrain.obstacles() ? terrain.NearestWall(wanted.position, 0) : nullptr;
+  return wall == nullptr || wall->is_ground_edge() || real.Find(wall->obstacle) != nullptr ||
+         miss > tolerance + 2 * wall->radius;
+}
+
+Place NavAgent::KeepToPatch(std::span<const Waypoint>& waypoints, Place end, Place wanted) {
+  const IntentPool& intents = nav_->inputs.intents;
+  const Vec2 center = intents.RouteOf(progress.order)[0];
+  const auto is_outside = [&](Vec2 point) {
+    return Length(point - center) > intents[progress.order].distance + radius();
+  };
+  const auto strays = [&](const Waypoint& point) { return is_outside(point.place.position); };
+  if (is_outside(position()) ||
+      (!FallsShort(end, wanted) && std::ranges::none_of(waypoints, strays))) {
+    return end;
+  }
+  waypoints = {};
+  const Vec2 furthest = terrain.Furthest(position(), wanted.position);
+  return {furthest, terrain.HeightAfter(place(), furthest).value_or(terrain.z())};
 }
 
 float NavAgent::LengthLeft() const {
@@ -104,7 +154,7 @@ float NavAgent::LengthLeft() const {
 
 float NavAgent::PackRadius() const {
   if (pack_radius_ >= 0) return pack_radius_;
-  if (Is(IntentKind::kFollow)) return pack_radius_ = 0;
+  if (Is(IntentKind::kFollow, Fact::kWanders)) return pack_radius_ = 0;
   const IntentInputs& inputs = nav_->inputs;
   const float crowd = inputs.stats.CrowdRadiusAt(inputs.intents.RouteOf(progress.order).back());
   return pack_radius_ = IsLargeGroup(crowd, radius()) ? kLoosePack * crowd : 0;
@@ -251,7 +301,7 @@ bool NavAgent::TryRejoining() {
 }
 
 bool NavAgent::TryLink() {
-  if (!Is(Aim::kCorner) || route[0].link == 0) return false;
+  if (!Is(Aim::kCorner) || route[0].link == 0 || nav_->inputs.ScaleOf(row_) == 0) return false;
   const float reach = std::max(kLinkReach * radius(), goal.speed * nav_->step.seconds);
   if (Length(route[0].place.position - position()) > reach || !Sees(route[0].place)) return false;
   const Link* link = nav_->inputs.map.links->Find(route[0].link);

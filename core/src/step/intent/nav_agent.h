@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "step/intent/nav_context.h"
+#include "step/intent/target.h"
 
 namespace throng::internal {
 
@@ -40,8 +41,11 @@ class NavAgent {
     Place anchor;
   };
   Leg leg() const;
-  // How near to the leg's end counts as there.
-  float Tolerance() const;
+  // Whether a route that ends at `end` fails to take it where it was sent, which is `wanted`.
+  bool FallsShort(Place end, Place wanted);
+  // If a wanderer's route does that, or leaves its circle, it walks straight as far as it can
+  // instead. Returns where the route then ends.
+  Place KeepToPatch(std::span<const Waypoint>& waypoints, Place end, Place wanted);
 
   // Of its route.
   float LengthLeft() const;
@@ -79,6 +83,8 @@ class NavAgent {
   Terrain terrain;
 
  private:
+  // Of a pursuer.
+  std::optional<Target> target() const;
   // Whether the straight lines to `point`, and on from there, are both clear.
   bool CanGoBy(Vec2 point, Place to);
   float LaneOffset(const Waypoint& corner, Vec2 forward) const;

@@ -16,7 +16,8 @@ struct NavContext {
   uint32_t tick() const { return static_cast<uint32_t>(step.tick); }
 
   const StepContext& step;
-  const IntentInputs& inputs;
+  const IntentInputs& inputs;        // Its map has the blockades too,
+  const IntentInputs& world_inputs;  // and this one's does not.
   const Limits& limits;
   std::span<const MapChange> changes;
   AgentTable& agents;

@@ -33,13 +33,10 @@ constexpr float kShortcutSeconds = 0.6F;
 // In ticks, as powers of two.
 struct Periods {
   explicit Periods(const NavContext& nav) {
-    const auto ticks = [&](float seconds) {
-      return std::bit_floor(static_cast<uint32_t>(std::max(seconds / nav.step.seconds, 1.0F)));
-    };
-    gate = ticks(kGateSeconds);
-    held_up = ticks(kHeldUpSeconds);
-    leader = ticks(kLeaderSeconds);
-    shortcut = ticks(kShortcutSeconds);
+    gate = nav.step.PeriodOf(kGateSeconds);
+    held_up = nav.step.PeriodOf(kHeldUpSeconds);
+    leader = nav.step.PeriodOf(kLeaderSeconds);
+    shortcut = nav.step.PeriodOf(kShortcutSeconds);
     for (const MapChange& change : nav.changes) review = std::min(review, change.period);
     // So many may be outdated at once that they must not all queue in every tick.
     constexpr size_t kQueueingPerTick = 256;
@@ -95,7 +92,8 @@ class PathFollower {
     const bool at_gate = near_ | (IsDue(periods_.gate) & within(kGateReach * body.radius));
     const bool reviews = !nav_.changes.empty() & IsDue(periods_.review) &
                          (!goal.Is(Activity::kResting) | goal.Is(Reach::kUnreachable));
-    return goal.Is(Fact::kNavigates) &
+    const bool closes_in = goal.Is(Fact::kPursues) & goal.Is(Aim::kOwnPlace);
+    return goal.Is(Fact::kNavigates) & !closes_in &
            (goal.Is(PathStatus::kAwaitingPath, PathStatus::kRevisingPath, Fact::kGoalMoved) |
             held_up_ | reviews | (goal.Is(Aim::kCorner) & at_gate) |
             (goal.Is(Aim::kCorner, Aim::kBehindPack) & IsDue(periods_.shortcut)) |
@@ -104,7 +102,8 @@ class PathFollower {
   }
 
   void Visit(Row row) {
-    if (agents_.IsOnLink(row)) return;
+    // One that holds may be a blockade to itself. It plans again when it is let go.
+    if (agents_.IsOnLink(row) || agents_.Holds(row)) return;
     const Goal& goal = agents_.goals[row];
     const auto queue = [&](std::vector<WaitingAgent>& waiting, const Corridor& corridor) {
       waiting.push_back({static_cast<int32_t>(corridor.since - nav_.tick()), row});
@@ -163,7 +162,7 @@ class PathFollower {
     if (agent.Is(Aim::kCorner) && (TryNextWaypoint(agent) || (held_up_ && TryJoiningPack(agent))))
       return true;
     if (!held_up_ || agent.Is(Activity::kResting) || agent.Sees(agent.goal.target))
-      return agent.Is(Aim::kCorner) && IsDue(periods_.shortcut) &&
+      return agent.Is(Aim::kCorner) && !agent.Is(Fact::kWanders) && IsDue(periods_.shortcut) &&
              AdjustBerth(nav_, agent, held_up_);
     agent.DropPath();
     return true;
@@ -232,7 +231,8 @@ class PathFollower {
   // A large pack reaches round corners, and those who come last never see their destination.
   bool TryJoiningPack(NavAgent& agent) {
     const float left = agent.LengthLeft();
-    if (agent.Is(Fact::kOnWaypointLeg, IntentKind::kFollow, PathStatus::kRevisingPath) ||
+    if (agent.Is(Fact::kOnWaypointLeg, IntentKind::kFollow, Fact::kWanders,
+                 PathStatus::kRevisingPath) ||
         agent.progress.stalled_seconds < kOutsideQueueSeconds ||
         !IsBehindPack(agent, left, kBeside)) {
       return false;

@@ -5,7 +5,7 @@
 namespace throng::internal {
 
 void TryNextLeg(const IntentInputs& inputs, const AgentTable& agents, Row row, float reach,
-                Goal& goal, Progress& progress) {
+                Goal& goal, Progress& progress, std::vector<Event>& events) {
   const uint32_t next = goal.state.leg() + 1;
   const bool navigating = goal.Is(Fact::kNavigates);
   const bool early = Length(goal.target - agents.bodies[row].position) > reach;
@@ -13,8 +13,11 @@ void TryNextLeg(const IntentInputs& inputs, const AgentTable& agents, Row row, f
       !HasLineOfSight(*inputs.map.obstacles, agents, row,
                       inputs.intents.TargetOf(progress.order, next)))
     return;
+  const bool reports = inputs.intents[progress.order].reports_waypoints;
+  if (reports) events.push_back({EventKind::kWaypoint, agents.keys[row].id, goal.state.leg()});
   inputs.intents.StartLeg(next, goal, progress);
-  if (early && !navigating) goal.state.Apply(transition::kTakeShortcut);
+  // Were it to retrace a shortcut, it would report the waypoint twice.
+  if (early && !navigating && !reports) goal.state.Apply(transition::kTakeShortcut);
 }
 
 void RetraceIfCutOff(const IntentInputs& inputs, const AgentTable& agents, Row row, Goal& goal,

@@ -12,7 +12,7 @@ namespace throng::internal {
 // Moves the agent at `row` on to the next point of its route, if it is near enough to this one.
 // `reach` is near enough in any case. From further off it must be able to see the next point.
 void TryNextLeg(const IntentInputs& inputs, const AgentTable& agents, Row row, float reach,
-                Goal& goal, Progress& progress);
+                Goal& goal, Progress& progress, std::vector<Event>& events);
 
 // Sends an agent that cut a corner back to the waypoint, if it has since been pushed out of sight
 // of its target.

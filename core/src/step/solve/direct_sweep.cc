@@ -23,17 +23,19 @@ constexpr float kOncomingReach = 4;
 }  // namespace
 
 DirectSweep::DirectSweep(const StepContext& step, const AgentTable& agents, const Grid& grid,
-                         const SteeredVelocities& velocities)
+                         const SteeredVelocities& velocities, size_t displaced)
     : step_(step),
       grid_(grid),
       velocities_(velocities),
       filters_(agents.filters),
       footings_(agents.footings),
       bodies_(agents.bodies),
-      motions_(agents.motions) {
-  int64_t sweeps = 1;
+      motions_(agents.motions),
+      only_firm_(displaced > 0) {
+  auto sweeps = static_cast<int64_t>(1 + displaced);
   for (const Tier& tier : grid.tiers.span()) {
-    for (Row row = tier.rows.begin; tier.pushes_others && row < tier.rows.end; ++row) {
+    for (Row row = tier.rows.begin; !only_firm_ && tier.pushes_others && row < tier.rows.end;
+         ++row) {
       longest_move_ = std::max(longest_move_, Length(velocities[row]) * step.seconds);
       ++sweeps;
     }
@@ -42,7 +44,7 @@ DirectSweep::DirectSweep(const StepContext& step, const AgentTable& agents, cons
 }
 
 Vec2 DirectSweep::OncomingMove(Row other, Vec2 toward_it) const {
-  if ((motions_[other].traits & Motion::kDirect) == 0) return {};
+  if (only_firm_ || !motions_[other].Has(Motion::kDirect)) return {};
   const Vec2 velocity = velocities_[other];
   return Dot(velocity, toward_it) < 0 ? velocity * step_.seconds : Vec2{};
 }
@@ -80,6 +82,8 @@ std::optional<DirectSweep::Blocker> DirectSweep::BlockerWithin(const Leg& leg, f
       if (--budget < 0) return false;
       const Filter& theirs = filters_[other];
       if (other == row || other == leg.touching ||
+          (only_firm_ && (motions_[other].stance() == Stance::kDisplaced ||
+                          !StandsFirm(motions_[other], motions_[row]))) ||
           !Collide(filter.layer, filter.collision_mask, theirs.layer, theirs.collision_mask) ||
           (!footings_.empty() &&
            !step_.floors.AreOne(footings_[row].level, footings_[other].level))) {

@@ -14,9 +14,10 @@ namespace throng::internal {
 // fast enough to outrun its list of neighbours.
 class DirectSweep {
  public:
-  // Must be made before the move writes anything.
+  // Must be made before the move writes anything. With a number of `displaced` agents it sweeps
+  // those instead, and only against the agents that stand firm.
   DirectSweep(const StepContext& step, const AgentTable& agents, const Grid& grid,
-              const SteeredVelocities& velocities);
+              const SteeredVelocities& velocities, size_t displaced = 0);
 
   // What becomes of `move`: with `slides`, what is left at a contact goes on along it. Each contact
   // takes its part out of `velocity`.
@@ -55,6 +56,7 @@ class DirectSweep {
   // Copies, which stay as they are while the move rewrites the table.
   const Column<Body> bodies_;
   const Column<Motion> motions_;
+  const bool only_firm_;
   float longest_move_ = 0;
   int64_t budget_each_ = 0;
 };

@@ -73,6 +73,7 @@ class Solver {
   HWY_INLINE Solver(const StepContext& step, const Columns& columns, Row first, Mask lanes)
       : settings_(step.settings),
         seconds_(step.seconds),
+        has_stances_(step.has_stances),
         columns_(columns),
         first_(first),
         lanes_(lanes),
@@ -117,14 +118,15 @@ class Solver {
         shoved_ = shoved_ | coincident;
       }
       const Motions motion = FetchRecords(columns_.motions, rows);
-      const NeighborContact contact{near,
-                                    normal,
-                                    radii,
-                                    radii * settings_.minimum_spacing_ratio - distance,
-                                    other,
-                                    motion,
-                                    RightOfWay(body_.mass, motion_, other.mass, motion,
-                                               settings_.dominant_mass_ratio_threshold)};
+      const NeighborContact contact{
+          near,
+          normal,
+          radii,
+          radii * settings_.minimum_spacing_ratio - distance,
+          other,
+          motion,
+          RightOfWay(body_.mass, motion_, other.mass, motion,
+                     settings_.dominant_mass_ratio_threshold, has_stances_)};
       Correct(contact);
       also(contact);
     }
@@ -229,6 +231,7 @@ class Solver {
 
   const Settings& settings_;
   const float seconds_;
+  const bool has_stances_;
   const Columns& columns_;
   const Row first_;
   const Mask lanes_;

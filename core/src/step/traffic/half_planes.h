@@ -1,7 +1,7 @@
 #pragma once
 
 #include "absl/container/inlined_vector.h"
-#include "throng/vec2.h"
+#include "base/vectors.h"
 
 namespace throng::internal {
 
@@ -32,10 +32,5 @@ class HalfPlanes {
   Vec2 best_;
   absl::InlinedVector<Plane, 32> planes_;
 };
-
-inline Vec2 ClampLength(Vec2 v, float most) {
-  const float length = Length(v);
-  return length > most ? v * (most / length) : v;
-}
 
 }  // namespace throng::internal

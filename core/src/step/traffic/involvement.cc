@@ -48,6 +48,7 @@ bool IsJammed(const TrafficContext& traffic, Row row) {
 bool BlocksLeader(const TrafficContext& traffic, Row follower, Row leader) {
   const AgentTable& agents = traffic.agents;
   return agents.has_goals() && agents.goals[follower].Is(IntentKind::kFollow) &&
+         !agents.goals[follower].Is(Fact::kPursues) &&
          traffic.nav.inputs.intents[agents.progresses[follower].order].leader ==
              agents.keys[leader].id &&
          Dot(agents.steering[leader].desired_velocity,
@@ -139,7 +140,7 @@ bool RenewsInvolvement(const TrafficContext& traffic, const Participant& agent) 
     return true;
   if (agent.passage_width < kWedging * 2 * agent.radius) return true;
   return agent.is_in_passage() ? HasConflict(traffic, agent.row, INFINITY)
-                               : IsInStandoff(traffic, agent.row);
+                               : !traffic.Wanders(agent.row) && IsInStandoff(traffic, agent.row);
 }
 
 }  // namespace
@@ -164,8 +165,14 @@ bool NeedsTraffic(const TrafficContext& traffic, Row row) {
   if (!traffic.HasOrder(row) && !is_held_up) return false;
   const bool has_conflict = HasConflict(traffic, row, kClose);
   if (!has_conflict && !is_held_up) return false;
+  // Between a wall and one that is parked, there is no sliding round either.
+  const auto is_parked = [&](Row other) {
+    return agents.steering[other].desired_velocity == Vec2{} && !IsInPackOf(traffic, row, other);
+  };
+  const bool must_arrive = traffic.HasOrder(row) && !traffic.Wanders(row);
+  if (is_held_up && must_arrive && AnyWithin(traffic, row, 1, is_parked)) return true;
   return PassageWidthAt(traffic, row, kNarrow) < (has_conflict ? kNarrow : kWedging) ||
-         (has_conflict && traffic.HasOrder(row) && IsInStandoff(traffic, row));
+         (has_conflict && must_arrive && IsInStandoff(traffic, row));
 }
 
 bool IsAtBackOfQueue(const TrafficContext& traffic, Row row) {

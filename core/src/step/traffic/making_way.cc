@@ -164,6 +164,7 @@ class Choice {
         them->asked_by != nullptr || !them->goes() || other.distance > kLaneLength * other.radii) {
       return false;
     }
+    if (agent_.role == Role::kParked && AreEnemies(agent_.team, them->team)) return false;
     const Neighbor* seen = them->Find(agent_);
     if (seen != nullptr && (seen->stays || seen->is_pack)) return false;
     return agent_.IsOpposedTo(*them) || !agent_.goes() || agent_.role < them->role ||

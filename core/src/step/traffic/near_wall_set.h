@@ -42,6 +42,11 @@ class NearWallSet {
     }
   }
 
+  // Calls `visit(toward, gap)` for each wall.
+  void ForEach(const auto& visit) const {
+    for (const Near& near : walls_) visit(near.toward, near.gap);
+  }
+
   // Keeps a step of so many seconds out of the walls.
   void Limit(HalfPlanes& velocities, float seconds) const;
 

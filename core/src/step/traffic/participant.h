@@ -72,6 +72,7 @@ struct Participant {
   bool is_immediate = false;
   bool is_stuck = false;
   int32_t priority = 0;
+  uint32_t team = 0;
   AgentId leader = 0;
   Vec2 position;
   float radius = 0;

@@ -16,10 +16,6 @@ constexpr float kCornerSeconds = 0.03F;
 constexpr float kAtHome = 0.5F;
 constexpr float kHomingSeconds = 0.3F;
 
-int32_t PriorityOf(const Motion& motion) {
-  return static_cast<int32_t>(motion.traits) >> Motion::kPriorityShift;
-}
-
 // 0 is what it steers for now, and the last is where it stops or takes a link.
 Vec2 PointOfRoute(const TrafficContext& traffic, const Participant& agent, size_t index) {
   const Corridor& corridor = traffic.CorridorOf(agent.row);
@@ -46,9 +42,9 @@ Vec2 FlowAlongRoute(const TrafficContext& traffic, const Participant& agent) {
 void ReadOrder(const TrafficContext& traffic, Participant& agent) {
   const IntentInputs& inputs = traffic.nav.inputs;
   const Goal& goal = traffic.agents.goals[agent.row];
-  agent.top_speed = goal.speed * (inputs.speed_scales.empty() ? 1 : inputs.speed_scales[agent.row]);
+  agent.top_speed = std::min(goal.speed * inputs.ScaleOf(agent.row), kMaxSpeed);
   agent.is_stuck = goal.Is(Activity::kStuck);
-  if (goal.Is(IntentKind::kFollow))
+  if (goal.Is(IntentKind::kFollow) && !goal.Is(Fact::kPursues))
     agent.leader = inputs.intents[traffic.agents.progresses[agent.row].order].leader;
   if (agent.role == Role::kParked) return;
   if (goal.Is(Aim::kCorner)) {
@@ -64,7 +60,8 @@ void ReadOrder(const TrafficContext& traffic, Participant& agent) {
   } else if (!goal.Is(Fact::kOnWaypointLeg, Aim::kOwnPlace)) {
     agent.way_left = Length(goal.target - agent.position);
   }
-  if (goal.Is(IntentKind::kDestination) && goal.Is(Fact::kArrivalReported))
+  if (goal.Is(IntentKind::kDestination) && goal.Is(Fact::kArrivalReported) &&
+      !goal.Is(Fact::kWanders))
     agent.role = Role::kReturning;
 }
 
@@ -94,7 +91,9 @@ void FollowWall(const TrafficContext& traffic, Participant& agent) {
 bool Stays(const TrafficContext& traffic, const Participant& agent, const Neighbor& other) {
   const AgentTable& agents = traffic.agents;
   const Row row = other.row;
-  if (!traffic.CanTakePart(row) || PriorityOf(agents.motions[row]) > agent.priority) return true;
+  if (!traffic.CanTakePart(row) || agents.motions[row].priority() > agent.priority) return true;
+  if (traffic.step.has_stances && StandsFirm(agents.motions[row], agents.motions[agent.row]))
+    return true;
   if (agents.steering[row].desired_velocity != Vec2{}) return false;
   // Two that each stood in the other's way home would shove each other for ever.
   if (agent.role == Role::kReturning && !agent.HasRoomToPass(other) &&
@@ -129,8 +128,9 @@ void Perceive(const TrafficContext& traffic, Participant& agent) {
   const AgentTable& agents = traffic.agents;
   const Motion& motion = agents.motions[agent.row];
   agent.has_order = traffic.HasOrder(agent.row);
-  agent.is_immediate = motion.Has(Motion::kImmediate);
-  agent.priority = PriorityOf(motion);
+  agent.is_immediate = motion.Has(Motion::kImmediate) || agents.IsVehicle(agent.row);
+  agent.priority = motion.priority();
+  agent.team = agents.TeamOf(agent.row);
   agent.position = agents.bodies[agent.row].position;
   agent.radius = agents.bodies[agent.row].radius;
   agent.velocity = motion.velocity;

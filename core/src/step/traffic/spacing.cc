@@ -3,8 +3,6 @@
 
 #include "step/traffic/spacing.h"
 
-#include "base/exponential.h"
-
 namespace throng::internal {
 namespace {
 
@@ -55,7 +53,7 @@ void Move(Participant& agent, const StepContext& step, float response) {
 
 // Whoever frees room for another goes first: the far end of a push, and the head of a queue.
 void KeepSpacing(Cluster order, const StepContext& step) {
-  const float response = ApproachShare(double{step.settings.velocity_response} * step.seconds);
+  const float response = step.response();
   for (size_t i = order.size(); i-- > 0;) {
     if (order[i]->holder != nullptr) Move(*order[i], step, response);
   }

@@ -82,12 +82,9 @@ class Director {
 
   // One that has been teleported, or spawned again, starts afresh.
   void Recall(std::span<const TrafficState> states) {
-    const AgentHandles& handles = traffic_.nav.inputs.handles;
     for (const TrafficState& state : states) {
-      const auto found = handles.find(state.id);
-      if (found == handles.end() || found->second.inactive) continue;
-      const Row row = agents_.row_of_slot[found->second.index];
-      if (traffic_.CanTakePart(row)) Add(row, state);
+      const std::optional<Row> row = traffic_.nav.inputs.RowOf(state.id, agents_);
+      if (row && traffic_.CanTakePart(*row)) Add(*row, state);
     }
   }
 

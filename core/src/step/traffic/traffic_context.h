@@ -13,9 +13,17 @@ struct TrafficContext {
            agents.goals[row].Is(IntentKind::kDestination, IntentKind::kFollow);
   }
 
-  // Traffic never moves a flock member, or a player that follows its own input.
+  // Such an agent would rather go elsewhere than force its way, so only a passage gets it in
+  // traffic.
+  bool Wanders(Row row) const { return HasOrder(row) && agents.goals[row].Is(Fact::kWanders); }
+  // Traffic never moves a flock member, a player that follows its own input, or one that cannot
+  // or need not move at all.
   bool CanTakePart(Row row) const {
-    if (agents.IsOnLink(row) || agents.motions[row].Has(Motion::kPlaced)) return false;
+    if (agents.IsOnLink(row) || agents.motions[row].Has(Motion::kPlaced) ||
+        nav.inputs.ScaleOf(row) == 0 ||
+        (step.has_stances && agents.motions[row].stance() == Stance::kInRange)) {
+      return false;
+    }
     return HasOrder(row) || !(agents.motions[row].Has(Motion::kDirect) ||
                               (agents.has_goals() && agents.goals[row].Is(IntentKind::kFlock)));
   }

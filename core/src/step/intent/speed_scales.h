@@ -6,12 +6,13 @@
 
 namespace throng::internal {
 
-// What the area that each agent stands in multiplies its speed by. Empty if no area does.
-void FindSpeedScales(const StepContext& step, const Map& map, const AgentTable& agents,
-                     Column<float>& scales);
+// What each agent's speed is multiplied by: its own scale times that of the area that it stands in,
+// or 0 while it holds or is displaced. Empty if that is 1 for all.
+void FindSpeedScales(const StepContext& step, const Map& map, const PopulationStats& stats,
+                     const AgentTable& agents, Column<float>& scales);
 
 // Goal seeking scales the speeds of the agents that it steers. For the others, the desired velocity
-// is the caller's own, and must outlast the area. So it is scaled only for as long as this lives.
+// is the caller's own, and must outlast the scale. So it is scaled only for as long as this lives.
 class ScaledSteering {
  public:
   ScaledSteering(const StepContext& step, const Column<float>& scales, AgentTable& agents);
