@@ -85,7 +85,7 @@ TEST_F(Worlds, AReplyToManyQueriesIsCutAndSaysSo) {
   ASSERT_OK(client_.LoadScenario("w", Field(1000)));
   v1::QueryBatch batch;
   for (int i = 0; i < 40; ++i) batch.MergeFrom(RayEast(R"(, "max_hits": 1000)"));
-  const v1::QueryBatchResult result = client_.Query("w", batch).value();
+  const v1::QueryBatchResult result = client_.QueryOnce("w", batch).value();
   EXPECT_LT(result.ByteSizeLong(), 1 << 20);
   EXPECT_EQ(result.results(0).hits_size(), 1000);
   EXPECT_FALSE(result.results(0).truncated());

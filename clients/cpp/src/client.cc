@@ -299,6 +299,13 @@ absl::StatusOr<v1::QueryBatchResult> Client::Query(const std::string& world,
   return whole;
 }
 
+absl::StatusOr<v1::QueryBatchResult> Client::QueryOnce(const std::string& world,
+                                                       v1::QueryBatch batch) const {
+  auto request = For<v1::QueryRequest>(world);
+  *request.mutable_batch() = std::move(batch);
+  return Take(Call(*connection_, &Simulation::Query, request), &v1::QueryResponse::mutable_result);
+}
+
 absl::StatusOr<v1::StepResponse> Client::Step(const v1::StepRequest& request) const {
   return Call(*connection_, &Simulation::Step, request);
 }

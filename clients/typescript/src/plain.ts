@@ -28,7 +28,7 @@ export type Plain<T> = T extends Message
     ? Iterable<Plain<Item>>
     : T;
 
-const masks = /^(layers?|collides_with|\w*mask)$/;
+const masks = /^(\w*layers?|blocked_by|collides_with|\w*mask)$/;
 
 /** A new message. A mistake throws a TypeError here, and not later inside a stream. */
 export function build<Schema extends DescMessage>(

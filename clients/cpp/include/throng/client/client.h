@@ -98,6 +98,9 @@ class Client {
 
   absl::StatusOr<v1::CommandResult> Submit(const std::string& world, v1::CommandBatch batch) const;
   absl::StatusOr<v1::QueryBatchResult> Query(const std::string& world, v1::QueryBatch batch) const;
+  // The same in one message, which holds 16,384 hits. A server without StreamQuery has only this.
+  absl::StatusOr<v1::QueryBatchResult> QueryOnce(const std::string& world,
+                                                 v1::QueryBatch batch) const;
   absl::StatusOr<v1::StepResponse> Step(const v1::StepRequest& request) const;
   absl::StatusOr<v1::StepResponse> Step(const std::string& world, uint32_t ticks = 1) const;
 

@@ -18,10 +18,26 @@ FORMATION_SHAPE_LINE: FormationShape
 FORMATION_SHAPE_UNSPECIFIED: FormationShape
 FORMATION_SHAPE_WEDGE: FormationShape
 
+class Build(_message.Message):
+    __slots__ = ["agent_layers", "obstacle", "obstacle_layers", "tolerance"]
+    AGENT_LAYERS_FIELD_NUMBER: _ClassVar[int]
+    OBSTACLE_FIELD_NUMBER: _ClassVar[int]
+    OBSTACLE_LAYERS_FIELD_NUMBER: _ClassVar[int]
+    TOLERANCE_FIELD_NUMBER: _ClassVar[int]
+    agent_layers: int
+    obstacle: _obstacle_pb2.Obstacle
+    obstacle_layers: int
+    tolerance: float
+    def __init__(self, obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., obstacle_layers: _Optional[int] = ..., agent_layers: _Optional[int] = ..., tolerance: _Optional[float] = ...) -> None: ...
+
 class Command(_message.Message):
-    __slots__ = ["despawn", "move", "put_area", "put_flock", "put_link", "put_obstacle", "remove_area", "remove_flock", "remove_link", "remove_obstacle", "reset_settings", "set_cells", "spawn", "steer", "teleport", "update", "update_settings"]
+    __slots__ = ["build", "despawn", "displace", "face", "move", "pursue", "put_area", "put_flock", "put_link", "put_obstacle", "remove_area", "remove_flock", "remove_link", "remove_obstacle", "reset_settings", "set_cells", "spawn", "steer", "teleport", "update", "update_settings"]
+    BUILD_FIELD_NUMBER: _ClassVar[int]
     DESPAWN_FIELD_NUMBER: _ClassVar[int]
+    DISPLACE_FIELD_NUMBER: _ClassVar[int]
+    FACE_FIELD_NUMBER: _ClassVar[int]
     MOVE_FIELD_NUMBER: _ClassVar[int]
+    PURSUE_FIELD_NUMBER: _ClassVar[int]
     PUT_AREA_FIELD_NUMBER: _ClassVar[int]
     PUT_FLOCK_FIELD_NUMBER: _ClassVar[int]
     PUT_LINK_FIELD_NUMBER: _ClassVar[int]
@@ -37,8 +53,12 @@ class Command(_message.Message):
     TELEPORT_FIELD_NUMBER: _ClassVar[int]
     UPDATE_FIELD_NUMBER: _ClassVar[int]
     UPDATE_SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    build: Build
     despawn: Despawn
+    displace: Displace
+    face: Face
     move: Move
+    pursue: Pursuit
     put_area: _area_pb2.Area
     put_flock: _flock_pb2.Flock
     put_link: _area_pb2.Link
@@ -54,7 +74,7 @@ class Command(_message.Message):
     teleport: Teleport
     update: _agent_pb2.Agent
     update_settings: _settings_pb2.Settings
-    def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ..., set_cells: _Optional[_Union[_obstacle_pb2.SetCells, _Mapping]] = ..., put_area: _Optional[_Union[_area_pb2.Area, _Mapping]] = ..., remove_area: _Optional[_Union[RemoveArea, _Mapping]] = ..., put_link: _Optional[_Union[_area_pb2.Link, _Mapping]] = ..., remove_link: _Optional[_Union[RemoveLink, _Mapping]] = ...) -> None: ...
+    def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ..., set_cells: _Optional[_Union[_obstacle_pb2.SetCells, _Mapping]] = ..., put_area: _Optional[_Union[_area_pb2.Area, _Mapping]] = ..., remove_area: _Optional[_Union[RemoveArea, _Mapping]] = ..., put_link: _Optional[_Union[_area_pb2.Link, _Mapping]] = ..., remove_link: _Optional[_Union[RemoveLink, _Mapping]] = ..., displace: _Optional[_Union[Displace, _Mapping]] = ..., face: _Optional[_Union[Face, _Mapping]] = ..., pursue: _Optional[_Union[Pursuit, _Mapping]] = ..., build: _Optional[_Union[Build, _Mapping]] = ...) -> None: ...
 
 class CommandBatch(_message.Message):
     __slots__ = ["cancel", "client_id", "commands", "durable", "sequence", "tick"]
@@ -104,6 +124,28 @@ class Despawn(_message.Message):
     id: int
     def __init__(self, id: _Optional[int] = ...) -> None: ...
 
+class Displace(_message.Message):
+    __slots__ = ["ids", "offset", "seconds"]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    offset: _geometry_pb2.Vec2
+    seconds: float
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., offset: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., seconds: _Optional[float] = ...) -> None: ...
+
+class Face(_message.Message):
+    __slots__ = ["agent", "direction", "ids", "while_moving"]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    DIRECTION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    WHILE_MOVING_FIELD_NUMBER: _ClassVar[int]
+    agent: int
+    direction: _geometry_pb2.Vec2
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    while_moving: bool
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., agent: _Optional[int] = ..., direction: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., while_moving: bool = ...) -> None: ...
+
 class Formation(_message.Message):
     __slots__ = ["facing", "shape", "sight", "spacing", "together"]
     FACING_FIELD_NUMBER: _ClassVar[int]
@@ -119,16 +161,28 @@ class Formation(_message.Message):
     def __init__(self, shape: _Optional[_Union[FormationShape, str]] = ..., facing: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., spacing: _Optional[float] = ..., together: bool = ..., sight: _Optional[float] = ...) -> None: ...
 
 class Move(_message.Message):
-    __slots__ = ["destination", "formation", "ids", "speeds"]
+    __slots__ = ["append", "destination", "formation", "ids", "speeds"]
+    APPEND_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
     FORMATION_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     SPEEDS_FIELD_NUMBER: _ClassVar[int]
+    append: bool
     destination: _agent_pb2.Destination
     formation: Formation
     ids: _containers.RepeatedScalarFieldContainer[int]
     speeds: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, ids: _Optional[_Iterable[int]] = ..., destination: _Optional[_Union[_agent_pb2.Destination, _Mapping]] = ..., speeds: _Optional[_Iterable[float]] = ..., formation: _Optional[_Union[Formation, _Mapping]] = ...) -> None: ...
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., destination: _Optional[_Union[_agent_pb2.Destination, _Mapping]] = ..., speeds: _Optional[_Iterable[float]] = ..., formation: _Optional[_Union[Formation, _Mapping]] = ..., append: bool = ...) -> None: ...
+
+class Pursuit(_message.Message):
+    __slots__ = ["ids", "pursue", "speeds"]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    PURSUE_FIELD_NUMBER: _ClassVar[int]
+    SPEEDS_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    pursue: _agent_pb2.Pursue
+    speeds: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., pursue: _Optional[_Union[_agent_pb2.Pursue, _Mapping]] = ..., speeds: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class RemoveArea(_message.Message):
     __slots__ = ["id"]

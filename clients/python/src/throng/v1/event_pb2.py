@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15throng/v1/event.proto\x12\tthrong.v1\"s\n\x05\x45vent\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\"\n\x04kind\x18\x02 \x01(\x0e\x32\x14.throng.v1.EventKind\x12\r\n\x05\x61gent\x18\x03 \x01(\x04\x12\r\n\x05other\x18\x04 \x01(\x04\x12\x11\n\x04link\x18\x05 \x01(\x04H\x00\x88\x01\x01\x42\x07\n\x05_link*\xfd\x01\n\tEventKind\x12\x1a\n\x16\x45VENT_KIND_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x45VENT_KIND_CONTACT_ENTER\x10\x01\x12\x1b\n\x17\x45VENT_KIND_CONTACT_EXIT\x10\x02\x12\x16\n\x12\x45VENT_KIND_ARRIVED\x10\x03\x12\x14\n\x10\x45VENT_KIND_STUCK\x10\x04\x12\x1a\n\x16\x45VENT_KIND_LEADER_LOST\x10\x05\x12\x1a\n\x16\x45VENT_KIND_UNREACHABLE\x10\x06\x12\x19\n\x15\x45VENT_KIND_LINK_ENTER\x10\x07\x12\x18\n\x14\x45VENT_KIND_LINK_EXIT\x10\x08\x42\x44\n\tthrong.v1B\nEventProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15throng/v1/event.proto\x12\tthrong.v1\"\x97\x01\n\x05\x45vent\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\"\n\x04kind\x18\x02 \x01(\x0e\x32\x14.throng.v1.EventKind\x12\r\n\x05\x61gent\x18\x03 \x01(\x04\x12\r\n\x05other\x18\x04 \x01(\x04\x12\x11\n\x04link\x18\x05 \x01(\x04H\x00\x88\x01\x01\x12\x15\n\x08waypoint\x18\x06 \x01(\rH\x01\x88\x01\x01\x42\x07\n\x05_linkB\x0b\n\t_waypoint*\xb9\x03\n\tEventKind\x12\x1a\n\x16\x45VENT_KIND_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x45VENT_KIND_CONTACT_ENTER\x10\x01\x12\x1b\n\x17\x45VENT_KIND_CONTACT_EXIT\x10\x02\x12\x16\n\x12\x45VENT_KIND_ARRIVED\x10\x03\x12\x14\n\x10\x45VENT_KIND_STUCK\x10\x04\x12\x1a\n\x16\x45VENT_KIND_LEADER_LOST\x10\x05\x12\x1a\n\x16\x45VENT_KIND_UNREACHABLE\x10\x06\x12\x19\n\x15\x45VENT_KIND_LINK_ENTER\x10\x07\x12\x18\n\x14\x45VENT_KIND_LINK_EXIT\x10\x08\x12\x1a\n\x16\x45VENT_KIND_SENSOR_EXIT\x10\t\x12\x1b\n\x17\x45VENT_KIND_SENSOR_ENTER\x10\n\x12\x1b\n\x17\x45VENT_KIND_OUT_OF_RANGE\x10\x0b\x12\x17\n\x13\x45VENT_KIND_IN_RANGE\x10\x0c\x12\x1a\n\x16\x45VENT_KIND_TARGET_LOST\x10\r\x12\x16\n\x12\x45VENT_KIND_LEASHED\x10\x0e\x12\x17\n\x13\x45VENT_KIND_WAYPOINT\x10\x0f\x42\x44\n\tthrong.v1B\nEventProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.event_pb2', globals())
@@ -21,8 +21,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\tthrong.v1B\nEventProtoP\001Z\035throng/gen/throng/v1;throngv1\252\002\tThrong.V1'
-  _EVENTKIND._serialized_start=154
-  _EVENTKIND._serialized_end=407
-  _EVENT._serialized_start=36
-  _EVENT._serialized_end=151
+  _EVENTKIND._serialized_start=191
+  _EVENTKIND._serialized_end=632
+  _EVENT._serialized_start=37
+  _EVENT._serialized_end=188
 # @@protoc_insertion_point(module_scope)

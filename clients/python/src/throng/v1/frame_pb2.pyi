@@ -11,20 +11,24 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 COLUMN_CONSTRAINT: Column
 COLUMN_CONTACTS: Column
+COLUMN_DATA: Column
 COLUMN_DIAGNOSTICS: Column
 COLUMN_FLOCK: Column
+COLUMN_HEADING: Column
+COLUMN_KIND: Column
 COLUMN_LAYER: Column
 COLUMN_MOVED_POSITION: Column
 COLUMN_POSITION: Column
 COLUMN_RADIUS: Column
 COLUMN_STATUS: Column
+COLUMN_TEAM: Column
 COLUMN_UNSPECIFIED: Column
 COLUMN_VELOCITY: Column
 COLUMN_Z: Column
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AgentColumns(_message.Message):
-    __slots__ = ["agent_contacts", "allowed_normal_speed", "blocking_contacts", "combined_normal_x", "combined_normal_y", "constraint_agent", "constraint_blocks_movement", "constraint_correction_limit", "constraint_is_dominant", "constraint_mass", "constraint_normal_x", "constraint_normal_y", "constraint_penetration", "constraint_radius", "equal_priority_contacts", "flock", "forward_penetration", "higher_priority_contacts", "ids", "layer", "lower_priority_contacts", "moved_x", "moved_y", "neighbor_count", "obstacle_contacts", "radius", "status", "touching", "vx", "vy", "x", "y", "z"]
+    __slots__ = ["agent_contacts", "allowed_normal_speed", "blocking_contacts", "combined_normal_x", "combined_normal_y", "constraint_agent", "constraint_blocks_movement", "constraint_correction_limit", "constraint_is_dominant", "constraint_mass", "constraint_normal_x", "constraint_normal_y", "constraint_penetration", "constraint_radius", "data", "equal_priority_contacts", "flock", "forward_penetration", "heading", "higher_priority_contacts", "ids", "kind", "layer", "lower_priority_contacts", "moved_x", "moved_y", "neighbor_count", "obstacle_contacts", "radius", "status", "team", "touching", "vx", "vy", "x", "y", "z"]
     AGENT_CONTACTS_FIELD_NUMBER: _ClassVar[int]
     ALLOWED_NORMAL_SPEED_FIELD_NUMBER: _ClassVar[int]
     BLOCKING_CONTACTS_FIELD_NUMBER: _ClassVar[int]
@@ -39,11 +43,14 @@ class AgentColumns(_message.Message):
     CONSTRAINT_NORMAL_Y_FIELD_NUMBER: _ClassVar[int]
     CONSTRAINT_PENETRATION_FIELD_NUMBER: _ClassVar[int]
     CONSTRAINT_RADIUS_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
     EQUAL_PRIORITY_CONTACTS_FIELD_NUMBER: _ClassVar[int]
     FLOCK_FIELD_NUMBER: _ClassVar[int]
     FORWARD_PENETRATION_FIELD_NUMBER: _ClassVar[int]
+    HEADING_FIELD_NUMBER: _ClassVar[int]
     HIGHER_PRIORITY_CONTACTS_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
     LAYER_FIELD_NUMBER: _ClassVar[int]
     LOWER_PRIORITY_CONTACTS_FIELD_NUMBER: _ClassVar[int]
     MOVED_X_FIELD_NUMBER: _ClassVar[int]
@@ -52,6 +59,7 @@ class AgentColumns(_message.Message):
     OBSTACLE_CONTACTS_FIELD_NUMBER: _ClassVar[int]
     RADIUS_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
+    TEAM_FIELD_NUMBER: _ClassVar[int]
     TOUCHING_FIELD_NUMBER: _ClassVar[int]
     VX_FIELD_NUMBER: _ClassVar[int]
     VY_FIELD_NUMBER: _ClassVar[int]
@@ -72,11 +80,14 @@ class AgentColumns(_message.Message):
     constraint_normal_y: _containers.RepeatedScalarFieldContainer[float]
     constraint_penetration: _containers.RepeatedScalarFieldContainer[float]
     constraint_radius: _containers.RepeatedScalarFieldContainer[float]
+    data: _containers.RepeatedScalarFieldContainer[bytes]
     equal_priority_contacts: _containers.RepeatedScalarFieldContainer[int]
     flock: _containers.RepeatedScalarFieldContainer[int]
     forward_penetration: _containers.RepeatedScalarFieldContainer[float]
+    heading: _containers.RepeatedScalarFieldContainer[float]
     higher_priority_contacts: _containers.RepeatedScalarFieldContainer[int]
     ids: _containers.RepeatedScalarFieldContainer[int]
+    kind: _containers.RepeatedScalarFieldContainer[int]
     layer: _containers.RepeatedScalarFieldContainer[int]
     lower_priority_contacts: _containers.RepeatedScalarFieldContainer[int]
     moved_x: _containers.RepeatedScalarFieldContainer[float]
@@ -85,27 +96,30 @@ class AgentColumns(_message.Message):
     obstacle_contacts: _containers.RepeatedScalarFieldContainer[int]
     radius: _containers.RepeatedScalarFieldContainer[float]
     status: _containers.RepeatedScalarFieldContainer[_agent_pb2.AgentStatus]
+    team: _containers.RepeatedScalarFieldContainer[int]
     touching: _containers.RepeatedScalarFieldContainer[bool]
     vx: _containers.RepeatedScalarFieldContainer[float]
     vy: _containers.RepeatedScalarFieldContainer[float]
     x: _containers.RepeatedScalarFieldContainer[float]
     y: _containers.RepeatedScalarFieldContainer[float]
     z: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, ids: _Optional[_Iterable[int]] = ..., x: _Optional[_Iterable[float]] = ..., y: _Optional[_Iterable[float]] = ..., vx: _Optional[_Iterable[float]] = ..., vy: _Optional[_Iterable[float]] = ..., radius: _Optional[_Iterable[float]] = ..., layer: _Optional[_Iterable[int]] = ..., moved_x: _Optional[_Iterable[float]] = ..., moved_y: _Optional[_Iterable[float]] = ..., agent_contacts: _Optional[_Iterable[int]] = ..., obstacle_contacts: _Optional[_Iterable[int]] = ..., blocking_contacts: _Optional[_Iterable[int]] = ..., forward_penetration: _Optional[_Iterable[float]] = ..., combined_normal_x: _Optional[_Iterable[float]] = ..., combined_normal_y: _Optional[_Iterable[float]] = ..., touching: _Optional[_Iterable[bool]] = ..., constraint_agent: _Optional[_Iterable[int]] = ..., constraint_normal_x: _Optional[_Iterable[float]] = ..., constraint_normal_y: _Optional[_Iterable[float]] = ..., allowed_normal_speed: _Optional[_Iterable[float]] = ..., constraint_blocks_movement: _Optional[_Iterable[bool]] = ..., constraint_is_dominant: _Optional[_Iterable[bool]] = ..., neighbor_count: _Optional[_Iterable[int]] = ..., lower_priority_contacts: _Optional[_Iterable[int]] = ..., equal_priority_contacts: _Optional[_Iterable[int]] = ..., higher_priority_contacts: _Optional[_Iterable[int]] = ..., constraint_mass: _Optional[_Iterable[float]] = ..., constraint_radius: _Optional[_Iterable[float]] = ..., constraint_penetration: _Optional[_Iterable[float]] = ..., constraint_correction_limit: _Optional[_Iterable[float]] = ..., status: _Optional[_Iterable[_Union[_agent_pb2.AgentStatus, str]]] = ..., flock: _Optional[_Iterable[int]] = ..., z: _Optional[_Iterable[float]] = ...) -> None: ...
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., x: _Optional[_Iterable[float]] = ..., y: _Optional[_Iterable[float]] = ..., vx: _Optional[_Iterable[float]] = ..., vy: _Optional[_Iterable[float]] = ..., radius: _Optional[_Iterable[float]] = ..., layer: _Optional[_Iterable[int]] = ..., moved_x: _Optional[_Iterable[float]] = ..., moved_y: _Optional[_Iterable[float]] = ..., agent_contacts: _Optional[_Iterable[int]] = ..., obstacle_contacts: _Optional[_Iterable[int]] = ..., blocking_contacts: _Optional[_Iterable[int]] = ..., forward_penetration: _Optional[_Iterable[float]] = ..., combined_normal_x: _Optional[_Iterable[float]] = ..., combined_normal_y: _Optional[_Iterable[float]] = ..., touching: _Optional[_Iterable[bool]] = ..., constraint_agent: _Optional[_Iterable[int]] = ..., constraint_normal_x: _Optional[_Iterable[float]] = ..., constraint_normal_y: _Optional[_Iterable[float]] = ..., allowed_normal_speed: _Optional[_Iterable[float]] = ..., constraint_blocks_movement: _Optional[_Iterable[bool]] = ..., constraint_is_dominant: _Optional[_Iterable[bool]] = ..., neighbor_count: _Optional[_Iterable[int]] = ..., lower_priority_contacts: _Optional[_Iterable[int]] = ..., equal_priority_contacts: _Optional[_Iterable[int]] = ..., higher_priority_contacts: _Optional[_Iterable[int]] = ..., constraint_mass: _Optional[_Iterable[float]] = ..., constraint_radius: _Optional[_Iterable[float]] = ..., constraint_penetration: _Optional[_Iterable[float]] = ..., constraint_correction_limit: _Optional[_Iterable[float]] = ..., status: _Optional[_Iterable[_Union[_agent_pb2.AgentStatus, str]]] = ..., flock: _Optional[_Iterable[int]] = ..., z: _Optional[_Iterable[float]] = ..., kind: _Optional[_Iterable[int]] = ..., data: _Optional[_Iterable[bytes]] = ..., team: _Optional[_Iterable[int]] = ..., heading: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class AgentDeltas(_message.Message):
-    __slots__ = ["moved_position", "position", "precision", "velocity", "z"]
+    __slots__ = ["heading", "moved_position", "position", "precision", "velocity", "z"]
+    HEADING_FIELD_NUMBER: _ClassVar[int]
     MOVED_POSITION_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     VELOCITY_FIELD_NUMBER: _ClassVar[int]
     Z_FIELD_NUMBER: _ClassVar[int]
+    heading: Steps
     moved_position: Steps
     position: Steps
     precision: Delta
     velocity: Steps
     z: Steps
-    def __init__(self, precision: _Optional[_Union[Delta, _Mapping]] = ..., position: _Optional[_Union[Steps, _Mapping]] = ..., velocity: _Optional[_Union[Steps, _Mapping]] = ..., moved_position: _Optional[_Union[Steps, _Mapping]] = ..., z: _Optional[_Union[Steps, _Mapping]] = ...) -> None: ...
+    def __init__(self, precision: _Optional[_Union[Delta, _Mapping]] = ..., position: _Optional[_Union[Steps, _Mapping]] = ..., velocity: _Optional[_Union[Steps, _Mapping]] = ..., moved_position: _Optional[_Union[Steps, _Mapping]] = ..., z: _Optional[_Union[Steps, _Mapping]] = ..., heading: _Optional[_Union[Steps, _Mapping]] = ...) -> None: ...
 
 class Around(_message.Message):
     __slots__ = ["agent", "radius"]
@@ -116,15 +130,17 @@ class Around(_message.Message):
     def __init__(self, agent: _Optional[int] = ..., radius: _Optional[float] = ...) -> None: ...
 
 class Delta(_message.Message):
-    __slots__ = ["precision", "velocity_precision"]
+    __slots__ = ["heading_precision", "precision", "velocity_precision"]
+    HEADING_PRECISION_FIELD_NUMBER: _ClassVar[int]
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     VELOCITY_PRECISION_FIELD_NUMBER: _ClassVar[int]
+    heading_precision: float
     precision: float
     velocity_precision: float
-    def __init__(self, precision: _Optional[float] = ..., velocity_precision: _Optional[float] = ...) -> None: ...
+    def __init__(self, precision: _Optional[float] = ..., velocity_precision: _Optional[float] = ..., heading_precision: _Optional[float] = ...) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ["agent_count", "agents", "cells", "deltas", "despawned", "entered", "epoch", "events", "events_after", "first", "last_chunk", "left", "obstacles", "removed_obstacles", "sequence", "stats", "tick", "touching_pairs"]
+    __slots__ = ["agent_count", "agents", "cells", "deltas", "despawned", "entered", "epoch", "events", "events_after", "first", "in_range_pairs", "last_chunk", "left", "obstacles", "removed_obstacles", "sensed_pairs", "sequence", "stats", "tick", "touching_pairs"]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     AGENT_COUNT_FIELD_NUMBER: _ClassVar[int]
     CELLS_FIELD_NUMBER: _ClassVar[int]
@@ -135,10 +151,12 @@ class Frame(_message.Message):
     EVENTS_AFTER_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     FIRST_FIELD_NUMBER: _ClassVar[int]
+    IN_RANGE_PAIRS_FIELD_NUMBER: _ClassVar[int]
     LAST_CHUNK_FIELD_NUMBER: _ClassVar[int]
     LEFT_FIELD_NUMBER: _ClassVar[int]
     OBSTACLES_FIELD_NUMBER: _ClassVar[int]
     REMOVED_OBSTACLES_FIELD_NUMBER: _ClassVar[int]
+    SENSED_PAIRS_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     STATS_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
@@ -153,15 +171,17 @@ class Frame(_message.Message):
     events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
     events_after: int
     first: bool
+    in_range_pairs: _containers.RepeatedScalarFieldContainer[int]
     last_chunk: bool
     left: _containers.RepeatedScalarFieldContainer[int]
     obstacles: _containers.RepeatedCompositeFieldContainer[_obstacle_pb2.Obstacle]
     removed_obstacles: _containers.RepeatedScalarFieldContainer[int]
+    sensed_pairs: _containers.RepeatedScalarFieldContainer[int]
     sequence: int
     stats: _world_pb2.TickStats
     tick: int
     touching_pairs: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., sequence: _Optional[int] = ..., last_chunk: bool = ..., agent_count: _Optional[int] = ..., agents: _Optional[_Union[AgentColumns, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., touching_pairs: _Optional[_Iterable[int]] = ..., obstacles: _Optional[_Iterable[_Union[_obstacle_pb2.Obstacle, _Mapping]]] = ..., removed_obstacles: _Optional[_Iterable[int]] = ..., stats: _Optional[_Union[_world_pb2.TickStats, _Mapping]] = ..., events_after: _Optional[int] = ..., first: bool = ..., entered: _Optional[_Iterable[int]] = ..., left: _Optional[_Iterable[int]] = ..., despawned: _Optional[_Iterable[int]] = ..., deltas: _Optional[_Union[AgentDeltas, _Mapping]] = ..., cells: _Optional[_Iterable[_Union[_obstacle_pb2.SetCells, _Mapping]]] = ...) -> None: ...
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., sequence: _Optional[int] = ..., last_chunk: bool = ..., agent_count: _Optional[int] = ..., agents: _Optional[_Union[AgentColumns, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., touching_pairs: _Optional[_Iterable[int]] = ..., obstacles: _Optional[_Iterable[_Union[_obstacle_pb2.Obstacle, _Mapping]]] = ..., removed_obstacles: _Optional[_Iterable[int]] = ..., stats: _Optional[_Union[_world_pb2.TickStats, _Mapping]] = ..., events_after: _Optional[int] = ..., first: bool = ..., entered: _Optional[_Iterable[int]] = ..., left: _Optional[_Iterable[int]] = ..., despawned: _Optional[_Iterable[int]] = ..., deltas: _Optional[_Union[AgentDeltas, _Mapping]] = ..., cells: _Optional[_Iterable[_Union[_obstacle_pb2.SetCells, _Mapping]]] = ..., sensed_pairs: _Optional[_Iterable[int]] = ..., in_range_pairs: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class HeightRange(_message.Message):
     __slots__ = ["high", "low"]

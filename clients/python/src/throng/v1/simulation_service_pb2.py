@@ -21,7 +21,7 @@ from throng.v1 import ground_pb2 as throng_dot_v1_dot_ground__pb2
 from throng.v1 import query_pb2 as throng_dot_v1_dot_query__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"throng/v1/simulation_service.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x14throng/v1/area.proto\x1a\x17throng/v1/command.proto\x1a\x15throng/v1/error.proto\x1a\x15throng/v1/flock.proto\x1a\x15throng/v1/frame.proto\x1a\x16throng/v1/ground.proto\x1a\x15throng/v1/query.proto\"\x82\x02\n\x0bJoinRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\x04\x12\x13\n\x0b\x61\x63knowledge\x18\x06 \x01(\x04\x12\x1f\n\x04open\x18\x02 \x01(\x0b\x32\x0f.throng.v1.OpenH\x00\x12+\n\x08\x63ommands\x18\x03 \x01(\x0b\x32\x17.throng.v1.CommandBatchH\x00\x12(\n\x07queries\x18\x04 \x01(\x0b\x32\x15.throng.v1.QueryBatchH\x00\x12\x1f\n\x04view\x18\x05 \x01(\x0b\x32\x0f.throng.v1.ViewH\x00\x12)\n\theartbeat\x18\x07 \x01(\x0b\x32\x14.throng.v1.HeartbeatH\x00\x42\x06\n\x04kind\"\x0b\n\tHeartbeat\"\x88\x01\n\x04Open\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1d\n\x04view\x18\x02 \x01(\x0b\x32\x0f.throng.v1.View\x12!\n\x06resume\x18\x03 \x01(\x0b\x32\x11.throng.v1.Resume\x12\x14\n\x0c\x66rame_window\x18\x04 \x01(\r\x12\x19\n\x11heartbeat_seconds\x18\x05 \x01(\x01\"\xd3\x02\n\x0cJoinResponse\x12\x12\n\nrequest_id\x18\x01 \x01(\x04\x12!\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x10.throng.v1.FrameH\x00\x12\x32\n\x0e\x63ommand_result\x18\x03 \x01(\x0b\x32\x18.throng.v1.CommandResultH\x00\x12\x33\n\x0cquery_result\x18\x04 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResultH\x00\x12!\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x12,\n\x0bview_result\x18\x06 \x01(\x0b\x32\x15.throng.v1.ViewResultH\x00\x12\x1f\n\x03\x65nd\x18\x07 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x12)\n\theartbeat\x18\x08 \x01(\x0b\x32\x14.throng.v1.HeartbeatH\x00\x42\x06\n\x04kind\"\x1e\n\nViewResult\x12\x10\n\x08sequence\x18\x01 \x01(\x04\"F\n\rSubmitRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12&\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x17.throng.v1.CommandBatch\":\n\x0eSubmitResponse\x12(\n\x06result\x18\x01 \x01(\x0b\x32\x18.throng.v1.CommandResult\"C\n\x0cQueryRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12$\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x15.throng.v1.QueryBatch\"<\n\rQueryResponse\x12+\n\x06result\x18\x01 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResult\"~\n\x0bStepRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\x05ticks\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x1a\n\rexpected_tick\x18\x03 \x01(\x04H\x01\x88\x01\x01\x12\x14\n\x0cinclude_hash\x18\x04 \x01(\x08\x42\x08\n\x06_ticksB\x10\n\x0e_expected_tick\"9\n\x0cStepResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x0c\n\x04hash\x18\x03 \x01(\t\"z\n\x0cWatchRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1d\n\x04view\x18\x02 \x01(\x0b\x32\x0f.throng.v1.View\x12!\n\x06resume\x18\x03 \x01(\x0b\x32\x11.throng.v1.Resume\x12\x19\n\x11heartbeat_seconds\x18\x04 \x01(\x01\"Y\n\rWatchResponse\x12\x1f\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x10.throng.v1.Frame\x12\'\n\theartbeat\x18\x02 \x01(\x0b\x32\x14.throng.v1.Heartbeat\"V\n\x11ListAgentsRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0b\n\x03ids\x18\x04 \x03(\x04\"l\n\x12ListAgentsResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12 \n\x06\x61gents\x18\x03 \x03(\x0b\x32\x10.throng.v1.Agent\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"6\n\x11ListFlocksRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"l\n\x12ListFlocksResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12 \n\x06\x66locks\x18\x03 \x03(\x0b\x32\x10.throng.v1.Flock\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"5\n\x10ListAreasRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x11ListAreasResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x1e\n\x05\x61reas\x18\x03 \x03(\x0b\x32\x0f.throng.v1.Area\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"5\n\x10ListLinksRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x11ListLinksResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x1e\n\x05links\x18\x03 \x03(\x0b\x32\x0f.throng.v1.Link\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"6\n\x11ListGroundRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"r\n\x12ListGroundResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12&\n\x06pieces\x18\x03 \x03(\x0b\x32\x16.throng.v1.GroundPiece\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"d\n\x14ListScheduledRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12)\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x19.throng.v1.ScheduleFilter\x12\x12\n\npage_token\x18\x03 \x01(\t\"y\n\x15ListScheduledResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12*\n\x07\x62\x61tches\x18\x03 \x03(\x0b\x32\x19.throng.v1.ScheduledBatch\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"i\n\x0eScheduledBatch\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x11\n\tclient_id\x18\x02 \x01(\t\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x15\n\rcommand_count\x18\x04 \x01(\r\x12\r\n\x05\x62ytes\x18\x05 \x01(\r\"R\n\x16\x43\x61ncelScheduledRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12)\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x19.throng.v1.ScheduleFilter\",\n\x17\x43\x61ncelScheduledResponse\x12\x11\n\tcancelled\x18\x01 \x01(\r2\xe1\x06\n\x11SimulationService\x12;\n\x04Join\x12\x16.throng.v1.JoinRequest\x1a\x17.throng.v1.JoinResponse(\x01\x30\x01\x12=\n\x06Submit\x12\x18.throng.v1.SubmitRequest\x1a\x19.throng.v1.SubmitResponse\x12:\n\x05Query\x12\x17.throng.v1.QueryRequest\x1a\x18.throng.v1.QueryResponse\x12\x37\n\x04Step\x12\x16.throng.v1.StepRequest\x1a\x17.throng.v1.StepResponse\x12<\n\x05Watch\x12\x17.throng.v1.WatchRequest\x1a\x18.throng.v1.WatchResponse0\x01\x12I\n\nListAgents\x12\x1c.throng.v1.ListAgentsRequest\x1a\x1d.throng.v1.ListAgentsResponse\x12I\n\nListFlocks\x12\x1c.throng.v1.ListFlocksRequest\x1a\x1d.throng.v1.ListFlocksResponse\x12\x46\n\tListAreas\x12\x1b.throng.v1.ListAreasRequest\x1a\x1c.throng.v1.ListAreasResponse\x12\x46\n\tListLinks\x12\x1b.throng.v1.ListLinksRequest\x1a\x1c.throng.v1.ListLinksResponse\x12I\n\nListGround\x12\x1c.throng.v1.ListGroundRequest\x1a\x1d.throng.v1.ListGroundResponse\x12R\n\rListScheduled\x12\x1f.throng.v1.ListScheduledRequest\x1a .throng.v1.ListScheduledResponse\x12X\n\x0f\x43\x61ncelScheduled\x12!.throng.v1.CancelScheduledRequest\x1a\".throng.v1.CancelScheduledResponseBP\n\tthrong.v1B\x16SimulationServiceProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"throng/v1/simulation_service.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x14throng/v1/area.proto\x1a\x17throng/v1/command.proto\x1a\x15throng/v1/error.proto\x1a\x15throng/v1/flock.proto\x1a\x15throng/v1/frame.proto\x1a\x16throng/v1/ground.proto\x1a\x15throng/v1/query.proto\"\x82\x02\n\x0bJoinRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\x04\x12\x13\n\x0b\x61\x63knowledge\x18\x06 \x01(\x04\x12\x1f\n\x04open\x18\x02 \x01(\x0b\x32\x0f.throng.v1.OpenH\x00\x12+\n\x08\x63ommands\x18\x03 \x01(\x0b\x32\x17.throng.v1.CommandBatchH\x00\x12(\n\x07queries\x18\x04 \x01(\x0b\x32\x15.throng.v1.QueryBatchH\x00\x12\x1f\n\x04view\x18\x05 \x01(\x0b\x32\x0f.throng.v1.ViewH\x00\x12)\n\theartbeat\x18\x07 \x01(\x0b\x32\x14.throng.v1.HeartbeatH\x00\x42\x06\n\x04kind\"\x0b\n\tHeartbeat\"\x88\x01\n\x04Open\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1d\n\x04view\x18\x02 \x01(\x0b\x32\x0f.throng.v1.View\x12!\n\x06resume\x18\x03 \x01(\x0b\x32\x11.throng.v1.Resume\x12\x14\n\x0c\x66rame_window\x18\x04 \x01(\r\x12\x19\n\x11heartbeat_seconds\x18\x05 \x01(\x01\"\xd3\x02\n\x0cJoinResponse\x12\x12\n\nrequest_id\x18\x01 \x01(\x04\x12!\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x10.throng.v1.FrameH\x00\x12\x32\n\x0e\x63ommand_result\x18\x03 \x01(\x0b\x32\x18.throng.v1.CommandResultH\x00\x12\x33\n\x0cquery_result\x18\x04 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResultH\x00\x12!\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x12,\n\x0bview_result\x18\x06 \x01(\x0b\x32\x15.throng.v1.ViewResultH\x00\x12\x1f\n\x03\x65nd\x18\x07 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x12)\n\theartbeat\x18\x08 \x01(\x0b\x32\x14.throng.v1.HeartbeatH\x00\x42\x06\n\x04kind\"\x1e\n\nViewResult\x12\x10\n\x08sequence\x18\x01 \x01(\x04\"F\n\rSubmitRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12&\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x17.throng.v1.CommandBatch\":\n\x0eSubmitResponse\x12(\n\x06result\x18\x01 \x01(\x0b\x32\x18.throng.v1.CommandResult\"C\n\x0cQueryRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12$\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x15.throng.v1.QueryBatch\"<\n\rQueryResponse\x12+\n\x06result\x18\x01 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResult\"I\n\x12StreamQueryRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12$\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x15.throng.v1.QueryBatch\"B\n\x13StreamQueryResponse\x12+\n\x06result\x18\x01 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResult\"~\n\x0bStepRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\x05ticks\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x1a\n\rexpected_tick\x18\x03 \x01(\x04H\x01\x88\x01\x01\x12\x14\n\x0cinclude_hash\x18\x04 \x01(\x08\x42\x08\n\x06_ticksB\x10\n\x0e_expected_tick\"9\n\x0cStepResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x0c\n\x04hash\x18\x03 \x01(\t\"z\n\x0cWatchRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1d\n\x04view\x18\x02 \x01(\x0b\x32\x0f.throng.v1.View\x12!\n\x06resume\x18\x03 \x01(\x0b\x32\x11.throng.v1.Resume\x12\x19\n\x11heartbeat_seconds\x18\x04 \x01(\x01\"Y\n\rWatchResponse\x12\x1f\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x10.throng.v1.Frame\x12\'\n\theartbeat\x18\x02 \x01(\x0b\x32\x14.throng.v1.Heartbeat\"V\n\x11ListAgentsRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0b\n\x03ids\x18\x04 \x03(\x04\"l\n\x12ListAgentsResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12 \n\x06\x61gents\x18\x03 \x03(\x0b\x32\x10.throng.v1.Agent\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"6\n\x11ListFlocksRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"l\n\x12ListFlocksResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12 \n\x06\x66locks\x18\x03 \x03(\x0b\x32\x10.throng.v1.Flock\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"5\n\x10ListAreasRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x11ListAreasResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x1e\n\x05\x61reas\x18\x03 \x03(\x0b\x32\x0f.throng.v1.Area\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"5\n\x10ListLinksRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x11ListLinksResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x1e\n\x05links\x18\x03 \x03(\x0b\x32\x0f.throng.v1.Link\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"6\n\x11ListGroundRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"r\n\x12ListGroundResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12&\n\x06pieces\x18\x03 \x03(\x0b\x32\x16.throng.v1.GroundPiece\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"d\n\x14ListScheduledRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12)\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x19.throng.v1.ScheduleFilter\x12\x12\n\npage_token\x18\x03 \x01(\t\"y\n\x15ListScheduledResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12*\n\x07\x62\x61tches\x18\x03 \x03(\x0b\x32\x19.throng.v1.ScheduledBatch\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"i\n\x0eScheduledBatch\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x11\n\tclient_id\x18\x02 \x01(\t\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x15\n\rcommand_count\x18\x04 \x01(\r\x12\r\n\x05\x62ytes\x18\x05 \x01(\r\"R\n\x16\x43\x61ncelScheduledRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12)\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x19.throng.v1.ScheduleFilter\",\n\x17\x43\x61ncelScheduledResponse\x12\x11\n\tcancelled\x18\x01 \x01(\r2\xb1\x07\n\x11SimulationService\x12;\n\x04Join\x12\x16.throng.v1.JoinRequest\x1a\x17.throng.v1.JoinResponse(\x01\x30\x01\x12=\n\x06Submit\x12\x18.throng.v1.SubmitRequest\x1a\x19.throng.v1.SubmitResponse\x12:\n\x05Query\x12\x17.throng.v1.QueryRequest\x1a\x18.throng.v1.QueryResponse\x12N\n\x0bStreamQuery\x12\x1d.throng.v1.StreamQueryRequest\x1a\x1e.throng.v1.StreamQueryResponse0\x01\x12\x37\n\x04Step\x12\x16.throng.v1.StepRequest\x1a\x17.throng.v1.StepResponse\x12<\n\x05Watch\x12\x17.throng.v1.WatchRequest\x1a\x18.throng.v1.WatchResponse0\x01\x12I\n\nListAgents\x12\x1c.throng.v1.ListAgentsRequest\x1a\x1d.throng.v1.ListAgentsResponse\x12I\n\nListFlocks\x12\x1c.throng.v1.ListFlocksRequest\x1a\x1d.throng.v1.ListFlocksResponse\x12\x46\n\tListAreas\x12\x1b.throng.v1.ListAreasRequest\x1a\x1c.throng.v1.ListAreasResponse\x12\x46\n\tListLinks\x12\x1b.throng.v1.ListLinksRequest\x1a\x1c.throng.v1.ListLinksResponse\x12I\n\nListGround\x12\x1c.throng.v1.ListGroundRequest\x1a\x1d.throng.v1.ListGroundResponse\x12R\n\rListScheduled\x12\x1f.throng.v1.ListScheduledRequest\x1a .throng.v1.ListScheduledResponse\x12X\n\x0f\x43\x61ncelScheduled\x12!.throng.v1.CancelScheduledRequest\x1a\".throng.v1.CancelScheduledResponseBP\n\tthrong.v1B\x16SimulationServiceProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.simulation_service_pb2', globals())
@@ -47,44 +47,48 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _QUERYREQUEST._serialized_end=1221
   _QUERYRESPONSE._serialized_start=1223
   _QUERYRESPONSE._serialized_end=1283
-  _STEPREQUEST._serialized_start=1285
-  _STEPREQUEST._serialized_end=1411
-  _STEPRESPONSE._serialized_start=1413
-  _STEPRESPONSE._serialized_end=1470
-  _WATCHREQUEST._serialized_start=1472
-  _WATCHREQUEST._serialized_end=1594
-  _WATCHRESPONSE._serialized_start=1596
-  _WATCHRESPONSE._serialized_end=1685
-  _LISTAGENTSREQUEST._serialized_start=1687
-  _LISTAGENTSREQUEST._serialized_end=1773
-  _LISTAGENTSRESPONSE._serialized_start=1775
-  _LISTAGENTSRESPONSE._serialized_end=1883
-  _LISTFLOCKSREQUEST._serialized_start=1885
-  _LISTFLOCKSREQUEST._serialized_end=1939
-  _LISTFLOCKSRESPONSE._serialized_start=1941
-  _LISTFLOCKSRESPONSE._serialized_end=2049
-  _LISTAREASREQUEST._serialized_start=2051
-  _LISTAREASREQUEST._serialized_end=2104
-  _LISTAREASRESPONSE._serialized_start=2106
-  _LISTAREASRESPONSE._serialized_end=2211
-  _LISTLINKSREQUEST._serialized_start=2213
-  _LISTLINKSREQUEST._serialized_end=2266
-  _LISTLINKSRESPONSE._serialized_start=2268
-  _LISTLINKSRESPONSE._serialized_end=2373
-  _LISTGROUNDREQUEST._serialized_start=2375
-  _LISTGROUNDREQUEST._serialized_end=2429
-  _LISTGROUNDRESPONSE._serialized_start=2431
-  _LISTGROUNDRESPONSE._serialized_end=2545
-  _LISTSCHEDULEDREQUEST._serialized_start=2547
-  _LISTSCHEDULEDREQUEST._serialized_end=2647
-  _LISTSCHEDULEDRESPONSE._serialized_start=2649
-  _LISTSCHEDULEDRESPONSE._serialized_end=2770
-  _SCHEDULEDBATCH._serialized_start=2772
-  _SCHEDULEDBATCH._serialized_end=2877
-  _CANCELSCHEDULEDREQUEST._serialized_start=2879
-  _CANCELSCHEDULEDREQUEST._serialized_end=2961
-  _CANCELSCHEDULEDRESPONSE._serialized_start=2963
-  _CANCELSCHEDULEDRESPONSE._serialized_end=3007
-  _SIMULATIONSERVICE._serialized_start=3010
-  _SIMULATIONSERVICE._serialized_end=3875
+  _STREAMQUERYREQUEST._serialized_start=1285
+  _STREAMQUERYREQUEST._serialized_end=1358
+  _STREAMQUERYRESPONSE._serialized_start=1360
+  _STREAMQUERYRESPONSE._serialized_end=1426
+  _STEPREQUEST._serialized_start=1428
+  _STEPREQUEST._serialized_end=1554
+  _STEPRESPONSE._serialized_start=1556
+  _STEPRESPONSE._serialized_end=1613
+  _WATCHREQUEST._serialized_start=1615
+  _WATCHREQUEST._serialized_end=1737
+  _WATCHRESPONSE._serialized_start=1739
+  _WATCHRESPONSE._serialized_end=1828
+  _LISTAGENTSREQUEST._serialized_start=1830
+  _LISTAGENTSREQUEST._serialized_end=1916
+  _LISTAGENTSRESPONSE._serialized_start=1918
+  _LISTAGENTSRESPONSE._serialized_end=2026
+  _LISTFLOCKSREQUEST._serialized_start=2028
+  _LISTFLOCKSREQUEST._serialized_end=2082
+  _LISTFLOCKSRESPONSE._serialized_start=2084
+  _LISTFLOCKSRESPONSE._serialized_end=2192
+  _LISTAREASREQUEST._serialized_start=2194
+  _LISTAREASREQUEST._serialized_end=2247
+  _LISTAREASRESPONSE._serialized_start=2249
+  _LISTAREASRESPONSE._serialized_end=2354
+  _LISTLINKSREQUEST._serialized_start=2356
+  _LISTLINKSREQUEST._serialized_end=2409
+  _LISTLINKSRESPONSE._serialized_start=2411
+  _LISTLINKSRESPONSE._serialized_end=2516
+  _LISTGROUNDREQUEST._serialized_start=2518
+  _LISTGROUNDREQUEST._serialized_end=2572
+  _LISTGROUNDRESPONSE._serialized_start=2574
+  _LISTGROUNDRESPONSE._serialized_end=2688
+  _LISTSCHEDULEDREQUEST._serialized_start=2690
+  _LISTSCHEDULEDREQUEST._serialized_end=2790
+  _LISTSCHEDULEDRESPONSE._serialized_start=2792
+  _LISTSCHEDULEDRESPONSE._serialized_end=2913
+  _SCHEDULEDBATCH._serialized_start=2915
+  _SCHEDULEDBATCH._serialized_end=3020
+  _CANCELSCHEDULEDREQUEST._serialized_start=3022
+  _CANCELSCHEDULEDREQUEST._serialized_end=3104
+  _CANCELSCHEDULEDRESPONSE._serialized_start=3106
+  _CANCELSCHEDULEDRESPONSE._serialized_end=3150
+  _SIMULATIONSERVICE._serialized_start=3153
+  _SIMULATIONSERVICE._serialized_end=4098
 # @@protoc_insertion_point(module_scope)

@@ -259,6 +259,20 @@ class StepResponse(_message.Message):
     tick: int
     def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., hash: _Optional[str] = ...) -> None: ...
 
+class StreamQueryRequest(_message.Message):
+    __slots__ = ["batch", "world"]
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    batch: _query_pb2.QueryBatch
+    world: str
+    def __init__(self, world: _Optional[str] = ..., batch: _Optional[_Union[_query_pb2.QueryBatch, _Mapping]] = ...) -> None: ...
+
+class StreamQueryResponse(_message.Message):
+    __slots__ = ["result"]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: _query_pb2.QueryBatchResult
+    def __init__(self, result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ...) -> None: ...
+
 class SubmitRequest(_message.Message):
     __slots__ = ["batch", "world"]
     BATCH_FIELD_NUMBER: _ClassVar[int]

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/agent.proto.
  */
 export const file_throng_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvYWdlbnQucHJvdG8SCXRocm9uZy52MSKTBwoFQWdlbnQSCgoCaWQYASABKAQSIQoIcG9zaXRpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAyABKAJIAYgBARIhCgh2ZWxvY2l0eRgEIAEoCzIPLnRocm9uZy52MS5WZWMyEisKEGRlc2lyZWRfdmVsb2NpdHkYBSABKAsyDy50aHJvbmcudjEuVmVjMkgAEi0KC2Rlc3RpbmF0aW9uGAYgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uSAASIwoGZm9sbG93GAcgASgLMhEudGhyb25nLnYxLkZvbGxvd0gAEg8KBWZsb2NrGAggASgNSAASEQoEbWFzcxgQIAEoAkgCiAEBEh8KEmF2b2lkYW5jZV9wcmlvcml0eRgRIAEoBUgDiAEBEh0KEGF2b2lkYW5jZV93ZWlnaHQYEiABKAJIBIgBARInChpjb3JyZWN0aW9uX3ZlbG9jaXR5X3dlaWdodBgTIAEoAkgFiAEBEiUKGG1heGltdW1fY29ycmVjdGlvbl9zcGVlZBgUIAEoAkgGiAEBEhIKBWxheWVyGBUgASgNSAeIAQESGwoOY29sbGlzaW9uX21hc2sYFiABKA1ICIgBARIfChJjb250YWN0X2V2ZW50X21hc2sYFyABKA1ICYgBARITCgZhY3RpdmUYGCABKAhICogBARIfChJpbW1lZGlhdGVfdmVsb2NpdHkYGSABKAhIC4gBARIbCg5kaXJlY3RfY29udHJvbBgaIAEoCEgMiAEBEiYKGXN0YWJsZV9jb250YWN0X3Jlc29sdXRpb24YGyABKAhIDYgBARIOCgF6GBwgASgCSA6IAQFCCAoGaW50ZW50QgkKB19yYWRpdXNCBwoFX21hc3NCFQoTX2F2b2lkYW5jZV9wcmlvcml0eUITChFfYXZvaWRhbmNlX3dlaWdodEIdChtfY29ycmVjdGlvbl92ZWxvY2l0eV93ZWlnaHRCGwoZX21heGltdW1fY29ycmVjdGlvbl9zcGVlZEIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQhUKE19jb250YWN0X2V2ZW50X21hc2tCCQoHX2FjdGl2ZUIVChNfaW1tZWRpYXRlX3ZlbG9jaXR5QhEKD19kaXJlY3RfY29udHJvbEIcChpfc3RhYmxlX2NvbnRhY3RfcmVzb2x1dGlvbkIECgJfeiK8AQoLRGVzdGluYXRpb24SIQoIcG9zaXRpb24YASABKAsyDy50aHJvbmcudjEuVmVjMhINCgVzcGVlZBgCIAEoAhIiCgl3YXlwb2ludHMYAyADKAsyDy50aHJvbmcudjEuVmVjMhIOCgZwYXRyb2wYBCABKAgSEAoIbmF2aWdhdGUYBSABKAgSHwoGb2Zmc2V0GAYgASgLMg8udGhyb25nLnYxLlZlYzISDgoBehgHIAEoAkgAiAEBQgQKAl96IkoKBkZvbGxvdxINCgVhZ2VudBgBIAEoBBINCgVzcGVlZBgCIAEoAhIQCghkaXN0YW5jZRgDIAEoAhIQCghuYXZpZ2F0ZRgEIAEoCCqrAQoLQWdlbnRTdGF0dXMSHAoYQUdFTlRfU1RBVFVTX1VOU1BFQ0lGSUVEEAASFQoRQUdFTlRfU1RBVFVTX0lETEUQARIXChNBR0VOVF9TVEFUVVNfTU9WSU5HEAISGAoUQUdFTlRfU1RBVFVTX0FSUklWRUQQAxIWChJBR0VOVF9TVEFUVVNfU1RVQ0sQBBIcChhBR0VOVF9TVEFUVVNfVU5SRUFDSEFCTEUQBUJECgl0aHJvbmcudjFCCkFnZW50UHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_geometry]);
+  fileDesc("ChV0aHJvbmcvdjEvYWdlbnQucHJvdG8SCXRocm9uZy52MSKWCgoFQWdlbnQSCgoCaWQYASABKAQSIQoIcG9zaXRpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAyABKAJIAYgBARIhCgh2ZWxvY2l0eRgEIAEoCzIPLnRocm9uZy52MS5WZWMyEisKEGRlc2lyZWRfdmVsb2NpdHkYBSABKAsyDy50aHJvbmcudjEuVmVjMkgAEi0KC2Rlc3RpbmF0aW9uGAYgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uSAASIwoGZm9sbG93GAcgASgLMhEudGhyb25nLnYxLkZvbGxvd0gAEg8KBWZsb2NrGAggASgNSAASIwoGcHVyc3VlGAkgASgLMhEudGhyb25nLnYxLlB1cnN1ZUgAEiMKBndhbmRlchgKIAEoCzIRLnRocm9uZy52MS5XYW5kZXJIABIRCgRtYXNzGBAgASgCSAKIAQESHwoSYXZvaWRhbmNlX3ByaW9yaXR5GBEgASgFSAOIAQESHQoQYXZvaWRhbmNlX3dlaWdodBgSIAEoAkgEiAEBEicKGmNvcnJlY3Rpb25fdmVsb2NpdHlfd2VpZ2h0GBMgASgCSAWIAQESJQoYbWF4aW11bV9jb3JyZWN0aW9uX3NwZWVkGBQgASgCSAaIAQESEgoFbGF5ZXIYFSABKA1IB4gBARIbCg5jb2xsaXNpb25fbWFzaxgWIAEoDUgIiAEBEh8KEmNvbnRhY3RfZXZlbnRfbWFzaxgXIAEoDUgJiAEBEhMKBmFjdGl2ZRgYIAEoCEgKiAEBEh8KEmltbWVkaWF0ZV92ZWxvY2l0eRgZIAEoCEgLiAEBEhsKDmRpcmVjdF9jb250cm9sGBogASgISAyIAQESJgoZc3RhYmxlX2NvbnRhY3RfcmVzb2x1dGlvbhgbIAEoCEgNiAEBEg4KAXoYHCABKAJIDogBARIRCgR0ZWFtGB0gASgNSA+IAQESEQoEaG9sZBgeIAEoCEgQiAEBEhgKC3NwZWVkX3NjYWxlGB8gASgCSBGIAQESFAoHaGVhZGluZxggIAEoAkgSiAEBEhYKCXR1cm5fcmF0ZRghIAEoAkgTiAEBEh0KEG1heF9hY2NlbGVyYXRpb24YIiABKAJIFIgBARIhCgZzZW5zb3IYIyABKAsyES50aHJvbmcudjEuU2Vuc29yEhEKBGtpbmQYJCABKA1IFYgBARIRCgRkYXRhGCUgASgMSBaIAQFCCAoGaW50ZW50QgkKB19yYWRpdXNCBwoFX21hc3NCFQoTX2F2b2lkYW5jZV9wcmlvcml0eUITChFfYXZvaWRhbmNlX3dlaWdodEIdChtfY29ycmVjdGlvbl92ZWxvY2l0eV93ZWlnaHRCGwoZX21heGltdW1fY29ycmVjdGlvbl9zcGVlZEIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQhUKE19jb250YWN0X2V2ZW50X21hc2tCCQoHX2FjdGl2ZUIVChNfaW1tZWRpYXRlX3ZlbG9jaXR5QhEKD19kaXJlY3RfY29udHJvbEIcChpfc3RhYmxlX2NvbnRhY3RfcmVzb2x1dGlvbkIECgJfekIHCgVfdGVhbUIHCgVfaG9sZEIOCgxfc3BlZWRfc2NhbGVCCgoIX2hlYWRpbmdCDAoKX3R1cm5fcmF0ZUITChFfbWF4X2FjY2VsZXJhdGlvbkIHCgVfa2luZEIHCgVfZGF0YSLwAQoLRGVzdGluYXRpb24SIQoIcG9zaXRpb24YASABKAsyDy50aHJvbmcudjEuVmVjMhINCgVzcGVlZBgCIAEoAhIiCgl3YXlwb2ludHMYAyADKAsyDy50aHJvbmcudjEuVmVjMhIOCgZwYXRyb2wYBCABKAgSEAoIbmF2aWdhdGUYBSABKAgSHwoGb2Zmc2V0GAYgASgLMg8udGhyb25nLnYxLlZlYzISDgoBehgHIAEoAkgAiAEBEhgKEHdheXBvaW50X2hlaWdodHMYCCADKAISGAoQcmVwb3J0X3dheXBvaW50cxgJIAEoCEIECgJfeiJKCgZGb2xsb3cSDQoFYWdlbnQYASABKAQSDQoFc3BlZWQYAiABKAISEAoIZGlzdGFuY2UYAyABKAISEAoIbmF2aWdhdGUYBCABKAgigAIKBlB1cnN1ZRIPCgVhZ2VudBgBIAEoBEgAEhIKCG9ic3RhY2xlGAIgASgESAASDQoFc3BlZWQYAyABKAISDQoFcmFuZ2UYBCABKAISEAoIbmF2aWdhdGUYBSABKAgSFwoKYmxvY2tlZF9ieRgGIAEoDUgBiAEBEhIKBWxlYXNoGAcgASgCSAKIAQESJQoMbGVhc2hfYW5jaG9yGAggASgLMg8udGhyb25nLnYxLlZlYzISKgoKYWZ0ZXJ3YXJkcxgJIAEoCzIWLnRocm9uZy52MS5EZXN0aW5hdGlvbkIICgZ0YXJnZXRCDQoLX2Jsb2NrZWRfYnlCCAoGX2xlYXNoInUKBldhbmRlchIfCgZjZW50ZXIYASABKAsyDy50aHJvbmcudjEuVmVjMhIOCgZyYWRpdXMYAiABKAISDQoFc3BlZWQYAyABKAISFQoNcGF1c2Vfc2Vjb25kcxgEIAEoAhIOCgF6GAUgASgCSACIAQFCBAoCX3oiOAoGU2Vuc29yEg4KBnJhZGl1cxgBIAEoAhITCgZsYXllcnMYAiABKA1IAIgBAUIJCgdfbGF5ZXJzKsUBCgtBZ2VudFN0YXR1cxIcChhBR0VOVF9TVEFUVVNfVU5TUEVDSUZJRUQQABIVChFBR0VOVF9TVEFUVVNfSURMRRABEhcKE0FHRU5UX1NUQVRVU19NT1ZJTkcQAhIYChRBR0VOVF9TVEFUVVNfQVJSSVZFRBADEhYKEkFHRU5UX1NUQVRVU19TVFVDSxAEEhwKGEFHRU5UX1NUQVRVU19VTlJFQUNIQUJMRRAFEhgKFEFHRU5UX1NUQVRVU19XQUlUSU5HEAZCRAoJdGhyb25nLnYxQgpBZ2VudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_geometry]);
 
 /**
  * A moving circle. A spawn requires id, position and radius. An update requires only id, and fields
@@ -86,6 +86,22 @@ export type Agent = Message<"throng.v1.Agent"> & {
      */
     value: number;
     case: "flock";
+  } | {
+    /**
+     * The agent gets within range of another agent or of an obstacle, and stays there.
+     *
+     * @generated from field: throng.v1.Pursue pursue = 9;
+     */
+    value: Pursue;
+    case: "pursue";
+  } | {
+    /**
+     * The agent roams a circle.
+     *
+     * @generated from field: throng.v1.Wander wander = 10;
+     */
+    value: Wander;
+    case: "wander";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -166,7 +182,7 @@ export type Agent = Message<"throng.v1.Agent"> & {
 
   /**
    * The agent follows its input without avoidance or slowdown. It stops at agents in its way and
-   * slides along them. Default false.
+   * slides along them. With a destination or a leader, it also steers around them. Default false.
    *
    * @generated from field: optional bool direct_control = 26;
    */
@@ -186,6 +202,75 @@ export type Agent = Message<"throng.v1.Agent"> & {
    * @generated from field: optional float z = 28;
    */
   z?: number | undefined;
+
+  /**
+   * From 1 to 63, or 0 for none, which is the default. Agents of two different teams are enemies.
+   * An agent never shoves an enemy that stands still.
+   *
+   * @generated from field: optional uint32 team = 29;
+   */
+  team?: number | undefined;
+
+  /**
+   * Nothing moves the agent but Displace, Teleport, or a solid that is put on it. It keeps its
+   * intent, and routes go around it where it closes a way. Default false.
+   *
+   * @generated from field: optional bool hold = 30;
+   */
+  hold?: boolean | undefined;
+
+  /**
+   * Multiplies every speed that the agent is given. At 0 it stands, keeps its intent and is not
+   * stuck. Default 1, from 0 to 100.
+   *
+   * @generated from field: optional float speed_scale = 31;
+   */
+  speedScale?: number | undefined;
+
+  /**
+   * Where the agent faces, in radians anticlockwise from +x. It follows the motion. If it was never
+   * set, and the agent has no turn_rate and was never told to face anything, only frames show it.
+   *
+   * @generated from field: optional float heading = 32;
+   */
+  heading?: number | undefined;
+
+  /**
+   * In radians a second, above 0. With one, the agent drives only along its heading, and turns on
+   * the spot or backs up when it must. Default: infinity, which is no limit.
+   *
+   * @generated from field: optional float turn_rate = 33;
+   */
+  turnRate?: number | undefined;
+
+  /**
+   * In units a second squared, above 0. A collision, a hold or a speed_scale of 0 still stops the
+   * agent at once. Default: infinity, which is no limit.
+   *
+   * @generated from field: optional float max_acceleration = 34;
+   */
+  maxAcceleration?: number | undefined;
+
+  /**
+   * Default: none.
+   *
+   * @generated from field: throng.v1.Sensor sensor = 35;
+   */
+  sensor?: Sensor | undefined;
+
+  /**
+   * What the agent is, such as its model. Throng only passes it on. Default 0.
+   *
+   * @generated from field: optional uint32 kind = 36;
+   */
+  kind?: number | undefined;
+
+  /**
+   * Up to 64 bytes of the game's own. Throng only passes them on. Default: none.
+   *
+   * @generated from field: optional bytes data = 37;
+   */
+  data?: Uint8Array | undefined;
 };
 
 /**
@@ -254,6 +339,20 @@ export type Destination = Message<"throng.v1.Destination"> & {
    * @generated from field: optional float z = 7;
    */
   z?: number | undefined;
+
+  /**
+   * The same for each waypoint. Default: none, which picks the floors nearest to the agent.
+   *
+   * @generated from field: repeated float waypoint_heights = 8;
+   */
+  waypointHeights: number[];
+
+  /**
+   * The agent reports WAYPOINT as it passes each. Default false.
+   *
+   * @generated from field: bool report_waypoints = 9;
+   */
+  reportWaypoints: boolean;
 };
 
 /**
@@ -307,6 +406,179 @@ export const FollowSchema: GenMessage<Follow> = /*@__PURE__*/
   messageDesc(file_throng_v1_agent, 2);
 
 /**
+ * The agent goes to a free place within range of its target, and stops there, facing it. It reports
+ * IN_RANGE and OUT_OF_RANGE in turn. If every place is taken, it waits for one. While it stands in
+ * range, nobody pushes it away.
+ *
+ * The pursuit ends with TARGET_LOST once the target is missing or inactive, or with LEASHED.
+ *
+ * @generated from message throng.v1.Pursue
+ */
+export type Pursue = Message<"throng.v1.Pursue"> & {
+  /**
+   * Required.
+   *
+   * @generated from oneof throng.v1.Pursue.target
+   */
+  target: {
+    /**
+     * Another agent.
+     *
+     * @generated from field: uint64 agent = 1;
+     */
+    value: bigint;
+    case: "agent";
+  } | {
+    /**
+     * An obstacle of at most 256 edges that is not a tile grid. A larger one counts as missing.
+     *
+     * @generated from field: uint64 obstacle = 2;
+     */
+    value: bigint;
+    case: "obstacle";
+  } | { case: undefined; value?: undefined };
+
+  /**
+   * In units a second. Required, above 0 and at most 1e5.
+   *
+   * @generated from field: float speed = 3;
+   */
+  speed: number;
+
+  /**
+   * From rim to rim, with no obstacle between. Default 0, which is touching; at most 1e7.
+   *
+   * @generated from field: float range = 4;
+   */
+  range: number;
+
+  /**
+   * The agent plans a route to its target, as for a Destination. Default false.
+   *
+   * @generated from field: bool navigate = 5;
+   */
+  navigate: boolean;
+
+  /**
+   * Only obstacles on these layers count as between, so that an archer can shoot over a river.
+   * Default: the obstacles that the agent collides with.
+   *
+   * @generated from field: optional uint32 blocked_by = 6;
+   */
+  blockedBy?: number | undefined;
+
+  /**
+   * The agent gives up once it is this far from leash_anchor, and walks back there. From 0 to 1e7.
+   * Default: it never gives up.
+   *
+   * @generated from field: optional float leash = 7;
+   */
+  leash?: number | undefined;
+
+  /**
+   * Default: that of the pursuit which this one replaces, or else where the agent is now.
+   *
+   * @generated from field: throng.v1.Vec2 leash_anchor = 8;
+   */
+  leashAnchor?: Vec2 | undefined;
+
+  /**
+   * Where the agent goes when the pursuit ends, in either way. Default: nowhere.
+   *
+   * @generated from field: throng.v1.Destination afterwards = 9;
+   */
+  afterwards?: Destination | undefined;
+};
+
+/**
+ * Describes the message throng.v1.Pursue.
+ * Use `create(PursueSchema)` to create a new message.
+ */
+export const PursueSchema: GenMessage<Pursue> = /*@__PURE__*/
+  messageDesc(file_throng_v1_agent, 3);
+
+/**
+ * The agent walks to one reachable place after another in a circle, each chosen from its id and the
+ * tick. It plans its routes, keeps them within the circle, and reports no events.
+ *
+ * @generated from message throng.v1.Wander
+ */
+export type Wander = Message<"throng.v1.Wander"> & {
+  /**
+   * Required.
+   *
+   * @generated from field: throng.v1.Vec2 center = 1;
+   */
+  center?: Vec2 | undefined;
+
+  /**
+   * Required, above 0 and at most 1e7.
+   *
+   * @generated from field: float radius = 2;
+   */
+  radius: number;
+
+  /**
+   * In units a second. Required, above 0 and at most 1e5.
+   *
+   * @generated from field: float speed = 3;
+   */
+  speed: number;
+
+  /**
+   * At each place it rests for between a half and one and a half times this. Default 0, at most
+   * 1e6.
+   *
+   * @generated from field: float pause_seconds = 4;
+   */
+  pauseSeconds: number;
+
+  /**
+   * In a world with ground, the places are on the floors nearest to this height. Default: the
+   * agent's own height.
+   *
+   * @generated from field: optional float z = 5;
+   */
+  z?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.Wander.
+ * Use `create(WanderSchema)` to create a new message.
+ */
+export const WanderSchema: GenMessage<Wander> = /*@__PURE__*/
+  messageDesc(file_throng_v1_agent, 4);
+
+/**
+ * Reports SENSOR_ENTER and SENSOR_EXIT for the agents on its owner's floor whose rims are within
+ * `radius` of its owner's centre. Obstacles and collision masks play no part.
+ *
+ * @generated from message throng.v1.Sensor
+ */
+export type Sensor = Message<"throng.v1.Sensor"> & {
+  /**
+   * From 0 to 1e7. Default 0, which is no sensor.
+   *
+   * @generated from field: float radius = 1;
+   */
+  radius: number;
+
+  /**
+   * Only agents on one of these layers. Default: every agent.
+   *
+   * @generated from field: optional uint32 layers = 2;
+   */
+  layers?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.Sensor.
+ * Use `create(SensorSchema)` to create a new message.
+ */
+export const SensorSchema: GenMessage<Sensor> = /*@__PURE__*/
+  messageDesc(file_throng_v1_agent, 5);
+
+/**
  * An agent's progress towards its goal.
  *
  * @generated from enum throng.v1.AgentStatus
@@ -330,7 +602,8 @@ export enum AgentStatus {
   MOVING = 2,
 
   /**
-   * The agent is at rest at its destination, or beside a leader that is standing still.
+   * The agent is at rest at its destination, beside a leader that is standing still, or in range of
+   * its target.
    *
    * @generated from enum value: AGENT_STATUS_ARRIVED = 3;
    */
@@ -350,6 +623,14 @@ export enum AgentStatus {
    * @generated from enum value: AGENT_STATUS_UNREACHABLE = 5;
    */
   UNREACHABLE = 5,
+
+  /**
+   * The agent is in a queue, is letting others pass, or waits for a place in range of its target.
+   * It will go on by itself.
+   *
+   * @generated from enum value: AGENT_STATUS_WAITING = 6;
+   */
+  WAITING = 6,
 }
 
 /**

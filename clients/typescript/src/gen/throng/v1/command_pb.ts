@@ -4,7 +4,7 @@
 
 import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Agent, Destination } from "./agent_pb.js";
+import type { Agent, Destination, Pursue } from "./agent_pb.js";
 import { file_throng_v1_agent } from "./agent_pb.js";
 import type { Area, Link } from "./area_pb.js";
 import { file_throng_v1_area } from "./area_pb.js";
@@ -24,7 +24,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/command.proto.
  */
 export const file_throng_v1_command: GenFile = /*@__PURE__*/
-  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxItoFCgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIABIoCglzZXRfY2VsbHMYDSABKAsyEy50aHJvbmcudjEuU2V0Q2VsbHNIABIjCghwdXRfYXJlYRgOIAEoCzIPLnRocm9uZy52MS5BcmVhSAASLAoLcmVtb3ZlX2FyZWEYDyABKAsyFS50aHJvbmcudjEuUmVtb3ZlQXJlYUgAEiMKCHB1dF9saW5rGBAgASgLMg8udGhyb25nLnYxLkxpbmtIABIsCgtyZW1vdmVfbGluaxgRIAEoCzIVLnRocm9uZy52MS5SZW1vdmVMaW5rSABCBgoEa2luZCJmCghUZWxlcG9ydBIKCgJpZBgBIAEoBBIhCghwb3NpdGlvbhgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhUKDWtlZXBfdmVsb2NpdHkYAyABKAgSDgoBehgEIAEoAkgAiAEBQgQKAl96IhUKB0Rlc3Bhd24SCgoCaWQYASABKAQiKAoFU3RlZXISCwoDaWRzGAEgAygEEhIKCnZlbG9jaXRpZXMYAiADKAIieQoETW92ZRILCgNpZHMYASADKAQSKwoLZGVzdGluYXRpb24YAiABKAsyFi50aHJvbmcudjEuRGVzdGluYXRpb24SDgoGc3BlZWRzGAMgAygCEicKCWZvcm1hdGlvbhgEIAEoCzIULnRocm9uZy52MS5Gb3JtYXRpb24iqAEKCUZvcm1hdGlvbhIoCgVzaGFwZRgBIAEoDjIZLnRocm9uZy52MS5Gb3JtYXRpb25TaGFwZRIfCgZmYWNpbmcYAiABKAsyDy50aHJvbmcudjEuVmVjMhIUCgdzcGFjaW5nGAMgASgCSACIAQESEAoIdG9nZXRoZXIYBCABKAgSEgoFc2lnaHQYBSABKAJIAYgBAUIKCghfc3BhY2luZ0IICgZfc2lnaHQiGQoLUmVtb3ZlRmxvY2sSCgoCaWQYASABKA0iHgoNUmVzZXRTZXR0aW5ncxINCgVuYW1lcxgBIAMoCSIcCg5SZW1vdmVPYnN0YWNsZRIKCgJpZBgBIAEoBCIYCgpSZW1vdmVBcmVhEgoKAmlkGAEgASgEIhgKClJlbW92ZUxpbmsSCgoCaWQYASABKAQisQEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCBIpCgZjYW5jZWwYBiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXJCBwoFX3RpY2silAEKDlNjaGVkdWxlRmlsdGVyEhIKCmZpcnN0X3RpY2sYASABKAQSFgoJbGFzdF90aWNrGAIgASgESACIAQESFgoJY2xpZW50X2lkGAMgASgJSAGIAQESFQoIc2VxdWVuY2UYBCABKARIAogBAUIMCgpfbGFzdF90aWNrQgwKCl9jbGllbnRfaWRCCwoJX3NlcXVlbmNlIoECCg1Db21tYW5kUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSFAoMYXBwbGllZF90aWNrGAMgASgEEhEKCXNjaGVkdWxlZBgEIAEoCBIRCglkdXBsaWNhdGUYBSABKAgSIwoHc2tpcHBlZBgGIAMoCzISLnRocm9uZy52MS5Ta2lwcGVkEhUKDXNraXBwZWRfdG90YWwYByABKA0SJQoIc2V0dGluZ3MYCCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEAoId2FybmluZ3MYCSADKAkSDwoHZHVyYWJsZRgKIAEoCBIRCgljYW5jZWxsZWQYCyABKA0iRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
+  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIu0GCgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIABIoCglzZXRfY2VsbHMYDSABKAsyEy50aHJvbmcudjEuU2V0Q2VsbHNIABIjCghwdXRfYXJlYRgOIAEoCzIPLnRocm9uZy52MS5BcmVhSAASLAoLcmVtb3ZlX2FyZWEYDyABKAsyFS50aHJvbmcudjEuUmVtb3ZlQXJlYUgAEiMKCHB1dF9saW5rGBAgASgLMg8udGhyb25nLnYxLkxpbmtIABIsCgtyZW1vdmVfbGluaxgRIAEoCzIVLnRocm9uZy52MS5SZW1vdmVMaW5rSAASJwoIZGlzcGxhY2UYEiABKAsyEy50aHJvbmcudjEuRGlzcGxhY2VIABIfCgRmYWNlGBMgASgLMg8udGhyb25nLnYxLkZhY2VIABIkCgZwdXJzdWUYFCABKAsyEi50aHJvbmcudjEuUHVyc3VpdEgAEiEKBWJ1aWxkGBUgASgLMhAudGhyb25nLnYxLkJ1aWxkSABCBgoEa2luZCJmCghUZWxlcG9ydBIKCgJpZBgBIAEoBBIhCghwb3NpdGlvbhgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhUKDWtlZXBfdmVsb2NpdHkYAyABKAgSDgoBehgEIAEoAkgAiAEBQgQKAl96IhUKB0Rlc3Bhd24SCgoCaWQYASABKAQiKAoFU3RlZXISCwoDaWRzGAEgAygEEhIKCnZlbG9jaXRpZXMYAiADKAIiiQEKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uEg4KBnNwZWVkcxgDIAMoAhInCglmb3JtYXRpb24YBCABKAsyFC50aHJvbmcudjEuRm9ybWF0aW9uEg4KBmFwcGVuZBgFIAEoCCJJCgdQdXJzdWl0EgsKA2lkcxgBIAMoBBIhCgZwdXJzdWUYAiABKAsyES50aHJvbmcudjEuUHVyc3VlEg4KBnNwZWVkcxgDIAMoAiJJCghEaXNwbGFjZRILCgNpZHMYASADKAQSHwoGb2Zmc2V0GAIgASgLMg8udGhyb25nLnYxLlZlYzISDwoHc2Vjb25kcxgDIAEoAiJqCgRGYWNlEgsKA2lkcxgBIAMoBBIPCgVhZ2VudBgCIAEoBEgAEiQKCWRpcmVjdGlvbhgDIAEoCzIPLnRocm9uZy52MS5WZWMySAASFAoMd2hpbGVfbW92aW5nGAQgASgIQggKBnRhcmdldCKyAQoFQnVpbGQSJQoIb2JzdGFjbGUYASABKAsyEy50aHJvbmcudjEuT2JzdGFjbGUSHAoPb2JzdGFjbGVfbGF5ZXJzGAIgASgNSACIAQESGQoMYWdlbnRfbGF5ZXJzGAMgASgNSAGIAQESFgoJdG9sZXJhbmNlGAQgASgCSAKIAQFCEgoQX29ic3RhY2xlX2xheWVyc0IPCg1fYWdlbnRfbGF5ZXJzQgwKCl90b2xlcmFuY2UiqAEKCUZvcm1hdGlvbhIoCgVzaGFwZRgBIAEoDjIZLnRocm9uZy52MS5Gb3JtYXRpb25TaGFwZRIfCgZmYWNpbmcYAiABKAsyDy50aHJvbmcudjEuVmVjMhIUCgdzcGFjaW5nGAMgASgCSACIAQESEAoIdG9nZXRoZXIYBCABKAgSEgoFc2lnaHQYBSABKAJIAYgBAUIKCghfc3BhY2luZ0IICgZfc2lnaHQiGQoLUmVtb3ZlRmxvY2sSCgoCaWQYASABKA0iHgoNUmVzZXRTZXR0aW5ncxINCgVuYW1lcxgBIAMoCSIcCg5SZW1vdmVPYnN0YWNsZRIKCgJpZBgBIAEoBCIYCgpSZW1vdmVBcmVhEgoKAmlkGAEgASgEIhgKClJlbW92ZUxpbmsSCgoCaWQYASABKAQisQEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCBIpCgZjYW5jZWwYBiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXJCBwoFX3RpY2silAEKDlNjaGVkdWxlRmlsdGVyEhIKCmZpcnN0X3RpY2sYASABKAQSFgoJbGFzdF90aWNrGAIgASgESACIAQESFgoJY2xpZW50X2lkGAMgASgJSAGIAQESFQoIc2VxdWVuY2UYBCABKARIAogBAUIMCgpfbGFzdF90aWNrQgwKCl9jbGllbnRfaWRCCwoJX3NlcXVlbmNlIoECCg1Db21tYW5kUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSFAoMYXBwbGllZF90aWNrGAMgASgEEhEKCXNjaGVkdWxlZBgEIAEoCBIRCglkdXBsaWNhdGUYBSABKAgSIwoHc2tpcHBlZBgGIAMoCzISLnRocm9uZy52MS5Ta2lwcGVkEhUKDXNraXBwZWRfdG90YWwYByABKA0SJQoIc2V0dGluZ3MYCCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEAoId2FybmluZ3MYCSADKAkSDwoHZHVyYWJsZRgKIAEoCBIRCgljYW5jZWxsZWQYCyABKA0iRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
 
 /**
  * One change to a world.
@@ -173,6 +173,38 @@ export type Command = Message<"throng.v1.Command"> & {
      */
     value: RemoveLink;
     case: "removeLink";
+  } | {
+    /**
+     * Knocks agents back, or has them dash.
+     *
+     * @generated from field: throng.v1.Displace displace = 18;
+     */
+    value: Displace;
+    case: "displace";
+  } | {
+    /**
+     * Has agents turn to a direction or to another agent.
+     *
+     * @generated from field: throng.v1.Face face = 19;
+     */
+    value: Face;
+    case: "face";
+  } | {
+    /**
+     * Sends many agents after one target.
+     *
+     * @generated from field: throng.v1.Pursuit pursue = 20;
+     */
+    value: Pursuit;
+    case: "pursue";
+  } | {
+    /**
+     * Adds an obstacle if its site is free.
+     *
+     * @generated from field: throng.v1.Build build = 21;
+     */
+    value: Build;
+    case: "build";
   } | { case: undefined; value?: undefined };
 };
 
@@ -311,6 +343,15 @@ export type Move = Message<"throng.v1.Move"> & {
    * @generated from field: throng.v1.Formation formation = 4;
    */
   formation?: Formation | undefined;
+
+  /**
+   * Each agent first finishes its present destination, which becomes a waypoint, or its pursuit. An
+   * agent that has too many waypoints ahead of it is skipped. Default false, which replaces the
+   * present order.
+   *
+   * @generated from field: bool append = 5;
+   */
+  append: boolean;
 };
 
 /**
@@ -319,6 +360,176 @@ export type Move = Message<"throng.v1.Move"> & {
  */
 export const MoveSchema: GenMessage<Move> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 4);
+
+/**
+ * Sends agents after one target. They spread around it, and each reports its own events.
+ *
+ * @generated from message throng.v1.Pursuit
+ */
+export type Pursuit = Message<"throng.v1.Pursuit"> & {
+  /**
+   * The agents. The target itself is skipped.
+   *
+   * @generated from field: repeated uint64 ids = 1;
+   */
+  ids: bigint[];
+
+  /**
+   * Required.
+   *
+   * @generated from field: throng.v1.Pursue pursue = 2;
+   */
+  pursue?: Pursue | undefined;
+
+  /**
+   * One for each id, in place of pursue.speed. Default none.
+   *
+   * @generated from field: repeated float speeds = 3;
+   */
+  speeds: number[];
+};
+
+/**
+ * Describes the message throng.v1.Pursuit.
+ * Use `create(PursuitSchema)` to create a new message.
+ */
+export const PursuitSchema: GenMessage<Pursuit> = /*@__PURE__*/
+  messageDesc(file_throng_v1_command, 5);
+
+/**
+ * A knockback or a dash, which covers the same distance at any tick rate. It overrides any input,
+ * and is swept against walls and against agents that cannot be shoved. Each agent's order goes on
+ * afterwards. It replaces a displacement that is under way.
+ *
+ * @generated from message throng.v1.Displace
+ */
+export type Displace = Message<"throng.v1.Displace"> & {
+  /**
+   * The agents.
+   *
+   * @generated from field: repeated uint64 ids = 1;
+   */
+  ids: bigint[];
+
+  /**
+   * How far they go. Required.
+   *
+   * @generated from field: throng.v1.Vec2 offset = 2;
+   */
+  offset?: Vec2 | undefined;
+
+  /**
+   * How long that takes, up to 1e6. Default 0, which is one tick.
+   *
+   * @generated from field: float seconds = 3;
+   */
+  seconds: number;
+};
+
+/**
+ * Describes the message throng.v1.Displace.
+ * Use `create(DisplaceSchema)` to create a new message.
+ */
+export const DisplaceSchema: GenMessage<Displace> = /*@__PURE__*/
+  messageDesc(file_throng_v1_command, 6);
+
+/**
+ * Sets what agents turn to when they stand still.
+ *
+ * @generated from message throng.v1.Face
+ */
+export type Face = Message<"throng.v1.Face"> & {
+  /**
+   * The agents.
+   *
+   * @generated from field: repeated uint64 ids = 1;
+   */
+  ids: bigint[];
+
+  /**
+   * Default: nothing, which ends an earlier Face.
+   *
+   * @generated from oneof throng.v1.Face.target
+   */
+  target: {
+    /**
+     * Another agent, for as long as it is active. It is skipped if it is among `ids`.
+     *
+     * @generated from field: uint64 agent = 2;
+     */
+    value: bigint;
+    case: "agent";
+  } | {
+    /**
+     * Of any length but 0.
+     *
+     * @generated from field: throng.v1.Vec2 direction = 3;
+     */
+    value: Vec2;
+    case: "direction";
+  } | { case: undefined; value?: undefined };
+
+  /**
+   * Also while they move, unless they have a turn_rate. Default false: an agent's next order ends
+   * the facing.
+   *
+   * @generated from field: bool while_moving = 4;
+   */
+  whileMoving: boolean;
+};
+
+/**
+ * Describes the message throng.v1.Face.
+ * Use `create(FaceSchema)` to create a new message.
+ */
+export const FaceSchema: GenMessage<Face> = /*@__PURE__*/
+  messageDesc(file_throng_v1_command, 7);
+
+/**
+ * Adds an obstacle if no obstacle, agent or edge of the ground is in the way when the command
+ * applies. Otherwise the command is skipped with FAILED_PRECONDITION, and the error names what is
+ * in the way. It counts as 1024 commands.
+ *
+ * @generated from message throng.v1.Build
+ */
+export type Build = Message<"throng.v1.Build"> & {
+  /**
+   * Required. It has at most 256 edges, and is neither a tile grid nor an inverted polygon. If its
+   * id is taken, the command is skipped with ALREADY_EXISTS.
+   *
+   * @generated from field: throng.v1.Obstacle obstacle = 1;
+   */
+  obstacle?: Obstacle | undefined;
+
+  /**
+   * Only obstacles on these layers are in the way. Default: all.
+   *
+   * @generated from field: optional uint32 obstacle_layers = 2;
+   */
+  obstacleLayers?: number | undefined;
+
+  /**
+   * Only agents on these layers are in the way. Default: the agents that the obstacle would block.
+   *
+   * @generated from field: optional uint32 agent_layers = 3;
+   */
+  agentLayers?: number | undefined;
+
+  /**
+   * How far something may reach into the site, so that a site flush against another is free. From 0
+   * to 1e5. Default: a thousandth of the site's longer side.
+   *
+   * @generated from field: optional float tolerance = 4;
+   */
+  tolerance?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.Build.
+ * Use `create(BuildSchema)` to create a new message.
+ */
+export const BuildSchema: GenMessage<Build> = /*@__PURE__*/
+  messageDesc(file_throng_v1_command, 8);
 
 /**
  * Slots around a destination. They are assigned so that few paths cross, and are moved out of
@@ -343,8 +554,8 @@ export type Formation = Message<"throng.v1.Formation"> & {
   facing?: Vec2 | undefined;
 
   /**
-   * The distance between slots, centre to centre, up to 1e6. A value below the largest diameter is
-   * clamped to that diameter. Default: 1.5 times the largest diameter.
+   * The distance between slots, centre to centre, up to 1e6. A value below an agent's diameter is
+   * clamped to that diameter. Default: 1.5 times each agent's own diameter.
    *
    * @generated from field: optional float spacing = 3;
    */
@@ -372,7 +583,7 @@ export type Formation = Message<"throng.v1.Formation"> & {
  * Use `create(FormationSchema)` to create a new message.
  */
 export const FormationSchema: GenMessage<Formation> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 5);
+  messageDesc(file_throng_v1_command, 9);
 
 /**
  * Removes a flock. Its members stop.
@@ -393,7 +604,7 @@ export type RemoveFlock = Message<"throng.v1.RemoveFlock"> & {
  * Use `create(RemoveFlockSchema)` to create a new message.
  */
 export const RemoveFlockSchema: GenMessage<RemoveFlock> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 6);
+  messageDesc(file_throng_v1_command, 10);
 
 /**
  * Restores defaults. This is how cell_size and neighbor_distance become automatic again.
@@ -414,7 +625,7 @@ export type ResetSettings = Message<"throng.v1.ResetSettings"> & {
  * Use `create(ResetSettingsSchema)` to create a new message.
  */
 export const ResetSettingsSchema: GenMessage<ResetSettings> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 7);
+  messageDesc(file_throng_v1_command, 11);
 
 /**
  * Removes an obstacle, with effect from the next tick.
@@ -435,7 +646,7 @@ export type RemoveObstacle = Message<"throng.v1.RemoveObstacle"> & {
  * Use `create(RemoveObstacleSchema)` to create a new message.
  */
 export const RemoveObstacleSchema: GenMessage<RemoveObstacle> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 8);
+  messageDesc(file_throng_v1_command, 12);
 
 /**
  * Removes an area, with effect from the next tick.
@@ -456,7 +667,7 @@ export type RemoveArea = Message<"throng.v1.RemoveArea"> & {
  * Use `create(RemoveAreaSchema)` to create a new message.
  */
 export const RemoveAreaSchema: GenMessage<RemoveArea> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 9);
+  messageDesc(file_throng_v1_command, 13);
 
 /**
  * Removes a link. Agents that are on it still get to its end.
@@ -477,7 +688,7 @@ export type RemoveLink = Message<"throng.v1.RemoveLink"> & {
  * Use `create(RemoveLinkSchema)` to create a new message.
  */
 export const RemoveLinkSchema: GenMessage<RemoveLink> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 10);
+  messageDesc(file_throng_v1_command, 14);
 
 /**
  * Commands that apply together and in order, between two ticks.
@@ -543,7 +754,7 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
  * Use `create(CommandBatchSchema)` to create a new message.
  */
 export const CommandBatchSchema: GenMessage<CommandBatch> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 11);
+  messageDesc(file_throng_v1_command, 15);
 
 /**
  * Selects among the batches that are scheduled for a later tick. Default: all of them.
@@ -585,7 +796,7 @@ export type ScheduleFilter = Message<"throng.v1.ScheduleFilter"> & {
  * Use `create(ScheduleFilterSchema)` to create a new message.
  */
 export const ScheduleFilterSchema: GenMessage<ScheduleFilter> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 12);
+  messageDesc(file_throng_v1_command, 16);
 
 /**
  * The outcome of a batch.
@@ -679,10 +890,10 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
  * Use `create(CommandResultSchema)` to create a new message.
  */
 export const CommandResultSchema: GenMessage<CommandResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 13);
+  messageDesc(file_throng_v1_command, 17);
 
 /**
- * A command, or one id of a bulk command, whose target does not exist.
+ * A command, or one id of a bulk command, whose target does not exist or that could not apply.
  *
  * @generated from message throng.v1.Skipped
  */
@@ -714,7 +925,7 @@ export type Skipped = Message<"throng.v1.Skipped"> & {
  * Use `create(SkippedSchema)` to create a new message.
  */
 export const SkippedSchema: GenMessage<Skipped> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 14);
+  messageDesc(file_throng_v1_command, 18);
 
 /**
  * The layout of a formation.

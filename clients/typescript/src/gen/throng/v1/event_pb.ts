@@ -10,11 +10,11 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/event.proto.
  */
 export const file_throng_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvZXZlbnQucHJvdG8SCXRocm9uZy52MSJzCgVFdmVudBIMCgR0aWNrGAEgASgEEiIKBGtpbmQYAiABKA4yFC50aHJvbmcudjEuRXZlbnRLaW5kEg0KBWFnZW50GAMgASgEEg0KBW90aGVyGAQgASgEEhEKBGxpbmsYBSABKARIAIgBAUIHCgVfbGluayr9AQoJRXZlbnRLaW5kEhoKFkVWRU5UX0tJTkRfVU5TUEVDSUZJRUQQABIcChhFVkVOVF9LSU5EX0NPTlRBQ1RfRU5URVIQARIbChdFVkVOVF9LSU5EX0NPTlRBQ1RfRVhJVBACEhYKEkVWRU5UX0tJTkRfQVJSSVZFRBADEhQKEEVWRU5UX0tJTkRfU1RVQ0sQBBIaChZFVkVOVF9LSU5EX0xFQURFUl9MT1NUEAUSGgoWRVZFTlRfS0lORF9VTlJFQUNIQUJMRRAGEhkKFUVWRU5UX0tJTkRfTElOS19FTlRFUhAHEhgKFEVWRU5UX0tJTkRfTElOS19FWElUEAhCRAoJdGhyb25nLnYxQgpFdmVudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM");
+  fileDesc("ChV0aHJvbmcvdjEvZXZlbnQucHJvdG8SCXRocm9uZy52MSKXAQoFRXZlbnQSDAoEdGljaxgBIAEoBBIiCgRraW5kGAIgASgOMhQudGhyb25nLnYxLkV2ZW50S2luZBINCgVhZ2VudBgDIAEoBBINCgVvdGhlchgEIAEoBBIRCgRsaW5rGAUgASgESACIAQESFQoId2F5cG9pbnQYBiABKA1IAYgBAUIHCgVfbGlua0ILCglfd2F5cG9pbnQquQMKCUV2ZW50S2luZBIaChZFVkVOVF9LSU5EX1VOU1BFQ0lGSUVEEAASHAoYRVZFTlRfS0lORF9DT05UQUNUX0VOVEVSEAESGwoXRVZFTlRfS0lORF9DT05UQUNUX0VYSVQQAhIWChJFVkVOVF9LSU5EX0FSUklWRUQQAxIUChBFVkVOVF9LSU5EX1NUVUNLEAQSGgoWRVZFTlRfS0lORF9MRUFERVJfTE9TVBAFEhoKFkVWRU5UX0tJTkRfVU5SRUFDSEFCTEUQBhIZChVFVkVOVF9LSU5EX0xJTktfRU5URVIQBxIYChRFVkVOVF9LSU5EX0xJTktfRVhJVBAIEhoKFkVWRU5UX0tJTkRfU0VOU09SX0VYSVQQCRIbChdFVkVOVF9LSU5EX1NFTlNPUl9FTlRFUhAKEhsKF0VWRU5UX0tJTkRfT1VUX09GX1JBTkdFEAsSFwoTRVZFTlRfS0lORF9JTl9SQU5HRRAMEhoKFkVWRU5UX0tJTkRfVEFSR0VUX0xPU1QQDRIWChJFVkVOVF9LSU5EX0xFQVNIRUQQDhIXChNFVkVOVF9LSU5EX1dBWVBPSU5UEA9CRAoJdGhyb25nLnYxQgpFdmVudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM");
 
 /**
- * Events are sorted by tick, then by kind (exits, enters, and the other kinds in enum order), then
- * by `agent`, `other` and `link`.
+ * Events are sorted by tick, then by kind (contact exits, then the others in enum order), then
+ * by `agent`, `other`, `link` and `waypoint`.
  *
  * @generated from message throng.v1.Event
  */
@@ -53,6 +53,14 @@ export type Event = Message<"throng.v1.Event"> & {
    * @generated from field: optional uint64 link = 5;
    */
   link?: bigint | undefined;
+
+  /**
+   * An index in Destination.waypoints. On a patrol, the index after the last is the position. Only
+   * set for WAYPOINT.
+   *
+   * @generated from field: optional uint32 waypoint = 6;
+   */
+  waypoint?: number | undefined;
 };
 
 /**
@@ -91,15 +99,16 @@ export enum EventKind {
   CONTACT_EXIT = 2,
 
   /**
-   * The agent has reached its destination and is coasting to rest. Sent once per destination.
+   * The agent has reached its destination, or the pack around it, and is about to come to rest.
+   * Sent once per destination.
    *
    * @generated from enum value: EVENT_KIND_ARRIVED = 3;
    */
   ARRIVED = 3,
 
   /**
-   * The agent has come no nearer to its target for three seconds. It keeps trying, and reports
-   * again only after it has made progress.
+   * The agent has come no nearer to its target for three seconds, and is not waiting its turn. It
+   * keeps trying, and reports again only after it has made progress or waited.
    *
    * @generated from enum value: EVENT_KIND_STUCK = 4;
    */
@@ -134,6 +143,57 @@ export enum EventKind {
    * @generated from enum value: EVENT_KIND_LINK_EXIT = 8;
    */
   LINK_EXIT = 8,
+
+  /**
+   * The agent's sensor has lost `other`, or one of the two was despawned or deactivated. Every
+   * enter gets exactly one exit.
+   *
+   * @generated from enum value: EVENT_KIND_SENSOR_EXIT = 9;
+   */
+  SENSOR_EXIT = 9,
+
+  /**
+   * The agent's sensor has found `other`.
+   *
+   * @generated from enum value: EVENT_KIND_SENSOR_ENTER = 10;
+   */
+  SENSOR_ENTER = 10,
+
+  /**
+   * The agent is no longer in range of `other`, or no longer pursues it. Every IN_RANGE gets
+   * exactly one.
+   *
+   * @generated from enum value: EVENT_KIND_OUT_OF_RANGE = 11;
+   */
+  OUT_OF_RANGE = 11,
+
+  /**
+   * The agent has come within range of what it pursues: `other`, which is 0 for an obstacle.
+   *
+   * @generated from enum value: EVENT_KIND_IN_RANGE = 12;
+   */
+  IN_RANGE = 12,
+
+  /**
+   * What the agent pursued is missing or inactive, which ends the pursuit.
+   *
+   * @generated from enum value: EVENT_KIND_TARGET_LOST = 13;
+   */
+  TARGET_LOST = 13,
+
+  /**
+   * The agent has reached the end of its leash, which ends its pursuit of `other`.
+   *
+   * @generated from enum value: EVENT_KIND_LEASHED = 14;
+   */
+  LEASHED = 14,
+
+  /**
+   * The agent has passed `waypoint`. Sent only with Destination.report_waypoints.
+   *
+   * @generated from enum value: EVENT_KIND_WAYPOINT = 15;
+   */
+  WAYPOINT = 15,
 }
 
 /**

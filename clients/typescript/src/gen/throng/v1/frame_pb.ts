@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/frame.proto.
  */
 export const file_throng_v1_frame: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvZnJhbWUucHJvdG8SCXRocm9uZy52MSKIAwoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVtbhITCgtvbWl0X2FnZW50cxgCIAEoCBIpCglyZWN0YW5nbGUYAyABKAsyFC50aHJvbmcudjEuUmVjdGFuZ2xlSAASIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiMKBmFyb3VuZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91bmRIABITCgZtYXJnaW4YBiABKAJIAYgBARITCgZsYXllcnMYByABKA1IAogBARIXCgpmcmFtZV9yYXRlGAggASgBSAOIAQESHwoFZGVsdGEYCSABKAsyEC50aHJvbmcudjEuRGVsdGESFgoOY2xpcF9vYnN0YWNsZXMYCiABKAgSJwoHaGVpZ2h0cxgLIAEoCzIWLnRocm9uZy52MS5IZWlnaHRSYW5nZUIICgZyZWdpb25CCQoHX21hcmdpbkIJCgdfbGF5ZXJzQg0KC19mcmFtZV9yYXRlIjcKBkFyb3VuZBINCgVhZ2VudBgBIAEoBBITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFkaXVzIkMKC0hlaWdodFJhbmdlEhAKA2xvdxgBIAEoAkgAiAEBEhEKBGhpZ2gYAiABKAJIAYgBAUIGCgRfbG93QgcKBV9oaWdoIlIKBURlbHRhEhEKCXByZWNpc2lvbhgBIAEoARIfChJ2ZWxvY2l0eV9wcmVjaXNpb24YAiABKAFIAIgBAUIVChNfdmVsb2NpdHlfcHJlY2lzaW9uIisKBlJlc3VtZRINCgVlcG9jaBgBIAEoBBISCgphZnRlcl90aWNrGAIgASgEIs0DCgVGcmFtZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhAKCHNlcXVlbmNlGAMgASgEEhIKCmxhc3RfY2h1bmsYBCABKAgSEwoLYWdlbnRfY291bnQYBSABKA0SJwoGYWdlbnRzGAYgASgLMhcudGhyb25nLnYxLkFnZW50Q29sdW1ucxIgCgZldmVudHMYByADKAsyEC50aHJvbmcudjEuRXZlbnQSFgoOdG91Y2hpbmdfcGFpcnMYCCADKAQSJgoJb2JzdGFjbGVzGAkgAygLMhMudGhyb25nLnYxLk9ic3RhY2xlEhkKEXJlbW92ZWRfb2JzdGFjbGVzGAogAygEEiMKBXN0YXRzGAsgASgLMhQudGhyb25nLnYxLlRpY2tTdGF0cxIUCgxldmVudHNfYWZ0ZXIYDCABKAQSDQoFZmlyc3QYDSABKAgSDwoHZW50ZXJlZBgOIAMoBBIMCgRsZWZ0GA8gAygEEhEKCWRlc3Bhd25lZBgQIAMoBBImCgZkZWx0YXMYESABKAsyFi50aHJvbmcudjEuQWdlbnREZWx0YXMSIgoFY2VsbHMYEiADKAsyEy50aHJvbmcudjEuU2V0Q2VsbHMiwQEKC0FnZW50RGVsdGFzEiMKCXByZWNpc2lvbhgBIAEoCzIQLnRocm9uZy52MS5EZWx0YRIiCghwb3NpdGlvbhgCIAEoCzIQLnRocm9uZy52MS5TdGVwcxIiCgh2ZWxvY2l0eRgDIAEoCzIQLnRocm9uZy52MS5TdGVwcxIoCg5tb3ZlZF9wb3NpdGlvbhgEIAEoCzIQLnRocm9uZy52MS5TdGVwcxIbCgF6GAUgASgLMhAudGhyb25nLnYxLlN0ZXBzIiYKBVN0ZXBzEgwKBHJ1bnMYASADKA0SDwoHY2hhbmdlcxgCIAMoEiKqBgoMQWdlbnRDb2x1bW5zEgsKA2lkcxgBIAMoBBIJCgF4GAIgAygCEgkKAXkYAyADKAISCgoCdngYBCADKAISCgoCdnkYBSADKAISDgoGcmFkaXVzGAYgAygCEg0KBWxheWVyGAcgAygNEg8KB21vdmVkX3gYCCADKAISDwoHbW92ZWRfeRgJIAMoAhIWCg5hZ2VudF9jb250YWN0cxgKIAMoDRIZChFvYnN0YWNsZV9jb250YWN0cxgLIAMoDRIZChFibG9ja2luZ19jb250YWN0cxgMIAMoDRIbChNmb3J3YXJkX3BlbmV0cmF0aW9uGA0gAygCEhkKEWNvbWJpbmVkX25vcm1hbF94GA4gAygCEhkKEWNvbWJpbmVkX25vcm1hbF95GA8gAygCEhAKCHRvdWNoaW5nGBAgAygIEhgKEGNvbnN0cmFpbnRfYWdlbnQYESADKAQSGwoTY29uc3RyYWludF9ub3JtYWxfeBgSIAMoAhIbChNjb25zdHJhaW50X25vcm1hbF95GBMgAygCEhwKFGFsbG93ZWRfbm9ybWFsX3NwZWVkGBQgAygCEiIKGmNvbnN0cmFpbnRfYmxvY2tzX21vdmVtZW50GBUgAygIEh4KFmNvbnN0cmFpbnRfaXNfZG9taW5hbnQYFiADKAgSFgoObmVpZ2hib3JfY291bnQYFyADKA0SHwoXbG93ZXJfcHJpb3JpdHlfY29udGFjdHMYGCADKA0SHwoXZXF1YWxfcHJpb3JpdHlfY29udGFjdHMYGSADKA0SIAoYaGlnaGVyX3ByaW9yaXR5X2NvbnRhY3RzGBogAygNEhcKD2NvbnN0cmFpbnRfbWFzcxgbIAMoAhIZChFjb25zdHJhaW50X3JhZGl1cxgcIAMoAhIeChZjb25zdHJhaW50X3BlbmV0cmF0aW9uGB0gAygCEiMKG2NvbnN0cmFpbnRfY29ycmVjdGlvbl9saW1pdBgeIAMoAhImCgZzdGF0dXMYHyADKA4yFi50aHJvbmcudjEuQWdlbnRTdGF0dXMSDQoFZmxvY2sYICADKA0SCQoBehghIAMoAiqBAgoGQ29sdW1uEhYKEkNPTFVNTl9VTlNQRUNJRklFRBAAEhMKD0NPTFVNTl9QT1NJVElPThABEhMKD0NPTFVNTl9WRUxPQ0lUWRACEhEKDUNPTFVNTl9SQURJVVMQAxIQCgxDT0xVTU5fTEFZRVIQBBIZChVDT0xVTU5fTU9WRURfUE9TSVRJT04QBRITCg9DT0xVTU5fQ09OVEFDVFMQBhIVChFDT0xVTU5fQ09OU1RSQUlOVBAHEhYKEkNPTFVNTl9ESUFHTk9TVElDUxAIEhEKDUNPTFVNTl9TVEFUVVMQCRIQCgxDT0xVTU5fRkxPQ0sQChIMCghDT0xVTU5fWhALQkQKCXRocm9uZy52MUIKRnJhbWVQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_event, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_world]);
+  fileDesc("ChV0aHJvbmcvdjEvZnJhbWUucHJvdG8SCXRocm9uZy52MSKIAwoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVtbhITCgtvbWl0X2FnZW50cxgCIAEoCBIpCglyZWN0YW5nbGUYAyABKAsyFC50aHJvbmcudjEuUmVjdGFuZ2xlSAASIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiMKBmFyb3VuZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91bmRIABITCgZtYXJnaW4YBiABKAJIAYgBARITCgZsYXllcnMYByABKA1IAogBARIXCgpmcmFtZV9yYXRlGAggASgBSAOIAQESHwoFZGVsdGEYCSABKAsyEC50aHJvbmcudjEuRGVsdGESFgoOY2xpcF9vYnN0YWNsZXMYCiABKAgSJwoHaGVpZ2h0cxgLIAEoCzIWLnRocm9uZy52MS5IZWlnaHRSYW5nZUIICgZyZWdpb25CCQoHX21hcmdpbkIJCgdfbGF5ZXJzQg0KC19mcmFtZV9yYXRlIjcKBkFyb3VuZBINCgVhZ2VudBgBIAEoBBITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFkaXVzIkMKC0hlaWdodFJhbmdlEhAKA2xvdxgBIAEoAkgAiAEBEhEKBGhpZ2gYAiABKAJIAYgBAUIGCgRfbG93QgcKBV9oaWdoIogBCgVEZWx0YRIRCglwcmVjaXNpb24YASABKAESHwoSdmVsb2NpdHlfcHJlY2lzaW9uGAIgASgBSACIAQESHgoRaGVhZGluZ19wcmVjaXNpb24YAyABKAFIAYgBAUIVChNfdmVsb2NpdHlfcHJlY2lzaW9uQhQKEl9oZWFkaW5nX3ByZWNpc2lvbiIrCgZSZXN1bWUSDQoFZXBvY2gYASABKAQSEgoKYWZ0ZXJfdGljaxgCIAEoBCL7AwoFRnJhbWUSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIQCghzZXF1ZW5jZRgDIAEoBBISCgpsYXN0X2NodW5rGAQgASgIEhMKC2FnZW50X2NvdW50GAUgASgNEicKBmFnZW50cxgGIAEoCzIXLnRocm9uZy52MS5BZ2VudENvbHVtbnMSIAoGZXZlbnRzGAcgAygLMhAudGhyb25nLnYxLkV2ZW50EhYKDnRvdWNoaW5nX3BhaXJzGAggAygEEiYKCW9ic3RhY2xlcxgJIAMoCzITLnRocm9uZy52MS5PYnN0YWNsZRIZChFyZW1vdmVkX29ic3RhY2xlcxgKIAMoBBIjCgVzdGF0cxgLIAEoCzIULnRocm9uZy52MS5UaWNrU3RhdHMSFAoMZXZlbnRzX2FmdGVyGAwgASgEEg0KBWZpcnN0GA0gASgIEg8KB2VudGVyZWQYDiADKAQSDAoEbGVmdBgPIAMoBBIRCglkZXNwYXduZWQYECADKAQSJgoGZGVsdGFzGBEgASgLMhYudGhyb25nLnYxLkFnZW50RGVsdGFzEiIKBWNlbGxzGBIgAygLMhMudGhyb25nLnYxLlNldENlbGxzEhQKDHNlbnNlZF9wYWlycxgeIAMoBBIWCg5pbl9yYW5nZV9wYWlycxgfIAMoBCLkAQoLQWdlbnREZWx0YXMSIwoJcHJlY2lzaW9uGAEgASgLMhAudGhyb25nLnYxLkRlbHRhEiIKCHBvc2l0aW9uGAIgASgLMhAudGhyb25nLnYxLlN0ZXBzEiIKCHZlbG9jaXR5GAMgASgLMhAudGhyb25nLnYxLlN0ZXBzEigKDm1vdmVkX3Bvc2l0aW9uGAQgASgLMhAudGhyb25nLnYxLlN0ZXBzEhsKAXoYBSABKAsyEC50aHJvbmcudjEuU3RlcHMSIQoHaGVhZGluZxgGIAEoCzIQLnRocm9uZy52MS5TdGVwcyImCgVTdGVwcxIMCgRydW5zGAEgAygNEg8KB2NoYW5nZXMYAiADKBIi5QYKDEFnZW50Q29sdW1ucxILCgNpZHMYASADKAQSCQoBeBgCIAMoAhIJCgF5GAMgAygCEgoKAnZ4GAQgAygCEgoKAnZ5GAUgAygCEg4KBnJhZGl1cxgGIAMoAhINCgVsYXllchgHIAMoDRIPCgdtb3ZlZF94GAggAygCEg8KB21vdmVkX3kYCSADKAISFgoOYWdlbnRfY29udGFjdHMYCiADKA0SGQoRb2JzdGFjbGVfY29udGFjdHMYCyADKA0SGQoRYmxvY2tpbmdfY29udGFjdHMYDCADKA0SGwoTZm9yd2FyZF9wZW5ldHJhdGlvbhgNIAMoAhIZChFjb21iaW5lZF9ub3JtYWxfeBgOIAMoAhIZChFjb21iaW5lZF9ub3JtYWxfeRgPIAMoAhIQCgh0b3VjaGluZxgQIAMoCBIYChBjb25zdHJhaW50X2FnZW50GBEgAygEEhsKE2NvbnN0cmFpbnRfbm9ybWFsX3gYEiADKAISGwoTY29uc3RyYWludF9ub3JtYWxfeRgTIAMoAhIcChRhbGxvd2VkX25vcm1hbF9zcGVlZBgUIAMoAhIiChpjb25zdHJhaW50X2Jsb2Nrc19tb3ZlbWVudBgVIAMoCBIeChZjb25zdHJhaW50X2lzX2RvbWluYW50GBYgAygIEhYKDm5laWdoYm9yX2NvdW50GBcgAygNEh8KF2xvd2VyX3ByaW9yaXR5X2NvbnRhY3RzGBggAygNEh8KF2VxdWFsX3ByaW9yaXR5X2NvbnRhY3RzGBkgAygNEiAKGGhpZ2hlcl9wcmlvcml0eV9jb250YWN0cxgaIAMoDRIXCg9jb25zdHJhaW50X21hc3MYGyADKAISGQoRY29uc3RyYWludF9yYWRpdXMYHCADKAISHgoWY29uc3RyYWludF9wZW5ldHJhdGlvbhgdIAMoAhIjChtjb25zdHJhaW50X2NvcnJlY3Rpb25fbGltaXQYHiADKAISJgoGc3RhdHVzGB8gAygOMhYudGhyb25nLnYxLkFnZW50U3RhdHVzEg0KBWZsb2NrGCAgAygNEgkKAXoYISADKAISDAoEa2luZBgiIAMoDRIMCgRkYXRhGCMgAygMEgwKBHRlYW0YJCADKA0SDwoHaGVhZGluZxglIAMoAirIAgoGQ29sdW1uEhYKEkNPTFVNTl9VTlNQRUNJRklFRBAAEhMKD0NPTFVNTl9QT1NJVElPThABEhMKD0NPTFVNTl9WRUxPQ0lUWRACEhEKDUNPTFVNTl9SQURJVVMQAxIQCgxDT0xVTU5fTEFZRVIQBBIZChVDT0xVTU5fTU9WRURfUE9TSVRJT04QBRITCg9DT0xVTU5fQ09OVEFDVFMQBhIVChFDT0xVTU5fQ09OU1RSQUlOVBAHEhYKEkNPTFVNTl9ESUFHTk9TVElDUxAIEhEKDUNPTFVNTl9TVEFUVVMQCRIQCgxDT0xVTU5fRkxPQ0sQChIMCghDT0xVTU5fWhALEg8KC0NPTFVNTl9LSU5EEAwSDwoLQ09MVU1OX0RBVEEQDRIPCgtDT0xVTU5fVEVBTRAOEhIKDkNPTFVNTl9IRUFESU5HEA9CRAoJdGhyb25nLnYxQgpGcmFtZVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_agent, file_throng_v1_event, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_world]);
 
 /**
  * Selects what a stream's frames contain.
@@ -28,7 +28,8 @@ export const file_throng_v1_frame: GenFile = /*@__PURE__*/
  * An agent or an obstacle enters the view when it touches the region, and leaves when it is further
  * than `margin` from the region. An event is in the view if, at the event's tick, either of its
  * agents was on `layers`, within `heights` and within `margin` of the region. Skipping states
- * therefore never changes which events are sent.
+ * therefore never changes which events are sent. For the events of a sensor or a pursuit, only
+ * `agent` counts, so nobody learns of being watched from outside the view.
  *
  * @generated from message throng.v1.View
  */
@@ -210,6 +211,13 @@ export type Delta = Message<"throng.v1.Delta"> & {
    * @generated from field: optional double velocity_precision = 2;
    */
   velocityPrecision?: number | undefined;
+
+  /**
+   * In radians. Default 0.01; from 1e-6 to 1.
+   *
+   * @generated from field: optional double heading_precision = 3;
+   */
+  headingPrecision?: number | undefined;
 };
 
 /**
@@ -390,6 +398,20 @@ export type Frame = Message<"throng.v1.Frame"> & {
    * @generated from field: repeated throng.v1.SetCells cells = 18;
    */
   cells: SetCells[];
+
+  /**
+   * Like touching_pairs: each agent in view whose sensor has found another, then that other.
+   *
+   * @generated from field: repeated uint64 sensed_pairs = 30;
+   */
+  sensedPairs: bigint[];
+
+  /**
+   * Likewise each agent in view that is in range, then its target, which is 0 for an obstacle.
+   *
+   * @generated from field: repeated uint64 in_range_pairs = 31;
+   */
+  inRangePairs: bigint[];
 };
 
 /**
@@ -413,7 +435,8 @@ export const FrameSchema: GenMessage<Frame> = /*@__PURE__*/
  */
 export type AgentDeltas = Message<"throng.v1.AgentDeltas"> & {
   /**
-   * Set, with both fields, in a first frame and when the view's columns or precision have changed.
+   * Set, with each field that the columns need, in a first frame and when the view's columns or
+   * precision have changed.
    *
    * @generated from field: throng.v1.Delta precision = 1;
    */
@@ -446,6 +469,13 @@ export type AgentDeltas = Message<"throng.v1.AgentDeltas"> & {
    * @generated from field: throng.v1.Steps z = 5;
    */
   z?: Steps | undefined;
+
+  /**
+   * Set if the view has COLUMN_HEADING.
+   *
+   * @generated from field: throng.v1.Steps heading = 6;
+   */
+  heading?: Steps | undefined;
 };
 
 /**
@@ -470,7 +500,7 @@ export type Steps = Message<"throng.v1.Steps"> & {
   runs: number[];
 
   /**
-   * For each agent that changes, the steps to add to x and to y; in AgentDeltas.z, one number.
+   * For each agent that changes, the steps to add to x and to y; for z and heading, one number.
    *
    * @generated from field: repeated sint64 changes = 2;
    */
@@ -724,6 +754,34 @@ export type AgentColumns = Message<"throng.v1.AgentColumns"> & {
    * @generated from field: repeated float z = 33;
    */
   z: number[];
+
+  /**
+   * COLUMN_KIND.
+   *
+   * @generated from field: repeated uint32 kind = 34;
+   */
+  kind: number[];
+
+  /**
+   * COLUMN_DATA.
+   *
+   * @generated from field: repeated bytes data = 35;
+   */
+  data: Uint8Array[];
+
+  /**
+   * COLUMN_TEAM.
+   *
+   * @generated from field: repeated uint32 team = 36;
+   */
+  team: number[];
+
+  /**
+   * COLUMN_HEADING: in radians anticlockwise from +x, from -pi to pi.
+   *
+   * @generated from field: repeated float heading = 37;
+   */
+  heading: number[];
 };
 
 /**
@@ -800,6 +858,28 @@ export enum Column {
    * @generated from enum value: COLUMN_Z = 11;
    */
   Z = 11,
+
+  /**
+   * @generated from enum value: COLUMN_KIND = 12;
+   */
+  KIND = 12,
+
+  /**
+   * @generated from enum value: COLUMN_DATA = 13;
+   */
+  DATA = 13,
+
+  /**
+   * @generated from enum value: COLUMN_TEAM = 14;
+   */
+  TEAM = 14,
+
+  /**
+   * From the first view that asks for it, a world keeps a heading for every agent.
+   *
+   * @generated from enum value: COLUMN_HEADING = 15;
+   */
+  HEADING = 15,
 }
 
 /**

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/query.proto.
  */
 export const file_throng_v1_query: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvcXVlcnkucHJvdG8SCXRocm9uZy52MSKlAwoFUXVlcnkSJQoHcmF5Y2FzdBgBIAEoCzISLnRocm9uZy52MS5SYXljYXN0SAASJQoHb3ZlcmxhcBgCIAEoCzISLnRocm9uZy52MS5PdmVybGFwSAASJQoHbmVhcmVzdBgDIAEoCzISLnRocm9uZy52MS5OZWFyZXN0SAASIwoEcGF0aBgFIAEoCzITLnRocm9uZy52MS5GaW5kUGF0aEgAEioKCmZyZWVfcGxhY2UYBiABKAsyFC50aHJvbmcudjEuRnJlZVBsYWNlSAASLgoMcmFuZG9tX3BsYWNlGAcgASgLMhYudGhyb25nLnYxLlJhbmRvbVBsYWNlSAASJQoEbWVzaBgIIAEoCzIVLnRocm9uZy52MS5NZXNoQXJvdW5kSAASJgoFcm91dGUYCSABKAsyFS50aHJvbmcudjEuQWdlbnRSb3V0ZUgAEjMKD2FyZWFzX2FuZF9saW5rcxgKIAEoCzIYLnRocm9uZy52MS5BcmVhc0FuZExpbmtzSAASEQoEdGljaxgEIAEoBEgBiAEBQgYKBGtpbmRCBwoFX3RpY2sitQIKB1JheWNhc3QSHwoGb3JpZ2luGAEgASgLMg8udGhyb25nLnYxLlZlYzISIgoJZGlyZWN0aW9uGAIgASgLMg8udGhyb25nLnYxLlZlYzISFQoIZGlzdGFuY2UYAyABKAJIAIgBARIOCgZyYWRpdXMYBCABKAISEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEhUKCG1heF9oaXRzGAcgASgNSAOIAQESGQoRaW5jbHVkZV9vYnN0YWNsZXMYCCABKAgSDgoGaWdub3JlGAkgAygEEg4KAXoYCiABKAJIBIgBAUILCglfZGlzdGFuY2VCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFza0ILCglfbWF4X2hpdHNCBAoCX3oilgIKB092ZXJsYXASIwoGY2lyY2xlGAEgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEikKCXJlY3RhbmdsZRgCIAEoCzIULnRocm9uZy52MS5SZWN0YW5nbGVIABISCgVsYXllchgFIAEoDUgBiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAKIAQESFQoIbWF4X2hpdHMYByABKA1IA4gBARIZChFpbmNsdWRlX29ic3RhY2xlcxgIIAEoCBIOCgZpZ25vcmUYCSADKAQSDgoBehgKIAEoAkgEiAEBQggKBnJlZ2lvbkIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQgsKCV9tYXhfaGl0c0IECgJfeiKCAgoHTmVhcmVzdBIeCgVwb2ludBgBIAEoCzIPLnRocm9uZy52MS5WZWMyEhkKDG1heF9kaXN0YW5jZRgCIAEoAkgAiAEBEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IAogBARISCgVjb3VudBgHIAEoDUgDiAEBEhkKEWluY2x1ZGVfb2JzdGFjbGVzGAggASgIEg4KBmlnbm9yZRgJIAMoBBIOCgF6GAogASgCSASIAQFCDwoNX21heF9kaXN0YW5jZUIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQggKBl9jb3VudEIECgJfeiKGAgoIRmluZFBhdGgSHgoFc3RhcnQYASABKAsyDy50aHJvbmcudjEuVmVjMhIdCgRnb2FsGAIgASgLMg8udGhyb25nLnYxLlZlYzISEwoGcmFkaXVzGAMgASgCSACIAQESEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEg8KB3N0YXJ0X3oYByABKAISEwoGZ29hbF96GAggASgCSAOIAQESEgoFc3BlZWQYCSABKAJIBIgBAUIJCgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCCQoHX2dvYWxfekIICgZfc3BlZWQifgoEUGF0aBIfCgZwb2ludHMYASADKAsyDy50aHJvbmcudjEuVmVjMhIOCgZsZW5ndGgYAiABKAISDwoHcmVhY2hlZBgDIAEoCBIPCgdoZWlnaHRzGAQgAygCEiMKBWxpbmtzGAUgAygLMhQudGhyb25nLnYxLkxpbmtUYWtlbiImCglMaW5rVGFrZW4SDQoFcG9pbnQYASABKA0SCgoCaWQYAiABKAQixQEKCUZyZWVQbGFjZRIeCgRuZWFyGAEgASgLMhAudGhyb25nLnYxLlBsYWNlEhkKDG1heF9kaXN0YW5jZRgCIAEoAkgAiAEBEhMKBnJhZGl1cxgDIAEoAkgBiAEBEhIKBWxheWVyGAUgASgNSAKIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IA4gBAUIPCg1fbWF4X2Rpc3RhbmNlQgkKB19yYWRpdXNCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFzayLNAQoLUmFuZG9tUGxhY2USHgoEbmVhchgBIAEoCzIQLnRocm9uZy52MS5QbGFjZRIVCghkaXN0YW5jZRgCIAEoAkgAiAEBEhMKBnJhZGl1cxgDIAEoAkgBiAEBEgwKBHNlZWQYBCABKAQSEgoFbGF5ZXIYBSABKA1IAogBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgDiAEBQgsKCV9kaXN0YW5jZUIJCgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2sivgEKCk1lc2hBcm91bmQSHgoEbmVhchgBIAEoCzIQLnRocm9uZy52MS5QbGFjZRIVCghkaXN0YW5jZRgCIAEoAkgAiAEBEhMKBnJhZGl1cxgDIAEoAkgBiAEBEhIKBWxheWVyGAUgASgNSAKIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IA4gBAUILCglfZGlzdGFuY2VCCQoHX3JhZGl1c0IICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrIlIKDk5hdmlnYXRpb25NZXNoEhEKCXRyaWFuZ2xlcxgBIAMoAhINCgV0aWxlcxgCIAMoAhINCgVnYXRlcxgDIAMoAhIPCgdwb3J0YWxzGAQgAygCIhsKCkFnZW50Um91dGUSDQoFYWdlbnQYASABKAQiQAoNQXJlYXNBbmRMaW5rcxIhCgZjaXJjbGUYASABKAsyES50aHJvbmcudjEuQ2lyY2xlEgwKBGNsaXAYAiABKAgi9QEKC1F1ZXJ5UmVzdWx0EgwKBHRpY2sYASABKAQSHAoEaGl0cxgCIAMoCzIOLnRocm9uZy52MS5IaXQSEQoJdHJ1bmNhdGVkGAMgASgIEh0KBHBhdGgYBCABKAsyDy50aHJvbmcudjEuUGF0aBIfCgVwbGFjZRgFIAEoCzIQLnRocm9uZy52MS5QbGFjZRInCgRtZXNoGAYgASgLMhkudGhyb25nLnYxLk5hdmlnYXRpb25NZXNoEh4KBWFyZWFzGAcgAygLMg8udGhyb25nLnYxLkFyZWESHgoFbGlua3MYCCADKAsyDy50aHJvbmcudjEuTGluayKHAQoDSGl0Eg8KBWFnZW50GAEgASgESAASEgoIb2JzdGFjbGUYAiABKARIABIQCghkaXN0YW5jZRgDIAEoAhIeCgVwb2ludBgEIAEoCzIPLnRocm9uZy52MS5WZWMyEh8KBm5vcm1hbBgFIAEoCzIPLnRocm9uZy52MS5WZWMyQggKBnRhcmdldCIvCgpRdWVyeUJhdGNoEiEKB3F1ZXJpZXMYASADKAsyEC50aHJvbmcudjEuUXVlcnkiWAoQUXVlcnlCYXRjaFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEicKB3Jlc3VsdHMYAyADKAsyFi50aHJvbmcudjEuUXVlcnlSZXN1bHRCRAoJdGhyb25nLnYxQgpRdWVyeVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_area, file_throng_v1_geometry]);
+  fileDesc("ChV0aHJvbmcvdjEvcXVlcnkucHJvdG8SCXRocm9uZy52MSKIBAoFUXVlcnkSJQoHcmF5Y2FzdBgBIAEoCzISLnRocm9uZy52MS5SYXljYXN0SAASJQoHb3ZlcmxhcBgCIAEoCzISLnRocm9uZy52MS5PdmVybGFwSAASJQoHbmVhcmVzdBgDIAEoCzISLnRocm9uZy52MS5OZWFyZXN0SAASIwoEcGF0aBgFIAEoCzITLnRocm9uZy52MS5GaW5kUGF0aEgAEioKCmZyZWVfcGxhY2UYBiABKAsyFC50aHJvbmcudjEuRnJlZVBsYWNlSAASLgoMcmFuZG9tX3BsYWNlGAcgASgLMhYudGhyb25nLnYxLlJhbmRvbVBsYWNlSAASJQoEbWVzaBgIIAEoCzIVLnRocm9uZy52MS5NZXNoQXJvdW5kSAASJgoFcm91dGUYCSABKAsyFS50aHJvbmcudjEuQWdlbnRSb3V0ZUgAEjMKD2FyZWFzX2FuZF9saW5rcxgKIAEoCzIYLnRocm9uZy52MS5BcmVhc0FuZExpbmtzSAASMAoNbmVhcmVzdF9lbmVteRgLIAEoCzIXLnRocm9uZy52MS5OZWFyZXN0RW5lbXlIABIvCg1saW5lX29mX3NpZ2h0GAwgASgLMhYudGhyb25nLnYxLkxpbmVPZlNpZ2h0SAASEQoEdGljaxgEIAEoBEgBiAEBQgYKBGtpbmRCBwoFX3RpY2siZAoLQWdlbnRGaWx0ZXISEwoGbGF5ZXJzGAEgASgNSACIAQESDQoFdGVhbXMYAiADKA0SFwoKZW5lbWllc19vZhgDIAEoDUgBiAEBQgkKB19sYXllcnNCDQoLX2VuZW1pZXNfb2YilQEKBlNlY3RvchIfCgZjZW50ZXIYASABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAiABKAJIAIgBARIiCglkaXJlY3Rpb24YAyABKAsyDy50aHJvbmcudjEuVmVjMhIXCgpoYWxmX2FuZ2xlGAQgASgCSAGIAQFCCQoHX3JhZGl1c0INCgtfaGFsZl9hbmdsZSLdAgoHUmF5Y2FzdBIfCgZvcmlnaW4YASABKAsyDy50aHJvbmcudjEuVmVjMhIiCglkaXJlY3Rpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhIVCghkaXN0YW5jZRgDIAEoAkgAiAEBEg4KBnJhZGl1cxgEIAEoAhISCgVsYXllchgFIAEoDUgBiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAKIAQESFQoIbWF4X2hpdHMYByABKA1IA4gBARIZChFpbmNsdWRlX29ic3RhY2xlcxgIIAEoCBIOCgZpZ25vcmUYCSADKAQSDgoBehgKIAEoAkgEiAEBEiYKBmZpbHRlchgLIAEoCzIWLnRocm9uZy52MS5BZ2VudEZpbHRlckILCglfZGlzdGFuY2VCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFza0ILCglfbWF4X2hpdHNCBAoCX3oi4wIKB092ZXJsYXASIwoGY2lyY2xlGAEgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEikKCXJlY3RhbmdsZRgCIAEoCzIULnRocm9uZy52MS5SZWN0YW5nbGVIABIjCgZzZWN0b3IYAyABKAsyES50aHJvbmcudjEuU2VjdG9ySAASEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEhUKCG1heF9oaXRzGAcgASgNSAOIAQESGQoRaW5jbHVkZV9vYnN0YWNsZXMYCCABKAgSDgoGaWdub3JlGAkgAygEEg4KAXoYCiABKAJIBIgBARImCgZmaWx0ZXIYCyABKAsyFi50aHJvbmcudjEuQWdlbnRGaWx0ZXJCCAoGcmVnaW9uQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCCwoJX21heF9oaXRzQgQKAl96IqoCCgdOZWFyZXN0Eh4KBXBvaW50GAEgASgLMg8udGhyb25nLnYxLlZlYzISGQoMbWF4X2Rpc3RhbmNlGAIgASgCSACIAQESEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEhIKBWNvdW50GAcgASgNSAOIAQESGQoRaW5jbHVkZV9vYnN0YWNsZXMYCCABKAgSDgoGaWdub3JlGAkgAygEEg4KAXoYCiABKAJIBIgBARImCgZmaWx0ZXIYCyABKAsyFi50aHJvbmcudjEuQWdlbnRGaWx0ZXJCDwoNX21heF9kaXN0YW5jZUIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQggKBl9jb3VudEIECgJfeiK4AQoMTmVhcmVzdEVuZW15Eg4KBmFnZW50cxgBIAMoBBIZCgxtYXhfZGlzdGFuY2UYAiABKAJIAIgBARITCgZsYXllcnMYAyABKA1IAYgBARIQCghpbl9zaWdodBgEIAEoCBIXCgpibG9ja2VkX2J5GAUgASgNSAKIAQESEgoKc2FtZV9mbG9vchgGIAEoCEIPCg1fbWF4X2Rpc3RhbmNlQgkKB19sYXllcnNCDQoLX2Jsb2NrZWRfYnkiKQoHRW5lbWllcxILCgNpZHMYASADKAQSEQoJZGlzdGFuY2VzGAIgAygCIrwBCgtMaW5lT2ZTaWdodBIUCgpmcm9tX2FnZW50GAEgASgESAASJgoKZnJvbV9wb2ludBgCIAEoCzIQLnRocm9uZy52MS5QbGFjZUgAEhIKCHRvX2FnZW50GAMgASgESAESIwoIdG9fcG9pbnQYBCABKAsyDy50aHJvbmcudjEuVmVjMkgBEhcKCmJsb2NrZWRfYnkYBSABKA1IAogBAUIHCgVzdGFydEIFCgNlbmRCDQoLX2Jsb2NrZWRfYnkihgIKCEZpbmRQYXRoEh4KBXN0YXJ0GAEgASgLMg8udGhyb25nLnYxLlZlYzISHQoEZ29hbBgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhMKBnJhZGl1cxgDIAEoAkgAiAEBEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IAogBARIPCgdzdGFydF96GAcgASgCEhMKBmdvYWxfehgIIAEoAkgDiAEBEhIKBXNwZWVkGAkgASgCSASIAQFCCQoHX3JhZGl1c0IICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrQgkKB19nb2FsX3pCCAoGX3NwZWVkIn4KBFBhdGgSHwoGcG9pbnRzGAEgAygLMg8udGhyb25nLnYxLlZlYzISDgoGbGVuZ3RoGAIgASgCEg8KB3JlYWNoZWQYAyABKAgSDwoHaGVpZ2h0cxgEIAMoAhIjCgVsaW5rcxgFIAMoCzIULnRocm9uZy52MS5MaW5rVGFrZW4iJgoJTGlua1Rha2VuEg0KBXBvaW50GAEgASgNEgoKAmlkGAIgASgEIsUBCglGcmVlUGxhY2USHgoEbmVhchgBIAEoCzIQLnRocm9uZy52MS5QbGFjZRIZCgxtYXhfZGlzdGFuY2UYAiABKAJIAIgBARITCgZyYWRpdXMYAyABKAJIAYgBARISCgVsYXllchgFIAEoDUgCiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAOIAQFCDwoNX21heF9kaXN0YW5jZUIJCgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2sizQEKC1JhbmRvbVBsYWNlEh4KBG5lYXIYASABKAsyEC50aHJvbmcudjEuUGxhY2USFQoIZGlzdGFuY2UYAiABKAJIAIgBARITCgZyYWRpdXMYAyABKAJIAYgBARIMCgRzZWVkGAQgASgEEhIKBWxheWVyGAUgASgNSAKIAQESGwoOY29sbGlzaW9uX21hc2sYBiABKA1IA4gBAUILCglfZGlzdGFuY2VCCQoHX3JhZGl1c0IICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrIr4BCgpNZXNoQXJvdW5kEh4KBG5lYXIYASABKAsyEC50aHJvbmcudjEuUGxhY2USFQoIZGlzdGFuY2UYAiABKAJIAIgBARITCgZyYWRpdXMYAyABKAJIAYgBARISCgVsYXllchgFIAEoDUgCiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAOIAQFCCwoJX2Rpc3RhbmNlQgkKB19yYWRpdXNCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFzayJSCg5OYXZpZ2F0aW9uTWVzaBIRCgl0cmlhbmdsZXMYASADKAISDQoFdGlsZXMYAiADKAISDQoFZ2F0ZXMYAyADKAISDwoHcG9ydGFscxgEIAMoAiIbCgpBZ2VudFJvdXRlEg0KBWFnZW50GAEgASgEIkAKDUFyZWFzQW5kTGlua3MSIQoGY2lyY2xlGAEgASgLMhEudGhyb25nLnYxLkNpcmNsZRIMCgRjbGlwGAIgASgIIrwCCgtRdWVyeVJlc3VsdBIMCgR0aWNrGAEgASgEEhwKBGhpdHMYAiADKAsyDi50aHJvbmcudjEuSGl0EhEKCXRydW5jYXRlZBgDIAEoCBIdCgRwYXRoGAQgASgLMg8udGhyb25nLnYxLlBhdGgSHwoFcGxhY2UYBSABKAsyEC50aHJvbmcudjEuUGxhY2USJwoEbWVzaBgGIAEoCzIZLnRocm9uZy52MS5OYXZpZ2F0aW9uTWVzaBIeCgVhcmVhcxgHIAMoCzIPLnRocm9uZy52MS5BcmVhEh4KBWxpbmtzGAggAygLMg8udGhyb25nLnYxLkxpbmsSIwoHZW5lbWllcxgJIAEoCzISLnRocm9uZy52MS5FbmVtaWVzEhQKB3Zpc2libGUYCiABKAhIAIgBAUIKCghfdmlzaWJsZSKHAQoDSGl0Eg8KBWFnZW50GAEgASgESAASEgoIb2JzdGFjbGUYAiABKARIABIQCghkaXN0YW5jZRgDIAEoAhIeCgVwb2ludBgEIAEoCzIPLnRocm9uZy52MS5WZWMyEh8KBm5vcm1hbBgFIAEoCzIPLnRocm9uZy52MS5WZWMyQggKBnRhcmdldCIvCgpRdWVyeUJhdGNoEiEKB3F1ZXJpZXMYASADKAsyEC50aHJvbmcudjEuUXVlcnkiWAoQUXVlcnlCYXRjaFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEicKB3Jlc3VsdHMYAyADKAsyFi50aHJvbmcudjEuUXVlcnlSZXN1bHRCRAoJdGhyb25nLnYxQgpRdWVyeVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_area, file_throng_v1_geometry]);
 
 /**
  * A question about one state of a world.
@@ -37,7 +37,7 @@ export type Query = Message<"throng.v1.Query"> & {
     case: "raycast";
   } | {
     /**
-     * What touches a circle or a rectangle.
+     * What touches a circle, a rectangle or a sector.
      *
      * @generated from field: throng.v1.Overlap overlap = 2;
      */
@@ -99,6 +99,22 @@ export type Query = Message<"throng.v1.Query"> & {
      */
     value: AreasAndLinks;
     case: "areasAndLinks";
+  } | {
+    /**
+     * The nearest enemy of each of some agents.
+     *
+     * @generated from field: throng.v1.NearestEnemy nearest_enemy = 11;
+     */
+    value: NearestEnemy;
+    case: "nearestEnemy";
+  } | {
+    /**
+     * Whether any obstacle is between two points or agents.
+     *
+     * @generated from field: throng.v1.LineOfSight line_of_sight = 12;
+     */
+    value: LineOfSight;
+    case: "lineOfSight";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -117,6 +133,84 @@ export type Query = Message<"throng.v1.Query"> & {
  */
 export const QuerySchema: GenMessage<Query> = /*@__PURE__*/
   messageDesc(file_throng_v1_query, 0);
+
+/**
+ * Selects agents by what they are, whatever they collide with. An agent must pass every field.
+ *
+ * @generated from message throng.v1.AgentFilter
+ */
+export type AgentFilter = Message<"throng.v1.AgentFilter"> & {
+  /**
+   * Only agents on one of these layers. Default: every agent.
+   *
+   * @generated from field: optional uint32 layers = 1;
+   */
+  layers?: number | undefined;
+
+  /**
+   * Only agents of one of these teams, each from 0 to 63. Default: every agent.
+   *
+   * @generated from field: repeated uint32 teams = 2;
+   */
+  teams: number[];
+
+  /**
+   * Only the enemies of this team, from 1 to 63: the agents of any other team but 0. Default: every
+   * agent.
+   *
+   * @generated from field: optional uint32 enemies_of = 3;
+   */
+  enemiesOf?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.AgentFilter.
+ * Use `create(AgentFilterSchema)` to create a new message.
+ */
+export const AgentFilterSchema: GenMessage<AgentFilter> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 1);
+
+/**
+ * A slice of a disc.
+ *
+ * @generated from message throng.v1.Sector
+ */
+export type Sector = Message<"throng.v1.Sector"> & {
+  /**
+   * Its apex. Required.
+   *
+   * @generated from field: throng.v1.Vec2 center = 1;
+   */
+  center?: Vec2 | undefined;
+
+  /**
+   * Required, from 0 to 3e7.
+   *
+   * @generated from field: optional float radius = 2;
+   */
+  radius?: number | undefined;
+
+  /**
+   * Along its middle. Required, of any length but 0.
+   *
+   * @generated from field: throng.v1.Vec2 direction = 3;
+   */
+  direction?: Vec2 | undefined;
+
+  /**
+   * In radians to either side of `direction`. Required, from 0 to pi.
+   *
+   * @generated from field: optional float half_angle = 4;
+   */
+  halfAngle?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.Sector.
+ * Use `create(SectorSchema)` to create a new message.
+ */
+export const SectorSchema: GenMessage<Sector> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 2);
 
 /**
  * A circle swept along a line; with radius 0, a ray.
@@ -197,6 +291,14 @@ export type Raycast = Message<"throng.v1.Raycast"> & {
    * @generated from field: optional float z = 10;
    */
   z?: number | undefined;
+
+  /**
+   * Selects the agents, in place of `layer` and `collision_mask`, which then apply only to
+   * obstacles. Default: none.
+   *
+   * @generated from field: throng.v1.AgentFilter filter = 11;
+   */
+  filter?: AgentFilter | undefined;
 };
 
 /**
@@ -204,7 +306,7 @@ export type Raycast = Message<"throng.v1.Raycast"> & {
  * Use `create(RaycastSchema)` to create a new message.
  */
 export const RaycastSchema: GenMessage<Raycast> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 1);
+  messageDesc(file_throng_v1_query, 3);
 
 /**
  * Finds what touches a region, nearest to its centre first.
@@ -233,6 +335,15 @@ export type Overlap = Message<"throng.v1.Overlap"> & {
      */
     value: Rectangle;
     case: "rectangle";
+  } | {
+    /**
+     * For example, a cone attack. A hit describes the point nearest to the apex, which may be
+     * outside the sector.
+     *
+     * @generated from field: throng.v1.Sector sector = 3;
+     */
+    value: Sector;
+    case: "sector";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -276,6 +387,13 @@ export type Overlap = Message<"throng.v1.Overlap"> & {
    * @generated from field: optional float z = 10;
    */
   z?: number | undefined;
+
+  /**
+   * As in Raycast.
+   *
+   * @generated from field: throng.v1.AgentFilter filter = 11;
+   */
+  filter?: AgentFilter | undefined;
 };
 
 /**
@@ -283,7 +401,7 @@ export type Overlap = Message<"throng.v1.Overlap"> & {
  * Use `create(OverlapSchema)` to create a new message.
  */
 export const OverlapSchema: GenMessage<Overlap> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 2);
+  messageDesc(file_throng_v1_query, 4);
 
 /**
  * Finds the agents whose surfaces are closest to a point.
@@ -346,6 +464,13 @@ export type Nearest = Message<"throng.v1.Nearest"> & {
    * @generated from field: optional float z = 10;
    */
   z?: number | undefined;
+
+  /**
+   * As in Raycast.
+   *
+   * @generated from field: throng.v1.AgentFilter filter = 11;
+   */
+  filter?: AgentFilter | undefined;
 };
 
 /**
@@ -353,7 +478,161 @@ export type Nearest = Message<"throng.v1.Nearest"> & {
  * Use `create(NearestSchema)` to create a new message.
  */
 export const NearestSchema: GenMessage<Nearest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 3);
+  messageDesc(file_throng_v1_query, 5);
+
+/**
+ * Finds, for each agent, the nearest agent of another team. Team 0 has no enemies, and is nobody's.
+ *
+ * @generated from message throng.v1.NearestEnemy
+ */
+export type NearestEnemy = Message<"throng.v1.NearestEnemy"> & {
+  /**
+   * At most 16,384.
+   *
+   * @generated from field: repeated uint64 agents = 1;
+   */
+  agents: bigint[];
+
+  /**
+   * From rim to rim, from 0 to 3e7. Each search passes over every friend that is nearer than the
+   * enemy, so large armies need this. Default: no limit.
+   *
+   * @generated from field: optional float max_distance = 2;
+   */
+  maxDistance?: number | undefined;
+
+  /**
+   * Only enemies on one of these layers. Default: every enemy.
+   *
+   * @generated from field: optional uint32 layers = 3;
+   */
+  layers?: number | undefined;
+
+  /**
+   * Only enemies to which the agent has a LineOfSight. Default false.
+   *
+   * @generated from field: bool in_sight = 4;
+   */
+  inSight: boolean;
+
+  /**
+   * With in_sight, as in LineOfSight.
+   *
+   * @generated from field: optional uint32 blocked_by = 5;
+   */
+  blockedBy?: number | undefined;
+
+  /**
+   * In a world with ground, only enemies at about the agent's own height. Default false.
+   *
+   * @generated from field: bool same_floor = 6;
+   */
+  sameFloor: boolean;
+};
+
+/**
+ * Describes the message throng.v1.NearestEnemy.
+ * Use `create(NearestEnemySchema)` to create a new message.
+ */
+export const NearestEnemySchema: GenMessage<NearestEnemy> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 6);
+
+/**
+ * Parallel arrays with an element for each of NearestEnemy.agents.
+ *
+ * @generated from message throng.v1.Enemies
+ */
+export type Enemies = Message<"throng.v1.Enemies"> & {
+  /**
+   * 0 if the agent is missing or inactive, or has found no enemy.
+   *
+   * @generated from field: repeated uint64 ids = 1;
+   */
+  ids: bigint[];
+
+  /**
+   * From rim to rim. It is 0 if they overlap, or there is no enemy.
+   *
+   * @generated from field: repeated float distances = 2;
+   */
+  distances: number[];
+};
+
+/**
+ * Describes the message throng.v1.Enemies.
+ * Use `create(EnemiesSchema)` to create a new message.
+ */
+export const EnemiesSchema: GenMessage<Enemies> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 7);
+
+/**
+ * A line from centre to centre, which only obstacles block. In a world with ground it follows the
+ * floor that it starts on: the edges of that floor block it, and an agent on another is hidden.
+ *
+ * @generated from message throng.v1.LineOfSight
+ */
+export type LineOfSight = Message<"throng.v1.LineOfSight"> & {
+  /**
+   * Required.
+   *
+   * @generated from oneof throng.v1.LineOfSight.start
+   */
+  start: {
+    /**
+     * An agent's centre.
+     *
+     * @generated from field: uint64 from_agent = 1;
+     */
+    value: bigint;
+    case: "fromAgent";
+  } | {
+    /**
+     * A point.
+     *
+     * @generated from field: throng.v1.Place from_point = 2;
+     */
+    value: Place;
+    case: "fromPoint";
+  } | { case: undefined; value?: undefined };
+
+  /**
+   * Required.
+   *
+   * @generated from oneof throng.v1.LineOfSight.end
+   */
+  end: {
+    /**
+     * An agent's centre.
+     *
+     * @generated from field: uint64 to_agent = 3;
+     */
+    value: bigint;
+    case: "toAgent";
+  } | {
+    /**
+     * A point.
+     *
+     * @generated from field: throng.v1.Vec2 to_point = 4;
+     */
+    value: Vec2;
+    case: "toPoint";
+  } | { case: undefined; value?: undefined };
+
+  /**
+   * Only obstacles on these layers block it. Default: those that from_agent collides with, or from
+   * a point, all.
+   *
+   * @generated from field: optional uint32 blocked_by = 5;
+   */
+  blockedBy?: number | undefined;
+};
+
+/**
+ * Describes the message throng.v1.LineOfSight.
+ * Use `create(LineOfSightSchema)` to create a new message.
+ */
+export const LineOfSightSchema: GenMessage<LineOfSight> = /*@__PURE__*/
+  messageDesc(file_throng_v1_query, 8);
 
 /**
  * Finds the route that a navigating agent would take, ignoring other agents. A query may have to
@@ -426,7 +705,7 @@ export type FindPath = Message<"throng.v1.FindPath"> & {
  * Use `create(FindPathSchema)` to create a new message.
  */
 export const FindPathSchema: GenMessage<FindPath> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 4);
+  messageDesc(file_throng_v1_query, 9);
 
 /**
  * A route from one point to another.
@@ -475,7 +754,7 @@ export type Path = Message<"throng.v1.Path"> & {
  * Use `create(PathSchema)` to create a new message.
  */
 export const PathSchema: GenMessage<Path> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 5);
+  messageDesc(file_throng_v1_query, 10);
 
 /**
  * A link on a path.
@@ -503,7 +782,7 @@ export type LinkTaken = Message<"throng.v1.LinkTaken"> & {
  * Use `create(LinkTakenSchema)` to create a new message.
  */
 export const LinkTakenSchema: GenMessage<LinkTaken> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 6);
+  messageDesc(file_throng_v1_query, 11);
 
 /**
  * Finds the nearest place where an agent fits, ignoring other agents. It is where the agent would
@@ -554,7 +833,7 @@ export type FreePlace = Message<"throng.v1.FreePlace"> & {
  * Use `create(FreePlaceSchema)` to create a new message.
  */
 export const FreePlaceSchema: GenMessage<FreePlace> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 7);
+  messageDesc(file_throng_v1_query, 12);
 
 /**
  * Picks one of the places that an agent at `near` can reach, evenly by area.
@@ -610,7 +889,7 @@ export type RandomPlace = Message<"throng.v1.RandomPlace"> & {
  * Use `create(RandomPlaceSchema)` to create a new message.
  */
 export const RandomPlaceSchema: GenMessage<RandomPlace> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 8);
+  messageDesc(file_throng_v1_query, 13);
 
 /**
  * Asks for part of the mesh that an agent's routes are planned on, for a debugging view.
@@ -659,7 +938,7 @@ export type MeshAround = Message<"throng.v1.MeshAround"> & {
  * Use `create(MeshAroundSchema)` to create a new message.
  */
 export const MeshAroundSchema: GenMessage<MeshAround> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 9);
+  messageDesc(file_throng_v1_query, 14);
 
 /**
  * What routes are planned on. How a map is divided may change from one release to the next.
@@ -702,7 +981,7 @@ export type NavigationMesh = Message<"throng.v1.NavigationMesh"> & {
  * Use `create(NavigationMeshSchema)` to create a new message.
  */
 export const NavigationMeshSchema: GenMessage<NavigationMesh> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 10);
+  messageDesc(file_throng_v1_query, 15);
 
 /**
  * Asks for the rest of the route that a navigating agent has planned, from where it is. The path is
@@ -724,7 +1003,7 @@ export type AgentRoute = Message<"throng.v1.AgentRoute"> & {
  * Use `create(AgentRouteSchema)` to create a new message.
  */
 export const AgentRouteSchema: GenMessage<AgentRoute> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 11);
+  messageDesc(file_throng_v1_query, 16);
 
 /**
  * Finds the areas that touch a circle and the links that have an end in it, on any floor. Only for
@@ -754,7 +1033,7 @@ export type AreasAndLinks = Message<"throng.v1.AreasAndLinks"> & {
  * Use `create(AreasAndLinksSchema)` to create a new message.
  */
 export const AreasAndLinksSchema: GenMessage<AreasAndLinks> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 12);
+  messageDesc(file_throng_v1_query, 17);
 
 /**
  * The answer to one query.
@@ -777,8 +1056,8 @@ export type QueryResult = Message<"throng.v1.QueryResult"> & {
   hits: Hit[];
 
   /**
-   * There were more hits than max_hits, or more hits and points than the 16,384 that one reply
-   * holds.
+   * There were more hits than max_hits, or more hits, points and enemies than the 16,384 that one
+   * reply holds. StreamQuery allows that many for each query.
    *
    * @generated from field: bool truncated = 3;
    */
@@ -818,6 +1097,21 @@ export type QueryResult = Message<"throng.v1.QueryResult"> & {
    * @generated from field: repeated throng.v1.Link links = 8;
    */
   links: Link[];
+
+  /**
+   * For nearest_enemy.
+   *
+   * @generated from field: throng.v1.Enemies enemies = 9;
+   */
+  enemies?: Enemies | undefined;
+
+  /**
+   * For line_of_sight. It is false if either agent is missing or inactive. If an obstacle is in the
+   * way, `hits` has the first.
+   *
+   * @generated from field: optional bool visible = 10;
+   */
+  visible?: boolean | undefined;
 };
 
 /**
@@ -825,7 +1119,7 @@ export type QueryResult = Message<"throng.v1.QueryResult"> & {
  * Use `create(QueryResultSchema)` to create a new message.
  */
 export const QueryResultSchema: GenMessage<QueryResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 13);
+  messageDesc(file_throng_v1_query, 18);
 
 /**
  * Something that a query found.
@@ -884,7 +1178,7 @@ export type Hit = Message<"throng.v1.Hit"> & {
  * Use `create(HitSchema)` to create a new message.
  */
 export const HitSchema: GenMessage<Hit> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 14);
+  messageDesc(file_throng_v1_query, 19);
 
 /**
  * Queries that are answered together. All queries without a tick see the same, newest state. If the
@@ -906,7 +1200,7 @@ export type QueryBatch = Message<"throng.v1.QueryBatch"> & {
  * Use `create(QueryBatchSchema)` to create a new message.
  */
 export const QueryBatchSchema: GenMessage<QueryBatch> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 15);
+  messageDesc(file_throng_v1_query, 20);
 
 /**
  * The answers to a QueryBatch.
@@ -941,5 +1235,5 @@ export type QueryBatchResult = Message<"throng.v1.QueryBatchResult"> & {
  * Use `create(QueryBatchResultSchema)` to create a new message.
  */
 export const QueryBatchResultSchema: GenMessage<QueryBatchResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_query, 16);
+  messageDesc(file_throng_v1_query, 21);
 

@@ -29,7 +29,7 @@ export type Settings = Message<"throng.v1.Settings"> & {
 
   /**
    * How far an agent of typical size looks for neighbours, from cell_size to 1e7. Default: six
-   * times the median radius.
+   * times the median radius, and up to twelve where ordered agents take long steps.
    *
    * @generated from field: optional float neighbor_distance = 2;
    */

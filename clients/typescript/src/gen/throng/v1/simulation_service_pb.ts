@@ -26,7 +26,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/simulation_service.proto.
  */
 export const file_throng_v1_simulation_service: GenFile = /*@__PURE__*/
-  fileDesc("CiJ0aHJvbmcvdjEvc2ltdWxhdGlvbl9zZXJ2aWNlLnByb3RvEgl0aHJvbmcudjEiggIKC0pvaW5SZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAQSEwoLYWNrbm93bGVkZ2UYBiABKAQSHwoEb3BlbhgCIAEoCzIPLnRocm9uZy52MS5PcGVuSAASKwoIY29tbWFuZHMYAyABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoSAASKAoHcXVlcmllcxgEIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoSAASHwoEdmlldxgFIAEoCzIPLnRocm9uZy52MS5WaWV3SAASKQoJaGVhcnRiZWF0GAcgASgLMhQudGhyb25nLnYxLkhlYXJ0YmVhdEgAQgYKBGtpbmQiCwoJSGVhcnRiZWF0IogBCgRPcGVuEg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhQKDGZyYW1lX3dpbmRvdxgEIAEoDRIZChFoZWFydGJlYXRfc2Vjb25kcxgFIAEoASLTAgoMSm9pblJlc3BvbnNlEhIKCnJlcXVlc3RfaWQYASABKAQSIQoFZnJhbWUYAiABKAsyEC50aHJvbmcudjEuRnJhbWVIABIyCg5jb21tYW5kX3Jlc3VsdBgDIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASMwoMcXVlcnlfcmVzdWx0GAQgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHRIABIhCgVlcnJvchgFIAEoCzIQLnRocm9uZy52MS5FcnJvckgAEiwKC3ZpZXdfcmVzdWx0GAYgASgLMhUudGhyb25nLnYxLlZpZXdSZXN1bHRIABIfCgNlbmQYByABKAsyEC50aHJvbmcudjEuRXJyb3JIABIpCgloZWFydGJlYXQYCCABKAsyFC50aHJvbmcudjEuSGVhcnRiZWF0SABCBgoEa2luZCIeCgpWaWV3UmVzdWx0EhAKCHNlcXVlbmNlGAEgASgEIkYKDVN1Ym1pdFJlcXVlc3QSDQoFd29ybGQYASABKAkSJgoFYmF0Y2gYAiABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoIjoKDlN1Ym1pdFJlc3BvbnNlEigKBnJlc3VsdBgBIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0IkMKDFF1ZXJ5UmVxdWVzdBINCgV3b3JsZBgBIAEoCRIkCgViYXRjaBgCIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoIjwKDVF1ZXJ5UmVzcG9uc2USKwoGcmVzdWx0GAEgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHQifgoLU3RlcFJlcXVlc3QSDQoFd29ybGQYASABKAkSEgoFdGlja3MYAiABKA1IAIgBARIaCg1leHBlY3RlZF90aWNrGAMgASgESAGIAQESFAoMaW5jbHVkZV9oYXNoGAQgASgIQggKBl90aWNrc0IQCg5fZXhwZWN0ZWRfdGljayI5CgxTdGVwUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIMCgRoYXNoGAMgASgJInoKDFdhdGNoUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIdCgR2aWV3GAIgASgLMg8udGhyb25nLnYxLlZpZXcSIQoGcmVzdW1lGAMgASgLMhEudGhyb25nLnYxLlJlc3VtZRIZChFoZWFydGJlYXRfc2Vjb25kcxgEIAEoASJZCg1XYXRjaFJlc3BvbnNlEh8KBWZyYW1lGAEgASgLMhAudGhyb25nLnYxLkZyYW1lEicKCWhlYXJ0YmVhdBgCIAEoCzIULnRocm9uZy52MS5IZWFydGJlYXQiVgoRTGlzdEFnZW50c1JlcXVlc3QSDQoFd29ybGQYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkSCwoDaWRzGAQgAygEImwKEkxpc3RBZ2VudHNSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEiAKBmFnZW50cxgDIAMoCzIQLnRocm9uZy52MS5BZ2VudBIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNgoRTGlzdEZsb2Nrc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJsChJMaXN0RmxvY2tzUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIgCgZmbG9ja3MYAyADKAsyEC50aHJvbmcudjEuRmxvY2sSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJIjUKEExpc3RBcmVhc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJpChFMaXN0QXJlYXNSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEh4KBWFyZWFzGAMgAygLMg8udGhyb25nLnYxLkFyZWESFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJIjUKEExpc3RMaW5rc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJpChFMaXN0TGlua3NSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEh4KBWxpbmtzGAMgAygLMg8udGhyb25nLnYxLkxpbmsSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJIjYKEUxpc3RHcm91bmRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEhIKCnBhZ2VfdG9rZW4YAiABKAkicgoSTGlzdEdyb3VuZFJlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSJgoGcGllY2VzGAMgAygLMhYudGhyb25nLnYxLkdyb3VuZFBpZWNlEhcKD25leHRfcGFnZV90b2tlbhgEIAEoCSJkChRMaXN0U2NoZWR1bGVkUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIpCgZmaWx0ZXIYAiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXISEgoKcGFnZV90b2tlbhgDIAEoCSJ5ChVMaXN0U2NoZWR1bGVkUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIqCgdiYXRjaGVzGAMgAygLMhkudGhyb25nLnYxLlNjaGVkdWxlZEJhdGNoEhcKD25leHRfcGFnZV90b2tlbhgEIAEoCSJpCg5TY2hlZHVsZWRCYXRjaBIMCgR0aWNrGAEgASgEEhEKCWNsaWVudF9pZBgCIAEoCRIQCghzZXF1ZW5jZRgDIAEoBBIVCg1jb21tYW5kX2NvdW50GAQgASgNEg0KBWJ5dGVzGAUgASgNIlIKFkNhbmNlbFNjaGVkdWxlZFJlcXVlc3QSDQoFd29ybGQYASABKAkSKQoGZmlsdGVyGAIgASgLMhkudGhyb25nLnYxLlNjaGVkdWxlRmlsdGVyIiwKF0NhbmNlbFNjaGVkdWxlZFJlc3BvbnNlEhEKCWNhbmNlbGxlZBgBIAEoDTLhBgoRU2ltdWxhdGlvblNlcnZpY2USOwoESm9pbhIWLnRocm9uZy52MS5Kb2luUmVxdWVzdBoXLnRocm9uZy52MS5Kb2luUmVzcG9uc2UoATABEj0KBlN1Ym1pdBIYLnRocm9uZy52MS5TdWJtaXRSZXF1ZXN0GhkudGhyb25nLnYxLlN1Ym1pdFJlc3BvbnNlEjoKBVF1ZXJ5EhcudGhyb25nLnYxLlF1ZXJ5UmVxdWVzdBoYLnRocm9uZy52MS5RdWVyeVJlc3BvbnNlEjcKBFN0ZXASFi50aHJvbmcudjEuU3RlcFJlcXVlc3QaFy50aHJvbmcudjEuU3RlcFJlc3BvbnNlEjwKBVdhdGNoEhcudGhyb25nLnYxLldhdGNoUmVxdWVzdBoYLnRocm9uZy52MS5XYXRjaFJlc3BvbnNlMAESSQoKTGlzdEFnZW50cxIcLnRocm9uZy52MS5MaXN0QWdlbnRzUmVxdWVzdBodLnRocm9uZy52MS5MaXN0QWdlbnRzUmVzcG9uc2USSQoKTGlzdEZsb2NrcxIcLnRocm9uZy52MS5MaXN0RmxvY2tzUmVxdWVzdBodLnRocm9uZy52MS5MaXN0RmxvY2tzUmVzcG9uc2USRgoJTGlzdEFyZWFzEhsudGhyb25nLnYxLkxpc3RBcmVhc1JlcXVlc3QaHC50aHJvbmcudjEuTGlzdEFyZWFzUmVzcG9uc2USRgoJTGlzdExpbmtzEhsudGhyb25nLnYxLkxpc3RMaW5rc1JlcXVlc3QaHC50aHJvbmcudjEuTGlzdExpbmtzUmVzcG9uc2USSQoKTGlzdEdyb3VuZBIcLnRocm9uZy52MS5MaXN0R3JvdW5kUmVxdWVzdBodLnRocm9uZy52MS5MaXN0R3JvdW5kUmVzcG9uc2USUgoNTGlzdFNjaGVkdWxlZBIfLnRocm9uZy52MS5MaXN0U2NoZWR1bGVkUmVxdWVzdBogLnRocm9uZy52MS5MaXN0U2NoZWR1bGVkUmVzcG9uc2USWAoPQ2FuY2VsU2NoZWR1bGVkEiEudGhyb25nLnYxLkNhbmNlbFNjaGVkdWxlZFJlcXVlc3QaIi50aHJvbmcudjEuQ2FuY2VsU2NoZWR1bGVkUmVzcG9uc2VCUAoJdGhyb25nLnYxQhZTaW11bGF0aW9uU2VydmljZVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_command, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_frame, file_throng_v1_ground, file_throng_v1_query]);
+  fileDesc("CiJ0aHJvbmcvdjEvc2ltdWxhdGlvbl9zZXJ2aWNlLnByb3RvEgl0aHJvbmcudjEiggIKC0pvaW5SZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAQSEwoLYWNrbm93bGVkZ2UYBiABKAQSHwoEb3BlbhgCIAEoCzIPLnRocm9uZy52MS5PcGVuSAASKwoIY29tbWFuZHMYAyABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoSAASKAoHcXVlcmllcxgEIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoSAASHwoEdmlldxgFIAEoCzIPLnRocm9uZy52MS5WaWV3SAASKQoJaGVhcnRiZWF0GAcgASgLMhQudGhyb25nLnYxLkhlYXJ0YmVhdEgAQgYKBGtpbmQiCwoJSGVhcnRiZWF0IogBCgRPcGVuEg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhQKDGZyYW1lX3dpbmRvdxgEIAEoDRIZChFoZWFydGJlYXRfc2Vjb25kcxgFIAEoASLTAgoMSm9pblJlc3BvbnNlEhIKCnJlcXVlc3RfaWQYASABKAQSIQoFZnJhbWUYAiABKAsyEC50aHJvbmcudjEuRnJhbWVIABIyCg5jb21tYW5kX3Jlc3VsdBgDIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASMwoMcXVlcnlfcmVzdWx0GAQgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHRIABIhCgVlcnJvchgFIAEoCzIQLnRocm9uZy52MS5FcnJvckgAEiwKC3ZpZXdfcmVzdWx0GAYgASgLMhUudGhyb25nLnYxLlZpZXdSZXN1bHRIABIfCgNlbmQYByABKAsyEC50aHJvbmcudjEuRXJyb3JIABIpCgloZWFydGJlYXQYCCABKAsyFC50aHJvbmcudjEuSGVhcnRiZWF0SABCBgoEa2luZCIeCgpWaWV3UmVzdWx0EhAKCHNlcXVlbmNlGAEgASgEIkYKDVN1Ym1pdFJlcXVlc3QSDQoFd29ybGQYASABKAkSJgoFYmF0Y2gYAiABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoIjoKDlN1Ym1pdFJlc3BvbnNlEigKBnJlc3VsdBgBIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0IkMKDFF1ZXJ5UmVxdWVzdBINCgV3b3JsZBgBIAEoCRIkCgViYXRjaBgCIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoIjwKDVF1ZXJ5UmVzcG9uc2USKwoGcmVzdWx0GAEgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHQiSQoSU3RyZWFtUXVlcnlSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiQKBWJhdGNoGAIgASgLMhUudGhyb25nLnYxLlF1ZXJ5QmF0Y2giQgoTU3RyZWFtUXVlcnlSZXNwb25zZRIrCgZyZXN1bHQYASABKAsyGy50aHJvbmcudjEuUXVlcnlCYXRjaFJlc3VsdCJ+CgtTdGVwUmVxdWVzdBINCgV3b3JsZBgBIAEoCRISCgV0aWNrcxgCIAEoDUgAiAEBEhoKDWV4cGVjdGVkX3RpY2sYAyABKARIAYgBARIUCgxpbmNsdWRlX2hhc2gYBCABKAhCCAoGX3RpY2tzQhAKDl9leHBlY3RlZF90aWNrIjkKDFN0ZXBSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEgwKBGhhc2gYAyABKAkiegoMV2F0Y2hSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhkKEWhlYXJ0YmVhdF9zZWNvbmRzGAQgASgBIlkKDVdhdGNoUmVzcG9uc2USHwoFZnJhbWUYASABKAsyEC50aHJvbmcudjEuRnJhbWUSJwoJaGVhcnRiZWF0GAIgASgLMhQudGhyb25nLnYxLkhlYXJ0YmVhdCJWChFMaXN0QWdlbnRzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRILCgNpZHMYBCADKAQibAoSTGlzdEFnZW50c1Jlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSIAoGYWdlbnRzGAMgAygLMhAudGhyb25nLnYxLkFnZW50EhcKD25leHRfcGFnZV90b2tlbhgEIAEoCSI2ChFMaXN0RmxvY2tzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRISCgpwYWdlX3Rva2VuGAIgASgJImwKEkxpc3RGbG9ja3NSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEiAKBmZsb2NrcxgDIAMoCzIQLnRocm9uZy52MS5GbG9jaxIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNQoQTGlzdEFyZWFzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRISCgpwYWdlX3Rva2VuGAIgASgJImkKEUxpc3RBcmVhc1Jlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSHgoFYXJlYXMYAyADKAsyDy50aHJvbmcudjEuQXJlYRIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNQoQTGlzdExpbmtzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRISCgpwYWdlX3Rva2VuGAIgASgJImkKEUxpc3RMaW5rc1Jlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSHgoFbGlua3MYAyADKAsyDy50aHJvbmcudjEuTGluaxIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNgoRTGlzdEdyb3VuZFJlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJyChJMaXN0R3JvdW5kUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBImCgZwaWVjZXMYAyADKAsyFi50aHJvbmcudjEuR3JvdW5kUGllY2USFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJImQKFExpc3RTY2hlZHVsZWRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEikKBmZpbHRlchgCIAEoCzIZLnRocm9uZy52MS5TY2hlZHVsZUZpbHRlchISCgpwYWdlX3Rva2VuGAMgASgJInkKFUxpc3RTY2hlZHVsZWRSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEioKB2JhdGNoZXMYAyADKAsyGS50aHJvbmcudjEuU2NoZWR1bGVkQmF0Y2gSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJImkKDlNjaGVkdWxlZEJhdGNoEgwKBHRpY2sYASABKAQSEQoJY2xpZW50X2lkGAIgASgJEhAKCHNlcXVlbmNlGAMgASgEEhUKDWNvbW1hbmRfY291bnQYBCABKA0SDQoFYnl0ZXMYBSABKA0iUgoWQ2FuY2VsU2NoZWR1bGVkUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIpCgZmaWx0ZXIYAiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXIiLAoXQ2FuY2VsU2NoZWR1bGVkUmVzcG9uc2USEQoJY2FuY2VsbGVkGAEgASgNMrEHChFTaW11bGF0aW9uU2VydmljZRI7CgRKb2luEhYudGhyb25nLnYxLkpvaW5SZXF1ZXN0GhcudGhyb25nLnYxLkpvaW5SZXNwb25zZSgBMAESPQoGU3VibWl0EhgudGhyb25nLnYxLlN1Ym1pdFJlcXVlc3QaGS50aHJvbmcudjEuU3VibWl0UmVzcG9uc2USOgoFUXVlcnkSFy50aHJvbmcudjEuUXVlcnlSZXF1ZXN0GhgudGhyb25nLnYxLlF1ZXJ5UmVzcG9uc2USTgoLU3RyZWFtUXVlcnkSHS50aHJvbmcudjEuU3RyZWFtUXVlcnlSZXF1ZXN0Gh4udGhyb25nLnYxLlN0cmVhbVF1ZXJ5UmVzcG9uc2UwARI3CgRTdGVwEhYudGhyb25nLnYxLlN0ZXBSZXF1ZXN0GhcudGhyb25nLnYxLlN0ZXBSZXNwb25zZRI8CgVXYXRjaBIXLnRocm9uZy52MS5XYXRjaFJlcXVlc3QaGC50aHJvbmcudjEuV2F0Y2hSZXNwb25zZTABEkkKCkxpc3RBZ2VudHMSHC50aHJvbmcudjEuTGlzdEFnZW50c1JlcXVlc3QaHS50aHJvbmcudjEuTGlzdEFnZW50c1Jlc3BvbnNlEkkKCkxpc3RGbG9ja3MSHC50aHJvbmcudjEuTGlzdEZsb2Nrc1JlcXVlc3QaHS50aHJvbmcudjEuTGlzdEZsb2Nrc1Jlc3BvbnNlEkYKCUxpc3RBcmVhcxIbLnRocm9uZy52MS5MaXN0QXJlYXNSZXF1ZXN0GhwudGhyb25nLnYxLkxpc3RBcmVhc1Jlc3BvbnNlEkYKCUxpc3RMaW5rcxIbLnRocm9uZy52MS5MaXN0TGlua3NSZXF1ZXN0GhwudGhyb25nLnYxLkxpc3RMaW5rc1Jlc3BvbnNlEkkKCkxpc3RHcm91bmQSHC50aHJvbmcudjEuTGlzdEdyb3VuZFJlcXVlc3QaHS50aHJvbmcudjEuTGlzdEdyb3VuZFJlc3BvbnNlElIKDUxpc3RTY2hlZHVsZWQSHy50aHJvbmcudjEuTGlzdFNjaGVkdWxlZFJlcXVlc3QaIC50aHJvbmcudjEuTGlzdFNjaGVkdWxlZFJlc3BvbnNlElgKD0NhbmNlbFNjaGVkdWxlZBIhLnRocm9uZy52MS5DYW5jZWxTY2hlZHVsZWRSZXF1ZXN0GiIudGhyb25nLnYxLkNhbmNlbFNjaGVkdWxlZFJlc3BvbnNlQlAKCXRocm9uZy52MUIWU2ltdWxhdGlvblNlcnZpY2VQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_command, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_frame, file_throng_v1_ground, file_throng_v1_query]);
 
 /**
  * From the client.
@@ -376,6 +376,55 @@ export const QueryResponseSchema: GenMessage<QueryResponse> = /*@__PURE__*/
   messageDesc(file_throng_v1_simulation_service, 8);
 
 /**
+ * Queries of a world, whose answers may be large.
+ *
+ * @generated from message throng.v1.StreamQueryRequest
+ */
+export type StreamQueryRequest = Message<"throng.v1.StreamQueryRequest"> & {
+  /**
+   * The world's name.
+   *
+   * @generated from field: string world = 1;
+   */
+  world: string;
+
+  /**
+   * Answered together.
+   *
+   * @generated from field: throng.v1.QueryBatch batch = 2;
+   */
+  batch?: QueryBatch | undefined;
+};
+
+/**
+ * Describes the message throng.v1.StreamQueryRequest.
+ * Use `create(StreamQueryRequestSchema)` to create a new message.
+ */
+export const StreamQueryRequestSchema: GenMessage<StreamQueryRequest> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 9);
+
+/**
+ * One chunk of the answers.
+ *
+ * @generated from message throng.v1.StreamQueryResponse
+ */
+export type StreamQueryResponse = Message<"throng.v1.StreamQueryResponse"> & {
+  /**
+   * The results of the next queries of the batch, each of them whole.
+   *
+   * @generated from field: throng.v1.QueryBatchResult result = 1;
+   */
+  result?: QueryBatchResult | undefined;
+};
+
+/**
+ * Describes the message throng.v1.StreamQueryResponse.
+ * Use `create(StreamQueryResponseSchema)` to create a new message.
+ */
+export const StreamQueryResponseSchema: GenMessage<StreamQueryResponse> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 10);
+
+/**
  * Ticks to run now.
  *
  * @generated from message throng.v1.StepRequest
@@ -416,7 +465,7 @@ export type StepRequest = Message<"throng.v1.StepRequest"> & {
  * Use `create(StepRequestSchema)` to create a new message.
  */
 export const StepRequestSchema: GenMessage<StepRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 9);
+  messageDesc(file_throng_v1_simulation_service, 11);
 
 /**
  * Where the steps ended.
@@ -451,7 +500,7 @@ export type StepResponse = Message<"throng.v1.StepResponse"> & {
  * Use `create(StepResponseSchema)` to create a new message.
  */
 export const StepResponseSchema: GenMessage<StepResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 10);
+  messageDesc(file_throng_v1_simulation_service, 12);
 
 /**
  * Starts a stream of frames.
@@ -494,7 +543,7 @@ export type WatchRequest = Message<"throng.v1.WatchRequest"> & {
  * Use `create(WatchRequestSchema)` to create a new message.
  */
 export const WatchRequestSchema: GenMessage<WatchRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 11);
+  messageDesc(file_throng_v1_simulation_service, 13);
 
 /**
  * From the server.
@@ -522,7 +571,7 @@ export type WatchResponse = Message<"throng.v1.WatchResponse"> & {
  * Use `create(WatchResponseSchema)` to create a new message.
  */
 export const WatchResponseSchema: GenMessage<WatchResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 12);
+  messageDesc(file_throng_v1_simulation_service, 14);
 
 /**
  * Requests a page of agents. Each page reads the newest state, so pause the world to list all
@@ -565,7 +614,7 @@ export type ListAgentsRequest = Message<"throng.v1.ListAgentsRequest"> & {
  * Use `create(ListAgentsRequestSchema)` to create a new message.
  */
 export const ListAgentsRequestSchema: GenMessage<ListAgentsRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 13);
+  messageDesc(file_throng_v1_simulation_service, 15);
 
 /**
  * The page.
@@ -607,7 +656,7 @@ export type ListAgentsResponse = Message<"throng.v1.ListAgentsResponse"> & {
  * Use `create(ListAgentsResponseSchema)` to create a new message.
  */
 export const ListAgentsResponseSchema: GenMessage<ListAgentsResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 14);
+  messageDesc(file_throng_v1_simulation_service, 16);
 
 /**
  * A page of flocks.
@@ -635,7 +684,7 @@ export type ListFlocksRequest = Message<"throng.v1.ListFlocksRequest"> & {
  * Use `create(ListFlocksRequestSchema)` to create a new message.
  */
 export const ListFlocksRequestSchema: GenMessage<ListFlocksRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 15);
+  messageDesc(file_throng_v1_simulation_service, 17);
 
 /**
  * The page.
@@ -677,7 +726,7 @@ export type ListFlocksResponse = Message<"throng.v1.ListFlocksResponse"> & {
  * Use `create(ListFlocksResponseSchema)` to create a new message.
  */
 export const ListFlocksResponseSchema: GenMessage<ListFlocksResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 16);
+  messageDesc(file_throng_v1_simulation_service, 18);
 
 /**
  * A page of areas.
@@ -705,7 +754,7 @@ export type ListAreasRequest = Message<"throng.v1.ListAreasRequest"> & {
  * Use `create(ListAreasRequestSchema)` to create a new message.
  */
 export const ListAreasRequestSchema: GenMessage<ListAreasRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 17);
+  messageDesc(file_throng_v1_simulation_service, 19);
 
 /**
  * The page.
@@ -747,7 +796,7 @@ export type ListAreasResponse = Message<"throng.v1.ListAreasResponse"> & {
  * Use `create(ListAreasResponseSchema)` to create a new message.
  */
 export const ListAreasResponseSchema: GenMessage<ListAreasResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 18);
+  messageDesc(file_throng_v1_simulation_service, 20);
 
 /**
  * A page of links.
@@ -775,7 +824,7 @@ export type ListLinksRequest = Message<"throng.v1.ListLinksRequest"> & {
  * Use `create(ListLinksRequestSchema)` to create a new message.
  */
 export const ListLinksRequestSchema: GenMessage<ListLinksRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 19);
+  messageDesc(file_throng_v1_simulation_service, 21);
 
 /**
  * The page.
@@ -817,7 +866,7 @@ export type ListLinksResponse = Message<"throng.v1.ListLinksResponse"> & {
  * Use `create(ListLinksResponseSchema)` to create a new message.
  */
 export const ListLinksResponseSchema: GenMessage<ListLinksResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 20);
+  messageDesc(file_throng_v1_simulation_service, 22);
 
 /**
  * A page of the ground.
@@ -845,7 +894,7 @@ export type ListGroundRequest = Message<"throng.v1.ListGroundRequest"> & {
  * Use `create(ListGroundRequestSchema)` to create a new message.
  */
 export const ListGroundRequestSchema: GenMessage<ListGroundRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 21);
+  messageDesc(file_throng_v1_simulation_service, 23);
 
 /**
  * The page.
@@ -887,7 +936,7 @@ export type ListGroundResponse = Message<"throng.v1.ListGroundResponse"> & {
  * Use `create(ListGroundResponseSchema)` to create a new message.
  */
 export const ListGroundResponseSchema: GenMessage<ListGroundResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 22);
+  messageDesc(file_throng_v1_simulation_service, 24);
 
 /**
  * A page of scheduled batches.
@@ -922,7 +971,7 @@ export type ListScheduledRequest = Message<"throng.v1.ListScheduledRequest"> & {
  * Use `create(ListScheduledRequestSchema)` to create a new message.
  */
 export const ListScheduledRequestSchema: GenMessage<ListScheduledRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 23);
+  messageDesc(file_throng_v1_simulation_service, 25);
 
 /**
  * The page.
@@ -964,7 +1013,7 @@ export type ListScheduledResponse = Message<"throng.v1.ListScheduledResponse"> &
  * Use `create(ListScheduledResponseSchema)` to create a new message.
  */
 export const ListScheduledResponseSchema: GenMessage<ListScheduledResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 24);
+  messageDesc(file_throng_v1_simulation_service, 26);
 
 /**
  * A batch that waits for its tick.
@@ -1013,7 +1062,7 @@ export type ScheduledBatch = Message<"throng.v1.ScheduledBatch"> & {
  * Use `create(ScheduledBatchSchema)` to create a new message.
  */
 export const ScheduledBatchSchema: GenMessage<ScheduledBatch> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 25);
+  messageDesc(file_throng_v1_simulation_service, 27);
 
 /**
  * Scheduled batches that are no longer wanted.
@@ -1041,7 +1090,7 @@ export type CancelScheduledRequest = Message<"throng.v1.CancelScheduledRequest">
  * Use `create(CancelScheduledRequestSchema)` to create a new message.
  */
 export const CancelScheduledRequestSchema: GenMessage<CancelScheduledRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 26);
+  messageDesc(file_throng_v1_simulation_service, 28);
 
 /**
  * The outcome.
@@ -1062,7 +1111,7 @@ export type CancelScheduledResponse = Message<"throng.v1.CancelScheduledResponse
  * Use `create(CancelScheduledResponseSchema)` to create a new message.
  */
 export const CancelScheduledResponseSchema: GenMessage<CancelScheduledResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 27);
+  messageDesc(file_throng_v1_simulation_service, 29);
 
 /**
  * Drives and reads one world. Join combines commands, queries and frames on one bidirectional
@@ -1103,6 +1152,18 @@ export const SimulationService: GenService<{
     methodKind: "unary";
     input: typeof QueryRequestSchema;
     output: typeof QueryResponseSchema;
+  },
+  /**
+   * The same, but a batch with more hits than one reply holds is answered whole, in chunks. Merging
+   * them as Protocol Buffers messages gives the answer. A player or a viewer gets at most 131,072
+   * hits.
+   *
+   * @generated from rpc throng.v1.SimulationService.StreamQuery
+   */
+  streamQuery: {
+    methodKind: "server_streaming";
+    input: typeof StreamQueryRequestSchema;
+    output: typeof StreamQueryResponseSchema;
   },
   /**
    * Advances a manual_step or paused world. FAILED_PRECONDITION for a running world. If the call is
