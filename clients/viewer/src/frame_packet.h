@@ -37,6 +37,8 @@ class FramePacket {
     frame.clear_left();
     frame.clear_despawned();
     frame.clear_touching_pairs();
+    frame.clear_sensed_pairs();
+    frame.clear_in_range_pairs();
     return packet.Finish(frame);
   }
 
@@ -65,6 +67,9 @@ class FramePacket {
           break;
         case Field::CPPTYPE_BOOL:
           AddColumn<bool>("bool", agents, field);
+          break;
+        case Field::CPPTYPE_STRING:
+          // No typed array holds these. The page has an agent's data from ListAgents.
           break;
         default:
           AddColumn<int32_t>("int32", agents, field);

@@ -26,6 +26,8 @@ export async function submit(scene, command) {
  */
 export const unitOf = ({ typicalRadius, camera }) => typicalRadius ?? 8 / camera.scale;
 
+const orderOptions = () => new FormData(byId("order-options", HTMLFormElement));
+
 /**
  * @param {Scene} scene
  * @param {Vec2} point
@@ -33,10 +35,25 @@ export const unitOf = ({ typicalRadius, camera }) => typicalRadius ?? 8 / camera
 export async function sendSelection(scene, point) {
   if (scene.selection.length === 0) return notify("Select some agents first.");
   scene.beacon = { point, born: performance.now() };
-  const options = new FormData(byId("order-options", HTMLFormElement));
   const { ground, floor } = scene.level;
   const place = { position: point, z: ground.heightAt(point, floor) };
-  await submit(scene, orders.move(scene.selection, place, unitOf(scene), options));
+  await submit(scene, orders.move(scene.selection, place, unitOf(scene), orderOptions()));
+}
+
+/**
+ * Has the selection pursue the agent at a point. If none is there, or that one is selected too,
+ * they go to the point.
+ * @param {Scene} scene
+ * @param {Vec2} point
+ */
+export async function pursueOrSend(scene, point) {
+  const [target] = scene.crowd.at(point, 0);
+  const { selection } = scene;
+  if (target === undefined || selection.length === 0 || selection.includes(target)) {
+    return sendSelection(scene, point);
+  }
+  scene.beacon = { point, born: performance.now(), hostile: true };
+  await submit(scene, orders.pursue(selection, target, unitOf(scene), orderOptions()));
 }
 
 /** @param {Scene} scene */

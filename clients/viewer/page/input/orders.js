@@ -10,6 +10,9 @@
 // In radii a second: a walk, in whatever unit the world uses.
 const AUTOMATIC_PACE = 5;
 
+/** @type {(radius: number, options: OrderOptions) => number} */
+const speedOf = (radius, options) => Number(options.get("speed") || AUTOMATIC_PACE * radius);
+
 /**
  * @param {BigUint64Array} ids
  * @param {{position: Vec2, z?: number}} place
@@ -18,7 +21,7 @@ const AUTOMATIC_PACE = 5;
  * @returns {Message}
  */
 export function move(ids, place, radius, options) {
-  const speed = Number(options.get("speed") || AUTOMATIC_PACE * radius);
+  const speed = speedOf(radius, options);
   const shape = options.get("formation");
   return {
     move: {
@@ -27,6 +30,23 @@ export function move(ids, place, radius, options) {
       ...(shape && { formation: { shape: `FORMATION_SHAPE_${shape}` } }),
     },
   };
+}
+
+/**
+ * @param {BigUint64Array} ids
+ * @param {bigint} target
+ * @param {number} radius Of a typical agent.
+ * @param {OrderOptions} options
+ * @returns {Message}
+ */
+export function pursue(ids, target, radius, options) {
+  const order = {
+    agent: String(target),
+    speed: speedOf(radius, options),
+    range: radius / 2,
+    navigate: true,
+  };
+  return { pursue: { ids: Array.from(ids, String), pursue: order } };
 }
 
 /** @type {(ids: BigUint64Array) => Message} */

@@ -3,7 +3,7 @@
 /** @import {Vec2} from "../link/contract.js" */
 /** @import {Scene} from "../scene/scene.js" */
 import { Ray } from "../scene/ray.js";
-import { buildWall, selectObstacle, sendSelection, unitOf } from "./actions.js";
+import { buildWall, pursueOrSend, selectObstacle, sendSelection, unitOf } from "./actions.js";
 
 /**
  * @typedef {object} Gesture
@@ -45,7 +45,7 @@ const wallRadius = (scene) => unitOf(scene) / 2;
 const select = {
   name: "Select",
   icon: "M4.5 3.5l11 5.2-4.7 1.9-1.9 4.9z",
-  hint: "Click or drag to select. Right-click to send them there.",
+  hint: "Click or drag to select. Right-click a place to go to, or an agent to pursue.",
   cursor: "default",
   async click(scene, { to, shift }) {
     const reach = PICK_PIXELS / scene.camera.scale;
@@ -105,6 +105,6 @@ export const pan = {
 };
 
 /** @type {Tool} What the right button does, whatever the tool. */
-export const rightButton = { ...pan, click: send.click };
+export const rightButton = { ...pan, click: (scene, { to }) => pursueOrSend(scene, to) };
 
 export const TOOLS = [select, send, wall, ray, pan];

@@ -34,7 +34,9 @@
  * @property {Vec2} [offset]
  * @property {number} [z]
  *
- * @typedef {Message & {id: string, destination?: Destination, follow?: {navigate: boolean}}} Agent
+ * @typedef {{agent?: string, obstacle?: string, navigate: boolean}} Pursue
+ * @typedef {{destination?: Destination, follow?: {navigate: boolean}, pursue?: Pursue}} Intent
+ * @typedef {Message & Intent & {id: string}} Agent
  *
  * @typedef {{id: string, polygon: Polygon, cost: number, speed_scale: number, z?: number}} Area
  * @typedef {{id: string, start: Place, end: Place, two_way: boolean}} Link
@@ -91,7 +93,15 @@
 export const FARTHEST = 1e7;
 
 /** AgentStatus, by number. */
-export const STATUS_NAMES = ["unknown", "idle", "moving", "arrived", "stuck", "unreachable", "waiting"];
+export const STATUS_NAMES = [
+  "unknown",
+  "idle",
+  "moving",
+  "arrived",
+  "stuck",
+  "unreachable",
+  "waiting",
+];
 
 export const EventKind = {
   CONTACT_ENTER: 1,
@@ -101,6 +111,9 @@ export const EventKind = {
   UNREACHABLE: 6,
   LINK_ENTER: 7,
   LINK_EXIT: 8,
+  IN_RANGE: 12,
+  TARGET_LOST: 13,
+  LEASHED: 14,
 };
 
 /** The canonical status codes, by number. */

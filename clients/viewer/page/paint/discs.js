@@ -9,13 +9,22 @@ const SMALLEST_WITH_A_HEADING = 4;
 // How far back a wake reaches, in seconds of travel and at most in radii.
 const WAKE_SECONDS = 0.6;
 const LONGEST_WAKE = 5;
-// In radii a second. A slower agent is only being jostled, and its heading would spin.
-const SLOWEST_HEADING = 0.4;
+// In radii a second. A slower agent is only being jostled, and its wake would spin.
+const SLOWEST_WAKE = 0.4;
 // An agent this many times the typical size may be a trigger zone, with others inside to be seen.
 const GIANT = 4;
+const ARROW = [
+  [0.62, 0],
+  [-0.36, 0.44],
+  [-0.12, 0],
+  [-0.36, -0.44],
+];
 
 /** @typedef {{x: number, y: number, radius: number, color: string, selected: boolean}} Body */
-/** @typedef {Body & {pace: number, aheadX: number, aheadY: number}} Disc Its pace is in radii a second. */
+/**
+ * @typedef {Body & {pace: number, course: number, heading: number | undefined}} Disc Its pace is in
+ * radii a second. It moves along its course and faces its heading, both angles on the screen.
+ */
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -25,7 +34,7 @@ export function paintDiscs(context, scene) {
   const discs = discsOf(scene);
   const giant = Math.max(GIANT * (scene.crowd.typicalRadius() ?? 0) * scene.camera.scale, SMALLEST);
   context.globalAlpha = 0.2;
-  for (const disc of discs) if (disc.pace > SLOWEST_HEADING) paintWake(context, disc);
+  for (const disc of discs) if (disc.pace > SLOWEST_WAKE) paintWake(context, disc);
   for (const disc of discs) {
     context.globalAlpha = disc.radius > giant ? 0.45 : 1;
     paintBody(context, disc);
@@ -38,7 +47,7 @@ export function paintDiscs(context, scene) {
  * @returns {Disc[]} In pixels.
  */
 function discsOf({ camera, crowd, grouping, selected }) {
-  const { vx, vy } = crowd.columns;
+  const { vx, vy, heading } = crowd.columns;
   return Array.from(crowd.radius, (radius, i) => {
     const speed = vx ? Math.hypot(vx[i], vy[i]) : 0;
     return {
@@ -48,8 +57,8 @@ function discsOf({ camera, crowd, grouping, selected }) {
       color: grouping.groups[grouping.groupOf[i]].color,
       selected: selected[i] >= 0,
       pace: speed / radius,
-      aheadX: speed && vx[i] / speed,
-      aheadY: speed && (-camera.up * vy[i]) / speed,
+      course: speed && -camera.up * Math.atan2(vy[i], vx[i]),
+      heading: heading && -camera.up * heading[i],
     };
   });
 }
@@ -57,22 +66,25 @@ function discsOf({ camera, crowd, grouping, selected }) {
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Disc} disc
- * @param {number} ahead In radii.
- * @param {number} aside In radii.
+ * @param {number} angle
+ * @param {number[][]} points Each is ahead and aside, in radii.
  */
-function lineTo(context, { x, y, radius, aheadX, aheadY }, ahead, aside) {
-  context.lineTo(
-    x + radius * (ahead * aheadX - aside * aheadY),
-    y + radius * (ahead * aheadY + aside * aheadX),
-  );
+function outline(context, { x, y, radius }, angle, points) {
+  const [aheadX, aheadY] = [radius * Math.cos(angle), radius * Math.sin(angle)];
+  context.beginPath();
+  for (const [ahead, aside] of points) {
+    context.lineTo(x + ahead * aheadX - aside * aheadY, y + ahead * aheadY + aside * aheadX);
+  }
 }
 
 /** @type {(context: CanvasRenderingContext2D, disc: Disc) => void} */
 function paintWake(context, disc) {
-  context.beginPath();
-  lineTo(context, disc, 0, 0.85);
-  lineTo(context, disc, -1 - Math.min(disc.pace * WAKE_SECONDS, LONGEST_WAKE), 0);
-  lineTo(context, disc, 0, -0.85);
+  const tail = -1 - Math.min(disc.pace * WAKE_SECONDS, LONGEST_WAKE);
+  outline(context, disc, disc.course, [
+    [0, 0.85],
+    [tail, 0],
+    [0, -0.85],
+  ]);
   fill(context, disc.color);
 }
 
@@ -82,11 +94,7 @@ function paintBody(context, disc) {
   circle(context, disc.x, disc.y, disc.radius * (disc.selected ? 0.85 : 0.92));
   fill(context, disc.color);
   if (disc.selected) stroke(context, "#fff", Math.max(0.3 * disc.radius, 1));
-  if (disc.radius < SMALLEST_WITH_A_HEADING || disc.pace <= SLOWEST_HEADING) return;
-  context.beginPath();
-  lineTo(context, disc, 0.62, 0);
-  lineTo(context, disc, -0.36, 0.44);
-  lineTo(context, disc, -0.12, 0);
-  lineTo(context, disc, -0.36, -0.44);
+  if (disc.radius < SMALLEST_WITH_A_HEADING || disc.heading === undefined) return;
+  outline(context, disc, disc.heading, ARROW);
   fill(context, "#0a0e17b0");
 }

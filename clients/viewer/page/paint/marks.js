@@ -8,6 +8,7 @@ import { chain, circle, fill, stroke } from "./shapes.js";
 
 const RAY = "#fde047";
 const ORDER = "#5eead4";
+const PURSUIT = "#fb5570";
 
 /** @typedef {(context: CanvasRenderingContext2D, scene: Scene, now: number) => void} Mark */
 
@@ -94,9 +95,10 @@ function beacon(context, { camera, beacon }, now) {
   const life = 1 - Math.max(now - beacon.born, 0) / BEACON_MS;
   context.globalAlpha = Math.min(2 * life, 1);
   circle(context, ...camera.toScreen(beacon.point), 9 + 26 * life ** 3);
-  stroke(context, ORDER, 2);
+  const color = beacon.hostile ? PURSUIT : ORDER;
+  stroke(context, color, 2);
   circle(context, ...camera.toScreen(beacon.point), 3);
-  fill(context, ORDER);
+  fill(context, color);
 }
 
 /** @type {Mark} */

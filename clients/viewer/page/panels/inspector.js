@@ -9,7 +9,7 @@ import { report } from "./notices.js";
 
 const COLUMNS = ["POSITION", "VELOCITY", "STATUS", "CONTACTS", "CONSTRAINT"];
 const UPDATES_A_SECOND = 5;
-const INTENTS = ["desired_velocity", "destination", "follow", "flock"];
+const INTENTS = ["desired_velocity", "destination", "follow", "flock", "pursue", "wander"];
 
 /** Says how many agents are selected, and of a single one, everything. */
 export class Inspector {
@@ -85,14 +85,19 @@ function outputsOf({ ids, columns }, id, agent) {
   const intent = INTENTS.find((name) => name in agent) ?? INTENTS[0];
   return {
     status: STATUS_NAMES[status[i]] ?? status[i],
+    ...("team" in agent && { team: agent.team }),
     position: { x: x[i], y: y[i] },
     ...(columns.z && { height: columns.z[i] }),
     speed: Math.hypot(vx[i], vy[i]),
-    [intent]: agent.destination?.position ?? agent[intent],
+    [intent]: agent.destination?.position ?? targetOf(agent) ?? agent[intent],
     touching: `${agent_contacts[i]} agents, ${obstacle_contacts[i]} obstacles`,
     constrained_by: constraint_agent[i] ? `agent ${constraint_agent[i]}` : "nobody",
   };
 }
+
+/** @param {Agent} agent */
+const targetOf = ({ pursue }) =>
+  pursue && (pursue.agent ? `agent ${pursue.agent}` : `obstacle ${pursue.obstacle}`);
 
 /**
  * @param {string} id
@@ -133,7 +138,12 @@ function format(value, name = "") {
  * @param {Agent | undefined} agent
  */
 async function routeOf(scene, agent) {
-  if (agent?.destination?.navigate || agent?.follow?.navigate) {
+  if (
+    agent?.destination?.navigate ||
+    agent?.follow?.navigate ||
+    agent?.pursue?.navigate ||
+    agent?.wander
+  ) {
     const { path } = await scene.world.query({ route: { agent: agent.id } });
     if (path && path.points.length > 1) return path.points.slice(1);
   }

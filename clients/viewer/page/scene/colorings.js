@@ -30,6 +30,12 @@ const HEAT = ["#3d5a9e", "#6a5fd0", "#a85cd0", "#e05a9c", "#fb7a55", "#fdb43c", 
 /** @param {number} bits Not 0. */
 const lowestBit = (bits) => 31 - Math.clz32(bits & -bits);
 
+/** @type {(noun: string) => Coloring["describe"]} For something that is numbered from 1. */
+const byNumber = (noun) => (number) =>
+  number === 0
+    ? { label: `no ${noun}`, color: GREY }
+    : { label: `${noun} ${number}`, color: HUES[(number - 1) % HUES.length] };
+
 /** @type {Record<string, Coloring>} */
 export const COLORINGS = {
   Layer: {
@@ -40,13 +46,15 @@ export const COLORINGS = {
       color: layer === 0 ? GREY : HUES[lowestBit(layer) % HUES.length],
     }),
   },
+  Team: {
+    column: "COLUMN_TEAM",
+    keys: (columns) => columns.team,
+    describe: byNumber("team"),
+  },
   Flock: {
     column: "COLUMN_FLOCK",
     keys: (columns) => columns.flock,
-    describe: (flock) =>
-      flock === 0
-        ? { label: "no flock", color: GREY }
-        : { label: `flock ${flock}`, color: HUES[(flock - 1) % HUES.length] },
+    describe: byNumber("flock"),
   },
   Status: {
     column: "COLUMN_STATUS",

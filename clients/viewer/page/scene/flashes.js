@@ -21,6 +21,9 @@ const COLORS = {
   [EventKind.UNREACHABLE]: "#fb923c",
   [EventKind.LINK_ENTER]: "#c084fc",
   [EventKind.LINK_EXIT]: "#c084fc",
+  [EventKind.IN_RANGE]: "#4ade80",
+  [EventKind.TARGET_LOST]: "#f472b6",
+  [EventKind.LEASHED]: "#f472b6",
 };
 
 /**
@@ -33,7 +36,8 @@ export function flashesOf({ ids, columns: { x, y, radius }, events }, now) {
   return sample(shown, MOST_IN_A_FRAME).flatMap((event) => {
     const agent = findId(ids, events.agents[event]);
     if (agent < 0) return [];
-    const found = findId(ids, events.others[event]);
+    const touching = events.kinds[event] === EventKind.CONTACT_ENTER;
+    const found = touching ? findId(ids, events.others[event]) : -1;
     const other = found < 0 ? agent : found;
     const toRim = radius[agent] / (radius[agent] + radius[other]);
     return {

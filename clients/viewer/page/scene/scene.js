@@ -16,7 +16,7 @@ import { Level } from "./level.js";
 import { Notes } from "./notes.js";
 import { Obstacles } from "./obstacles.js";
 
-/** Past this many in view, agents are drawn as plain dots, which need no velocities. */
+/** Past this many in view, agents are drawn as plain dots, which need no velocities or headings. */
 export const MOST_DETAILED_AGENTS = 2500;
 export const TICK_TIMES_KEPT = 240;
 export const BEACON_MS = 1200;
@@ -59,7 +59,7 @@ export class Scene {
   inspected;
   /** @type {Ray | undefined} */
   ray;
-  /** @type {{point: Vec2, born: number} | undefined} Where the last order pointed. */
+  /** @type {{point: Vec2, born: number, hostile?: boolean} | undefined} Where the last order pointed. */
   beacon;
   /** @type {{box?: Rectangle, wall?: Outline}} What is being dragged out. */
   draft = {};
@@ -223,7 +223,7 @@ export class Scene {
   /** @returns {Message} */
   #view() {
     const columns = ["COLUMN_POSITION", "COLUMN_RADIUS", this.#coloring.column];
-    if (this.crowd.count <= MOST_DETAILED_AGENTS) columns.push("COLUMN_VELOCITY");
+    if (this.crowd.count <= MOST_DETAILED_AGENTS) columns.push("COLUMN_VELOCITY", "COLUMN_HEADING");
     const { floor } = this.level;
     return {
       columns,
