@@ -1,12 +1,17 @@
 """Runs the examples, and the programs in docs/clients.md as they are written."""
 
+import json
 import os
 import re
+import runpy
 import sys
 
 import pytest
+from google.protobuf.json_format import ParseDict
 
-from programs import PYTHON_PATH, ROOT, run
+from throng import Client, v1
+
+from programs import BIN, PYTHON_PATH, ROOT, run
 from snippets import arrival, snippets
 
 
@@ -19,11 +24,62 @@ def test_go_moves_a_crowd_on_generated_stubs_alone(server, direct):
     assert direct.list_worlds() == []
 
 
-def test_the_skirmish_is_won_by_the_larger_army_the_same_way_each_time(server):
+class Referee(Client):
+    """Counts the orders that are sent, and asks the server whose target has changed."""
+
+    def __init__(self, address):
+        super().__init__(address)
+        self.targets, self.changes, self.orders = {}, 0, 0
+
+    def join(self, *args, **options):
+        session = super().join(*args, **options)
+        submit = session.submit
+
+        def counted(commands):
+            self.orders += sum(not command.HasField("despawn") for command in commands)
+            return submit(commands)
+
+        session.submit = counted
+        return session
+
+    def step(self, world, ticks):
+        stepped = super().step(world, ticks)
+        now = {each.id: each.pursue.agent for each in self.list_agents(world)}
+        self.changes += sum(target not in (0, self.targets.get(n)) for n, target in now.items())
+        self.targets = now
+        return stepped
+
+
+def test_the_skirmish_takes_one_order_for_each_new_target_and_ends_the_same_way_each_time(
+    server, capsys, monkeypatch
+):
     example = ROOT / "clients/python/examples/skirmish.py"
-    first, second = (run(sys.executable, example, server.address, env=PYTHON_PATH) for _ in "12")
-    assert re.fullmatch(r"[1-9]\d* red and 0 blue stand at tick \d+, hash [0-9a-f]{16}\n", first)
-    assert first == second
+    monkeypatch.setenv("PATH", str(BIN), prepend=os.pathsep)
+    output = run(sys.executable, example, server.address, env=PYTHON_PATH)
+    ending = r"(\d+) red and (\d+) blue stand at tick \d+, after (\d+) orders; hash [0-9a-f]{16}\n"
+    red, blue, orders = map(int, re.fullmatch(ending, output).groups())
+    assert min(red, blue) == 0
+    assert max(red, blue) < 200
+    with Referee(server.address) as referee:
+        runpy.run_path(str(example))["fight"](referee)
+    assert capsys.readouterr().out == output
+    assert referee.orders == referee.changes == orders
+
+
+def test_the_recipes_of_the_rts_guide_apply_and_find_their_targets(direct):
+    direct.create_world("w", {"manual_step": True})
+    guide = (ROOT / "docs/rts.md").read_text()
+    recipes = re.findall(r"^```json\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
+    found = []
+    for recipe in map(json.loads, recipes):
+        if recipe[0].keys() <= v1.Query.DESCRIPTOR.fields_by_name.keys():
+            (result,) = direct.query("w", [ParseDict(each, v1.Query()) for each in recipe]).results
+            found.append([*result.enemies.ids, *(hit.agent for hit in result.hits)])
+        else:
+            outcome = direct.submit("w", [ParseDict(each, v1.Command()) for each in recipe])
+            assert (outcome.skipped, outcome.warnings) == ([], [])
+            direct.step("w")
+    assert found == [[2], [2], [3]]
 
 
 def test_the_shot_in_the_zone_hits_only_with_lag_compensation(server):
