@@ -28,6 +28,7 @@ endfunction()
 
 throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/bounded_work_test.cc
+  core/building_test.cc
   core/agent_test.cc
   core/areas_and_links_test.cc
   core/contact_state_test.cc
@@ -54,6 +55,7 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/sleep_test.cc
   core/snapshot_test.cc
   core/solid_test.cc
+  core/targeting_test.cc
   core/tile_grid_test.cc
   core/traffic_test.cc
   core/units_test.cc
@@ -103,6 +105,8 @@ if(THRONG_BUILD_SERVER)
     server/schedule_test.cc
     server/storage_test.cc
     server/token_test.cc
+    server/unit_commands_test.cc
+    server/unit_reads_test.cc
     server/upgrade_test.cc
     server/view_test.cc
     support/relay.cc)

@@ -131,6 +131,9 @@ class MirrorTest : public LiveServer, public ::testing::WithParamInterface<int> 
       agent.set_radius(random_.OneOf({0.3F, 0.4F, 1.2F}));
       agent.set_layer(random_.OneOf({1, 2}));
       agent.set_contact_event_mask(3);
+      agent.set_team(id % 3);
+      agent.set_kind(truths_.size());
+      agent.set_data(std::string(truths_.size() % (kMaxDataBytes + 1), static_cast<char>(id)));
     }
     ASSERT_OK(client_.Submit("w", batch));
     ASSERT_OK(client_.Step("w"));
@@ -177,14 +180,15 @@ class MirrorTest : public LiveServer, public ::testing::WithParamInterface<int> 
       const double steps = name == "vx" || name == "vy"
                                ? 10
                                : name == "x" || name == "y" || name.starts_with("moved");
+      const double step = name == "heading" ? 0.01 : steps * view.delta().precision();
       ASSERT_EQ(reflection->FieldSize(mirror_.agents(), field), mirror_.agents().ids_size())
           << name;
       for (int row = 0; row < mirror_.agents().ids_size(); ++row) {
         const int true_row = all.Find(mirror_.agents().ids(row)).value();
-        if (steps > 0) {
+        if (steps > 0 || name == "heading") {
           ASSERT_NEAR(reflection->GetRepeatedFloat(mirror_.agents(), field, row),
                       reflection->GetRepeatedFloat(all.agents(), field, true_row),
-                      view.has_delta() ? steps * view.delta().precision() / 2 + 4e-6 : 0)
+                      view.has_delta() ? step / 2 + 4e-6 : 0)
               << name;
         } else {
           ASSERT_EQ(

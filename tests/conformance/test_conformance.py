@@ -308,6 +308,8 @@ def assert_mirrors(mirror, direct, view):
         if name in steps and view.HasField("delta"):
             # Half a step, and the rounding of a float.
             expected = pytest.approx(expected, abs=steps[name] * view.delta.precision / 2 + 1e-5)
+        elif name == "heading" and view.HasField("delta"):
+            expected = pytest.approx(expected, abs=0.01 / 2 + 1e-5)
         assert list(getattr(mirror.agents, name)) == expected, name
 
 

@@ -3,6 +3,7 @@
 Arguments name the roles and kinds to play; by default all are.
 """
 
+import contextlib
 import multiprocessing
 import os
 import subprocess
@@ -69,11 +70,18 @@ def flood(channel, token, batch):
     else:
         name, request = "Submit", v1.SubmitRequest(world="arena", batch=batch)
     method = channel.unary_unary(f"/throng.v1.SimulationService/{name}")
+    in_chunks = channel.unary_stream("/throng.v1.SimulationService/StreamQuery")
     options = {"metadata": [("authorization", f"Bearer {token}")], "timeout": PATIENCE_SECONDS}
     wire, outcomes = request.SerializeToString(), Counter()
     end = time.monotonic() + SECONDS_EACH
     while time.monotonic() < end and "PERMISSION_DENIED" not in outcomes:
-        for call in [method.future(wire, **options) for _ in range(AT_ONCE)]:
+        calls = [method.future(wire, **options) for _ in range(AT_ONCE)]
+        if name == "Query":
+            # The two requests have the same fields.
+            calls.append(in_chunks(wire, **options))
+            with contextlib.suppress(grpc.RpcError):
+                list(calls[-1])
+        for call in calls:
             outcomes[call.code().name] += 1
             assert call.code().name in EXPECTED, call.details()
     refused = set(outcomes) == {"RESOURCE_EXHAUSTED"}

@@ -50,7 +50,11 @@ def circle_of(points, center, radius):
 
 
 def arena():
-    agents = [{"id": i + 1, "position": anywhere(), "radius": 0.4} for i in range(AGENTS)]
+    # With one enemy, a search for it passes over everyone else.
+    agents = [
+        {"id": i + 1, "position": anywhere(), "radius": 0.4, "team": 1 + (i == AGENTS - 1)}
+        for i in range(AGENTS)
+    ]
     pillars = [
         {"id": 100 + i, "polygon": {"points": circle_of(4, anywhere(), 1)}} for i in range(500)
     ]
@@ -100,6 +104,10 @@ def spawn(size):
 def update(size):
     yield _fill(size, lambda i: {"update": {"id": _own(i), "destination": _trip(size, anywhere())}})
     yield _fill(size, lambda i: {"update": {"id": _own(i), "destination": _trip(size, LAKE)}})
+    unit = {"sensor": {"radius": 1e7}, "turn_rate": 1e-6, "max_acceleration": 1e-6, "hold": True}
+    yield _fill(size, lambda i: {"update": {"id": i % AGENTS + 1, "data": i.to_bytes(64), **unit}})
+    roam = {"center": LAKE, "radius": 1e6, "speed": size.speed}
+    yield _fill(size, lambda i: {"update": {"id": _own(i), "wander": roam, "speed_scale": 100}})
 
 
 def teleport(size):
@@ -123,6 +131,51 @@ def move(size):
         yield _fill(size, lambda i, order=order: {"move": {"ids": [_own(i)], **order}})
         army = {"ids": range(1, OWN_AGENTS + 1), **order}
         yield _fill(size, lambda _, army=army: {"move": army}, OWN_AGENTS)
+    more = {"ids": range(1, OWN_AGENTS + 1), "append": True}
+    for stops in 0, 30:
+        route = {"waypoints": [anywhere() for _ in range(stops)], "report_waypoints": True}
+        yield _fill(
+            size,
+            lambda _, route=route: {
+                "move": {"destination": {**_trip(size, anywhere()), **route}, **more}
+            },
+            OWN_AGENTS,
+        )
+
+
+def _for_all(size, kind, fields_at):
+    ids = range(1, OWN_AGENTS + 1)
+    return _fill(size, lambda i: {kind: {"ids": ids, **fields_at(i)}}, OWN_AGENTS)
+
+
+def pursue(size):
+    back = {**_trip(size, LAKE), "waypoints": [anywhere() for _ in range(256)]}
+    order = {"speed": size.speed, "navigate": True, "leash": 1e7, "afterwards": back}
+    for target in {"agent": AGENTS}, {"agent": AGENTS, "range": 1e7}, {"obstacle": 100}:
+        yield _for_all(size, "pursue", lambda _, target=target: {"pursue": {**order, **target}})
+
+
+def displace(size):
+    yield _for_all(size, "displace", lambda _: {"offset": {"x": -1e7, "y": 1e6}})
+
+
+def face(size):
+    yield _for_all(size, "face", lambda _: {"direction": anywhere(), "while_moving": True})
+    yield _for_all(size, "face", lambda _: {"agent": AGENTS})
+
+
+def build(size):
+    # Rings that hit nothing, though everything is near them, and then sites that are all free.
+    def ring(i):
+        return {"polyline": {"points": circle_of(257, {"x": 75, "y": 75}, 108 + i / 100)}}
+
+    def tower(i):
+        return {"polygon": {"points": circle_of(256, {"x": 1000 + 3 * i, "y": 0}, 1)}}
+
+    for shape in ring, tower:
+        yield _fill(
+            size, lambda i, shape=shape: {"build": {"obstacle": {"id": 5000 + i, **shape(i)}}}, 1024
+        )
 
 
 def update_settings(size):
@@ -211,6 +264,23 @@ def overlap(size):
     yield _ask(
         size, lambda _: {"overlap": {"circle": {"center": {}, "radius": 300}, **_EVERYTHING}}
     )
+    sector = {"center": {}, "radius": 300, "direction": {"x": -1}, "half_angle": 1}
+    yield _ask(size, lambda _: {"overlap": {"sector": sector, "filter": {}, **_EVERYTHING}})
+    # Just within the limit on work, so that the answer is as large as it can be.
+    crowd = {"circle": {"center": {"x": 75, "y": 75}, "radius": 30}, "max_hits": 4096}
+    yield v1.QueryBatch(queries=_ask(size, lambda _: {"overlap": crowd}).queries[:1500])
+
+
+def nearest_enemy(size):
+    everyone = {"agents": range(1, AGENTS + 1), "in_sight": True}
+    for reach in 0, 3e7:
+        yield _ask(size, lambda _, reach=reach: {"nearest_enemy": {**everyone, "max_distance": reach}})
+
+
+def line_of_sight(size):
+    across = {"from_point": {"x": -200}, "to_point": {"x": SIDE, "y": SIDE}}
+    yield _ask(size, lambda _: {"line_of_sight": {**across, "blocked_by": 0}})
+    yield _ask(size, lambda _: {"line_of_sight": {**across, "from_point": LAKE}})
 
 
 def nearest(size):

@@ -56,7 +56,8 @@ std::vector<Attempt> Calls() {
           CALL(ListWorlds, "aupv"),
           CALL(GetWorld, "aupv", "w"),
           CALL(GetWorld, "auv", "w", true),
-          CALL(Query, "aupv", "w", {}),
+          {"Query", "aupv", [](const Client& c) { return c.QueryOnce("w", {}).status(); }},
+          {"StreamQuery", "aupv", [](const Client& c) { return c.Query("w", {}).status(); }},
           CALL(ListAgents, "aupv", "w", {1}),
           CALL(ListAgents, "auv", "w", {1, 2}),
           CALL(ListAgents, "auv", "w"),
@@ -119,6 +120,25 @@ constexpr std::pair<const char*, const char*> kCommands[] = {
     {"au", R"({"put_link": {"id": 1, "start": {}, "end": {"x": 9}}})"},
     {"au", R"({"remove_link": {"id": 1}})"},
     {"au", R"({"update": {"id": 1, "z": 4}})"},
+    {"aup",
+     R"({"move": {"ids": [1], "append": true, "destination": {"position": {}, "speed": 3}}})"},
+    {"aup", R"({"face": {"ids": [1], "direction": {"x": 1}, "while_moving": true}})"},
+    {"au", R"({"face": {"ids": [2], "direction": {"x": 1}}})"},
+    {"au", R"({"face": {"ids": [1], "agent": 2}})"},
+    {"au", R"({"pursue": {"ids": [1], "pursue": {"agent": 2, "speed": 1, "range": 99}}})"},
+    {"au", R"({"displace": {"ids": [1], "offset": {}}})"},
+    {"au", R"({"build": {"obstacle": {"id": 2, "circle": {"center": {"y": 60}, "radius": 1}}}})"},
+    {"au", R"({"update": {"id": 1, "pursue": {"agent": 2, "speed": 1, "range": 99}}})"},
+    {"au", R"({"update": {"id": 6, "wander": {"center": {}, "radius": 1, "speed": 1}}})"},
+    {"au", R"({"update": {"id": 1, "team": 1}})"},
+    {"au", R"({"update": {"id": 1, "hold": false}})"},
+    {"au", R"({"update": {"id": 1, "speed_scale": 1}})"},
+    {"au", R"({"update": {"id": 1, "heading": 1}})"},
+    {"au", R"({"update": {"id": 1, "turn_rate": 1}})"},
+    {"au", R"({"update": {"id": 1, "max_acceleration": 1}})"},
+    {"au", R"({"update": {"id": 1, "sensor": {}}})"},
+    {"au", R"({"update": {"id": 1, "kind": 1}})"},
+    {"au", R"({"update": {"id": 1, "data": ""}})"},
     {"au", R"({"put_flock": {"id": 1, "neighbor_radius": 1, "speed": 1}})"},
     {"au", R"({"remove_flock": {"id": 1}})"}};
 
@@ -139,6 +159,17 @@ constexpr std::pair<const char*, const char*> kQueries[] = {
     {"auv", R"({"free_place": {"near": {}, "radius": 1, "max_distance": 10}})"},
     {"auv", R"({"random_place": {"near": {}, "radius": 1, "distance": 1}})"},
     {"auv", R"({"mesh": {"near": {}, "radius": 1, "distance": 1}})"},
+    {"aupv",
+     R"({"overlap": {"sector": {"center": {}, "radius": 9, "direction": {"x": 1}, "half_angle": 1}}})"},
+    {"auv",
+     R"({"overlap": {"sector": {"center": {}, "radius": 11, "direction": {"x": 1}, "half_angle": 1}}})"},
+    {"aupv", R"({"nearest": {"point": {}, "filter": {"enemies_of": 1}}})"},
+    {"auv", R"({"nearest_enemy": {"agents": [1], "max_distance": 1}})"},
+    {"aupv", R"({"line_of_sight": {"from_point": {"x": -9}, "to_point": {"x": 9}}})"},
+    {"auv", R"({"line_of_sight": {"from_point": {"x": -11}, "to_point": {}}})"},
+    {"auv", R"({"line_of_sight": {"from_point": {}, "to_point": {"x": 11}}})"},
+    {"auv", R"({"line_of_sight": {"from_agent": 2, "to_point": {}}})"},
+    {"auv", R"({"line_of_sight": {"from_point": {}, "to_agent": 2}})"},
     {"auv", R"({"route": {"agent": 1}})"},
     {"aupv", R"({"areas_and_links": {"circle": {"center": {"x": 4}, "radius": 5}}})"},
     {"auv", R"({"areas_and_links": {"circle": {"center": {"x": 4}, "radius": 7}}})"},
@@ -171,6 +202,7 @@ std::vector<Attempt> Attempts() {
     v1::QueryBatch batch;
     *batch.add_queries() = Json<v1::Query>(text);
     all.push_back({text, roles, [=](const Client& c) { return c.Query("w", batch).status(); }});
+    all.push_back({text, roles, [=](const Client& c) { return c.QueryOnce("w", batch).status(); }});
     all.push_back({text, roles, Joined([=](client::Session& s) { return s.Query(batch); })});
   }
   for (const auto& [roles, text] : kViews) {
@@ -285,6 +317,22 @@ TEST_F(Access, APlayerLearnsOfNothingBeyondItsRadiusOrItsWorlds) {
         "w", BatchOf(absl::StrFormat(R"({"teleport": {"id": 2, "position": {"x": %g}}})", x))));
     EXPECT_EQ(Until(admin_.Step("w")->tick(), *session).agent_count(), seen);
   }
+}
+
+TEST_F(Access, AViewersAnswerInChunksHasALimit) {
+  Start();
+  ASSERT_OK(admin_.LoadScenario("new", Field(1000)));
+  v1::QueryBatch batch;
+  for (int i = 0; i < 140; ++i)
+    *batch.add_queries() = Json<v1::Query>(R"({"nearest": {"point": {}, "count": 1000}})");
+  const auto hits = [&](const Client& caller) {
+    const v1::QueryBatchResult answer = caller.Query("new", batch).value();
+    int total = 0;
+    for (const v1::QueryResult& result : answer.results()) total += result.hits_size();
+    return total;
+  };
+  EXPECT_EQ(hits(As("viewer")), 131'072);
+  EXPECT_EQ(hits(As("authority")), 140'000);
 }
 
 TEST_F(Access, APlayerCanNeitherPoseAsAnotherClientNorMakeTheWorldForgetOne) {
