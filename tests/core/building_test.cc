@@ -67,7 +67,7 @@ TEST(Building, AgreesWithAGridOfCellsAtAnyScaleAndAngle) {
 }
 
 TEST(Building, IsRefusedOnInsideAndRoundAnotherButNotInItsHole) {
-  const Scene house = Scene().AddBox({0, 0}, {4, 4});
+  const Scene house = Scene().Add(Obstacle{.shape = Rectangle({0, 0}, {4, 4})});
   for (const Polygon& site :
        {Rectangle({0, 0}, {4, 4}), Rectangle({1, 1}, {2, 2}), Rectangle({-1, -1}, {5, 5})}) {
     EXPECT_THAT(Try(house, {.shape = site}), IsBlockedBy("obstacle 1"));
@@ -80,8 +80,10 @@ TEST(Building, IsRefusedOnInsideAndRoundAnotherButNotInItsHole) {
 }
 
 TEST(Building, MayTouchButNotCrossOrEnter) {
-  const Scene scene =
-      Scene().AddBox({0, 0}, {4, 4}).AddWall({10, 0}, {10, 4}).AddPillar({20, 0}, 1);
+  const Scene scene = Scene()
+                          .Add(Obstacle{.shape = Rectangle({0, 0}, {4, 4})})
+                          .AddWall({10, 0}, {10, 4})
+                          .AddPillar({20, 0}, 1);
   EXPECT_OK(Try(scene, {.shape = Circle{{5, 2}, 1}}));
   EXPECT_THAT(Try(scene, {.shape = Circle{{4.9F, 2}, 1}}), IsBlockedBy("obstacle 1"));
   EXPECT_OK(Try(scene, {.shape = Circle{{4.9F, 2}, 1}}, {.tolerance = 0.2F}));
