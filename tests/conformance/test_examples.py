@@ -72,12 +72,12 @@ def test_the_recipes_of_the_rts_guide_apply_and_find_their_targets(direct):
     recipes = re.findall(r"^```json\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
     found = []
     for recipe in map(json.loads, recipes):
-        if recipe[0].keys() <= v1.Query.DESCRIPTOR.fields_by_name.keys():
+        if recipe[0].keys() <= set(v1.Query.DESCRIPTOR.fields_by_name):
             (result,) = direct.query("w", [ParseDict(each, v1.Query()) for each in recipe]).results
             found.append([*result.enemies.ids, *(hit.agent for hit in result.hits)])
         else:
             outcome = direct.submit("w", [ParseDict(each, v1.Command()) for each in recipe])
-            assert (outcome.skipped, outcome.warnings) == ([], [])
+            assert [*outcome.skipped, *outcome.warnings] == []
             direct.step("w")
     assert found == [[2], [2], [3]]
 

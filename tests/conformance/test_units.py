@@ -29,7 +29,7 @@ def joined(client, direct):
 
 def play(client, ticks, *commands):
     """The agents after the commands and the ticks, and the events on the way."""
-    assert client.ask(commands=batch(*commands)).skipped == []
+    assert not client.ask(commands=batch(*commands)).skipped
     seen = client.frames_to(client.step(world="w", ticks=ticks).tick)
     return seen[-1].mirror.agents, [event for each in seen for event in each.frame.events]
 
@@ -48,7 +48,10 @@ def test_one_order_sends_many_after_a_target_until_it_is_gone(joined):
 def test_an_appended_move_follows_the_first(joined):
     first = {"position": {"x": -4}, "speed": 6, "report_waypoints": True}
     second = {"position": {"x": -4, "y": -4}, "speed": 6}
-    moves = [{"ids": [1], "destination": first}, {"ids": [1], "destination": second, "append": True}]
+    moves = [
+        {"ids": [1], "destination": first},
+        {"ids": [1], "destination": second, "append": True},
+    ]
     agents, events = play(joined, 120, *({"move": move} for move in moves))
     assert [e.kind for e in events] == [v1.EVENT_KIND_WAYPOINT, v1.EVENT_KIND_ARRIVED]
     assert (agents.x[0], agents.y[0]) == pytest.approx((-4, -4), abs=0.2)
@@ -63,7 +66,9 @@ def test_agents_are_displaced_and_turned(joined):
 
 def test_a_building_needs_a_free_site(joined):
     def tower(obstacle, x):
-        return {"build": {"obstacle": {"id": obstacle, "circle": {"center": {"x": x}, "radius": 1}}}}
+        return {
+            "build": {"obstacle": {"id": obstacle, "circle": {"center": {"x": x}, "radius": 1}}}
+        }
 
     result = joined.ask(commands=batch(tower(1, 4), tower(2, 6), tower(3, 1)))
     (skipped,) = result.skipped

@@ -274,7 +274,9 @@ def overlap(size):
 def nearest_enemy(size):
     everyone = {"agents": range(1, AGENTS + 1), "in_sight": True}
     for reach in 0, 3e7:
-        yield _ask(size, lambda _, reach=reach: {"nearest_enemy": {**everyone, "max_distance": reach}})
+        yield _ask(
+            size, lambda _, reach=reach: {"nearest_enemy": {**everyone, "max_distance": reach}}
+        )
 
 
 def line_of_sight(size):

@@ -190,8 +190,9 @@ test("each colouring paints agents by its own column", async (t) => {
   ]) {
     await tab.press(coloring);
     await tab.untilText("#legend", new RegExp(`^${legend}$`));
-    assert.equal(await tab.colorAt({ x: 0, y: 0 }), color, coloring);
-    assert.equal(await tab.colorAt({ x: 10, y: 6 }), corner, coloring);
+    // Behind the arrow of its heading.
+    assert.equal(await tab.colorAt({ x: -0.25, y: 0 }), color, coloring);
+    assert.equal(await tab.colorAt({ x: 9.75, y: 6 }), corner, coloring);
   }
 });
 

@@ -2,7 +2,7 @@
 
 Run it with a server's address. It imports the map with `throngctl`, from PATH or from build/bin.
 The world steps only when told, as in a lockstep game, so every run ends on the same tick with the
-same hash. The game never reads a position: it hears events, and sends one order for each new target.
+same hash. The game reads no position: it hears events, and sends one order for each new target.
 """
 
 import json
@@ -74,7 +74,8 @@ def company(size: int) -> list[tuple[Kind, float, float]]:
     """Each unit's kind, how far it is behind the front, and how far to the side."""
     tanks = [(TANK, 0.0, 1.1), (TANK, 0.0, -1.1)]
     return tanks + [
-        (MELEE if n < 40 else ARCHER, 2 + 0.9 * (n // 5), 0.9 * (n % 5 - 2)) for n in range(size - 2)
+        (MELEE if n < 40 else ARCHER, 2 + 0.9 * (n // 5), 0.9 * (n % 5 - 2))
+        for n in range(size - 2)
     ]
 
 
