@@ -1,6 +1,7 @@
 // What clients learn of fighting units: columns, events and the answers to queries.
 
 #include "support/live_server.h"
+#include "support/process.h"
 #include "throng/client/mirror.h"
 
 namespace throng::testing {
@@ -72,6 +73,18 @@ TEST_F(UnitReads, KeepAHeadingAfterAnAgentStopsOnceAViewAsksForIt) {
       session->SetView(Json<v1::View>(R"({"delta": {"precision": 1, "heading_precision": 0}})"))
           .get(),
       FailsWith(Code::kInvalidArgument, "delta.heading_precision is 0"));
+}
+
+TEST(Trace, KeepsAHeadingAfterAnAgentStops) {
+  const Folder folder;
+  const std::string file = folder.Write("s.json", R"({"ticks": 70,
+      "agents": [{"id": 1, "position": {}, "radius": 1, "desired_velocity": {"y": 5}}],
+      "script": [{"tick": 60, "commands": [{"update": {"id": 1, "velocity": {}, "desired_velocity": {}}}]}]})");
+  ASSERT_EQ(
+      Execute({"throng", "run", file, "--columns", "heading", "--trace", folder.Path("t")}).status,
+      0);
+  const std::string trace = folder.Read("t");
+  EXPECT_NEAR(std::stod(trace.substr(trace.rfind(',') + 1)), 1.571, 0.01);
 }
 
 TEST_F(UnitReads, TellOfASensorAndAPursuitOnlyWhereTheirAgentIs) {
