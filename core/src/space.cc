@@ -54,6 +54,7 @@ size_t Space::BytesBeyond(const Space& other) const {
                  beyond(own.agents.filters, theirs.agents.filters) +
                  beyond(own.agents.footings, theirs.agents.footings) +
                  beyond(own.agents.tags, theirs.agents.tags) +
+                 beyond(own.agents.privileges, theirs.agents.privileges) +
                  beyond(own.grid.columns, theirs.grid.columns) +
                  beyond(own.grid.strips, theirs.grid.strips) + beyond(own.by_id, theirs.by_id) +
                  beyond(own.agents.row_of_slot, theirs.agents.row_of_slot);

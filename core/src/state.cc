@@ -25,6 +25,8 @@ float AgentView::z() const {
 Path AgentView::route() const { return internal::RouteOf(*world_, row_); }
 Vec2 AgentView::velocity() const { return world_->agents.motions[row_].velocity; }
 uint32_t AgentView::team() const { return world_->agents.TeamOf(row_); }
+uint64_t AgentView::hidden_from() const { return world_->agents.PrivilegeOf(row_).hidden_from; }
+float AgentView::sight_radius() const { return world_->agents.PrivilegeOf(row_).sight_radius; }
 uint32_t AgentView::kind() const {
   return world_->agents.tags.empty() ? 0 : world_->agents.tags[row_].kind;
 }
@@ -98,6 +100,7 @@ Space State::space(const Space& earlier) const {
   kept->agents.row_of_slot = world_->agents.row_of_slot;
   kept->agents.footings = world_->agents.footings;
   kept->agents.tags = world_->agents.tags;
+  kept->agents.privileges = world_->agents.privileges;
   kept->graphs = world_->graphs;
   kept->map = world_->map;
 

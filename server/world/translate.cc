@@ -323,6 +323,9 @@ void ToProto(const Agent& agent, v1::Agent& message) {
   if (agent.turn_rate == kNoLimit) message.clear_turn_rate();
   if (agent.max_acceleration == kNoLimit) message.clear_max_acceleration();
   if (agent.kind == 0) message.clear_kind();
+  if (agent.hidden_from == 0) message.clear_hidden_from();
+  if (agent.sight_radius == 0) message.clear_sight_radius();
+  if (agent.max_speed == kNoLimit) message.clear_max_speed();
   if (!agent.data.empty()) message.set_data(agent.data);
   if (agent.sensor != Sensor{}) {
     message.mutable_sensor()->set_radius(agent.sensor.radius);

@@ -86,6 +86,17 @@ TEST(SpeedScale, MultipliesASteeredVelocityWithoutChangingIt) {
   EXPECT_EQ(run[1].agent().desired_velocity, (Vec2{2, 0}));
 }
 
+TEST(MaxSpeed, CapsInputsAndOrdersBeforeTheScale) {
+  Recording run(Scene()
+                    .Add(Walker({}, {9, 0}))
+                    .Add(Agent{.position = {0, 5}, .intent = Destination{{99, 5}, 9}}));
+  for (const AgentId id : {1, 2})
+    ASSERT_OK(run.simulation.Update(id, {.speed_scale = 1.5F, .max_speed = 2}));
+  run.Run(2);
+  EXPECT_THAT(run[1].velocity(), IsAt(3, 0));
+  EXPECT_THAT(run[2].velocity(), IsAt(3, 0));
+}
+
 TEST(Displace, GoesItsDistanceAtAnyRateAndStopsAtWallsAndHolders) {
   for (const int rate : {5, 10, 60}) {
     Scene scene;

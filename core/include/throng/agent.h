@@ -91,6 +91,11 @@ struct Agent {
   // These two are the game's own, and no step reads them. At most kMaxDataBytes.
   uint32_t kind = 0;
   std::string data;
+  // These two say who is told of whom, and no step reads them. The first has a bit for each team.
+  uint64_t hidden_from = 0;
+  float sight_radius = 0;
+  // Caps every speed that it is given, before `speed_scale`.
+  float max_speed = kNoLimit;
 
   friend bool operator==(const Agent&, const Agent&) = default;
 };
@@ -123,6 +128,9 @@ struct AgentUpdate {
   std::optional<Sensor> sensor;
   std::optional<uint32_t> kind;
   std::optional<std::string> data;
+  std::optional<uint64_t> hidden_from;
+  std::optional<float> sight_radius;
+  std::optional<float> max_speed;
 
   void ApplyTo(Agent& agent) const;
 };

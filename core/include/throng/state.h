@@ -49,6 +49,8 @@ class AgentView {
   uint32_t team() const;
   uint32_t kind() const;
   std::string_view data() const;
+  uint64_t hidden_from() const;
+  float sight_radius() const;
   AgentStatus status() const;
   // 0 if it is in none.
   FlockId flock() const;

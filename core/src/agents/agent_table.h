@@ -23,6 +23,9 @@ struct AgentColumns {
   float LevelOf(Row row) const { return has_levels() ? footings[row].level : 0; }
   Place PlaceOf(Row row) const { return {bodies[row].position, LevelOf(row)}; }
   uint32_t TeamOf(Row row) const { return tags.empty() ? 0 : tags[row].team; }
+  Privilege PrivilegeOf(Row row) const {
+    return privileges.empty() ? Privilege{} : privileges[row];
+  }
   bool Holds(Row row) const { return !tags.empty() && tags[row].holds(); }
   bool IsVehicle(Row row) const { return !drives.empty() && drives[row].is_vehicle(); }
   bool IsDisplaced(Row row) const {

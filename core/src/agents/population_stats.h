@@ -38,7 +38,7 @@ class PopulationStats {
   size_t holders() const { return holders_; }
   size_t vehicles() const { return vehicles_; }
   size_t sensors() const { return sensors_; }
-  // Whether any agent has a speed scale, or holds.
+  // Whether any agent has a speed scale or a top speed, or holds.
   bool any_slowed() const { return scaled_ + holders_ > 0; }
   // Whether any agent is on a team, pursues or holds.
   bool any_stance() const { return teamed_ + pursuers_ + holders_ > 0; }

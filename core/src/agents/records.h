@@ -139,6 +139,13 @@ struct Tag {
   uint32_t data = 0;  // In the DataPool.
 };
 
+// What the game allows it, whatever its player sends.
+struct Privilege {
+  uint64_t hidden_from = 0;
+  float sight_radius = 0;
+  float max_speed = kNoLimit;
+};
+
 // How it may move.
 struct Drive {
   bool has_heading() const { return !std::isnan(heading); }
@@ -221,6 +228,7 @@ enum class Feature : uint8_t {
   kIntents,
   kLevels,
   kTags,
+  kPrivileges,
   kDrives,
   kGazes,
   kKnockbacks,
@@ -245,6 +253,7 @@ enum class Feature : uint8_t {
   COLUMN(Goal, goals, goal, kIntents)                   \
   COLUMN(Progress, progresses, progress, kIntents)      \
   COLUMN(Tag, tags, tag, kTags)                         \
+  COLUMN(Privilege, privileges, privilege, kPrivileges) \
   COLUMN(Drive, drives, drive, kDrives)                 \
   COLUMN(Gaze, gazes, gaze, kGazes)                     \
   COLUMN(Knockback, knockbacks, knockback, kKnockbacks) \

@@ -39,5 +39,8 @@
   FIELD(heading, AnyAngle(), NanIfEmpty(drive.heading), kNoEffect)                                 \
   FIELD(turn_rate, AboveZero(), drive.turn_rate, kNoEffect)                                        \
   FIELD(max_acceleration, AboveZero(), drive.max_acceleration, kNoEffect)                          \
-  FIELD(kind, AnyValue(), tag.kind, kNoEffect)
+  FIELD(kind, AnyValue(), tag.kind, kNoEffect)                                                     \
+  FIELD(hidden_from, AnyValue(), privilege.hidden_from, kNoEffect)                                 \
+  FIELD(sight_radius, Between(0.0F, kMaxCoordinate), privilege.sight_radius, kNoEffect)            \
+  FIELD(max_speed, AboveZero(), privilege.max_speed, kNoEffect)
 // clang-format on

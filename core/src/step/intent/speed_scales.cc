@@ -4,6 +4,20 @@
 
 namespace throng::internal {
 
+namespace {
+
+// Of the speed that it is given, by its top speed.
+float ShareAllowed(const AgentTable& agents, Row row) {
+  const bool has_order =
+      agents.has_goals() && agents.goals[row].Is(IntentKind::kDestination, IntentKind::kFollow);
+  const float given =
+      has_order ? agents.goals[row].speed : Length(agents.steering[row].desired_velocity);
+  const float most = agents.privileges[row].max_speed;
+  return given > most ? most / given : 1;
+}
+
+}  // namespace
+
 void FindSpeedScales(const StepContext& step, const Map& map, const PopulationStats& stats,
                      const AgentTable& agents, Column<float>& scales) {
   const bool any_area = map.areas->any_speed();
@@ -12,7 +26,8 @@ void FindSpeedScales(const StepContext& step, const Map& map, const PopulationSt
   const float reach = map.obstacles->reach();
   const auto own_scales = [&](RowRange rows) {
     for (Row row = rows.begin; row < rows.end; ++row) {
-      const float scale = agents.drives.empty() ? 1 : agents.drives[row].speed_scale;
+      float scale = agents.drives.empty() ? 1 : agents.drives[row].speed_scale;
+      if (!agents.privileges.empty()) scale *= ShareAllowed(agents, row);
       out[row] = agents.Holds(row) || agents.IsDisplaced(row) ? 0 : scale;
     }
   };

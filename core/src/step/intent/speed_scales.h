@@ -6,8 +6,8 @@
 
 namespace throng::internal {
 
-// What each agent's speed is multiplied by: its own scale times that of the area that it stands in,
-// or 0 while it holds or is displaced. Empty if that is 1 for all.
+// What each agent's speed is multiplied by: its own scale, that of the area that it stands in, and
+// what its top speed calls for; or 0 while it holds or is displaced. Empty if that is 1 for all.
 void FindSpeedScales(const StepContext& step, const Map& map, const PopulationStats& stats,
                      const AgentTable& agents, Column<float>& scales);
 
