@@ -1,6 +1,7 @@
 add_library(throng_client
   cpp/src/client.cc
   cpp/src/connection.cc
+  cpp/src/join_call.cc
   cpp/src/mirror.cc
   cpp/src/outbox.cc
   cpp/src/scenario_parts.cc
@@ -9,7 +10,7 @@ add_library(Throng::client ALIAS throng_client)
 target_include_directories(throng_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/cpp/include>)
 target_link_libraries(throng_client
   PUBLIC throng_proto Threads::Threads
-  PRIVATE throng_grpc absl::random_random)
+  PRIVATE throng_grpc throng_websocket absl::random_random)
 throng_use_precompiled(throng_stubs_pch throng_client)
 
 if(NOT THRONG_BUILD_SERVER)

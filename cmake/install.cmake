@@ -16,7 +16,7 @@ throng_install_component(core core)
 install(DIRECTORY core/include/ TYPE INCLUDE COMPONENT libraries PATTERN internal EXCLUDE)
 
 if(TARGET throng_client)
-  throng_install_component(client client grpc proto)
+  throng_install_component(client client grpc proto websocket)
   install(DIRECTORY clients/cpp/include/ ${PROJECT_BINARY_DIR}/proto/generated/
           TYPE INCLUDE COMPONENT libraries FILES_MATCHING PATTERN *.h)
   install(DIRECTORY proto/throng TYPE INCLUDE COMPONENT libraries)

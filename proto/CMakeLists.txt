@@ -10,8 +10,8 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 set(services move_service simulation_service world_service)
 set(contract
-  agent area command error event flock frame geometry ground obstacle query scenario settings
-  snapshot world
+  agent area command error event flock frame geometry ground obstacle presence query scenario
+  settings snapshot world
   ${services})
 
 list(TRANSFORM contract REPLACE "(.+)" "throng/v1/\\1.proto" OUTPUT_VARIABLE protos)
@@ -58,12 +58,20 @@ endforeach()
 throng_use_precompiled(throng_messages_pch throng_proto)
 throng_use_precompiled(throng_stubs_pch throng_grpc)
 
+find_package(OpenSSL REQUIRED)
+find_path(BEAST_INCLUDE_DIR boost/beast/websocket.hpp REQUIRED)
+add_library(throng_websocket support/websocket.cc)
+add_dependencies(throng_websocket throng_generate)
+target_include_directories(throng_websocket SYSTEM PRIVATE ${BEAST_INCLUDE_DIR})
+# The kernel and OpenSSL take its time, and more than this nearly doubles its build.
+target_compile_options(throng_websocket PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(throng_websocket PUBLIC throng_proto PRIVATE OpenSSL::SSL Threads::Threads)
+
 if(NOT THRONG_BUILD_SERVER)
   return()
 endif()
 
 # Bearer tokens, which the server checks and throngctl mints.
-find_package(OpenSSL REQUIRED)
 add_library(throng_token support/jws.cc support/token.cc)
 target_link_libraries(throng_token
   PUBLIC throng_proto absl::time

@@ -11,7 +11,9 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 # Worlds, their threads, files and frames. Nothing here knows of gRPC.
 add_library(throng_host
   access/exposure.cc
+  access/origins.cc
   access/principal.cc
+  access/roster.cc
   host/feed.cc
   host/registry.cc
   host/registry_moves.cc
@@ -76,11 +78,12 @@ add_library(throng_rpc
   rpc/move_service.cc
   rpc/server.cc
   rpc/simulation_service.cc
+  rpc/websocket_endpoint.cc
   rpc/wire.cc
   rpc/world_service.cc)
 target_link_libraries(throng_rpc
   PUBLIC throng_host
-  PRIVATE throng_grpc gRPC::grpc++_reflection prometheus-cpp::pull)
+  PRIVATE throng_grpc throng_websocket gRPC::grpc++_reflection prometheus-cpp::pull)
 if(gRPC_VERSION VERSION_GREATER_EQUAL 1.65)
   target_link_libraries(throng_rpc PRIVATE absl::log_globals absl::log_initialize absl::log_sink_registry)
 endif()

@@ -51,6 +51,7 @@ int Serve(const ServeOptions& options) {
   Server& server = **started;
   if (!server.metrics_address().empty())
     LogInfo("metrics on http://" + server.metrics_address() + "/metrics");
+  if (!server.websocket_address().empty()) LogInfo("websocket on " + server.websocket_address());
   LogInfo("listening on " + server.address());
   int signal = 0;
   sigwait(&signals, &signal);
@@ -119,6 +120,13 @@ CLI::App* AddServe(CLI::App& app, ServeOptions& all) {
       ->capture_default_str();
   serve->add_option("--metrics-listen", options.metrics_listen,
                     "HOST:PORT for Prometheus (default: none)");
+  serve->add_option("--websocket-listen", options.websocket_listen,
+                    "HOST:PORT for Join over WebSocket (default: none)");
+  serve
+      ->add_option("--websocket-origins", options.websocket_origins,
+                   "Sites whose pages may connect, such as https://game.example or "
+                   "http://localhost:* (default: none)")
+      ->delimiter(',');
   AddMachineFlags(*serve, options.environment.threads, options.environment.simd);
   serve
       ->add_option("--keepalive-seconds", options.keepalive_seconds,

@@ -97,8 +97,10 @@ if(THRONG_BUILD_SERVER)
     server/access_test.cc
     server/crash_test.cc
     server/floors_test.cc
+    server/input_order_test.cc
     server/operating_test.cc
     server/player_test.cc
+    server/presence_test.cc
     server/programs_test.cc
     server/resilience_test.cc
     server/rpc_test.cc
@@ -109,6 +111,8 @@ if(THRONG_BUILD_SERVER)
     server/unit_reads_test.cc
     server/upgrade_test.cc
     server/view_test.cc
+    server/websocket_test.cc
+    support/raw_websocket.cc
     support/relay.cc)
   target_link_libraries(rpc_test PRIVATE throng_test_process)
   add_dependencies(rpc_test throng throngctl)

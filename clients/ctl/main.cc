@@ -65,7 +65,8 @@ class Program {
 
   CLI::App& Add(const char* name, const char* help, const Action& action) {
     CLI::App& command = AddLocal(name, help, [this, action] {
-      const absl::StatusOr<client::ClientOptions> options = ClientOptionsFor(access_);
+      absl::StatusOr<client::ClientOptions> options = ClientOptionsFor(access_);
+      if (options.ok()) options->websocket = websocket_;
       return options.ok() ? action(client::Client(server_, *options)) : options.status();
     });
     AddText(command, "--server", server_, "THRONG_SERVER", "HOST:PORT").capture_default_str();
@@ -341,6 +342,8 @@ class Program {
     add("--precision", load_.precision, "Of positions, where agents have radius 0.4", 1e-6, 1);
     command.add_option("--prefix", load_.prefix,
                        "The worlds are PREFIX-1 and up (default: random)");
+    command.add_option("--websocket", websocket_,
+                       "Join at this ws://HOST:PORT or wss://HOST:PORT (default: over gRPC)");
     command.add_flag("--survive-crashes", load_.survive_crashes,
                      "Go on when a world comes back under a new epoch, and count that");
     command.add_flag("--json", load_.json, "Print one JSON object");
@@ -386,6 +389,7 @@ class Program {
   std::function<absl::Status()> chosen_;
   AccessOptions access_;
   std::string server_ = "127.0.0.1:50051";
+  std::string websocket_;
   std::string world_;
   std::string file_;
   bool json_ = false;

@@ -36,6 +36,14 @@ proxy:
     requests: {cpu: 500m, memory: 512Mi}
     limits: {memory: 2Gi}
 
+# Join over WebSocket, on port 8081 of the service. It has TLS if proxy.tlsSecret is set.
+websocket:
+  enabled: false
+  # The sites whose pages may connect, such as https://game.example.
+  origins: []
+  # With servers.addresses: the WebSocket HOST:PORT of each, in the same order.
+  addresses: []
+
 # A Job that runs `throngctl load` through the proxy, and fails if a threshold is missed.
 load:
   enabled: false

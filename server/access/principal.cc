@@ -41,6 +41,7 @@ constexpr std::pair<std::string_view, uint32_t> kRolesOfCall[] = {
     {"StepRequest", kTrusted},
     {"ListScheduledRequest", kTrusted},
     {"CancelScheduledRequest", kTrusted},
+    {"KickPlayerRequest", kTrusted},
     {"UpdateWorldRequest", kTrusted},
     {"ExportSnapshotRequest", kTrusted},
     {"CreateWorldRequest", kAdmin},
@@ -146,6 +147,10 @@ absl::Status Principal::AllowCall(const google::protobuf::Message& request,
   if (world != nullptr && !Covers(*world)) {
     return absl::PermissionDeniedError(absl::StrCat("world is ", proto::Quoted(*world),
                                                     ", which is not among the token's worlds"));
+  }
+  if (const auto* open = dynamic_cast<const v1::Open*>(&request);
+      open != nullptr && open->presence() && is_player_or_viewer()) {
+    return Denied("ask who is present");
   }
   if (!is_player()) return absl::OkStatus();
   if (const auto* get = dynamic_cast<const v1::GetWorldRequest*>(&request);

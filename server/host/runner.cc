@@ -135,7 +135,7 @@ void Runner::Ask(Reply<T> reply, Work work) {
 }
 
 void Runner::Submit(v1::CommandBatch message, Reply<v1::CommandResult> reply,
-                    const std::string& player) {
+                    const std::string& player, Accepted accepted) {
   absl::StatusOr<Batch> batch = Guarded([&] { return Batch::Decode(std::move(message), limits_); });
   absl::Status status = batch.status();
   if (status.ok()) {
@@ -145,9 +145,9 @@ void Runner::Submit(v1::CommandBatch message, Reply<v1::CommandResult> reply,
     if (status.ok()) inbox_size_ += size;
   }
   if (!status.ok()) return reply(std::move(status));
-  Enqueue([this, player, batch = *std::move(batch),
+  Enqueue([this, player, batch = *std::move(batch), accepted = std::move(accepted),
            reply = Once(std::move(reply))](const absl::Status& stopped) {
-    stopped.ok() ? Accept(batch, player, reply) : reply(stopped);
+    stopped.ok() ? Accept(batch, player, accepted, reply) : reply(stopped);
   });
 }
 

@@ -33,6 +33,7 @@ class Runner {
   template <typename T>
   using Reply = std::function<void(absl::StatusOr<T>)>;
   using Published = std::shared_ptr<const Publication>;
+  using Accepted = std::function<void(const v1::CommandResult&)>;
 
   // `feed` starts at the world's state. Without a journal, the world is only in memory.
   Runner(std::string name, WorldInstance world, bool paused, std::shared_ptr<Feed> feed,
@@ -41,9 +42,10 @@ class Runner {
   ~Runner();
 
   // Batches apply in the order of these calls. It is decoded and checked on the caller's thread. A
-  // `player` has an allowance for each tick.
+  // `player` has an allowance for each tick. `accepted` comes on the world's thread, before the
+  // reply and before any tick that shows a new batch is published, and must be quick.
   void Submit(v1::CommandBatch message, Reply<v1::CommandResult> reply,
-              const std::string& player = "");
+              const std::string& player = "", Accepted accepted = nullptr);
   // It stops early once `abandoned` says so.
   void Step(const v1::StepRequest& request, Reply<Published> reply,
             std::function<bool()> abandoned = nullptr);
@@ -99,7 +101,8 @@ class Runner {
   void Loop();
   void FailAll();
   bool running() const { return !paused_ && !config_.manual_step(); }
-  void Accept(const Batch& batch, const std::string& player, const Reply<v1::CommandResult>& reply);
+  void Accept(const Batch& batch, const std::string& player, const Accepted& accepted,
+              const Reply<v1::CommandResult>& reply);
   void AddWaiter(const v1::CommandBatch& batch, Waiter waiter);
   void AdvanceStepOrder();
   void Tick(bool on_clock);

@@ -13,7 +13,7 @@ constexpr size_t kMostWaitingResends = 4;
 
 }  // namespace
 
-void Runner::Accept(const Batch& batch, const std::string& player,
+void Runner::Accept(const Batch& batch, const std::string& player, const Accepted& accepted,
                     const Reply<v1::CommandResult>& reply) {
   const v1::CommandBatch& header = batch.header;
   if (journal_ == nullptr && header.durable()) {
@@ -40,6 +40,7 @@ void Runner::Accept(const Batch& batch, const std::string& player,
     journal_->Hurry();
     durable_tick_ = std::max(durable_tick_, outcome->applied_tick() + 1);
   }
+  if (accepted) accepted(*outcome);
   AddWaiter(header, {*std::move(outcome), reply, header.durable(), header.has_tick(),
                      journal_ != nullptr ? journal_->batch_count() : 0});
 }

@@ -8,7 +8,7 @@
 
 #include "absl/time/clock.h"
 #include "grpcpp/alarm.h"
-#include "grpcpp/support/server_callback.h"
+#include "rpc/input_ledger.h"
 #include "rpc/services.h"
 #include "rpc/wire.h"
 #include "stream/subscription.h"
@@ -17,16 +17,17 @@
 
 namespace throng::server {
 
-// The sending half of Join and Watch.
+// The sending half of Join and Watch, on any transport.
 //
-// gRPC allows one write at a time, so there is one turn to send. Whoever finds the stream idle and
-// something to send takes the turn and gives it to a pool, where the message is encoded and
-// started; the end of the write gives the turn back. A reader that stalls therefore holds no thread
-// or lock.
-template <typename Reactor, typename Response>
-class FrameStream : public Reactor,
+// A transport allows one write at a time, so there is one turn to send. Whoever finds the stream
+// idle and something to send takes the turn and gives it to a pool, where the message is encoded
+// and started; the end of the write gives the turn back. A reader that stalls therefore holds no
+// thread or lock.
+template <typename Response>
+class FrameStream : public Transport::Listener,
                     public Feed::Listener,
-                    public std::enable_shared_from_this<FrameStream<Reactor, Response>> {
+                    public Roster::Stream,
+                    public std::enable_shared_from_this<FrameStream<Response>> {
  public:
   void Wake() override {
     const MutexLock lock(mutex_);
@@ -45,45 +46,83 @@ class FrameStream : public Reactor,
     GiveTurnBack();
   }
 
-  void OnCancel() override { End(absl::CancelledError("the client has gone")); }
+  void OnBroken(const absl::Status& reason) override { End(reason); }
+  void Expel(const absl::Status& reason) override { End(reason); }
 
-  void OnDone() override {
-    expiry_.reset();
+  // Setting the view again brings a frame, even from a world that does not tick.
+  void OnPresence() override {
     {
-      const MutexLock lock(call_mutex_);
-      done_ = true;
+      const MutexLock lock(view_mutex_);
+      if (const absl::Status status = subscription_->SetView(view_).status(); !status.ok())
+        return End(status);
     }
-    const auto last_of_grpc = std::move(self_);
+    Wake();
   }
 
  protected:
-  FrameStream(Backend& backend, grpc::CallbackServerContext& context)
-      : backend_(backend), context_(context) {}
+  FrameStream(Backend& backend, std::shared_ptr<Transport> transport)
+      : backend_(backend), transport_(std::move(transport)), header_(transport_->header()) {}
 
-  // Keeps the stream alive until gRPC is done with it. Call first. False if it was refused.
-  bool Admit() {
-    self_ = this->shared_from_this();
+  // Keeps the stream alive until the transport is done with it. Call first.
+  void Attach() { transport_->Attach(this->shared_from_this()); }
+
+  // Finds out who is calling, by `token` if the header has none. False if it was refused.
+  bool Admit(const std::string& token = "") {
+    if (!token.empty()) header_.token = token;
+    const MutexLock lock(mutex_);
+    if (end_) return false;
     const absl::Status status = TakePlace();
-    if (!status.ok()) End(status);
+    if (!status.ok()) end_ = status;
+    WakeLocked();
     return status.ok();
   }
 
   // Starts the frames. On failure it ends the stream and returns null.
   std::shared_ptr<Runner> Subscribe(v1::Open& request) {
+    const MutexLock view_lock(view_mutex_);
     const MutexLock lock(mutex_);
-    // The context is gRPC's, and goes with the call.
     if (end_) return nullptr;
+    asked_view_ = request.view();
     const absl::StatusOr<std::shared_ptr<Runner>> runner = TrySubscribe(request);
+    view_ = request.view();
     if (!runner.ok()) end_ = runner.status();
     WakeLocked();
     return runner.value_or(nullptr);
   }
 
-  // OnAnswerSent gets `weight` back.
-  void Send(const Response& answer, int weight) {
+  // Fits the view to the caller's limits, or refuses it.
+  absl::StatusOr<v1::ViewResult> ChangeView(const v1::View& asked) {
+    v1::View view = asked;
+    THRONG_RETURN_IF_ERROR(principal().Allow(view));
+    const MutexLock lock(view_mutex_);
+    absl::StatusOr<v1::ViewResult> result = subscription_->SetView(view);
+    if (result.ok()) asked_view_ = asked;
+    if (result.ok()) view_ = std::move(view);
+    return result;
+  }
+
+  absl::StatusOr<v1::RenewResult> Renew(const std::string& token) {
+    const absl::StatusOr<Principal> next = backend_.gate.Renew(principal(), token, tenant_.world);
+    THRONG_RETURN_IF_ERROR(next.status());
+    const MutexLock view_lock(view_mutex_);
+    v1::View view = asked_view_;
+    THRONG_RETURN_IF_ERROR(proto::At("the stream's view", next->Allow(view)));
+    if (view.SerializeAsString() != view_.SerializeAsString()) {
+      THRONG_RETURN_IF_ERROR(subscription_->SetView(view).status());
+      view_ = std::move(view);
+    }
+    const MutexLock lock(mutex_);
+    if (!end_) SetPrincipal(*next);
+    v1::RenewResult result;
+    result.set_seconds_left(absl::ToDoubleSeconds(next->claims().expiry - absl::Now()));
+    return result;
+  }
+
+  // OnAnswerSent gets `weight` back. The answer to a batch has that batch's `ticket`.
+  void Send(const Response& answer, int weight, uint64_t ticket = 0) {
     grpc::ByteBuffer bytes = ToWire(answer);
     const MutexLock lock(mutex_);
-    answers_.emplace_back(std::move(bytes), weight);
+    answers_.push_back({std::move(bytes), weight, ticket});
     WakeLocked();
   }
 
@@ -93,15 +132,13 @@ class FrameStream : public Reactor,
     if (!end_) end_ = reason;
     if (turn_taken_ && !grace_) {
       // The end waits for the write in progress, which a reader who has stopped never lets finish.
-      grace_.emplace().Set(std::chrono::system_clock::now() + kGrace, Weakly([](FrameStream& self) {
-                             const MutexLock alive(self.call_mutex_);
-                             if (!self.done_) self.context_.TryCancel();
-                           }));
+      grace_.emplace().Set(std::chrono::system_clock::now() + kGrace,
+                           Weakly([](FrameStream& self) { self.transport_->Abort(); }));
     }
     WakeLocked();
   }
 
-  // Calls `action` unless the stream is ending, after which gRPC must be asked for nothing.
+  // Calls `action` unless the stream is ending, after which the transport may be gone.
   template <typename Action>
   void IfOpen(const Action& action) {
     const MutexLock lock(mutex_);
@@ -118,12 +155,24 @@ class FrameStream : public Reactor,
   // Its world is known once it has subscribed.
   const Tenant& tenant() const { return tenant_; }
 
-  const Principal& principal() const { return *principal_; }
+  // A copy, since a new token replaces it.
+  Principal principal() const {
+    const MutexLock lock(principal_mutex_);
+    return *principal_;
+  }
   Backend& backend() { return backend_; }
+  Transport& transport() { return *transport_; }
   Subscription& subscription() { return *subscription_; }
+  InputLedger& inputs() { return inputs_; }
 
  private:
   using Work = Subscription::Work;
+
+  struct QueuedAnswer {
+    grpc::ByteBuffer bytes;
+    int weight;
+    uint64_t ticket;
+  };
 
   static constexpr std::chrono::seconds kGrace{10};
   static constexpr std::chrono::milliseconds kLinger{200};
@@ -132,20 +181,31 @@ class FrameStream : public Reactor,
   static constexpr int kMostSilentBeats = 3;
   static constexpr bool kTwoWay = requires(Response last) { last.mutable_end(); };
 
-  absl::Status TakePlace() {
-    absl::StatusOr<Principal> identified = backend_.gate.Identify(context_);
-    THRONG_RETURN_IF_ERROR(identified.status());
-    principal_ = *std::move(identified);
-    tenant_.caller = CallerOf(*principal_, context_);
-    absl::StatusOr<std::shared_ptr<void>> place = backend_.gate.OpenStream(*principal_);
+  absl::Status TakePlace() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    const absl::StatusOr<Principal> caller = backend_.gate.Identify(header_);
+    THRONG_RETURN_IF_ERROR(caller.status());
+    tenant_.caller = CallerOf(*caller, header_);
+    absl::StatusOr<std::shared_ptr<void>> place = backend_.gate.OpenStream(*caller);
     THRONG_RETURN_IF_ERROR(place.status());
     place_ = *std::move(place);
-    const proto::Claims& claims = principal_->claims();
-    if (claims.expiry == absl::InfiniteFuture()) return absl::OkStatus();
+    SetPrincipal(*caller);
+    const ServerLimits& limits = backend_.limits;
+    caller->is_player_or_viewer() && limits.max_guest_bytes < limits.max_message_bytes
+        ? transport_->OnIdentified(limits.max_guest_bytes, "max_guest_bytes")
+        : transport_->OnIdentified(limits.max_message_bytes, "max_message_bytes");
+    return absl::OkStatus();
+  }
+
+  void SetPrincipal(const Principal& caller) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    {
+      const MutexLock lock(principal_mutex_);
+      principal_ = caller;
+    }
+    const proto::Claims& claims = caller.claims();
+    if (claims.expiry == absl::InfiniteFuture()) return;
     expiry_.emplace().Set(absl::ToChronoTime(claims.expiry),
                           Weakly([reason = proto::CheckExpiry(claims, claims.expiry)](
                                      FrameStream& self) { self.End(reason); }));
-    return absl::OkStatus();
   }
 
   // For an alarm, which must not keep the stream alive.
@@ -158,8 +218,9 @@ class FrameStream : public Reactor,
 
   absl::StatusOr<std::shared_ptr<Runner>> TrySubscribe(v1::Open& request)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    THRONG_RETURN_IF_ERROR(backend_.gate.Admit(context_, *principal_, request));
-    THRONG_RETURN_IF_ERROR(principal_->Allow(*request.mutable_view()));
+    const Principal caller = principal();
+    THRONG_RETURN_IF_ERROR(backend_.gate.Admit(header_, caller, request));
+    THRONG_RETURN_IF_ERROR(caller.Allow(*request.mutable_view()));
     const double beat = request.heartbeat_seconds();
     if (beat != 0 && !(beat >= kShortestBeat && beat <= kLongestBeat)) {
       return absl::InvalidArgumentError(
@@ -173,10 +234,19 @@ class FrameStream : public Reactor,
     if (!subscription.ok()) return subscription.status();
     subscription_ = *std::move(subscription);
     tenant_.world = request.world();
+    tick_rate_ = (*runner)->config().tick_rate();
+    if (caller.is_player()) {
+      THRONG_RETURN_IF_ERROR(roster().Enter(tenant_.world, caller, this->shared_from_this()));
+      present_ = true;
+    }
+    hears_presence_ = request.presence();
+    if (hears_presence_) roster().Listen(tenant_.world, this->shared_from_this());
     (*runner)->feed()->AddListener(this->weak_from_this());
     if (beat != 0) BeatLocked(absl::Seconds(beat));
     return runner;
   }
+
+  Roster& roster() { return backend_.gate.roster(); }
 
   void BeatLocked(absl::Duration period) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     beat_owed_ = true;
@@ -203,7 +273,7 @@ class FrameStream : public Reactor,
     if (end_) return backend_.pools.quick.Post(TakeTurn(&FrameStream::Close));
     if (std::exchange(beat_owed_, false))
       return backend_.pools.quick.Post(TakeTurn(&FrameStream::WriteHeartbeat));
-    const Work work = subscription_ != nullptr ? subscription_->Pending() : Work::kNone;
+    const Work work = PendingWork();
     // Answers and chunks alternate, so that neither can starve the other.
     if (!answers_.empty() && (work == Work::kNone || !answered_last_)) {
       answered_last_ = true;
@@ -216,6 +286,12 @@ class FrameStream : public Reactor,
     }
   }
 
+  // A chunk that shows a batch waits until the answer to that batch has gone out.
+  Work PendingWork() const {
+    if (next_chunk_) return inputs_.HoldsBack(TickOf(*next_chunk_)) ? Work::kNone : Work::kLight;
+    return subscription_ != nullptr ? subscription_->Pending() : Work::kNone;
+  }
+
   // Returns the job that uses the turn.
   std::function<void()> TakeTurn(void (FrameStream::*turn)())
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
@@ -225,71 +301,103 @@ class FrameStream : public Reactor,
 
   // The turn is never given back, so nothing follows this.
   void Close() {
-    place_.reset();
     MutexLock lock(mutex_);
     const absl::Status end = *end_;
+    expiry_.reset();
     lock.Unlock();
+    place_.reset();
+    if (std::exchange(present_, false)) roster().Leave(tenant_.world, principal(), *this, end);
+    if (std::exchange(hears_presence_, false)) roster().StopListening(tenant_.world, *this);
     if constexpr (kTwoWay) {
       if (!absl::IsCancelled(end) && !std::exchange(told_end_, true)) {
         Response last;
         *last.mutable_end() = proto::ToError(end);
         outgoing_ = ToWire(last);
-        return this->StartWrite(&outgoing_);
+        return transport_->StartWrite(outgoing_);
       }
     }
-    this->Finish(backend_.gate.Close(end));
+    backend_.meters.Count(end);
+    transport_->Finish(end);
   }
 
   void WriteAnswer() {
     MutexLock lock(mutex_);
-    outgoing_.Swap(&answers_.front().first);
-    const int weight = answers_.front().second;
+    QueuedAnswer answer = std::move(answers_.front());
     answers_.pop_front();
     lock.Unlock();
-    this->StartWrite(&outgoing_);
-    OnAnswerSent(weight);
+    outgoing_.Swap(&answer.bytes);
+    inputs_.AnswerSent(answer.ticket);
+    transport_->StartWrite(outgoing_);
+    OnAnswerSent(answer.weight);
   }
 
   void WriteHeartbeat() {
     Response beat;
     beat.mutable_heartbeat();
     outgoing_ = ToWire(beat);
-    this->StartWrite(&outgoing_);
+    transport_->StartWrite(outgoing_);
   }
 
   void WriteChunk() {
-    const absl::StatusOr<std::optional<Chunk>> chunk =
-        Guarded([&] { return subscription_->NextChunk(); });
-    if (!chunk.ok()) End(chunk.status());
-    if (!chunk.ok() || !chunk->has_value()) return GiveTurnBack();
-    outgoing_ = ToWire(**chunk, Response::kFrameFieldNumber);
-    this->StartWrite(&outgoing_);
+    if (!next_chunk_) {
+      const absl::StatusOr<std::optional<Chunk>> chunk =
+          Guarded([&] { return subscription_->NextChunk(); });
+      if (!chunk.ok()) End(chunk.status());
+      next_chunk_ = chunk.value_or(std::nullopt);
+    }
+    if (!next_chunk_ || inputs_.HoldsBack(TickOf(*next_chunk_))) return GiveTurnBack();
+    const Chunk chunk = *std::exchange(next_chunk_, std::nullopt);
+    if (chunk.sequence != own_.sequence()) BeginFrame(chunk);
+    outgoing_ = ToWire(chunk, own_, Response::kFrameFieldNumber);
+    if (own_.presence().more()) OnPresence();
+    own_.clear_presence();
+    transport_->StartWrite(outgoing_);
+  }
+
+  void BeginFrame(const Chunk& chunk) {
+    own_.set_sequence(chunk.sequence);
+    own_.set_input_sequence(inputs_.HighestSequenceIn(TickOf(chunk)));
+    own_.set_server_time(absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch()));
+    own_.set_tick_rate(chunk.sequence == 1 ? tick_rate_ : 0);
+    if (!hears_presence_) return;
+    if (std::optional<v1::Presence> presence = roster().Take(tenant_.world, *this))
+      *own_.mutable_presence() = *std::move(presence);
   }
 
   Backend& backend_;
-  grpc::CallbackServerContext& context_;
-  std::shared_ptr<FrameStream> self_;
-  std::optional<Principal> principal_;
+  const std::shared_ptr<Transport> transport_;
+  CallHeader header_;
   Tenant tenant_;
   std::atomic<int> silent_beats_ = 0;
-  std::shared_ptr<void> place_;
-  std::optional<grpc::Alarm> expiry_;
+  InputLedger inputs_;
 
-  Mutex call_mutex_;
-  bool done_ ABSL_GUARDED_BY(call_mutex_) = false;  // The context has gone.
+  Mutex view_mutex_;  // Taken before mutex_.
+  v1::View asked_view_ ABSL_GUARDED_BY(view_mutex_);
+  v1::View view_ ABSL_GUARDED_BY(view_mutex_);  // That, within the caller's limits.
 
   Mutex mutex_;
+  std::optional<grpc::Alarm> expiry_ ABSL_GUARDED_BY(mutex_);
   std::optional<grpc::Alarm> grace_ ABSL_GUARDED_BY(mutex_);
   std::optional<grpc::Alarm> beat_ ABSL_GUARDED_BY(mutex_);
   bool beat_owed_ ABSL_GUARDED_BY(mutex_) = false;
-  // Set once, under the lock, before anything reads it without.
-  std::unique_ptr<Subscription> subscription_;
   std::optional<absl::Status> end_ ABSL_GUARDED_BY(mutex_);  // Set once.
-  std::deque<std::pair<grpc::ByteBuffer, int>> answers_ ABSL_GUARDED_BY(mutex_);
+  std::deque<QueuedAnswer> answers_ ABSL_GUARDED_BY(mutex_);
   bool turn_taken_ ABSL_GUARDED_BY(mutex_) = false;
   bool answered_last_ ABSL_GUARDED_BY(mutex_) = false;
 
-  // For whoever has the turn.
+  mutable Mutex principal_mutex_;  // Taken last.
+  std::optional<Principal> principal_ ABSL_GUARDED_BY(principal_mutex_);
+
+  // Set under mutex_ before the stream ends, and before anything reads them without.
+  std::shared_ptr<void> place_;
+  std::unique_ptr<Subscription> subscription_;
+  double tick_rate_ = 0;
+  bool present_ = false;
+  bool hears_presence_ = false;
+
+  // For whoever has the turn, or has mutex_ while nobody does.
+  std::optional<Chunk> next_chunk_;
+  v1::Frame own_;  // The fields of the current frame that other streams do not share.
   grpc::ByteBuffer outgoing_;
   bool told_end_ = false;
   std::optional<grpc::Alarm> linger_;

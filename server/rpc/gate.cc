@@ -9,41 +9,68 @@
 namespace throng::server {
 namespace {
 
-// A proxy routes on the header, so a call for any other world may be on the wrong server.
-absl::Status CheckWorldHeader(const grpc::ServerContextBase& context, const std::string& world) {
-  const auto header = context.client_metadata().find(proto::kWorldHeader);
-  if (header == context.client_metadata().end() || header->second == world) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("world is ", proto::Quoted(world), ", but the ", proto::kWorldHeader,
-                   " header is ", proto::Quoted({header->second.data(), header->second.size()})));
+// A call for any other world than the one that a proxy routes on may be on the wrong server.
+absl::Status CheckRoute(const CallHeader& header, const std::string& world) {
+  if (header.world.value_or(world) == world) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("world is ", proto::Quoted(world), ", but ",
+                                                 header.world_source, " is ",
+                                                 proto::Quoted(*header.world)));
+}
+
+std::optional<std::string> Find(const grpc::ServerContextBase& context, const char* name) {
+  const auto found = context.client_metadata().find(name);
+  if (found == context.client_metadata().end()) return std::nullopt;
+  return std::string(found->second.begin(), found->second.end());
 }
 
 }  // namespace
 
-absl::StatusOr<Principal> Gate::Identify(const grpc::ServerContextBase& context) {
-  THRONG_RETURN_IF_ERROR(
-      CheckRate(context.peer(), {"max_requests_per_second", limits_.max_requests_per_second}));
-  if (keys_.empty()) return Principal::ForEverything();
+CallHeader::CallHeader(const grpc::ServerContextBase& context)
+    : peer(context.peer()),
+      world(Find(context, proto::kWorldHeader)),
+      world_source(absl::StrCat("the ", proto::kWorldHeader, " header")) {
   constexpr absl::string_view kScheme = "Bearer ";
-  const auto header = context.client_metadata().find("authorization");
-  const std::string value = header != context.client_metadata().end()
-                                ? std::string(header->second.begin(), header->second.end())
-                                : "";
-  if (!absl::StartsWithIgnoreCase(value, kScheme)) {
-    return absl::UnauthenticatedError(
+  const std::string value = Find(context, "authorization").value_or("");
+  if (absl::StartsWithIgnoreCase(value, kScheme)) {
+    token = value.substr(kScheme.size());
+  } else {
+    token = absl::UnauthenticatedError(
         "this server needs a token, as the header \"authorization: Bearer TOKEN\"");
   }
-  absl::StatusOr<proto::Claims> claims =
-      proto::VerifyToken(value.substr(kScheme.size()), keys_, absl::Now());
+}
+
+absl::StatusOr<Principal> Gate::Identify(const CallHeader& header) {
+  THRONG_RETURN_IF_ERROR(
+      CheckRate(header.peer, {"max_requests_per_second", limits_.max_requests_per_second}));
+  if (keys_.empty()) return Principal::ForEverything();
+  THRONG_RETURN_IF_ERROR(header.token.status());
+  absl::StatusOr<proto::Claims> claims = proto::VerifyToken(*header.token, keys_, absl::Now());
   THRONG_RETURN_IF_ERROR(claims.status());
   return Principal(*std::move(claims));
 }
 
-absl::Status Gate::Admit(const grpc::ServerContextBase& context, const Principal& principal,
+absl::Status Gate::Admit(const CallHeader& header, const Principal& principal,
                          const google::protobuf::Message& request, const std::string* world) {
   THRONG_RETURN_IF_ERROR(Continue(principal));
   THRONG_RETURN_IF_ERROR(principal.AllowCall(request, world));
-  return world != nullptr ? CheckWorldHeader(context, *world) : absl::OkStatus();
+  if (world == nullptr) return absl::OkStatus();
+  THRONG_RETURN_IF_ERROR(roster_.CheckNotBanned(*world, principal));
+  return CheckRoute(header, *world);
+}
+
+absl::StatusOr<Principal> Gate::Renew(const Principal& current, const std::string& token,
+                                      const std::string& world) const {
+  if (keys_.empty()) return current;
+  absl::StatusOr<proto::Claims> claims = proto::VerifyToken(token, keys_, absl::Now());
+  THRONG_RETURN_IF_ERROR(claims.status());
+  Principal next(*std::move(claims));
+  // The stream's quotas, and its batches' client_id, go by who opened it.
+  if (next.claims().role != current.claims().role || next.identity() != current.identity()) {
+    return absl::PermissionDeniedError(
+        "the new token has another role or subject than the stream's: open a new stream");
+  }
+  THRONG_RETURN_IF_ERROR(next.AllowCall(v1::Open(), &world));
+  return next;
 }
 
 absl::Status Gate::Continue(const Principal& principal) {

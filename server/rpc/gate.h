@@ -8,9 +8,10 @@
 #include "absl/status/statusor.h"
 #include "access/principal.h"
 #include "access/rate_limit.h"
-#include "grpcpp/server_context.h"
+#include "access/roster.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "host/meters.h"
+#include "rpc/call_header.h"
 #include "system/mutex.h"
 #include "world/limits.h"
 
@@ -22,28 +23,27 @@ class Gate {
   // With no keys, it asks for no token.
   Gate(std::vector<proto::TokenKey> keys, const ServerLimits& limits, Clock& clock,
        ServerMeters& meters)
-      : keys_(std::move(keys)), limits_(limits), clock_(clock), meters_(meters) {}
+      : keys_(std::move(keys)), limits_(limits), clock_(clock), meters_(meters), roster_(clock) {}
 
-  // Who is calling. A stream asks this before it reads anything.
-  absl::StatusOr<Principal> Identify(const grpc::ServerContextBase& context);
+  // Who is calling. A stream asks this as soon as it has the token.
+  absl::StatusOr<Principal> Identify(const CallHeader& header);
 
   // Whether they may make the call that starts with `request`.
   template <typename Request>
-  absl::Status Admit(const grpc::ServerContextBase& context, const Principal& principal,
-                     const Request& request) {
+  absl::Status Admit(const CallHeader& header, const Principal& principal, const Request& request) {
     if constexpr (requires { request.world(); }) {
-      return Admit(context, principal, request, &request.world());
+      return Admit(header, principal, request, &request.world());
     } else {
-      return Admit(context, principal, request, nullptr);
+      return Admit(header, principal, request, nullptr);
     }
   }
 
   // Both of those.
   template <typename Request>
-  absl::StatusOr<Principal> Admit(const grpc::ServerContextBase& context, const Request& request) {
-    absl::StatusOr<Principal> principal = Identify(context);
+  absl::StatusOr<Principal> Admit(const CallHeader& header, const Request& request) {
+    absl::StatusOr<Principal> principal = Identify(header);
     if (absl::Status status =
-            principal.ok() ? Admit(context, *principal, request) : principal.status();
+            principal.ok() ? Admit(header, *principal, request) : principal.status();
         !status.ok())
       return status;
     return principal;
@@ -58,9 +58,15 @@ class Gate {
   // For each further request of a stream.
   absl::Status Continue(const Principal& principal);
 
+  // Who a stream of `world` is for from now on, if `token` may replace the one that `current` has.
+  absl::StatusOr<Principal> Renew(const Principal& current, const std::string& token,
+                                  const std::string& world) const;
+
   // The stream counts against the limits while the result is held.
   absl::StatusOr<std::shared_ptr<void>> OpenStream(const Principal& principal);
   uint32_t open_streams() const;
+
+  Roster& roster() { return roster_; }
 
   grpc::Status Close(const absl::Status& outcome) {
     meters_.Count(outcome);
@@ -68,7 +74,7 @@ class Gate {
   }
 
  private:
-  absl::Status Admit(const grpc::ServerContextBase& context, const Principal& principal,
+  absl::Status Admit(const CallHeader& header, const Principal& principal,
                      const google::protobuf::Message& request, const std::string* world);
   absl::Status CheckRate(const std::string& who, const RateLimit& limit);
 
@@ -76,6 +82,7 @@ class Gate {
   const ServerLimits limits_;
   Clock& clock_;
   ServerMeters& meters_;
+  Roster roster_;
 
   mutable Mutex mutex_;
   absl::flat_hash_map<std::string, RateLimit> rates_

@@ -10,16 +10,15 @@
 namespace throng::server {
 
 // Reads a client's requests one at a time, which keeps its batches in order.
-class JoinStream final
-    : public FrameStream<grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
-                         v1::JoinResponse> {
+class JoinStream final : public FrameStream<v1::JoinResponse> {
  public:
-  JoinStream(Backend& backend, grpc::CallbackServerContext& context)
-      : FrameStream(backend, context),
+  JoinStream(Backend& backend, std::shared_ptr<Transport> transport)
+      : FrameStream(backend, std::move(transport)),
         rate_("max_requests_per_second", backend.limits.max_requests_per_second) {}
 
   void Start() {
-    if (Admit()) ReadNext();
+    Attach();
+    if (transport().token_comes_in_open() || Admit()) ReadNext();
   }
 
   void OnReadDone(bool ok) override {
@@ -47,18 +46,35 @@ class JoinStream final
   }
 
   void ReadNext() {
-    IfOpen([&] { StartRead(&incoming_); });
+    IfOpen([&] { transport().StartRead(incoming_); });
+  }
+
+  // Until the token in it has been read, only the transport bounds the size of an Open.
+  absl::Status Parse(v1::JoinRequest& request) {
+    return !opened_ && transport().token_comes_in_open()
+               ? Guarded([&] { return FromWire(incoming_, request); })
+               : backend().gate.Parse(principal(), incoming_, request);
+  }
+
+  void Open(v1::JoinRequest& request) {
+    if (!request.has_open())
+      return End(absl::InvalidArgumentError("the first request must be an open"));
+    v1::Open& open = *request.mutable_open();
+    if (transport().token_comes_in_open()) {
+      if (!Admit(std::exchange(*open.mutable_token(), {}))) return;
+      if (const absl::Status size = backend().gate.CheckSize(principal(), ToWire(request));
+          !size.ok())
+        return End(size);
+      if (open.world().empty()) open.set_world(*transport().header().world);
+    }
+    runner_ = Subscribe(open);
   }
 
   void Handle() {
     v1::JoinRequest request;
-    if (const absl::Status status = backend().gate.Parse(principal(), incoming_, request);
-        !status.ok())
-      return End(status);
+    if (const absl::Status status = Parse(request); !status.ok()) return End(status);
     if (!std::exchange(opened_, true)) {
-      if (!request.has_open())
-        return End(absl::InvalidArgumentError("the first request must be an open"));
-      runner_ = Subscribe(*request.mutable_open());
+      Open(request);
     } else if (const std::shared_ptr<Runner> runner = runner_.lock()) {
       Dispatch(request, runner);
     }
@@ -100,7 +116,6 @@ class JoinStream final
     if (allowed.ok()) allowed = backend().gate.Continue(principal());
     if (allowed.ok() && request.has_commands())
       allowed = principal().Allow(*request.mutable_commands());
-    if (allowed.ok() && request.has_view()) allowed = principal().Allow(*request.mutable_view());
     // The client then opens a stream with a new token, and sends the request again.
     if (absl::IsUnauthenticated(allowed)) return End(allowed);
     if (!allowed.ok()) return Refuse(id, allowed);
@@ -117,6 +132,10 @@ class JoinStream final
             });
       case v1::JoinRequest::kView:
         return SetView(id, request.view());
+      case v1::JoinRequest::kRenew:
+        return Answer(id, Renew(request.renew().token()), &v1::JoinResponse::mutable_renew_result);
+      case v1::JoinRequest::kKick:
+        return Answer(id, Kick(request.kick()), &v1::JoinResponse::mutable_kick_result);
       case v1::JoinRequest::kOpen:
         return Refuse(id, absl::FailedPreconditionError("the stream is already open"));
       case v1::JoinRequest::kHeartbeat:
@@ -133,35 +152,48 @@ class JoinStream final
     const bool may_wait = batch.has_tick();
     const int weight = principal().is_player_or_viewer() ? kPlayerBatchWeight : 1;
     Count(may_wait ? -1 : weight - 1);
-    const auto reply = [self = Self(), id, may_wait, weight](Outcome outcome) {
-      if (may_wait) self->Count(weight);
-      self->Answer(id, std::move(outcome), &v1::JoinResponse::mutable_command_result, weight);
+    const uint64_t ticket = ++last_ticket_;
+    const uint64_t sequence = batch.sequence();
+    const auto accepted = [self = Self(), ticket, sequence,
+                           durable = batch.durable()](const v1::CommandResult& result) {
+      self->inputs().Accepted(ticket, sequence, durable, result);
     };
-    runner.Submit(std::move(batch), reply, principal().identity());
+    const auto reply = [self = Self(), id, may_wait, weight, ticket, sequence](Outcome outcome) {
+      if (may_wait) self->Count(weight);
+      if (may_wait && outcome.ok()) self->inputs().Succeeded(sequence, *outcome);
+      self->Answer(id, std::move(outcome), &v1::JoinResponse::mutable_command_result, weight,
+                   ticket);
+    };
+    runner.Submit(std::move(batch), reply, principal().identity(), accepted);
+  }
+
+  absl::StatusOr<v1::KickResult> Kick(const v1::Kick& kick) {
+    THRONG_RETURN_IF_ERROR(principal().AllowCall(v1::KickPlayerRequest(), &tenant().world));
+    return backend().gate.roster().Kick(tenant().world, kick);
   }
 
   void SetView(uint64_t id, const v1::View& view) {
-    const absl::StatusOr<v1::ViewResult> result = subscription().SetView(view);
+    const absl::StatusOr<v1::ViewResult> result = ChangeView(view);
     if (id == 0) return AnswerIfRefused(id, result.status());
     Answer(id, result, &v1::JoinResponse::mutable_view_result);
   }
 
   template <typename T>
   void Answer(uint64_t id, absl::StatusOr<T> result, T* (v1::JoinResponse::*field)(),
-              int weight = 1) {
-    if (!result.ok()) return Refuse(id, result.status(), weight);
+              int weight = 1, uint64_t ticket = 0) {
+    if (!result.ok()) return Refuse(id, result.status(), weight, ticket);
     v1::JoinResponse response;
     response.set_request_id(id);
     *(response.*field)() = *std::move(result);
-    Send(response, weight);
+    Send(response, weight, ticket);
   }
 
-  void Refuse(uint64_t id, const absl::Status& status, int weight = 1) {
+  void Refuse(uint64_t id, const absl::Status& status, int weight = 1, uint64_t ticket = 0) {
     v1::JoinResponse response;
     response.set_request_id(id);
     *response.mutable_error() = proto::ToError(status);
     backend().meters.Count(status);
-    Send(response, weight);
+    Send(response, weight, ticket);
   }
 
   void AnswerIfRefused(uint64_t id, const absl::Status& status) {
@@ -173,6 +205,7 @@ class JoinStream final
   grpc::ByteBuffer incoming_;
   RateLimit rate_;
   bool opened_ = false;
+  uint64_t last_ticket_ = 0;
   std::weak_ptr<Runner> runner_;  // A stalled stream must not keep a deleted world in memory.
 
   Mutex read_mutex_;

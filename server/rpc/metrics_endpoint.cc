@@ -92,7 +92,7 @@ void AddServer(const Backend& backend, Sheet& sheet) {
   sheet.Gauge("throng_world_memory_limit_bytes", "What one world may hold.", {},
               static_cast<double>(uint64_t{backend.limits.max_world_megabytes} << 20));
   sheet.Counter("throng_refused_connections_total",
-                "Connections that were closed for want of file descriptors.", {},
+                "Connections closed for want of file descriptors, or before their upgrade.", {},
                 backend.meters.refused_connections.Value());
   for (int phase = 0; phase < kPhaseCount; ++phase) {
     sheet.Histogram("throng_phase_seconds", "Time that a phase of a step takes, over all worlds.",

@@ -12,6 +12,7 @@
 #include "rpc/blocking_call.h"
 #include "rpc/metrics_endpoint.h"
 #include "rpc/services.h"
+#include "rpc/websocket_endpoint.h"
 #include "system/cpu_quota.h"
 #include "system/listener.h"
 #include "system/log.h"
@@ -146,6 +147,18 @@ struct Server::Parts {
     }
   }
 
+  absl::Status ListenForWebSockets(const ListenAddress& where, const Credentials& credentials,
+                                   const AllowedOrigins& origins) {
+    auto started = WebSocketEndpoint::Start(
+        where, credentials, {origins, options.keepalive_seconds, options.environment.threads},
+        backend);
+    THRONG_RETURN_IF_ERROR(
+        proto::At("cannot listen on " + proto::Quoted(options.websocket_listen), started.status()));
+    websocket = *std::move(started);
+    websocket_address = absl::StrCat(where.host, ":", websocket->port());
+    return absl::OkStatus();
+  }
+
   void Tend(const std::stop_token& stop) {
     Mutex mutex;  // It guards nothing, but the wait needs one.
     MutexLock lock(mutex);
@@ -169,9 +182,11 @@ struct Server::Parts {
   std::unique_ptr<grpc::Server> grpc;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
   std::unique_ptr<Listener> listener;
+  std::unique_ptr<WebSocketEndpoint> websocket;
   std::jthread tender;
   std::string address;
   std::string metrics_address;
+  std::string websocket_address;
 };
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Listen(ServerOptions options) {
@@ -185,6 +200,13 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Listen(ServerOptions options) {
           ? ListenAddress()
           : CheckExposure("metrics-listen", options.metrics_listen, options, *credentials);
   THRONG_RETURN_IF_ERROR(metrics_address.status());
+  const absl::StatusOr<ListenAddress> websocket_address =
+      options.websocket_listen.empty()
+          ? ListenAddress()
+          : CheckExposure("websocket-listen", options.websocket_listen, options, *credentials);
+  THRONG_RETURN_IF_ERROR(websocket_address.status());
+  const absl::StatusOr<AllowedOrigins> origins = AllowedOrigins::Parse(options.websocket_origins);
+  THRONG_RETURN_IF_ERROR(origins.status());
   THRONG_RETURN_IF_ERROR(Resolve(options.environment));
   FitWorldsToFileLimit(options);
   absl::StatusOr<std::unique_ptr<Store>> store = std::unique_ptr<Store>();
@@ -206,6 +228,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Listen(ServerOptions options) {
   THRONG_RETURN_IF_ERROR(
       proto::At("cannot listen on " + proto::Quoted(parts->options.listen), listener.status()));
   parts->listener = *std::move(listener);
+  if (!parts->options.websocket_listen.empty())
+    THRONG_RETURN_IF_ERROR(parts->ListenForWebSockets(*websocket_address, *credentials, *origins));
   grpc::ServerBuilder builder;
   Configure(builder, parts->options);
   parts->acceptor = builder.experimental().AddExternalConnectionAcceptor(
@@ -225,9 +249,10 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Listen(ServerOptions options) {
            },
        .refused = [&meters = parts->meters] { meters.refused_connections.Increment(); }});
   parts->address = absl::StrCat(address->host, ":", parts->listener->port());
-  if (!address->loopback && !credentials->identify_callers()) {
+  const bool exposed = !address->loopback || !websocket_address->loopback;
+  if (exposed && !credentials->identify_callers()) {
     LogWarning("anyone who can reach this server can do anything on it");
-  } else if (!address->loopback && credentials->tls_cert.empty()) {
+  } else if (exposed && credentials->tls_cert.empty()) {
     LogWarning(
         "there is no TLS, so anyone who can read the traffic to this server can take its tokens");
   }
@@ -253,6 +278,7 @@ absl::Status Server::Stop() {
   parts_->tender = {};
   absl::Status stored = parts_->registry.Close();
   parts_->listener.reset();
+  parts_->websocket.reset();
   parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   parts_->grpc.reset();
   // Their last jobs may still refer to the services.
@@ -262,5 +288,6 @@ absl::Status Server::Stop() {
 
 const std::string& Server::address() const { return parts_->address; }
 const std::string& Server::metrics_address() const { return parts_->metrics_address; }
+const std::string& Server::websocket_address() const { return parts_->websocket_address; }
 
 }  // namespace throng::server

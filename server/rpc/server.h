@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "access/exposure.h"
@@ -25,6 +26,9 @@ struct ServerOptions {
   bool insecure = false;  // Lets it listen beyond loopback without knowing who calls.
 
   std::string metrics_listen;  // Empty serves none.
+
+  std::string websocket_listen;                // Empty serves none.
+  std::vector<std::string> websocket_origins;  // See AllowedOrigins.
 };
 
 // The worlds and the gRPC services in front of them.
@@ -47,6 +51,7 @@ class Server {
   // HOST:PORT, with the port that was bound.
   const std::string& address() const;
   const std::string& metrics_address() const;
+  const std::string& websocket_address() const;
 
  private:
   struct Parts;

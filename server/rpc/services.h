@@ -6,6 +6,7 @@
 #include "grpcpp/impl/service_type.h"
 #include "host/registry.h"
 #include "rpc/gate.h"
+#include "rpc/transport.h"
 #include "stream/shared_view.h"
 #include "system/fair_pool.h"
 #include "system/guarded.h"
@@ -40,8 +41,8 @@ struct Pools {
 inline constexpr size_t kSmallRequestBytes = 1024;
 
 // Players and viewers are told apart by their tokens, and others by their connections.
-inline std::string CallerOf(const Principal& principal, const grpc::ServerContextBase& context) {
-  return principal.is_player_or_viewer() ? principal.identity() : context.peer();
+inline std::string CallerOf(const Principal& principal, const CallHeader& header) {
+  return principal.is_player_or_viewer() ? principal.identity() : header.peer;
 }
 
 // What the calls of a server share.
@@ -66,6 +67,9 @@ inline absl::StatusOr<v1::QueryBatchResult> Ask(const Runner& runner, const Prin
     return result;
   });
 }
+
+// Runs a Join until either end stops it.
+void ServeJoin(Backend& backend, std::shared_ptr<Transport> transport);
 
 std::unique_ptr<grpc::Service> MakeWorldService(Backend& backend);
 std::unique_ptr<grpc::Service> MakeSimulationService(Backend& backend);

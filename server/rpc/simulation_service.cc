@@ -1,5 +1,6 @@
 #include "host/await.h"
 #include "rpc/frame_stream.h"
+#include "rpc/grpc_transport.h"
 #include "rpc/join_stream.h"
 #include "rpc/query_stream.h"
 #include "rpc/unary_call.h"
@@ -15,11 +16,13 @@ using Unary = grpc::ServerUnaryReactor;
 
 using Bytes = grpc::ByteBuffer;
 
-class WatchStream final : public FrameStream<grpc::ServerWriteReactor<Bytes>, v1::WatchResponse> {
+class WatchStream final : public FrameStream<v1::WatchResponse> {
  public:
-  WatchStream(Backend& backend, Context& context) : FrameStream(backend, context) {}
+  WatchStream(Backend& backend, std::shared_ptr<Transport> transport)
+      : FrameStream(backend, std::move(transport)) {}
 
   void Start(const Bytes& bytes) {
+    Attach();
     if (!Admit()) return;
     v1::WatchRequest request;
     if (const absl::Status status = backend().gate.Parse(principal(), bytes, request); !status.ok())
@@ -38,25 +41,25 @@ using Listings = Generated::WithCallbackMethod_ListAgents<
     Generated::WithCallbackMethod_ListFlocks<Generated::WithCallbackMethod_ListAreas<
         Generated::WithCallbackMethod_ListLinks<Generated::WithCallbackMethod_ListGround<
             Generated::WithCallbackMethod_ListScheduled<Generated::Service>>>>>>;
-using Methods = Generated::WithRawCallbackMethod_Join<
-    Generated::WithRawCallbackMethod_Watch<Generated::WithRawCallbackMethod_Submit<
-        Generated::WithRawCallbackMethod_Query<Generated::WithCallbackMethod_Step<
-            Generated::WithCallbackMethod_CancelScheduled<Listings>>>>>>;
+using Methods = Generated::WithRawCallbackMethod_Join<Generated::WithRawCallbackMethod_Watch<
+    Generated::WithRawCallbackMethod_Submit<Generated::WithRawCallbackMethod_Query<
+        Generated::WithCallbackMethod_Step<Generated::WithCallbackMethod_CancelScheduled<
+            Generated::WithCallbackMethod_KickPlayer<Listings>>>>>>>;
 
 class SimulationService final : public Generated::WithRawCallbackMethod_StreamQuery<Methods> {
  public:
   explicit SimulationService(Backend& backend) : backend_(backend) {}
 
   grpc::ServerBidiReactor<Bytes, Bytes>* Join(Context* context) override {
-    const auto stream = std::make_shared<JoinStream>(backend_, *context);
-    stream->Start();
-    return stream.get();
+    const auto transport = std::make_shared<TwoWayGrpcTransport>(*context);
+    ServeJoin(backend_, transport);
+    return transport.get();
   }
 
   grpc::ServerWriteReactor<Bytes>* Watch(Context* context, const Bytes* request) override {
-    const auto stream = std::make_shared<WatchStream>(backend_, *context);
-    stream->Start(*request);
-    return stream.get();
+    const auto transport = std::make_shared<OneWayGrpcTransport>(*context);
+    std::make_shared<WatchStream>(backend_, transport)->Start(*request);
+    return transport.get();
   }
 
   Unary* Submit(Context* context, const Bytes* bytes, Bytes* response) override {
@@ -154,6 +157,15 @@ class SimulationService final : public Generated::WithRawCallbackMethod_StreamQu
         });
   }
 
+  Unary* KickPlayer(Context* context, const v1::KickPlayerRequest* request,
+                    v1::KickPlayerResponse* response) override {
+    return UnaryCall(backend_, context)
+        .RunOnWorld(backend_.pools.calls, *request, [=, this](Runner& /*runner*/) {
+          return Put(backend_.gate.roster().Kick(request->world(), request->kick()),
+                     response->mutable_result());
+        });
+  }
+
   Unary* ListAgents(Context* context, const v1::ListAgentsRequest* request,
                     v1::ListAgentsResponse* response) override {
     return Page(context, request, response);
@@ -227,6 +239,10 @@ class SimulationService final : public Generated::WithRawCallbackMethod_StreamQu
 };
 
 }  // namespace
+
+void ServeJoin(Backend& backend, std::shared_ptr<Transport> transport) {
+  std::make_shared<JoinStream>(backend, std::move(transport))->Start();
+}
 
 std::unique_ptr<grpc::Service> MakeSimulationService(Backend& backend) {
   return std::make_unique<SimulationService>(backend);

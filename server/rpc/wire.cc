@@ -8,19 +8,34 @@
 
 namespace throng::server {
 
-grpc::ByteBuffer ToWire(const Chunk& chunk, int frame_field) {
+namespace {
+
+constexpr uint32_t kVarint = 0;
+constexpr uint32_t kLengthDelimited = 2;
+
+}  // namespace
+
+// Fields are written in the order of their numbers, and left out if they are 0.
+uint64_t TickOf(const Chunk& chunk) {
+  google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(chunk.bytes->data()),
+                                            static_cast<int>(chunk.bytes->size()));
+  uint64_t value = 0;
+  if (in.ExpectTag(v1::Frame::kEpochFieldNumber << 3 | kVarint)) in.ReadVarint64(&value);
+  return in.ExpectTag(v1::Frame::kTickFieldNumber << 3 | kVarint) && in.ReadVarint64(&value) ? value
+                                                                                             : 0;
+}
+
+grpc::ByteBuffer ToWire(const Chunk& chunk, const v1::Frame& own, int frame_field) {
   using Out = google::protobuf::io::CodedOutputStream;
-  constexpr uint32_t kVarint = 0;
-  constexpr uint32_t kLengthDelimited = 2;
-  std::array<uint8_t, 32> head;
-  uint8_t* end = Out::WriteTagToArray(frame_field << 3 | kLengthDelimited, head.data());
-  end = Out::WriteVarint64ToArray(1 + Out::VarintSize64(chunk.sequence) + chunk.bytes->size(), end);
-  end = Out::WriteTagToArray(v1::Frame::kSequenceFieldNumber << 3 | kVarint, end);
-  end = Out::WriteVarint64ToArray(chunk.sequence, end);
+  std::array<uint8_t, 16> prefix;
+  uint8_t* end = Out::WriteTagToArray(frame_field << 3 | kLengthDelimited, prefix.data());
+  end = Out::WriteVarint64ToArray(own.ByteSizeLong() + chunk.bytes->size(), end);
+  std::string head(prefix.data(), end);
+  own.AppendToString(&head);
 
   using Holder = std::shared_ptr<const std::string>;
   const std::array slices = {
-      grpc::Slice(head.data(), end - head.data()),
+      grpc::Slice(head),
       grpc::Slice(
           const_cast<char*>(chunk.bytes->data()), chunk.bytes->size(),
           [](void* holder) { delete static_cast<Holder*>(holder); }, new Holder(chunk.bytes))};

@@ -9,8 +9,11 @@
 
 namespace throng::server {
 
-// A response whose field number `frame_field` is the chunk.
-grpc::ByteBuffer ToWire(const Chunk& chunk, int frame_field);
+// The tick of the frame that the chunk is part of.
+uint64_t TickOf(const Chunk& chunk);
+
+// A response whose field number `frame_field` is the chunk, merged with what only this stream gets.
+grpc::ByteBuffer ToWire(const Chunk& chunk, const v1::Frame& own, int frame_field);
 grpc::ByteBuffer ToWire(const google::protobuf::Message& message);
 
 absl::Status FromWire(grpc::ByteBuffer bytes, google::protobuf::Message& message);

@@ -1,4 +1,4 @@
-// Every call and command, with every role and every kind of bad token, over TLS.
+// Every call and command, with every role and every kind of bad token, over TLS on both transports.
 
 #include <jwt.h>
 
@@ -44,6 +44,7 @@ struct Attempt {
   std::string name;
   std::string roles;  // Who may: a for admin, u for authority, p for player and v for viewer.
   std::function<absl::Status(const Client&)> act;
+  bool joins = false;  // It goes over WebSocket too.
 };
 
 #define CALL(name, roles, ...)                                                                \
@@ -79,7 +80,7 @@ std::vector<Attempt> Calls() {
           CALL(ExportMove, "a", "new2"),
           CALL(ImportMove, "a", "new4", "x"),
           CALL(AdvanceMove, "a", "new2", 1, v1::MOVE_STEP_COMMIT),
-          CALL(Join, "aupv", Json<v1::Open>(kPlayerView)),
+          CALL(KickPlayer, "au", "w", Json<v1::Kick>(R"({"subject": "nobody"})")),
           {"UpdateWorld", "au", [](const Client& c) { return c.SetPaused("w", true).status(); }},
           {"Watch", "aupv",
            [](const Client& c) {
@@ -182,20 +183,32 @@ constexpr std::pair<const char*, const char*> kViews[] = {
     {"auv", R"({"circle": {"center": {}, "radius": 1}})"},
     {"auv", R"({"omit_agents": true})"}};
 
+Attempt Opened(const std::string& roles, const std::string& open) {
+  return {"Join", roles, [=](const Client& c) { return c.Join(Json<v1::Open>(open)).status(); },
+          true};
+}
+
 template <typename Act>
-auto Joined(Act act) {
-  return [act](const Client& client) {
-    const auto session = client.Join(Json<v1::Open>(kPlayerView));
-    return session.ok() ? act(**session).get().status() : session.status();
-  };
+Attempt Joined(const std::string& name, const std::string& roles, Act act) {
+  return {name, roles,
+          [act](const Client& client) {
+            const auto session = client.Join(Json<v1::Open>(kPlayerView));
+            return session.ok() ? act(**session).get().status() : session.status();
+          },
+          true};
 }
 
 std::vector<Attempt> Attempts() {
   std::vector<Attempt> all = Calls();
+  all.push_back(Opened("aupv", kPlayerView));
+  all.push_back(Opened("auv", R"({"world": "w"})"));
+  all.push_back(Opened("", R"({"world": "other"})"));
+  all.push_back(
+      Opened("au", absl::StrReplaceAll(kPlayerView, {{"}}}", R"(}}, "presence": true})"}})));
   for (const auto& [roles, text] : kCommands) {
     const v1::CommandBatch batch = BatchOf(text);
     all.push_back({text, roles, [=](const Client& c) { return c.Submit("w", batch).status(); }});
-    all.push_back({text, roles, Joined([=](client::Session& s) { return s.Submit(batch); })});
+    all.push_back(Joined(text, roles, [=](client::Session& s) { return s.Submit(batch); }));
   }
   all.push_back(CALL(Submit, "au", "w", BatchOf("", R"("tick": 9999)")));
   for (const auto& [roles, text] : kQueries) {
@@ -203,14 +216,13 @@ std::vector<Attempt> Attempts() {
     *batch.add_queries() = Json<v1::Query>(text);
     all.push_back({text, roles, [=](const Client& c) { return c.Query("w", batch).status(); }});
     all.push_back({text, roles, [=](const Client& c) { return c.QueryOnce("w", batch).status(); }});
-    all.push_back({text, roles, Joined([=](client::Session& s) { return s.Query(batch); })});
+    all.push_back(Joined(text, roles, [=](client::Session& s) { return s.Query(batch); }));
   }
   for (const auto& [roles, text] : kViews) {
     const auto watch =
         Json<v1::WatchRequest>(absl::StrCat(R"({"world": "w", "view": )", text, "}"));
     all.push_back({text, roles, [=](const Client& c) { return c.Watch(watch)->Next().status(); }});
-    all.push_back(
-        {text, roles, Joined([=](client::Session& s) { return s.SetView(watch.view()); })});
+    all.push_back(Joined(text, roles, [=](client::Session& s) { return s.SetView(watch.view()); }));
   }
   return all;
 }
@@ -229,10 +241,14 @@ class Access : public LiveServer {
                                      folder_.Path("server.key"),
                                      client_ca,
                                      {folder_.Write("secret", std::string(kSecret) + "\r\n")},
-                                     {folder_.Path("public")}}});
-    client_ = Client(server_->address(),
-                     {.tls = client::Tls{folder_.Read("server.crt"), folder_.Read("backend.crt"),
-                                         folder_.Read("backend.key")}});
+                                     {folder_.Path("public")}},
+                     .websocket_listen = "127.0.0.1:0"});
+    client::ClientOptions options{.tls = client::Tls{folder_.Read("server.crt"),
+                                                     folder_.Read("backend.crt"),
+                                                     folder_.Read("backend.key")}};
+    client_ = Client(server_->address(), options);
+    options.websocket = "wss://" + server_->websocket_address();
+    over_websocket_ = Client(server_->address(), options);
     admin_ = client_.WithToken(Signed(ClaimsOf("admin", 3600, R"("*")")));
     for (const char* world : {"w", "other"}) {
       ASSERT_OK(admin_.LoadScenario(
@@ -245,6 +261,7 @@ class Access : public LiveServer {
 
   const Folder folder_;
   Client admin_ = client_;
+  Client over_websocket_ = client_;
 };
 
 TEST_F(Access, EveryCallAndCommandIsAllowedToJustItsRoles) {
@@ -267,26 +284,33 @@ TEST_F(Access, EveryCallAndCommandIsAllowedToJustItsRoles) {
       {"not yet valid", changed(R"("radius": 10)", R"("nbf": 1e11)")},
       {"of no role", changed("admin", "root")},
       {"of no world", Signed(ClaimsOf("admin", 60, "[]"))}};
-  const std::vector<std::pair<char, Client>> callers = {
-      {'v', As("viewer")},
-      {'p', As("player")},
-      {'u', As("authority")},
-      {'a', client_.WithToken(Signed(admin, folder_.Read("backend.key"), JWT_ALG_ES256))}};
-
-  std::set<std::string> tried;
-  for (const Attempt& attempt : Attempts()) {
-    tried.insert(attempt.name);
+  const std::vector<std::pair<char, std::string>> tokens = {
+      {'v', Signed(ClaimsOf("viewer"))},
+      {'p', Signed(ClaimsOf("player"))},
+      {'u', Signed(ClaimsOf("authority"))},
+      {'a', Signed(admin, folder_.Read("backend.key"), JWT_ALG_ES256)}};
+  const auto check = [&](const Attempt& attempt, const Client& client) {
     for (const auto& [what, token] : bad_tokens) {
-      ASSERT_EQ(attempt.act(client_.WithToken(token)).code(), Code::kUnauthenticated)
+      ASSERT_EQ(attempt.act(client.WithToken(token)).code(), Code::kUnauthenticated)
           << attempt.name << ", " << what;
     }
-    for (const auto& [role, caller] : callers) {
-      const absl::Status status = attempt.act(caller);
+    for (const auto& [role, token] : tokens) {
+      const absl::Status status = attempt.act(client.WithToken(token));
       EXPECT_FALSE(absl::IsUnauthenticated(status) || absl::IsUnavailable(status) ||
                    absl::IsResourceExhausted(status))
           << status;
       EXPECT_EQ(!absl::IsPermissionDenied(status), attempt.roles.find(role) != std::string::npos)
           << attempt.name << " as " << role << ": " << status;
+    }
+  };
+
+  std::set<std::string> tried;
+  for (const Attempt& attempt : Attempts()) {
+    tried.insert(attempt.name);
+    ASSERT_NO_FATAL_FAILURE(check(attempt, client_));
+    SCOPED_TRACE("over WebSocket");
+    if (attempt.joins) {
+      ASSERT_NO_FATAL_FAILURE(check(attempt, over_websocket_));
     }
   }
 
@@ -400,10 +424,18 @@ TEST_F(Access, AStreamEndsWhenItsTokenExpiresAndASessionGoesOnWithTheNext) {
 TEST_F(Access, MutualTlsAdmitsOnlyCertificatesOfItsAuthority) {
   Start({}, folder_.Path("backend.crt"));
   const auto reach = [&](std::optional<client::Tls> tls) {
-    return Client(server_->address(), {.tls = tls}).CheckHealth().code();
+    const std::string url = (tls ? "wss://" : "ws://") + server_->websocket_address();
+    const Client client(server_->address(), {.tls = tls, .websocket = url});
+    const Code joined = client.WithToken(Signed(ClaimsOf("viewer")))
+                            .Join(Json<v1::Open>(kPlayerView))
+                            .status()
+                            .code();
+    EXPECT_EQ(client.CheckHealth().code(), joined);
+    return joined;
   };
   const std::string authority = folder_.Read("server.crt");
-  EXPECT_OK(client_.CheckHealth());
+  EXPECT_EQ(reach({{authority, folder_.Read("backend.crt"), folder_.Read("backend.key")}}),
+            Code::kOk);
   EXPECT_EQ(reach(std::nullopt), Code::kUnavailable);
   EXPECT_EQ(reach({{authority}}), Code::kUnavailable);
   EXPECT_EQ(reach({{authority, authority, folder_.Read("server.key")}}), Code::kUnavailable);

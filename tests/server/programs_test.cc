@@ -148,7 +148,9 @@ class Serve : public Offline {
     return Execute(command);
   }
 
-  Process server_{{"throng", "serve", "--listen", "127.0.0.1:0"}};
+  Process server_{
+      {"throng", "serve", "--listen", "127.0.0.1:0", "--websocket-listen", "127.0.0.1:0"}};
+  const std::string websocket_ = "ws://" + server_.AwaitLine("websocket on ");
   const std::string address_ = server_.AwaitLine("listening on ");
 };
 
@@ -257,6 +259,17 @@ TEST_F(Serve, TakesALoadTestThatFailsOnAMissedThreshold) {
   EXPECT_THAT(missed.err, HasSubstr("bytes_per_agent_update is"));
   EXPECT_THAT(Control({"worlds", "--json"}).out, HasSubstr(R"("worlds":[])"));
   EXPECT_EQ(Control({"load", "--seconds", "nan"}).status, 2);
+}
+
+TEST_F(Serve, TakesALoadTestOverWebSocket) {
+  const auto load = [&](const std::string& url) {
+    return Control({"load", "--agents", "800", "--clients", "5", "--seconds", "1", "--json",
+                    "--max-lost-events", "0", "--websocket", url});
+  };
+  const Finished passed = load(websocket_);
+  EXPECT_EQ(passed.status, 0) << passed.err;
+  EXPECT_THAT(passed.out, HasSubstr(R"("lost_events":0,"inputs":25,)"));
+  EXPECT_THAT(load("ws://" + address_).err, HasSubstr("cannot reach a server at " + address_));
 }
 
 TEST_F(Serve, ShowsThrongctlAPartOfAWorld) {

@@ -86,7 +86,7 @@ class Watcher final : public FrameReader {
   Watcher(std::shared_ptr<const Connection> connection, const v1::WatchRequest& request)
       : connection_(std::move(connection)),
         context_(Connection::StreamContext(request.world(), connection_->Token())),
-        watchdog_(*context_, request.heartbeat_seconds()),
+        watchdog_([this] { context_->TryCancel(); }, request.heartbeat_seconds()),
         reader_(connection_->simulation->Watch(context_.get(), request)) {}
 
   ~Watcher() override {
@@ -371,6 +371,15 @@ absl::StatusOr<uint32_t> Client::CancelScheduled(const std::string& world,
   const auto response = Call(*connection_, &Simulation::CancelScheduled, request);
   if (!response.ok()) return response.status();
   return response->cancelled();
+}
+
+absl::StatusOr<v1::KickResult> Client::KickPlayer(const std::string& world,
+                                                  const v1::Kick& kick) const {
+  auto request = For<v1::KickPlayerRequest>(world);
+  *request.mutable_kick() = kick;
+  const auto response = Call(*connection_, &Simulation::KickPlayer, request);
+  if (!response.ok()) return response.status();
+  return response->result();
 }
 
 std::unique_ptr<FrameReader> Client::Watch(const v1::WatchRequest& request) const {

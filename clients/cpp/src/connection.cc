@@ -59,7 +59,18 @@ bool FitsHeader(const std::string& text) {
 }  // namespace
 
 Connection::Connection(std::string server, ClientOptions given)
-    : address(std::move(server)), options(std::move(given)), channel(ChannelTo(address, options)) {}
+    : address(std::move(server)), options(std::move(given)), channel(ChannelTo(address, options)) {
+  if (options.websocket.empty()) return;
+  const absl::StatusOr<proto::WebSocketUrl> url = proto::WebSocketUrl::Parse(options.websocket);
+  websocket_error = url.status();
+  if (url.ok()) websocket = *url;
+  if (!url.ok() || !url->tls) return;
+  const Tls tls = options.tls.value_or(Tls());
+  const auto prepared =
+      proto::WebSocketThreads::Prepare({tls.authority, tls.certificate, tls.key}, /*server=*/false);
+  websocket_error = prepared.status();
+  websocket_tls = prepared.value_or(nullptr);
+}
 
 std::unique_ptr<grpc::ClientContext> Connection::StreamContext(const std::string& world,
                                                                const std::string& token) {

@@ -9,6 +9,7 @@
 #include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
 #include "throng/client/client.h"
+#include "throng/proto/websocket.h"
 #include "throng/v1/move_service.grpc.pb.h"
 #include "throng/v1/simulation_service.grpc.pb.h"
 #include "throng/v1/world_service.grpc.pb.h"
@@ -37,6 +38,11 @@ struct Connection {
   std::shared_ptr<v1::WorldService::Stub> worlds = v1::WorldService::NewStub(channel);
   std::shared_ptr<v1::SimulationService::Stub> simulation = v1::SimulationService::NewStub(channel);
   std::shared_ptr<v1::MoveService::Stub> moves = v1::MoveService::NewStub(channel);
+
+  // Set if sessions go over WebSocket, unless the options for that are bad.
+  std::optional<proto::WebSocketUrl> websocket;
+  std::shared_ptr<proto::WebSocketThreads::TlsContext> websocket_tls;
+  absl::Status websocket_error;
 };
 
 // Joins chunks into frames.

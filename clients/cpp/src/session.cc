@@ -2,9 +2,11 @@
 #include <deque>
 
 #include "absl/random/random.h"
+#include "absl/strings/ascii.h"
 #include "absl/synchronization/mutex.h"
 #include "connection.h"
 #include "grpcpp/alarm.h"
+#include "join_call.h"
 #include "outbox.h"
 #include "throng/proto/errors.h"
 #include "watchdog.h"
@@ -41,7 +43,7 @@ class JoinSession final : public Session {
   ~JoinSession() override {
     const absl::MutexLock lock(&mutex_);
     closing_ = true;
-    if (stream_ != nullptr) stream_->context->TryCancel();
+    if (stream_ != nullptr) stream_->call->Cancel();
     if (alarm_ != nullptr) alarm_->Cancel();
     mutex_.Await(absl::Condition(&finished_));
   }
@@ -72,6 +74,12 @@ class JoinSession final : public Session {
     return Ask(std::move(request), &v1::JoinResponse::mutable_view_result);
   }
 
+  Answer<v1::RenewResult> Renew(std::string token) override {
+    v1::JoinRequest request;
+    request.mutable_renew()->set_token(std::string(absl::StripAsciiWhitespace(token)));
+    return Ask(std::move(request), &v1::JoinResponse::mutable_renew_result);
+  }
+
   absl::StatusOr<std::optional<v1::Frame>> NextFrame(milliseconds timeout) override {
     const absl::MutexLock lock(&mutex_);
     if (!Await(timeout, &JoinSession::HasFrame)) return std::nullopt;
@@ -89,20 +97,21 @@ class JoinSession final : public Session {
   }
 
  private:
-  struct Stream final : grpc::ClientBidiReactor<v1::JoinRequest, v1::JoinResponse> {
-    Stream(JoinSession& owner, const v1::Open& open, uint64_t frames)
+  struct Stream final : JoinCall::Listener {
+    Stream(JoinSession& owner, const v1::Open& open, std::string bearer, uint64_t frames)
         : session(owner),
-          context(Connection::StreamContext(open.world(), token)),
-          watchdog(*context, open.heartbeat_seconds()),
+          token(std::move(bearer)),
+          call(MakeJoinCall(*owner.connection_, open.world(), token, *this)),
+          watchdog([this] { call->Cancel(); }, open.heartbeat_seconds()),
           frames_before(frames) {}
 
-    void OnReadDone(bool ok) override { session.OnRead(*this, ok); }
-    void OnWriteDone(bool ok) override { session.OnWritten(*this, ok); }
-    void OnDone(const grpc::Status& status) override { session.OnEnded(status); }
+    void OnRead(bool ok) override { session.OnRead(*this, ok); }
+    void OnWritten(bool ok) override { session.OnWritten(*this, ok); }
+    void OnEnded(const absl::Status& status) override { session.OnEnded(status); }
 
     JoinSession& session;
-    const std::string token = session.connection_->Token();
-    const std::unique_ptr<grpc::ClientContext> context;
+    std::string token;
+    const std::unique_ptr<JoinCall> call;
     Watchdog watchdog;
     const uint64_t frames_before;
     uint64_t acknowledged = frames_before;
@@ -113,6 +122,11 @@ class JoinSession final : public Session {
     bool writing = false;
     bool broken = false;
     bool owes_heartbeat = false;
+  };
+
+  struct Renewal {
+    std::string token;
+    std::string replaced;  // What the client's own function gave then.
   };
 
   // Each of these two is also true once the session has ended.
@@ -140,17 +154,17 @@ class JoinSession final : public Session {
     return promise->get_future();
   }
 
+  std::string Token() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    std::string given = connection_->Token();
+    return renewal_ && given == renewal_->replaced ? renewal_->token : given;
+  }
+
   void Connect() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    stream_ = std::make_unique<Stream>(*this, open_, received_);
-    connection_->simulation->async()->Join(stream_->context.get(), stream_.get());
+    stream_ = std::make_unique<Stream>(*this, open_, Token(), received_);
     outbox_.Rewind();
     *stream_->outgoing.mutable_open() = open_;
     stream_->writing = true;
-    stream_->StartWrite(&stream_->outgoing);
-    stream_->StartRead(&stream_->incoming);
-    // Other threads start writes, so the call must not finish before they know that it is broken.
-    stream_->AddHold();
-    stream_->StartCall();
+    stream_->call->Start(stream_->outgoing, stream_->incoming);
   }
 
   // An acknowledgement rides on a request, and goes alone only when half the window is used up.
@@ -165,7 +179,7 @@ class JoinSession final : public Session {
     stream_->acknowledged += owed;
     if (owed > 0) stream_->outgoing.set_acknowledge(taken_ - stream_->frames_before);
     stream_->writing = true;
-    stream_->StartWrite(&stream_->outgoing);
+    stream_->call->StartWrite(stream_->outgoing);
   }
 
   void OnWritten(Stream& stream, bool ok) {
@@ -179,14 +193,14 @@ class JoinSession final : public Session {
     if (!ok) {
       stream.broken = true;
       lock.Release();
-      return stream.RemoveHold();
+      return stream.call->Release();
     }
     stream.watchdog.Heard(stream.incoming.has_heartbeat());
     if (stream.incoming.has_heartbeat()) {
       stream.owes_heartbeat = true;
     } else if (stream.incoming.has_end()) {
       stream.end = proto::ToStatus(stream.incoming.end());
-      stream.context->TryCancel();
+      stream.call->Cancel();
     } else if (!stream.incoming.has_frame()) {
       OnAnswer(std::move(stream.incoming));
     } else if (auto frame = stream.assembler.Add(std::move(*stream.incoming.mutable_frame()))) {
@@ -195,7 +209,7 @@ class JoinSession final : public Session {
     Flush();
     lock.Release();
     stream.watchdog.Waiting();
-    stream.StartRead(&stream.incoming);
+    stream.call->StartRead(stream.incoming);
   }
 
   void NoteConnected() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
@@ -217,6 +231,10 @@ class JoinSession final : public Session {
       v1::ViewResult& result = *response.mutable_view_result();
       result.set_sequence(stream_->frames_before + result.sequence());
     }
+    if (response.has_renew_result()) {
+      stream_->token = asked->request.renew().token();
+      renewal_ = {stream_->token, connection_->Token()};
+    }
     asked->reply(std::move(response));
   }
 
@@ -232,13 +250,13 @@ class JoinSession final : public Session {
     ++taken_;
   }
 
-  void OnEnded(const grpc::Status& outcome) {
+  void OnEnded(const absl::Status& outcome) {
     const absl::MutexLock lock(&mutex_);
     absl::Status status = stream_->end;
     status.Update(stream_->watchdog.verdict());
-    status.Update(connection_->FromGrpc(outcome));
+    status.Update(outcome);
     status.Update(absl::UnavailableError("the server ended the stream"));
-    const bool renewed = absl::IsUnauthenticated(status) && connection_->Token() != stream_->token;
+    const bool renewed = absl::IsUnauthenticated(status) && Token() != stream_->token;
     stream_.reset();
     if (closing_) return Finish(absl::CancelledError("the session was closed"));
     const bool gap = absl::IsOutOfRange(status) || absl::IsFailedPrecondition(status);
@@ -284,6 +302,7 @@ class JoinSession final : public Session {
   mutable absl::Mutex mutex_;
   v1::Open open_ ABSL_GUARDED_BY(mutex_);  // What the next stream would open with.
   Outbox outbox_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Renewal> renewal_ ABSL_GUARDED_BY(mutex_);
   std::deque<v1::Frame> frames_ ABSL_GUARDED_BY(mutex_);
   uint64_t received_ ABSL_GUARDED_BY(mutex_) = 0;
   uint64_t taken_ ABSL_GUARDED_BY(mutex_) = 0;
@@ -303,6 +322,7 @@ class JoinSession final : public Session {
 
 absl::StatusOr<std::unique_ptr<Session>> OpenSession(std::shared_ptr<const Connection> connection,
                                                      v1::Open open, SessionOptions options) {
+  THRONG_RETURN_IF_ERROR(connection->websocket_error);
   auto session =
       std::make_unique<JoinSession>(std::move(connection), std::move(open), std::move(options));
   THRONG_RETURN_IF_ERROR(session->AwaitFirstFrame());

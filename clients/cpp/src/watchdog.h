@@ -1,31 +1,31 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 
 #include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
 #include "grpcpp/alarm.h"
-#include "grpcpp/client_context.h"
 
 namespace throng::client {
 
 // Cancels a stream whose reader has waited three heartbeat periods for a message. It starts with
-// the first heartbeat, since an older server sends none. It must not outlive the context.
+// the first heartbeat, since an older server sends none. It must not outlive the stream.
 class Watchdog {
  public:
-  Watchdog(grpc::ClientContext& context, double period_seconds)
+  Watchdog(std::function<void()> cancel, double period_seconds)
       : state_(std::make_shared<State>()) {
     const absl::MutexLock lock(&state_->mutex);
-    state_->context = &context;
+    state_->cancel = std::move(cancel);
     state_->period = std::chrono::duration<double>(period_seconds);
   }
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog() {
     const absl::MutexLock lock(&state_->mutex);
-    state_->context = nullptr;
+    state_->cancel = nullptr;
   }
 
   // Only the time between these two counts, so a reader that is busy elsewhere blames nobody.
@@ -50,7 +50,7 @@ class Watchdog {
 
   struct State {
     absl::Mutex mutex;
-    grpc::ClientContext* context ABSL_GUARDED_BY(mutex) = nullptr;
+    std::function<void()> cancel ABSL_GUARDED_BY(mutex);
     std::chrono::duration<double> period ABSL_GUARDED_BY(mutex){};
     std::optional<int> silent_periods ABSL_GUARDED_BY(mutex);
     std::optional<grpc::Alarm> alarm ABSL_GUARDED_BY(mutex);
@@ -69,11 +69,11 @@ class Watchdog {
 
   static void OnAlarm(const std::shared_ptr<State>& state) {
     const absl::MutexLock lock(&state->mutex);
-    if (state->context == nullptr) return;
+    if (state->cancel == nullptr) return;
     if (state->silent_periods) ++*state->silent_periods;
     if (state->silent_periods.value_or(0) <= kMostSilentPeriods) return SetAlarm(state);
     state->verdict = absl::UnavailableError("the server has stopped sending heartbeats");
-    state->context->TryCancel();
+    state->cancel();
   }
 
   const std::shared_ptr<State> state_;

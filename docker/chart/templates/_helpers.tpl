@@ -16,6 +16,14 @@ app.kubernetes.io/component: {{ last . }}
 {{- join "," $addresses }}
 {{- end }}
 
+{{/* The same for their WebSocket ports. */}}
+{{- define "throng.websocketAddresses" -}}
+{{- if ne (len .Values.websocket.addresses) (len .Values.servers.addresses) }}
+{{- fail "websocket.addresses needs one entry for each of servers.addresses" }}
+{{- end }}
+{{- join "," .Values.websocket.addresses | default (include "throng.addresses" . | replace ":50051" ":8081") }}
+{{- end }}
+
 {{/* What every pod has, for the restricted pod-security level. */}}
 {{- define "throng.pod" -}}
 automountServiceAccountToken: false

@@ -8,6 +8,9 @@ spec:
   selector: {{- $labels | nindent 4 }}
   ports:
     - {name: grpc, port: 50051}
+    {{- if .Values.websocket.enabled }}
+    - {name: websocket, port: 8081}
+    {{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -37,6 +40,9 @@ spec:
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: status, containerPort: 8404}
+            {{- if .Values.websocket.enabled }}
+            - {name: websocket, containerPort: 8081}
+            {{- end }}
           readinessProbe: {httpGet: {path: /ready, port: status}, periodSeconds: 1}
           livenessProbe: {tcpSocket: {port: status}}
           resources: {{ toJson .Values.proxy.resources }}

@@ -36,7 +36,17 @@ spec:
       containers:
         - name: server
           {{- include "throng.program" . | nindent 10 }}
-          command: [throng, serve, --metrics-listen=0.0.0.0:9464, --log-format=json]
+          command:
+            - throng
+            - serve
+            - --metrics-listen=0.0.0.0:9464
+            - --log-format=json
+            {{- if .Values.websocket.enabled }}
+            - --websocket-listen=0.0.0.0:8081
+            {{- range .Values.websocket.origins }}
+            - {{ printf "--websocket-origins=%s" . | quote }}
+            {{- end }}
+            {{- end }}
           args: {{ toJson .Values.servers.flags }}
           ports:
             - {name: grpc, containerPort: 50051}
@@ -68,7 +78,7 @@ spec:
   podSelector:
     matchLabels: {{- $labels | nindent 6 }}
   ingress:
-    - ports: [{port: 50051}]
+    - ports: [{port: 50051}{{ if .Values.websocket.enabled }}, {port: 8081}{{ end }}]
       from:
         - podSelector:
             matchLabels: {app.kubernetes.io/name: throng, app.kubernetes.io/instance: {{ .Release.Name }}}

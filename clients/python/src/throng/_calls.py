@@ -217,3 +217,9 @@ def cancel_scheduled(
     """Cancels those batches, and says how many there were."""
     request = v1.CancelScheduledRequest(world=world, filter=which)
     return (yield from call(request, v1.CancelScheduledResponse)).cancelled
+
+
+def kick_player(world: str, kick: v1.Kick | Mapping[str, Any]) -> Plan[v1.KickResult]:
+    """Ends a player's streams of the world."""
+    request = v1.KickPlayerRequest(world=world, kick=kick)
+    return (yield from call(request, v1.KickPlayerResponse)).result

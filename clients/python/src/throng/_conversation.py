@@ -40,12 +40,14 @@ class Conversation:
         self.reconnects = 0
         self.ended: Exception | None = None
         self.closed = False
+        self.token: str | None = None  # Of the stream.
 
         self._opening = opening  # What the next stream would open with.
         self._reconnect_for = reconnect_for
         self._start_afresh = start_afresh
         self._outbox = Outbox()
         self._taken = 0
+        self._given_token: str | None = None
         self._broken_since: float | None = None
         self._pause = _FIRST_PAUSE_SECONDS
 
@@ -63,6 +65,12 @@ class Conversation:
             if not self.received:
                 raise
             raise NoTokenError(_Code.UNAVAILABLE, f"the token function raised {cause!r}") from cause
+
+    def choose_token(self, given: str | None) -> str | None:
+        """A renewed token stands until the client's own changes."""
+        if given != self._given_token:
+            self.token = self._given_token = given
+        return self.token
 
     def ask(self, request: v1.JoinRequest, answer: Answer) -> None:
         self._outbox.add(request, answer)
@@ -157,6 +165,8 @@ class Conversation:
         if kind == "view_result":
             self._opening.view.CopyFrom(asked.request.view)
             response.view_result.sequence += self._frames_before
+        if kind == "renew_result":
+            self.token = asked.request.renew.token
         if asked.answer.cancelled():
             return
         if kind == "error":

@@ -72,6 +72,7 @@ class Client:
     list_ground = _blocking(_calls.list_ground)
     list_scheduled = _blocking(_calls.list_scheduled)
     cancel_scheduled = _blocking(_calls.cancel_scheduled)
+    kick_player = _blocking(_calls.kick_player)
 
     def call(self, request: Message, response_type: type[_calls.Response]) -> _calls.Response:
         """Any unary RPC, for a field or a call that has no method here."""
@@ -103,6 +104,7 @@ class Client:
         frame_window: int = 2,
         reconnect_for: float = 30,
         start_afresh: bool = False,
+        presence: bool = False,
     ) -> Session:
         """Opens a session, and returns once its first frame is there to take.
 
@@ -113,9 +115,11 @@ class Client:
             reconnect_for: Seconds to keep trying after a break. With 0, a break ends the session.
             start_afresh: If the events since the last frame are gone, or the world has a new
                 epoch, go on from the newest state and do not fail.
+            presence: Frames tell which players have come and gone.
         """
         opening = v1.Open(world=world, view=view, resume=resume, frame_window=frame_window)
         opening.heartbeat_seconds = self._link.heartbeat
+        opening.presence = presence
         session = Session(self._link, Conversation(opening, reconnect_for, start_afresh))
         self._sessions.add(session)
         return session

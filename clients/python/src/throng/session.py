@@ -50,6 +50,10 @@ class Session:
         """If the server refuses the view, the old one stays."""
         return self._ask(v1.JoinRequest(view=view))
 
+    def renew(self, token: str) -> Future[v1.RenewResult]:
+        """Replaces the token without a break, until the token function gives a new one."""
+        return self._ask(v1.JoinRequest(renew=v1.Renew(token=token.strip())))
+
     def next_frame(self, timeout: float | None = None) -> v1.Frame | None:
         """The next whole frame, or None after `timeout` seconds. Raises why the session ended."""
         talk = self._conversation
@@ -107,8 +111,8 @@ class Session:
         try:
             while not talk.ended:
                 try:
-                    token = self._token()
-                    error = self._stream(token)
+                    error = self._stream(self._token())
+                    token = self._conversation.token
                     refused = error.code == grpc.StatusCode.UNAUTHENTICATED
                     new_token = refused and self._token() != token
                 except NoTokenError as failure:
@@ -123,7 +127,7 @@ class Session:
 
     def _token(self) -> str | None:
         with self._conversation.asking_for_token():
-            return self._link.token()
+            return self._conversation.choose_token(self._link.token())
 
     def _stream(self, token: str | None) -> ThrongError:
         """Reads one stream to its end, and returns the reason for that."""

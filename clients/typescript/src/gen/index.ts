@@ -10,6 +10,7 @@ export * from "./throng/v1/geometry_pb.js";
 export * from "./throng/v1/ground_pb.js";
 export * from "./throng/v1/move_service_pb.js";
 export * from "./throng/v1/obstacle_pb.js";
+export * from "./throng/v1/presence_pb.js";
 export * from "./throng/v1/query_pb.js";
 export * from "./throng/v1/scenario_pb.js";
 export * from "./throng/v1/settings_pb.js";

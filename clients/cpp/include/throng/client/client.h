@@ -36,6 +36,8 @@ struct ClientOptions {
   // Gives the bearer token for each call, on any thread, and must not wait. A session whose token
   // has expired goes on if this gives another.
   std::function<std::string()> token;
+  // ws://HOST:PORT or wss://HOST:PORT. Sessions then go there, and only other calls over gRPC.
+  std::string websocket;
 };
 
 // The frames of a Watch. Unlike a Session, it ends when its connection breaks.
@@ -119,6 +121,8 @@ class Client {
       const std::string& world, const v1::ScheduleFilter& filter = {}) const;
   absl::StatusOr<uint32_t> CancelScheduled(const std::string& world,
                                            const v1::ScheduleFilter& filter = {}) const;
+
+  absl::StatusOr<v1::KickResult> KickPlayer(const std::string& world, const v1::Kick& kick) const;
 
   std::unique_ptr<FrameReader> Watch(const v1::WatchRequest& request) const;
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <future>
 #include <optional>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "throng/v1/simulation_service.pb.h"
@@ -19,9 +20,9 @@ struct SessionOptions {
   // `events_after` or `epoch` that does not match the frame before.
   bool start_afresh = false;
 
-  // Gets the frames in place of NextFrame, one at a time on one of gRPC's threads, and last the
-  // reason why the session ended. It may call the session, but must not wait for an answer or
-  // destroy it.
+  // Gets the frames in place of NextFrame, one at a time on one of the transport's threads, and
+  // last the reason why the session ended. It may call the session, but must not wait for an answer
+  // or destroy it.
   std::function<void(absl::StatusOr<v1::Frame>)> on_frame;
 };
 
@@ -44,6 +45,9 @@ class Session {
   virtual Answer<v1::QueryBatchResult> Query(v1::QueryBatch batch) = 0;
   // If the server refuses the view, the old one stays.
   virtual Answer<v1::ViewResult> SetView(v1::View view) = 0;
+  // Replaces the token without a break. Later streams use it too, until ClientOptions::token gives
+  // a new one.
+  virtual Answer<v1::RenewResult> Renew(std::string token) = 0;
 
   // The next whole frame, or nothing if `timeout` passes first. After the session has ended and its
   // frames are taken, the reason why.

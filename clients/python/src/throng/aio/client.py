@@ -63,6 +63,7 @@ class Client:
     list_ground = _awaiting(_calls.list_ground)
     list_scheduled = _awaiting(_calls.list_scheduled)
     cancel_scheduled = _awaiting(_calls.cancel_scheduled)
+    kick_player = _awaiting(_calls.kick_player)
 
     async def call(self, request: Message, response_type: type[_calls.Response]) -> _calls.Response:
         """Any unary RPC, for a field or a call that has no method here."""
@@ -91,10 +92,12 @@ class Client:
         frame_window: int = 2,
         reconnect_for: float = 30,
         start_afresh: bool = False,
+        presence: bool = False,
     ) -> Session:
         """As `throng.Client.join`."""
         opening = v1.Open(world=world, view=view, resume=resume, frame_window=frame_window)
         opening.heartbeat_seconds = self._link.heartbeat
+        opening.presence = presence
         session = await Session.open(self._link, Conversation(opening, reconnect_for, start_afresh))
         self._sessions.add(session)
         return session

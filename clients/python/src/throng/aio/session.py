@@ -54,6 +54,10 @@ class Session:
         """If the server refuses the view, the old one stays."""
         return self._ask(v1.JoinRequest(view=view))
 
+    def renew(self, token: str) -> asyncio.Future[v1.RenewResult]:
+        """Replaces the token without a break, until the token function gives a new one."""
+        return self._ask(v1.JoinRequest(renew=v1.Renew(token=token.strip())))
+
     async def next_frame(self) -> v1.Frame:
         """The next whole frame. Raises why the session ended. Cancelling it loses nothing."""
         talk = self._conversation
@@ -106,8 +110,8 @@ class Session:
         try:
             while True:
                 try:
-                    token = await self._token()
-                    error = await self._stream(token)
+                    error = await self._stream(await self._token())
+                    token = self._conversation.token
                     refused = error.code == grpc.StatusCode.UNAUTHENTICATED
                     new_token = refused and await self._token() != token
                 except NoTokenError as failure:
@@ -119,7 +123,7 @@ class Session:
 
     async def _token(self) -> str | None:
         with self._conversation.asking_for_token():
-            return await self._link.token()
+            return self._conversation.choose_token(await self._link.token())
 
     async def _stream(self, token: str | None) -> ThrongError:
         """Reads one stream to its end, and returns the reason for that."""

@@ -10,6 +10,7 @@ from throng.v1.geometry_pb2 import *
 from throng.v1.ground_pb2 import *
 from throng.v1.move_service_pb2 import *
 from throng.v1.obstacle_pb2 import *
+from throng.v1.presence_pb2 import *
 from throng.v1.query_pb2 import *
 from throng.v1.scenario_pb2 import *
 from throng.v1.settings_pb2 import *

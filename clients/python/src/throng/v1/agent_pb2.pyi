@@ -15,7 +15,7 @@ AGENT_STATUS_WAITING: AgentStatus
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Agent(_message.Message):
-    __slots__ = ["active", "avoidance_priority", "avoidance_weight", "collision_mask", "contact_event_mask", "correction_velocity_weight", "data", "desired_velocity", "destination", "direct_control", "flock", "follow", "heading", "hold", "id", "immediate_velocity", "kind", "layer", "mass", "max_acceleration", "maximum_correction_speed", "position", "pursue", "radius", "sensor", "speed_scale", "stable_contact_resolution", "team", "turn_rate", "velocity", "wander", "z"]
+    __slots__ = ["active", "avoidance_priority", "avoidance_weight", "collision_mask", "contact_event_mask", "correction_velocity_weight", "data", "desired_velocity", "destination", "direct_control", "flock", "follow", "heading", "hidden_from", "hold", "id", "immediate_velocity", "kind", "layer", "mass", "max_acceleration", "max_speed", "maximum_correction_speed", "position", "pursue", "radius", "sensor", "sight_radius", "speed_scale", "stable_contact_resolution", "team", "turn_rate", "velocity", "wander", "z"]
     ACTIVE_FIELD_NUMBER: _ClassVar[int]
     AVOIDANCE_PRIORITY_FIELD_NUMBER: _ClassVar[int]
     AVOIDANCE_WEIGHT_FIELD_NUMBER: _ClassVar[int]
@@ -29,6 +29,7 @@ class Agent(_message.Message):
     FLOCK_FIELD_NUMBER: _ClassVar[int]
     FOLLOW_FIELD_NUMBER: _ClassVar[int]
     HEADING_FIELD_NUMBER: _ClassVar[int]
+    HIDDEN_FROM_FIELD_NUMBER: _ClassVar[int]
     HOLD_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     IMMEDIATE_VELOCITY_FIELD_NUMBER: _ClassVar[int]
@@ -37,10 +38,12 @@ class Agent(_message.Message):
     MASS_FIELD_NUMBER: _ClassVar[int]
     MAXIMUM_CORRECTION_SPEED_FIELD_NUMBER: _ClassVar[int]
     MAX_ACCELERATION_FIELD_NUMBER: _ClassVar[int]
+    MAX_SPEED_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     PURSUE_FIELD_NUMBER: _ClassVar[int]
     RADIUS_FIELD_NUMBER: _ClassVar[int]
     SENSOR_FIELD_NUMBER: _ClassVar[int]
+    SIGHT_RADIUS_FIELD_NUMBER: _ClassVar[int]
     SPEED_SCALE_FIELD_NUMBER: _ClassVar[int]
     STABLE_CONTACT_RESOLUTION_FIELD_NUMBER: _ClassVar[int]
     TEAM_FIELD_NUMBER: _ClassVar[int]
@@ -61,6 +64,7 @@ class Agent(_message.Message):
     flock: int
     follow: Follow
     heading: float
+    hidden_from: int
     hold: bool
     id: int
     immediate_velocity: bool
@@ -68,11 +72,13 @@ class Agent(_message.Message):
     layer: int
     mass: float
     max_acceleration: float
+    max_speed: float
     maximum_correction_speed: float
     position: _geometry_pb2.Vec2
     pursue: Pursue
     radius: float
     sensor: Sensor
+    sight_radius: float
     speed_scale: float
     stable_contact_resolution: bool
     team: int
@@ -80,7 +86,7 @@ class Agent(_message.Message):
     velocity: _geometry_pb2.Vec2
     wander: Wander
     z: float
-    def __init__(self, id: _Optional[int] = ..., position: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., radius: _Optional[float] = ..., velocity: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., desired_velocity: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., follow: _Optional[_Union[Follow, _Mapping]] = ..., flock: _Optional[int] = ..., pursue: _Optional[_Union[Pursue, _Mapping]] = ..., wander: _Optional[_Union[Wander, _Mapping]] = ..., mass: _Optional[float] = ..., avoidance_priority: _Optional[int] = ..., avoidance_weight: _Optional[float] = ..., correction_velocity_weight: _Optional[float] = ..., maximum_correction_speed: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., contact_event_mask: _Optional[int] = ..., active: bool = ..., immediate_velocity: bool = ..., direct_control: bool = ..., stable_contact_resolution: bool = ..., z: _Optional[float] = ..., team: _Optional[int] = ..., hold: bool = ..., speed_scale: _Optional[float] = ..., heading: _Optional[float] = ..., turn_rate: _Optional[float] = ..., max_acceleration: _Optional[float] = ..., sensor: _Optional[_Union[Sensor, _Mapping]] = ..., kind: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., position: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., radius: _Optional[float] = ..., velocity: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., desired_velocity: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., destination: _Optional[_Union[Destination, _Mapping]] = ..., follow: _Optional[_Union[Follow, _Mapping]] = ..., flock: _Optional[int] = ..., pursue: _Optional[_Union[Pursue, _Mapping]] = ..., wander: _Optional[_Union[Wander, _Mapping]] = ..., mass: _Optional[float] = ..., avoidance_priority: _Optional[int] = ..., avoidance_weight: _Optional[float] = ..., correction_velocity_weight: _Optional[float] = ..., maximum_correction_speed: _Optional[float] = ..., layer: _Optional[int] = ..., collision_mask: _Optional[int] = ..., contact_event_mask: _Optional[int] = ..., active: bool = ..., immediate_velocity: bool = ..., direct_control: bool = ..., stable_contact_resolution: bool = ..., z: _Optional[float] = ..., team: _Optional[int] = ..., hold: bool = ..., speed_scale: _Optional[float] = ..., heading: _Optional[float] = ..., turn_rate: _Optional[float] = ..., max_acceleration: _Optional[float] = ..., sensor: _Optional[_Union[Sensor, _Mapping]] = ..., kind: _Optional[int] = ..., data: _Optional[bytes] = ..., hidden_from: _Optional[int] = ..., sight_radius: _Optional[float] = ..., max_speed: _Optional[float] = ...) -> None: ...
 
 class Destination(_message.Message):
     __slots__ = ["navigate", "offset", "patrol", "position", "report_waypoints", "speed", "waypoint_heights", "waypoints", "z"]

@@ -18,10 +18,11 @@ from throng.v1 import error_pb2 as throng_dot_v1_dot_error__pb2
 from throng.v1 import flock_pb2 as throng_dot_v1_dot_flock__pb2
 from throng.v1 import frame_pb2 as throng_dot_v1_dot_frame__pb2
 from throng.v1 import ground_pb2 as throng_dot_v1_dot_ground__pb2
+from throng.v1 import presence_pb2 as throng_dot_v1_dot_presence__pb2
 from throng.v1 import query_pb2 as throng_dot_v1_dot_query__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"throng/v1/simulation_service.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x14throng/v1/area.proto\x1a\x17throng/v1/command.proto\x1a\x15throng/v1/error.proto\x1a\x15throng/v1/flock.proto\x1a\x15throng/v1/frame.proto\x1a\x16throng/v1/ground.proto\x1a\x15throng/v1/query.proto\"\x82\x02\n\x0bJoinRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\x04\x12\x13\n\x0b\x61\x63knowledge\x18\x06 \x01(\x04\x12\x1f\n\x04open\x18\x02 \x01(\x0b\x32\x0f.throng.v1.OpenH\x00\x12+\n\x08\x63ommands\x18\x03 \x01(\x0b\x32\x17.throng.v1.CommandBatchH\x00\x12(\n\x07queries\x18\x04 \x01(\x0b\x32\x15.throng.v1.QueryBatchH\x00\x12\x1f\n\x04view\x18\x05 \x01(\x0b\x32\x0f.throng.v1.ViewH\x00\x12)\n\theartbeat\x18\x07 \x01(\x0b\x32\x14.throng.v1.HeartbeatH\x00\x42\x06\n\x04kind\"\x0b\n\tHeartbeat\"\x88\x01\n\x04Open\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1d\n\x04view\x18\x02 \x01(\x0b\x32\x0f.throng.v1.View\x12!\n\x06resume\x18\x03 \x01(\x0b\x32\x11.throng.v1.Resume\x12\x14\n\x0c\x66rame_window\x18\x04 \x01(\r\x12\x19\n\x11heartbeat_seconds\x18\x05 \x01(\x01\"\xd3\x02\n\x0cJoinResponse\x12\x12\n\nrequest_id\x18\x01 \x01(\x04\x12!\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x10.throng.v1.FrameH\x00\x12\x32\n\x0e\x63ommand_result\x18\x03 \x01(\x0b\x32\x18.throng.v1.CommandResultH\x00\x12\x33\n\x0cquery_result\x18\x04 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResultH\x00\x12!\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x12,\n\x0bview_result\x18\x06 \x01(\x0b\x32\x15.throng.v1.ViewResultH\x00\x12\x1f\n\x03\x65nd\x18\x07 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x12)\n\theartbeat\x18\x08 \x01(\x0b\x32\x14.throng.v1.HeartbeatH\x00\x42\x06\n\x04kind\"\x1e\n\nViewResult\x12\x10\n\x08sequence\x18\x01 \x01(\x04\"F\n\rSubmitRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12&\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x17.throng.v1.CommandBatch\":\n\x0eSubmitResponse\x12(\n\x06result\x18\x01 \x01(\x0b\x32\x18.throng.v1.CommandResult\"C\n\x0cQueryRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12$\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x15.throng.v1.QueryBatch\"<\n\rQueryResponse\x12+\n\x06result\x18\x01 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResult\"I\n\x12StreamQueryRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12$\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x15.throng.v1.QueryBatch\"B\n\x13StreamQueryResponse\x12+\n\x06result\x18\x01 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResult\"~\n\x0bStepRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\x05ticks\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x1a\n\rexpected_tick\x18\x03 \x01(\x04H\x01\x88\x01\x01\x12\x14\n\x0cinclude_hash\x18\x04 \x01(\x08\x42\x08\n\x06_ticksB\x10\n\x0e_expected_tick\"9\n\x0cStepResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x0c\n\x04hash\x18\x03 \x01(\t\"z\n\x0cWatchRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1d\n\x04view\x18\x02 \x01(\x0b\x32\x0f.throng.v1.View\x12!\n\x06resume\x18\x03 \x01(\x0b\x32\x11.throng.v1.Resume\x12\x19\n\x11heartbeat_seconds\x18\x04 \x01(\x01\"Y\n\rWatchResponse\x12\x1f\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x10.throng.v1.Frame\x12\'\n\theartbeat\x18\x02 \x01(\x0b\x32\x14.throng.v1.Heartbeat\"V\n\x11ListAgentsRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0b\n\x03ids\x18\x04 \x03(\x04\"l\n\x12ListAgentsResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12 \n\x06\x61gents\x18\x03 \x03(\x0b\x32\x10.throng.v1.Agent\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"6\n\x11ListFlocksRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"l\n\x12ListFlocksResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12 \n\x06\x66locks\x18\x03 \x03(\x0b\x32\x10.throng.v1.Flock\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"5\n\x10ListAreasRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x11ListAreasResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x1e\n\x05\x61reas\x18\x03 \x03(\x0b\x32\x0f.throng.v1.Area\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"5\n\x10ListLinksRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x11ListLinksResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x1e\n\x05links\x18\x03 \x03(\x0b\x32\x0f.throng.v1.Link\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"6\n\x11ListGroundRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"r\n\x12ListGroundResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12&\n\x06pieces\x18\x03 \x03(\x0b\x32\x16.throng.v1.GroundPiece\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"d\n\x14ListScheduledRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12)\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x19.throng.v1.ScheduleFilter\x12\x12\n\npage_token\x18\x03 \x01(\t\"y\n\x15ListScheduledResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12*\n\x07\x62\x61tches\x18\x03 \x03(\x0b\x32\x19.throng.v1.ScheduledBatch\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"i\n\x0eScheduledBatch\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x11\n\tclient_id\x18\x02 \x01(\t\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x15\n\rcommand_count\x18\x04 \x01(\r\x12\r\n\x05\x62ytes\x18\x05 \x01(\r\"R\n\x16\x43\x61ncelScheduledRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12)\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x19.throng.v1.ScheduleFilter\",\n\x17\x43\x61ncelScheduledResponse\x12\x11\n\tcancelled\x18\x01 \x01(\r2\xb1\x07\n\x11SimulationService\x12;\n\x04Join\x12\x16.throng.v1.JoinRequest\x1a\x17.throng.v1.JoinResponse(\x01\x30\x01\x12=\n\x06Submit\x12\x18.throng.v1.SubmitRequest\x1a\x19.throng.v1.SubmitResponse\x12:\n\x05Query\x12\x17.throng.v1.QueryRequest\x1a\x18.throng.v1.QueryResponse\x12N\n\x0bStreamQuery\x12\x1d.throng.v1.StreamQueryRequest\x1a\x1e.throng.v1.StreamQueryResponse0\x01\x12\x37\n\x04Step\x12\x16.throng.v1.StepRequest\x1a\x17.throng.v1.StepResponse\x12<\n\x05Watch\x12\x17.throng.v1.WatchRequest\x1a\x18.throng.v1.WatchResponse0\x01\x12I\n\nListAgents\x12\x1c.throng.v1.ListAgentsRequest\x1a\x1d.throng.v1.ListAgentsResponse\x12I\n\nListFlocks\x12\x1c.throng.v1.ListFlocksRequest\x1a\x1d.throng.v1.ListFlocksResponse\x12\x46\n\tListAreas\x12\x1b.throng.v1.ListAreasRequest\x1a\x1c.throng.v1.ListAreasResponse\x12\x46\n\tListLinks\x12\x1b.throng.v1.ListLinksRequest\x1a\x1c.throng.v1.ListLinksResponse\x12I\n\nListGround\x12\x1c.throng.v1.ListGroundRequest\x1a\x1d.throng.v1.ListGroundResponse\x12R\n\rListScheduled\x12\x1f.throng.v1.ListScheduledRequest\x1a .throng.v1.ListScheduledResponse\x12X\n\x0f\x43\x61ncelScheduled\x12!.throng.v1.CancelScheduledRequest\x1a\".throng.v1.CancelScheduledResponseBP\n\tthrong.v1B\x16SimulationServiceProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"throng/v1/simulation_service.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x14throng/v1/area.proto\x1a\x17throng/v1/command.proto\x1a\x15throng/v1/error.proto\x1a\x15throng/v1/flock.proto\x1a\x15throng/v1/frame.proto\x1a\x16throng/v1/ground.proto\x1a\x18throng/v1/presence.proto\x1a\x15throng/v1/query.proto\"\xc6\x02\n\x0bJoinRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\x04\x12\x13\n\x0b\x61\x63knowledge\x18\x06 \x01(\x04\x12\x1f\n\x04open\x18\x02 \x01(\x0b\x32\x0f.throng.v1.OpenH\x00\x12+\n\x08\x63ommands\x18\x03 \x01(\x0b\x32\x17.throng.v1.CommandBatchH\x00\x12(\n\x07queries\x18\x04 \x01(\x0b\x32\x15.throng.v1.QueryBatchH\x00\x12\x1f\n\x04view\x18\x05 \x01(\x0b\x32\x0f.throng.v1.ViewH\x00\x12)\n\theartbeat\x18\x07 \x01(\x0b\x32\x14.throng.v1.HeartbeatH\x00\x12!\n\x05renew\x18\x10 \x01(\x0b\x32\x10.throng.v1.RenewH\x00\x12\x1f\n\x04kick\x18\x11 \x01(\x0b\x32\x0f.throng.v1.KickH\x00\x42\x06\n\x04kind\"\x16\n\x05Renew\x12\r\n\x05token\x18\x01 \x01(\t\"#\n\x0bRenewResult\x12\x14\n\x0cseconds_left\x18\x01 \x01(\x01\"\x0b\n\tHeartbeat\"\xa9\x01\n\x04Open\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1d\n\x04view\x18\x02 \x01(\x0b\x32\x0f.throng.v1.View\x12!\n\x06resume\x18\x03 \x01(\x0b\x32\x11.throng.v1.Resume\x12\x14\n\x0c\x66rame_window\x18\x04 \x01(\r\x12\x19\n\x11heartbeat_seconds\x18\x05 \x01(\x01\x12\r\n\x05token\x18\x10 \x01(\t\x12\x10\n\x08presence\x18\x11 \x01(\x08\"\xb1\x03\n\x0cJoinResponse\x12\x12\n\nrequest_id\x18\x01 \x01(\x04\x12!\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x10.throng.v1.FrameH\x00\x12\x32\n\x0e\x63ommand_result\x18\x03 \x01(\x0b\x32\x18.throng.v1.CommandResultH\x00\x12\x33\n\x0cquery_result\x18\x04 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResultH\x00\x12!\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x12,\n\x0bview_result\x18\x06 \x01(\x0b\x32\x15.throng.v1.ViewResultH\x00\x12\x1f\n\x03\x65nd\x18\x07 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x12)\n\theartbeat\x18\x08 \x01(\x0b\x32\x14.throng.v1.HeartbeatH\x00\x12.\n\x0crenew_result\x18\x10 \x01(\x0b\x32\x16.throng.v1.RenewResultH\x00\x12,\n\x0bkick_result\x18\x11 \x01(\x0b\x32\x15.throng.v1.KickResultH\x00\x42\x06\n\x04kind\"\x1e\n\nViewResult\x12\x10\n\x08sequence\x18\x01 \x01(\x04\"F\n\rSubmitRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12&\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x17.throng.v1.CommandBatch\":\n\x0eSubmitResponse\x12(\n\x06result\x18\x01 \x01(\x0b\x32\x18.throng.v1.CommandResult\"C\n\x0cQueryRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12$\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x15.throng.v1.QueryBatch\"<\n\rQueryResponse\x12+\n\x06result\x18\x01 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResult\"I\n\x12StreamQueryRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12$\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x15.throng.v1.QueryBatch\"B\n\x13StreamQueryResponse\x12+\n\x06result\x18\x01 \x01(\x0b\x32\x1b.throng.v1.QueryBatchResult\"~\n\x0bStepRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\x05ticks\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x1a\n\rexpected_tick\x18\x03 \x01(\x04H\x01\x88\x01\x01\x12\x14\n\x0cinclude_hash\x18\x04 \x01(\x08\x42\x08\n\x06_ticksB\x10\n\x0e_expected_tick\"9\n\x0cStepResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x0c\n\x04hash\x18\x03 \x01(\t\"z\n\x0cWatchRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1d\n\x04view\x18\x02 \x01(\x0b\x32\x0f.throng.v1.View\x12!\n\x06resume\x18\x03 \x01(\x0b\x32\x11.throng.v1.Resume\x12\x19\n\x11heartbeat_seconds\x18\x04 \x01(\x01\"Y\n\rWatchResponse\x12\x1f\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x10.throng.v1.Frame\x12\'\n\theartbeat\x18\x02 \x01(\x0b\x32\x14.throng.v1.Heartbeat\"V\n\x11ListAgentsRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0b\n\x03ids\x18\x04 \x03(\x04\"l\n\x12ListAgentsResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12 \n\x06\x61gents\x18\x03 \x03(\x0b\x32\x10.throng.v1.Agent\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"6\n\x11ListFlocksRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"l\n\x12ListFlocksResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12 \n\x06\x66locks\x18\x03 \x03(\x0b\x32\x10.throng.v1.Flock\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"5\n\x10ListAreasRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x11ListAreasResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x1e\n\x05\x61reas\x18\x03 \x03(\x0b\x32\x0f.throng.v1.Area\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"5\n\x10ListLinksRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x11ListLinksResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x1e\n\x05links\x18\x03 \x03(\x0b\x32\x0f.throng.v1.Link\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"6\n\x11ListGroundRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"r\n\x12ListGroundResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12&\n\x06pieces\x18\x03 \x03(\x0b\x32\x16.throng.v1.GroundPiece\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"d\n\x14ListScheduledRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12)\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x19.throng.v1.ScheduleFilter\x12\x12\n\npage_token\x18\x03 \x01(\t\"y\n\x15ListScheduledResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12*\n\x07\x62\x61tches\x18\x03 \x03(\x0b\x32\x19.throng.v1.ScheduledBatch\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"i\n\x0eScheduledBatch\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x11\n\tclient_id\x18\x02 \x01(\t\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x15\n\rcommand_count\x18\x04 \x01(\r\x12\r\n\x05\x62ytes\x18\x05 \x01(\r\"R\n\x16\x43\x61ncelScheduledRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12)\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x19.throng.v1.ScheduleFilter\",\n\x17\x43\x61ncelScheduledResponse\x12\x11\n\tcancelled\x18\x01 \x01(\r\"A\n\x11KickPlayerRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x1d\n\x04kick\x18\x02 \x01(\x0b\x32\x0f.throng.v1.Kick\";\n\x12KickPlayerResponse\x12%\n\x06result\x18\x01 \x01(\x0b\x32\x15.throng.v1.KickResult2\xfc\x07\n\x11SimulationService\x12;\n\x04Join\x12\x16.throng.v1.JoinRequest\x1a\x17.throng.v1.JoinResponse(\x01\x30\x01\x12=\n\x06Submit\x12\x18.throng.v1.SubmitRequest\x1a\x19.throng.v1.SubmitResponse\x12:\n\x05Query\x12\x17.throng.v1.QueryRequest\x1a\x18.throng.v1.QueryResponse\x12N\n\x0bStreamQuery\x12\x1d.throng.v1.StreamQueryRequest\x1a\x1e.throng.v1.StreamQueryResponse0\x01\x12\x37\n\x04Step\x12\x16.throng.v1.StepRequest\x1a\x17.throng.v1.StepResponse\x12<\n\x05Watch\x12\x17.throng.v1.WatchRequest\x1a\x18.throng.v1.WatchResponse0\x01\x12I\n\nListAgents\x12\x1c.throng.v1.ListAgentsRequest\x1a\x1d.throng.v1.ListAgentsResponse\x12I\n\nListFlocks\x12\x1c.throng.v1.ListFlocksRequest\x1a\x1d.throng.v1.ListFlocksResponse\x12\x46\n\tListAreas\x12\x1b.throng.v1.ListAreasRequest\x1a\x1c.throng.v1.ListAreasResponse\x12\x46\n\tListLinks\x12\x1b.throng.v1.ListLinksRequest\x1a\x1c.throng.v1.ListLinksResponse\x12I\n\nListGround\x12\x1c.throng.v1.ListGroundRequest\x1a\x1d.throng.v1.ListGroundResponse\x12R\n\rListScheduled\x12\x1f.throng.v1.ListScheduledRequest\x1a .throng.v1.ListScheduledResponse\x12X\n\x0f\x43\x61ncelScheduled\x12!.throng.v1.CancelScheduledRequest\x1a\".throng.v1.CancelScheduledResponse\x12I\n\nKickPlayer\x12\x1c.throng.v1.KickPlayerRequest\x1a\x1d.throng.v1.KickPlayerResponseBP\n\tthrong.v1B\x16SimulationServiceProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.simulation_service_pb2', globals())
@@ -29,66 +30,74 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\tthrong.v1B\026SimulationServiceProtoP\001Z\035throng/gen/throng/v1;throngv1\252\002\tThrong.V1'
-  _JOINREQUEST._serialized_start=236
-  _JOINREQUEST._serialized_end=494
-  _HEARTBEAT._serialized_start=496
-  _HEARTBEAT._serialized_end=507
-  _OPEN._serialized_start=510
-  _OPEN._serialized_end=646
-  _JOINRESPONSE._serialized_start=649
-  _JOINRESPONSE._serialized_end=988
-  _VIEWRESULT._serialized_start=990
-  _VIEWRESULT._serialized_end=1020
-  _SUBMITREQUEST._serialized_start=1022
-  _SUBMITREQUEST._serialized_end=1092
-  _SUBMITRESPONSE._serialized_start=1094
-  _SUBMITRESPONSE._serialized_end=1152
-  _QUERYREQUEST._serialized_start=1154
-  _QUERYREQUEST._serialized_end=1221
-  _QUERYRESPONSE._serialized_start=1223
-  _QUERYRESPONSE._serialized_end=1283
-  _STREAMQUERYREQUEST._serialized_start=1285
-  _STREAMQUERYREQUEST._serialized_end=1358
-  _STREAMQUERYRESPONSE._serialized_start=1360
-  _STREAMQUERYRESPONSE._serialized_end=1426
-  _STEPREQUEST._serialized_start=1428
-  _STEPREQUEST._serialized_end=1554
-  _STEPRESPONSE._serialized_start=1556
-  _STEPRESPONSE._serialized_end=1613
-  _WATCHREQUEST._serialized_start=1615
-  _WATCHREQUEST._serialized_end=1737
-  _WATCHRESPONSE._serialized_start=1739
-  _WATCHRESPONSE._serialized_end=1828
-  _LISTAGENTSREQUEST._serialized_start=1830
-  _LISTAGENTSREQUEST._serialized_end=1916
-  _LISTAGENTSRESPONSE._serialized_start=1918
-  _LISTAGENTSRESPONSE._serialized_end=2026
-  _LISTFLOCKSREQUEST._serialized_start=2028
-  _LISTFLOCKSREQUEST._serialized_end=2082
-  _LISTFLOCKSRESPONSE._serialized_start=2084
-  _LISTFLOCKSRESPONSE._serialized_end=2192
-  _LISTAREASREQUEST._serialized_start=2194
-  _LISTAREASREQUEST._serialized_end=2247
-  _LISTAREASRESPONSE._serialized_start=2249
-  _LISTAREASRESPONSE._serialized_end=2354
-  _LISTLINKSREQUEST._serialized_start=2356
-  _LISTLINKSREQUEST._serialized_end=2409
-  _LISTLINKSRESPONSE._serialized_start=2411
-  _LISTLINKSRESPONSE._serialized_end=2516
-  _LISTGROUNDREQUEST._serialized_start=2518
-  _LISTGROUNDREQUEST._serialized_end=2572
-  _LISTGROUNDRESPONSE._serialized_start=2574
-  _LISTGROUNDRESPONSE._serialized_end=2688
-  _LISTSCHEDULEDREQUEST._serialized_start=2690
-  _LISTSCHEDULEDREQUEST._serialized_end=2790
-  _LISTSCHEDULEDRESPONSE._serialized_start=2792
-  _LISTSCHEDULEDRESPONSE._serialized_end=2913
-  _SCHEDULEDBATCH._serialized_start=2915
-  _SCHEDULEDBATCH._serialized_end=3020
-  _CANCELSCHEDULEDREQUEST._serialized_start=3022
-  _CANCELSCHEDULEDREQUEST._serialized_end=3104
-  _CANCELSCHEDULEDRESPONSE._serialized_start=3106
-  _CANCELSCHEDULEDRESPONSE._serialized_end=3150
-  _SIMULATIONSERVICE._serialized_start=3153
-  _SIMULATIONSERVICE._serialized_end=4098
+  _JOINREQUEST._serialized_start=262
+  _JOINREQUEST._serialized_end=588
+  _RENEW._serialized_start=590
+  _RENEW._serialized_end=612
+  _RENEWRESULT._serialized_start=614
+  _RENEWRESULT._serialized_end=649
+  _HEARTBEAT._serialized_start=651
+  _HEARTBEAT._serialized_end=662
+  _OPEN._serialized_start=665
+  _OPEN._serialized_end=834
+  _JOINRESPONSE._serialized_start=837
+  _JOINRESPONSE._serialized_end=1270
+  _VIEWRESULT._serialized_start=1272
+  _VIEWRESULT._serialized_end=1302
+  _SUBMITREQUEST._serialized_start=1304
+  _SUBMITREQUEST._serialized_end=1374
+  _SUBMITRESPONSE._serialized_start=1376
+  _SUBMITRESPONSE._serialized_end=1434
+  _QUERYREQUEST._serialized_start=1436
+  _QUERYREQUEST._serialized_end=1503
+  _QUERYRESPONSE._serialized_start=1505
+  _QUERYRESPONSE._serialized_end=1565
+  _STREAMQUERYREQUEST._serialized_start=1567
+  _STREAMQUERYREQUEST._serialized_end=1640
+  _STREAMQUERYRESPONSE._serialized_start=1642
+  _STREAMQUERYRESPONSE._serialized_end=1708
+  _STEPREQUEST._serialized_start=1710
+  _STEPREQUEST._serialized_end=1836
+  _STEPRESPONSE._serialized_start=1838
+  _STEPRESPONSE._serialized_end=1895
+  _WATCHREQUEST._serialized_start=1897
+  _WATCHREQUEST._serialized_end=2019
+  _WATCHRESPONSE._serialized_start=2021
+  _WATCHRESPONSE._serialized_end=2110
+  _LISTAGENTSREQUEST._serialized_start=2112
+  _LISTAGENTSREQUEST._serialized_end=2198
+  _LISTAGENTSRESPONSE._serialized_start=2200
+  _LISTAGENTSRESPONSE._serialized_end=2308
+  _LISTFLOCKSREQUEST._serialized_start=2310
+  _LISTFLOCKSREQUEST._serialized_end=2364
+  _LISTFLOCKSRESPONSE._serialized_start=2366
+  _LISTFLOCKSRESPONSE._serialized_end=2474
+  _LISTAREASREQUEST._serialized_start=2476
+  _LISTAREASREQUEST._serialized_end=2529
+  _LISTAREASRESPONSE._serialized_start=2531
+  _LISTAREASRESPONSE._serialized_end=2636
+  _LISTLINKSREQUEST._serialized_start=2638
+  _LISTLINKSREQUEST._serialized_end=2691
+  _LISTLINKSRESPONSE._serialized_start=2693
+  _LISTLINKSRESPONSE._serialized_end=2798
+  _LISTGROUNDREQUEST._serialized_start=2800
+  _LISTGROUNDREQUEST._serialized_end=2854
+  _LISTGROUNDRESPONSE._serialized_start=2856
+  _LISTGROUNDRESPONSE._serialized_end=2970
+  _LISTSCHEDULEDREQUEST._serialized_start=2972
+  _LISTSCHEDULEDREQUEST._serialized_end=3072
+  _LISTSCHEDULEDRESPONSE._serialized_start=3074
+  _LISTSCHEDULEDRESPONSE._serialized_end=3195
+  _SCHEDULEDBATCH._serialized_start=3197
+  _SCHEDULEDBATCH._serialized_end=3302
+  _CANCELSCHEDULEDREQUEST._serialized_start=3304
+  _CANCELSCHEDULEDREQUEST._serialized_end=3386
+  _CANCELSCHEDULEDRESPONSE._serialized_start=3388
+  _CANCELSCHEDULEDRESPONSE._serialized_end=3432
+  _KICKPLAYERREQUEST._serialized_start=3434
+  _KICKPLAYERREQUEST._serialized_end=3499
+  _KICKPLAYERRESPONSE._serialized_start=3501
+  _KICKPLAYERRESPONSE._serialized_end=3560
+  _SIMULATIONSERVICE._serialized_start=3563
+  _SIMULATIONSERVICE._serialized_end=4583
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ from throng.v1 import error_pb2 as _error_pb2
 from throng.v1 import flock_pb2 as _flock_pb2
 from throng.v1 import frame_pb2 as _frame_pb2
 from throng.v1 import ground_pb2 as _ground_pb2
+from throng.v1 import presence_pb2 as _presence_pb2
 from throng.v1 import query_pb2 as _query_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -32,31 +33,37 @@ class Heartbeat(_message.Message):
     def __init__(self) -> None: ...
 
 class JoinRequest(_message.Message):
-    __slots__ = ["acknowledge", "commands", "heartbeat", "open", "queries", "request_id", "view"]
+    __slots__ = ["acknowledge", "commands", "heartbeat", "kick", "open", "queries", "renew", "request_id", "view"]
     ACKNOWLEDGE_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
     HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
+    KICK_FIELD_NUMBER: _ClassVar[int]
     OPEN_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
+    RENEW_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     VIEW_FIELD_NUMBER: _ClassVar[int]
     acknowledge: int
     commands: _command_pb2.CommandBatch
     heartbeat: Heartbeat
+    kick: _presence_pb2.Kick
     open: Open
     queries: _query_pb2.QueryBatch
+    renew: Renew
     request_id: int
     view: _frame_pb2.View
-    def __init__(self, request_id: _Optional[int] = ..., acknowledge: _Optional[int] = ..., open: _Optional[_Union[Open, _Mapping]] = ..., commands: _Optional[_Union[_command_pb2.CommandBatch, _Mapping]] = ..., queries: _Optional[_Union[_query_pb2.QueryBatch, _Mapping]] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., heartbeat: _Optional[_Union[Heartbeat, _Mapping]] = ...) -> None: ...
+    def __init__(self, request_id: _Optional[int] = ..., acknowledge: _Optional[int] = ..., open: _Optional[_Union[Open, _Mapping]] = ..., commands: _Optional[_Union[_command_pb2.CommandBatch, _Mapping]] = ..., queries: _Optional[_Union[_query_pb2.QueryBatch, _Mapping]] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., heartbeat: _Optional[_Union[Heartbeat, _Mapping]] = ..., renew: _Optional[_Union[Renew, _Mapping]] = ..., kick: _Optional[_Union[_presence_pb2.Kick, _Mapping]] = ...) -> None: ...
 
 class JoinResponse(_message.Message):
-    __slots__ = ["command_result", "end", "error", "frame", "heartbeat", "query_result", "request_id", "view_result"]
+    __slots__ = ["command_result", "end", "error", "frame", "heartbeat", "kick_result", "query_result", "renew_result", "request_id", "view_result"]
     COMMAND_RESULT_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
     HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
+    KICK_RESULT_FIELD_NUMBER: _ClassVar[int]
     QUERY_RESULT_FIELD_NUMBER: _ClassVar[int]
+    RENEW_RESULT_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     VIEW_RESULT_FIELD_NUMBER: _ClassVar[int]
     command_result: _command_pb2.CommandResult
@@ -64,10 +71,26 @@ class JoinResponse(_message.Message):
     error: _error_pb2.Error
     frame: _frame_pb2.Frame
     heartbeat: Heartbeat
+    kick_result: _presence_pb2.KickResult
     query_result: _query_pb2.QueryBatchResult
+    renew_result: RenewResult
     request_id: int
     view_result: ViewResult
-    def __init__(self, request_id: _Optional[int] = ..., frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ..., command_result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., query_result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., view_result: _Optional[_Union[ViewResult, _Mapping]] = ..., end: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., heartbeat: _Optional[_Union[Heartbeat, _Mapping]] = ...) -> None: ...
+    def __init__(self, request_id: _Optional[int] = ..., frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ..., command_result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., query_result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., view_result: _Optional[_Union[ViewResult, _Mapping]] = ..., end: _Optional[_Union[_error_pb2.Error, _Mapping]] = ..., heartbeat: _Optional[_Union[Heartbeat, _Mapping]] = ..., renew_result: _Optional[_Union[RenewResult, _Mapping]] = ..., kick_result: _Optional[_Union[_presence_pb2.KickResult, _Mapping]] = ...) -> None: ...
+
+class KickPlayerRequest(_message.Message):
+    __slots__ = ["kick", "world"]
+    KICK_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    kick: _presence_pb2.Kick
+    world: str
+    def __init__(self, world: _Optional[str] = ..., kick: _Optional[_Union[_presence_pb2.Kick, _Mapping]] = ...) -> None: ...
+
+class KickPlayerResponse(_message.Message):
+    __slots__ = ["result"]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: _presence_pb2.KickResult
+    def __init__(self, result: _Optional[_Union[_presence_pb2.KickResult, _Mapping]] = ...) -> None: ...
 
 class ListAgentsRequest(_message.Message):
     __slots__ = ["ids", "page_size", "page_token", "world"]
@@ -196,18 +219,22 @@ class ListScheduledResponse(_message.Message):
     def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., batches: _Optional[_Iterable[_Union[ScheduledBatch, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class Open(_message.Message):
-    __slots__ = ["frame_window", "heartbeat_seconds", "resume", "view", "world"]
+    __slots__ = ["frame_window", "heartbeat_seconds", "presence", "resume", "token", "view", "world"]
     FRAME_WINDOW_FIELD_NUMBER: _ClassVar[int]
     HEARTBEAT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    PRESENCE_FIELD_NUMBER: _ClassVar[int]
     RESUME_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
     VIEW_FIELD_NUMBER: _ClassVar[int]
     WORLD_FIELD_NUMBER: _ClassVar[int]
     frame_window: int
     heartbeat_seconds: float
+    presence: bool
     resume: _frame_pb2.Resume
+    token: str
     view: _frame_pb2.View
     world: str
-    def __init__(self, world: _Optional[str] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., resume: _Optional[_Union[_frame_pb2.Resume, _Mapping]] = ..., frame_window: _Optional[int] = ..., heartbeat_seconds: _Optional[float] = ...) -> None: ...
+    def __init__(self, world: _Optional[str] = ..., view: _Optional[_Union[_frame_pb2.View, _Mapping]] = ..., resume: _Optional[_Union[_frame_pb2.Resume, _Mapping]] = ..., frame_window: _Optional[int] = ..., heartbeat_seconds: _Optional[float] = ..., token: _Optional[str] = ..., presence: bool = ...) -> None: ...
 
 class QueryRequest(_message.Message):
     __slots__ = ["batch", "world"]
@@ -222,6 +249,18 @@ class QueryResponse(_message.Message):
     RESULT_FIELD_NUMBER: _ClassVar[int]
     result: _query_pb2.QueryBatchResult
     def __init__(self, result: _Optional[_Union[_query_pb2.QueryBatchResult, _Mapping]] = ...) -> None: ...
+
+class Renew(_message.Message):
+    __slots__ = ["token"]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    token: str
+    def __init__(self, token: _Optional[str] = ...) -> None: ...
+
+class RenewResult(_message.Message):
+    __slots__ = ["seconds_left"]
+    SECONDS_LEFT_FIELD_NUMBER: _ClassVar[int]
+    seconds_left: float
+    def __init__(self, seconds_left: _Optional[float] = ...) -> None: ...
 
 class ScheduledBatch(_message.Message):
     __slots__ = ["bytes", "client_id", "command_count", "sequence", "tick"]

@@ -18,6 +18,8 @@ import type { Frame, Resume, View } from "./frame_pb.js";
 import { file_throng_v1_frame } from "./frame_pb.js";
 import type { GroundPiece } from "./ground_pb.js";
 import { file_throng_v1_ground } from "./ground_pb.js";
+import type { Kick, KickResult } from "./presence_pb.js";
+import { file_throng_v1_presence } from "./presence_pb.js";
 import type { QueryBatch, QueryBatchResult } from "./query_pb.js";
 import { file_throng_v1_query } from "./query_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -26,7 +28,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/simulation_service.proto.
  */
 export const file_throng_v1_simulation_service: GenFile = /*@__PURE__*/
-  fileDesc("CiJ0aHJvbmcvdjEvc2ltdWxhdGlvbl9zZXJ2aWNlLnByb3RvEgl0aHJvbmcudjEiggIKC0pvaW5SZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAQSEwoLYWNrbm93bGVkZ2UYBiABKAQSHwoEb3BlbhgCIAEoCzIPLnRocm9uZy52MS5PcGVuSAASKwoIY29tbWFuZHMYAyABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoSAASKAoHcXVlcmllcxgEIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoSAASHwoEdmlldxgFIAEoCzIPLnRocm9uZy52MS5WaWV3SAASKQoJaGVhcnRiZWF0GAcgASgLMhQudGhyb25nLnYxLkhlYXJ0YmVhdEgAQgYKBGtpbmQiCwoJSGVhcnRiZWF0IogBCgRPcGVuEg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhQKDGZyYW1lX3dpbmRvdxgEIAEoDRIZChFoZWFydGJlYXRfc2Vjb25kcxgFIAEoASLTAgoMSm9pblJlc3BvbnNlEhIKCnJlcXVlc3RfaWQYASABKAQSIQoFZnJhbWUYAiABKAsyEC50aHJvbmcudjEuRnJhbWVIABIyCg5jb21tYW5kX3Jlc3VsdBgDIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASMwoMcXVlcnlfcmVzdWx0GAQgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHRIABIhCgVlcnJvchgFIAEoCzIQLnRocm9uZy52MS5FcnJvckgAEiwKC3ZpZXdfcmVzdWx0GAYgASgLMhUudGhyb25nLnYxLlZpZXdSZXN1bHRIABIfCgNlbmQYByABKAsyEC50aHJvbmcudjEuRXJyb3JIABIpCgloZWFydGJlYXQYCCABKAsyFC50aHJvbmcudjEuSGVhcnRiZWF0SABCBgoEa2luZCIeCgpWaWV3UmVzdWx0EhAKCHNlcXVlbmNlGAEgASgEIkYKDVN1Ym1pdFJlcXVlc3QSDQoFd29ybGQYASABKAkSJgoFYmF0Y2gYAiABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoIjoKDlN1Ym1pdFJlc3BvbnNlEigKBnJlc3VsdBgBIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0IkMKDFF1ZXJ5UmVxdWVzdBINCgV3b3JsZBgBIAEoCRIkCgViYXRjaBgCIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoIjwKDVF1ZXJ5UmVzcG9uc2USKwoGcmVzdWx0GAEgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHQiSQoSU3RyZWFtUXVlcnlSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiQKBWJhdGNoGAIgASgLMhUudGhyb25nLnYxLlF1ZXJ5QmF0Y2giQgoTU3RyZWFtUXVlcnlSZXNwb25zZRIrCgZyZXN1bHQYASABKAsyGy50aHJvbmcudjEuUXVlcnlCYXRjaFJlc3VsdCJ+CgtTdGVwUmVxdWVzdBINCgV3b3JsZBgBIAEoCRISCgV0aWNrcxgCIAEoDUgAiAEBEhoKDWV4cGVjdGVkX3RpY2sYAyABKARIAYgBARIUCgxpbmNsdWRlX2hhc2gYBCABKAhCCAoGX3RpY2tzQhAKDl9leHBlY3RlZF90aWNrIjkKDFN0ZXBSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEgwKBGhhc2gYAyABKAkiegoMV2F0Y2hSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhkKEWhlYXJ0YmVhdF9zZWNvbmRzGAQgASgBIlkKDVdhdGNoUmVzcG9uc2USHwoFZnJhbWUYASABKAsyEC50aHJvbmcudjEuRnJhbWUSJwoJaGVhcnRiZWF0GAIgASgLMhQudGhyb25nLnYxLkhlYXJ0YmVhdCJWChFMaXN0QWdlbnRzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRILCgNpZHMYBCADKAQibAoSTGlzdEFnZW50c1Jlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSIAoGYWdlbnRzGAMgAygLMhAudGhyb25nLnYxLkFnZW50EhcKD25leHRfcGFnZV90b2tlbhgEIAEoCSI2ChFMaXN0RmxvY2tzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRISCgpwYWdlX3Rva2VuGAIgASgJImwKEkxpc3RGbG9ja3NSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEiAKBmZsb2NrcxgDIAMoCzIQLnRocm9uZy52MS5GbG9jaxIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNQoQTGlzdEFyZWFzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRISCgpwYWdlX3Rva2VuGAIgASgJImkKEUxpc3RBcmVhc1Jlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSHgoFYXJlYXMYAyADKAsyDy50aHJvbmcudjEuQXJlYRIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNQoQTGlzdExpbmtzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRISCgpwYWdlX3Rva2VuGAIgASgJImkKEUxpc3RMaW5rc1Jlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSHgoFbGlua3MYAyADKAsyDy50aHJvbmcudjEuTGluaxIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNgoRTGlzdEdyb3VuZFJlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJyChJMaXN0R3JvdW5kUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBImCgZwaWVjZXMYAyADKAsyFi50aHJvbmcudjEuR3JvdW5kUGllY2USFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJImQKFExpc3RTY2hlZHVsZWRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEikKBmZpbHRlchgCIAEoCzIZLnRocm9uZy52MS5TY2hlZHVsZUZpbHRlchISCgpwYWdlX3Rva2VuGAMgASgJInkKFUxpc3RTY2hlZHVsZWRSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEioKB2JhdGNoZXMYAyADKAsyGS50aHJvbmcudjEuU2NoZWR1bGVkQmF0Y2gSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJImkKDlNjaGVkdWxlZEJhdGNoEgwKBHRpY2sYASABKAQSEQoJY2xpZW50X2lkGAIgASgJEhAKCHNlcXVlbmNlGAMgASgEEhUKDWNvbW1hbmRfY291bnQYBCABKA0SDQoFYnl0ZXMYBSABKA0iUgoWQ2FuY2VsU2NoZWR1bGVkUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIpCgZmaWx0ZXIYAiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXIiLAoXQ2FuY2VsU2NoZWR1bGVkUmVzcG9uc2USEQoJY2FuY2VsbGVkGAEgASgNMrEHChFTaW11bGF0aW9uU2VydmljZRI7CgRKb2luEhYudGhyb25nLnYxLkpvaW5SZXF1ZXN0GhcudGhyb25nLnYxLkpvaW5SZXNwb25zZSgBMAESPQoGU3VibWl0EhgudGhyb25nLnYxLlN1Ym1pdFJlcXVlc3QaGS50aHJvbmcudjEuU3VibWl0UmVzcG9uc2USOgoFUXVlcnkSFy50aHJvbmcudjEuUXVlcnlSZXF1ZXN0GhgudGhyb25nLnYxLlF1ZXJ5UmVzcG9uc2USTgoLU3RyZWFtUXVlcnkSHS50aHJvbmcudjEuU3RyZWFtUXVlcnlSZXF1ZXN0Gh4udGhyb25nLnYxLlN0cmVhbVF1ZXJ5UmVzcG9uc2UwARI3CgRTdGVwEhYudGhyb25nLnYxLlN0ZXBSZXF1ZXN0GhcudGhyb25nLnYxLlN0ZXBSZXNwb25zZRI8CgVXYXRjaBIXLnRocm9uZy52MS5XYXRjaFJlcXVlc3QaGC50aHJvbmcudjEuV2F0Y2hSZXNwb25zZTABEkkKCkxpc3RBZ2VudHMSHC50aHJvbmcudjEuTGlzdEFnZW50c1JlcXVlc3QaHS50aHJvbmcudjEuTGlzdEFnZW50c1Jlc3BvbnNlEkkKCkxpc3RGbG9ja3MSHC50aHJvbmcudjEuTGlzdEZsb2Nrc1JlcXVlc3QaHS50aHJvbmcudjEuTGlzdEZsb2Nrc1Jlc3BvbnNlEkYKCUxpc3RBcmVhcxIbLnRocm9uZy52MS5MaXN0QXJlYXNSZXF1ZXN0GhwudGhyb25nLnYxLkxpc3RBcmVhc1Jlc3BvbnNlEkYKCUxpc3RMaW5rcxIbLnRocm9uZy52MS5MaXN0TGlua3NSZXF1ZXN0GhwudGhyb25nLnYxLkxpc3RMaW5rc1Jlc3BvbnNlEkkKCkxpc3RHcm91bmQSHC50aHJvbmcudjEuTGlzdEdyb3VuZFJlcXVlc3QaHS50aHJvbmcudjEuTGlzdEdyb3VuZFJlc3BvbnNlElIKDUxpc3RTY2hlZHVsZWQSHy50aHJvbmcudjEuTGlzdFNjaGVkdWxlZFJlcXVlc3QaIC50aHJvbmcudjEuTGlzdFNjaGVkdWxlZFJlc3BvbnNlElgKD0NhbmNlbFNjaGVkdWxlZBIhLnRocm9uZy52MS5DYW5jZWxTY2hlZHVsZWRSZXF1ZXN0GiIudGhyb25nLnYxLkNhbmNlbFNjaGVkdWxlZFJlc3BvbnNlQlAKCXRocm9uZy52MUIWU2ltdWxhdGlvblNlcnZpY2VQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_command, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_frame, file_throng_v1_ground, file_throng_v1_query]);
+  fileDesc("CiJ0aHJvbmcvdjEvc2ltdWxhdGlvbl9zZXJ2aWNlLnByb3RvEgl0aHJvbmcudjEixgIKC0pvaW5SZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAQSEwoLYWNrbm93bGVkZ2UYBiABKAQSHwoEb3BlbhgCIAEoCzIPLnRocm9uZy52MS5PcGVuSAASKwoIY29tbWFuZHMYAyABKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNoSAASKAoHcXVlcmllcxgEIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoSAASHwoEdmlldxgFIAEoCzIPLnRocm9uZy52MS5WaWV3SAASKQoJaGVhcnRiZWF0GAcgASgLMhQudGhyb25nLnYxLkhlYXJ0YmVhdEgAEiEKBXJlbmV3GBAgASgLMhAudGhyb25nLnYxLlJlbmV3SAASHwoEa2ljaxgRIAEoCzIPLnRocm9uZy52MS5LaWNrSABCBgoEa2luZCIWCgVSZW5ldxINCgV0b2tlbhgBIAEoCSIjCgtSZW5ld1Jlc3VsdBIUCgxzZWNvbmRzX2xlZnQYASABKAEiCwoJSGVhcnRiZWF0IqkBCgRPcGVuEg0KBXdvcmxkGAEgASgJEh0KBHZpZXcYAiABKAsyDy50aHJvbmcudjEuVmlldxIhCgZyZXN1bWUYAyABKAsyES50aHJvbmcudjEuUmVzdW1lEhQKDGZyYW1lX3dpbmRvdxgEIAEoDRIZChFoZWFydGJlYXRfc2Vjb25kcxgFIAEoARINCgV0b2tlbhgQIAEoCRIQCghwcmVzZW5jZRgRIAEoCCKxAwoMSm9pblJlc3BvbnNlEhIKCnJlcXVlc3RfaWQYASABKAQSIQoFZnJhbWUYAiABKAsyEC50aHJvbmcudjEuRnJhbWVIABIyCg5jb21tYW5kX3Jlc3VsdBgDIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASMwoMcXVlcnlfcmVzdWx0GAQgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHRIABIhCgVlcnJvchgFIAEoCzIQLnRocm9uZy52MS5FcnJvckgAEiwKC3ZpZXdfcmVzdWx0GAYgASgLMhUudGhyb25nLnYxLlZpZXdSZXN1bHRIABIfCgNlbmQYByABKAsyEC50aHJvbmcudjEuRXJyb3JIABIpCgloZWFydGJlYXQYCCABKAsyFC50aHJvbmcudjEuSGVhcnRiZWF0SAASLgoMcmVuZXdfcmVzdWx0GBAgASgLMhYudGhyb25nLnYxLlJlbmV3UmVzdWx0SAASLAoLa2lja19yZXN1bHQYESABKAsyFS50aHJvbmcudjEuS2lja1Jlc3VsdEgAQgYKBGtpbmQiHgoKVmlld1Jlc3VsdBIQCghzZXF1ZW5jZRgBIAEoBCJGCg1TdWJtaXRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiYKBWJhdGNoGAIgASgLMhcudGhyb25nLnYxLkNvbW1hbmRCYXRjaCI6Cg5TdWJtaXRSZXNwb25zZRIoCgZyZXN1bHQYASABKAsyGC50aHJvbmcudjEuQ29tbWFuZFJlc3VsdCJDCgxRdWVyeVJlcXVlc3QSDQoFd29ybGQYASABKAkSJAoFYmF0Y2gYAiABKAsyFS50aHJvbmcudjEuUXVlcnlCYXRjaCI8Cg1RdWVyeVJlc3BvbnNlEisKBnJlc3VsdBgBIAEoCzIbLnRocm9uZy52MS5RdWVyeUJhdGNoUmVzdWx0IkkKElN0cmVhbVF1ZXJ5UmVxdWVzdBINCgV3b3JsZBgBIAEoCRIkCgViYXRjaBgCIAEoCzIVLnRocm9uZy52MS5RdWVyeUJhdGNoIkIKE1N0cmVhbVF1ZXJ5UmVzcG9uc2USKwoGcmVzdWx0GAEgASgLMhsudGhyb25nLnYxLlF1ZXJ5QmF0Y2hSZXN1bHQifgoLU3RlcFJlcXVlc3QSDQoFd29ybGQYASABKAkSEgoFdGlja3MYAiABKA1IAIgBARIaCg1leHBlY3RlZF90aWNrGAMgASgESAGIAQESFAoMaW5jbHVkZV9oYXNoGAQgASgIQggKBl90aWNrc0IQCg5fZXhwZWN0ZWRfdGljayI5CgxTdGVwUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIMCgRoYXNoGAMgASgJInoKDFdhdGNoUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIdCgR2aWV3GAIgASgLMg8udGhyb25nLnYxLlZpZXcSIQoGcmVzdW1lGAMgASgLMhEudGhyb25nLnYxLlJlc3VtZRIZChFoZWFydGJlYXRfc2Vjb25kcxgEIAEoASJZCg1XYXRjaFJlc3BvbnNlEh8KBWZyYW1lGAEgASgLMhAudGhyb25nLnYxLkZyYW1lEicKCWhlYXJ0YmVhdBgCIAEoCzIULnRocm9uZy52MS5IZWFydGJlYXQiVgoRTGlzdEFnZW50c1JlcXVlc3QSDQoFd29ybGQYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkSCwoDaWRzGAQgAygEImwKEkxpc3RBZ2VudHNSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEiAKBmFnZW50cxgDIAMoCzIQLnRocm9uZy52MS5BZ2VudBIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkiNgoRTGlzdEZsb2Nrc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJsChJMaXN0RmxvY2tzUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIgCgZmbG9ja3MYAyADKAsyEC50aHJvbmcudjEuRmxvY2sSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJIjUKEExpc3RBcmVhc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJpChFMaXN0QXJlYXNSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEh4KBWFyZWFzGAMgAygLMg8udGhyb25nLnYxLkFyZWESFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJIjUKEExpc3RMaW5rc1JlcXVlc3QSDQoFd29ybGQYASABKAkSEgoKcGFnZV90b2tlbhgCIAEoCSJpChFMaXN0TGlua3NSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEh4KBWxpbmtzGAMgAygLMg8udGhyb25nLnYxLkxpbmsSFwoPbmV4dF9wYWdlX3Rva2VuGAQgASgJIjYKEUxpc3RHcm91bmRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEhIKCnBhZ2VfdG9rZW4YAiABKAkicgoSTGlzdEdyb3VuZFJlc3BvbnNlEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSJgoGcGllY2VzGAMgAygLMhYudGhyb25nLnYxLkdyb3VuZFBpZWNlEhcKD25leHRfcGFnZV90b2tlbhgEIAEoCSJkChRMaXN0U2NoZWR1bGVkUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIpCgZmaWx0ZXIYAiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXISEgoKcGFnZV90b2tlbhgDIAEoCSJ5ChVMaXN0U2NoZWR1bGVkUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIqCgdiYXRjaGVzGAMgAygLMhkudGhyb25nLnYxLlNjaGVkdWxlZEJhdGNoEhcKD25leHRfcGFnZV90b2tlbhgEIAEoCSJpCg5TY2hlZHVsZWRCYXRjaBIMCgR0aWNrGAEgASgEEhEKCWNsaWVudF9pZBgCIAEoCRIQCghzZXF1ZW5jZRgDIAEoBBIVCg1jb21tYW5kX2NvdW50GAQgASgNEg0KBWJ5dGVzGAUgASgNIlIKFkNhbmNlbFNjaGVkdWxlZFJlcXVlc3QSDQoFd29ybGQYASABKAkSKQoGZmlsdGVyGAIgASgLMhkudGhyb25nLnYxLlNjaGVkdWxlRmlsdGVyIiwKF0NhbmNlbFNjaGVkdWxlZFJlc3BvbnNlEhEKCWNhbmNlbGxlZBgBIAEoDSJBChFLaWNrUGxheWVyUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIdCgRraWNrGAIgASgLMg8udGhyb25nLnYxLktpY2siOwoSS2lja1BsYXllclJlc3BvbnNlEiUKBnJlc3VsdBgBIAEoCzIVLnRocm9uZy52MS5LaWNrUmVzdWx0MvwHChFTaW11bGF0aW9uU2VydmljZRI7CgRKb2luEhYudGhyb25nLnYxLkpvaW5SZXF1ZXN0GhcudGhyb25nLnYxLkpvaW5SZXNwb25zZSgBMAESPQoGU3VibWl0EhgudGhyb25nLnYxLlN1Ym1pdFJlcXVlc3QaGS50aHJvbmcudjEuU3VibWl0UmVzcG9uc2USOgoFUXVlcnkSFy50aHJvbmcudjEuUXVlcnlSZXF1ZXN0GhgudGhyb25nLnYxLlF1ZXJ5UmVzcG9uc2USTgoLU3RyZWFtUXVlcnkSHS50aHJvbmcudjEuU3RyZWFtUXVlcnlSZXF1ZXN0Gh4udGhyb25nLnYxLlN0cmVhbVF1ZXJ5UmVzcG9uc2UwARI3CgRTdGVwEhYudGhyb25nLnYxLlN0ZXBSZXF1ZXN0GhcudGhyb25nLnYxLlN0ZXBSZXNwb25zZRI8CgVXYXRjaBIXLnRocm9uZy52MS5XYXRjaFJlcXVlc3QaGC50aHJvbmcudjEuV2F0Y2hSZXNwb25zZTABEkkKCkxpc3RBZ2VudHMSHC50aHJvbmcudjEuTGlzdEFnZW50c1JlcXVlc3QaHS50aHJvbmcudjEuTGlzdEFnZW50c1Jlc3BvbnNlEkkKCkxpc3RGbG9ja3MSHC50aHJvbmcudjEuTGlzdEZsb2Nrc1JlcXVlc3QaHS50aHJvbmcudjEuTGlzdEZsb2Nrc1Jlc3BvbnNlEkYKCUxpc3RBcmVhcxIbLnRocm9uZy52MS5MaXN0QXJlYXNSZXF1ZXN0GhwudGhyb25nLnYxLkxpc3RBcmVhc1Jlc3BvbnNlEkYKCUxpc3RMaW5rcxIbLnRocm9uZy52MS5MaXN0TGlua3NSZXF1ZXN0GhwudGhyb25nLnYxLkxpc3RMaW5rc1Jlc3BvbnNlEkkKCkxpc3RHcm91bmQSHC50aHJvbmcudjEuTGlzdEdyb3VuZFJlcXVlc3QaHS50aHJvbmcudjEuTGlzdEdyb3VuZFJlc3BvbnNlElIKDUxpc3RTY2hlZHVsZWQSHy50aHJvbmcudjEuTGlzdFNjaGVkdWxlZFJlcXVlc3QaIC50aHJvbmcudjEuTGlzdFNjaGVkdWxlZFJlc3BvbnNlElgKD0NhbmNlbFNjaGVkdWxlZBIhLnRocm9uZy52MS5DYW5jZWxTY2hlZHVsZWRSZXF1ZXN0GiIudGhyb25nLnYxLkNhbmNlbFNjaGVkdWxlZFJlc3BvbnNlEkkKCktpY2tQbGF5ZXISHC50aHJvbmcudjEuS2lja1BsYXllclJlcXVlc3QaHS50aHJvbmcudjEuS2lja1BsYXllclJlc3BvbnNlQlAKCXRocm9uZy52MUIWU2ltdWxhdGlvblNlcnZpY2VQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_command, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_frame, file_throng_v1_ground, file_throng_v1_presence, file_throng_v1_query]);
 
 /**
  * From the client.
@@ -35,7 +37,8 @@ export const file_throng_v1_simulation_service: GenFile = /*@__PURE__*/
  */
 export type JoinRequest = Message<"throng.v1.JoinRequest"> & {
   /**
-   * Echoed in the reply. Batches apply in the order sent, but replies may arrive out of order.
+   * Echoed in the reply. Batches apply in the order sent, but replies may arrive out of order. The
+   * reply to a batch comes before any frame that includes the batch, unless the batch is `durable`.
    *
    * @generated from field: uint64 request_id = 1;
    */
@@ -95,6 +98,22 @@ export type JoinRequest = Message<"throng.v1.JoinRequest"> & {
      */
     value: Heartbeat;
     case: "heartbeat";
+  } | {
+    /**
+     * Answered with renew_result.
+     *
+     * @generated from field: throng.v1.Renew renew = 16;
+     */
+    value: Renew;
+    case: "renew";
+  } | {
+    /**
+     * As KickPlayer. Answered with kick_result.
+     *
+     * @generated from field: throng.v1.Kick kick = 17;
+     */
+    value: Kick;
+    case: "kick";
   } | { case: undefined; value?: undefined };
 };
 
@@ -104,6 +123,49 @@ export type JoinRequest = Message<"throng.v1.JoinRequest"> & {
  */
 export const JoinRequestSchema: GenMessage<JoinRequest> = /*@__PURE__*/
   messageDesc(file_throng_v1_simulation_service, 0);
+
+/**
+ * Replaces the stream's token, so that the stream outlives the old one. If it is refused, the old
+ * token stays in force.
+ *
+ * @generated from message throng.v1.Renew
+ */
+export type Renew = Message<"throng.v1.Renew"> & {
+  /**
+   * It must have the same role, be for the same player or viewer, and allow the world and the view.
+   *
+   * @generated from field: string token = 1;
+   */
+  token: string;
+};
+
+/**
+ * Describes the message throng.v1.Renew.
+ * Use `create(RenewSchema)` to create a new message.
+ */
+export const RenewSchema: GenMessage<Renew> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 1);
+
+/**
+ * The new token is in force.
+ *
+ * @generated from message throng.v1.RenewResult
+ */
+export type RenewResult = Message<"throng.v1.RenewResult"> & {
+  /**
+   * How long it has left.
+   *
+   * @generated from field: double seconds_left = 1;
+   */
+  secondsLeft: number;
+};
+
+/**
+ * Describes the message throng.v1.RenewResult.
+ * Use `create(RenewResultSchema)` to create a new message.
+ */
+export const RenewResultSchema: GenMessage<RenewResult> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 2);
 
 /**
  * Shows that the other end is alive, which HTTP/2 pings cannot do through a proxy.
@@ -118,7 +180,7 @@ export type Heartbeat = Message<"throng.v1.Heartbeat"> & {
  * Use `create(HeartbeatSchema)` to create a new message.
  */
 export const HeartbeatSchema: GenMessage<Heartbeat> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 1);
+  messageDesc(file_throng_v1_simulation_service, 3);
 
 /**
  * Starts a Join.
@@ -127,7 +189,7 @@ export const HeartbeatSchema: GenMessage<Heartbeat> = /*@__PURE__*/
  */
 export type Open = Message<"throng.v1.Open"> & {
   /**
-   * The world's name.
+   * The world's name. Over WebSocket, the default is the name in the address.
    *
    * @generated from field: string world = 1;
    */
@@ -162,6 +224,21 @@ export type Open = Message<"throng.v1.Open"> & {
    * @generated from field: double heartbeat_seconds = 5;
    */
   heartbeatSeconds: number;
+
+  /**
+   * The bearer token, over WebSocket. Over gRPC it goes in the `authorization` header, and this
+   * field is ignored.
+   *
+   * @generated from field: string token = 16;
+   */
+  token: string;
+
+  /**
+   * Asks for Frame.presence. Only for an admin or an authority. Default false.
+   *
+   * @generated from field: bool presence = 17;
+   */
+  presence: boolean;
 };
 
 /**
@@ -169,7 +246,7 @@ export type Open = Message<"throng.v1.Open"> & {
  * Use `create(OpenSchema)` to create a new message.
  */
 export const OpenSchema: GenMessage<Open> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 2);
+  messageDesc(file_throng_v1_simulation_service, 4);
 
 /**
  * From the server.
@@ -246,6 +323,22 @@ export type JoinResponse = Message<"throng.v1.JoinResponse"> & {
      */
     value: Heartbeat;
     case: "heartbeat";
+  } | {
+    /**
+     * The new token was accepted.
+     *
+     * @generated from field: throng.v1.RenewResult renew_result = 16;
+     */
+    value: RenewResult;
+    case: "renewResult";
+  } | {
+    /**
+     * As from KickPlayer.
+     *
+     * @generated from field: throng.v1.KickResult kick_result = 17;
+     */
+    value: KickResult;
+    case: "kickResult";
   } | { case: undefined; value?: undefined };
 };
 
@@ -254,7 +347,7 @@ export type JoinResponse = Message<"throng.v1.JoinResponse"> & {
  * Use `create(JoinResponseSchema)` to create a new message.
  */
 export const JoinResponseSchema: GenMessage<JoinResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 3);
+  messageDesc(file_throng_v1_simulation_service, 5);
 
 /**
  * The outcome of a view change.
@@ -275,7 +368,7 @@ export type ViewResult = Message<"throng.v1.ViewResult"> & {
  * Use `create(ViewResultSchema)` to create a new message.
  */
 export const ViewResultSchema: GenMessage<ViewResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 4);
+  messageDesc(file_throng_v1_simulation_service, 6);
 
 /**
  * Commands for a world.
@@ -303,7 +396,7 @@ export type SubmitRequest = Message<"throng.v1.SubmitRequest"> & {
  * Use `create(SubmitRequestSchema)` to create a new message.
  */
 export const SubmitRequestSchema: GenMessage<SubmitRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 5);
+  messageDesc(file_throng_v1_simulation_service, 7);
 
 /**
  * The outcome.
@@ -324,7 +417,7 @@ export type SubmitResponse = Message<"throng.v1.SubmitResponse"> & {
  * Use `create(SubmitResponseSchema)` to create a new message.
  */
 export const SubmitResponseSchema: GenMessage<SubmitResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 6);
+  messageDesc(file_throng_v1_simulation_service, 8);
 
 /**
  * Queries of a world.
@@ -352,7 +445,7 @@ export type QueryRequest = Message<"throng.v1.QueryRequest"> & {
  * Use `create(QueryRequestSchema)` to create a new message.
  */
 export const QueryRequestSchema: GenMessage<QueryRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 7);
+  messageDesc(file_throng_v1_simulation_service, 9);
 
 /**
  * The answers.
@@ -373,7 +466,7 @@ export type QueryResponse = Message<"throng.v1.QueryResponse"> & {
  * Use `create(QueryResponseSchema)` to create a new message.
  */
 export const QueryResponseSchema: GenMessage<QueryResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 8);
+  messageDesc(file_throng_v1_simulation_service, 10);
 
 /**
  * Queries of a world, whose answers may be large.
@@ -401,7 +494,7 @@ export type StreamQueryRequest = Message<"throng.v1.StreamQueryRequest"> & {
  * Use `create(StreamQueryRequestSchema)` to create a new message.
  */
 export const StreamQueryRequestSchema: GenMessage<StreamQueryRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 9);
+  messageDesc(file_throng_v1_simulation_service, 11);
 
 /**
  * One chunk of the answers.
@@ -422,7 +515,7 @@ export type StreamQueryResponse = Message<"throng.v1.StreamQueryResponse"> & {
  * Use `create(StreamQueryResponseSchema)` to create a new message.
  */
 export const StreamQueryResponseSchema: GenMessage<StreamQueryResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 10);
+  messageDesc(file_throng_v1_simulation_service, 12);
 
 /**
  * Ticks to run now.
@@ -465,7 +558,7 @@ export type StepRequest = Message<"throng.v1.StepRequest"> & {
  * Use `create(StepRequestSchema)` to create a new message.
  */
 export const StepRequestSchema: GenMessage<StepRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 11);
+  messageDesc(file_throng_v1_simulation_service, 13);
 
 /**
  * Where the steps ended.
@@ -500,7 +593,7 @@ export type StepResponse = Message<"throng.v1.StepResponse"> & {
  * Use `create(StepResponseSchema)` to create a new message.
  */
 export const StepResponseSchema: GenMessage<StepResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 12);
+  messageDesc(file_throng_v1_simulation_service, 14);
 
 /**
  * Starts a stream of frames.
@@ -543,7 +636,7 @@ export type WatchRequest = Message<"throng.v1.WatchRequest"> & {
  * Use `create(WatchRequestSchema)` to create a new message.
  */
 export const WatchRequestSchema: GenMessage<WatchRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 13);
+  messageDesc(file_throng_v1_simulation_service, 15);
 
 /**
  * From the server.
@@ -571,7 +664,7 @@ export type WatchResponse = Message<"throng.v1.WatchResponse"> & {
  * Use `create(WatchResponseSchema)` to create a new message.
  */
 export const WatchResponseSchema: GenMessage<WatchResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 14);
+  messageDesc(file_throng_v1_simulation_service, 16);
 
 /**
  * Requests a page of agents. Each page reads the newest state, so pause the world to list all
@@ -614,7 +707,7 @@ export type ListAgentsRequest = Message<"throng.v1.ListAgentsRequest"> & {
  * Use `create(ListAgentsRequestSchema)` to create a new message.
  */
 export const ListAgentsRequestSchema: GenMessage<ListAgentsRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 15);
+  messageDesc(file_throng_v1_simulation_service, 17);
 
 /**
  * The page.
@@ -656,7 +749,7 @@ export type ListAgentsResponse = Message<"throng.v1.ListAgentsResponse"> & {
  * Use `create(ListAgentsResponseSchema)` to create a new message.
  */
 export const ListAgentsResponseSchema: GenMessage<ListAgentsResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 16);
+  messageDesc(file_throng_v1_simulation_service, 18);
 
 /**
  * A page of flocks.
@@ -684,7 +777,7 @@ export type ListFlocksRequest = Message<"throng.v1.ListFlocksRequest"> & {
  * Use `create(ListFlocksRequestSchema)` to create a new message.
  */
 export const ListFlocksRequestSchema: GenMessage<ListFlocksRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 17);
+  messageDesc(file_throng_v1_simulation_service, 19);
 
 /**
  * The page.
@@ -726,7 +819,7 @@ export type ListFlocksResponse = Message<"throng.v1.ListFlocksResponse"> & {
  * Use `create(ListFlocksResponseSchema)` to create a new message.
  */
 export const ListFlocksResponseSchema: GenMessage<ListFlocksResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 18);
+  messageDesc(file_throng_v1_simulation_service, 20);
 
 /**
  * A page of areas.
@@ -754,7 +847,7 @@ export type ListAreasRequest = Message<"throng.v1.ListAreasRequest"> & {
  * Use `create(ListAreasRequestSchema)` to create a new message.
  */
 export const ListAreasRequestSchema: GenMessage<ListAreasRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 19);
+  messageDesc(file_throng_v1_simulation_service, 21);
 
 /**
  * The page.
@@ -796,7 +889,7 @@ export type ListAreasResponse = Message<"throng.v1.ListAreasResponse"> & {
  * Use `create(ListAreasResponseSchema)` to create a new message.
  */
 export const ListAreasResponseSchema: GenMessage<ListAreasResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 20);
+  messageDesc(file_throng_v1_simulation_service, 22);
 
 /**
  * A page of links.
@@ -824,7 +917,7 @@ export type ListLinksRequest = Message<"throng.v1.ListLinksRequest"> & {
  * Use `create(ListLinksRequestSchema)` to create a new message.
  */
 export const ListLinksRequestSchema: GenMessage<ListLinksRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 21);
+  messageDesc(file_throng_v1_simulation_service, 23);
 
 /**
  * The page.
@@ -866,7 +959,7 @@ export type ListLinksResponse = Message<"throng.v1.ListLinksResponse"> & {
  * Use `create(ListLinksResponseSchema)` to create a new message.
  */
 export const ListLinksResponseSchema: GenMessage<ListLinksResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 22);
+  messageDesc(file_throng_v1_simulation_service, 24);
 
 /**
  * A page of the ground.
@@ -894,7 +987,7 @@ export type ListGroundRequest = Message<"throng.v1.ListGroundRequest"> & {
  * Use `create(ListGroundRequestSchema)` to create a new message.
  */
 export const ListGroundRequestSchema: GenMessage<ListGroundRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 23);
+  messageDesc(file_throng_v1_simulation_service, 25);
 
 /**
  * The page.
@@ -936,7 +1029,7 @@ export type ListGroundResponse = Message<"throng.v1.ListGroundResponse"> & {
  * Use `create(ListGroundResponseSchema)` to create a new message.
  */
 export const ListGroundResponseSchema: GenMessage<ListGroundResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 24);
+  messageDesc(file_throng_v1_simulation_service, 26);
 
 /**
  * A page of scheduled batches.
@@ -971,7 +1064,7 @@ export type ListScheduledRequest = Message<"throng.v1.ListScheduledRequest"> & {
  * Use `create(ListScheduledRequestSchema)` to create a new message.
  */
 export const ListScheduledRequestSchema: GenMessage<ListScheduledRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 25);
+  messageDesc(file_throng_v1_simulation_service, 27);
 
 /**
  * The page.
@@ -1013,7 +1106,7 @@ export type ListScheduledResponse = Message<"throng.v1.ListScheduledResponse"> &
  * Use `create(ListScheduledResponseSchema)` to create a new message.
  */
 export const ListScheduledResponseSchema: GenMessage<ListScheduledResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 26);
+  messageDesc(file_throng_v1_simulation_service, 28);
 
 /**
  * A batch that waits for its tick.
@@ -1062,7 +1155,7 @@ export type ScheduledBatch = Message<"throng.v1.ScheduledBatch"> & {
  * Use `create(ScheduledBatchSchema)` to create a new message.
  */
 export const ScheduledBatchSchema: GenMessage<ScheduledBatch> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 27);
+  messageDesc(file_throng_v1_simulation_service, 29);
 
 /**
  * Scheduled batches that are no longer wanted.
@@ -1090,7 +1183,7 @@ export type CancelScheduledRequest = Message<"throng.v1.CancelScheduledRequest">
  * Use `create(CancelScheduledRequestSchema)` to create a new message.
  */
 export const CancelScheduledRequestSchema: GenMessage<CancelScheduledRequest> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 28);
+  messageDesc(file_throng_v1_simulation_service, 30);
 
 /**
  * The outcome.
@@ -1111,7 +1204,56 @@ export type CancelScheduledResponse = Message<"throng.v1.CancelScheduledResponse
  * Use `create(CancelScheduledResponseSchema)` to create a new message.
  */
 export const CancelScheduledResponseSchema: GenMessage<CancelScheduledResponse> = /*@__PURE__*/
-  messageDesc(file_throng_v1_simulation_service, 29);
+  messageDesc(file_throng_v1_simulation_service, 31);
+
+/**
+ * A player who is to go.
+ *
+ * @generated from message throng.v1.KickPlayerRequest
+ */
+export type KickPlayerRequest = Message<"throng.v1.KickPlayerRequest"> & {
+  /**
+   * The world's name.
+   *
+   * @generated from field: string world = 1;
+   */
+  world: string;
+
+  /**
+   * Required.
+   *
+   * @generated from field: throng.v1.Kick kick = 2;
+   */
+  kick?: Kick | undefined;
+};
+
+/**
+ * Describes the message throng.v1.KickPlayerRequest.
+ * Use `create(KickPlayerRequestSchema)` to create a new message.
+ */
+export const KickPlayerRequestSchema: GenMessage<KickPlayerRequest> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 32);
+
+/**
+ * The outcome.
+ *
+ * @generated from message throng.v1.KickPlayerResponse
+ */
+export type KickPlayerResponse = Message<"throng.v1.KickPlayerResponse"> & {
+  /**
+   * The outcome of the kick.
+   *
+   * @generated from field: throng.v1.KickResult result = 1;
+   */
+  result?: KickResult | undefined;
+};
+
+/**
+ * Describes the message throng.v1.KickPlayerResponse.
+ * Use `create(KickPlayerResponseSchema)` to create a new message.
+ */
+export const KickPlayerResponseSchema: GenMessage<KickPlayerResponse> = /*@__PURE__*/
+  messageDesc(file_throng_v1_simulation_service, 33);
 
 /**
  * Drives and reads one world. Join combines commands, queries and frames on one bidirectional
@@ -1255,6 +1397,16 @@ export const SimulationService: GenService<{
     methodKind: "unary";
     input: typeof CancelScheduledRequestSchema;
     output: typeof CancelScheduledResponseSchema;
+  },
+  /**
+   * Ends a player's streams, and can keep the player out for a time.
+   *
+   * @generated from rpc throng.v1.SimulationService.KickPlayer
+   */
+  kickPlayer: {
+    methodKind: "unary";
+    input: typeof KickPlayerRequestSchema;
+    output: typeof KickPlayerResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_throng_v1_simulation_service, 0);
