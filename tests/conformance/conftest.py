@@ -4,9 +4,28 @@ import pytest
 
 from throng import Client
 
-from driver import COMMANDS, Driver
+from driver import COMMANDS, ENGINE_COMMANDS, WEBSOCKET_COMMANDS, Driver
+from keys import make_keys
 from programs import Server
 from relay import Relay
+
+
+def pytest_generate_tests(metafunc):
+    """A test runs for each gRPC client, unless a mark in pytest.ini says otherwise."""
+    if "language" not in metafunc.fixturenames:
+        return
+    marked = {
+        "sessions": COMMANDS | WEBSOCKET_COMMANDS,
+        "websocket_only": WEBSOCKET_COMMANDS,
+        "engines_only": ENGINE_COMMANDS,
+    }
+    marks = (mark.name for mark in metafunc.definition.iter_markers() if mark.name in marked)
+    metafunc.parametrize("language", marked.get(next(marks, None), COMMANDS))
+
+
+@pytest.fixture(scope="session")
+def keys(tmp_path_factory):
+    return make_keys(tmp_path_factory.mktemp("keys"))
 
 
 @pytest.fixture
@@ -19,8 +38,8 @@ def cleanup():
 def serve(cleanup):
     """Starts a server with the given flags, for this test alone."""
 
-    def start(*flags):
-        server = Server(*flags)
+    def start(*flags, **options):
+        server = Server(*flags, **options)
         cleanup.callback(server.stop)
         return server
 
@@ -34,8 +53,10 @@ def server(serve):
 
 
 @pytest.fixture
-def relay(server, cleanup):
-    relay = Relay(server.address)
+def relay(server, cleanup, request):
+    """It leads to the port that the client under test needs."""
+    language = request.getfixturevalue("language") if "language" in request.fixturenames else None
+    relay = Relay(server.websocket_address if language in WEBSOCKET_COMMANDS else server.address)
     cleanup.callback(relay.close)
     return relay
 
@@ -48,29 +69,32 @@ def direct(server):
 
 
 @pytest.fixture(scope="session")
-def running_drivers():
+def driver_for():
+    """Gives a language's driver. Its process serves one test after another."""
     drivers = {}
-    yield drivers
+
+    def running(language):
+        if language not in drivers or not drivers[language].alive:
+            drivers[language] = Driver(language)
+        return drivers[language]
+
+    yield running
     with ExitStack() as stack:
         for driver in drivers.values():
             stack.callback(driver.stop)
 
 
-@pytest.fixture(params=COMMANDS)
-def language(request):
-    return request.param
+@pytest.fixture
+def driver(language, driver_for):
+    """The client under test, not yet connected."""
+    return driver_for(language)
 
 
 @pytest.fixture
-def driver(language, running_drivers):
-    """The client under test, not yet connected. Its process serves one test after another."""
-    if language not in running_drivers or not running_drivers[language].alive:
-        running_drivers[language] = Driver(language)
-    return running_drivers[language]
-
-
-@pytest.fixture
-def client(driver, relay):
+def client(driver, driver_for, server, relay):
     """The client under test, connected through the relay."""
     driver.connect(relay.address)
+    if driver.over_websocket:
+        driver.caller = driver_for("cpp")
+        driver.caller.connect(server.address)
     return driver

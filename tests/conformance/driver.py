@@ -16,10 +16,18 @@ results if that is OK, or else the message. Messages are in their binary form.
 | next_frame         |                                          | Frame, the mirror as a Frame,  |
 |                    |                                          | the count of reconnects        |
 | leave              |                                          |                                |
+| play               | agent, radius, whether time is simulated |                                |
+| render             | seconds, the input's x and y, and when   | what to draw as JSON, and when |
+|                    | simulated, seconds and each JoinResponse | simulated, each JoinRequest    |
+
+A client that speaks WebSocket gets a URL as the address, and needs none of CALLS. Only the clients
+for engines need the last two operations.
 """
 
+import json
 import os
 import select
+import shutil
 import subprocess
 import sys
 from base64 import b64decode, b64encode
@@ -40,6 +48,15 @@ COMMANDS = {
     "asyncio": [sys.executable, _DRIVERS / "python_driver.py", "asyncio"],
     "typescript": ["node", _DRIVERS / "typescript_driver.mjs"],
 }
+_CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or "chromium"
+ENGINE_COMMANDS = {
+    "browser": ["node", _DRIVERS / "browser_driver.mjs", _CHROMIUM],
+    "csharp": [
+        os.environ.get("DOTNET", "dotnet"),
+        ROOT / "build/dotnet/bin/Driver/debug/Driver.dll",
+    ],
+}
+WEBSOCKET_COMMANDS = ENGINE_COMMANDS | {"cpp-websocket": COMMANDS["cpp"]}
 
 
 def _one(message_type):
@@ -70,7 +87,13 @@ CALLS = {
     "list_ground": (v1.ListGroundRequest, _many(v1.GroundPiece)),
     "watch": (v1.WatchRequest, _one(v1.Frame)),  # The first frame alone.
 }
-_ANSWERS = {"commands": v1.CommandResult, "queries": v1.QueryBatchResult, "view": v1.ViewResult}
+_ANSWERS = {
+    "commands": v1.CommandResult,
+    "queries": v1.QueryBatchResult,
+    "view": v1.ViewResult,
+    "renew": v1.RenewResult,
+    "kick": v1.KickResult,
+}
 
 
 class ClientError(Exception):
@@ -88,12 +111,14 @@ class Driver:
 
     def __init__(self, language: str) -> None:
         self._process = subprocess.Popen(
-            COMMANDS[language],
+            (COMMANDS | WEBSOCKET_COMMANDS)[language],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | PYTHON_PATH,
         )
         self._awaited = deque()
+        self.over_websocket = language in WEBSOCKET_COMMANDS
+        self.caller = self  # Who makes the CALLS.
 
     @property
     def alive(self) -> bool:
@@ -109,14 +134,25 @@ class Driver:
         assert not was_alive or self._process.returncode == 0
 
     def connect(
-        self, address, *, keepalive_ms=20_000, ca="", cert="", key="", token="", token_file=""
+        self,
+        address,
+        *,
+        keepalive_ms=20_000,
+        ca="",
+        cert="",
+        key="",
+        token="",
+        token_file="",
+        secure=False,
     ) -> None:
+        if self.over_websocket:
+            address = f"{'wss' if secure else 'ws'}://{address}"
         self._ask("connect", address, keepalive_ms, ca, cert, key, token, token_file)
 
     def __getattr__(self, operation):
         if operation not in CALLS:
             raise AttributeError(operation)
-        return partial(self._call, operation)
+        return partial(self.caller._call, operation)
 
     def join(self, *, reconnect_ms=30_000, start_afresh=False, frame_window=2, **fields) -> None:
         self._awaited.clear()
@@ -124,7 +160,7 @@ class Driver:
         self._ask("join", opening.SerializeToString(), reconnect_ms, int(start_afresh))
 
     def send(self, **request) -> None:
-        """Takes one of `commands`, `queries` and `view`, and does not wait."""
+        """Takes one of the kinds in _ANSWERS, and does not wait."""
         (kind,) = request
         self._awaited.append(_ANSWERS[kind])
         self._ask("send", v1.JoinRequest(**request).SerializeToString())
@@ -148,6 +184,14 @@ class Driver:
 
     def leave(self) -> None:
         self._ask("leave")
+
+    def play(self, agent: int, radius: float, simulated: bool) -> None:
+        self._ask("play", agent, radius, int(simulated))
+
+    def render(self, seconds, velocity, responses) -> tuple[dict, list[v1.JoinRequest]]:
+        arrived = (word for at, each in responses for word in (at, each.SerializeToString()))
+        picture, *requests = self._ask("render", seconds, *velocity, *arrived)
+        return json.loads(picture), _many(v1.JoinRequest)(requests)
 
     def _call(self, operation, **fields):
         request_type, parse = CALLS[operation]

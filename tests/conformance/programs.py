@@ -32,7 +32,8 @@ def run(*command, env=None, timeout=PATIENCE_SECONDS, **options) -> str:
 class Server:
     """`throng serve` on a free loopback port."""
 
-    def __init__(self, *flags) -> None:
+    def __init__(self, *flags, origins: str = "http://127.0.0.1:*") -> None:
+        flags += "--websocket-listen", "127.0.0.1:0", "--websocket-origins", origins
         self._process = subprocess.Popen(
             [BIN / "throng", "serve", "--listen", "127.0.0.1:0", *map(str, flags)],
             stdout=subprocess.PIPE,
@@ -45,6 +46,7 @@ class Server:
             assert line, f"the server did not start: {log}"
             log += line
         self.address = ready[1]
+        self.websocket_address = re.search(r"websocket on (\S+:\d+)", log)[1]
         self._log_reader = threading.Thread(
             target=sys.stderr.writelines, args=[self._process.stdout], daemon=True
         )

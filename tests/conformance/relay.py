@@ -2,6 +2,8 @@
 
 import socket
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -31,6 +33,7 @@ class Relay:
         self._links: list[_Link] = []
         self._down = False
         self._threads = [threading.Thread(target=self._accept)]
+        self.delay_seconds = 0.0  # Each way, for the connections that are made afterwards.
         self._threads[0].start()
 
     def cut(self) -> None:
@@ -84,15 +87,23 @@ class Relay:
             (link.client, link.server, lambda: link.requests_pass),
             (link.server, link.client, lambda: link.replies_pass),
         ):
-            self._threads.append(threading.Thread(target=_pump, args=[link, *way]))
+            self._threads.append(
+                threading.Thread(target=_pump, args=[link, *way, self.delay_seconds])
+            )
             self._threads[-1].start()
 
 
-def _pump(link: _Link, source: socket.socket, sink: socket.socket, passes) -> None:
-    with suppress(OSError):
+def _pump(link: _Link, source: socket.socket, sink: socket.socket, passes, delay: float) -> None:
+    def deliver(data: bytes, due: float) -> None:
+        time.sleep(max(due - time.monotonic(), 0))
+        sink.sendall(data)
+
+    with suppress(OSError), ThreadPoolExecutor(1) as in_flight:
         sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         while data := source.recv(1 << 16):
-            if passes():
+            if passes() and delay:
+                in_flight.submit(deliver, data, time.monotonic() + delay)
+            elif passes():
                 sink.sendall(data)
     if passes():
         link.cut()

@@ -1,44 +1,12 @@
 """TLS and tokens, against a server that demands them."""
 
-import secrets
-
 import pytest
 
+from throng import Client, ThrongError
+
 from driver import ClientError
-from programs import BIN, run
+from keys import player_token, tls_flags, token
 from scenes import MANUAL, batch, spawn
-
-
-@pytest.fixture(scope="module")
-def keys(tmp_path_factory):
-    """A folder with a CA, what it has signed, a CA that has signed nothing, and a token secret."""
-    folder = tmp_path_factory.mktemp("keys")
-
-    def issue(name, *flags):
-        run(
-            *["openssl", "req", "-x509", "-days", 1, "-nodes", "-subj", f"/CN={name}"],
-            *["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"],
-            *["-keyout", f"{name}.key", "-out", f"{name}.pem", *flags],
-            cwd=folder,
-        )
-
-    signed = ["-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
-    issue("ca")
-    issue("stranger")
-    issue("server", *signed, "-addext", "subjectAltName=IP:127.0.0.1")
-    issue("client", *signed)
-    (folder / "secret").write_text(secrets.token_hex(32))
-    return folder
-
-
-def tls_flags(keys):
-    return ["--tls-cert", keys / "server.pem", "--tls-key", keys / "server.key"]
-
-
-def token(keys, role="admin", *flags):
-    return run(
-        BIN / "throngctl", "token", "--token-secret-file", keys / "secret", "--role", role, *flags
-    )
 
 
 class TestTls:
@@ -117,3 +85,49 @@ class TestTokens:
         driver.next_frame()
         with pytest.raises(ClientError, match=r"^UNAUTHENTICATED: .*expired"):
             driver.next_frame()
+
+
+@pytest.mark.sessions
+class TestPlayers:
+    @pytest.fixture
+    def server(self, serve, keys):
+        return serve("--token-secret-file", keys / "secret")
+
+    @pytest.fixture
+    def direct(self, server, keys):
+        with Client(server.address, token=token(keys)) as client:
+            client.create_world("w", MANUAL)
+            yield client
+
+    def test_a_renewed_token_keeps_its_stream_and_opens_the_next(
+        self, driver, relay, direct, server, keys
+    ):
+        brief = token(keys, "admin", "--seconds", 3)
+        driver.connect(relay.address, token=brief)
+        driver.join(world="w")
+        assert driver.ask(renew={"token": token(keys)}).seconds_left > 60
+        with (
+            Client(server.address, token=brief) as other,
+            pytest.raises(ThrongError, match="expired"),
+        ):
+            list(other.watch("w"))
+        assert driver.frames_to(direct.step("w").tick)[-1].reconnects == 0
+        relay.cut()
+        assert driver.frames_to(direct.step("w").tick)[-1].reconnects == 1
+
+    def test_an_authority_hears_who_is_present_and_again_after_a_break(
+        self, driver, relay, direct, server, keys
+    ):
+        def heard():
+            presence = driver.next_frame().frame.presence
+            return presence.reset, [(each.subject, each.present) for each in presence.changes]
+
+        driver.connect(relay.address, token=token(keys, "authority", "--worlds", "w"))
+        driver.join(world="w", presence=True)
+        assert heard() == (True, [])
+        with Client(server.address, token=player_token(keys)) as player:
+            player.join("w", {"around": {"agent": 1, "radius": 5}})
+            assert heard() == (False, [("ann", True)])
+            relay.cut()
+            assert heard() == (True, [("ann", True)])
+        assert heard() == (False, [("ann", False)])

@@ -173,6 +173,7 @@ class TestSize:
         with pytest.raises(ClientError, match=r"^ALREADY_EXISTS: .*arena"):
             client.load_scenario(world="arena", part=scenario)
 
+    @pytest.mark.sessions
     def test_chunks_and_pages_are_joined(self, client, direct, scenario):
         direct.load_scenario("a", scenario)
         ids = [each.id for each in scenario.agents]
@@ -187,6 +188,7 @@ class TestSize:
         assert [each.id for each in client.list_agents(world="a", ids=[*some, 10**9])] == some
 
 
+@pytest.mark.sessions
 class TestSessions:
     def test_a_spawn_shows_in_the_next_tick_with_all_64_bits_of_its_id(self, joined, direct):
         assert joined.ask(commands=batch(spawn(2**64 - 1, 3, 4))).applied_tick == 0
@@ -313,6 +315,7 @@ def assert_mirrors(mirror, direct, view):
         assert list(getattr(mirror.agents, name)) == expected, name
 
 
+@pytest.mark.sessions
 class TestReconnecting:
     def test_it_resumes_with_the_events_that_it_missed(self, joined, direct, relay):
         relay.go_down()
@@ -414,6 +417,7 @@ class TestErrors:
         with pytest.raises(ClientError, match=self.BAD_RADIUS):
             client.submit(world="arena", batch=batch(spawn(3, radius=-1)))
 
+    @pytest.mark.sessions
     def test_a_session_goes_on_after_a_bad_request(self, joined):
         with pytest.raises(ClientError, match=self.BAD_RADIUS):
             joined.ask(commands=batch(spawn(3, radius=-1)))
@@ -428,6 +432,7 @@ class TestErrors:
         with pytest.raises(ClientError, match=r"^INVALID_ARGUMENT: .*letter"):
             client.create_world(world="wörld\n")
 
+    @pytest.mark.sessions
     def test_a_session_ends_when_its_world_is_deleted(self, joined, direct):
         direct.delete_world("arena")
         with pytest.raises(ClientError, match=r"^NOT_FOUND"):

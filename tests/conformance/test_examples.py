@@ -12,7 +12,7 @@ from google.protobuf.json_format import ParseDict
 from throng import Client, v1
 
 from programs import BIN, PYTHON_PATH, ROOT, run
-from snippets import arrival, snippets
+from snippets import arrival, game, snippets
 
 
 def test_go_moves_a_crowd_on_generated_stubs_alone(server, direct):
@@ -101,3 +101,19 @@ def test_the_typescript_in_the_docs_runs(server):
     (code,) = snippets("ts", server.address)
     output = run("node", "--input-type=module", input=code, cwd=ROOT / "clients/typescript")
     assert arrival(output) == pytest.approx([5, 0], abs=0.1)
+
+
+def test_the_browser_game_in_the_docs_walks_up_to_a_wall(server, direct):
+    page = """
+        const fetchToken = () => "";
+        const readKeys = () => ({ x: 4, y: 0 });
+        const requestAnimationFrame = (render) => setTimeout(render, 16);
+        function draw(id, { x, y }) {
+          if (mirror.position(id).x < 1.59) return;
+          console.log("arrived at", x.toFixed(2), y.toFixed(2));
+          process.exit();
+        }
+    """
+    node = ["node", "--experimental-websocket", "--input-type=module"]
+    output = run(*node, input=page + game("ts", server, direct), cwd=ROOT / "clients/typescript")
+    assert arrival(output) == pytest.approx([1.6, 0], abs=0.2)

@@ -1,12 +1,14 @@
 """Installs each package outside the checkout, and runs the docs' first program on it."""
 
 import json
+import os
 import sys
+import tarfile
 
 import pytest
 
 from programs import ROOT, run
-from snippets import arrival, blocks, snippets
+from snippets import arrival, blocks, game, snippets
 
 
 def built(pattern):
@@ -42,7 +44,7 @@ def test_a_fresh_copy_packs_with_its_readme(tmp_path):
 
 def test_typescript_installs_with_its_types(server, tmp_path):
     (tmp_path / "package.json").write_text('{"type": "module"}')
-    run("npm", "install", "--no-audit", "--no-fund", built("*.tgz"), cwd=tmp_path)
+    run("npm", "install", "--no-audit", "--no-fund", built("throng-*.tgz"), cwd=tmp_path)
     (code,) = snippets("ts", server.address)
     (tmp_path / "main.ts").write_text(code)
 
@@ -50,3 +52,45 @@ def test_typescript_installs_with_its_types(server, tmp_path):
     flags = ["--strict", "--module", "nodenext", "--typeRoots", tools / "@types", "--types", "node"]
     run(tools / ".bin/tsc", *flags, "main.ts", cwd=tmp_path)
     assert arrival(run("node", "main.js", cwd=tmp_path)) == pytest.approx([5, 0], abs=0.1)
+
+
+def test_csharp_installs_from_its_nuget_package(server, direct, tmp_path):
+    (tmp_path / "Game.csproj").write_text("""
+        <Project Sdk="Microsoft.NET.Sdk">
+          <PropertyGroup>
+            <OutputType>Exe</OutputType>
+            <TargetFramework>net8.0</TargetFramework>
+            <Nullable>enable</Nullable>
+            <ImplicitUsings>enable</ImplicitUsings>
+          </PropertyGroup>
+          <ItemGroup><PackageReference Include="Throng.Client" Version="*" /></ItemGroup>
+        </Project>""")
+    (tmp_path / "Main.cs").write_text(game("csharp", server, direct))
+    (tmp_path / "Game.cs").write_text("""
+        static class Game
+        {
+            static bool arrived;
+            public static Task<string> FetchToken() => Task.FromResult("");
+            public static Throng.Point ReadKeys() => new(4, 0);
+            public static bool NextFrame() => !SpinWait.SpinUntil(() => arrived, 16);
+            public static void Draw(ulong id, Throng.Point? at)
+            {
+                if (arrived = at?.X > 1.55) Console.WriteLine($"arrived at {at?.X:F2} {at?.Y:F2}");
+            }
+        }""")
+    own = {
+        "RESTORESOURCES": f"{os.environ['RESTORESOURCES']};{ROOT / 'build/packages'}",
+        "NUGET_PACKAGES": str(tmp_path / "packages"),
+        "ArtifactsPath": str(tmp_path / "artifacts"),
+    }
+    output = run(os.environ["DOTNET"], "run", env=own, cwd=tmp_path)
+    assert arrival(output) == pytest.approx([1.6, 0], abs=0.2)
+
+
+def test_each_file_of_the_unity_package_has_an_id_of_its_own():
+    with tarfile.open(built("com.throng.*.tgz")) as package:
+        names = set(package.getnames())
+        metas = {name for name in names if name.endswith(".meta")}
+        assert {"package/package.json", "package/Runtime/Generated/Frame.cs"} <= names
+        assert {f"{name}.meta" for name in names - metas} <= metas
+        assert len({package.extractfile(name).read() for name in metas}) == len(metas)

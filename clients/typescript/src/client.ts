@@ -12,7 +12,7 @@ import { ThrongError } from "./error.js";
 import * as v1 from "./gen/index.js";
 import { build, type Plain } from "./plain.js";
 import { split } from "./scenario-parts.js";
-import { Session, type SessionOptions } from "./session.js";
+import { type JoinOptions, Session } from "./session.js";
 
 /** The fields of a request that a method has no parameter for. */
 type Rest<Request, Taken extends string = never> = Omit<
@@ -25,9 +25,6 @@ export interface WatchOptions {
   resume?: Plain<v1.Resume>;
   signal?: AbortSignal;
 }
-
-/** `frameWindow` is how many frames may be on their way or waiting to be taken. Default 2. */
-export type JoinOptions = SessionOptions & Rest<v1.Open, "view">;
 
 const worlds = v1.WorldService.method;
 const simulation = v1.SimulationService.method;
@@ -201,6 +198,11 @@ export class Client implements Disposable {
     return (await this.call(simulation.cancelScheduled, { world, filter })).cancelled;
   }
 
+  /** Ends a player's streams of the world. */
+  async kickPlayer(world: string, kick: Plain<v1.Kick>): Promise<v1.KickResult> {
+    return required((await this.call(simulation.kickPlayer, { world, kick })).result);
+  }
+
   /** Whole frames. Unlike a session, it ends when its connection breaks or its loop is left. */
   async *watch(
     world: string,
@@ -224,10 +226,7 @@ export class Client implements Disposable {
     view: Plain<v1.View> = {},
     options: JoinOptions = {},
   ): Promise<Session> {
-    const { reconnectForMs, startAfresh, frameWindow = 2, ...rest } = options;
-    const open = build(v1.OpenSchema, { ...rest, world, view, frameWindow });
-    open.heartbeatSeconds ||= this.#connection.heartbeatSeconds;
-    return Session.open(this.#connection, open, { reconnectForMs, startAfresh }, this.#sessions);
+    return Session.open(this.#connection, world, view, options, this.#sessions);
   }
 
   /** Closes its sessions and its connection. */

@@ -8,6 +8,8 @@ import type {
 import { Code, ConnectError, type Transport } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 import { codeNumbered, ThrongError } from "./error.js";
+import * as v1 from "./gen/index.js";
+import { Link, type LinkOptions, type StreamOptions } from "./link.js";
 import { Watchdog } from "./watchdog.js";
 
 /** The text of PEM files. Without `ca`, Node's own roots are trusted. */
@@ -18,56 +20,33 @@ export interface Tls {
   key?: string | Buffer;
 }
 
-export interface ClientOptions {
+export interface ClientOptions extends LinkOptions {
   /** Default: plaintext. */
   tls?: Tls;
-  /** A JWT, or a function that is asked for one before each call and stream. */
-  token?: string | (() => string | Promise<string>);
-  /** For any call but an open-ended stream. Default two minutes. */
-  timeoutMs?: number;
-  /**
-   * Between pings, and for the server to answer one. Streams also ask for a heartbeat twice as
-   * often, which passes through proxies. Default 20 s, at least 1 s.
-   */
-  keepaliveMs?: number;
-}
-
-export interface StreamOptions {
-  world: string;
-  token: string | undefined;
-  signal?: AbortSignal;
-  timeoutMs?: number;
-  /** What the first request asks for. */
-  heartbeatSeconds?: number;
 }
 
 const headerText = /^[!-~]+$/;
 const longestName = 256;
 
 /** One HTTP/2 connection, made when first needed and again after a break. */
-export class Connection {
-  readonly timeoutMs: number;
-  readonly heartbeatSeconds: number;
+export class Connection extends Link {
   readonly #address: string;
-  readonly #token: ClientOptions["token"];
   readonly #http2: Http2SessionManager;
   readonly #transport: Transport;
   readonly #calls = new Set<AbortController>();
   #closed = false;
 
   constructor(address: string, options: ClientOptions) {
-    const { tls, token, timeoutMs = 120_000, keepaliveMs = 20_000 } = options;
+    super(options);
+    const { tls } = options;
     const baseUrl = `${tls ? "https" : "http"}://${address}`;
     if (!/^[^/]+:\d+$/.test(address) || !URL.canParse(baseUrl)) {
       throw new TypeError(`the address must be HOST:PORT, not "${address}"`);
     }
     if (tls) checkTls(tls);
-    this.timeoutMs = timeoutMs;
     this.#address = address;
-    this.#token = token;
     // Without pings, a stream from a server that has vanished would wait for ever.
-    const ping = Math.max(keepaliveMs, 1000);
-    this.heartbeatSeconds = Math.min(ping / 2000, 3600);
+    const ping = this.keepaliveMs;
     this.#http2 = new Http2SessionManager(
       baseUrl,
       { pingIntervalMs: ping, pingTimeoutMs: ping },
@@ -76,8 +55,11 @@ export class Connection {
     this.#transport = createGrpcTransport({ baseUrl, sessionManager: this.#http2 });
   }
 
-  async token(): Promise<string | undefined> {
-    return typeof this.#token === "function" ? this.#token() : this.#token;
+  join(
+    requests: AsyncIterable<v1.JoinRequest>,
+    options: StreamOptions,
+  ): AsyncIterable<v1.JoinResponse> {
+    return this.stream(v1.SimulationService.method.join, requests, options);
   }
 
   async unary<In extends DescMessage, Out extends DescMessage>(

@@ -4,6 +4,16 @@ import { DeltaDecoder } from "./delta-decoder.js";
 import { ThrongError } from "./error.js";
 import * as v1 from "./gen/index.js";
 
+export function indexOf({ ids }: v1.AgentColumns, id: bigint): number | undefined {
+  let low = 0;
+  for (let high = ids.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if ((ids[middle] as bigint) < id) low = middle + 1;
+    else high = middle;
+  }
+  return ids[low] === id ? low : undefined;
+}
+
 /** A copy of a view, the same whether its frames are full or delta. Read it, and change nothing. */
 export class Mirror {
   epoch = 0n;
@@ -55,14 +65,7 @@ export class Mirror {
 
   /** An agent's index in the columns, or undefined if it is not in view. */
   find(id: bigint): number | undefined {
-    const { ids } = this.agents;
-    let low = 0;
-    for (let high = ids.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if ((ids[middle] as bigint) < id) low = middle + 1;
-      else high = middle;
-    }
-    return ids[low] === id ? low : undefined;
+    return indexOf(this.agents, id);
   }
 
   /** Where an agent is, or undefined if it is not in view or the view has no positions. */

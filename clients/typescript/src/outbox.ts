@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { CommandBatch, JoinRequest } from "./gen/index.js";
 
 /** How many of a client's sequences a world remembers. An older resend would be refused. */
@@ -11,7 +10,8 @@ export interface Entry {
 }
 
 class Sender {
-  readonly #clientId = randomUUID();
+  // A page that is not served over TLS has no `randomUUID`.
+  readonly #clientId = crypto.getRandomValues(new Uint32Array(4)).join("-");
   #sequence = 0n;
 
   sign(batch: CommandBatch): void {

@@ -1,11 +1,10 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { create } from "@bufbuild/protobuf";
 import { type Commands, commandBatch, type Queries, queryBatch } from "./batches.js";
 import { FrameAssembler } from "./chunks.js";
 import { Condition } from "./condition.js";
-import type { Connection } from "./connection.js";
 import { codeNumbered, type ErrorCode, ThrongError } from "./error.js";
 import * as v1 from "./gen/index.js";
+import type { Link } from "./link.js";
 import { Outbox } from "./outbox.js";
 import { build, type Plain } from "./plain.js";
 
@@ -18,6 +17,10 @@ export interface SessionOptions {
    */
   startAfresh?: boolean;
 }
+
+/** `frameWindow` is how many frames may be on their way or waiting to be taken. Default 2. */
+export type JoinOptions = SessionOptions &
+  Omit<Exclude<Plain<v1.Open>, v1.Open>, "world" | "view" | "token">;
 
 /** What gRPC makes of a broken connection, a proxy's reset and a server that is restarting. */
 const breaks: ErrorCode[] = ["UNAVAILABLE", "CANCELLED", "INTERNAL", "UNKNOWN"];
@@ -37,7 +40,7 @@ const longestPauseMs = 1000;
  * is never an unhandled rejection.
  */
 export class Session implements AsyncIterable<v1.Frame>, Disposable {
-  readonly #connection: Connection;
+  readonly #link: Link;
   readonly #open: v1.Open; // What the next stream would open with.
   readonly #options: SessionOptions;
   readonly #outbox = new Outbox();
@@ -49,30 +52,37 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
   #taken = 0n;
   #outage: { since: number; pauseMs: number } | undefined;
   #reconnects = 0;
+  /** What the token function last gave, and what has been renewed in its place. */
+  #given: string | undefined;
+  #renewed: string | undefined;
   #owesHeartbeat = false;
   #closed = false;
 
-  private constructor(connection: Connection, open: v1.Open, options: SessionOptions) {
-    this.#connection = connection;
+  private constructor(link: Link, open: v1.Open, options: SessionOptions) {
+    this.#link = link;
     this.#open = open;
     this.#options = options;
   }
 
-  /** Use `Client.join`. */
+  /** Use `Client.join`, or `join` for WebSocket. */
   static async open(
-    connection: Connection,
-    open: v1.Open,
-    options: SessionOptions,
-    live: Set<Session>,
+    link: Link,
+    world: string,
+    view: Plain<v1.View>,
+    options: JoinOptions,
+    live?: Set<Session>,
   ): Promise<Session> {
+    const { reconnectForMs, startAfresh, frameWindow = 2, ...rest } = options;
+    const open = build(v1.OpenSchema, { ...rest, world, view, frameWindow });
+    open.heartbeatSeconds ||= link.heartbeatSeconds;
     if (open.frameWindow < 1) throw new TypeError("frameWindow must be at least 1");
-    const session = new Session(connection, open, options);
-    live.add(session);
-    session.#ended.addEventListener("abort", () => live.delete(session));
+    const session = new Session(link, open, { reconnectForMs, startAfresh });
+    live?.add(session);
+    session.#ended.addEventListener("abort", () => live?.delete(session));
     session.#run().catch((reason) => session.#end(reason));
 
     const giveUp = () => session.#end(new ThrongError("DEADLINE_EXCEEDED", "no frame came"));
-    const timer = setTimeout(giveUp, connection.timeoutMs);
+    const timer = setTimeout(giveUp, link.timeoutMs);
     while (!session.#received && !session.#ended.aborted) await session.#changed.changed();
     clearTimeout(timer);
     if (!session.#received) throw session.#ended.reason;
@@ -92,6 +102,19 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
   /** If the server refuses the view, the old one stays. */
   setView(view: Plain<v1.View>): Promise<v1.ViewResult> {
     return this.#ask({ view });
+  }
+
+  /**
+   * Replaces the token without a break. Later streams use it too, until the token function gives a
+   * new one.
+   */
+  renew(token: string): Promise<v1.RenewResult> {
+    return this.#ask({ renew: { token: token.trim() } });
+  }
+
+  /** Ends a player's streams of this world. */
+  kick(kick: Plain<v1.Kick>): Promise<v1.KickResult> {
+    return this.#ask({ kick });
   }
 
   /** The next whole frame. Throws why the session ended. Aborting `signal` loses no frame. */
@@ -155,17 +178,26 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
     for (;;) {
       const token = await this.#token();
       let error = token instanceof ThrongError ? token : await this.#stream(token);
+      const used = this.#renewed ?? token;
       const next = error.code === "UNAUTHENTICATED" ? await this.#token() : token;
       if (next instanceof ThrongError) error = next;
-      const newToken = error.code === "UNAUTHENTICATED" && next !== token;
-      await delay(this.#pauseAfter(error, newToken), undefined, { signal: this.#ended });
+      const newToken = error.code === "UNAUTHENTICATED" && next !== used;
+      this.#ended.throwIfAborted();
+      const pause = new Condition();
+      const timer = setTimeout(() => pause.notify(), this.#pauseAfter(error, newToken));
+      await pause.changed(this.#ended);
+      clearTimeout(timer);
+      this.#ended.throwIfAborted();
     }
   }
 
   /** Once the session has started, a login service that is down is a break like any other. */
   async #token(): Promise<string | undefined | ThrongError> {
     try {
-      return await this.#connection.token();
+      const given = await this.#link.token();
+      if (given !== this.#given) this.#renewed = undefined;
+      this.#given = given;
+      return this.#renewed ?? given;
     } catch (cause) {
       if (!this.#received) throw cause;
       return new ThrongError("UNAVAILABLE", `the token function threw ${cause}`, { cause });
@@ -179,11 +211,8 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
     const over = new AbortController();
     const { world, heartbeatSeconds } = this.#open;
     this.#outbox.rewind();
-    const responses = this.#connection.stream(
-      v1.SimulationService.method.join,
-      this.#requests(framesBefore, over.signal),
-      { world, token, heartbeatSeconds, signal: this.#ended },
-    );
+    const options = { world, token, heartbeatSeconds, signal: this.#ended };
+    const responses = this.#link.join(this.#requests(framesBefore, over.signal), options);
     try {
       for await (const response of responses) {
         if (this.#ended.aborted) break;
@@ -248,6 +277,7 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
         this.#open.view = asked.request.kind.value;
         kind.value.sequence += framesBefore;
       }
+      if (asked?.request.kind.case === "renew") this.#renewed = asked.request.kind.value.token;
       asked?.resolve(kind.value);
     }
   }

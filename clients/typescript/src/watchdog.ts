@@ -34,7 +34,8 @@ export class Watchdog {
   heard(response: Message): void {
     this.#silentPeriods = undefined;
     if (this.#timer || !isHeartbeat(response)) return;
-    this.#timer = setInterval(() => this.#periodPassed(), this.#periodMs).unref();
+    this.#timer = setInterval(() => this.#periodPassed(), this.#periodMs);
+    this.#timer.unref?.(); // Only in Node.
   }
 
   stop(): void {

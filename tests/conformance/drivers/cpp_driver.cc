@@ -74,6 +74,7 @@ class Driver {
       return path.empty() ? token
                           : std::string(absl::StripAsciiWhitespace(proto::ReadFile(path).value()));
     };
+    if (words.at(0).starts_with("ws")) options.websocket = words.at(0);
     client_ = std::make_unique<Client>(words.at(0), options);
     return Words();
   }
@@ -161,6 +162,7 @@ class Driver {
     if (request.has_commands()) keep(session_->Submit(request.commands()));
     if (request.has_queries()) keep(session_->Query(request.queries()));
     if (request.has_view()) keep(session_->SetView(request.view()));
+    if (request.has_renew()) keep(session_->Renew(request.renew().token()));
     return Words();
   }
 

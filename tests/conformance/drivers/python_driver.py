@@ -107,14 +107,16 @@ class Driver:
             frame_window=opening.frame_window,
             reconnect_for=int(reconnect_ms) / 1000,
             start_afresh=start_afresh == b"1",
+            presence=opening.presence,
         )
         self.session, self.mirror, self.answers = await settled(joining), Mirror(), deque()
 
     async def send(self, request):
         request = v1.JoinRequest.FromString(request)
         kind = request.WhichOneof("kind")
-        method = {"commands": "submit", "queries": "query", "view": "set_view"}[kind]
-        self.answers.append(getattr(self.session, method)(getattr(request, kind)))
+        method = {"commands": "submit", "queries": "query", "view": "set_view"}.get(kind, kind)
+        argument = request.renew.token if kind == "renew" else getattr(request, kind)
+        self.answers.append(getattr(self.session, method)(argument))
 
     async def answer(self):
         return await settled(self.answers.popleft())

@@ -2,25 +2,26 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
-import { build, Client, Mirror, ThrongError, v1 } from "../../../clients/typescript/dist/index.js";
+import { Client, v1 } from "../../../clients/typescript/dist/index.js";
+import { perform, sessionOperations, text } from "./typescript_sessions.mjs";
 
 const packageRequire = createRequire(new URL("../../../clients/typescript/", import.meta.url));
-const { fromBinary, toBinary } = packageRequire("@bufbuild/protobuf");
+const protobuf = packageRequire("@bufbuild/protobuf");
+const wire = packageRequire("@bufbuild/protobuf/wire");
 
 let client;
-let session;
-let mirror;
-let answers;
 
-const taking = (schema, call) => (bytes) => call(fromBinary(schema, bytes));
+const taking = (schema, call) => (bytes) => call(protobuf.fromBinary(schema, bytes));
 
 const operations = {
-  connect(address, keepaliveMs, ca, cert, key, token, tokenFile) {
+  ...sessionOperations(protobuf, (...opening) => client.join(...opening)),
+  connect(...words) {
+    const [address, keepaliveMs, ca, cert, key, token, tokenFile] = words.map(text);
     client?.close();
-    client = new Client(String(address), {
-      keepaliveMs: Number(String(keepaliveMs)),
-      tls: ca.length > 0 ? { ca, ...(cert.length > 0 && { cert, key }) } : undefined,
-      token: tokenFile.length > 0 ? () => readFile(tokenFile, "utf8") : String(token),
+    client = new Client(address, {
+      keepaliveMs: Number(keepaliveMs),
+      tls: ca ? { ca, ...(cert && { cert, key }) } : undefined,
+      token: tokenFile ? () => readFile(tokenFile, "utf8") : token,
     });
   },
   get_server_info: () => client.getServerInfo(),
@@ -55,45 +56,9 @@ const operations = {
   watch: taking(v1.WatchRequestSchema, async ({ world, view, resume }) => {
     for await (const frame of client.watch(world, view, { resume })) return frame;
   }),
-
-  async join(open, reconnectForMs, startAfresh) {
-    const { world, view, resume, frameWindow } = fromBinary(v1.OpenSchema, open);
-    session = await client.join(world, view, {
-      resume,
-      frameWindow,
-      reconnectForMs: Number(String(reconnectForMs)),
-      startAfresh: String(startAfresh) === "1",
-    });
-    mirror = new Mirror();
-    answers = [];
-  },
-  send: taking(v1.JoinRequestSchema, ({ kind }) => {
-    const method = { commands: "submit", queries: "query", view: "setView" }[kind.case];
-    answers.push(session[method](kind.value));
-  }),
-  answer: () => answers.shift(),
-  async next_frame() {
-    const frame = await session.nextFrame();
-    mirror.apply(frame);
-    const mirrored = build(v1.FrameSchema, { ...mirror, obstacles: mirror.obstacles.values() });
-    return [frame, mirrored, Buffer.from(String(session.reconnects))];
-  },
-  leave: () => session.close(),
 };
 
-function encode(result) {
-  const schema = result.$typeName && v1[`${result.$typeName.split(".").pop()}Schema`];
-  return Buffer.from(schema ? toBinary(schema, result) : result).toString("base64");
-}
-
 for await (const line of createInterface({ input: process.stdin })) {
-  const [operation, ...words] = line.split(" ");
-  try {
-    const result = await operations[operation](...words.map((word) => Buffer.from(word, "base64")));
-    console.log(["OK", ...[result ?? []].flat().map(encode)].join(" "));
-  } catch (error) {
-    if (!(error instanceof ThrongError)) throw error;
-    console.log(error.code, encode(error.message));
-  }
+  console.log(await perform(protobuf, wire, operations, line));
 }
 client?.close();
