@@ -48,6 +48,7 @@ namespace Throng
         private (double Last, double Period) render = (0, 1.0 / 60);
         private Point? wanted;
         private long frameTick;
+        private double precision;
         private long chosenTick = -1; // The last whose input has been chosen.
         private (double Time, Point Offset) correction;
 
@@ -97,6 +98,8 @@ namespace Throng
             // A frame leaves when its step ends, but an input must be there when the step begins.
             leadSeconds = roundTrips.DefaultIfEmpty().Min() + (frame.Stats?.StepMs ?? 0) / 1000;
             aim = EarlyRoom * Math.Max(1 - render.Period * clock.Rate, 0);
+            long passed = (long)frame.Tick - frameTick;
+            Point? expected = passed >= 0 && passed < path.Count ? path[(int)passed] : null;
             frameTick = (long)frame.Tick;
             chosenTick = Math.Min(chosenTick, (long)Math.Ceiling(TickAt(now)));
             // A new agent has not had the old one's input.
@@ -104,7 +107,9 @@ namespace Throng
             CollectAnswers();
 
             path.Clear();
-            if (mirror.Position(agent) is Point position) path.Add(position);
+            precision = frame.Deltas == null ? 0 : frame.Deltas.Precision?.Precision ?? precision;
+            if (mirror.Position(agent) is Point position)
+                path.Add(new Point(Refine(position.X, expected?.X), Refine(position.Y, expected?.Y)));
             obstacles.Clear();
             obstacles.AddRange(mirror.Obstacles.Values);
             correction = (now, default);
@@ -132,6 +137,10 @@ namespace Throng
             }
             return DrawnAt(now);
         }
+
+        // A prediction that rounds to a delta frame's value is finer than that value.
+        private double Refine(double rounded, double? expected) =>
+            expected is double guess && Math.Abs(guess - rounded) <= precision / 2 ? guess : rounded;
 
         private double TickAt(double seconds) =>
             Math.Clamp(clock.TickAt(seconds + leadSeconds) - aim, frameTick, FurthestTick);

@@ -43,6 +43,13 @@ const longestFade = 8;
 
 const zero = { x: 0, y: 0 };
 
+/** A prediction that rounds to a delta frame's value is finer than that value. */
+function refine(rounded: Point, expected: Point | undefined, precision: number): Point {
+  const finer = (value: number, guess = value) =>
+    Math.abs(guess - value) <= precision / 2 ? guess : value;
+  return { x: finer(rounded.x, expected?.x), y: finer(rounded.y, expected?.y) };
+}
+
 /** Steers the player's own agent, and says where it is without waiting for the server. */
 export class Predictor {
   /** Set it to the agent's speed scale while the backend slows or roots it. */
@@ -67,6 +74,7 @@ export class Predictor {
   /** The agent's positions from the tick of the last frame on. Empty while it is out of view. */
   #path: Point[] = [];
   #frameTick = 0;
+  #precision = 0;
   /** The last tick whose input has been chosen. */
   #tick = -1;
   #correction = { ms: 0, offset: zero };
@@ -99,6 +107,7 @@ export class Predictor {
     const roundTripMs = this.#roundTripsMs.length > 0 ? Math.min(...this.#roundTripsMs) : 0;
     this.#leadMs = roundTripMs + (frame.stats?.stepMs ?? 0);
     this.#aim = earlyRoom * Math.max(1 - this.#clock.ticksIn(this.#render.periodMs), 0);
+    const expected = this.#path[Number(frame.tick) - this.#frameTick];
     this.#frameTick = Number(frame.tick);
     this.#tick = Math.min(this.#tick, Math.ceil(this.#tickAt(ms)));
     // A new agent has not had the old one's input.
@@ -110,7 +119,8 @@ export class Predictor {
     while ((this.#inputs[1]?.tick ?? Infinity) < this.#frameTick) this.#inputs.shift();
 
     const position = mirror.position(this.#options.agent);
-    this.#path = position ? [position] : [];
+    this.#precision = frame.deltas ? (frame.deltas.precision?.precision ?? this.#precision) : 0;
+    this.#path = position ? [refine(position, expected, this.#precision)] : [];
     this.#obstacles = [...mirror.obstacles.values()];
     this.#correction = { ms, offset: zero };
     const after = this.#drawnAt(ms);
