@@ -39,6 +39,7 @@ unpack_debian_source() {
 install_dotnet() {
   from_conda "$dotnet_home" "dotnet-sdk=$dotnet_version"
   compgen -G "$dotnet_feed/Google.Protobuf.*.nupkg" >/dev/null && return
+  install protobuf-compiler
   echo "dev: building Google.Protobuf from Debian's source"
   local source=$dotnet_home/protobuf
   rm -rf "$source"

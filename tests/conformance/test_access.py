@@ -102,7 +102,8 @@ class TestPlayers:
     def test_a_renewed_token_keeps_its_stream_and_opens_the_next(
         self, driver, relay, direct, server, keys
     ):
-        brief = token(keys, "admin", "--seconds", 3)
+        driver.connect(relay.address)  # A browser can take seconds to start.
+        brief = token(keys, "admin", "--seconds", 4)
         driver.connect(relay.address, token=brief)
         driver.join(world="w")
         assert driver.ask(renew={"token": token(keys)}).seconds_left > 60

@@ -60,7 +60,7 @@ def test_a_missing_or_bad_token_is_unauthenticated(connect, bad):
 def test_a_session_goes_on_with_a_new_token_when_its_own_expires(connect, keys, tmp_path):
     file = tmp_path / "token"
     client = connect(token_file=file)
-    file.write_text(player_token(keys, seconds=3))
+    file.write_text(player_token(keys, seconds=4))
     client.join(world="w", view=AROUND, reconnect_ms=0)
     client.next_frame()
     file.write_text(player_token(keys))

@@ -116,7 +116,7 @@ TEST_F(Presence, ABadKickNamesItsFault) {
 
 TEST_F(Presence, ARenewedStreamOutlivesItsFirstTokenAndTakesTheNewLimits) {
   proto::Claims brief = Player("ann");
-  brief.expiry = absl::Now() + absl::Seconds(3);
+  brief.expiry = absl::Now() + absl::Seconds(4);
   const auto renewed = JoinAs(brief).value();
   const auto ending = JoinAs(brief).value();
   const v1::CommandBatch sprint = BatchOf(R"({"steer": {"ids": [1], "velocities": [6, 0]}})");
@@ -129,7 +129,7 @@ TEST_F(Presence, ARenewedStreamOutlivesItsFirstTokenAndTakesTheNewLimits) {
   EXPECT_OK(renewed->Submit(sprint).get());
   EXPECT_EQ(renewed->reconnects(), 0);
 
-  faster.expiry = absl::Now() + absl::Seconds(2);
+  faster.expiry = absl::Now() + absl::Seconds(3);
   ASSERT_OK(renewed->Renew(Token(faster)).get());
   EXPECT_THAT(EndOf(*renewed), FailsWith(Code::kUnauthenticated, "expired"));
 }

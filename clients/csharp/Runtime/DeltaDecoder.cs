@@ -35,7 +35,10 @@ namespace Throng
                 movedPosition.Add(deltas.MovedPosition, sources, precision.Precision, agents.MovedX, agents.MovedY) &&
                 z.Add(deltas.Z, sources, precision.Precision, agents.Z);
             if (!fits)
-                throw new ThrongException(ErrorCode.DataLoss, $"the frame of tick {frame.Tick} does not fit the mirror's agents");
+            {
+                throw new ThrongException(ErrorCode.DataLoss,
+                    $"the frame of tick {frame.Tick} does not fit the mirror's agents");
+            }
             MergeExactColumns(rows, agents);
             return last = agents;
         }

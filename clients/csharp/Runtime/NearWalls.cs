@@ -29,7 +29,8 @@ namespace Throng
         private double reach;
 
         /// <summary>At least those within the distance. The next call reuses the list.</summary>
-        public List<Wall> Find(IEnumerable<Obstacle> obstacles, uint layer, uint collisionMask, Point point, double distance)
+        public List<Wall> Find(
+            IEnumerable<Obstacle> obstacles, uint layer, uint collisionMask, Point point, double distance)
         {
             (near, reach) = (point, distance);
             walls.Clear();
@@ -63,7 +64,8 @@ namespace Throng
         // Each straight run of edges between solid and open cells is one wall.
         private void AddOutline(TileGrid grid)
         {
-            Point corner = Point.Of(grid.Origin), size = grid.CellSize == null ? new Point(1, 1) : Point.Of(grid.CellSize);
+            Point corner = Point.Of(grid.Origin);
+            Point size = grid.CellSize == null ? new Point(1, 1) : Point.Of(grid.CellSize);
             (int First, int End) Span(double from, double cell, uint count) =>
                 ((int)Math.Clamp(Math.Floor((from - reach) / cell), 0, count),
                  (int)Math.Clamp(Math.Ceiling((from + reach) / cell), 0, count));
@@ -74,7 +76,8 @@ namespace Throng
 
             void AddRuns((int First, int End) lines, (int First, int End) steps, bool upright)
             {
-                int Solid(int line, int step) => Mirror.IsSolid(grid, upright ? line : step, upright ? step : line) ? 1 : 0;
+                int Solid(int line, int step) =>
+                    Mirror.IsSolid(grid, upright ? line : step, upright ? step : line) ? 1 : 0;
                 int Side(int line, int step) => Solid(line, step) - Solid(line - 1, step);
                 Point At(int line, int step) =>
                     corner + new Point((upright ? line : step) * size.X, (upright ? step : line) * size.Y);

@@ -78,10 +78,13 @@ namespace Throng
         private double FurthestTick => frameTick + (leadSeconds + LongestBlindSeconds) * clock.Rate;
 
         /// <summary>The velocity that the player wants from now on. <see cref="Update"/> sends it.</summary>
-        public void Steer(Point velocity) =>
-            wanted = double.IsFinite(velocity.Length) ? velocity : throw new ArgumentException("velocity is not finite");
+        public void Steer(Point velocity)
+        {
+            if (!double.IsFinite(velocity.Length)) throw new ArgumentException("velocity is not finite");
+            wanted = velocity;
+        }
 
-        /// <summary>Forgets the input, for when the agent has been given another intent, such as a destination.</summary>
+        /// <summary>Forgets the input, for when the agent gets another intent, such as a destination.</summary>
         public void Release()
         {
             wanted = null;
@@ -113,7 +116,8 @@ namespace Throng
             obstacles.Clear();
             obstacles.AddRange(mirror.Obstacles.Values);
             correction = (now, default);
-            if (before - DrawnAt(now) is Point offset && offset.Length < LongestFade * radius) correction = (now, offset);
+            if (before - DrawnAt(now) is Point offset && offset.Length < LongestFade * radius)
+                correction = (now, offset);
         }
 
         /// <summary>
@@ -169,7 +173,8 @@ namespace Throng
                 Input input = inputs[at];
                 // An answer comes before the frame that shows its input, so the others are still to come.
                 if (!input.Answer.IsCompleted) input.Tick = Math.Max(input.Tick, frameTick);
-                else if (input.Answer.Exception == null) input.Tick = (long)input.Answer.Result.CommandResult.AppliedTick;
+                else if (input.Answer.Exception == null)
+                    input.Tick = (long)input.Answer.Result.CommandResult.AppliedTick;
                 else
                 {
                     Refusal = input.Answer.Exception.InnerException;
@@ -181,7 +186,8 @@ namespace Throng
 
         private void Send(long tick)
         {
-            if (wanted is not Point velocity || (inputs.Count > 0 && (inputs[^1].Velocity - velocity).Length == 0)) return;
+            if (wanted is not Point velocity) return;
+            if (inputs.Count > 0 && (inputs[^1].Velocity - velocity).Length == 0) return;
             var steer = new Steer { Ids = { agent }, Velocities = { (float)velocity.X, (float)velocity.Y } };
             var batch = new CommandBatch { Commands = { new Command { Steer = steer } } };
             inputs.Add(new Input(tick, velocity, session.AskAsync(new JoinRequest { Commands = batch })));
@@ -207,7 +213,8 @@ namespace Throng
             if (path.Count == 0) return null;
             double time = TickAt(seconds);
             Point from = PositionAt((long)time), to = PositionAt((long)time + 1);
-            return from + (to - from) * (time % 1) + correction.Offset * Math.Exp((correction.Time - seconds) / FadeSeconds);
+            double fade = Math.Exp((correction.Time - seconds) / FadeSeconds);
+            return from + (to - from) * (time % 1) + correction.Offset * fade;
         }
 
         private sealed class Input

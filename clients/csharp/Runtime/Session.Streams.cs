@@ -68,7 +68,8 @@ namespace Throng
             using var over = CancellationTokenSource.CreateLinkedTokenSource(ending.Token);
             var stream = new StreamState(received);
             // The server refuses a period that is out of its range, and says so.
-            double period = open.HeartbeatSeconds is >= 0.1 and <= 3600 ? open.HeartbeatSeconds : DefaultHeartbeatSeconds;
+            double period = open.HeartbeatSeconds;
+            if (period is not (>= 0.1 and <= 3600)) period = DefaultHeartbeatSeconds;
             TimeSpan patience = TimeSpan.FromSeconds(MostSilentPeriods * period);
             Task? sending = null;
             try

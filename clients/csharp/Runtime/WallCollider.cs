@@ -39,7 +39,8 @@ namespace Throng
                 if (round == EjectionRounds) return startingGap > -ShortMove * radius ? from : position;
                 Point wayOut = normal - lastNormal * Math.Min(normal.Dot(lastNormal), 0);
                 double gain = wayOut.Dot(wayOut);
-                position = Travel(position, gain > LeastWedge * LeastWedge ? wayOut * (-gap / gain) : normal * (-gap / 2), gap);
+                Point push = gain > LeastWedge * LeastWedge ? wayOut * (-gap / gain) : normal * (-gap / 2);
+                position = Travel(position, push, gap);
                 lastNormal = normal;
             }
         }
@@ -95,7 +96,8 @@ namespace Throng
                 {
                     // A circle that is already in the wall may leave it, but go no deeper.
                     double contact = Math.Min(Separation(wall, position).Distance, radius + wall.Radius);
-                    double travel = FreeTravel(wall, position, direction, contact - Math.Min(contact, radius) * (1 - SweepShare));
+                    double reach = contact - Math.Min(contact, radius) * (1 - SweepShare);
+                    double travel = FreeTravel(wall, position, direction, reach);
                     if (travel < free && contact > 0) (free, met) = (travel, wall);
                 }
                 position += direction * free;
