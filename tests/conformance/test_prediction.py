@@ -238,3 +238,7 @@ def test_the_player_is_predicted_as_well_on_the_clock(client, direct, relay, tic
     errors = errors_in_radii(pictures, truth)
     print(f"{np.mean(errors <= 0.05):.2%} of {len(errors)} ticks; worst {errors.max():.3f} radii")
     assert np.mean(errors <= 0.05) >= 0.99
+    assert np.ptp(list(truth.values()), axis=0).min() > 3, "it hardly moved"
+    # The others are drawn two frames back, and the prediction is a round trip ahead.
+    leads = [each["predicted_tick"] - each["render_tick"] for each in pictures[RENDER_RATE:]]
+    assert np.median(leads) > 2 + 2 * ONE_WAY_SECONDS * tick_rate
