@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 // Boost 1.74 needs <utility> before it.
@@ -62,7 +63,7 @@ class ByteStream {
 
   friend void beast_close_socket(ByteStream& stream) {
     beast::error_code ignored;
-    static_cast<void>(stream.socket_.close(ignored));
+    std::ignore = stream.socket_.close(ignored);
   }
 
  private:

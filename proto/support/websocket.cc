@@ -152,7 +152,7 @@ class Connection final : public WebSocket, public std::enable_shared_from_this<C
 
   void Secure() {
     error_code ignored;
-    static_cast<void>(socket().set_option(tcp::no_delay(true), ignored));
+    std::ignore = socket().set_option(tcp::no_delay(true), ignored);
     const auto next = url_ ? &Connection::SendUpgrade : &Connection::ReadUpgrade;
     ByteStream::Tls* tls = stream_.next_layer().tls();
     if (tls == nullptr) return (this->*next)();
