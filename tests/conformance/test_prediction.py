@@ -27,7 +27,12 @@ ONE_WAY_SECONDS = 0.075
 RENDER_RATE = 60
 # The round trip is measured, and the clock found, within this time.
 SETTLING_SECONDS = 1
-VIEW = {"around": {"agent": 1, "radius": 8}, "clip_obstacles": True, "delta": {"precision": 0.01}}
+VIEW = {
+    "columns": [v1.COLUMN_POSITION, v1.COLUMN_HEADING],
+    "around": {"agent": 1, "radius": 8},
+    "clip_obstacles": True,
+    "delta": {"precision": 0.01},
+}
 WALKER_SPEED = 0.05
 
 
@@ -185,6 +190,17 @@ def test_others_are_drawn_where_they_were_and_at_an_even_pace(driver, direct):
     paces = np.diff([picture["render_tick"] for picture in pictures]) * RENDER_RATE / 10
     assert (paces.min(), paces.max()) == pytest.approx((1, 1), abs=0.11)
     assert 10 * network.now - pictures[-1]["render_tick"] == pytest.approx(3, abs=0.5)
+
+
+def test_a_heading_turns_the_shorter_way(driver, direct):
+    network = SimulatedNetwork(direct, driver, tick_rate=10, jitter=0)
+    for heading in 3, -3:
+        direct.submit("w", [{"update": {"id": 1, "heading": heading}}])
+        network.play(1, itertools.repeat((0, 0)))
+    headings = [picture["headings"]["1"] for picture in network.pictures[RENDER_RATE:]]
+    assert (headings[0], headings[-1]) == pytest.approx((3, -3), abs=0.01)
+    assert all(2.99 < abs(heading) <= math.pi for heading in headings)
+    assert len(set(headings)) > 4
 
 
 def test_a_shove_is_smoothed_and_a_teleport_is_not(driver, direct):

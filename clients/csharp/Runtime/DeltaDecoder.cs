@@ -80,6 +80,9 @@ namespace Throng
             Merge(all => all.ConstraintCorrectionLimit);
             Merge(all => all.Status);
             Merge(all => all.Flock);
+            Merge(all => all.Kind);
+            Merge(all => all.Data);
+            Merge(all => all.Team);
         }
 
         private void MergeIds(RepeatedField<ulong> rows, HashSet<ulong> gone)

@@ -10,10 +10,12 @@ namespace Throng
     /// <summary>A column that the view lacks is 0.</summary>
     public readonly struct AgentPose
     {
-        public AgentPose(Point position, double z) => (Position, Z) = (position, z);
+        public AgentPose(Point position, double z, double heading) => (Position, Z, Heading) = (position, z, heading);
 
         public Point Position { get; }
         public double Z { get; }
+        /// <summary>In radians, from -pi to pi. It turns the shorter way.</summary>
+        public double Heading { get; }
     }
 
     /// <summary>
@@ -103,15 +105,19 @@ namespace Throng
             return null;
         }
 
-        private static AgentPose Blend(AgentPose from, AgentPose to, double share) =>
-            new(from.Position + (to.Position - from.Position) * share, from.Z + (to.Z - from.Z) * share);
+        private static double Wrap(double angle) => Math.IEEERemainder(angle, 2 * Math.PI);
+
+        private static AgentPose Blend(AgentPose from, AgentPose to, double share) => new(
+            from.Position + (to.Position - from.Position) * share,
+            from.Z + (to.Z - from.Z) * share,
+            Wrap(from.Heading + Wrap(to.Heading - from.Heading) * share));
 
         private AgentPose? PoseIn(int snapshot, ulong id)
         {
             AgentColumns agents = snapshots[snapshot].Agents;
             if (Mirror.IndexOf(agents, id) is not int at) return null;
             double Of(RepeatedField<float> column) => at < column.Count ? column[at] : 0;
-            return new AgentPose(new Point(Of(agents.X), Of(agents.Y)), Of(agents.Z));
+            return new AgentPose(new Point(Of(agents.X), Of(agents.Y)), Of(agents.Z), Of(agents.Heading));
         }
     }
 }

@@ -18,6 +18,8 @@ export interface Pose {
   x: number;
   y: number;
   z: number;
+  /** In radians, from -pi to pi. It turns the shorter way. */
+  heading: number;
 }
 
 interface Snapshot {
@@ -116,10 +118,17 @@ export class Interpolator {
 function poseIn({ agents }: Snapshot, id: bigint): Pose | undefined {
   const at = indexOf(agents, id);
   if (at === undefined) return undefined;
-  return { x: agents.x[at] ?? 0, y: agents.y[at] ?? 0, z: agents.z[at] ?? 0 };
+  return {
+    x: agents.x[at] ?? 0,
+    y: agents.y[at] ?? 0,
+    z: agents.z[at] ?? 0,
+    heading: agents.heading[at] ?? 0,
+  };
 }
 
 function blend(from: Pose, to: Pose, share: number): Pose {
   const between = (a: number, b: number) => a + (b - a) * share;
-  return { x: between(from.x, to.x), y: between(from.y, to.y), z: between(from.z, to.z) };
+  const wrap = (angle: number) => angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
+  const heading = wrap(from.heading + wrap(to.heading - from.heading) * share);
+  return { x: between(from.x, to.x), y: between(from.y, to.y), z: between(from.z, to.z), heading };
 }

@@ -50,16 +50,17 @@ class Game {
     this.#predictor.steer(velocity);
     const own = this.#predictor.update();
     const tick = this.#interpolator.renderTick();
-    const poses = this.#mirror.agents.ids.map((id) => [
-      id,
-      pair(this.#interpolator.pose(id, tick)),
-    ]);
+    const all = (part) =>
+      Object.fromEntries(
+        this.#mirror.agents.ids.map((id) => [id, part(this.#interpolator.pose(id, tick))]),
+      );
     const picture = {
       own: pair(own),
       predicted_tick: this.#predictor.predicted?.tick ?? null,
       predicted: pair(this.#predictor.predicted?.position),
       render_tick: tick,
-      agents: Object.fromEntries(poses),
+      agents: all(pair),
+      headings: all((pose) => pose.heading),
     };
     return [JSON.stringify(picture), ...this.#unsent.splice(0)];
   }

@@ -52,6 +52,7 @@ internal sealed class Game : IInputChannel
             predicted_tick = predictor.Predicted?.Tick,
             predicted = Pair(predictor.Predicted?.Position),
             render_tick = tick,
+            headings = mirror.Agents.Ids.ToDictionary(id => id, id => interpolator.Pose(id, tick)?.Heading),
             agents = mirror.Agents.Ids.ToDictionary(id => id, id => Pair(interpolator.Pose(id, tick)?.Position)),
         };
         return [JsonSerializer.Serialize(picture), .. unsent];
