@@ -4,6 +4,7 @@ add_library(throng_client
   cpp/src/join_call.cc
   cpp/src/mirror.cc
   cpp/src/outbox.cc
+  cpp/src/rice.cc
   cpp/src/scenario_parts.cc
   cpp/src/session.cc)
 add_library(Throng::client ALIAS throng_client)

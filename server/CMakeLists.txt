@@ -35,6 +35,8 @@ add_library(throng_host
   stream/columns.cc
   stream/frame_encoder.cc
   stream/obstacle_encoder.cc
+  stream/packed_encoder.cc
+  stream/rice.cc
   stream/shared_view.cc
   stream/subscription.cc
   stream/view_spec.cc

@@ -99,6 +99,7 @@ if(THRONG_BUILD_SERVER)
     server/floors_test.cc
     server/input_order_test.cc
     server/operating_test.cc
+    server/packed_test.cc
     server/player_test.cc
     server/presence_test.cc
     server/programs_test.cc

@@ -342,6 +342,8 @@ class Program {
     add("--precision", load_.precision, "Of positions, where agents have radius 0.4", 1e-6, 1);
     command.add_option("--prefix", load_.prefix,
                        "The worlds are PREFIX-1 and up (default: random)");
+    command.add_flag("--unpacked", load_.unpacked, "Ask for delta frames that are not packed");
+    command.add_option("--frame-bytes", load_.frame_bytes, "The budget of a frame (default: none)");
     command.add_option("--websocket", websocket_,
                        "Join at this ws://HOST:PORT or wss://HOST:PORT (default: over gRPC)");
     command.add_flag("--survive-crashes", load_.survive_crashes,

@@ -7,10 +7,6 @@ namespace {
 
 constexpr size_t kVarintBytes = 10;
 
-// For each agent of a baseline, its place in the baseline before.
-using Origins = std::vector<uint32_t>;
-constexpr uint32_t kNew = UINT32_MAX;
-
 // Goes by the shorter list, so that neither a large view nor a massacre elsewhere costs much.
 std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const Updates& updates) {
   std::vector<bool> despawned(ids.size());
@@ -33,7 +29,7 @@ std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const Upda
 Origins WriteTurnover(const Updates& updates, const Baseline& from, const Baseline& to,
                       ChunkWriter& out) {
   const std::vector<bool> despawned = WhichWereDespawned(from.ids, updates);
-  Origins origins(to.ids.size(), kNew);
+  Origins origins(to.ids.size(), kNewAgent);
   size_t now = 0;
   for (uint32_t old = 0; old < from.ids.size(); ++old) {
     const AgentId id = from.ids[old];
@@ -47,7 +43,7 @@ Origins WriteTurnover(const Updates& updates, const Baseline& from, const Baseli
     }
   }
   for (size_t i = 0; i < to.ids.size(); ++i) {
-    if (origins[i] == kNew) out.WithRoomFor(kVarintBytes).add_entered(to.ids[i]);
+    if (origins[i] == kNewAgent) out.WithRoomFor(kVarintBytes).add_entered(to.ids[i]);
   }
   return origins;
 }
@@ -71,7 +67,7 @@ void WriteSteps(v1::Steps* (v1::AgentDeltas::*field)(),
     return (out.WithRoomFor(numbers * kVarintBytes).mutable_deltas()->*field)();
   };
   const auto before = [&](size_t i) {
-    return origins[i] == kNew ? Baseline::Steps<kDimensions>{} : known[origins[i]];
+    return origins[i] == kNewAgent ? Baseline::Steps<kDimensions>{} : known[origins[i]];
   };
   const auto same = [&](size_t i) {
     // Unlike the arrays' own ==, this does not become a call of memcmp.
@@ -100,27 +96,32 @@ void WriteSteps(v1::Steps* (v1::AgentDeltas::*field)(),
 
 }  // namespace
 
-void WriteAgents(const Updates& updates, const Baseline* from, const Baseline& to,
-                 ChunkWriter& out) {
+std::shared_ptr<const Trend> WriteAgents(const ViewSpec& spec, const Updates& updates,
+                                         const Baseline* from, const Trend* trend,
+                                         const Baseline& to, ChunkWriter& out) {
   const State& state = updates.latest->state();
   const Format& format = to.format;
   Origins origins;
   if (from != nullptr) origins = WriteTurnover(updates, *from, to, out);
-  if (!format.delta())
-    return WriteRows(format.columns, state, to, out, [](size_t) { return true; });
+  if (!format.delta()) {
+    WriteRows(format.columns, state, to, out, [](size_t) { return true; });
+    return nullptr;
+  }
 
-  v1::AgentDeltas& deltas = *out.WithRoomFor(4 * kVarintBytes).mutable_deltas();
+  v1::AgentDeltas& deltas = *out.WithRoomFor(5 * kVarintBytes).mutable_deltas();
   if (from == nullptr || from->format != format) {
     deltas.mutable_precision()->set_precision(format.precision);
     deltas.mutable_precision()->set_velocity_precision(format.velocity_precision);
     if (format.columns.Has(v1::COLUMN_HEADING))
       deltas.mutable_precision()->set_heading_precision(format.heading_precision);
-    origins.assign(to.ids.size(), kNew);
+    deltas.mutable_precision()->set_packed(format.packed);
+    origins.assign(to.ids.size(), kNewAgent);
   }
   WriteRows(format.columns.WithoutStepped(), state, to, out, [&](size_t i) {
-    return origins[i] == kNew ||
+    return origins[i] == kNewAgent ||
            (!to.digests.empty() && to.digests[i] != from->digests[origins[i]]);
   });
+  if (format.packed) return WritePackedSteps(spec, state, trend, to, origins, out);
   const Baseline nothing;
   const Baseline& known = from != nullptr ? *from : nothing;
   for (size_t v = 0; v < kVectorColumns.size(); ++v) {
@@ -131,6 +132,7 @@ void WriteAgents(const Updates& updates, const Baseline* from, const Baseline& t
     if (format.columns.Has(kScalarColumns[s].column))
       WriteSteps(kScalarColumns[s].steps, known.scalars[s], to.scalars[s], origins, out);
   }
+  return nullptr;
 }
 
 }  // namespace throng::server

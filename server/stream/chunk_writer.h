@@ -34,6 +34,12 @@ class ChunkWriter {
     return chunk_;
   }
 
+  size_t bytes() const {
+    size_t total = chunk_.ByteSizeLong();
+    for (const std::string& chunk : chunks_) total += chunk.size();
+    return total;
+  }
+
   EncodedFrame Finish() && {
     chunk_.set_last_chunk(true);
     chunks_.push_back(chunk_.SerializeAsString());

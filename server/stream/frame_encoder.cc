@@ -102,7 +102,8 @@ void WriteSensedAndInRange(const ViewSpec& spec, const State& state, ChunkWriter
 }  // namespace
 
 EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const Updates& updates,
-                         const Cursor& from, const Baseline& to) {
+                         const Cursor& from, Cursor& reached) {
+  const Baseline& to = *reached.baseline;
   const bool first = from.baseline == nullptr;
   v1::Frame header;
   header.set_epoch(epoch);
@@ -119,7 +120,7 @@ EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const Updates& up
     WriteTouchingPairs(spec, updates.latest->state(), out);
     WriteSensedAndInRange(spec, updates.latest->state(), out);
   }
-  WriteAgents(updates, from.baseline.get(), to, out);
+  reached.trend = WriteAgents(spec, updates, from.baseline.get(), from.trend.get(), to, out);
   return std::move(out).Finish();
 }
 

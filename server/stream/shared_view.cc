@@ -42,8 +42,15 @@ absl::StatusOr<std::shared_ptr<const SharedView::Frame>> SharedView::FrameAfter(
   // Readers are rarely at more places than this, and a paused world must not collect them.
   constexpr size_t kMostFrames = 4;
   if (frames_.size() == kMostFrames) frames_.pop_back();
-  Frame frame{EncodeFrame(feed_->epoch(), spec_, *updates, cursor, *baseline_),
-              {baseline_, state.tick()}};
+  Frame frame{.reached = {baseline_, state.tick()}};
+  frame.chunks = EncodeFrame(feed_->epoch(), spec_, *updates, cursor, frame.reached);
+  // With nobody deferred, a trend depends only on the last two baselines. So readers that have had
+  // the same two frames share their next, however they came to them.
+  for (const auto& [from, other] : frames_) {
+    if (spec_.frame_bytes == 0 && from.baseline == cursor.baseline && cursor.baseline != nullptr &&
+        (cursor.trend == nullptr || (cursor.trend->current && from.trend->current)))
+      frame.reached.trend = other->reached.trend;
+  }
   return frames_.emplace_back(cursor, std::make_shared<const Frame>(std::move(frame))).second;
 }
 

@@ -16,6 +16,8 @@ constexpr double kDefaultVelocityCoarseness = 10;
 // In radians.
 constexpr double kDefaultHeadingPrecision = 0.01;
 constexpr double kCoarsestHeadingPrecision = 1;
+// A frame's own fields take over half of this.
+constexpr uint32_t kLeastFrameBytes = 128;
 
 absl::Status CheckPrecision(const char* field, double precision, double coarsest) {
   if (precision >= kFinestPrecision && precision <= coarsest) return absl::OkStatus();
@@ -54,12 +56,18 @@ absl::StatusOr<Format> FormatOf(const v1::View& view, const v1::WorldConfig& con
       *columns, delta.precision(),
       delta.has_velocity_precision() ? delta.velocity_precision()
                                      : kDefaultVelocityCoarseness * delta.precision(),
-      delta.has_heading_precision() ? delta.heading_precision() : kDefaultHeadingPrecision};
+      delta.has_heading_precision() ? delta.heading_precision() : kDefaultHeadingPrecision,
+      delta.packed()};
   THRONG_RETURN_IF_ERROR(CheckPrecision("delta.precision", format.precision, kCoarsestPrecision));
   THRONG_RETURN_IF_ERROR(CheckPrecision("delta.velocity_precision", format.velocity_precision,
                                         kDefaultVelocityCoarseness * kCoarsestPrecision));
   THRONG_RETURN_IF_ERROR(CheckPrecision("delta.heading_precision", format.heading_precision,
                                         kCoarsestHeadingPrecision));
+  if (delta.frame_bytes() != 0 && (!delta.packed() || delta.frame_bytes() < kLeastFrameBytes)) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("delta.frame_bytes is %d, but must be at least %d, and needs delta.packed",
+                        delta.frame_bytes(), kLeastFrameBytes));
+  }
   return format;
 }
 
@@ -86,7 +94,8 @@ absl::StatusOr<ViewSpec> SpecOf(const v1::View& view, const v1::WorldConfig& con
                                          ? std::min(view.frame_rate() / config.tick_rate(), 1.0)
                                          : 1,
                   .format = *format,
-                  .clip_obstacles = view.clip_obstacles()};
+                  .clip_obstacles = view.clip_obstacles(),
+                  .frame_bytes = view.delta().frame_bytes()};
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ struct Format {
   double precision = 0;
   double velocity_precision = 0;
   double heading_precision = 0;
+  bool packed = false;
 
   friend bool operator==(const Format&, const Format&) = default;
 };
@@ -65,6 +66,7 @@ struct ViewSpec {
   double frames_per_tick = 1;
   Format format;
   bool clip_obstacles = false;
+  uint32_t frame_bytes = 0;  // 0 is no limit.
 
   friend bool operator==(const ViewSpec&, const ViewSpec&) = default;
 

@@ -95,6 +95,7 @@ class MirrorTest : public LiveServer, public ::testing::WithParamInterface<int> 
     if (random_.Chance(0.3F)) view.set_layers(2);
     if (random_.Chance(0.75F))
       view.mutable_delta()->set_precision(random_.OneOf({1e-4, 0.01, 1.0}));
+    if (view.has_delta()) view.mutable_delta()->set_packed(random_.Chance(0.6F));
     view.add_columns(v1::COLUMN_POSITION);
     for (int column = 2; column <= v1::Column_MAX; ++column) {
       if (random_.Chance(0.4F)) view.add_columns(static_cast<v1::Column>(column));

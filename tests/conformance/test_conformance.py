@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from google.protobuf.json_format import MessageToJson
 
-from throng import pack_cells, unpack_cells, v1
+from throng import Mirror, pack_cells, unpack_cells, v1
 
 from driver import CALLS, ClientError
 from programs import BIN, PATIENCE_SECONDS, run
@@ -234,9 +234,9 @@ class TestSessions:
         with pytest.raises(ClientError, match=r"^CANCELLED: the session was closed"):
             client.answer()
 
-    @pytest.mark.parametrize("seed", [1, 2])
+    @pytest.mark.parametrize(("seed", "packed"), [(1, False), (2, False), (3, True)])
     def test_a_mirror_equals_the_server_through_skips_views_and_breaks(
-        self, client, direct, relay, seed
+        self, client, direct, relay, seed, packed
     ):
         rng = random.Random(seed)
         views = [
@@ -245,6 +245,8 @@ class TestSessions:
             v1.View(columns=[v1.COLUMN_RADIUS, v1.COLUMN_LAYER], delta={"precision": 1}),
             v1.View(layers=2),
         ]
+        for view in views[:3]:
+            view.delta.packed = packed
         direct.load_scenario("w", churn(seed, ticks=150))
         view, in_view, sequence = views[0], set(), 0
         client.join(world="w", view=view)
@@ -265,6 +267,27 @@ class TestSessions:
                 if frame.tick == tick and sequence >= shown_from:
                     break
             assert_mirrors(mirror, direct, view)
+
+    def test_a_mirror_under_a_byte_budget_holds_each_agent_as_it_last_was(self, client, direct):
+        agents = crowd(600)
+        for each in agents:
+            each.desired_velocity.x, each.desired_velocity.y = 1 + each.id % 5, each.id % 7 - 3
+        direct.load_scenario("w", v1.Scenario(world=MANUAL, agents=agents))
+        view = {"circle": {"center": {}, "radius": 700}, "delta": {"precision": 0.01}}
+        exact, truth = direct.join("w", view), Mirror()
+        view["delta"] |= {"packed": True, "frame_bytes": 500}
+        client.join(world="w", view=view)
+        held, deferred = np.zeros((3, 600)), 0
+        for _ in range(30):
+            truth.apply(exact.next_frame())
+            frame, mirror, _ = client.next_frame()
+            mask = np.frombuffer(b"".join(frame.deltas.deferred).ljust(75, b"\0"), np.uint8)
+            stale = np.unpackbits(mask, bitorder="little")
+            held = np.where(stale, held, [truth.agents.x, truth.agents.y, truth.agents.vx])
+            assert (held == [mirror.agents.x, mirror.agents.y, mirror.agents.vx]).all()
+            deferred += stale.sum()
+            direct.step("w")
+        assert deferred > 30 * 200
 
     def test_a_mirror_follows_heights_up_and_down_a_slope(self, client, direct):
         agents = [agent(n, 5, 2 * n, desired_velocity={"x": n - 2}) for n in (1, 2, 3)]

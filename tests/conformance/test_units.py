@@ -34,6 +34,7 @@ def play(client, ticks, *commands):
     return seen[-1].mirror.agents, [event for each in seen for event in each.frame.events]
 
 
+@pytest.mark.sessions
 def test_one_order_sends_many_after_a_target_until_it_is_gone(joined):
     order = {"ids": [1, 2], "speeds": [4, 5], "pursue": {"agent": 3, "range": 2}}
     agents, events = play(joined, 120, {"pursue": order})
@@ -82,6 +83,7 @@ def test_bad_input_is_refused_by_field(joined):
 
 
 @pytest.mark.parametrize("delta", [None, {"precision": 1, "heading_precision": 0.001}])
+@pytest.mark.sessions
 def test_a_mirror_has_what_each_agent_is(joined, delta):
     joined.ask(view={"columns": IDENTITY, "delta": delta})
     agents, _ = play(joined, 1, {"update": {"id": 2, "data": bytes(64), "heading": -2}})

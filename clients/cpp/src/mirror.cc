@@ -1,10 +1,13 @@
 #include "throng/client/mirror.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "google/protobuf/reflection.h"
+#include "rice.h"
 #include "throng/client/cells.h"
 #include "throng/proto/errors.h"
 
@@ -14,7 +17,6 @@ namespace {
 using Columns = v1::AgentColumns;
 using Field = google::protobuf::FieldDescriptor;
 using Floats = google::protobuf::RepeatedField<float>;
-using StepList = std::vector<std::array<int64_t, 2>>;
 
 struct Vector {
   bool (v1::AgentDeltas::*present)() const;
@@ -119,28 +121,22 @@ void GatherOthers(const std::vector<Source>& sources, const Columns& kept, const
   }
 }
 
-// False if the runs do not fit the agents.
-bool AddSteps(const v1::Steps& message, size_t axes, StepList& steps) {
-  size_t agent = 0;
-  auto change = message.changes().begin();
-  for (int run = 0; run + 1 < message.runs_size(); run += 2) {
-    agent += message.runs(run);
-    const size_t count = message.runs(run + 1);
-    if (agent + count > steps.size() ||
-        axes * count > static_cast<size_t>(message.changes().end() - change)) {
-      return false;
-    }
-    for (const size_t end = agent + count; agent < end; ++agent) {
-      for (size_t axis = 0; axis < axes; ++axis) steps[agent][axis] += *change++;
-    }
+// The agents that the frame does not defer.
+std::vector<uint32_t> SentAgents(const v1::Frame& frame) {
+  const std::string mask = absl::StrJoin(frame.deltas().deferred(), "");
+  std::vector<uint32_t> sent;
+  sent.reserve(frame.agent_count());
+  for (uint32_t i = 0; i < frame.agent_count(); ++i) {
+    if (i / 8 >= mask.size() || (mask[i / 8] >> i % 8 & 1) == 0) sent.push_back(i);
   }
-  return change == message.changes().end();
+  return sent;
 }
 
-void WriteValues(const StepList& steps, size_t axis, double precision, Floats& column) {
-  column.Reserve(steps.size());
-  for (const auto& step : steps)
-    column.AddAlreadyReserved(static_cast<float>(static_cast<double>(step[axis]) * precision));
+int64_t Predicted(int64_t last, uint64_t elapsed, uint64_t span) {
+  constexpr uint64_t kLongestReach = 16;
+  if (elapsed == 0 || elapsed > kLongestReach * span) return 0;
+  const double stretched = static_cast<double>(last) * static_cast<double>(elapsed);
+  return static_cast<int64_t>(std::floor(stretched / static_cast<double>(span) + 0.5));
 }
 
 // For a patch of a frame, which starts on a byte. False if it does not fit.
@@ -208,6 +204,7 @@ absl::Status Mirror::ApplyDeltas(const v1::Frame& frame) {
     precision_ = deltas.precision();
     agents_.Clear();
     steps_ = {};
+    timings_.clear();
   }
   for (const Vector& vector : kVectors) {
     for (size_t axis = 0; axis < vector.axes; ++axis) (agents_.*vector.columns[axis])()->Clear();
@@ -215,18 +212,58 @@ absl::Status Mirror::ApplyDeltas(const v1::Frame& frame) {
   if (frame.agents().ids_size() + frame.left_size() + frame.despawned_size() > 0) ApplyRows(frame);
 
   bool fits = static_cast<uint32_t>(agents_.ids_size()) == frame.agent_count();
+  const std::vector<uint32_t> sent = fits ? SentAgents(frame) : std::vector<uint32_t>();
   for (size_t v = 0; v < kVectors.size() && fits; ++v) {
     const Vector& vector = kVectors[v];
     if (!(deltas.*vector.present)()) continue;
-    fits = AddSteps((deltas.*vector.changes)(), vector.axes, steps_[v]);
+    fits = AddSteps(frame, v, sent);
+    const double precision = (precision_.*vector.precision)();
     for (size_t axis = 0; axis < vector.axes; ++axis) {
-      WriteValues(steps_[v], axis, (precision_.*vector.precision)(),
-                  *(agents_.*vector.columns[axis])());
+      Floats& column = *(agents_.*vector.columns[axis])();
+      column.Reserve(steps_[v].size());
+      for (const auto& numbers : steps_[v]) {
+        column.AddAlreadyReserved(
+            static_cast<float>(static_cast<double>(numbers[axis].steps) * precision));
+      }
     }
   }
+  for (const uint32_t agent : sent)
+    timings_[agent] = {frame.tick(), frame.tick() - timings_[agent].updated};
   if (fits) return absl::OkStatus();
   return absl::DataLossError(
       absl::StrFormat("the frame of tick %d does not fit the mirror's agents", frame.tick()));
+}
+
+// False if the runs do not fit the agents.
+bool Mirror::AddSteps(const v1::Frame& frame, size_t column, const std::vector<uint32_t>& sent) {
+  const v1::Steps& message = (frame.deltas().*kVectors[column].changes)();
+  const size_t axes = kVectors[column].axes;
+  const std::optional<std::vector<int64_t>> residuals =
+      precision_.packed()
+          ? UnpackResiduals(message)
+          : std::vector<int64_t>(message.changes().begin(), message.changes().end());
+  if (!residuals || steps_[column].size() != timings_.size()) return false;
+  auto residual = residuals->begin();
+  size_t at = 0;
+  // The agents after the last run are unchanged too.
+  for (int run = 0; run <= message.runs_size(); ++run) {
+    const bool changed = run % 2 == 1 && run < message.runs_size();
+    const size_t end = run < message.runs_size() ? at + message.runs(run) : sent.size();
+    if (end > sent.size() ||
+        (changed && axes * (end - at) > static_cast<size_t>(residuals->end() - residual)))
+      return false;
+    for (; at < end; ++at) {
+      const Timing timing = timings_[sent[at]];
+      for (size_t axis = 0; axis < axes; ++axis) {
+        Number& number = steps_[column][sent[at]][axis];
+        int64_t change = changed ? *residual++ : 0;
+        if (changed && precision_.packed())
+          change += Predicted(number.last, frame.tick() - timing.updated, timing.span);
+        number = {number.steps + change, number.steps == 0 ? 0 : change};
+      }
+    }
+  }
+  return residual == residuals->end();
 }
 
 void Mirror::ApplyRows(const v1::Frame& frame) {
@@ -240,13 +277,16 @@ void Mirror::ApplyRows(const v1::Frame& frame) {
   GatherOthers(sources, agents_, frame.agents(), merged);
   agents_.Swap(&merged);
 
-  for (size_t v = 0; v < kVectors.size(); ++v) {
-    if (!(frame.deltas().*kVectors[v].present)()) continue;
-    StepList steps(sources.size());
+  const auto carry = [&]<typename T>(std::vector<T>& list) {
+    std::vector<T> carried(sources.size());
     for (size_t i = 0; i < sources.size(); ++i) {
-      if (sources[i].kept != Source::kNone) steps[i] = steps_[v][sources[i].kept];
+      if (sources[i].kept != Source::kNone) carried[i] = list[sources[i].kept];
     }
-    steps_[v].swap(steps);
+    list.swap(carried);
+  };
+  carry(timings_);
+  for (size_t v = 0; v < kVectors.size(); ++v) {
+    if ((frame.deltas().*kVectors[v].present)()) carry(steps_[v]);
   }
 }
 

@@ -29,6 +29,8 @@ struct LoadOptions {
   double input_rate = 5;
   double raycast_rate = 1;
   double precision = 0.01;
+  bool unpacked = false;
+  uint32_t frame_bytes = 0;
   double seconds = 10;
   bool survive_crashes = false;
   bool json = false;

@@ -44,6 +44,8 @@ absl::Status Player::Join(const client::Client& client, const std::string& world
   view.mutable_around()->set_radius(arena_.view_radius());
   view.set_frame_rate(options_.frame_rate);
   view.mutable_delta()->set_precision(options_.precision);
+  view.mutable_delta()->set_packed(!options_.unpacked);
+  view.mutable_delta()->set_frame_bytes(options_.frame_bytes);
   auto session = client.Join(open, {.start_afresh = options_.survive_crashes,
                                     .on_frame = [this](const auto& frame) { OnFrame(frame); }});
   if (!session.ok()) return session.status();

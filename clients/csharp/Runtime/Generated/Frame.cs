@@ -39,70 +39,72 @@ namespace Throng.V1 {
             "CQoHX21hcmdpbkIJCgdfbGF5ZXJzQg0KC19mcmFtZV9yYXRlIjcKBkFyb3Vu",
             "ZBINCgVhZ2VudBgBIAEoBBITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFk",
             "aXVzIkMKC0hlaWdodFJhbmdlEhAKA2xvdxgBIAEoAkgAiAEBEhEKBGhpZ2gY",
-            "AiABKAJIAYgBAUIGCgRfbG93QgcKBV9oaWdoIogBCgVEZWx0YRIRCglwcmVj",
+            "AiABKAJIAYgBAUIGCgRfbG93QgcKBV9oaWdoIq0BCgVEZWx0YRIRCglwcmVj",
             "aXNpb24YASABKAESHwoSdmVsb2NpdHlfcHJlY2lzaW9uGAIgASgBSACIAQES",
-            "HgoRaGVhZGluZ19wcmVjaXNpb24YAyABKAFIAYgBAUIVChNfdmVsb2NpdHlf",
-            "cHJlY2lzaW9uQhQKEl9oZWFkaW5nX3ByZWNpc2lvbiIrCgZSZXN1bWUSDQoF",
-            "ZXBvY2gYASABKAQSEgoKYWZ0ZXJfdGljaxgCIAEoBCLiBAoFRnJhbWUSDQoF",
-            "ZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIQCghzZXF1ZW5jZRgDIAEoBBIS",
-            "CgpsYXN0X2NodW5rGAQgASgIEhMKC2FnZW50X2NvdW50GAUgASgNEicKBmFn",
-            "ZW50cxgGIAEoCzIXLnRocm9uZy52MS5BZ2VudENvbHVtbnMSIAoGZXZlbnRz",
-            "GAcgAygLMhAudGhyb25nLnYxLkV2ZW50EhYKDnRvdWNoaW5nX3BhaXJzGAgg",
-            "AygEEiYKCW9ic3RhY2xlcxgJIAMoCzITLnRocm9uZy52MS5PYnN0YWNsZRIZ",
-            "ChFyZW1vdmVkX29ic3RhY2xlcxgKIAMoBBIjCgVzdGF0cxgLIAEoCzIULnRo",
-            "cm9uZy52MS5UaWNrU3RhdHMSFAoMZXZlbnRzX2FmdGVyGAwgASgEEg0KBWZp",
-            "cnN0GA0gASgIEg8KB2VudGVyZWQYDiADKAQSDAoEbGVmdBgPIAMoBBIRCglk",
-            "ZXNwYXduZWQYECADKAQSJgoGZGVsdGFzGBEgASgLMhYudGhyb25nLnYxLkFn",
-            "ZW50RGVsdGFzEiIKBWNlbGxzGBIgAygLMhMudGhyb25nLnYxLlNldENlbGxz",
-            "EhQKDHNlbnNlZF9wYWlycxgeIAMoBBIWCg5pbl9yYW5nZV9wYWlycxgfIAMo",
-            "BBIWCg5pbnB1dF9zZXF1ZW5jZRggIAEoBBITCgtzZXJ2ZXJfdGltZRghIAEo",
-            "ARIRCgl0aWNrX3JhdGUYIiABKAESJQoIcHJlc2VuY2UYIyABKAsyEy50aHJv",
-            "bmcudjEuUHJlc2VuY2Ui5AEKC0FnZW50RGVsdGFzEiMKCXByZWNpc2lvbhgB",
-            "IAEoCzIQLnRocm9uZy52MS5EZWx0YRIiCghwb3NpdGlvbhgCIAEoCzIQLnRo",
-            "cm9uZy52MS5TdGVwcxIiCgh2ZWxvY2l0eRgDIAEoCzIQLnRocm9uZy52MS5T",
-            "dGVwcxIoCg5tb3ZlZF9wb3NpdGlvbhgEIAEoCzIQLnRocm9uZy52MS5TdGVw",
-            "cxIbCgF6GAUgASgLMhAudGhyb25nLnYxLlN0ZXBzEiEKB2hlYWRpbmcYBiAB",
-            "KAsyEC50aHJvbmcudjEuU3RlcHMiJgoFU3RlcHMSDAoEcnVucxgBIAMoDRIP",
-            "CgdjaGFuZ2VzGAIgAygSIuUGCgxBZ2VudENvbHVtbnMSCwoDaWRzGAEgAygE",
-            "EgkKAXgYAiADKAISCQoBeRgDIAMoAhIKCgJ2eBgEIAMoAhIKCgJ2eRgFIAMo",
-            "AhIOCgZyYWRpdXMYBiADKAISDQoFbGF5ZXIYByADKA0SDwoHbW92ZWRfeBgI",
-            "IAMoAhIPCgdtb3ZlZF95GAkgAygCEhYKDmFnZW50X2NvbnRhY3RzGAogAygN",
-            "EhkKEW9ic3RhY2xlX2NvbnRhY3RzGAsgAygNEhkKEWJsb2NraW5nX2NvbnRh",
-            "Y3RzGAwgAygNEhsKE2ZvcndhcmRfcGVuZXRyYXRpb24YDSADKAISGQoRY29t",
-            "YmluZWRfbm9ybWFsX3gYDiADKAISGQoRY29tYmluZWRfbm9ybWFsX3kYDyAD",
-            "KAISEAoIdG91Y2hpbmcYECADKAgSGAoQY29uc3RyYWludF9hZ2VudBgRIAMo",
-            "BBIbChNjb25zdHJhaW50X25vcm1hbF94GBIgAygCEhsKE2NvbnN0cmFpbnRf",
-            "bm9ybWFsX3kYEyADKAISHAoUYWxsb3dlZF9ub3JtYWxfc3BlZWQYFCADKAIS",
-            "IgoaY29uc3RyYWludF9ibG9ja3NfbW92ZW1lbnQYFSADKAgSHgoWY29uc3Ry",
-            "YWludF9pc19kb21pbmFudBgWIAMoCBIWCg5uZWlnaGJvcl9jb3VudBgXIAMo",
-            "DRIfChdsb3dlcl9wcmlvcml0eV9jb250YWN0cxgYIAMoDRIfChdlcXVhbF9w",
-            "cmlvcml0eV9jb250YWN0cxgZIAMoDRIgChhoaWdoZXJfcHJpb3JpdHlfY29u",
-            "dGFjdHMYGiADKA0SFwoPY29uc3RyYWludF9tYXNzGBsgAygCEhkKEWNvbnN0",
-            "cmFpbnRfcmFkaXVzGBwgAygCEh4KFmNvbnN0cmFpbnRfcGVuZXRyYXRpb24Y",
-            "HSADKAISIwobY29uc3RyYWludF9jb3JyZWN0aW9uX2xpbWl0GB4gAygCEiYK",
-            "BnN0YXR1cxgfIAMoDjIWLnRocm9uZy52MS5BZ2VudFN0YXR1cxINCgVmbG9j",
-            "axggIAMoDRIJCgF6GCEgAygCEgwKBGtpbmQYIiADKA0SDAoEZGF0YRgjIAMo",
-            "DBIMCgR0ZWFtGCQgAygNEg8KB2hlYWRpbmcYJSADKAIqyAIKBkNvbHVtbhIW",
-            "ChJDT0xVTU5fVU5TUEVDSUZJRUQQABITCg9DT0xVTU5fUE9TSVRJT04QARIT",
-            "Cg9DT0xVTU5fVkVMT0NJVFkQAhIRCg1DT0xVTU5fUkFESVVTEAMSEAoMQ09M",
-            "VU1OX0xBWUVSEAQSGQoVQ09MVU1OX01PVkVEX1BPU0lUSU9OEAUSEwoPQ09M",
-            "VU1OX0NPTlRBQ1RTEAYSFQoRQ09MVU1OX0NPTlNUUkFJTlQQBxIWChJDT0xV",
-            "TU5fRElBR05PU1RJQ1MQCBIRCg1DT0xVTU5fU1RBVFVTEAkSEAoMQ09MVU1O",
-            "X0ZMT0NLEAoSDAoIQ09MVU1OX1oQCxIPCgtDT0xVTU5fS0lORBAMEg8KC0NP",
-            "TFVNTl9EQVRBEA0SDwoLQ09MVU1OX1RFQU0QDhISCg5DT0xVTU5fSEVBRElO",
-            "RxAPQkQKCXRocm9uZy52MUIKRnJhbWVQcm90b1ABWh10aHJvbmcvZ2VuL3Ro",
-            "cm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z"));
+            "HgoRaGVhZGluZ19wcmVjaXNpb24YAyABKAFIAYgBARIOCgZwYWNrZWQYBCAB",
+            "KAgSEwoLZnJhbWVfYnl0ZXMYBSABKA1CFQoTX3ZlbG9jaXR5X3ByZWNpc2lv",
+            "bkIUChJfaGVhZGluZ19wcmVjaXNpb24iKwoGUmVzdW1lEg0KBWVwb2NoGAEg",
+            "ASgEEhIKCmFmdGVyX3RpY2sYAiABKAQi4gQKBUZyYW1lEg0KBWVwb2NoGAEg",
+            "ASgEEgwKBHRpY2sYAiABKAQSEAoIc2VxdWVuY2UYAyABKAQSEgoKbGFzdF9j",
+            "aHVuaxgEIAEoCBITCgthZ2VudF9jb3VudBgFIAEoDRInCgZhZ2VudHMYBiAB",
+            "KAsyFy50aHJvbmcudjEuQWdlbnRDb2x1bW5zEiAKBmV2ZW50cxgHIAMoCzIQ",
+            "LnRocm9uZy52MS5FdmVudBIWCg50b3VjaGluZ19wYWlycxgIIAMoBBImCglv",
+            "YnN0YWNsZXMYCSADKAsyEy50aHJvbmcudjEuT2JzdGFjbGUSGQoRcmVtb3Zl",
+            "ZF9vYnN0YWNsZXMYCiADKAQSIwoFc3RhdHMYCyABKAsyFC50aHJvbmcudjEu",
+            "VGlja1N0YXRzEhQKDGV2ZW50c19hZnRlchgMIAEoBBINCgVmaXJzdBgNIAEo",
+            "CBIPCgdlbnRlcmVkGA4gAygEEgwKBGxlZnQYDyADKAQSEQoJZGVzcGF3bmVk",
+            "GBAgAygEEiYKBmRlbHRhcxgRIAEoCzIWLnRocm9uZy52MS5BZ2VudERlbHRh",
+            "cxIiCgVjZWxscxgSIAMoCzITLnRocm9uZy52MS5TZXRDZWxscxIUCgxzZW5z",
+            "ZWRfcGFpcnMYHiADKAQSFgoOaW5fcmFuZ2VfcGFpcnMYHyADKAQSFgoOaW5w",
+            "dXRfc2VxdWVuY2UYICABKAQSEwoLc2VydmVyX3RpbWUYISABKAESEQoJdGlj",
+            "a19yYXRlGCIgASgBEiUKCHByZXNlbmNlGCMgASgLMhMudGhyb25nLnYxLlBy",
+            "ZXNlbmNlIvYBCgtBZ2VudERlbHRhcxIjCglwcmVjaXNpb24YASABKAsyEC50",
+            "aHJvbmcudjEuRGVsdGESIgoIcG9zaXRpb24YAiABKAsyEC50aHJvbmcudjEu",
+            "U3RlcHMSIgoIdmVsb2NpdHkYAyABKAsyEC50aHJvbmcudjEuU3RlcHMSKAoO",
+            "bW92ZWRfcG9zaXRpb24YBCABKAsyEC50aHJvbmcudjEuU3RlcHMSGwoBehgF",
+            "IAEoCzIQLnRocm9uZy52MS5TdGVwcxIhCgdoZWFkaW5nGAYgASgLMhAudGhy",
+            "b25nLnYxLlN0ZXBzEhAKCGRlZmVycmVkGAcgAygMIjYKBVN0ZXBzEgwKBHJ1",
+            "bnMYASADKA0SDwoHY2hhbmdlcxgCIAMoEhIOCgZibG9ja3MYAyADKAwi5QYK",
+            "DEFnZW50Q29sdW1ucxILCgNpZHMYASADKAQSCQoBeBgCIAMoAhIJCgF5GAMg",
+            "AygCEgoKAnZ4GAQgAygCEgoKAnZ5GAUgAygCEg4KBnJhZGl1cxgGIAMoAhIN",
+            "CgVsYXllchgHIAMoDRIPCgdtb3ZlZF94GAggAygCEg8KB21vdmVkX3kYCSAD",
+            "KAISFgoOYWdlbnRfY29udGFjdHMYCiADKA0SGQoRb2JzdGFjbGVfY29udGFj",
+            "dHMYCyADKA0SGQoRYmxvY2tpbmdfY29udGFjdHMYDCADKA0SGwoTZm9yd2Fy",
+            "ZF9wZW5ldHJhdGlvbhgNIAMoAhIZChFjb21iaW5lZF9ub3JtYWxfeBgOIAMo",
+            "AhIZChFjb21iaW5lZF9ub3JtYWxfeRgPIAMoAhIQCgh0b3VjaGluZxgQIAMo",
+            "CBIYChBjb25zdHJhaW50X2FnZW50GBEgAygEEhsKE2NvbnN0cmFpbnRfbm9y",
+            "bWFsX3gYEiADKAISGwoTY29uc3RyYWludF9ub3JtYWxfeRgTIAMoAhIcChRh",
+            "bGxvd2VkX25vcm1hbF9zcGVlZBgUIAMoAhIiChpjb25zdHJhaW50X2Jsb2Nr",
+            "c19tb3ZlbWVudBgVIAMoCBIeChZjb25zdHJhaW50X2lzX2RvbWluYW50GBYg",
+            "AygIEhYKDm5laWdoYm9yX2NvdW50GBcgAygNEh8KF2xvd2VyX3ByaW9yaXR5",
+            "X2NvbnRhY3RzGBggAygNEh8KF2VxdWFsX3ByaW9yaXR5X2NvbnRhY3RzGBkg",
+            "AygNEiAKGGhpZ2hlcl9wcmlvcml0eV9jb250YWN0cxgaIAMoDRIXCg9jb25z",
+            "dHJhaW50X21hc3MYGyADKAISGQoRY29uc3RyYWludF9yYWRpdXMYHCADKAIS",
+            "HgoWY29uc3RyYWludF9wZW5ldHJhdGlvbhgdIAMoAhIjChtjb25zdHJhaW50",
+            "X2NvcnJlY3Rpb25fbGltaXQYHiADKAISJgoGc3RhdHVzGB8gAygOMhYudGhy",
+            "b25nLnYxLkFnZW50U3RhdHVzEg0KBWZsb2NrGCAgAygNEgkKAXoYISADKAIS",
+            "DAoEa2luZBgiIAMoDRIMCgRkYXRhGCMgAygMEgwKBHRlYW0YJCADKA0SDwoH",
+            "aGVhZGluZxglIAMoAirIAgoGQ29sdW1uEhYKEkNPTFVNTl9VTlNQRUNJRklF",
+            "RBAAEhMKD0NPTFVNTl9QT1NJVElPThABEhMKD0NPTFVNTl9WRUxPQ0lUWRAC",
+            "EhEKDUNPTFVNTl9SQURJVVMQAxIQCgxDT0xVTU5fTEFZRVIQBBIZChVDT0xV",
+            "TU5fTU9WRURfUE9TSVRJT04QBRITCg9DT0xVTU5fQ09OVEFDVFMQBhIVChFD",
+            "T0xVTU5fQ09OU1RSQUlOVBAHEhYKEkNPTFVNTl9ESUFHTk9TVElDUxAIEhEK",
+            "DUNPTFVNTl9TVEFUVVMQCRIQCgxDT0xVTU5fRkxPQ0sQChIMCghDT0xVTU5f",
+            "WhALEg8KC0NPTFVNTl9LSU5EEAwSDwoLQ09MVU1OX0RBVEEQDRIPCgtDT0xV",
+            "TU5fVEVBTRAOEhIKDkNPTFVNTl9IRUFESU5HEA9CRAoJdGhyb25nLnYxQgpG",
+            "cmFtZVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJ",
+            "VGhyb25nLlYxYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.EventReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, global::Throng.V1.ObstacleReflection.Descriptor, global::Throng.V1.PresenceReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Throng.V1.Column), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.View), global::Throng.V1.View.Parser, new[]{ "Columns", "OmitAgents", "Rectangle", "Circle", "Around", "Margin", "Layers", "FrameRate", "Delta", "ClipObstacles", "Heights" }, new[]{ "Region", "Margin", "Layers", "FrameRate" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Around), global::Throng.V1.Around.Parser, new[]{ "Agent", "Radius" }, new[]{ "Radius" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.HeightRange), global::Throng.V1.HeightRange.Parser, new[]{ "Low", "High" }, new[]{ "Low", "High" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Delta), global::Throng.V1.Delta.Parser, new[]{ "Precision", "VelocityPrecision", "HeadingPrecision" }, new[]{ "VelocityPrecision", "HeadingPrecision" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Delta), global::Throng.V1.Delta.Parser, new[]{ "Precision", "VelocityPrecision", "HeadingPrecision", "Packed", "FrameBytes" }, new[]{ "VelocityPrecision", "HeadingPrecision" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Resume), global::Throng.V1.Resume.Parser, new[]{ "Epoch", "AfterTick" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Frame), global::Throng.V1.Frame.Parser, new[]{ "Epoch", "Tick", "Sequence", "LastChunk", "AgentCount", "Agents", "Events", "TouchingPairs", "Obstacles", "RemovedObstacles", "Stats", "EventsAfter", "First", "Entered", "Left", "Despawned", "Deltas", "Cells", "SensedPairs", "InRangePairs", "InputSequence", "ServerTime", "TickRate", "Presence" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.AgentDeltas), global::Throng.V1.AgentDeltas.Parser, new[]{ "Precision", "Position", "Velocity", "MovedPosition", "Z", "Heading" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Steps), global::Throng.V1.Steps.Parser, new[]{ "Runs", "Changes" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.AgentDeltas), global::Throng.V1.AgentDeltas.Parser, new[]{ "Precision", "Position", "Velocity", "MovedPosition", "Z", "Heading", "Deferred" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Steps), global::Throng.V1.Steps.Parser, new[]{ "Runs", "Changes", "Blocks" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.AgentColumns), global::Throng.V1.AgentColumns.Parser, new[]{ "Ids", "X", "Y", "Vx", "Vy", "Radius", "Layer", "MovedX", "MovedY", "AgentContacts", "ObstacleContacts", "BlockingContacts", "ForwardPenetration", "CombinedNormalX", "CombinedNormalY", "Touching", "ConstraintAgent", "ConstraintNormalX", "ConstraintNormalY", "AllowedNormalSpeed", "ConstraintBlocksMovement", "ConstraintIsDominant", "NeighborCount", "LowerPriorityContacts", "EqualPriorityContacts", "HigherPriorityContacts", "ConstraintMass", "ConstraintRadius", "ConstraintPenetration", "ConstraintCorrectionLimit", "Status", "Flock", "Z", "Kind", "Data", "Team", "Heading" }, null, null, null, null)
           }));
     }
@@ -1429,6 +1431,8 @@ namespace Throng.V1 {
       precision_ = other.precision_;
       velocityPrecision_ = other.velocityPrecision_;
       headingPrecision_ = other.headingPrecision_;
+      packed_ = other.packed_;
+      frameBytes_ = other.frameBytes_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1509,6 +1513,39 @@ namespace Throng.V1 {
       _hasBits0 &= ~2;
     }
 
+    /// <summary>Field number for the "packed" field.</summary>
+    public const int PackedFieldNumber = 4;
+    private bool packed_;
+    /// <summary>
+    /// Predicts each change from the last, and packs what is left over into bits: see Steps. That is
+    /// less than half the bytes for a moving crowd. Default false.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Packed {
+      get { return packed_; }
+      set {
+        packed_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "frame_bytes" field.</summary>
+    public const int FrameBytesFieldNumber = 5;
+    private uint frameBytes_;
+    /// <summary>
+    /// Keeps each frame within this many bytes, by deferring the steps of some agents to a later
+    /// frame, and those far from the view's centre most often. Nothing else is ever deferred, so a
+    /// frame can still be larger. It needs `packed`. At least 128; default 0, which is no limit.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint FrameBytes {
+      get { return frameBytes_; }
+      set {
+        frameBytes_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1527,6 +1564,8 @@ namespace Throng.V1 {
       if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(Precision, other.Precision)) return false;
       if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(VelocityPrecision, other.VelocityPrecision)) return false;
       if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(HeadingPrecision, other.HeadingPrecision)) return false;
+      if (Packed != other.Packed) return false;
+      if (FrameBytes != other.FrameBytes) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1537,6 +1576,8 @@ namespace Throng.V1 {
       if (Precision != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(Precision);
       if (HasVelocityPrecision) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(VelocityPrecision);
       if (HasHeadingPrecision) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(HeadingPrecision);
+      if (Packed != false) hash ^= Packed.GetHashCode();
+      if (FrameBytes != 0) hash ^= FrameBytes.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1567,6 +1608,14 @@ namespace Throng.V1 {
         output.WriteRawTag(25);
         output.WriteDouble(HeadingPrecision);
       }
+      if (Packed != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(Packed);
+      }
+      if (FrameBytes != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(FrameBytes);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1589,6 +1638,14 @@ namespace Throng.V1 {
         output.WriteRawTag(25);
         output.WriteDouble(HeadingPrecision);
       }
+      if (Packed != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(Packed);
+      }
+      if (FrameBytes != 0) {
+        output.WriteRawTag(40);
+        output.WriteUInt32(FrameBytes);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1607,6 +1664,12 @@ namespace Throng.V1 {
       }
       if (HasHeadingPrecision) {
         size += 1 + 8;
+      }
+      if (Packed != false) {
+        size += 1 + 1;
+      }
+      if (FrameBytes != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(FrameBytes);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1628,6 +1691,12 @@ namespace Throng.V1 {
       }
       if (other.HasHeadingPrecision) {
         HeadingPrecision = other.HeadingPrecision;
+      }
+      if (other.Packed != false) {
+        Packed = other.Packed;
+      }
+      if (other.FrameBytes != 0) {
+        FrameBytes = other.FrameBytes;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -1656,6 +1725,14 @@ namespace Throng.V1 {
             HeadingPrecision = input.ReadDouble();
             break;
           }
+          case 32: {
+            Packed = input.ReadBool();
+            break;
+          }
+          case 40: {
+            FrameBytes = input.ReadUInt32();
+            break;
+          }
         }
       }
     #endif
@@ -1681,6 +1758,14 @@ namespace Throng.V1 {
           }
           case 25: {
             HeadingPrecision = input.ReadDouble();
+            break;
+          }
+          case 32: {
+            Packed = input.ReadBool();
+            break;
+          }
+          case 40: {
+            FrameBytes = input.ReadUInt32();
             break;
           }
         }
@@ -3043,6 +3128,7 @@ namespace Throng.V1 {
       movedPosition_ = other.movedPosition_ != null ? other.movedPosition_.Clone() : null;
       z_ = other.z_ != null ? other.z_.Clone() : null;
       heading_ = other.heading_ != null ? other.heading_.Clone() : null;
+      deferred_ = other.deferred_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -3143,6 +3229,22 @@ namespace Throng.V1 {
       }
     }
 
+    /// <summary>Field number for the "deferred" field.</summary>
+    public const int DeferredFieldNumber = 7;
+    private static readonly pb::FieldCodec<pb::ByteString> _repeated_deferred_codec
+        = pb::FieldCodec.ForBytes(58);
+    private readonly pbc::RepeatedField<pb::ByteString> deferred_ = new pbc::RepeatedField<pb::ByteString>();
+    /// <summary>
+    /// Only with Delta.frame_bytes. When joined, a bit for each agent, from the lowest bit of each
+    /// byte on; missing bits are 0. An agent with a 1 keeps its outdated values, and the Steps of this
+    /// frame pass over it as if it were not there.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<pb::ByteString> Deferred {
+      get { return deferred_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -3164,6 +3266,7 @@ namespace Throng.V1 {
       if (!object.Equals(MovedPosition, other.MovedPosition)) return false;
       if (!object.Equals(Z, other.Z)) return false;
       if (!object.Equals(Heading, other.Heading)) return false;
+      if(!deferred_.Equals(other.deferred_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -3177,6 +3280,7 @@ namespace Throng.V1 {
       if (movedPosition_ != null) hash ^= MovedPosition.GetHashCode();
       if (z_ != null) hash ^= Z.GetHashCode();
       if (heading_ != null) hash ^= Heading.GetHashCode();
+      hash ^= deferred_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -3219,6 +3323,7 @@ namespace Throng.V1 {
         output.WriteRawTag(50);
         output.WriteMessage(Heading);
       }
+      deferred_.WriteTo(output, _repeated_deferred_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -3253,6 +3358,7 @@ namespace Throng.V1 {
         output.WriteRawTag(50);
         output.WriteMessage(Heading);
       }
+      deferred_.WriteTo(ref output, _repeated_deferred_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -3281,6 +3387,7 @@ namespace Throng.V1 {
       if (heading_ != null) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Heading);
       }
+      size += deferred_.CalculateSize(_repeated_deferred_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -3329,6 +3436,7 @@ namespace Throng.V1 {
         }
         Heading.MergeFrom(other.Heading);
       }
+      deferred_.Add(other.deferred_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -3384,6 +3492,10 @@ namespace Throng.V1 {
               Heading = new global::Throng.V1.Steps();
             }
             input.ReadMessage(Heading);
+            break;
+          }
+          case 58: {
+            deferred_.AddEntriesFrom(input, _repeated_deferred_codec);
             break;
           }
         }
@@ -3443,6 +3555,10 @@ namespace Throng.V1 {
             input.ReadMessage(Heading);
             break;
           }
+          case 58: {
+            deferred_.AddEntriesFrom(ref input, _repeated_deferred_codec);
+            break;
+          }
         }
       }
     }
@@ -3452,6 +3568,13 @@ namespace Throng.V1 {
 
   /// <summary>
   /// Changes to one vector of the agents in view.
+  ///
+  /// With Delta.packed, the client also keeps `last` for each number: its latest change, or 0 if the
+  /// number was 0 before that. For each agent it keeps `span`, the ticks which that change took.
+  /// Deferred agents keep both. If `elapsed` ticks have passed since the agent was last not deferred,
+  /// the change of a number in a changed run is its residual plus, in double precision,
+  ///
+  ///   floor(last * elapsed / span + 0.5), or 0 unless 0 &lt; elapsed &lt;= 16 * span.
   /// </summary>
   public sealed partial class Steps : pb::IMessage<Steps>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
@@ -3489,6 +3612,7 @@ namespace Throng.V1 {
     public Steps(Steps other) : this() {
       runs_ = other.runs_.Clone();
       changes_ = other.changes_.Clone();
+      blocks_ = other.blocks_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -3520,11 +3644,30 @@ namespace Throng.V1 {
     private readonly pbc::RepeatedField<long> changes_ = new pbc::RepeatedField<long>();
     /// <summary>
     /// For each agent that changes, the steps to add to x and to y; for z and heading, one number.
+    /// With Delta.packed, only the residuals that `blocks` leaves out.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public pbc::RepeatedField<long> Changes {
       get { return changes_; }
+    }
+
+    /// <summary>Field number for the "blocks" field.</summary>
+    public const int BlocksFieldNumber = 3;
+    private static readonly pb::FieldCodec<pb::ByteString> _repeated_blocks_codec
+        = pb::FieldCodec.ForBytes(26);
+    private readonly pbc::RepeatedField<pb::ByteString> blocks_ = new pbc::RepeatedField<pb::ByteString>();
+    /// <summary>
+    /// With Delta.packed: the residuals, in Golomb-Rice codes. A block has a byte `k`, then a count in
+    /// two bytes, low first, then `k` low bits for each residual, and then, from a new byte on, each
+    /// one's high part as that many 0 bits and a 1. Bits are read from the lowest of each byte on. The
+    /// parts make a number n, which stands for n / 2 if it is even, and otherwise for -(n + 1) / 2. A
+    /// high part of 15 stands instead for the next of `changes`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<pb::ByteString> Blocks {
+      get { return blocks_; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -3544,6 +3687,7 @@ namespace Throng.V1 {
       }
       if(!runs_.Equals(other.runs_)) return false;
       if(!changes_.Equals(other.changes_)) return false;
+      if(!blocks_.Equals(other.blocks_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -3553,6 +3697,7 @@ namespace Throng.V1 {
       int hash = 1;
       hash ^= runs_.GetHashCode();
       hash ^= changes_.GetHashCode();
+      hash ^= blocks_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -3573,6 +3718,7 @@ namespace Throng.V1 {
     #else
       runs_.WriteTo(output, _repeated_runs_codec);
       changes_.WriteTo(output, _repeated_changes_codec);
+      blocks_.WriteTo(output, _repeated_blocks_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -3585,6 +3731,7 @@ namespace Throng.V1 {
     void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
       runs_.WriteTo(ref output, _repeated_runs_codec);
       changes_.WriteTo(ref output, _repeated_changes_codec);
+      blocks_.WriteTo(ref output, _repeated_blocks_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -3597,6 +3744,7 @@ namespace Throng.V1 {
       int size = 0;
       size += runs_.CalculateSize(_repeated_runs_codec);
       size += changes_.CalculateSize(_repeated_changes_codec);
+      size += blocks_.CalculateSize(_repeated_blocks_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -3611,6 +3759,7 @@ namespace Throng.V1 {
       }
       runs_.Add(other.runs_);
       changes_.Add(other.changes_);
+      blocks_.Add(other.blocks_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -3636,6 +3785,10 @@ namespace Throng.V1 {
             changes_.AddEntriesFrom(input, _repeated_changes_codec);
             break;
           }
+          case 26: {
+            blocks_.AddEntriesFrom(input, _repeated_blocks_codec);
+            break;
+          }
         }
       }
     #endif
@@ -3659,6 +3812,10 @@ namespace Throng.V1 {
           case 18:
           case 16: {
             changes_.AddEntriesFrom(ref input, _repeated_changes_codec);
+            break;
+          }
+          case 26: {
+            blocks_.AddEntriesFrom(ref input, _repeated_blocks_codec);
             break;
           }
         }

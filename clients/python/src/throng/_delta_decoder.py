@@ -7,6 +7,7 @@ import numpy as np
 
 from throng import v1
 from throng._packed import Array, unpack
+from throng._rice import bits_of, unpack_residuals
 from throng.columns import Columns
 from throng.errors import ThrongError
 
@@ -18,6 +19,7 @@ _VECTORS: dict[str, tuple[tuple[str, ...], str]] = {
     "z": (("z",), "precision"),
     "heading": (("heading",), "heading_precision"),
 }
+_LONGEST_REACH = 16
 
 
 class DeltaDecoder:
@@ -25,6 +27,9 @@ class DeltaDecoder:
         self._precision = v1.Delta()
         self._exact = Columns({})  # The columns that travel as rows.
         self._steps: dict[str, Array] = {}  # For each vector, whole numbers along each axis.
+        # For packed frames, as the comment on `Steps` has them.
+        self._last: dict[str, Array] = {}
+        self._updated = self._span = np.zeros((0, 1), np.int64)
 
     def decode(self, frame: v1.Frame) -> Columns:
         """Every agent in view after `frame`."""
@@ -37,11 +42,12 @@ class DeltaDecoder:
                 for field, _ in deltas.ListFields()
                 if field.name in _VECTORS
             }
+            self._last = {name: steps.copy() for name, steps in self._steps.items()}
+            self._updated = self._span = np.zeros((0, 1), np.int64)
         if frame.agents.ids or frame.left or frame.despawned:
             self._merge(Columns.of(frame.agents), [*frame.left, *frame.despawned])
 
-        fits = len(self._exact) == frame.agent_count
-        if not (fits and all(_add(getattr(deltas, name), s) for name, s in self._steps.items())):
+        if len(self._exact) != frame.agent_count or not self._add_steps(frame):
             raise ThrongError(
                 grpc.StatusCode.DATA_LOSS,
                 f"the frame of tick {frame.tick} does not fit the mirror's agents",
@@ -71,15 +77,38 @@ class DeltaDecoder:
             arrays[name][rows_at] = getattr(rows, name)
         self._exact = Columns(arrays)
         self._steps = {name: carried(steps) for name, steps in self._steps.items()}
+        if self._precision.packed:
+            self._last = {name: carried(last) for name, last in self._last.items()}
+            self._updated, self._span = carried(self._updated), carried(self._span)
+
+    def _add_steps(self, frame: v1.Frame) -> bool:
+        """False if the runs do not fit the agents."""
+        packed = self._precision.packed
+        deferred = np.flatnonzero(bits_of(b"".join(frame.deltas.deferred))[: frame.agent_count])
+        sent = np.delete(np.arange(frame.agent_count), deferred)
+        elapsed = frame.tick - self._updated
+        for name, steps in self._steps.items():
+            fields = unpack(getattr(frame.deltas, name))
+            runs, listed = (fields.get(key, np.empty(0, np.int64)) for key in ("runs", "changes"))
+            residuals = unpack_residuals(fields.get("blocks", ()), listed) if packed else listed
+            axes = steps.shape[1]
+            if residuals is None or runs.sum() > len(sent):
+                return False
+            if axes * runs[1::2].sum() != len(residuals):
+                return False
+            changed = sent[np.flatnonzero(np.repeat(np.arange(len(runs)) % 2, runs))]
+            changes = residuals.reshape(-1, axes)
+            if packed:
+                last = self._last[name]
+                changes += _predicted(last[changed], elapsed[changed], self._span[changed])
+                last[sent] = 0
+                last[changed] = np.where(steps[changed] == 0, 0, changes)
+            steps[changed] += changes
+        if packed:
+            self._span[sent], self._updated[sent] = elapsed[sent], frame.tick
+        return True
 
 
-def _add(message: v1.Steps, steps: Array) -> bool:
-    """False if the runs do not fit the agents."""
-    fields = unpack(message)
-    runs, changes = (fields.get(name, np.empty(0, np.int64)) for name in ("runs", "changes"))
-    axes = steps.shape[1]
-    if runs.sum() > len(steps) or axes * runs[1::2].sum() != len(changes):
-        return False
-    changed = np.flatnonzero(np.repeat(np.arange(len(runs)) % 2, runs))
-    steps[changed] += changes.reshape(-1, axes)
-    return True
+def _predicted(last: Array, elapsed: Array, span: Array) -> Array:
+    stretched = np.floor(last.astype(np.float64) * elapsed / np.maximum(span, 1) + 0.5)
+    return np.where(elapsed <= _LONGEST_REACH * span, stretched, 0).astype(np.int64)

@@ -35,6 +35,17 @@ class Mirror {
   const std::vector<uint64_t>& despawned() const { return despawned_; }
 
  private:
+  // These two are explained at v1::Steps.
+  struct Number {
+    int64_t steps = 0;
+    int64_t last = 0;
+  };
+  struct Timing {
+    uint64_t updated = 0;
+    uint64_t span = 0;
+  };
+
+  bool AddSteps(const v1::Frame& frame, size_t column, const std::vector<uint32_t>& sent);
   absl::Status ApplyDeltas(const v1::Frame& frame);
   void ApplyRows(const v1::Frame& frame);
   void CompareWith(const std::vector<uint64_t>& before, const v1::Frame& frame);
@@ -50,7 +61,8 @@ class Mirror {
 
   v1::Delta precision_;
   // For each of the Steps in AgentDeltas. Those of z and heading use only the first of each pair.
-  std::array<std::vector<std::array<int64_t, 2>>, 5> steps_;
+  std::array<std::vector<std::array<Number, 2>>, 5> steps_;
+  std::vector<Timing> timings_;
 };
 
 }  // namespace throng::client

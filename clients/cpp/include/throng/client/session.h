@@ -46,8 +46,12 @@ class Session {
   // If the server refuses the view, the old one stays.
   virtual Answer<v1::ViewResult> SetView(v1::View view) = 0;
   // Replaces the token without a break. Later streams use it too, until ClientOptions::token gives
-  // a new one.
-  virtual Answer<v1::RenewResult> Renew(std::string token) = 0;
+  // a new one. A game's own subclass, such as a test double, need not have it.
+  virtual Answer<v1::RenewResult> Renew(std::string /*token*/) {
+    std::promise<absl::StatusOr<v1::RenewResult>> answer;
+    answer.set_value(absl::UnimplementedError("this session has no token to renew"));
+    return answer.get_future();
+  }
 
   // The next whole frame, or nothing if `timeout` passes first. After the session has ended and its
   // frames are taken, the reason why.

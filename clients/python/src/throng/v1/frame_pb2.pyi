@@ -107,20 +107,22 @@ class AgentColumns(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[int]] = ..., x: _Optional[_Iterable[float]] = ..., y: _Optional[_Iterable[float]] = ..., vx: _Optional[_Iterable[float]] = ..., vy: _Optional[_Iterable[float]] = ..., radius: _Optional[_Iterable[float]] = ..., layer: _Optional[_Iterable[int]] = ..., moved_x: _Optional[_Iterable[float]] = ..., moved_y: _Optional[_Iterable[float]] = ..., agent_contacts: _Optional[_Iterable[int]] = ..., obstacle_contacts: _Optional[_Iterable[int]] = ..., blocking_contacts: _Optional[_Iterable[int]] = ..., forward_penetration: _Optional[_Iterable[float]] = ..., combined_normal_x: _Optional[_Iterable[float]] = ..., combined_normal_y: _Optional[_Iterable[float]] = ..., touching: _Optional[_Iterable[bool]] = ..., constraint_agent: _Optional[_Iterable[int]] = ..., constraint_normal_x: _Optional[_Iterable[float]] = ..., constraint_normal_y: _Optional[_Iterable[float]] = ..., allowed_normal_speed: _Optional[_Iterable[float]] = ..., constraint_blocks_movement: _Optional[_Iterable[bool]] = ..., constraint_is_dominant: _Optional[_Iterable[bool]] = ..., neighbor_count: _Optional[_Iterable[int]] = ..., lower_priority_contacts: _Optional[_Iterable[int]] = ..., equal_priority_contacts: _Optional[_Iterable[int]] = ..., higher_priority_contacts: _Optional[_Iterable[int]] = ..., constraint_mass: _Optional[_Iterable[float]] = ..., constraint_radius: _Optional[_Iterable[float]] = ..., constraint_penetration: _Optional[_Iterable[float]] = ..., constraint_correction_limit: _Optional[_Iterable[float]] = ..., status: _Optional[_Iterable[_Union[_agent_pb2.AgentStatus, str]]] = ..., flock: _Optional[_Iterable[int]] = ..., z: _Optional[_Iterable[float]] = ..., kind: _Optional[_Iterable[int]] = ..., data: _Optional[_Iterable[bytes]] = ..., team: _Optional[_Iterable[int]] = ..., heading: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class AgentDeltas(_message.Message):
-    __slots__ = ["heading", "moved_position", "position", "precision", "velocity", "z"]
+    __slots__ = ["deferred", "heading", "moved_position", "position", "precision", "velocity", "z"]
+    DEFERRED_FIELD_NUMBER: _ClassVar[int]
     HEADING_FIELD_NUMBER: _ClassVar[int]
     MOVED_POSITION_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     VELOCITY_FIELD_NUMBER: _ClassVar[int]
     Z_FIELD_NUMBER: _ClassVar[int]
+    deferred: _containers.RepeatedScalarFieldContainer[bytes]
     heading: Steps
     moved_position: Steps
     position: Steps
     precision: Delta
     velocity: Steps
     z: Steps
-    def __init__(self, precision: _Optional[_Union[Delta, _Mapping]] = ..., position: _Optional[_Union[Steps, _Mapping]] = ..., velocity: _Optional[_Union[Steps, _Mapping]] = ..., moved_position: _Optional[_Union[Steps, _Mapping]] = ..., z: _Optional[_Union[Steps, _Mapping]] = ..., heading: _Optional[_Union[Steps, _Mapping]] = ...) -> None: ...
+    def __init__(self, precision: _Optional[_Union[Delta, _Mapping]] = ..., position: _Optional[_Union[Steps, _Mapping]] = ..., velocity: _Optional[_Union[Steps, _Mapping]] = ..., moved_position: _Optional[_Union[Steps, _Mapping]] = ..., z: _Optional[_Union[Steps, _Mapping]] = ..., heading: _Optional[_Union[Steps, _Mapping]] = ..., deferred: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class Around(_message.Message):
     __slots__ = ["agent", "radius"]
@@ -131,14 +133,18 @@ class Around(_message.Message):
     def __init__(self, agent: _Optional[int] = ..., radius: _Optional[float] = ...) -> None: ...
 
 class Delta(_message.Message):
-    __slots__ = ["heading_precision", "precision", "velocity_precision"]
+    __slots__ = ["frame_bytes", "heading_precision", "packed", "precision", "velocity_precision"]
+    FRAME_BYTES_FIELD_NUMBER: _ClassVar[int]
     HEADING_PRECISION_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     VELOCITY_PRECISION_FIELD_NUMBER: _ClassVar[int]
+    frame_bytes: int
     heading_precision: float
+    packed: bool
     precision: float
     velocity_precision: float
-    def __init__(self, precision: _Optional[float] = ..., velocity_precision: _Optional[float] = ..., heading_precision: _Optional[float] = ...) -> None: ...
+    def __init__(self, precision: _Optional[float] = ..., velocity_precision: _Optional[float] = ..., heading_precision: _Optional[float] = ..., packed: bool = ..., frame_bytes: _Optional[int] = ...) -> None: ...
 
 class Frame(_message.Message):
     __slots__ = ["agent_count", "agents", "cells", "deltas", "despawned", "entered", "epoch", "events", "events_after", "first", "in_range_pairs", "input_sequence", "last_chunk", "left", "obstacles", "presence", "removed_obstacles", "sensed_pairs", "sequence", "server_time", "stats", "tick", "tick_rate", "touching_pairs"]
@@ -209,12 +215,14 @@ class Resume(_message.Message):
     def __init__(self, epoch: _Optional[int] = ..., after_tick: _Optional[int] = ...) -> None: ...
 
 class Steps(_message.Message):
-    __slots__ = ["changes", "runs"]
+    __slots__ = ["blocks", "changes", "runs"]
+    BLOCKS_FIELD_NUMBER: _ClassVar[int]
     CHANGES_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
+    blocks: _containers.RepeatedScalarFieldContainer[bytes]
     changes: _containers.RepeatedScalarFieldContainer[int]
     runs: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, runs: _Optional[_Iterable[int]] = ..., changes: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, runs: _Optional[_Iterable[int]] = ..., changes: _Optional[_Iterable[int]] = ..., blocks: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class View(_message.Message):
     __slots__ = ["around", "circle", "clip_obstacles", "columns", "delta", "frame_rate", "heights", "layers", "margin", "omit_agents", "rectangle"]

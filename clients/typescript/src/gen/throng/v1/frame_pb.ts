@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/frame.proto.
  */
 export const file_throng_v1_frame: GenFile = /*@__PURE__*/
-  fileDesc("ChV0aHJvbmcvdjEvZnJhbWUucHJvdG8SCXRocm9uZy52MSKIAwoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVtbhITCgtvbWl0X2FnZW50cxgCIAEoCBIpCglyZWN0YW5nbGUYAyABKAsyFC50aHJvbmcudjEuUmVjdGFuZ2xlSAASIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiMKBmFyb3VuZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91bmRIABITCgZtYXJnaW4YBiABKAJIAYgBARITCgZsYXllcnMYByABKA1IAogBARIXCgpmcmFtZV9yYXRlGAggASgBSAOIAQESHwoFZGVsdGEYCSABKAsyEC50aHJvbmcudjEuRGVsdGESFgoOY2xpcF9vYnN0YWNsZXMYCiABKAgSJwoHaGVpZ2h0cxgLIAEoCzIWLnRocm9uZy52MS5IZWlnaHRSYW5nZUIICgZyZWdpb25CCQoHX21hcmdpbkIJCgdfbGF5ZXJzQg0KC19mcmFtZV9yYXRlIjcKBkFyb3VuZBINCgVhZ2VudBgBIAEoBBITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFkaXVzIkMKC0hlaWdodFJhbmdlEhAKA2xvdxgBIAEoAkgAiAEBEhEKBGhpZ2gYAiABKAJIAYgBAUIGCgRfbG93QgcKBV9oaWdoIogBCgVEZWx0YRIRCglwcmVjaXNpb24YASABKAESHwoSdmVsb2NpdHlfcHJlY2lzaW9uGAIgASgBSACIAQESHgoRaGVhZGluZ19wcmVjaXNpb24YAyABKAFIAYgBAUIVChNfdmVsb2NpdHlfcHJlY2lzaW9uQhQKEl9oZWFkaW5nX3ByZWNpc2lvbiIrCgZSZXN1bWUSDQoFZXBvY2gYASABKAQSEgoKYWZ0ZXJfdGljaxgCIAEoBCLiBAoFRnJhbWUSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBIQCghzZXF1ZW5jZRgDIAEoBBISCgpsYXN0X2NodW5rGAQgASgIEhMKC2FnZW50X2NvdW50GAUgASgNEicKBmFnZW50cxgGIAEoCzIXLnRocm9uZy52MS5BZ2VudENvbHVtbnMSIAoGZXZlbnRzGAcgAygLMhAudGhyb25nLnYxLkV2ZW50EhYKDnRvdWNoaW5nX3BhaXJzGAggAygEEiYKCW9ic3RhY2xlcxgJIAMoCzITLnRocm9uZy52MS5PYnN0YWNsZRIZChFyZW1vdmVkX29ic3RhY2xlcxgKIAMoBBIjCgVzdGF0cxgLIAEoCzIULnRocm9uZy52MS5UaWNrU3RhdHMSFAoMZXZlbnRzX2FmdGVyGAwgASgEEg0KBWZpcnN0GA0gASgIEg8KB2VudGVyZWQYDiADKAQSDAoEbGVmdBgPIAMoBBIRCglkZXNwYXduZWQYECADKAQSJgoGZGVsdGFzGBEgASgLMhYudGhyb25nLnYxLkFnZW50RGVsdGFzEiIKBWNlbGxzGBIgAygLMhMudGhyb25nLnYxLlNldENlbGxzEhQKDHNlbnNlZF9wYWlycxgeIAMoBBIWCg5pbl9yYW5nZV9wYWlycxgfIAMoBBIWCg5pbnB1dF9zZXF1ZW5jZRggIAEoBBITCgtzZXJ2ZXJfdGltZRghIAEoARIRCgl0aWNrX3JhdGUYIiABKAESJQoIcHJlc2VuY2UYIyABKAsyEy50aHJvbmcudjEuUHJlc2VuY2Ui5AEKC0FnZW50RGVsdGFzEiMKCXByZWNpc2lvbhgBIAEoCzIQLnRocm9uZy52MS5EZWx0YRIiCghwb3NpdGlvbhgCIAEoCzIQLnRocm9uZy52MS5TdGVwcxIiCgh2ZWxvY2l0eRgDIAEoCzIQLnRocm9uZy52MS5TdGVwcxIoCg5tb3ZlZF9wb3NpdGlvbhgEIAEoCzIQLnRocm9uZy52MS5TdGVwcxIbCgF6GAUgASgLMhAudGhyb25nLnYxLlN0ZXBzEiEKB2hlYWRpbmcYBiABKAsyEC50aHJvbmcudjEuU3RlcHMiJgoFU3RlcHMSDAoEcnVucxgBIAMoDRIPCgdjaGFuZ2VzGAIgAygSIuUGCgxBZ2VudENvbHVtbnMSCwoDaWRzGAEgAygEEgkKAXgYAiADKAISCQoBeRgDIAMoAhIKCgJ2eBgEIAMoAhIKCgJ2eRgFIAMoAhIOCgZyYWRpdXMYBiADKAISDQoFbGF5ZXIYByADKA0SDwoHbW92ZWRfeBgIIAMoAhIPCgdtb3ZlZF95GAkgAygCEhYKDmFnZW50X2NvbnRhY3RzGAogAygNEhkKEW9ic3RhY2xlX2NvbnRhY3RzGAsgAygNEhkKEWJsb2NraW5nX2NvbnRhY3RzGAwgAygNEhsKE2ZvcndhcmRfcGVuZXRyYXRpb24YDSADKAISGQoRY29tYmluZWRfbm9ybWFsX3gYDiADKAISGQoRY29tYmluZWRfbm9ybWFsX3kYDyADKAISEAoIdG91Y2hpbmcYECADKAgSGAoQY29uc3RyYWludF9hZ2VudBgRIAMoBBIbChNjb25zdHJhaW50X25vcm1hbF94GBIgAygCEhsKE2NvbnN0cmFpbnRfbm9ybWFsX3kYEyADKAISHAoUYWxsb3dlZF9ub3JtYWxfc3BlZWQYFCADKAISIgoaY29uc3RyYWludF9ibG9ja3NfbW92ZW1lbnQYFSADKAgSHgoWY29uc3RyYWludF9pc19kb21pbmFudBgWIAMoCBIWCg5uZWlnaGJvcl9jb3VudBgXIAMoDRIfChdsb3dlcl9wcmlvcml0eV9jb250YWN0cxgYIAMoDRIfChdlcXVhbF9wcmlvcml0eV9jb250YWN0cxgZIAMoDRIgChhoaWdoZXJfcHJpb3JpdHlfY29udGFjdHMYGiADKA0SFwoPY29uc3RyYWludF9tYXNzGBsgAygCEhkKEWNvbnN0cmFpbnRfcmFkaXVzGBwgAygCEh4KFmNvbnN0cmFpbnRfcGVuZXRyYXRpb24YHSADKAISIwobY29uc3RyYWludF9jb3JyZWN0aW9uX2xpbWl0GB4gAygCEiYKBnN0YXR1cxgfIAMoDjIWLnRocm9uZy52MS5BZ2VudFN0YXR1cxINCgVmbG9jaxggIAMoDRIJCgF6GCEgAygCEgwKBGtpbmQYIiADKA0SDAoEZGF0YRgjIAMoDBIMCgR0ZWFtGCQgAygNEg8KB2hlYWRpbmcYJSADKAIqyAIKBkNvbHVtbhIWChJDT0xVTU5fVU5TUEVDSUZJRUQQABITCg9DT0xVTU5fUE9TSVRJT04QARITCg9DT0xVTU5fVkVMT0NJVFkQAhIRCg1DT0xVTU5fUkFESVVTEAMSEAoMQ09MVU1OX0xBWUVSEAQSGQoVQ09MVU1OX01PVkVEX1BPU0lUSU9OEAUSEwoPQ09MVU1OX0NPTlRBQ1RTEAYSFQoRQ09MVU1OX0NPTlNUUkFJTlQQBxIWChJDT0xVTU5fRElBR05PU1RJQ1MQCBIRCg1DT0xVTU5fU1RBVFVTEAkSEAoMQ09MVU1OX0ZMT0NLEAoSDAoIQ09MVU1OX1oQCxIPCgtDT0xVTU5fS0lORBAMEg8KC0NPTFVNTl9EQVRBEA0SDwoLQ09MVU1OX1RFQU0QDhISCg5DT0xVTU5fSEVBRElORxAPQkQKCXRocm9uZy52MUIKRnJhbWVQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_event, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_presence, file_throng_v1_world]);
+  fileDesc("ChV0aHJvbmcvdjEvZnJhbWUucHJvdG8SCXRocm9uZy52MSKIAwoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVtbhITCgtvbWl0X2FnZW50cxgCIAEoCBIpCglyZWN0YW5nbGUYAyABKAsyFC50aHJvbmcudjEuUmVjdGFuZ2xlSAASIwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiMKBmFyb3VuZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91bmRIABITCgZtYXJnaW4YBiABKAJIAYgBARITCgZsYXllcnMYByABKA1IAogBARIXCgpmcmFtZV9yYXRlGAggASgBSAOIAQESHwoFZGVsdGEYCSABKAsyEC50aHJvbmcudjEuRGVsdGESFgoOY2xpcF9vYnN0YWNsZXMYCiABKAgSJwoHaGVpZ2h0cxgLIAEoCzIWLnRocm9uZy52MS5IZWlnaHRSYW5nZUIICgZyZWdpb25CCQoHX21hcmdpbkIJCgdfbGF5ZXJzQg0KC19mcmFtZV9yYXRlIjcKBkFyb3VuZBINCgVhZ2VudBgBIAEoBBITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFkaXVzIkMKC0hlaWdodFJhbmdlEhAKA2xvdxgBIAEoAkgAiAEBEhEKBGhpZ2gYAiABKAJIAYgBAUIGCgRfbG93QgcKBV9oaWdoIq0BCgVEZWx0YRIRCglwcmVjaXNpb24YASABKAESHwoSdmVsb2NpdHlfcHJlY2lzaW9uGAIgASgBSACIAQESHgoRaGVhZGluZ19wcmVjaXNpb24YAyABKAFIAYgBARIOCgZwYWNrZWQYBCABKAgSEwoLZnJhbWVfYnl0ZXMYBSABKA1CFQoTX3ZlbG9jaXR5X3ByZWNpc2lvbkIUChJfaGVhZGluZ19wcmVjaXNpb24iKwoGUmVzdW1lEg0KBWVwb2NoGAEgASgEEhIKCmFmdGVyX3RpY2sYAiABKAQi4gQKBUZyYW1lEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSEAoIc2VxdWVuY2UYAyABKAQSEgoKbGFzdF9jaHVuaxgEIAEoCBITCgthZ2VudF9jb3VudBgFIAEoDRInCgZhZ2VudHMYBiABKAsyFy50aHJvbmcudjEuQWdlbnRDb2x1bW5zEiAKBmV2ZW50cxgHIAMoCzIQLnRocm9uZy52MS5FdmVudBIWCg50b3VjaGluZ19wYWlycxgIIAMoBBImCglvYnN0YWNsZXMYCSADKAsyEy50aHJvbmcudjEuT2JzdGFjbGUSGQoRcmVtb3ZlZF9vYnN0YWNsZXMYCiADKAQSIwoFc3RhdHMYCyABKAsyFC50aHJvbmcudjEuVGlja1N0YXRzEhQKDGV2ZW50c19hZnRlchgMIAEoBBINCgVmaXJzdBgNIAEoCBIPCgdlbnRlcmVkGA4gAygEEgwKBGxlZnQYDyADKAQSEQoJZGVzcGF3bmVkGBAgAygEEiYKBmRlbHRhcxgRIAEoCzIWLnRocm9uZy52MS5BZ2VudERlbHRhcxIiCgVjZWxscxgSIAMoCzITLnRocm9uZy52MS5TZXRDZWxscxIUCgxzZW5zZWRfcGFpcnMYHiADKAQSFgoOaW5fcmFuZ2VfcGFpcnMYHyADKAQSFgoOaW5wdXRfc2VxdWVuY2UYICABKAQSEwoLc2VydmVyX3RpbWUYISABKAESEQoJdGlja19yYXRlGCIgASgBEiUKCHByZXNlbmNlGCMgASgLMhMudGhyb25nLnYxLlByZXNlbmNlIvYBCgtBZ2VudERlbHRhcxIjCglwcmVjaXNpb24YASABKAsyEC50aHJvbmcudjEuRGVsdGESIgoIcG9zaXRpb24YAiABKAsyEC50aHJvbmcudjEuU3RlcHMSIgoIdmVsb2NpdHkYAyABKAsyEC50aHJvbmcudjEuU3RlcHMSKAoObW92ZWRfcG9zaXRpb24YBCABKAsyEC50aHJvbmcudjEuU3RlcHMSGwoBehgFIAEoCzIQLnRocm9uZy52MS5TdGVwcxIhCgdoZWFkaW5nGAYgASgLMhAudGhyb25nLnYxLlN0ZXBzEhAKCGRlZmVycmVkGAcgAygMIjYKBVN0ZXBzEgwKBHJ1bnMYASADKA0SDwoHY2hhbmdlcxgCIAMoEhIOCgZibG9ja3MYAyADKAwi5QYKDEFnZW50Q29sdW1ucxILCgNpZHMYASADKAQSCQoBeBgCIAMoAhIJCgF5GAMgAygCEgoKAnZ4GAQgAygCEgoKAnZ5GAUgAygCEg4KBnJhZGl1cxgGIAMoAhINCgVsYXllchgHIAMoDRIPCgdtb3ZlZF94GAggAygCEg8KB21vdmVkX3kYCSADKAISFgoOYWdlbnRfY29udGFjdHMYCiADKA0SGQoRb2JzdGFjbGVfY29udGFjdHMYCyADKA0SGQoRYmxvY2tpbmdfY29udGFjdHMYDCADKA0SGwoTZm9yd2FyZF9wZW5ldHJhdGlvbhgNIAMoAhIZChFjb21iaW5lZF9ub3JtYWxfeBgOIAMoAhIZChFjb21iaW5lZF9ub3JtYWxfeRgPIAMoAhIQCgh0b3VjaGluZxgQIAMoCBIYChBjb25zdHJhaW50X2FnZW50GBEgAygEEhsKE2NvbnN0cmFpbnRfbm9ybWFsX3gYEiADKAISGwoTY29uc3RyYWludF9ub3JtYWxfeRgTIAMoAhIcChRhbGxvd2VkX25vcm1hbF9zcGVlZBgUIAMoAhIiChpjb25zdHJhaW50X2Jsb2Nrc19tb3ZlbWVudBgVIAMoCBIeChZjb25zdHJhaW50X2lzX2RvbWluYW50GBYgAygIEhYKDm5laWdoYm9yX2NvdW50GBcgAygNEh8KF2xvd2VyX3ByaW9yaXR5X2NvbnRhY3RzGBggAygNEh8KF2VxdWFsX3ByaW9yaXR5X2NvbnRhY3RzGBkgAygNEiAKGGhpZ2hlcl9wcmlvcml0eV9jb250YWN0cxgaIAMoDRIXCg9jb25zdHJhaW50X21hc3MYGyADKAISGQoRY29uc3RyYWludF9yYWRpdXMYHCADKAISHgoWY29uc3RyYWludF9wZW5ldHJhdGlvbhgdIAMoAhIjChtjb25zdHJhaW50X2NvcnJlY3Rpb25fbGltaXQYHiADKAISJgoGc3RhdHVzGB8gAygOMhYudGhyb25nLnYxLkFnZW50U3RhdHVzEg0KBWZsb2NrGCAgAygNEgkKAXoYISADKAISDAoEa2luZBgiIAMoDRIMCgRkYXRhGCMgAygMEgwKBHRlYW0YJCADKA0SDwoHaGVhZGluZxglIAMoAirIAgoGQ29sdW1uEhYKEkNPTFVNTl9VTlNQRUNJRklFRBAAEhMKD0NPTFVNTl9QT1NJVElPThABEhMKD0NPTFVNTl9WRUxPQ0lUWRACEhEKDUNPTFVNTl9SQURJVVMQAxIQCgxDT0xVTU5fTEFZRVIQBBIZChVDT0xVTU5fTU9WRURfUE9TSVRJT04QBRITCg9DT0xVTU5fQ09OVEFDVFMQBhIVChFDT0xVTU5fQ09OU1RSQUlOVBAHEhYKEkNPTFVNTl9ESUFHTk9TVElDUxAIEhEKDUNPTFVNTl9TVEFUVVMQCRIQCgxDT0xVTU5fRkxPQ0sQChIMCghDT0xVTU5fWhALEg8KC0NPTFVNTl9LSU5EEAwSDwoLQ09MVU1OX0RBVEEQDRIPCgtDT0xVTU5fVEVBTRAOEhIKDkNPTFVNTl9IRUFESU5HEA9CRAoJdGhyb25nLnYxQgpGcmFtZVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_agent, file_throng_v1_event, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_presence, file_throng_v1_world]);
 
 /**
  * Selects what a stream's frames contain.
@@ -220,6 +220,23 @@ export type Delta = Message<"throng.v1.Delta"> & {
    * @generated from field: optional double heading_precision = 3;
    */
   headingPrecision?: number | undefined;
+
+  /**
+   * Predicts each change from the last, and packs what is left over into bits: see Steps. That is
+   * less than half the bytes for a moving crowd. Default false.
+   *
+   * @generated from field: bool packed = 4;
+   */
+  packed: boolean;
+
+  /**
+   * Keeps each frame within this many bytes, by deferring the steps of some agents to a later
+   * frame, and those far from the view's centre most often. Nothing else is ever deferred, so a
+   * frame can still be larger. It needs `packed`. At least 128; default 0, which is no limit.
+   *
+   * @generated from field: uint32 frame_bytes = 5;
+   */
+  frameBytes: number;
 };
 
 /**
@@ -507,6 +524,15 @@ export type AgentDeltas = Message<"throng.v1.AgentDeltas"> & {
    * @generated from field: throng.v1.Steps heading = 6;
    */
   heading?: Steps | undefined;
+
+  /**
+   * Only with Delta.frame_bytes. When joined, a bit for each agent, from the lowest bit of each
+   * byte on; missing bits are 0. An agent with a 1 keeps its outdated values, and the Steps of this
+   * frame pass over it as if it were not there.
+   *
+   * @generated from field: repeated bytes deferred = 7;
+   */
+  deferred: Uint8Array[];
 };
 
 /**
@@ -518,6 +544,13 @@ export const AgentDeltasSchema: GenMessage<AgentDeltas> = /*@__PURE__*/
 
 /**
  * Changes to one vector of the agents in view.
+ *
+ * With Delta.packed, the client also keeps `last` for each number: its latest change, or 0 if the
+ * number was 0 before that. For each agent it keeps `span`, the ticks which that change took.
+ * Deferred agents keep both. If `elapsed` ticks have passed since the agent was last not deferred,
+ * the change of a number in a changed run is its residual plus, in double precision,
+ *
+ *   floor(last * elapsed / span + 0.5), or 0 unless 0 < elapsed <= 16 * span.
  *
  * @generated from message throng.v1.Steps
  */
@@ -532,10 +565,22 @@ export type Steps = Message<"throng.v1.Steps"> & {
 
   /**
    * For each agent that changes, the steps to add to x and to y; for z and heading, one number.
+   * With Delta.packed, only the residuals that `blocks` leaves out.
    *
    * @generated from field: repeated sint64 changes = 2;
    */
   changes: bigint[];
+
+  /**
+   * With Delta.packed: the residuals, in Golomb-Rice codes. A block has a byte `k`, then a count in
+   * two bytes, low first, then `k` low bits for each residual, and then, from a new byte on, each
+   * one's high part as that many 0 bits and a 1. Bits are read from the lowest of each byte on. The
+   * parts make a number n, which stands for n / 2 if it is even, and otherwise for -(n + 1) / 2. A
+   * high part of 15 stands instead for the next of `changes`.
+   *
+   * @generated from field: repeated bytes blocks = 3;
+   */
+  blocks: Uint8Array[];
 };
 
 /**

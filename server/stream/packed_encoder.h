@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "stream/baseline.h"
+#include "stream/chunk_writer.h"
+
+namespace throng::server {
+
+// For each agent of a baseline, its place in the baseline before.
+using Origins = std::vector<uint32_t>;
+inline constexpr uint32_t kNewAgent = UINT32_MAX;
+
+// What a reader of packed frames holds for each agent of its baseline: see v1::Steps.
+struct Trend {
+  struct Timing {
+    uint64_t updated = 0;  // The tick of the last frame that did not defer it.
+    uint64_t span = 0;
+  };
+
+  struct Number {
+    int64_t value = 0;  // It is behind the baseline's while the agent is deferred.
+    int64_t last = 0;
+  };
+
+  std::vector<Timing> timings;
+  bool current = true;  // No agent is deferred.
+  // For each stepped column of the view, the numbers of one agent after another.
+  std::vector<std::vector<Number>> columns;
+};
+
+// Writes the steps of `to`, within what `out` has left of the view's budget. `known` may be null if
+// every agent is new.
+std::shared_ptr<const Trend> WritePackedSteps(const ViewSpec& spec, const State& state,
+                                              const Trend* known, const Baseline& to,
+                                              const Origins& origins, ChunkWriter& out);
+
+}  // namespace throng::server
