@@ -253,7 +253,7 @@ TEST_F(Serve, TakesALoadTestThatFailsOnAMissedThreshold) {
   EXPECT_EQ(passed.status, 0) << passed.err;
   EXPECT_THAT(passed.out, ::testing::ContainsRegex(
                               R"("checked_events":[1-9][0-9]*,"lost_events":0,"inputs":25,)"));
-  load.back() = "1";
+  load.back() = "0.5";
   const Finished missed = Control(load);
   EXPECT_EQ(missed.status, 1);
   EXPECT_THAT(missed.err, HasSubstr("bytes_per_agent_update is"));
