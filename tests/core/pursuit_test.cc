@@ -1,4 +1,5 @@
 #include <map>
+#include <numbers>
 
 #include "support/chaos.h"
 #include "support/recording.h"
@@ -60,7 +61,8 @@ TEST_P(PursuitAtRate, EveryArcherStandsInRangeAndKeepsItsDistance) {
 
 TEST_P(PursuitAtRate, ABuildingIsAttackedFromAllSides) {
   const Pursue order{.obstacle = 1, .speed = 4, .range = 0.1F, .navigate = true};
-  Recording run(Siege(40, 0.3F, order).AddBox({-2, -1.5F}, {2, 1.5F}), GetParam());
+  const Obstacle house{.shape = Polygon{{{-2, -1.5F}, {2, -1.5F}, {2, 1.5F}, {-2, 1.5F}}}};
+  Recording run(Siege(40, 0.3F, order).Add(house), GetParam());
   run.Run(20);
   EXPECT_GE(InRange(run), 22);
   EXPECT_EQ(run.Count(kUnreachable), 0);
@@ -76,6 +78,21 @@ TEST_P(PursuitAtRate, TheFasterCatchesTheSlowerAndStaysInRange) {
   Recording run(scene, GetParam());
   run.Run(10);
   EXPECT_THAT(run.events, ElementsAre(Event{kInRange, 2, 1}));
+}
+
+TEST(Pursuit, MeleeGetsThroughARingOfItsOwnArchers) {
+  Scene scene = Scene().Add(Agent{.team = 2});
+  for (int i = 0; i < 36; ++i) {
+    const float angle = static_cast<float>(i) * std::numbers::pi_v<float> / 18;
+    scene.Add(Agent{.position = Vec2{std::cos(angle), std::sin(angle)} * 5,
+                    .intent = Pursue{.agent = 1, .speed = 3, .range = 5},
+                    .team = 1});
+  }
+  Recording run(
+      scene.Add(Agent{.position = {9, 0}, .intent = Pursue{.agent = 1, .speed = 4}, .team = 1}));
+  run.Run(8);
+  EXPECT_EQ(run.Count(kInRange), 37);
+  EXPECT_EQ(run.Count(kOutOfRange), 0);
 }
 
 TEST(Pursuit, RangeEndsAtAWallButNotAtOneThatItMayShootOver) {

@@ -29,7 +29,10 @@ std::optional<float> AngleToFace(const IntentInputs& inputs, const AgentTable& a
         gaze.agent != 0 ? inputs.RowOf(gaze.agent, agents) : std::nullopt;
     if (other && *other != row) return AngleOf(agents.bodies[*other].position - position);
   }
-  if (!agents.has_goals() || !agents.goals[row].IsInRange()) return std::nullopt;
+  if (!agents.has_goals() || !agents.goals[row].Is(Fact::kPursues) ||
+      (is_moving && !agents.goals[row].IsInRange())) {
+    return std::nullopt;
+  }
   Quarry quarry = agents.quarries[row];
   const auto target = Target::Of(inputs, agents, row, agents.progresses[row].order, quarry);
   return target ? std::optional(AngleOf(-target->From(position).normal)) : std::nullopt;

@@ -7,7 +7,8 @@
 
 namespace throng::internal {
 
-// The angle that an agent would turn to for its Facing, or for a target in range.
+// The angle that an agent would turn to for its Facing, or for its target if it stands or is in
+// range.
 std::optional<float> AngleToFace(const IntentInputs& inputs, const AgentTable& agents, Row row,
                                  bool is_moving);
 

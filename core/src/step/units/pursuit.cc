@@ -124,7 +124,7 @@ class Pursuer {
 
   // Whether `matches(row)` holds for a pursuer within two summed radii, on the side of the unit
   // vector `side`.
-  bool AnyPursuerBeside(Vec2 side, const auto& matches) const {
+  bool AnyPursuerBeside(Vec2 side, const auto& matches, float least_cosine = 0.5F) const {
     bool found = false;
     inputs_.neighbors.ForEach(row_, [&](Row other) {
       if (found || !columns_.old_goals[other].Is(Fact::kPursues)) return;
@@ -132,7 +132,7 @@ class Pursuer {
       const Vec2 offset = body.position - body_.position;
       const float distance = Length(offset);
       found = distance < kLooselyBeside * (body_.radius + body.radius) &&
-              2 * Dot(offset, side) > distance && matches(other);
+              Dot(offset, side) > least_cosine * distance && matches(other);
     });
     return found;
   }
@@ -161,6 +161,7 @@ class Pursuer {
     if (was_resting && !is_due) return true;
     if (HasPlaceAtHand() && Length(station_.place - body_.position) > kOnPlace * body_.radius)
       return false;
+    if (ShouldLetPass()) return false;
     makes_room_ = ShouldMakeRoom();
     return !makes_room_ && (was_resting || CoastingGap() <= standoff_);
   }
@@ -172,6 +173,20 @@ class Pursuer {
   bool HasPlaceAtHand() const {
     return station_.Has(Station::kChosen) && HasOneRank() &&
            Length(station_.place - body_.position) < 3 * body_.radius;
+  }
+
+  // A friend with a much shorter range needs to get through, and can push only one that is not at
+  // rest. That moves it towards the enemy or aside, and so hardly out of range.
+  bool ShouldLetPass() const {
+    return !HasOneRank() &&
+           AnyPursuerBeside(
+               bearing_.normal,
+               [&](Row other) {
+                 return !columns_.old_goals[other].IsInRange() &&
+                        agents_.quarries[other].range < kDeepest * target_.range() &&
+                        !AreEnemies(agents_.motions[other].team(), agents_.motions[row_].team());
+               },
+               0);
   }
 
   bool ShouldMakeRoom() const {
