@@ -144,6 +144,7 @@ TEST(Append, ForgetsPassedWaypointsAndSkipsAnAgentWithTooManyAhead) {
   EXPECT_THAT(append(300), ElementsAre(0));
   run.Run(2);
   EXPECT_THAT(append(300), IsEmpty());
+  run.Run(0.1F);
   EXPECT_EQ(std::get<Destination>(run[1].agent().intent).position.x, 602);
   EXPECT_GT(std::get<Destination>(run[1].agent().intent).waypoints[0].x, 2);
 }

@@ -20,13 +20,13 @@ constexpr float kHopSeconds = 0.1F;
 constexpr float kWedging = 2.7F;
 // Up to this width, two crowds can fill a passage from both ends and stop each other.
 constexpr float kWide = 10;
+// In a plain corridor, avoidance clears most of those by itself, and faster, so it is given this
+// long. That is no measure for a navigator, whose count starts again at each corner.
+constexpr float kStandoffSeconds = 1.5F;
 // One that cannot use its right of way for this long keeps those around it in traffic.
 constexpr float kBlockedSeconds = 1.5F;
 // An agent that has stalled among others for this long is in a jam, wherever it is.
 constexpr float kJamSeconds = 8;
-// In radii. Local avoidance counts on a neighbour to go on as it was, which over a longer step than
-// this ends in deep overlaps.
-constexpr float kLongStep = 2.5F;
 // In radii: only one that is this near to a wall looks whether it is in a passage.
 constexpr float kBesideWall = 0.5F;
 // Shares of its speed. Below the first an agent is in a standoff, and below the second it is
@@ -36,6 +36,8 @@ constexpr float kWedged = 0.1F;
 // One without an order gives up going home after being blocked, or waiting, for this long.
 constexpr float kHomeBlockedSeconds = 3;
 constexpr float kHomeWaitSeconds = 120;
+// After waiting this long, an agent stays in traffic until it has got on again.
+constexpr float kWorthRemembering = 1;
 // The back of a queue is looked for from this long before an agent would count as stuck.
 constexpr float kQueueCheckSeconds = 0.5F;
 
@@ -172,7 +174,10 @@ bool NeedsTraffic(const TrafficContext& traffic, Row row) {
   const bool must_arrive = traffic.HasOrder(row) && !traffic.Wanders(row);
   if (is_held_up && must_arrive && AnyWithin(traffic, row, 1, is_parked)) return true;
   return PassageWidthAt(traffic, row, kNarrow) < (has_conflict ? kNarrow : kWedging) ||
-         (has_conflict && must_arrive && IsInStandoff(traffic, row));
+         (has_conflict && must_arrive &&
+          (agents.goals[row].Is(Fact::kNavigates) ||
+           agents.progresses[row].stalled_seconds >= kStandoffSeconds) &&
+          IsInStandoff(traffic, row));
 }
 
 bool IsAtBackOfQueue(const TrafficContext& traffic, Row row) {
@@ -209,6 +214,9 @@ void HandOn(const TrafficContext& traffic, const Participant& agent,
   if (agent.holder != nullptr)
     involvement = std::max(involvement, agent.holder->last_state.involvement - hop);
   if (RenewsInvolvement(traffic, agent)) involvement = kInvolvementSeconds;
+  // Or it would forget how long it has waited, and its turn would never come.
+  if (agent.role == Role::kTravelling && state.waited > kWorthRemembering)
+    involvement = std::max(involvement, hop);
 
   if (!agent.has_order && agent.role == Role::kParked && state.borrowed_speed == 0 &&
       agent.wish != Vec2{}) {

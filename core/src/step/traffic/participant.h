@@ -18,6 +18,9 @@ inline constexpr float kNarrow = 4;
 inline constexpr float kTwoLanes = 2.1F;
 // In summed radii: two agents within this are in each other's way, or nearly.
 inline constexpr float kClose = 1.5F;
+// In radii. Local avoidance counts on a neighbour to go on as it was, which over a longer step than
+// this ends in deep overlaps.
+inline constexpr float kLongStep = 2.5F;
 // Two directions with a cosine below this are opposed.
 inline constexpr float kOpposed = -0.3F;
 

@@ -14,7 +14,7 @@ constexpr float kRestingStep = 1e-4F;
 constexpr float kSlack = 0.08F;
 
 // After a step of more than this many radii, an agent must stop before it can turn by more than the
-// angle with the cosine below.
+// angle with the cosine below. A long step is exempt, since it may take in a whole hairpin.
 constexpr float kVisibleStep = 0.01F;
 constexpr float kSharpestTurn = 0.05F;
 
@@ -23,9 +23,9 @@ void Move(Participant& agent, const StepContext& step, float response) {
       agent.is_immediate ? agent.wish : agent.velocity + (agent.wish - agent.velocity) * response;
   if (agent.wish == Vec2{} && Length(smoothed) * step.seconds < kRestingStep * agent.radius)
     smoothed = {};
-  const Vec2 last = Length(agent.velocity) * step.seconds > kVisibleStep * agent.radius
-                        ? Normalized(agent.velocity)
-                        : Vec2{};
+  const float last_step = Length(agent.velocity) * step.seconds / agent.radius;
+  const Vec2 last =
+      last_step > kVisibleStep && last_step < kLongStep ? Normalized(agent.velocity) : Vec2{};
   const float least_onward = 2 * kSharpestTurn * std::abs(Cross(last, smoothed));
   smoothed = smoothed + last * std::max(least_onward - Dot(last, smoothed), 0.0F);
   const Vec2 heading = Normalized(smoothed);

@@ -28,6 +28,8 @@ constexpr float kPatienceSeconds = 20;
 // After this long, it takes its turn though the passage has not drained.
 constexpr float kOverdueSeconds = 25;
 constexpr float kGreenSeconds = 8;
+// Each second that it gets on makes up for this many of waiting.
+constexpr float kForgetting = 2;
 // One that leads the way out of a dead end goes on for this long beyond it.
 constexpr float kClearingSeconds = 0.6F;
 // Held up for this long by one that is cornered, an agent lets that one out.
@@ -155,6 +157,8 @@ void BeginTurn(Participant& agent, float seconds) {
   if (!agent.waits() && state.claim_left == 0 && IsAmongOncoming(agent) &&
       Dot(agent.velocity, agent.flow) < kHalted * agent.top_speed) {
     state.waited += seconds;
+  } else if (!agent.waits() && Dot(agent.velocity, agent.flow) > agent.top_speed / 2) {
+    state.waited = std::max(state.waited - kForgetting * seconds, 0.0F);
   }
   if (agent.waits()) {
     const bool backs_out =
