@@ -9,6 +9,8 @@ target_link_libraries(throng_traffic PRIVATE throng_scenes absl::str_format)
 
 add_executable(throng_routes map_routes.cc routes.cc)
 target_link_libraries(throng_routes PRIVATE throng_scenes absl::str_format)
+add_executable(throng_workloads workloads.cc)
+target_link_libraries(throng_workloads PRIVATE throng_scenes absl::str_format)
 
 if(THRONG_BUILD_SERVER)
   add_executable(throng_maps maps.cc)

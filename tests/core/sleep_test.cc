@@ -31,6 +31,26 @@ TEST(Sleep, ComesToAnArmyThatHasPackedRoundItsDestination) {
   EXPECT_EQ(AsleepAfter(1800, scene), 1);
 }
 
+// Between the commands, all of it falls asleep.
+TEST(Sleep, OfAWholeArmyChangesNoResult) {
+  Scene scene = Plaza(120);
+  for (Agent& agent : scene.agents) {
+    agent.intent = Destination{{9, 9}, 6};
+    agent.contact_event_mask = 1;
+  }
+  scene.Add(Agent{.position = {60, 0}, .heading = 0, .sensor = {30}}).Add(Idler(85));
+  Simulation sleepy = scene.Build({.threads = 1});
+  Simulation wakeful = scene.Build({.threads = 1, .diagnostics = true});
+  for (int tick = 0; tick < 2400; ++tick) {
+    for (Simulation* simulation : {&sleepy, &wakeful}) {
+      for (AgentId id = 1; tick == 1201 && id <= 60; ++id) ASSERT_OK(simulation->Despawn(id));
+      if (tick == 2200) simulation->Despawn(122).IgnoreError();
+      if (tick == 2300) simulation->Face(121, {.direction = {0, 1}}).IgnoreError();
+    }
+    ASSERT_EQ(Advance(sleepy).Hash(), Advance(wakeful).Hash()) << "tick " << tick;
+  }
+}
+
 class Sleepers : public ::testing::TestWithParam<int> {};
 
 // Every kind of agent stands still in a long field, with a few under way, while commands come.

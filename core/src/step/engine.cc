@@ -47,12 +47,17 @@ void Engine::Run(Phase phase, const Work& work) {
 void Engine::Step(float seconds) {
   const StepContext step = MakeContext(seconds);
   AgentTable& agents = world_.agents;
-  world_.piled_up = false;
+  const bool was_piled_up = std::exchange(world_.piled_up, false);
   workers_.Run([&] {
     bool any_evicted = false;
     Run(Phase::kCommands, [&] { any_evicted = TakeInEdits(step); });
     const IntentInputs inputs{world_.intents,  world_.map,        neighbors_,
                               editor_.stats(), editor_.handles(), speed_scales_};
+    // A vehicle may be turning on the spot, and a change to the map takes some ticks to review.
+    if (sleep_.is_total() && !was_piled_up && editor_.stats().vehicles() == 0 &&
+        world_.map_changes.all().empty()) {
+      return StandStill(step, inputs);
+    }
     const IntentInputs route_inputs{world_.intents,  route_map_.For(world_), neighbors_,
                                     editor_.stats(), editor_.handles(),      speed_scales_};
     const NavContext nav{
@@ -66,7 +71,10 @@ void Engine::Step(float seconds) {
     Run(Phase::kIntent, [&] { CarryOutOrders(step, inputs); });
     MoveAgents(nav);
     Run(Phase::kGrid, [&] { Regrid(step, true); });
-    Run(Phase::kContacts, [&] { PublishEvents(step); });
+    Run(Phase::kContacts, [&] {
+      FindPairs(step);
+      CollectEvents();
+    });
   });
   for (const EventKind end :
        {EventKind::kLeaderLost, EventKind::kTargetLost, EventKind::kLeashed}) {
@@ -75,6 +83,16 @@ void Engine::Step(float seconds) {
   }
   editor_.RecycleSlots();
   ++world_.tick;
+}
+
+void Engine::StandStill(const StepContext& step, const IntentInputs& inputs) {
+  // An observer hears of every phase in every step.
+  for (const Phase phase :
+       {Phase::kNeighbors, Phase::kRoutes, Phase::kIntent, Phase::kSteer, Phase::kMove})
+    Run(phase, [] {});
+  Run(Phase::kSolve, [&] { TurnHeadings(step, inputs, tracks_headings_, world_.agents); });
+  Run(Phase::kGrid, [&] { sleep_.WakeAll(); });
+  Run(Phase::kContacts, [&] { CollectEvents(); });
 }
 
 bool Engine::TakeInEdits(const StepContext& step) {
@@ -172,7 +190,7 @@ void Engine::CarryOutOrders(const StepContext& step, const IntentInputs& inputs)
       SteerFlocks(step, *world_.flocks, world_.grid, world_.limits, agents, flock_scratch_);
 }
 
-void Engine::PublishEvents(const StepContext& step) {
+void Engine::FindPairs(const StepContext& step) {
   AgentTable& agents = world_.agents;
   const bool has_listeners = editor_.stats().has_listeners();
   if (has_listeners || agents.has_contact_pairs()) {
@@ -185,6 +203,9 @@ void Engine::PublishEvents(const StepContext& step) {
   if (editor_.stats().sensors() > 0 || (agents.sensed.size() > 1 && !agents.sensors.empty()))
     world_.piled_up |=
         TrackSensors(step, world_.grid, world_.limits, agents, events_, sensor_scratch_);
+}
+
+void Engine::CollectEvents() {
   world_.events.Overwrite(0);
   for (const Event& event : world_.owed_exits.span()) world_.events.Append(event);
   world_.owed_exits.Overwrite(0);

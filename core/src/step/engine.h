@@ -58,7 +58,10 @@ class Engine {
   void FindRoutes(const NavContext& nav, bool any_evicted);
   void CarryOutOrders(const StepContext& step, const IntentInputs& inputs);
   void MoveAgents(const NavContext& nav);
-  void PublishEvents(const StepContext& step);
+  void FindPairs(const StepContext& step);
+  void CollectEvents();
+  // In place of the other phases, while all sleep.
+  void StandStill(const StepContext& step, const IntentInputs& inputs);
 
   template <typename Work>
   void Run(Phase phase, const Work& work);

@@ -63,9 +63,9 @@ bool Sleep::UpdateConditions(const Conditions& now, const Grid& grid) {
 }
 
 // False if so much is dirty that sleep would save little.
-bool Sleep::FindDirtyBoxes(const StepContext& step, const AgentTable& agents, const Grid& grid) {
+bool Sleep::FindDirtyBoxes(const StepContext& step, const AgentTable& agents, const Grid& grid,
+                           bool checking) {
   const size_t rows = agents.size();
-  const bool checking = step.tick % kTicksBetweenChecks == 0;
   const auto is_dirty = [&](size_t group) {
     const auto first = static_cast<Row>(group * kGroup);
     return AnyMayChange(agents, {first, std::min<Row>(first + kGroup, rows)}, checking);
@@ -122,7 +122,13 @@ void Sleep::Update(const StepContext& step, const AgentTable& agents, const Grid
   dirty_is_complete_ = UpdateConditions({step.settings, grid.layout, step.seconds}, grid) &&
                        !edits.everywhere && !tiers.empty() &&
                        tiers.back().size_class - tiers.front().size_class <= kMostSizeClasses &&
-                       FindDirtyBoxes(step, agents, grid);
+                       FindDirtyBoxes(step, agents, grid, false);
+  const bool changes = !dirty_is_complete_ || !dirty_.empty();
+  changed_since_check_ |= changes;
+  if (step.tick % kTicksBetweenChecks == 0 && std::exchange(changed_since_check_, changes) &&
+      agents.has_goals()) {
+    dirty_is_complete_ = dirty_is_complete_ && FindDirtyBoxes(step, agents, grid, true);
+  }
   if (!dirty_is_complete_ || !last_was_complete) return awake_.clear();
 
   const float reach = ReachOfChange(step.settings, grid);

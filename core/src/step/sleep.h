@@ -32,6 +32,8 @@ class Sleep {
 
   // As of the last Update, to the nearest group.
   size_t count() const { return count_; }
+  // Whether nothing at all has changed in the last step or since, so that this one is a repeat.
+  bool is_total() const { return count_ > 0 && dirty_.empty() && last_dirty_.empty(); }
 
   // Call once the rows are in a new order. All are then awake until the next Update.
   void WakeAll() { awake_.clear(); }
@@ -51,7 +53,8 @@ class Sleep {
   };
 
   bool UpdateConditions(const Conditions& now, const Grid& grid);
-  bool FindDirtyBoxes(const StepContext& step, const AgentTable& agents, const Grid& grid);
+  bool FindDirtyBoxes(const StepContext& step, const AgentTable& agents, const Grid& grid,
+                      bool checking);
   void WakeAround(const Grid& grid, const Box& box);
 
   Conditions conditions_;
@@ -61,6 +64,8 @@ class Sleep {
   std::vector<Box> last_dirty_;
   size_t count_ = 0;
   bool dirty_is_complete_ = false;
+  // If not, those at rest need not check again whether their ways have cleared.
+  bool changed_since_check_ = true;
   std::vector<uint8_t> awake_;  // For each group. Empty if all are.
 };
 

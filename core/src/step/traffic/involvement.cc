@@ -27,8 +27,10 @@ constexpr float kStandoffSeconds = 1.5F;
 constexpr float kBlockedSeconds = 1.5F;
 // An agent that has stalled among others for this long is in a jam, wherever it is.
 constexpr float kJamSeconds = 8;
-// In radii: only one that is this near to a wall looks whether it is in a passage.
+// In radii: only one that is this near to a wall looks whether it is in a passage, and one
+// without an order only this often.
 constexpr float kBesideWall = 0.5F;
+constexpr float kLookSeconds = 0.3F;
 // Shares of its speed. Below the first an agent is in a standoff, and below the second it is
 // wedged.
 constexpr float kSlowed = 0.3F;
@@ -164,7 +166,13 @@ bool NeedsTraffic(const TrafficContext& traffic, Row row) {
   }
   if (!IsBesideWall(traffic, row) || !traffic.CanTakePart(row)) return false;
   const bool is_held_up = is_blocked && IsSlowed(agents, row, kWedged);
-  if (!traffic.HasOrder(row) && !is_held_up) return false;
+  // One without an order may press on a wall for ever, so it looks for a passage only now and then.
+  const auto is_due = [&] {
+    return (HashNumber(agents.keys[row].id) + traffic.step.tick) %
+               traffic.step.PeriodOf(kLookSeconds) ==
+           0;
+  };
+  if (!traffic.HasOrder(row) && !(is_held_up && is_due())) return false;
   const bool has_conflict = HasConflict(traffic, row, kClose);
   if (!has_conflict && !is_held_up) return false;
   // Between a wall and one that is parked, there is no sliding round either.
