@@ -79,6 +79,15 @@ TEST(Hold, AndAStunStopAnAgentAtOnceAndKeepItsOrder) {
   }
 }
 
+TEST(SpeedScale, OfZeroEndsBeingStuck) {
+  Recording run(Scene().Add(Agent{.intent = Destination{{9, 0}, 2}}).AddBox({-1, -1}, {1, 1}));
+  run.Run(8);
+  ASSERT_EQ(run[1].status(), AgentStatus::kStuck);
+  ASSERT_OK(run.simulation.Update(1, {.speed_scale = 0}));
+  run.Run(1);
+  EXPECT_EQ(run[1].status(), AgentStatus::kMoving);
+}
+
 TEST(SpeedScale, MultipliesASteeredVelocityWithoutChangingIt) {
   Recording run(Scene().Add(With(Walker({}, {2, 0}), &Agent::speed_scale, 0.25F)));
   run.Run(1);

@@ -79,6 +79,7 @@ class GoalSeeker {
       const Mask waiting = goal_.Is(PathStatus::kAwaitingPath);
       const Mask seeking =
           steered_ & ~goal_.Is(Activity::kAwaitingLeader) & ~waiting & (goal_.speed > 0);
+      goal_.Apply(steered_ & (goal_.speed == 0), transition::kMakeProgress);
       WakeIfDisplaced(seeking);
       // It has kept its place through a new order.
       Report(EventKind::kArrived,
