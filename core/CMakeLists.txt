@@ -80,6 +80,7 @@ add_library(throng_core
   src/query/path_query.cc
   src/query/raycast.cc
   src/query/targeting.cc
+  src/query/team_sight.cc
   src/simd/target.cc
   src/simulation.cc
   src/snapshot/format_1.cc

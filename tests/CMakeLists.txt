@@ -56,6 +56,7 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/snapshot_test.cc
   core/solid_test.cc
   core/targeting_test.cc
+  core/team_sight_test.cc
   core/tile_grid_test.cc
   core/traffic_test.cc
   core/units_test.cc

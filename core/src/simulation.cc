@@ -173,6 +173,11 @@ absl::StatusOr<std::vector<size_t>> Simulation::SendAfter(std::span<const AgentI
   });
 }
 
+void Simulation::LoseTarget(AgentId id, AgentId target) {
+  const internal::DefaultFloatMode mode;
+  Idle().editor.LoseTarget(id, target);
+}
+
 absl::Status Simulation::Face(AgentId id, const Facing& facing) {
   const internal::DefaultFloatMode mode;
   return Idle().editor.Face(id, facing);

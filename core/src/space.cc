@@ -7,6 +7,7 @@
 #include "query/path_query.h"
 #include "query/raycast.h"
 #include "query/targeting.h"
+#include "query/team_sight.h"
 
 namespace throng {
 namespace {
@@ -43,6 +44,13 @@ std::vector<Vec2> Space::PositionsOf(AgentId first, AgentId last) const {
   return positions;
 }
 
+bool Space::Shows(AgentId agent, uint64_t for_teams, const TeamSight* sight) const {
+  const std::optional<internal::Row> row = internal::RowOf(*world_, agent);
+  return row && internal::IsShown(world_->agents, *row, for_teams, sight);
+}
+
+bool Space::may_hide_agents() const { return !world_->agents.privileges.empty(); }
+
 size_t Space::BytesBeyond(const Space& other) const {
   const internal::WorldState& own = *world_;
   const internal::WorldState& theirs = *other.world_;
@@ -78,6 +86,15 @@ absl::StatusOr<Enemy> Space::NearestEnemy(AgentId agent, const EnemySearch& sear
                                           size_t max_work) const {
   if (absl::Status status = Validate(search); !status.ok()) return status;
   return Within(max_work, internal::NearestEnemy(*world_, agent, search, max_work));
+}
+
+absl::StatusOr<TeamSight> Space::SightOf(uint32_t team, uint32_t blocked_by) const {
+  if (team == 0 || team > kMaxTeam) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("team is %d, but must be from 1 to %d", team, kMaxTeam));
+  }
+  const internal::DefaultFloatMode mode;
+  return internal::FindTeamSight(*world_, team, blocked_by);
 }
 
 absl::StatusOr<Path> Space::FindPath(const PathRequest& request, size_t max_work) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "throng/agent.h"
@@ -34,6 +35,13 @@ struct AgentFilter {
   uint64_t teams = kAllTeams;
 };
 
+// What the agents of one team see at one moment: see Space::SightOf.
+struct TeamSight {
+  std::vector<uint8_t> is_seen;       // For each AgentView::index.
+  std::vector<uint32_t> agents;       // The indexes of those that are seen, in no order.
+  std::vector<ObstacleId> obstacles;  // In rising order.
+};
+
 // The directions within `half_angle` of one.
 struct Wedge {
   Vec2 direction;        // Of any length but 0.
@@ -61,6 +69,10 @@ struct Ray {
   std::optional<float> z;
   // Selects the agents, in place of `layer` and `collision_mask`.
   std::optional<AgentFilter> filter;
+  // It passes through the agents whose Agent::hidden_from has one of these bits.
+  uint64_t for_teams = 0;
+  // And through those that this does not see. It must be of the same Space.
+  const TeamSight* sight = nullptr;
 };
 
 // Finds what touches a region, nearest to its centre first. The other fields are as in Ray.
@@ -74,6 +86,8 @@ struct Probe {
   std::optional<AgentFilter> filter;
   // Cuts the region, which must then be a circle, to a sector.
   std::optional<Wedge> wedge;
+  uint64_t for_teams = 0;
+  const TeamSight* sight = nullptr;
 };
 
 // A line from centre to centre, which only obstacles block. In a world with ground it follows the
@@ -97,6 +111,8 @@ struct EnemySearch {
   bool in_sight = false;
   std::optional<uint32_t> blocked_by;  // As in SightLine.
   bool same_floor = false;
+  uint64_t for_teams = 0;            // As in Ray.
+  const TeamSight* sight = nullptr;  // Likewise.
 };
 
 // Exactly one of `agent` and `obstacle` is not 0.

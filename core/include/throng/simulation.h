@@ -75,6 +75,9 @@ class Simulation {
   // The fast way to send many agents after one target. It skips that target itself.
   absl::StatusOr<std::vector<size_t>> SendAfter(std::span<const AgentId> ids, Pursue pursue,
                                                 std::span<const float> speeds = {});
+  // If the agent follows or pursues `target`, ends that order as if the target had gone. The next
+  // step reports it, and so also ends any new order for that target.
+  void LoseTarget(AgentId id, AgentId target);
   // Each replaces the agent's earlier one.
   absl::Status Face(AgentId id, const Facing& facing);
   // It overrides any input, and the intent goes on afterwards.

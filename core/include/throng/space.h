@@ -29,6 +29,11 @@ class Space {
   // Of the active agents with ids from `first` to `last`.
   std::vector<Vec2> PositionsOf(AgentId first, AgentId last) const;
 
+  // Whether the agent is active, and a query with this `for_teams` and `sight` could find it.
+  bool Shows(AgentId agent, uint64_t for_teams, const TeamSight* sight) const;
+  // False only if no active agent has an Agent::hidden_from.
+  bool may_hide_agents() const;
+
   // The memory that State::space keeps of this, less what it shares with `other`.
   size_t BytesBeyond(const Space& other) const;
 
@@ -46,7 +51,14 @@ class Space {
   absl::StatusOr<Enemy> NearestEnemy(AgentId agent, const EnemySearch& search,
                                      size_t max_work = SIZE_MAX) const;
 
-  // Unlike those, the rest allocate. Queries and steps share the navigation graph. If one has to
+  // Unlike those, the rest allocate.
+
+  // The team's agents, and the agents and obstacles whose rims are within the sight_radius of one
+  // of them, less the agents that are hidden from the team. Obstacles on the layers `blocked_by`
+  // hide agents, as for a SightLine. With 0, nothing does, and the team sees every floor.
+  absl::StatusOr<TeamSight> SightOf(uint32_t team, uint32_t blocked_by = 0) const;
+
+  // Queries and steps share the navigation graph. If one has to
   // build it, that counts as work, and is not lost if the query then fails.
   absl::StatusOr<Path> FindPath(const PathRequest& request, size_t max_work = SIZE_MAX) const;
 

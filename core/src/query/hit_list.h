@@ -8,6 +8,7 @@
 
 #include "agents/agent_table.h"
 #include "obstacles/obstacle_set.h"
+#include "query/team_sight.h"
 #include "throng/query.h"
 
 namespace throng::internal {
@@ -23,6 +24,8 @@ class HitList {
         layer_(query.layer),
         mask_(query.collision_mask),
         filter_(query.filter),
+        for_teams_(query.for_teams),
+        sight_(query.sight),
         ignore_(query.ignore),
         hits_(hits),
         max_work_(max_work) {}
@@ -61,6 +64,7 @@ class HitList {
       return false;
     }
     if (z_ && !floors_.AreOne(*z_, agents.footings[row].z)) return false;
+    if (!IsShown(agents, row, for_teams_, sight_)) return false;
     Spend(ignore_.size() / kItemsPerWork);
     return std::find(ignore_.begin(), ignore_.end(), agents.keys[row].id) == ignore_.end();
   }
@@ -111,6 +115,8 @@ class HitList {
   const uint32_t layer_;
   const uint32_t mask_;
   const std::optional<AgentFilter> filter_;
+  const uint64_t for_teams_;
+  const TeamSight* const sight_;
   std::optional<uint32_t> obstacle_layers_;
   const std::span<const AgentId> ignore_;
   const std::span<Hit> hits_;

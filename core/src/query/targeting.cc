@@ -15,14 +15,6 @@ namespace {
 // Finding an agent by its id takes about as long as looking at this many.
 constexpr size_t kLookupWork = 4;
 
-// Empty if the agent is missing or inactive.
-std::optional<Row> RowOf(const WorldState& world, AgentId id) {
-  const std::span<const IdIndexEntry> all = world.by_id.span();
-  const auto entry = std::ranges::lower_bound(all, id, {}, &IdIndexEntry::id);
-  if (entry == all.end() || entry->id != id || entry->handle.inactive) return std::nullopt;
-  return world.agents.row_of_slot[entry->handle.index];
-}
-
 float HeightOf(const AgentTable& agents, Row row) {
   return agents.has_levels() ? agents.footings[row].z : 0;
 }
@@ -48,6 +40,17 @@ Sight Look(const WorldState& world, const SightLine& line, std::optional<Row> fr
 
 }  // namespace
 
+std::optional<Row> RowOf(const WorldState& world, AgentId id) {
+  const std::span<const IdIndexEntry> all = world.by_id.span();
+  const auto entry = std::ranges::lower_bound(all, id, {}, &IdIndexEntry::id);
+  if (entry == all.end() || entry->id != id || entry->handle.inactive) return std::nullopt;
+  return world.agents.row_of_slot[entry->handle.index];
+}
+
+bool Sees(const WorldState& world, Row from, Row to, uint32_t blocked_by) {
+  return Look(world, {.blocked_by = blocked_by}, from, to, SIZE_MAX).visible;
+}
+
 Sight LineOfSight(const WorldState& world, const SightLine& line, size_t max_work) {
   const std::optional<Row> from = RowOf(world, line.from_agent);
   const std::optional<Row> to = RowOf(world, line.to_agent);
@@ -62,7 +65,9 @@ Enemy NearestEnemy(const WorldState& world, AgentId agent, const EnemySearch& se
   if (!own || agents.TeamOf(*own) == 0) return {.work = kLookupWork};
   const Body& body = agents.bodies[*own];
   Probe probe{.region = Region::Circle(body.position, body.radius + search.max_distance),
-              .filter = AgentFilter{search.layers, EnemiesOf(agents.TeamOf(*own))}};
+              .filter = AgentFilter{search.layers, EnemiesOf(agents.TeamOf(*own))},
+              .for_teams = search.for_teams,
+              .sight = search.sight};
   if (search.same_floor) probe.z = HeightOf(agents, *own);
   const auto is_wanted = [&](Row other, size_t& work) {
     if (!search.in_sight) return true;

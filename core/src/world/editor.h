@@ -35,6 +35,7 @@ class Editor final : public Inventory {
   absl::Status Displace(AgentId id, const Displacement& displacement);
   // Has an agent that has lost its leader or its target, or is leashed, do what comes next.
   void EndOrder(const Event& cause);
+  void LoseTarget(AgentId id, AgentId target);
 
   // These change the map, and are in map_edits.cc.
   absl::Status PutObstacle(Obstacle obstacle);

@@ -7,6 +7,16 @@
 #include "world/editor.h"
 
 namespace throng::internal {
+namespace {
+
+// The agent that it follows or pursues, or 0 for an obstacle.
+std::optional<AgentId> TargetOf(const Intent& intent) {
+  if (const auto* follow = std::get_if<Follow>(&intent)) return follow->agent;
+  if (const auto* pursue = std::get_if<Pursue>(&intent)) return pursue->agent;
+  return std::nullopt;
+}
+
+}  // namespace
 
 // A counting sort, by runs of rows.
 std::vector<Editor::Listed> Editor::InTableOrder(std::span<const AgentId> ids) const {
@@ -78,8 +88,12 @@ bool Editor::Append(AgentHandle handle, const Destination& destination) {
 }
 
 void Editor::EndOrder(const Event& cause) {
-  ChangeOrder(*HandleOf(cause.agent), [&](AgentInputs& inputs) {
+  const std::optional<AgentHandle> handle = HandleOf(cause.agent);
+  if (!handle) return;
+  ChangeOrder(*handle, [&](AgentInputs& inputs) {
     const Intent ended = world_.intents.Read(inputs.goal, inputs.progress);
+    // LoseTarget ends an order before the step that reports it.
+    if (TargetOf(ended) != cause.other) return false;
     Intent next;
     if (const auto* pursue = std::get_if<Pursue>(&ended)) {
       if (pursue->afterwards) {
@@ -94,6 +108,18 @@ void Editor::EndOrder(const Event& cause) {
     inputs.steering.desired_velocity = {};
     return true;
   });
+}
+
+void Editor::LoseTarget(AgentId id, AgentId target) {
+  const std::optional<AgentHandle> handle = HandleOf(id);
+  if (!handle || target == 0) return;
+  const AgentInputs inputs = world_.InputsAt(*handle);
+  const Intent intent = world_.intents.Read(inputs.goal, inputs.progress);
+  if (TargetOf(intent) != target) return;
+  const bool follows = std::holds_alternative<Follow>(intent);
+  const Event lost{follows ? EventKind::kLeaderLost : EventKind::kTargetLost, id, target};
+  EndOrder(lost);
+  if (inputs.active) world_.owed_exits.Append(lost);
 }
 
 absl::Status Editor::Face(AgentId id, const Facing& facing) {
