@@ -21,6 +21,7 @@ add_library(throng_host
   host/runner.cc
   host/runner_batches.cc
   host/tick_record.cc
+  host/witnesses.cc
   offline/recorder.cc
   offline/replay.cc
   offline/run.cc
@@ -37,6 +38,7 @@ add_library(throng_host
   stream/obstacle_encoder.cc
   stream/packed_encoder.cc
   stream/rice.cc
+  stream/seen_contacts.cc
   stream/shared_view.cc
   stream/subscription.cc
   stream/view_spec.cc
@@ -51,6 +53,7 @@ add_library(throng_host
   world/clip.cc
   world/command.cc
   world/dry_run.cc
+  world/leases.cc
   world/listings.cc
   world/map_queries.cc
   world/map_warnings.cc
@@ -60,11 +63,13 @@ add_library(throng_host
   world/schedule.cc
   world/script.cc
   world/snapshot_file.cc
+  world/target_sight.cc
   world/translate.cc
   world/translate_flock.cc
   world/translate_ground.cc
   world/translate_obstacle.cc
   world/translate_query.cc
+  world/vision.cc
   world/world_instance.cc)
 target_include_directories(throng_host PUBLIC .)
 target_include_directories(throng_host SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -98,9 +98,11 @@ if(THRONG_BUILD_SERVER)
     server/access_test.cc
     server/crash_test.cc
     server/floors_test.cc
+    server/fog_test.cc
     server/input_order_test.cc
     server/operating_test.cc
     server/packed_test.cc
+    server/player_orders_test.cc
     server/player_test.cc
     server/presence_test.cc
     server/programs_test.cc

@@ -140,6 +140,10 @@ class Program {
     command.add_option("--max-speed", token_.claims.max_speed,
                        "The most that a player may ask of them");
     command.add_option("--radius", token_.claims.radius, "How far from them a player sees");
+    command.add_option("--team", token_.claims.team, "A player's team, for Agent.hidden_from");
+    command.add_flag("--fog", token_.claims.fog, "A player sees only what its team sees");
+    command.add_option("--sight-blocked-by", token_.claims.sight_blocked_by,
+                       "With --fog, the layers of the obstacles that block sight");
   }
 
   void AddMove() {

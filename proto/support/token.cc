@@ -25,6 +25,9 @@ constexpr char kAudience[] = "throng";
 // As long as the hash, which HS256 needs for its strength.
 constexpr size_t kShortestSecret = 32;
 
+// Agent.hidden_from has a bit for each.
+constexpr uint32_t kHighestTeam = 63;
+
 // The clock of whoever made a token may be ahead of this one.
 constexpr absl::Duration kClockLeeway = absl::Minutes(1);
 
@@ -39,7 +42,17 @@ absl::Status Check(const Claims& claims) {
   if (claims.worlds.empty() && claims.role != Role::kAdmin) {
     return absl::InvalidArgumentError("worlds is required for any role but admin");
   }
-  if (claims.role != Role::kPlayer) return absl::OkStatus();
+  if (claims.role != Role::kPlayer) {
+    if (claims.team == 0 && !claims.fog) return absl::OkStatus();
+    return absl::InvalidArgumentError("team and fog are only for a player");
+  }
+  if (claims.team > kHighestTeam) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("team is %d, but must be at most %d", claims.team, kHighestTeam));
+  }
+  if (claims.fog && claims.team == 0) return absl::InvalidArgumentError("fog needs a team");
+  if (claims.sight_blocked_by != 0 && !claims.fog)
+    return absl::InvalidArgumentError("sight_blocked_by needs fog");
   if (claims.agents.empty()) return absl::InvalidArgumentError("agents is required for a player");
   for (const auto& [name, value] :
        {std::pair("max_speed", claims.max_speed), {"radius", claims.radius}}) {
@@ -72,6 +85,9 @@ class ClaimReader {
       claims.agents.push_back(Take(IdRange::Parse(range)));
     claims.max_speed = Number("max_speed");
     claims.radius = Number("radius");
+    if (claims.role == Role::kPlayer) claims.team = Whole("team");
+    claims.fog = Flag("fog");
+    claims.sight_blocked_by = Whole("sight_blocked_by");
     status_.Update(Check(claims));
     if (!status_.ok()) return status_;
     return claims;
@@ -93,6 +109,21 @@ class ClaimReader {
     if (value == payload_.end()) return std::nullopt;
     Expect(value->is_number(), absl::StrCat(name, " must be a number"));
     return value->is_number() ? value->get<double>() : 0;
+  }
+
+  uint32_t Whole(const char* name) {
+    const auto value = payload_.find(name);
+    if (value == payload_.end()) return 0;
+    const bool fits = value->is_number_unsigned() && value->get<uint64_t>() <= UINT32_MAX;
+    Expect(fits, absl::StrCat(name, " must be a whole number of at most 32 bits"));
+    return fits ? value->get<uint32_t>() : 0;
+  }
+
+  bool Flag(const char* name) {
+    const auto value = payload_.find(name);
+    if (value == payload_.end()) return false;
+    Expect(value->is_boolean(), absl::StrCat(name, " must be true or false"));
+    return *value == true;
   }
 
   // One string or whole number, or a list of them.
@@ -168,6 +199,9 @@ absl::StatusOr<std::string> MintToken(const Claims& claims, const TokenKey& secr
   }
   if (claims.max_speed) payload["max_speed"] = *claims.max_speed;
   if (claims.radius) payload["radius"] = *claims.radius;
+  if (claims.team != 0) payload["team"] = claims.team;
+  if (claims.fog) payload["fog"] = true;
+  if (claims.sight_blocked_by != 0) payload["sight_blocked_by"] = claims.sight_blocked_by;
 
   std::string token = Sign(payload.dump(-1, ' ', true, Json::error_handler_t::replace), secret);
   THRONG_RETURN_IF_ERROR(CheckLength(token, absl::StatusCode::kInvalidArgument));

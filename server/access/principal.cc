@@ -9,6 +9,7 @@
 #include "throng/v1/world_service.pb.h"
 #include "world/command.h"
 #include "world/resend_table.h"
+#include "world/target_sight.h"
 #include "world/translate.h"
 
 #define XXH_INLINE_ALL
@@ -102,8 +103,14 @@ bool OnlySteers(const v1::Agent& update) {
   return std::all_of(fields.begin(), fields.end(), [](const auto* field) {
     return field->number() == v1::Agent::kIdFieldNumber ||
            field->number() == v1::Agent::kDesiredVelocityFieldNumber ||
-           field->number() == v1::Agent::kDestinationFieldNumber;
+           field->number() == v1::Agent::kDestinationFieldNumber ||
+           field->number() == v1::Agent::kFollowFieldNumber ||
+           field->number() == v1::Agent::kPursueFieldNumber;
   });
+}
+
+bool HasTarget(const v1::Command& command) {
+  return command.has_pursue() || command.update().has_follow() || command.update().has_pursue();
 }
 
 }  // namespace
@@ -126,6 +133,24 @@ Principal::Principal(proto::Claims claims)
 absl::Status Principal::Denied(absl::string_view what) const {
   return absl::PermissionDeniedError(
       absl::StrCat("the role ", proto::NameOf(claims_->role), " may not ", what));
+}
+
+std::optional<Vision> Principal::vision() const {
+  return If(is_player(), Vision{claims_->team, claims_->fog, claims_->sight_blocked_by});
+}
+
+void Principal::Conceal(v1::World& world) const {
+  if (claims_->team == 0) return;
+  world.clear_agent_count();
+  world.clear_obstacle_count();
+  if (world.has_stats()) world.mutable_stats()->clear_memory_bytes();
+}
+
+v1::TargetSight Principal::target_sight() const {
+  TargetSight sight{*vision(),
+                    static_cast<float>(std::min<double>(*claims_->radius, kMaxDistance))};
+  for (const auto [first, last] : claims_->agents) sight.lookouts.emplace_back(first, last);
+  return sight.ToProto();
 }
 
 bool Principal::Covers(const std::string& world) const {
@@ -182,6 +207,11 @@ absl::Status Principal::CheckOwn(const Ids& ids) const {
   return absl::OkStatus();
 }
 
+absl::Status Principal::CheckSpeeds(const v1::Pursue& pursue) const {
+  THRONG_RETURN_IF_ERROR(CheckSpeed(pursue.speed()));
+  return CheckSpeed(pursue.afterwards().speed());
+}
+
 // This goes by the message, so that nothing is decoded for one who may not send it.
 absl::Status Principal::AllowPlayer(const v1::Command& command) const {
   switch (command.kind_case()) {
@@ -202,13 +232,18 @@ absl::Status Principal::AllowPlayer(const v1::Command& command) const {
       THRONG_RETURN_IF_ERROR(CheckOwn(update.id()));
       THRONG_RETURN_IF_ERROR(
           CheckSpeed(std::hypot(update.desired_velocity().x(), update.desired_velocity().y())));
+      THRONG_RETURN_IF_ERROR(CheckSpeed(update.follow().speed()));
+      THRONG_RETURN_IF_ERROR(CheckSpeeds(update.pursue()));
       return CheckSpeed(update.destination().speed());
     }
+    case v1::Command::kPursue:
+      THRONG_RETURN_IF_ERROR(CheckOwn(command.pursue().ids()));
+      for (const float speed : command.pursue().speeds()) THRONG_RETURN_IF_ERROR(CheckSpeed(speed));
+      return CheckSpeeds(command.pursue().pursue());
     case v1::Command::kFace:
       // Its heading would then point at that agent, however far out of sight.
       if (command.face().has_agent()) return Denied("face an agent, but only a direction");
       return CheckOwn(command.face().ids());
-    case v1::Command::kPursue:
     case v1::Command::kDisplace:
     case v1::Command::kBuild:
     case v1::Command::kSpawn:
@@ -228,7 +263,9 @@ absl::Status Principal::AllowPlayer(const v1::Command& command) const {
     case v1::Command::KIND_NOT_SET:
       break;
   }
-  return Denied("do anything but set a desired velocity or a destination, or face a direction");
+  return Denied(
+      "do anything but set a desired velocity or a destination, follow, pursue or face a "
+      "direction");
 }
 
 absl::Status Principal::Allow(v1::CommandBatch& batch) const {
@@ -259,12 +296,35 @@ absl::Status Principal::Allow(v1::CommandBatch& batch) const {
   if (!batch.client_id().empty())
     batch.set_client_id(
         absl::StrCat(std::string(kPlayerPrefix), identity_, "/", batch.client_id()));
+  batch.set_keep_taps(true);
+  batch.clear_target_sight();
+  if (std::ranges::any_of(batch.commands(), HasTarget))
+    *batch.mutable_target_sight() = target_sight();
   batch.DiscardUnknownFields();
+  return absl::OkStatus();
+}
+
+absl::Status Principal::HoldToTeam(v1::View& view) const {
+  const uint32_t team = claims_->team;
+  if (view.seen_by_team() != 0 && !claims_->fog)
+    return Denied("ask for a team's view: the token has no fog");
+  for (const uint32_t asked : {view.seen_by_team(), view.for_team()}) {
+    if (asked != 0 && asked != team)
+      return Denied(absl::StrFormat("see as team %d: the token's team is %d", asked, team));
+  }
+  if (team != 0 && std::ranges::count(view.columns(), v1::COLUMN_DIAGNOSTICS) > 0)
+    return Denied("ask for COLUMN_DIAGNOSTICS, which counts hidden neighbours");
+  view.set_for_team(team);
+  view.set_seen_by_team(claims_->fog ? team : 0);
+  view.set_sight_blocked_by(claims_->sight_blocked_by);
   return absl::OkStatus();
 }
 
 absl::Status Principal::Allow(v1::View& view) const {
   if (!is_player()) return absl::OkStatus();
+  THRONG_RETURN_IF_ERROR(HoldToTeam(view));
+  // Wherever it then looks, it gets only what its team sees.
+  if (claims_->fog) return view.has_around() ? CheckOwn(view.around().agent()) : absl::OkStatus();
   if (!view.has_around()) return Denied("have a view other than around one of its agents");
   THRONG_RETURN_IF_ERROR(CheckOwn(view.around().agent()));
   const double radius = view.around().radius();
@@ -284,6 +344,7 @@ absl::Status Principal::Allow(v1::QueryBatch& batch, const Timeline& timeline) c
   if (!is_player()) return absl::OkStatus();
   if (batch.queries_size() > kMostPlayerQueries)
     return Denied(absl::StrFormat("send more than %d queries in a batch", kMostPlayerQueries));
+  *batch.mutable_vision() = vision()->ToProto();
   // A player sees a past tick from where its agents were then.
   std::vector<Vec2> eyes;
   const Space* seen = nullptr;

@@ -26,6 +26,11 @@ class Principal {
   const std::string& identity() const { return identity_; }
   const proto::Claims& claims() const { return *claims_; }
 
+  // What a player may know of. Empty for anyone else.
+  std::optional<Vision> vision() const;
+  // Takes out of a world's description what would let a team count the agents that it cannot see.
+  void Conceal(v1::World& world) const;
+
   bool Covers(const std::string& world) const;
 
   // Whether it may make the call that starts with `request`, about `world` if there is one.
@@ -45,7 +50,10 @@ class Principal {
   absl::Status CheckOwn(AgentId id) const;
   absl::Status CheckOwn(const Ids& ids) const;
   absl::Status CheckSpeed(double speed) const;
+  absl::Status CheckSpeeds(const v1::Pursue& pursue) const;
   absl::Status AllowPlayer(const v1::Command& command) const;
+  absl::Status HoldToTeam(v1::View& view) const;
+  v1::TargetSight target_sight() const;
   absl::Status AllowPlayer(v1::Query& query, std::span<const Vec2> eyes) const;
 
   std::shared_ptr<const proto::Claims> claims_;

@@ -29,6 +29,8 @@ absl::Status Feed::RestoreHistory(const v1::SavedHistory& saved) {
   complete_after_ = saved.complete_after();
   if (!history_.empty()) {
     for (const AgentId id : history_.back()->followed()) followed_.Note(id, tick);
+    for (const v1::SavedSight& sight : saved.ticks().rbegin()->sights())
+      visions_->Note(*Vision::For(sight.vision()), tick);
   }
   return absl::OkStatus();
 }
@@ -81,13 +83,15 @@ absl::StatusOr<Updates> Feed::After(std::optional<uint64_t> tick) const {
   return Updates{latest_, {first, history_.end()}};
 }
 
-void Feed::Publish(Publication publication, std::vector<AgentId> despawned) {
+void Feed::Publish(Publication publication, std::vector<AgentId> despawned,
+                   std::vector<AgentId> teleported) {
   const State& state = publication.state();
   const uint64_t tick = state.tick();
   std::shared_ptr<const TickRecord> record;
-  if (!state.events().empty() || !despawned.empty()) {
-    record = std::make_shared<const TickRecord>(Latest()->state(), state, std::move(despawned),
-                                                followed_.At(tick));
+  if (!state.events().empty() || !despawned.empty() || !teleported.empty()) {
+    record = std::make_shared<const TickRecord>(Latest()->timeline, publication.timeline,
+                                                std::move(despawned), std::move(teleported),
+                                                followed_.At(tick), visions_);
   }
   // Swapped with the old one, which is then freed outside the lock.
   auto published = std::make_shared<const Publication>(std::move(publication));

@@ -67,6 +67,9 @@ class Feed {
   // Has the records of the coming ticks say where the agent was.
   void Follow(AgentId id) { followed_.Note(id, status().tick); }
 
+  // Has them say what this vision, which has fog, saw.
+  void Witness(const Vision& vision) { visions_->Note(vision, status().tick); }
+
   // Has the world keep a heading for every agent, from its next tick on.
   void WantHeadings() { wants_headings_ = true; }
   bool wants_headings() const { return wants_headings_; }
@@ -74,8 +77,10 @@ class Feed {
   // It is dropped when it expires.
   void AddListener(std::weak_ptr<Listener> listener);
 
-  // `despawned` has the ids that were despawned on the way to this tick, in rising order.
-  void Publish(Publication publication, std::vector<AgentId> despawned);
+  // `despawned` has the ids that were despawned on the way to this tick, in rising order, and
+  // `teleported` likewise.
+  void Publish(Publication publication, std::vector<AgentId> despawned,
+               std::vector<AgentId> teleported = {});
   void SetPaused(bool paused);
   void Close(absl::Status reason);
 
@@ -89,6 +94,7 @@ class Feed {
   const uint32_t max_ticks_;
   const uint32_t max_events_;
   FollowedAgents followed_;
+  const std::shared_ptr<VisionsInUse> visions_ = std::make_shared<VisionsInUse>(max_ticks_);
   WorldMeters meters_;
   std::atomic<bool> wants_headings_ = false;
 

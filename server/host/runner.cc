@@ -307,7 +307,8 @@ void Runner::Tick(bool on_clock) {
   if (stats.piled_up()) Warn(kPiledUp);
   if (world_.short_of_memory())
     Warn("it is at max_world_megabytes, and keeps fewer ticks than rewind_ticks");
-  feed_->Publish({world_.timeline(), std::move(stats)}, world_.TakeDespawned());
+  feed_->Publish({world_.timeline(), std::move(stats)}, world_.TakeDespawned(),
+                 world_.TakeTeleported());
   feed_->meters().tick_seconds.Observe(std::chrono::duration<double>(end - start).count());
   NotePlayed();
   AnswerWaiters();

@@ -28,6 +28,12 @@ bool IsOnlyItsAgents(EventKind kind) {
   return kind >= EventKind::kSensorExit && kind <= EventKind::kLeashed;
 }
 
+// Whether it tells of its agent's own order, and so holds without naming the other.
+bool EndsOrder(EventKind kind) {
+  return kind == EventKind::kLeaderLost || kind == EventKind::kOutOfRange ||
+         kind == EventKind::kTargetLost || kind == EventKind::kLeashed;
+}
+
 // A list of heights is saved empty if all are 0, as they are in a flat world.
 using Heights = google::protobuf::RepeatedField<float>;
 
@@ -53,18 +59,24 @@ bool AddsUp(const v1::SavedTick& saved) {
   for (const float number : saved.site_circles()) whole &= std::isfinite(number);
   for (const v1::Event& event : saved.events())
     whole &= event.kind() != 0 && v1::EventKind_IsValid(event.kind());
-  return whole;
+  return whole && Witnesses::AddsUp(saved, 2 * (saved.events_size() + saved.despawned_size()));
 }
 
 }  // namespace
 
-TickRecord::TickRecord(State before, State after, std::vector<AgentId> despawned, IdList followed)
-    : tick_(after.tick()),
-      events_(after.events().begin(), after.events().end()),
+TickRecord::TickRecord(const Timeline& before, const Timeline& after,
+                       std::vector<AgentId> despawned, std::vector<AgentId> teleported,
+                       IdList followed, std::shared_ptr<VisionsInUse> visions)
+    : tick_(after.newest().tick()),
+      events_(after.newest().events().begin(), after.newest().events().end()),
       despawned_(std::move(despawned)),
+      teleported_(std::move(teleported)),
       followed_(std::move(followed)),
-      before_(std::move(before)),
-      after_(std::move(after)) {}
+      visions_(std::move(visions)),
+      before_(before.newest()),
+      after_(after.newest()),
+      sights_before_(before.sights()),
+      sights_after_(after.sights()) {}
 
 TickRecord::TickRecord(const v1::SavedTick& saved)
     : tick_(saved.tick()),
@@ -73,6 +85,7 @@ TickRecord::TickRecord(const v1::SavedTick& saved)
       followed_(std::make_shared<const std::vector<AgentId>>(saved.followed().begin(),
                                                              saved.followed().end())) {
   std::call_once(located_, [&] {
+    witnesses_ = Witnesses(saved);
     for (int i = 0; i < saved.site_numbers_size() / 2; ++i) {
       const float* circle = &saved.site_circles()[3 * i];
       sites_.push_back({{circle[0], circle[1]},
@@ -112,18 +125,69 @@ void TickRecord::Save(v1::SavedTick& saved) const {
     saved.add_followed_positions(place ? place->position.y : NAN);
     saved.add_followed_heights(place ? place->z : 0);
   }
+  witnesses_.Save(saved);
   ClearIfFlat(*saved.mutable_site_heights());
   ClearIfFlat(*saved.mutable_followed_heights());
 }
 
+Witnesses::Party TickRecord::PartyOf(AgentId id, bool parting) const {
+  const bool gone = parting && std::binary_search(despawned_.begin(), despawned_.end(), id);
+  const std::optional<AgentView> now = gone ? std::nullopt : after_->Find(id);
+  return {now ? now : before_->Find(id), !now};
+}
+
+void TickRecord::FindWitnesses() const {
+  // Asking only now takes in every view whose first frame was of an earlier tick.
+  const std::vector<Vision> visions = visions_->At(tick_);
+  if (visions.empty() && !before_->may_hide_agents() && !after_->may_hide_agents()) return;
+  std::vector<Witnesses::Party> parties;
+  parties.reserve(2 * (events_.size() + despawned_.size()));
+  const auto note = [&](AgentId id, bool parting) {
+    Witnesses::Party& party = parties.emplace_back();
+    if (id == 0) return;
+    party = PartyOf(id, parting);
+    party.hidden_from = party.agent ? party.agent->hidden_from()
+                                    : HiddenFrom(id, *before_) | HiddenFrom(id, *after_);
+  };
+  for (const auto& [kind, agent, other] : events_) {
+    note(agent, IsExit(kind));
+    note(MayNameOtherAgent(kind) ? other : 0, IsExit(kind));
+  }
+  for (const AgentId id : despawned_) {
+    note(id, true);
+    note(0, false);
+  }
+  witnesses_ = Witnesses(parties, visions, *sights_before_, *sights_after_);
+}
+
+std::optional<Event> TickRecord::EventFor(const Audience& audience, size_t index,
+                                          const State& newest) const {
+  Event event = events_[index];
+  if (!audience.vision) return event;
+  Locate();
+  const auto saw = [&](AgentId id, size_t party) {
+    if (id == audience.self) return true;
+    if (const std::optional<bool> known = witnesses_.Saw(*audience.vision, party)) return *known;
+    // Nobody kept track of the team's sight then, but it always sees its own.
+    const std::optional<AgentView> agent = newest.Find(id);
+    return agent && agent->team() == audience.vision->team;
+  };
+  if (!saw(event.agent, 2 * index)) return std::nullopt;
+  if (!MayNameOtherAgent(event.kind) || event.other == 0 || saw(event.other, 2 * index + 1))
+    return event;
+  event.other = 0;
+  return If(EndsOrder(event.kind), event);
+}
+
+bool TickRecord::SawDespawn(const Audience& audience, size_t index) const {
+  if (!audience.vision || despawned_[index] == audience.self) return true;
+  Locate();
+  return witnesses_.Saw(*audience.vision, 2 * (events_.size() + index)).value_or(false);
+}
+
 void TickRecord::Locate() const {
   std::call_once(located_, [&] {
-    // An agent that has gone is where it was last seen, even if its id has been taken again.
-    const auto find = [&](AgentId id, bool parting) {
-      const bool gone = parting && std::binary_search(despawned_.begin(), despawned_.end(), id);
-      const std::optional<AgentView> now = gone ? std::nullopt : after_->Find(id);
-      return now ? now : before_->Find(id);
-    };
+    const auto find = [&](AgentId id, bool parting) { return PartyOf(id, parting).agent; };
     const auto note = [&](AgentId id, bool parting, size_t item) {
       const std::optional<AgentView> agent = find(id, parting);
       if (!agent) return;
@@ -143,6 +207,9 @@ void TickRecord::Locate() const {
       const std::optional<AgentView> agent = find(id, false);
       places_.push_back(agent ? std::optional(Place{agent->position(), agent->z()}) : std::nullopt);
     }
+    FindWitnesses();
+    sights_before_.reset();
+    sights_after_.reset();
     before_.reset();
     after_.reset();
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 
 #include "access/rate_limit.h"
@@ -39,6 +40,7 @@ class JoinStream final : public FrameStream<v1::JoinResponse> {
   // weighs about as many times 16 kB as it can come to.
   static constexpr int kMostUnanswered = 1024;
   static constexpr int kQueryWeight = 64;
+  static constexpr int kChunkedQueryWeight = 384;
   static constexpr int kPlayerBatchWeight = 8;
 
   std::shared_ptr<JoinStream> Self() {
@@ -123,12 +125,11 @@ class JoinStream final : public FrameStream<v1::JoinResponse> {
       case v1::JoinRequest::kCommands:
         return Submit(*runner, id, std::move(*request.mutable_commands()));
       case v1::JoinRequest::kQueries:
-        Count(kQueryWeight - 1);
+        Count((request.queries().in_chunks() ? kChunkedQueryWeight : kQueryWeight) - 1);
         return backend().pools.queries.Post(
             tenant(),
             [self = Self(), id, runner, batch = std::move(*request.mutable_queries())]() mutable {
-              self->Answer(id, Ask(*runner, self->principal(), batch, self->backend().limits),
-                           &v1::JoinResponse::mutable_query_result, kQueryWeight);
+              self->Query(*runner, id, batch);
             });
       case v1::JoinRequest::kView:
         return SetView(id, request.view());
@@ -144,6 +145,24 @@ class JoinStream final : public FrameStream<v1::JoinResponse> {
     }
     Refuse(id,
            absl::InvalidArgumentError("the request is empty, or of a kind that this server lacks"));
+  }
+
+  void Query(const Runner& runner, uint64_t id, v1::QueryBatch& batch) {
+    constexpr auto kField = &v1::JoinResponse::mutable_query_result;
+    if (!batch.in_chunks())
+      return Answer(id, Ask(runner, principal(), batch, backend().limits), kField, kQueryWeight);
+    // All are worked out first, so that an error comes in place of the first chunk.
+    std::deque<v1::QueryBatchResult> chunks;
+    const absl::Status status =
+        AskInChunks(runner, principal(), batch, backend().limits,
+                    [&](v1::QueryBatchResult chunk) { chunks.push_back(std::move(chunk)); });
+    if (!status.ok()) return Refuse(id, status, kChunkedQueryWeight);
+    for (; !chunks.empty(); chunks.pop_front()) {
+      const bool more = chunks.size() > 1;
+      chunks.front().set_more(more);
+      Answer<v1::QueryBatchResult>(id, std::move(chunks.front()), kField,
+                                   more ? 0 : kChunkedQueryWeight);
+    }
   }
 
   // A batch that names a tick may wait long for it, and must not keep acknowledgements unread.

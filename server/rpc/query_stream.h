@@ -32,20 +32,11 @@ class QueryStream final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
   void OnDone() override { delete this; }
 
  private:
-  // About 5 MB, for each stream that such a caller may open.
-  static constexpr size_t kMostUntrustedHits = 131'072;
-  // About 150 MB. Listing hits costs work, so the default max_query_work comes first.
-  static constexpr size_t kMostTrustedHits = 4'194'304;
-
   absl::Status Encode(const Runner& runner, const Principal& principal, v1::QueryBatch& batch) {
-    const Runner::Published latest = runner.feed()->Latest();
-    THRONG_RETURN_IF_ERROR(principal.Allow(batch, latest->timeline));
-    const size_t max_hits = principal.is_player_or_viewer() ? kMostUntrustedHits : kMostTrustedHits;
-    THRONG_RETURN_IF_ERROR(AnswerInChunks(
-        batch, latest->timeline, backend_.limits, max_hits, [&](v1::QueryBatchResult chunk) {
+    THRONG_RETURN_IF_ERROR(
+        AskInChunks(runner, principal, batch, backend_.limits, [&](v1::QueryBatchResult chunk) {
           v1::StreamQueryResponse response;
           *response.mutable_result() = std::move(chunk);
-          response.mutable_result()->set_epoch(runner.feed()->epoch());
           chunks_.push_back(ToWire(response));
         }));
     // One chunk is no more than any unary call can leave unread.

@@ -195,11 +195,19 @@ class SimulationService final : public Generated::WithRawCallbackMethod_StreamQu
   template <typename Request, typename Response>
   Unary* Page(Context* context, const Request* request, Response* response) {
     return UnaryCall(backend_, context)
-        .RunOnWorld(backend_.pools.queries, *request, [=](Runner& runner) {
-          auto page = List(*request, runner.feed()->Latest()->state());
-          if (page.ok()) page->set_epoch(runner.feed()->epoch());
-          return Put(std::move(page), response);
-        });
+        .RunOnWorld(backend_.pools.queries, *request,
+                    [=](Runner& runner, const Principal& principal) {
+                      const Runner::Published latest = runner.feed()->Latest();
+                      auto page = List(*request, latest->state());
+                      if constexpr (std::is_same_v<Response, v1::ListAgentsResponse>) {
+                        if (page.ok() && principal.is_player()) {
+                          ConcealTargets(latest->timeline.sights()->For(principal.vision()),
+                                         latest->state(), *page);
+                        }
+                      }
+                      if (page.ok()) page->set_epoch(runner.feed()->epoch());
+                      return Put(std::move(page), response);
+                    });
   }
 
   // A request is not parsed until its caller is known. If the call is then admitted,

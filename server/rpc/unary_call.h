@@ -33,15 +33,19 @@ class UnaryCall {
     });
   }
 
-  // The same with `work(runner)`, for the world that the request names.
+  // The same with `work(runner)` or `work(runner, pass)`, for the world that the request names.
   template <typename Request, typename Work>
   grpc::ServerUnaryReactor* RunOnWorld(FairPool& pool, const Request& request, Work work) const {
-    return Run(pool, request,
-               [&registry = backend_.registry, &request, work](const Principal& /*principal*/) {
-                 const absl::StatusOr<std::shared_ptr<Runner>> runner =
-                     registry.Find(request.world());
-                 return runner.ok() ? work(**runner) : runner.status();
-               });
+    return Run(
+        pool, request, [&registry = backend_.registry, &request, work](const Principal& principal) {
+          const absl::StatusOr<std::shared_ptr<Runner>> runner = registry.Find(request.world());
+          if (!runner.ok()) return runner.status();
+          if constexpr (requires { work(**runner, principal); }) {
+            return work(**runner, principal);
+          } else {
+            return work(**runner);
+          }
+        });
   }
 
   // If the call is admitted, calls `start(pass)`, which must see to its end.

@@ -59,13 +59,15 @@ class WorldService final : public Methods {
   Unary* GetWorld(UnaryContext* context, const v1::GetWorldRequest* request,
                   v1::GetWorldResponse* response) override {
     return UnaryCall(backend_, context)
-        .RunOnWorld(backend_.pools.queries, *request, [=](Runner& runner) {
-          const Runner::Published latest = runner.feed()->Latest();
-          *response->mutable_world() = runner.Describe(*latest);
-          if (request->include_hash())
-            response->mutable_world()->set_hash(HashText(latest->state().Hash()));
-          return absl::OkStatus();
-        });
+        .RunOnWorld(backend_.pools.queries, *request,
+                    [=](Runner& runner, const Principal& principal) {
+                      const Runner::Published latest = runner.feed()->Latest();
+                      *response->mutable_world() = runner.Describe(*latest);
+                      principal.Conceal(*response->mutable_world());
+                      if (request->include_hash())
+                        response->mutable_world()->set_hash(HashText(latest->state().Hash()));
+                      return absl::OkStatus();
+                    });
   }
 
   Unary* ListWorlds(UnaryContext* context, const v1::ListWorldsRequest* request,
@@ -79,7 +81,8 @@ class WorldService final : public Methods {
               registry_.List(request->page_token(), size + 1,
                              [&](const std::string& name) { return principal.Covers(name); });
           THRONG_RETURN_IF_ERROR(entries.status());
-          for (const Registry::Entry& entry : *entries) *response->add_worlds() = entry.Describe();
+          for (const Registry::Entry& entry : *entries)
+            principal.Conceal(*response->add_worlds() = entry.Describe());
           if (entries->size() > size) {
             response->set_next_page_token(response->worlds().rbegin()->name());
             response->mutable_worlds()->RemoveLast();

@@ -8,18 +8,24 @@ namespace {
 constexpr size_t kVarintBytes = 10;
 
 // Goes by the shorter list, so that neither a large view nor a massacre elsewhere costs much.
-std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const Updates& updates) {
+std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const Updates& updates,
+                                     const Audience& audience) {
   std::vector<bool> despawned(ids.size());
   for (const std::shared_ptr<const TickRecord>& record : updates.records) {
     const std::span gone = record->despawned();
+    // One that went out of sight first has only left.
+    const auto saw = [&](const AgentId& id) {
+      return record->SawDespawn(audience, &id - gone.data());
+    };
     if (gone.size() < ids.size()) {
-      for (const AgentId id : gone) {
+      for (const AgentId& id : gone) {
         const auto found = std::lower_bound(ids.begin(), ids.end(), id);
-        if (found != ids.end() && *found == id) despawned[found - ids.begin()] = true;
+        if (found != ids.end() && *found == id && saw(id)) despawned[found - ids.begin()] = true;
       }
     } else {
       for (size_t i = 0; i < ids.size(); ++i) {
-        if (std::binary_search(gone.begin(), gone.end(), ids[i])) despawned[i] = true;
+        const auto found = std::lower_bound(gone.begin(), gone.end(), ids[i]);
+        if (found != gone.end() && *found == ids[i] && saw(*found)) despawned[i] = true;
       }
     }
   }
@@ -28,7 +34,7 @@ std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const Upda
 
 Origins WriteTurnover(const Updates& updates, const Baseline& from, const Baseline& to,
                       ChunkWriter& out) {
-  const std::vector<bool> despawned = WhichWereDespawned(from.ids, updates);
+  const std::vector<bool> despawned = WhichWereDespawned(from.ids, updates, to.audience);
   Origins origins(to.ids.size(), kNewAgent);
   size_t now = 0;
   for (uint32_t old = 0; old < from.ids.size(); ++old) {
@@ -48,13 +54,33 @@ Origins WriteTurnover(const Updates& updates, const Baseline& from, const Baseli
   return origins;
 }
 
+// Returns them too, in rising order.
+std::vector<AgentId> WriteTeleported(const Updates& updates, const Baseline& from,
+                                     const Baseline& to, ChunkWriter& out) {
+  std::vector<AgentId> teleported;
+  for (const std::shared_ptr<const TickRecord>& record : updates.records) {
+    std::span<const AgentId> few = record->teleported();
+    std::span<const AgentId> many = to.ids;
+    if (few.size() > many.size()) std::swap(few, many);
+    for (const AgentId id : few) {
+      if (std::ranges::binary_search(many, id) && std::ranges::binary_search(from.ids, id))
+        teleported.push_back(id);
+    }
+  }
+  std::sort(teleported.begin(), teleported.end());
+  teleported.erase(std::unique(teleported.begin(), teleported.end()), teleported.end());
+  for (const AgentId id : teleported) out.WithRoomFor(kVarintBytes).add_teleported(id);
+  return teleported;
+}
+
 template <typename Wanted>
 void WriteRows(const ColumnSet& columns, const State& state, const Baseline& baseline,
                ChunkWriter& out, Wanted wanted) {
   const size_t bytes = columns.bytes_per_agent();
   for (size_t i = 0; i < baseline.ids.size(); ++i) {
     if (wanted(i))
-      columns.Append(state.active(baseline.indexes[i]), *out.WithRoomFor(bytes).mutable_agents());
+      columns.Append(state.active(baseline.indexes[i]), baseline.contacts,
+                     *out.WithRoomFor(bytes).mutable_agents());
   }
 }
 
@@ -102,7 +128,11 @@ std::shared_ptr<const Trend> WriteAgents(const ViewSpec& spec, const Updates& up
   const State& state = updates.latest->state();
   const Format& format = to.format;
   Origins origins;
-  if (from != nullptr) origins = WriteTurnover(updates, *from, to, out);
+  std::vector<AgentId> teleported;
+  if (from != nullptr) {
+    origins = WriteTurnover(updates, *from, to, out);
+    teleported = WriteTeleported(updates, *from, to, out);
+  }
   if (!format.delta()) {
     WriteRows(format.columns, state, to, out, [](size_t) { return true; });
     return nullptr;
@@ -121,7 +151,7 @@ std::shared_ptr<const Trend> WriteAgents(const ViewSpec& spec, const Updates& up
     return origins[i] == kNewAgent ||
            (!to.digests.empty() && to.digests[i] != from->digests[origins[i]]);
   });
-  if (format.packed) return WritePackedSteps(spec, state, trend, to, origins, out);
+  if (format.packed) return WritePackedSteps(spec, state, trend, to, origins, teleported, out);
   const Baseline nothing;
   const Baseline& known = from != nullptr ? *from : nothing;
   for (size_t v = 0; v < kVectorColumns.size(); ++v) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -12,13 +13,24 @@
 namespace throng::server {
 namespace {
 
-void FindAgentsEverywhere(const ViewSpec& spec, const State& state, Baseline& baseline) {
+// Whether the view's audience sees an agent, wherever the view is.
+struct IsSeen {
+  bool operator()(AgentView agent) const {
+    return visible.for_teams == 0 || visible.Has(agent) || agent.id() == self;
+  }
+
+  VisibleSet visible;
+  AgentId self;
+};
+
+void FindAgentsEverywhere(const ViewSpec& spec, const State& state, const IsSeen& is_seen,
+                          Baseline& baseline) {
   const uint32_t layers = spec.layers;
   const bool all_heights = spec.heights.all();
   for (size_t i = 0; i < state.agent_count(); ++i) {
     const std::optional<AgentView> agent = state.FindAt(i);
     if (!agent || (layers != kAllLayers && !OnLayers(agent->layer(), layers))) continue;
-    if (!all_heights && !spec.heights.Contains(agent->z())) continue;
+    if ((!all_heights && !spec.heights.Contains(agent->z())) || !is_seen(*agent)) continue;
     baseline.ids.push_back(agent->id());
     baseline.indexes.push_back(agent->index());
   }
@@ -45,11 +57,19 @@ void SortById(std::vector<Member>& members) {
 }
 
 void FindAgents(const ViewSpec& spec, const ViewSpec::Extent& extent, const State& state,
-                std::span<const AgentId> previous, Baseline& baseline) {
+                const IsSeen& is_seen, std::span<const AgentId> previous, Baseline& baseline) {
   const Region& region = extent.region;
   std::vector<AgentView> near;
   near.reserve(previous.size() + previous.size() / 4);
-  state.AppendAgentsIn(region.Grown(spec.margin), spec.layers, near);
+  if (spec.everywhere()) {
+    for (const uint32_t index : is_seen.visible.sight->agents) {
+      if (spec.layers == kAllLayers || OnLayers(state.active(index).layer(), spec.layers))
+        near.push_back(state.active(index));
+    }
+  } else {
+    state.AppendAgentsIn(region.Grown(spec.margin), spec.layers, near);
+    if (spec.vision) std::erase_if(near, std::not_fn(std::cref(is_seen)));
+  }
   if (!extent.heights.all())
     std::erase_if(near, [&](AgentView agent) { return !extent.heights.Contains(agent.z()); });
   std::vector<Member> by_id;
@@ -90,6 +110,14 @@ ObstacleList FindObstacles(const std::optional<Region>& region, float margin, co
     }
   }
   return found;
+}
+
+ObstacleList InSight(const ObstacleList& obstacles, const TeamSight& sight) {
+  auto kept = std::make_shared<std::vector<std::shared_ptr<const Obstacle>>>();
+  for (const ObstacleId id : sight.obstacles) {
+    if (auto obstacle = FindObstacle(obstacles, id)) kept->push_back(std::move(obstacle));
+  }
+  return kept;
 }
 
 ObstacleList AtHeights(const ObstacleList& obstacles, HeightRange heights) {
@@ -142,33 +170,42 @@ void ReadValues(const State& state, Baseline& baseline) {
   if (rest.empty()) return;
   baseline.digests.reserve(baseline.ids.size());
   for (const uint32_t index : baseline.indexes)
-    baseline.digests.push_back(rest.Digest(state.active(index)));
+    baseline.digests.push_back(rest.Digest(state.active(index), baseline.contacts));
 }
 
 }  // namespace
 
-absl::StatusOr<Baseline> Baseline::Take(const ViewSpec& spec, const State& state,
+absl::StatusOr<Baseline> Baseline::Take(const ViewSpec& spec, const Timeline& timeline,
                                         const Baseline* previous, uint32_t max_agents) {
+  const State& state = timeline.newest();
+  const IsSeen is_seen{timeline.sights()->For(spec.vision), spec.follows};
+  const TeamSight* sight = is_seen.visible.sight.get();
   const Baseline nothing;
   if (previous == nullptr) previous = &nothing;
   const std::optional<ViewSpec::Extent> extent = spec.ExtentIn(state);
   const std::optional<Region> region = extent ? std::optional(extent->region) : std::nullopt;
-  Baseline baseline{
-      .tick = state.tick(), .format = spec.format, .region = region.value_or(Region{})};
+  Baseline baseline{.tick = state.tick(),
+                    .format = spec.format,
+                    .region = region.value_or(Region{}),
+                    .audience = spec.audience()};
   baseline.obstacles = spec.everywhere()
                            ? state.obstacles()
                            : FindObstacles(region, spec.margin, state, previous->obstacles);
+  if (sight != nullptr) baseline.obstacles = InSight(baseline.obstacles, *sight);
   if (extent && !extent->heights.all())
     baseline.obstacles = AtHeights(baseline.obstacles, extent->heights);
   if (spec.clip_obstacles && !spec.everywhere()) ClipObstacles(*previous, spec.margin, baseline);
   if (spec.format.columns.empty() || !extent) return baseline;
-  if (spec.everywhere()) {
-    FindAgentsEverywhere(spec, state, baseline);
+  if (spec.everywhere() && sight == nullptr) {
+    FindAgentsEverywhere(spec, state, is_seen, baseline);
   } else {
-    FindAgents(spec, *extent, state, previous->ids, baseline);
+    FindAgents(spec, *extent, state, is_seen, previous->ids, baseline);
   }
   THRONG_RETURN_IF_ERROR(CheckLimit("the number of agents in view", baseline.ids.size(),
                                     "max_view_agents", max_agents));
+  if (spec.format.columns.has_contacts() && spec.vision &&
+      (sight != nullptr || state.may_hide_agents()))
+    baseline.contacts = FindSeenContacts(state, baseline.indexes, is_seen);
   if (spec.format.delta()) ReadValues(state, baseline);
   return baseline;
 }

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "stream/view_spec.h"
 #include "throng/state.h"
+#include "world/timeline.h"
 
 namespace throng::server {
 
@@ -19,12 +20,13 @@ struct Baseline {
   using Steps = std::array<int64_t, kDimensions>;
 
   // What was in `previous`, if there is one, may stay in the margin.
-  static absl::StatusOr<Baseline> Take(const ViewSpec& spec, const State& state,
+  static absl::StatusOr<Baseline> Take(const ViewSpec& spec, const Timeline& timeline,
                                        const Baseline* previous, uint32_t max_agents);
 
   uint64_t tick = 0;
   Format format;
-  Region region;           // Of the view, without its margin.
+  Region region;  // Of the view, without its margin.
+  Audience audience;
   ObstacleList obstacles;  // Those in view.
   // If those are clipped: to what, and how they were before.
   std::optional<Region> window;
@@ -38,6 +40,8 @@ struct Baseline {
   std::array<std::vector<Steps<2>>, kVectorColumns.size()> vectors;
   std::array<std::vector<Steps<1>>, kScalarColumns.size()> scalars;
   std::vector<uint64_t> digests;
+
+  SeenContacts contacts;
 };
 
 }  // namespace throng::server

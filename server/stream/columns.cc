@@ -87,7 +87,7 @@ ColumnSet ColumnSet::WithoutStepped() const {
 
 // Calls `sink(&AgentColumns::add_something, value)` for each number.
 template <typename Sink>
-void ColumnSet::ForEachValue(AgentView agent, Sink sink) const {
+void ColumnSet::ForEachValue(AgentView agent, const SeenContacts& contacts, Sink sink) const {
   const auto pair = [&](Vec2 value, auto x, auto y) {
     sink(x, value.x);
     sink(y, value.y);
@@ -104,23 +104,26 @@ void ColumnSet::ForEachValue(AgentView agent, Sink sink) const {
   if (Has(v1::COLUMN_HEADING)) sink(&Out::add_heading, agent.heading());
   if (Has(v1::COLUMN_KIND)) sink(&Out::add_kind, agent.kind());
   if (Has(v1::COLUMN_TEAM)) sink(&Out::add_team, agent.team());
-  if (Has(v1::COLUMN_CONTACTS)) ForEachValueOf(agent.contact(), sink);
-  if (Has(v1::COLUMN_CONSTRAINT))
-    ForEachValueOf(agent.contact().constraint.value_or(Constraint{}), sink);
+  if (!has_contacts()) return;
+  const auto seen = contacts.find(agent.index());
+  const bool is_whole = seen == contacts.end();
+  const ContactState contact = is_whole ? agent.contact() : seen->second;
+  if (Has(v1::COLUMN_CONTACTS)) ForEachValueOf(contact, sink);
+  if (Has(v1::COLUMN_CONSTRAINT)) ForEachValueOf(contact.constraint.value_or(Constraint{}), sink);
   if (Has(v1::COLUMN_DIAGNOSTICS))
-    ForEachValueOf(agent.diagnostics().value_or(Diagnostics{}), sink);
+    ForEachValueOf(is_whole ? agent.diagnostics().value_or(Diagnostics{}) : Diagnostics{}, sink);
 }
 
-void ColumnSet::Append(AgentView agent, Out& out) const {
+void ColumnSet::Append(AgentView agent, const SeenContacts& contacts, Out& out) const {
   out.add_ids(agent.id());
-  ForEachValue(agent, [&](auto add, auto value) { (out.*add)(value); });
+  ForEachValue(agent, contacts, [&](auto add, auto value) { (out.*add)(value); });
   if (Has(v1::COLUMN_DATA)) out.add_data(std::string(agent.data()));
 }
 
-uint64_t ColumnSet::Digest(AgentView agent) const {
+uint64_t ColumnSet::Digest(AgentView agent, const SeenContacts& contacts) const {
   // Seeded for each process, so that nobody can prepare two values that pass for each other.
   uint64_t digest = Has(v1::COLUMN_DATA) ? absl::HashOf(agent.data()) : 0;
-  ForEachValue(agent, [&]<typename T>(auto /*add*/, T value) {
+  ForEachValue(agent, contacts, [&]<typename T>(auto /*add*/, T value) {
     if constexpr (std::is_floating_point_v<T>) {
       digest ^= std::bit_cast<uint32_t>(value);
     } else {

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
+#include "stream/seen_contacts.h"
 #include "throng/state.h"
 #include "throng/v1/frame.pb.h"
 #include "throng/v1/world.pb.h"
@@ -44,22 +45,26 @@ class ColumnSet {
 
   bool empty() const { return bits_ == 0; }
   bool Has(v1::Column column) const { return (bits_ >> column & 1) != 0; }
+  // Whether any of them tells of an agent's neighbours.
+  bool has_contacts() const {
+    return Has(v1::COLUMN_CONTACTS) || Has(v1::COLUMN_CONSTRAINT) || Has(v1::COLUMN_DIAGNOSTICS);
+  }
   // Without those that a delta frame sends as steps: kVectorColumns and kScalarColumns.
   ColumnSet WithoutStepped() const;
 
   // The most that one agent can add to a message.
   size_t bytes_per_agent() const;
 
-  void Append(AgentView agent, v1::AgentColumns& out) const;
+  void Append(AgentView agent, const SeenContacts& contacts, v1::AgentColumns& out) const;
 
   // Differs whenever one of the agent's numbers does, and all but surely for any other change.
-  uint64_t Digest(AgentView agent) const;
+  uint64_t Digest(AgentView agent, const SeenContacts& contacts) const;
 
   friend bool operator==(const ColumnSet&, const ColumnSet&) = default;
 
  private:
   template <typename Sink>
-  void ForEachValue(AgentView agent, Sink sink) const;
+  void ForEachValue(AgentView agent, const SeenContacts& contacts, Sink sink) const;
 
   uint32_t bits_ = 0;
 };

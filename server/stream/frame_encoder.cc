@@ -34,13 +34,17 @@ void ForEachItem(const TickRecord& record, const ViewSpec& spec, const State& ne
 
 // A resuming reader has no baseline here to compare with, so it is told of despawns by their place.
 void WriteEvents(const ViewSpec& spec, const Updates& updates, bool resuming, ChunkWriter& out) {
+  const State& newest = updates.latest->state();
+  const Audience audience = spec.audience();
   std::vector<AgentId> despawned;
   for (const std::shared_ptr<const TickRecord>& record : updates.records) {
     const std::span events = record->events();
-    ForEachItem(*record, spec, updates.latest->state(), [&](size_t item) {
+    ForEachItem(*record, spec, newest, [&](size_t item) {
       if (item < events.size()) {
-        ToProto(events[item], record->tick(), *out.WithRoomFor(kEventBytes).add_events());
-      } else if (resuming && !spec.format.columns.empty()) {
+        if (const std::optional<Event> event = record->EventFor(audience, item, newest))
+          ToProto(*event, record->tick(), *out.WithRoomFor(kEventBytes).add_events());
+      } else if (resuming && !spec.format.columns.empty() &&
+                 record->SawDespawn(audience, item - events.size())) {
         despawned.push_back(record->despawned()[item - events.size()]);
       }
     });
@@ -50,8 +54,12 @@ void WriteEvents(const ViewSpec& spec, const Updates& updates, bool resuming, Ch
   for (const AgentId id : despawned) out.WithRoomFor(kIdBytes).add_despawned(id);
 }
 
+// Whether the view's audience may know of both agents of a pair.
+using PairTest = absl::FunctionRef<bool(const Event&)>;
+
 // Only one agent of a pair lists it, and that one may be out of view, but not by much.
-void WriteTouchingPairs(const ViewSpec& spec, const State& state, ChunkWriter& out) {
+void WriteTouchingPairs(const ViewSpec& spec, const State& state, PairTest is_seen,
+                        ChunkWriter& out) {
   const std::optional<ViewSpec::Extent> extent = spec.ExtentIn(state);
   if (!extent) return;
   std::vector<AgentView> agents;
@@ -71,7 +79,7 @@ void WriteTouchingPairs(const ViewSpec& spec, const State& state, ChunkWriter& o
     pairs.clear();
     state.AppendTouchingPairs(agent, pairs);
     for (const Event& pair : pairs) {
-      if (!in_view(pair.agent) && !in_view(pair.other)) continue;
+      if ((!in_view(pair.agent) && !in_view(pair.other)) || !is_seen(pair)) continue;
       v1::Frame& chunk = out.WithRoomFor(2 * kIdBytes);
       chunk.add_touching_pairs(pair.agent);
       chunk.add_touching_pairs(pair.other);
@@ -79,7 +87,8 @@ void WriteTouchingPairs(const ViewSpec& spec, const State& state, ChunkWriter& o
   }
 }
 
-void WriteSensedAndInRange(const ViewSpec& spec, const State& state, ChunkWriter& out) {
+void WriteSensedAndInRange(const ViewSpec& spec, const State& state, PairTest is_seen,
+                           ChunkWriter& out) {
   const std::optional<ViewSpec::Extent> extent = spec.ExtentIn(state);
   if (!extent) return;
   std::vector<AgentView> agents;
@@ -89,6 +98,7 @@ void WriteSensedAndInRange(const ViewSpec& spec, const State& state, ChunkWriter
   for (const AgentView agent : agents) {
     if (extent->heights.Contains(agent.z())) state.AppendSensedAndInRange(agent, events);
     for (const Event& event : events) {
+      if (!is_seen(event)) continue;
       v1::Frame& chunk = out.WithRoomFor(2 * kIdBytes);
       auto& pairs = *(event.kind == EventKind::kInRange ? chunk.mutable_in_range_pairs()
                                                         : chunk.mutable_sensed_pairs());
@@ -97,6 +107,19 @@ void WriteSensedAndInRange(const ViewSpec& spec, const State& state, ChunkWriter
     }
     events.clear();
   }
+}
+
+void WritePairs(const ViewSpec& spec, const Timeline& timeline, ChunkWriter& out) {
+  const State& state = timeline.newest();
+  const VisibleSet visible = timeline.sights()->For(spec.vision);
+  const auto sees = [&](AgentId id) {
+    return id == 0 || id == spec.follows || visible.Has(id, state);
+  };
+  const auto is_seen = [&](const Event& pair) {
+    return !spec.vision || (sees(pair.agent) && sees(pair.other));
+  };
+  WriteTouchingPairs(spec, state, is_seen, out);
+  WriteSensedAndInRange(spec, state, is_seen, out);
 }
 
 }  // namespace
@@ -116,10 +139,7 @@ EncodedFrame EncodeFrame(uint64_t epoch, const ViewSpec& spec, const Updates& up
   ChunkWriter out(std::move(header));
   WriteObstacles(from.baseline.get(), to, out);
   WriteEvents(spec, updates, first, out);
-  if (!from.tick) {
-    WriteTouchingPairs(spec, updates.latest->state(), out);
-    WriteSensedAndInRange(spec, updates.latest->state(), out);
-  }
+  if (!from.tick) WritePairs(spec, updates.latest->timeline, out);
   reached.trend = WriteAgents(spec, updates, from.baseline.get(), from.trend.get(), to, out);
   return std::move(out).Finish();
 }

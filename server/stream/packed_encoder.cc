@@ -176,12 +176,14 @@ class Encoder {
 
 // The agents that may be deferred, the lowest claim first.
 std::vector<uint32_t> ByClaim(const ViewSpec& spec, const State& state, const Encoder& encoder,
-                              const Baseline& to, const Origins& origins) {
+                              const Baseline& to, const Origins& origins,
+                              std::span<const AgentId> teleported) {
   const Vec2 centre = (to.region.low + to.region.high) / 2;
   const float reach = Length(to.region.high - centre) + to.region.radius;
   std::vector<std::pair<float, uint32_t>> claims;
   for (uint32_t i = 0; i < to.ids.size(); ++i) {
     if (origins[i] == kNewAgent || to.ids[i] == spec.follows || !encoder.Changed(i)) continue;
+    if (std::ranges::binary_search(teleported, to.ids[i])) continue;
     const float distance = Length(state.active(to.indexes[i]).position() - centre);
     const float farness = distance < reach ? distance / reach : 1;
     claims.emplace_back(
@@ -195,14 +197,15 @@ std::vector<uint32_t> ByClaim(const ViewSpec& spec, const State& state, const En
 }
 
 std::vector<bool> ChooseDeferred(const ViewSpec& spec, const State& state, const Encoder& encoder,
-                                 const Baseline& to, const Origins& origins, size_t spent) {
+                                 const Baseline& to, const Origins& origins,
+                                 std::span<const AgentId> teleported, size_t spent) {
   const auto fits = [&](const std::vector<bool>& deferred) {
     ChunkWriter trial({});
     encoder.Write(deferred, trial);
     return kOwnBytes + spent + trial.bytes() <= spec.frame_bytes;
   };
   if (fits({})) return {};
-  const std::vector<uint32_t> waiting = ByClaim(spec, state, encoder, to, origins);
+  const std::vector<uint32_t> waiting = ByClaim(spec, state, encoder, to, origins, teleported);
   const auto deferring = [&](size_t count) {
     std::vector<bool> deferred(count > 0 ? to.ids.size() : 0);
     for (const uint32_t agent : std::span(waiting).first(count)) deferred[agent] = true;
@@ -221,11 +224,13 @@ std::vector<bool> ChooseDeferred(const ViewSpec& spec, const State& state, const
 
 std::shared_ptr<const Trend> WritePackedSteps(const ViewSpec& spec, const State& state,
                                               const Trend* known, const Baseline& to,
-                                              const Origins& origins, ChunkWriter& out) {
+                                              const Origins& origins,
+                                              std::span<const AgentId> teleported,
+                                              ChunkWriter& out) {
   Encoder encoder(known, to, origins);
   std::vector<bool> deferred;
   if (spec.frame_bytes != 0)
-    deferred = ChooseDeferred(spec, state, encoder, to, origins, out.bytes());
+    deferred = ChooseDeferred(spec, state, encoder, to, origins, teleported, out.bytes());
   encoder.Write(deferred, out);
   return std::make_shared<const Trend>(std::move(encoder).Finish(deferred));
 }

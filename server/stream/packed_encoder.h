@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "stream/baseline.h"
@@ -32,9 +33,11 @@ struct Trend {
 };
 
 // Writes the steps of `to`, within what `out` has left of the view's budget. `known` may be null if
-// every agent is new.
+// every agent is new. Those that were `teleported`, in rising order, are never deferred.
 std::shared_ptr<const Trend> WritePackedSteps(const ViewSpec& spec, const State& state,
                                               const Trend* known, const Baseline& to,
-                                              const Origins& origins, ChunkWriter& out);
+                                              const Origins& origins,
+                                              std::span<const AgentId> teleported,
+                                              ChunkWriter& out);
 
 }  // namespace throng::server

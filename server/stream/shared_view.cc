@@ -11,7 +11,7 @@ SharedView::SharedView(std::shared_ptr<Feed> feed, const ViewSpec& spec, uint32_
 absl::Status SharedView::CheckSize() const {
   const std::shared_ptr<const Publication> latest = feed_->Latest();
   if (latest->state().active_count() <= max_agents_) return absl::OkStatus();
-  return Baseline::Take(spec_, latest->state(), nullptr, max_agents_).status();
+  return Baseline::Take(spec_, latest->timeline, nullptr, max_agents_).status();
 }
 
 double SharedView::FramesDue(uint64_t last, uint64_t now) const {
@@ -26,12 +26,14 @@ absl::StatusOr<std::shared_ptr<const SharedView::Frame>> SharedView::FrameAfter(
     const Cursor& cursor) {
   const MutexLock lock(mutex_);
   if (spec_.follows != 0) feed_->Follow(spec_.follows);
+  if (spec_.vision && spec_.vision->fog) feed_->Witness(*spec_.vision);
   const absl::StatusOr<Updates> updates = feed_->After(cursor.tick);
   if (!updates.ok()) return updates.status();
   const State& state = updates->latest->state();
   if (baseline_ == nullptr || baseline_->tick != state.tick()) {
     const Baseline* previous = baseline_ != nullptr ? baseline_.get() : cursor.baseline.get();
-    absl::StatusOr<Baseline> baseline = Baseline::Take(spec_, state, previous, max_agents_);
+    absl::StatusOr<Baseline> baseline =
+        Baseline::Take(spec_, updates->latest->timeline, previous, max_agents_);
     if (!baseline.ok()) return baseline.status();
     baseline_ = std::make_shared<const Baseline>(*std::move(baseline));
     frames_.clear();

@@ -71,6 +71,23 @@ absl::StatusOr<Format> FormatOf(const v1::View& view, const v1::WorldConfig& con
   return format;
 }
 
+absl::StatusOr<std::optional<Vision>> VisionOf(const v1::View& view) {
+  const bool fog = view.seen_by_team() != 0;
+  const uint32_t team = fog ? view.seen_by_team() : view.for_team();
+  if (team > kMaxTeam) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "%s is %d, but must be at most %d", fog ? "seen_by_team" : "for_team", team, kMaxTeam));
+  }
+  if (view.has_for_team() && view.for_team() != team) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("for_team is %d, but must be the same as seen_by_team, which is %d",
+                        view.for_team(), team));
+  }
+  if (view.sight_blocked_by() != 0 && !fog)
+    return absl::InvalidArgumentError("sight_blocked_by is set, but seen_by_team is not");
+  return If(fog || view.has_for_team(), Vision{team, fog, view.sight_blocked_by()});
+}
+
 absl::StatusOr<ViewSpec> SpecOf(const v1::View& view, const v1::WorldConfig& config) {
   const absl::StatusOr<Region> region = RegionOf(view);
   if (!region.ok()) return region.status();
@@ -78,6 +95,8 @@ absl::StatusOr<ViewSpec> SpecOf(const v1::View& view, const v1::WorldConfig& con
   if (!heights.ok()) return heights.status();
   const absl::StatusOr<Format> format = FormatOf(view, config);
   if (!format.ok()) return format.status();
+  const absl::StatusOr<std::optional<Vision>> vision = VisionOf(view);
+  if (!vision.ok()) return vision.status();
   THRONG_RETURN_IF_ERROR(CheckDistance("margin", view.margin()));
   if (view.has_frame_rate() && !(view.frame_rate() > 0)) {
     return absl::InvalidArgumentError(
@@ -88,6 +107,7 @@ absl::StatusOr<ViewSpec> SpecOf(const v1::View& view, const v1::WorldConfig& con
   return ViewSpec{.region = *region,
                   .heights = *heights,
                   .follows = view.around().agent(),
+                  .vision = *vision,
                   .margin = view.has_margin() ? view.margin() : kDefaultMarginShare * half_width,
                   .layers = view.has_layers() ? view.layers() : kAllLayers,
                   .frames_per_tick = view.has_frame_rate()

@@ -8,6 +8,7 @@
 #include "stream/columns.h"
 #include "throng/region.h"
 #include "throng/v1/frame.pb.h"
+#include "world/vision.h"
 
 namespace throng::server {
 
@@ -42,6 +43,8 @@ struct ViewSpec {
 
   bool everywhere() const { return region == kEverywhere; }
 
+  Audience audience() const { return {vision, follows}; }
+
   // Where it is at one tick, without its margin.
   struct Extent {
     bool Holds(AgentView agent) const {
@@ -61,6 +64,7 @@ struct ViewSpec {
   Region region = kEverywhere;  // If it follows an agent, relative to that.
   HeightRange heights;          // Likewise.
   AgentId follows = 0;
+  std::optional<Vision> vision;
   float margin = 0;
   uint32_t layers = kAllLayers;
   double frames_per_tick = 1;

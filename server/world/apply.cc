@@ -25,15 +25,22 @@ constexpr size_t kPlacementWorkOfBatch = 150'000;
 constexpr size_t kPlacementWorkOfMember = 300;
 constexpr size_t kPlacementWorkOfTrusted = 3'000'000;
 
+// Past this, the targets of a batch count only if they are near the agents that get the orders.
+constexpr size_t kLookoutWorkOfBatch = 100'000;
+
 class Applier {
  public:
-  Applier(Simulation& simulation, const State& last, BatchEffects& effects)
-      : simulation_(simulation),
-        last_(last),
+  Applier(const Batch& batch, Simulation& simulation, const Timeline& timeline, Leases& leases,
+          BatchEffects& effects)
+      : batch_(batch),
+        simulation_(simulation),
+        timeline_(timeline),
+        leases_(leases),
         effects_(effects),
-        map_warnings_(last.ground() != nullptr) {}
+        map_warnings_(last_.ground() != nullptr) {}
 
-  v1::CommandResult ApplyAll(std::span<const Command> commands) {
+  v1::CommandResult ApplyAll() {
+    const std::vector<Command>& commands = batch_.commands;
     for (index_ = 0; index_ < commands.size(); ++index_)
       std::visit([this](const auto& command) { Apply(command); }, commands[index_]);
     if (settings_changed_) ToProto(simulation_.settings_in_force(), *result_.mutable_settings());
@@ -52,30 +59,94 @@ class Applier {
 
   void Apply(const command::Update& update) {
     const auto& [id, changes, position] = update;
-    if (const absl::Status status = simulation_.Update(id, changes); !status.ok())
-      return Note(id, status);
+    if (const absl::Status status = Update(id, changes); !status.ok()) return Note(id, status);
     if (changes.intent) map_warnings_.Note(id, *changes.intent);
     if (position) return Apply(command::Teleport{id, *position, /*keep_velocity=*/true, changes.z});
     if (const std::optional<AgentView> agent = changes.z ? last_.Find(id) : std::nullopt)
       map_warnings_.Note(id, agent->position(), changes.z);
   }
 
+  absl::Status Update(AgentId id, const AgentUpdate& changes) {
+    if (!simulation_.HasAgent(id)) return internal::NoSuch("agent", id);
+    if (changes.intent) THRONG_RETURN_IF_ERROR(CheckInSight(id, *changes.intent));
+    if (changes.desired_velocity && !TakeInput(id, *changes.desired_velocity)) {
+      AgentUpdate rest = changes;
+      rest.desired_velocity.reset();
+      return Update(id, rest);
+    }
+    THRONG_RETURN_IF_ERROR(simulation_.Update(id, changes));
+    if (changes.intent) NoteOrder(id, *changes.intent);
+    if (changes.hidden_from) leases_.Vanish(id, *changes.hidden_from);
+    return absl::OkStatus();
+  }
+
+  bool TakeInput(AgentId id, Vec2 velocity) {
+    return leases_.TakeInput(id, velocity, batch_.header.keep_taps(), last_);
+  }
+
+  static AgentId TargetOf(const Intent& intent) {
+    if (const auto* follow = std::get_if<Follow>(&intent)) return follow->agent;
+    const auto* pursue = std::get_if<Pursue>(&intent);
+    return pursue != nullptr ? pursue->agent : 0;
+  }
+
+  // The error must not tell a target that is out of sight from one that does not exist.
+  absl::Status CheckInSight(AgentId id, const Intent& intent) {
+    const TargetSight* sight = batch_.target_sight.get();
+    const auto* pursue = std::get_if<Pursue>(&intent);
+    const AgentId target = TargetOf(intent);
+    if (sight == nullptr || (pursue == nullptr && target == 0)) return absl::OkStatus();
+    TargetSight::Search search{id, witness_, lookout_work_ < kLookoutWorkOfBatch};
+    const AgentId witness = target != 0
+                                ? sight->WhoSeesAgent(target, timeline_, search)
+                                : sight->WhoSeesObstacle(pursue->obstacle, timeline_, search);
+    lookout_work_ += search.work;
+    effects_.work += search.work;
+    if (sight->IsLookout(witness)) witness_ = witness;
+    if (witness != 0) return absl::OkStatus();
+    return absl::NotFoundError("its target is not in sight");
+  }
+
+  void NoteOrder(AgentId id, const Intent& intent) {
+    const AgentId target = batch_.target_sight != nullptr ? TargetOf(intent) : 0;
+    target != 0 ? leases_.Watch(id, target, batch_.target_sight, witness_) : leases_.End(id);
+  }
+
+  // Calls `visit(id)` for each id whose index is not among `skipped`.
+  static void ForEachTaken(std::span<const AgentId> ids, std::vector<size_t> skipped,
+                           absl::FunctionRef<void(AgentId)> visit) {
+    std::ranges::sort(skipped);
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (!std::ranges::binary_search(skipped, i)) visit(ids[i]);
+    }
+  }
+
   void Apply(const command::Teleport& to) {
     const absl::Status status =
         to.z ? simulation_.TeleportTo(to.id, {to.position, *to.z}, to.keep_velocity)
              : simulation_.Teleport(to.id, to.position, to.keep_velocity);
-    if (status.ok()) map_warnings_.Note(to.id, to.position, to.z);
-    Note(to.id, status);
+    if (!status.ok()) return Note(to.id, status);
+    map_warnings_.Note(to.id, to.position, to.z);
+    effects_.teleported.push_back(to.id);
+    // Its pursuers would turn to its new place before anyone knows whether that is in sight.
+    leases_.Vanish(to.id, kAllTeams);
   }
 
   void Apply(const command::Despawn& despawn) {
     const absl::Status status = simulation_.Despawn(despawn.id);
-    if (status.ok()) effects_.despawned.push_back(despawn.id);
-    Note(despawn.id, status);
+    if (!status.ok()) return Note(despawn.id, status);
+    effects_.despawned.push_back(despawn.id);
+    leases_.End(despawn.id);
+    leases_.Vanish(despawn.id, kAllTeams);
   }
 
   void Apply(const command::Steer& steer) {
-    for (const auto& [id, velocity] : steer.inputs) Note(id, simulation_.Steer(id, velocity));
+    for (const auto& [id, velocity] : steer.inputs) {
+      if (!TakeInput(id, velocity)) continue;
+      const absl::Status status = simulation_.Steer(id, velocity);
+      if (!status.ok()) leases_.End(id);
+      Note(id, status);
+    }
   }
 
   void Apply(const command::Move& move) {
@@ -85,6 +156,9 @@ class Applier {
         order.append ? simulation_.Append(ids, order.destination, order.speeds, places)
                      : simulation_.Send(ids, order.destination, order.speeds, places);
     if (!skipped.ok()) return Note(0, skipped.status());
+    ForEachTaken(ids, *skipped, [&, append = order.append](AgentId id) {
+      append ? leases_.EndInput(id) : leases_.End(id);
+    });
     if (order.append) effects_.work += kAppendWork * ids.size();
     if (skipped->size() < ids.size()) map_warnings_.Note(ids.front(), order.destination);
     for (const size_t i : *skipped) {
@@ -103,10 +177,26 @@ class Applier {
 
   void Apply(const command::Pursuit& pursuit) {
     const auto& [ids, order] = pursuit;
-    const absl::StatusOr<std::vector<size_t>> skipped =
-        simulation_.SendAfter(ids, order.pursue, order.speeds);
+    if (batch_.target_sight == nullptr) return SendAfter(ids, order.pursue, order.speeds);
+    std::vector<AgentId> seeing;
+    std::vector<float> speeds;
+    const Intent intent = order.pursue;
+    for (size_t i = 0; i < ids.size(); ++i) {
+      const absl::Status status = CheckInSight(ids[i], intent);
+      Note(ids[i], status);
+      if (status.ok()) seeing.push_back(ids[i]);
+      if (status.ok() && !order.speeds.empty()) speeds.push_back(order.speeds[i]);
+    }
+    if (!seeing.empty()) SendAfter(seeing, order.pursue, speeds);
+  }
+
+  void SendAfter(std::span<const AgentId> ids, const Pursue& pursue,
+                 std::span<const float> speeds) {
+    const absl::StatusOr<std::vector<size_t>> skipped = simulation_.SendAfter(ids, pursue, speeds);
     if (!skipped.ok()) return Note(0, skipped.status());
-    if (skipped->size() < ids.size()) map_warnings_.Note(ids.front(), order.pursue);
+    const Intent intent = pursue;
+    ForEachTaken(ids, *skipped, [&](AgentId id) { NoteOrder(id, intent); });
+    if (skipped->size() < ids.size()) map_warnings_.Note(ids.front(), intent);
     for (const size_t i : *skipped) {
       Note(ids[i], simulation_.HasAgent(ids[i])
                        ? absl::InvalidArgumentError("an agent cannot pursue itself")
@@ -213,13 +303,18 @@ class Applier {
     *skipped.mutable_error() = proto::ToError(status);
   }
 
+  const Batch& batch_;
   Simulation& simulation_;
-  const State& last_;
+  const Timeline& timeline_;
+  const State& last_ = timeline_.newest();
+  Leases& leases_;
   BatchEffects& effects_;
   MapWarnings map_warnings_;
   std::vector<std::string> warnings_;
   v1::CommandResult result_;
   size_t index_ = 0;
+  AgentId witness_ = 0;  // The lookout that last saw a target.
+  size_t lookout_work_ = 0;
   bool settings_changed_ = false;
   bool reindex_ = false;
   size_t placement_work_ = kPlacementWorkOfBatch;
@@ -228,11 +323,11 @@ class Applier {
 
 }  // namespace
 
-absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const State& last,
+absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const Timeline& timeline,
                                              size_t max_growth_bytes, Simulation& simulation,
-                                             BatchEffects& effects) {
+                                             Leases& leases, BatchEffects& effects) {
   const std::vector<Command>& commands = batch.commands;
-  DryRun dry_run(simulation, last.limits());
+  DryRun dry_run(simulation, timeline.newest().limits());
   for (size_t i = 0; i < commands.size(); ++i) {
     if (const absl::Status status = dry_run.Try(commands[i]); !status.ok())
       return proto::At(CommandPath(i, commands[i]), status);
@@ -240,7 +335,7 @@ absl::StatusOr<v1::CommandResult> ApplyBatch(const Batch& batch, const State& la
   THRONG_RETURN_IF_ERROR(CheckLimit("the world's growth in bytes", dry_run.growth_bytes(),
                                     "what is left of max_world_megabytes", max_growth_bytes));
   effects.work = kCommandWork * commands.size() + kIdWork * batch.packed.commands;
-  return Applier(simulation, last, effects).ApplyAll(commands);
+  return Applier(batch, simulation, timeline, leases, effects).ApplyAll();
 }
 
 }  // namespace throng::server

@@ -32,11 +32,18 @@ absl::Status CheckHeader(const v1::CommandBatch& batch) {
 absl::StatusOr<Batch> DecodeCounted(v1::CommandBatch message, size_t count) {
   absl::StatusOr<std::vector<Command>> commands = DecodeCommands(message.commands());
   if (!commands.ok()) return commands.status();
+  std::shared_ptr<const TargetSight> target_sight;
+  if (message.has_target_sight()) {
+    absl::StatusOr<TargetSight> sight = TargetSight::For(message.target_sight());
+    if (!sight.ok()) return proto::At("target_sight", sight.status());
+    target_sight = std::make_shared<const TargetSight>(*std::move(sight));
+  }
   PackedBatch packed{std::make_shared<std::string>(message.SerializeAsString()),
                      std::max<size_t>(count, 1)};
   // Clearing them would keep their memory.
   CommandMessages().Swap(message.mutable_commands());
-  return Batch{std::move(message), *std::move(commands), std::move(packed)};
+  return Batch{std::move(message), *std::move(commands), std::move(packed),
+               std::move(target_sight)};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "world/command.h"
 #include "world/limits.h"
+#include "world/target_sight.h"
 
 namespace throng::server {
 
@@ -43,6 +44,7 @@ struct Batch {
   v1::CommandBatch header;  // All but the commands.
   std::vector<Command> commands;
   PackedBatch packed;
+  std::shared_ptr<const TargetSight> target_sight;  // Null if the header has none.
 };
 
 }  // namespace throng::server

@@ -65,6 +65,11 @@ absl::StatusOr<Page> ListById(const std::string& token, uint64_t tick, const aut
   return page;
 }
 
+bool IsConcealed(AgentId id, const VisibleSet& visible, const State& state) {
+  return visible.sight != nullptr ? !visible.Has(id, state)
+                                  : (HiddenFrom(id, state) & visible.for_teams) != 0;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::ListAgentsResponse> List(const v1::ListAgentsRequest& request,
@@ -92,6 +97,15 @@ absl::StatusOr<v1::ListAgentsResponse> List(const v1::ListAgentsRequest& request
     if (const Agent agent = state.agent(index); agent.id == id && id >= *first) pager.Add(agent);
   }
   return page;
+}
+
+void ConcealTargets(const VisibleSet& visible, const State& state, v1::ListAgentsResponse& page) {
+  for (v1::Agent& agent : *page.mutable_agents()) {
+    if (agent.has_follow() && IsConcealed(agent.follow().agent(), visible, state))
+      agent.mutable_follow()->set_agent(0);
+    if (agent.pursue().has_agent() && IsConcealed(agent.pursue().agent(), visible, state))
+      agent.mutable_pursue()->set_agent(0);
+  }
 }
 
 absl::StatusOr<v1::ListFlocksResponse> List(const v1::ListFlocksRequest& request,

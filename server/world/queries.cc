@@ -36,6 +36,22 @@ absl::Status Check(const v1::Query& query, const ServerLimits& limits) {
                     "max_query_hits", limits.max_query_hits);
 }
 
+// An agent that is not seen must be answered like one that is not there.
+AgentId OrNobody(AgentId id, const VisibleSet& visible, const Space& space) {
+  return visible.for_teams == 0 || visible.Has(id, space) ? id : 0;
+}
+
+// Keeps a question from finding the agents that are not seen.
+void Restrict(AnyQuery& question, const VisibleSet& visible) {
+  const auto restrict = [&](auto& search) {
+    search.for_teams = visible.for_teams;
+    search.sight = visible.sight.get();
+  };
+  if (auto* ray = std::get_if<Ray>(&question)) restrict(*ray);
+  if (auto* probe = std::get_if<Probe>(&question)) restrict(*probe);
+  if (auto* enemies = std::get_if<query::NearestEnemies>(&question)) restrict(enemies->search);
+}
+
 absl::Status FindHits(const v1::Query& query, const AnyQuery& question, const Space& space,
                       Allowance& allowance, v1::QueryResult& result) {
   std::vector<Hit> hits(std::min<size_t>(HitsWanted(query), allowance.hits));
@@ -53,13 +69,14 @@ absl::Status FindHits(const v1::Query& query, const AnyQuery& question, const Sp
 }
 
 absl::Status FindEnemies(const query::NearestEnemies& asked, const Space& space,
-                         Allowance& allowance, v1::QueryResult& result) {
+                         const VisibleSet& visible, Allowance& allowance, v1::QueryResult& result) {
   const size_t count = std::min(asked.agents.size(), allowance.hits);
   allowance.hits -= count;
   result.set_truncated(count < asked.agents.size());
   v1::Enemies& enemies = *result.mutable_enemies();
   for (const AgentId agent : asked.agents.first(count)) {
-    const absl::StatusOr<Enemy> enemy = space.NearestEnemy(agent, asked.search, allowance.work);
+    const absl::StatusOr<Enemy> enemy =
+        space.NearestEnemy(OrNobody(agent, visible, space), asked.search, allowance.work);
     THRONG_RETURN_IF_ERROR(enemy.status());
     allowance.work -= enemy->work;
     enemies.add_ids(enemy->id);
@@ -68,8 +85,12 @@ absl::Status FindEnemies(const query::NearestEnemies& asked, const Space& space,
   return absl::OkStatus();
 }
 
-absl::Status FindSight(const SightLine& line, const Space& space, Allowance& allowance,
-                       v1::QueryResult& result) {
+absl::Status FindSight(const SightLine& line, const Space& space, const VisibleSet& visible,
+                       Allowance& allowance, v1::QueryResult& result) {
+  result.set_visible(false);
+  for (const AgentId end : {line.from_agent, line.to_agent}) {
+    if (OrNobody(end, visible, space) != end) return absl::OkStatus();
+  }
   const absl::StatusOr<Sight> sight = space.LineOfSight(line, allowance.work);
   THRONG_RETURN_IF_ERROR(sight.status());
   allowance.work -= sight->work;
@@ -91,10 +112,13 @@ absl::Status AnswerEach(const v1::QueryBatch& batch, const Timeline& timeline,
                         const ServerLimits& limits, size_t max_hits,
                         absl::FunctionRef<void(v1::QueryResult)> take) {
   THRONG_RETURN_IF_ERROR(CheckQueries(batch.queries(), limits));
+  const absl::StatusOr<Vision> vision = Vision::For(batch.vision());
+  if (!vision.ok()) return proto::At("vision", vision.status());
   Allowance allowance{.work = limits.max_query_work};
   for (int i = 0; i < batch.queries_size(); ++i) {
     const size_t room = allowance.hits = std::min(max_hits, kMostHitsInReply);
-    absl::StatusOr<v1::QueryResult> result = Answer(batch.queries(i), timeline, allowance);
+    absl::StatusOr<v1::QueryResult> result =
+        Answer(batch.queries(i), timeline, allowance, If(batch.has_vision(), *vision));
     if (absl::IsResourceExhausted(result.status())) {
       result = absl::ResourceExhaustedError(absl::StrFormat(
           "the batch would look at more than max_query_work, which is %d agents and walls",
@@ -120,20 +144,24 @@ absl::Status CheckQueries(const Queries& queries, const ServerLimits& limits) {
 }
 
 absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& timeline,
-                                       Allowance& allowance) {
+                                       Allowance& allowance, const std::optional<Vision>& vision) {
   const absl::StatusOr<const Space*> space =
       timeline.At(query.has_tick() ? query.tick() : timeline.newest().tick());
   if (!space.ok()) return space.status();
-  const AnyQuery question = *QueryFromProto(query);
+  const VisibleSet visible = timeline.SightsAt((*space)->tick()).For(vision);
+  AnyQuery question = *QueryFromProto(query);
+  Restrict(question, visible);
+  if (auto* route = std::get_if<query::AgentRoute>(&question))
+    route->agent = OrNobody(route->agent, visible, **space);
   v1::QueryResult result;
   result.set_tick((*space)->tick());
   const auto answer = [&]<typename Question>(const Question& asked) {
     if constexpr (std::is_same_v<Question, Ray> || std::is_same_v<Question, Probe>) {
       return FindHits(query, question, **space, allowance, result);
     } else if constexpr (std::is_same_v<Question, query::NearestEnemies>) {
-      return FindEnemies(asked, **space, allowance, result);
+      return FindEnemies(asked, **space, visible, allowance, result);
     } else if constexpr (std::is_same_v<Question, SightLine>) {
-      return FindSight(asked, **space, allowance, result);
+      return FindSight(asked, **space, visible, allowance, result);
     } else {
       return MapQueries(**space, timeline.newest(), allowance, result).Answer(asked);
     }

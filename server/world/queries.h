@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -23,7 +24,8 @@ struct Allowance {
 
 // The query must have been checked.
 absl::StatusOr<v1::QueryResult> Answer(const v1::Query& query, const Timeline& timeline,
-                                       Allowance& allowance);
+                                       Allowance& allowance,
+                                       const std::optional<Vision>& vision = {});
 
 // Checks and answers a client's batch, within the size of one message. Leaves the epoch unset.
 absl::StatusOr<v1::QueryBatchResult> Answer(const v1::QueryBatch& batch, const Timeline& timeline,

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
 #include "throng/state.h"
+#include "world/vision.h"
 
 namespace throng::server {
 
@@ -19,11 +21,12 @@ class Timeline {
     if (rewind_ticks_ > 0) {
       Space space = past_.empty() ? newest_.space() : newest_.space(past_.back().space);
       const size_t bytes = space.BytesBeyond(past_.empty() ? next : past_.back().space);
-      past_.push_back({std::move(space), bytes});
+      past_.push_back({space, bytes, std::make_shared<SightCache>(space)});
       past_bytes_ += bytes;
     }
     if (past_.size() > rewind_ticks_) DropOldest();
     newest_ = std::move(next);
+    sights_ = std::make_shared<SightCache>(newest_);
   }
 
   // Forgets the oldest ticks until the rest fit. Says whether it forgot any.
@@ -45,10 +48,18 @@ class Timeline {
                         oldest, newest_.tick(), rewind_ticks_));
   }
 
+  const std::shared_ptr<const SightCache>& sights() const { return sights_; }
+  // For a tick that At accepts.
+  const SightCache& SightsAt(uint64_t tick) const {
+    return tick == newest_.tick() ? *sights_
+                                  : *past_[past_.size() - (newest_.tick() - tick)].sights;
+  }
+
  private:
   struct Past {
     Space space;
     size_t bytes;  // That it does not share with the tick before.
+    std::shared_ptr<const SightCache> sights;
   };
 
   void DropOldest() {
@@ -57,6 +68,7 @@ class Timeline {
   }
 
   State newest_;
+  std::shared_ptr<const SightCache> sights_ = std::make_shared<SightCache>(newest_);
   uint32_t rewind_ticks_;
   std::vector<Past> past_;
   size_t past_bytes_ = 0;

@@ -1,6 +1,7 @@
 #include "world/world_instance.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "throng/proto/errors.h"
 #include "world/apply.h"
@@ -15,6 +16,7 @@ using proto::At;
 
 constexpr double kDefaultTickRate = 30;
 constexpr double kMaxTickRate = 1000;
+constexpr double kMaxInputSeconds = 1e6;
 constexpr int kMegabyteShift = 20;
 
 absl::StatusOr<double> TickRateOf(const v1::WorldConfig& config) {
@@ -22,6 +24,33 @@ absl::StatusOr<double> TickRateOf(const v1::WorldConfig& config) {
   if (rate >= 1 && rate <= kMaxTickRate) return rate;
   return absl::InvalidArgumentError(
       absl::StrFormat("tick_rate is %g, but must be from 1 to %g", rate, kMaxTickRate));
+}
+
+absl::StatusOr<uint64_t> InputTicksOf(const v1::WorldConfig& config) {
+  const absl::StatusOr<double> rate = TickRateOf(config);
+  if (!rate.ok()) return rate.status();
+  const double seconds = config.input_seconds();
+  // The factor keeps 0.1 s at 30 Hz from being rounded up to four ticks.
+  if (seconds >= 0 && seconds <= kMaxInputSeconds)
+    return static_cast<uint64_t>(std::ceil(seconds * *rate * (1 - 1e-12)));
+  return absl::InvalidArgumentError(
+      absl::StrFormat("input_seconds is %g, but must be from 0 to %g", seconds, kMaxInputSeconds));
+}
+
+std::vector<AgentId> SortedOnce(std::vector<AgentId> ids) {
+  std::sort(ids.begin(), ids.end());
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
+}
+
+void AppendInstantLinkTakers(const State& state, std::vector<AgentId>& ids) {
+  const std::span<const Link> links = state.links();
+  for (const Event& exit :
+       std::ranges::equal_range(state.events(), EventKind::kLinkExit, {}, &Event::kind)) {
+    const auto link = std::ranges::lower_bound(links, exit.other, {}, &Link::id);
+    if (link != links.end() && link->id == exit.other && link->seconds == 0)
+      ids.push_back(exit.agent);
+  }
 }
 
 absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimits& server) {
@@ -84,7 +113,8 @@ WorldInstance::WorldInstance(Simulation simulation, v1::WorldConfig config, Scri
       config_(std::move(config)),
       limits_(limits),
       simulation_bytes_(simulation_.memory_bytes()),
-      resends_(limits.max_remembered_clients) {
+      resends_(limits.max_remembered_clients),
+      leases_(*InputTicksOf(config_)) {
   SetScript(std::move(script));
   config_.clear_settings();
   config_.set_tick_rate(*TickRateOf(config_));
@@ -102,7 +132,7 @@ absl::StatusOr<WorldInstance> WorldInstance::Create(const v1::Scenario& scenario
                                                     const Environment& environment,
                                                     std::vector<std::string>& warnings) {
   const v1::WorldConfig& config = scenario.world();
-  THRONG_RETURN_IF_ERROR(TickRateOf(config).status());
+  THRONG_RETURN_IF_ERROR(InputTicksOf(config).status());
   const absl::StatusOr<Limits> limits = LimitsOf(config, environment.limits);
   if (!limits.ok()) return limits.status();
   absl::StatusOr<Simulation> simulation =
@@ -127,7 +157,7 @@ absl::StatusOr<WorldInstance> WorldInstance::Restore(std::string_view snapshot,
   const ServerLimits& limits = environment.limits;
   const absl::StatusOr<v1::SavedWorld> saved = DecodeSnapshotFile(snapshot, limits);
   if (!saved.ok()) return saved.status();
-  THRONG_RETURN_IF_ERROR(TickRateOf(saved->config()).status());
+  THRONG_RETURN_IF_ERROR(InputTicksOf(saved->config()).status());
   absl::StatusOr<Simulation> simulation =
       Simulation::Restore(saved->state(), OptionsOf(saved->config(), environment),
                           Limits{.max_agents = limits.max_agents,
@@ -147,6 +177,7 @@ absl::StatusOr<WorldInstance> WorldInstance::Restore(std::string_view snapshot,
 absl::Status WorldInstance::TakeQueues(const v1::SavedWorld& saved) {
   next_script_tick_ = saved.next_script_tick();
   resends_.Restore(saved);
+  THRONG_RETURN_IF_ERROR(leases_.Restore(saved));
   for (const v1::CommandBatch& message : saved.applied()) {
     const absl::StatusOr<Batch> batch = Batch::DecodeStored(message);
     THRONG_RETURN_IF_ERROR(batch.ok() ? Apply(*batch).status() : batch.status());
@@ -224,7 +255,7 @@ Outcome WorldInstance::Take(const Batch& batch, size_t max_growth_bytes) {
 Outcome WorldInstance::Apply(const Batch& batch, size_t max_growth_bytes) {
   BatchEffects effects;
   const size_t before = Simulation::BytesFor(simulation_.agent_count(), simulation_.edge_count());
-  Outcome outcome = ApplyBatch(batch, state(), max_growth_bytes, simulation_, effects);
+  Outcome outcome = ApplyBatch(batch, timeline_, max_growth_bytes, simulation_, leases_, effects);
   if (!outcome.ok()) return outcome;
   const size_t after = Simulation::BytesFor(simulation_.agent_count(), simulation_.edge_count());
   simulation_bytes_ = std::max(simulation_bytes_ + after, before) - before;
@@ -234,6 +265,7 @@ Outcome WorldInstance::Apply(const Batch& batch, size_t max_growth_bytes) {
   for (const AgentId id : effects.despawned) {
     if (state().Find(id)) despawning_.push_back(id);
   }
+  teleporting_.insert(teleporting_.end(), effects.teleported.begin(), effects.teleported.end());
   return outcome;
 }
 
@@ -279,11 +311,13 @@ void WorldInstance::PlayDue() {
 
 bool WorldInstance::Step() {
   PlayDue();
+  leases_.EndDue(timeline_, simulation_);
   if (!simulation_.Step(static_cast<float>(1 / config_.tick_rate())).ok()) return false;
-  despawned_ = std::exchange(despawning_, {});
-  std::sort(despawned_.begin(), despawned_.end());
-  despawned_.erase(std::unique(despawned_.begin(), despawned_.end()), despawned_.end());
+  leases_.Commit();
   timeline_.Advance(simulation_.state());
+  despawned_ = SortedOnce(std::exchange(despawning_, {}));
+  AppendInstantLinkTakers(state(), teleporting_);
+  teleported_ = SortedOnce(std::exchange(teleporting_, {}));
   applied_.clear();
   applied_size_ = {};
   simulation_bytes_ = simulation_.memory_bytes();
@@ -299,6 +333,7 @@ Checkpoint WorldInstance::Save() const {
                         .resends = resends_.Freeze()};
   *checkpoint.rest.mutable_config() = config_;
   checkpoint.rest.set_next_script_tick(std::max(next_script_tick_, state().tick()));
+  leases_.Save(checkpoint.rest);
   return checkpoint;
 }
 

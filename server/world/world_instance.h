@@ -10,6 +10,7 @@
 #include "throng/simulation.h"
 #include "throng/v1/scenario.pb.h"
 #include "throng/v1/snapshot.pb.h"
+#include "world/leases.h"
 #include "world/limits.h"
 #include "world/resend_table.h"
 #include "world/schedule.h"
@@ -101,6 +102,10 @@ class WorldInstance {
   // The active agents that were despawned for the last step, in rising order.
   std::vector<AgentId> TakeDespawned() { return std::exchange(despawned_, {}); }
 
+  // The agents that were given a position for the last step, or took an instant link in it. They
+  // are in rising order too.
+  std::vector<AgentId> TakeTeleported() { return std::exchange(teleported_, {}); }
+
   // Replaces what is left of the script.
   void SetScript(Script script);
 
@@ -148,10 +153,13 @@ class WorldInstance {
   Schedule schedule_;
   std::vector<PackedBatch> applied_;  // Since the last step.
   QueueSize applied_size_;
-  std::vector<AgentId> despawning_;  // By those.
+  std::vector<AgentId> despawning_;   // By those.
+  std::vector<AgentId> teleporting_;  // Likewise.
   ResendTable resends_;
+  Leases leases_;
   std::vector<Played> played_;
   std::vector<AgentId> despawned_;
+  std::vector<AgentId> teleported_;
 };
 
 }  // namespace throng::server

@@ -1,8 +1,10 @@
 // Times a view and each kind of query in two worlds of equal density, one ten times the other.
+// Then times the frames of a team's view.
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <ctime>
 #include <functional>
 #include <vector>
 
@@ -18,6 +20,11 @@ constexpr int kTicks = 80;
 constexpr float kViewRadius = 16;
 constexpr double kMostGrowth = 2;
 constexpr std::array kNames = {"view", "raycast", "overlap", "nearest"};
+
+double MedianOf(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
 
 // The plaza with contact events on, and readers spread over it. Each reads once a tick, so the
 // caches are as cold as in a server.
@@ -63,10 +70,7 @@ class Readers {
     for (int i = 0; timed != 0 && i < kReaders; ++i) reads[0](i);
   }
 
-  double Median(size_t read) {
-    std::sort(times_[read].begin(), times_[read].end());
-    return times_[read][times_[read].size() / 2];
-  }
+  double Median(size_t read) const { return MedianOf(times_[read]); }
 
  private:
   static Simulation Build(int agents) {
@@ -93,6 +97,71 @@ class Readers {
   std::array<std::vector<double>, kNames.size()> times_;
 };
 
+// A city of 10,000, where the team is one army in a corner, or a tenth of everyone all over it.
+// Each frame works out the team's sight and encodes its agents.
+bool TimeTeamView(bool scattered, uint32_t blocked_by) {
+  constexpr size_t kLookouts = 1000;
+  constexpr float kSight = 8;
+  constexpr double kMostMilliseconds = 1;
+  Scene scene = City(10 * kLookouts);
+  if (!scattered) {
+    std::ranges::sort(scene.agents, {},
+                      [](const Agent& agent) { return agent.position.x + agent.position.y; });
+  }
+  for (size_t i = 0; i < scene.agents.size(); ++i) {
+    // The army is in the thick of its enemies.
+    const bool is_own = scattered ? i < kLookouts : i < 2 * kLookouts && i % 2 == 0;
+    scene.agents[i].team = is_own ? 1 : 2;
+    scene.agents[i].sight_radius = kSight;
+  }
+  Simulation simulation = scene.Build({});
+  const auto feed = std::make_shared<server::Feed>(1, server::Publication{{simulation.state(), 0}},
+                                                   server::ServerLimits{});
+  v1::View view;
+  view.add_columns(v1::COLUMN_POSITION);
+  view.mutable_delta()->set_precision(0.01);
+  view.set_seen_by_team(1);
+  view.set_sight_blocked_by(blocked_by);
+  server::SharedView shared(feed, server::ViewSpec::For(view, {}).value(), UINT32_MAX, 0);
+  const auto cpu_milliseconds = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return 1e3 * static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_nsec);
+  };
+  server::Cursor cursor;
+  std::vector<double> wall;
+  std::vector<double> cpu;
+  for (int tick = 0; tick < kTicks; ++tick) {
+    simulation.Step(kTimeStep).IgnoreError();
+    feed->Publish({{simulation.state(), 0}}, {});
+    const auto start = std::chrono::steady_clock::now();
+    const double cpu_start = cpu_milliseconds();
+    feed->WakeListeners();
+    cursor = shared.FrameAfter(cursor).value()->reached;
+    cpu.push_back(cpu_milliseconds() - cpu_start);
+    wall.push_back(
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+            .count());
+  }
+  const bool met = MedianOf(cpu) <= kMostMilliseconds;
+  absl::PrintF("%-5s %-10s %-6s %6d %6.2f %6.2f  (at most %g)\n", met ? "ok" : "MISS",
+               scattered ? "scattered" : "army", blocked_by != 0 ? "block" : "clear",
+               cursor.baseline->ids.size(), MedianOf(wall), MedianOf(cpu), kMostMilliseconds);
+  return met;
+}
+
+bool TimeTeamViews() {
+  absl::PrintF(
+      "Median milliseconds for a frame of a team of 1,000.\n\n%-5s %-10s %-6s %6s %6s %6s\n", "",
+      "team", "walls", "seen", "clock", "CPU");
+  bool all_met = true;
+  for (const bool scattered : {false, true}) {
+    for (const uint32_t blocked_by : {0U, 1U}) all_met &= TimeTeamView(scattered, blocked_by);
+  }
+  absl::PrintF("\n");
+  return all_met;
+}
+
 bool Run() {
   Readers small(100'000);
   Readers large(1'000'000);
@@ -116,4 +185,7 @@ bool Run() {
 }  // namespace
 }  // namespace throng::testing
 
-int main() { return throng::testing::Run() ? 0 : 1; }
+int main() {
+  const bool teams_met = throng::testing::TimeTeamViews();
+  return throng::testing::Run() && teams_met ? 0 : 1;
+}

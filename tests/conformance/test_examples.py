@@ -82,6 +82,17 @@ def test_the_recipes_of_the_rts_guide_apply_and_find_their_targets(direct):
     assert found == [[2], [2], [3]]
 
 
+def test_the_recipes_of_the_mmo_guide_apply(direct):
+    direct.create_world("w", {"manual_step": True})
+    guide = (ROOT / "docs/mmo.md").read_text()
+    recipes = re.findall(r"^```json\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
+    commands = [ParseDict(each, v1.Command()) for text in recipes for each in json.loads(text)]
+    assert list(direct.submit("w", commands).skipped) == []
+    direct.step("w")
+    mob, player = direct.list_agents("w")
+    assert (mob.wander.radius, player.pursue.agent, player.speed_scale) == (5, 1, 0.5)
+
+
 def test_the_shot_in_the_zone_hits_only_with_lag_compensation(server):
     output = run("node", ROOT / "clients/typescript/examples/dist/zone.js", server.address)
     assert re.search(r"the player sees \d\d of 202 agents", output)

@@ -207,13 +207,30 @@ def test_a_shove_is_smoothed_and_a_teleport_is_not(driver, direct):
     network = SimulatedNetwork(direct, driver, tick_rate=10, jitter=0)
     still = itertools.repeat((0, 0))
     network.play(1, still)
-    direct.submit("w", [teleport(1, 1), teleport(2, 7)])
+    direct.submit("w", [{"displace": {"ids": [1], "offset": {"x": 1}}}, teleport(2, 7)])
     network.play(1.5, still)
     pictures = network.pictures[RENDER_RATE - 1 :]
     assert pictures[-1]["own"] == pytest.approx([1, 0], abs=0.01)
     assert max(strides(pictures, lambda each: each["own"])) < 0.2
     assert not any(0 < each["agents"]["2"][0] < 6.9 for each in pictures)
     assert pictures[-1]["agents"]["2"][0] > 7
+
+
+def test_a_teleport_is_a_jump_however_short_it_is(driver, direct):
+    network = SimulatedNetwork(direct, driver, tick_rate=10, jitter=0)
+    network.play(1, itertools.repeat((0, 0)))
+    direct.submit("w", [teleport(1, 1)])
+    network.play(1, itertools.repeat((0, 0)))
+    pictures = network.pictures[RENDER_RATE - 1 :]
+    assert {round(each["own"][0], 2) for each in pictures} == {0, 1}
+    assert {round(each["agents"]["1"][0], 2) for each in pictures} == {0, 1}
+
+
+def test_a_key_that_is_down_for_one_rendered_frame_moves_the_player_for_one_tick(driver, direct):
+    network = SimulatedNetwork(direct, driver, tick_rate=10, jitter=0)
+    network.play(1, itertools.repeat((0, 0)))
+    network.play(2, itertools.cycle([(1, 0), *[(0, 0)] * 40]))
+    assert network.truth[max(network.truth)] == pytest.approx((0.3, 0), abs=0.001)
 
 
 def test_a_refused_input_is_taken_back_and_sent_again(driver, direct):

@@ -116,3 +116,16 @@ def test_a_large_batch_of_queries_is_answered_whole(client, direct):
     assert [(len(each.hits), each.hits[0].agent) for each in answer.results] == [
         (50, n % 300 + 1) for n in range(1000)
     ]
+
+
+@pytest.mark.sessions
+def test_a_session_answers_a_large_batch_whole_if_it_is_asked_to(client, direct):
+    direct.load_scenario("w", v1.Scenario(world=MANUAL, agents=crowd(300)))
+    queries = [{"nearest": {"point": {"x": 2 * (n % 300)}, "count": 50}} for n in range(600)]
+    client.join(world="w")
+    answer = client.ask(queries={"queries": queries, "in_chunks": True})
+    assert answer.ByteSize() > 1 << 19
+    assert [(len(each.hits), each.hits[0].agent) for each in answer.results] == [
+        (50, n % 300 + 1) for n in range(600)
+    ]
+    assert client.ask(queries={"queries": queries}).results[-1].truncated

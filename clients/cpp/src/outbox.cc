@@ -46,6 +46,21 @@ const v1::JoinRequest* Outbox::Next() {
   return &next->second.request;
 }
 
+bool Outbox::Assemble(v1::JoinResponse& response) {
+  const auto entry = entries_.find(response.request_id());
+  if (!response.has_query_result() || entry == entries_.end()) return true;
+  v1::QueryBatchResult& chunk = *response.mutable_query_result();
+  auto& earlier = *entry->second.chunks.mutable_results();
+  for (v1::QueryResult& result : *chunk.mutable_results()) earlier.Add(std::move(result));
+  if (!chunk.more()) chunk.mutable_results()->Swap(&earlier);
+  return !chunk.more();
+}
+
+void Outbox::Rewind() {
+  sent_through_ = 0;
+  for (auto& [id, entry] : entries_) entry.chunks.Clear();
+}
+
 std::optional<Outbox::Entry> Outbox::Take(uint64_t request_id) {
   auto node = entries_.extract(request_id);
   if (!node) return std::nullopt;

@@ -21,6 +21,7 @@ class Outbox {
   struct Entry {
     v1::JoinRequest request;
     Reply reply;
+    v1::QueryBatchResult chunks;  // Of an answer that is not yet whole.
   };
 
   Outbox();
@@ -30,11 +31,14 @@ class Outbox {
   // The next to send, or null if there is none or it must wait for answers.
   const v1::JoinRequest* Next();
 
+  // Joins the chunks of an answer. False while more are to come; the last then has them all.
+  bool Assemble(v1::JoinResponse& response);
+
   // Removes one that has been answered.
   std::optional<Entry> Take(uint64_t request_id);
 
   // Next starts again from the oldest.
-  void Rewind() { sent_through_ = 0; }
+  void Rewind();
 
   void FailAll(const absl::Status& reason);
 

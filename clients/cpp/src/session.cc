@@ -223,6 +223,7 @@ class JoinSession final : public Session {
     if (absl::IsUnavailable(status)) return;
     // An answer can overtake the first frame of a new stream.
     NoteConnected();
+    if (!outbox_.Assemble(response)) return;
     const std::optional<Outbox::Entry> asked = outbox_.Take(response.request_id());
     if (!asked) return;
     if (!status.ok()) return asked->reply(status);

@@ -32,7 +32,7 @@ namespace Throng
         private const double MostDriftSeconds = 0.5;
 
         private readonly TickClock clock = new();
-        private readonly List<(double Tick, AgentColumns Agents, HashSet<ulong> Entered)> snapshots = new();
+        private readonly List<(double Tick, AgentColumns Agents, HashSet<ulong> Jumped)> snapshots = new();
         private ulong epoch;
         private double frameGap = 1;
         private (double Time, double Tick)? drawn;
@@ -40,7 +40,7 @@ namespace Throng
         /// <summary>How far behind the newest frame to draw. Default: twice the time between frames.</summary>
         public double? DelaySeconds { get; set; }
 
-        /// <summary>A move faster than this, in units a second, is a teleport, and is not smoothed.</summary>
+        /// <summary>A move faster than this, in units a second, is drawn as a teleport too.</summary>
         public double TeleportSpeed { get; set; } = double.PositiveInfinity;
 
         public Func<double> Now { get; set; } = TickClock.Now;
@@ -53,14 +53,15 @@ namespace Throng
             clock.Observe(frame, Now());
             if (frame.Epoch != epoch) snapshots.Clear();
             epoch = frame.Epoch;
-            var entered = new HashSet<ulong>(mirror.Entered);
+            // These did not walk here from the snapshot before.
+            var jumped = new HashSet<ulong>(mirror.Entered.Concat(frame.Teleported));
             // A new view brings a second frame of one tick.
             if (snapshots.Count > 0 && snapshots[^1].Tick == frame.Tick)
             {
-                entered.UnionWith(snapshots[^1].Entered);
+                jumped.UnionWith(snapshots[^1].Jumped);
                 snapshots.RemoveAt(snapshots.Count - 1);
             }
-            snapshots.Add((frame.Tick, mirror.Agents, entered));
+            snapshots.Add((frame.Tick, mirror.Agents, jumped));
             // The median passes over the states that a stall has skipped.
             var gaps = snapshots.Zip(snapshots.Skip(1), (a, b) => b.Tick - a.Tick).OrderBy(gap => gap).ToList();
             frameGap = gaps.Count > 0 ? gaps[(gaps.Count - 1) / 2] : 1;
@@ -96,7 +97,7 @@ namespace Throng
             for (; at < snapshots.Count; at++)
             {
                 if (PoseIn(at, id) is not AgentPose from) continue;
-                bool goesOn = at + 1 < snapshots.Count && !snapshots[at + 1].Entered.Contains(id);
+                bool goesOn = at + 1 < snapshots.Count && !snapshots[at + 1].Jumped.Contains(id);
                 if (!goesOn || tick <= snapshots[at].Tick || PoseIn(at + 1, id) is not AgentPose to) return from;
                 double ticks = snapshots[at + 1].Tick - snapshots[at].Tick;
                 if ((to.Position - from.Position).Length / ticks * clock.Rate > TeleportSpeed) return from;

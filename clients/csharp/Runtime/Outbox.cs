@@ -50,6 +50,17 @@ namespace Throng
             return entry.Request;
         }
 
+        /// <summary>Joins the chunks of an answer. False while more are to come; the last then has all.</summary>
+        public bool Assemble(JoinResponse response)
+        {
+            if (response.QueryResult is not { } chunk || !entries.TryGetValue(response.RequestId, out Entry entry))
+                return true;
+            entry.Chunks.AddRange(chunk.Results);
+            chunk.Results.Clear();
+            if (!chunk.More) chunk.Results.AddRange(entry.Chunks);
+            return !chunk.More;
+        }
+
         /// <summary>Removes one that has been answered.</summary>
         public Entry? Take(ulong requestId)
         {
@@ -60,7 +71,11 @@ namespace Throng
         }
 
         /// <summary>Starts again from the oldest.</summary>
-        public void Rewind() => nextId = entries.Count > 0 ? entries.Keys.Min() : lastId + 1;
+        public void Rewind()
+        {
+            nextId = entries.Count > 0 ? entries.Keys.Min() : lastId + 1;
+            foreach (Entry entry in entries.Values) entry.Chunks.Clear();
+        }
 
         public void FailAll(Exception reason)
         {
@@ -72,6 +87,8 @@ namespace Throng
             public Entry(JoinRequest request) => Request = request;
 
             public JoinRequest Request { get; }
+            // Of an answer that is not yet whole.
+            public List<QueryResult> Chunks { get; } = new();
             // Whoever awaits it must not run under the session's lock.
             public TaskCompletionSource<JoinResponse> Answer { get; } =
                 new(TaskCreationOptions.RunContinuationsAsynchronously);

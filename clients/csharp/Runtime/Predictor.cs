@@ -47,6 +47,9 @@ namespace Throng
         private double aim; // How far into its tick an input is aimed.
         private (double Last, double Period) render = (0, 1.0 / 60);
         private Point? wanted;
+        // A press that has not been sent, which counts for one tick even if it is released first.
+        private Point? press;
+        private double lastSent;
         private long frameTick;
         private double precision;
         private long chosenTick = -1; // The last whose input has been chosen.
@@ -65,6 +68,9 @@ namespace Throng
         /// <summary>Set it to the agent's speed scale while the backend slows or roots it.</summary>
         public double SpeedScale { get; set; } = 1;
 
+        /// <summary>Sends a held input again this often, for a world whose inputs expire.</summary>
+        public double RepeatSeconds { get; set; } = double.PositiveInfinity;
+
         /// <summary>Why the server last refused an input.</summary>
         public Exception? Refusal { get; private set; }
 
@@ -75,6 +81,8 @@ namespace Throng
         public (long Tick, Point Position)? Predicted =>
             path.Count > 0 && Math.Max(chosenTick + 1, frameTick) is long tick ? (tick, PositionAt(tick)) : null;
 
+        private bool IsMoving => inputs.Count > 0 && inputs[^1].Velocity.Length > 0;
+
         private double FurthestTick => frameTick + (leadSeconds + LongestBlindSeconds) * clock.Rate;
 
         /// <summary>The velocity that the player wants from now on. <see cref="Update"/> sends it.</summary>
@@ -82,12 +90,13 @@ namespace Throng
         {
             if (!double.IsFinite(velocity.Length)) throw new ArgumentException("velocity is not finite");
             wanted = velocity;
+            if (velocity.Length > 0 && !IsMoving) press = velocity;
         }
 
         /// <summary>Forgets the input, for when the agent gets another intent, such as a destination.</summary>
         public void Release()
         {
-            wanted = null;
+            wanted = press = null;
             inputs.Clear();
         }
 
@@ -116,6 +125,7 @@ namespace Throng
             obstacles.Clear();
             obstacles.AddRange(mirror.Obstacles.Values);
             correction = (now, default);
+            if (frame.Teleported.Contains(agent)) return;
             if (before - DrawnAt(now) is Point offset && offset.Length < LongestFade * radius)
                 correction = (now, offset);
         }
@@ -186,8 +196,11 @@ namespace Throng
 
         private void Send(long tick)
         {
-            if (wanted is not Point velocity) return;
-            if (inputs.Count > 0 && (inputs[^1].Velocity - velocity).Length == 0) return;
+            if ((press ?? wanted) is not Point velocity) return;
+            press = null;
+            bool stale = IsMoving && Now() - lastSent >= RepeatSeconds;
+            if (inputs.Count > 0 && (inputs[^1].Velocity - velocity).Length == 0 && !stale) return;
+            lastSent = Now();
             var steer = new Steer { Ids = { agent }, Velocities = { (float)velocity.X, (float)velocity.Y } };
             var batch = new CommandBatch { Commands = { new Command { Steer = steer } } };
             inputs.Add(new Input(tick, velocity, session.AskAsync(new JoinRequest { Commands = batch })));

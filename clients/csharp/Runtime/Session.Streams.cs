@@ -161,6 +161,7 @@ namespace Throng
         {
             // The stream is about to end, and the next one asks again.
             if (response.Error?.Code == (int)ErrorCode.Unavailable) return;
+            if (!outbox.Assemble(response)) return;
             if (outbox.Take(response.RequestId) is not { } asked) return;
             if (response.ViewResult != null)
             {

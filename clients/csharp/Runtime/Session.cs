@@ -97,7 +97,7 @@ namespace Throng
         public Task<CommandResult> SubmitAsync(params Command[] commands) =>
             SubmitAsync(new CommandBatch { Commands = { commands } });
 
-        /// <summary>Answers the queries on one state.</summary>
+        /// <summary>Answers the queries on one state. With <c>InChunks</c>, the answer may pass one message.</summary>
         public async Task<QueryBatchResult> QueryAsync(QueryBatch batch) =>
             (await AskAsync(new JoinRequest { Queries = batch }).ConfigureAwait(false)).QueryResult;
 

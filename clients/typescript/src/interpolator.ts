@@ -7,7 +7,7 @@ import { TickClock } from "./tick-clock.js";
 export interface InterpolatorOptions {
   /** How far behind the newest frame to draw. Default: twice the time between frames. */
   delayMs?: number;
-  /** A move faster than this, in units a second, is a teleport, and is not smoothed. Default none. */
+  /** A move faster than this, in units a second, is drawn as a teleport too. Default none. */
   teleportSpeed?: number;
   /** The time in milliseconds. Default `performance.now`. */
   now?: () => number;
@@ -25,7 +25,8 @@ export interface Pose {
 interface Snapshot {
   tick: number;
   agents: v1.AgentColumns;
-  entered: ReadonlySet<bigint>;
+  /** Those that did not walk here from the snapshot before. */
+  jumped: ReadonlySet<bigint>;
 }
 
 /** Beyond the delay, for a caller who looks back. */
@@ -57,8 +58,8 @@ export class Interpolator {
     const tick = Number(frame.tick);
     // A new view brings a second frame of one tick.
     const replaced = this.#snapshots.at(-1)?.tick === tick ? this.#snapshots.pop() : undefined;
-    const entered = new Set([...mirror.entered, ...(replaced?.entered ?? [])]);
-    this.#snapshots.push({ tick, agents: mirror.agents, entered });
+    const jumped = new Set([...mirror.entered, ...frame.teleported, ...(replaced?.jumped ?? [])]);
+    this.#snapshots.push({ tick, agents: mirror.agents, jumped });
     const oldest = tick - this.#delay() - this.#clock.ticksIn(historyMs);
     while ((this.#snapshots[1]?.tick ?? tick) < oldest) this.#snapshots.shift();
   }
@@ -95,7 +96,7 @@ export class Interpolator {
       const from = poseIn(before, id);
       if (!from) continue;
       const after = this.#snapshots[at + 1];
-      const to = after && !after.entered.has(id) && poseIn(after, id);
+      const to = after && !after.jumped.has(id) && poseIn(after, id);
       if (!to || tick <= before.tick) return from;
       const ticks = after.tick - before.tick;
       const speed = (Math.hypot(to.x - from.x, to.y - from.y) / ticks) * this.#clock.rate;

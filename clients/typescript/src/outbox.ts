@@ -1,4 +1,4 @@
-import type { CommandBatch, JoinRequest } from "./gen/index.js";
+import type { CommandBatch, JoinRequest, QueryBatchResult, QueryResult } from "./gen/index.js";
 
 /** How many of a client's sequences a world remembers. An older resend would be refused. */
 const remembered = 256n;
@@ -31,6 +31,7 @@ export class Outbox {
   readonly #prompt = new Sender();
   readonly #scheduled = new Sender();
   readonly #unanswered = new Map<bigint, bigint>(); // Prompt sequences, by request id.
+  readonly #chunks = new Map<bigint, QueryResult[]>(); // Of answers that are not yet whole.
 
   /** Gives a batch a clientId and sequence, unless it has its own. */
   add(entry: Entry): void {
@@ -59,6 +60,14 @@ export class Outbox {
     return entry.request;
   }
 
+  /** Joins the chunks of an answer. False while more are to come; the last then has them all. */
+  assemble(requestId: bigint, chunk: QueryBatchResult): boolean {
+    chunk.results = this.#chunks.get(requestId)?.concat(chunk.results) ?? chunk.results;
+    this.#chunks.delete(requestId);
+    if (chunk.more) this.#chunks.set(requestId, chunk.results);
+    return !chunk.more;
+  }
+
   /** Removes one that has been answered. */
   take(requestId: bigint): Entry | undefined {
     const entry = this.#entries.get(requestId);
@@ -69,6 +78,7 @@ export class Outbox {
 
   /** Starts again from the oldest. */
   rewind(): void {
+    this.#chunks.clear();
     [this.#nextId = this.#lastId + 1n] = this.#entries.keys();
   }
 

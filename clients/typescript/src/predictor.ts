@@ -15,6 +15,8 @@ export interface PredictorOptions {
   radius: number;
   layer?: number;
   collisionMask?: number;
+  /** Sends a held input again this often, for a world whose inputs expire. Default never. */
+  repeatMs?: number;
   /** The time in milliseconds. Default `performance.now`. */
   now?: () => number;
 }
@@ -43,6 +45,10 @@ const longestFade = 8;
 
 const zero = { x: 0, y: 0 };
 
+function moves(velocity: Point = zero): boolean {
+  return velocity.x !== 0 || velocity.y !== 0;
+}
+
 /** A prediction that rounds to a delta frame's value is finer than that value. */
 function refine(rounded: Point, expected: Point | undefined, precision: number): Point {
   const finer = (value: number, guess = value) =>
@@ -69,6 +75,9 @@ export class Predictor {
   #render = { lastMs: 0, periodMs: 1000 / 60 };
 
   #wanted: Point | undefined;
+  /** A press that has not been sent, which counts for one tick even if it is released first. */
+  #press: Point | undefined;
+  #sentMs = 0;
   #inputs: Input[] = [];
   #obstacles: v1.Obstacle[] = [];
   /** The agent's positions from the tick of the last frame on. Empty while it is out of view. */
@@ -90,11 +99,12 @@ export class Predictor {
   steer(velocity: Point): void {
     if (!Number.isFinite(velocity.x + velocity.y)) throw new TypeError("velocity is not finite");
     this.#wanted = { x: velocity.x, y: velocity.y };
+    if (moves(velocity) && !moves(this.#inputs.at(-1)?.velocity)) this.#press = this.#wanted;
   }
 
   /** Forgets the input, for when the agent has been given another intent, such as a destination. */
   release(): void {
-    this.#wanted = undefined;
+    this.#wanted = this.#press = undefined;
     this.#inputs = [];
   }
 
@@ -125,7 +135,8 @@ export class Predictor {
     this.#correction = { ms, offset: zero };
     const after = this.#drawnAt(ms);
     const offset = before && after ? plus(before, after, -1) : zero;
-    if (Math.hypot(offset.x, offset.y) < longestFade * this.#options.radius) {
+    const teleported = frame.teleported.includes(this.#options.agent);
+    if (!teleported && Math.hypot(offset.x, offset.y) < longestFade * this.#options.radius) {
       this.#correction = { ms, offset };
     }
   }
@@ -181,9 +192,12 @@ export class Predictor {
   }
 
   #send(tick: number): void {
-    const velocity = this.#wanted;
+    const velocity = this.#press ?? this.#wanted;
+    this.#press = undefined;
     const last = this.#inputs.at(-1)?.velocity;
-    if (!velocity || (velocity.x === last?.x && velocity.y === last.y)) return;
+    const stale = moves(last) && this.#now() - this.#sentMs >= (this.#options.repeatMs ?? Infinity);
+    if (!velocity || (velocity.x === last?.x && velocity.y === last.y && !stale)) return;
+    this.#sentMs = this.#now();
     const input = { tick, answered: false, velocity };
     this.#inputs.push(input);
     this.#path.length = Math.min(this.#path.length, tick - this.#frameTick + 1);

@@ -94,9 +94,10 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
     return this.#ask({ commands: commandBatch(commands) });
   }
 
-  /** Answers the queries on one state. */
-  query(queries: Queries): Promise<v1.QueryBatchResult> {
-    return this.#ask({ queries: queryBatch(queries) });
+  /** Answers the queries on one state. With `inChunks`, the answer may pass one message. */
+  query(queries: Queries, options: { inChunks?: boolean } = {}): Promise<v1.QueryBatchResult> {
+    const batch = queryBatch(queries);
+    return this.#ask({ queries: options.inChunks ? { ...batch, inChunks: true } : batch });
   }
 
   /** If the server refuses the view, the old one stays. */
@@ -272,6 +273,7 @@ export class Session implements AsyncIterable<v1.Frame>, Disposable {
       // After UNAVAILABLE the stream is about to end, and the next one asks again.
       if (error.code !== "UNAVAILABLE") this.#outbox.take(requestId)?.reject(error);
     } else if (kind.case) {
+      if (kind.case === "queryResult" && !this.#outbox.assemble(requestId, kind.value)) return;
       const asked = this.#outbox.take(requestId);
       if (kind.case === "viewResult" && asked?.request.kind.case === "view") {
         this.#open.view = asked.request.kind.value;

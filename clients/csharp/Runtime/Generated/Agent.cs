@@ -73,14 +73,15 @@ namespace Throng.V1 {
             "BldhbmRlchIfCgZjZW50ZXIYASABKAsyDy50aHJvbmcudjEuVmVjMhIOCgZy",
             "YWRpdXMYAiABKAISDQoFc3BlZWQYAyABKAISFQoNcGF1c2Vfc2Vjb25kcxgE",
             "IAEoAhIOCgF6GAUgASgCSACIAQFCBAoCX3oiOAoGU2Vuc29yEg4KBnJhZGl1",
-            "cxgBIAEoAhITCgZsYXllcnMYAiABKA1IAIgBAUIJCgdfbGF5ZXJzKsUBCgtB",
-            "Z2VudFN0YXR1cxIcChhBR0VOVF9TVEFUVVNfVU5TUEVDSUZJRUQQABIVChFB",
-            "R0VOVF9TVEFUVVNfSURMRRABEhcKE0FHRU5UX1NUQVRVU19NT1ZJTkcQAhIY",
-            "ChRBR0VOVF9TVEFUVVNfQVJSSVZFRBADEhYKEkFHRU5UX1NUQVRVU19TVFVD",
-            "SxAEEhwKGEFHRU5UX1NUQVRVU19VTlJFQUNIQUJMRRAFEhgKFEFHRU5UX1NU",
-            "QVRVU19XQUlUSU5HEAZCRAoJdGhyb25nLnYxQgpBZ2VudFByb3RvUAFaHXRo",
-            "cm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90",
-            "bzM="));
+            "cxgBIAEoAhITCgZsYXllcnMYAiABKA1IAIgBAUIJCgdfbGF5ZXJzIj0KBlZp",
+            "c2lvbhIMCgR0ZWFtGAEgASgNEgsKA2ZvZxgCIAEoCBIYChBzaWdodF9ibG9j",
+            "a2VkX2J5GAMgASgNKsUBCgtBZ2VudFN0YXR1cxIcChhBR0VOVF9TVEFUVVNf",
+            "VU5TUEVDSUZJRUQQABIVChFBR0VOVF9TVEFUVVNfSURMRRABEhcKE0FHRU5U",
+            "X1NUQVRVU19NT1ZJTkcQAhIYChRBR0VOVF9TVEFUVVNfQVJSSVZFRBADEhYK",
+            "EkFHRU5UX1NUQVRVU19TVFVDSxAEEhwKGEFHRU5UX1NUQVRVU19VTlJFQUNI",
+            "QUJMRRAFEhgKFEFHRU5UX1NUQVRVU19XQUlUSU5HEAZCRAoJdGhyb25nLnYx",
+            "QgpBZ2VudFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3Yx",
+            "qgIJVGhyb25nLlYxYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Throng.V1.GeometryReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Throng.V1.AgentStatus), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -89,7 +90,8 @@ namespace Throng.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Follow), global::Throng.V1.Follow.Parser, new[]{ "Agent", "Speed", "Distance", "Navigate" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Pursue), global::Throng.V1.Pursue.Parser, new[]{ "Agent", "Obstacle", "Speed", "Range", "Navigate", "BlockedBy", "Leash", "LeashAnchor", "Afterwards" }, new[]{ "Target", "BlockedBy", "Leash" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Wander), global::Throng.V1.Wander.Parser, new[]{ "Center", "Radius", "Speed", "PauseSeconds", "Z" }, new[]{ "Z" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Sensor), global::Throng.V1.Sensor.Parser, new[]{ "Radius", "Layers" }, new[]{ "Layers" }, null, null, null)
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Sensor), global::Throng.V1.Sensor.Parser, new[]{ "Radius", "Layers" }, new[]{ "Layers" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Vision), global::Throng.V1.Vision.Parser, new[]{ "Team", "Fog", "SightBlockedBy" }, null, null, null, null)
           }));
     }
     #endregion
@@ -1012,7 +1014,8 @@ namespace Throng.V1 {
     public const int HiddenFromFieldNumber = 38;
     private ulong hiddenFrom_;
     /// <summary>
-    /// A bit for each team, by its number, whose players learn nothing of this agent. Default 0.
+    /// A bit for each team, by its number, whose players learn nothing of this agent. Bit 0 is for the
+    /// players without a team. Default 0.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -4237,6 +4240,281 @@ namespace Throng.V1 {
           }
           case 16: {
             Layers = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// What a team may know of. For a player, the server sets it from the token.
+  /// </summary>
+  public sealed partial class Vision : pb::IMessage<Vision>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Vision> _parser = new pb::MessageParser<Vision>(() => new Vision());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Vision> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.AgentReflection.Descriptor.MessageTypes[6]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Vision() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Vision(Vision other) : this() {
+      team_ = other.team_;
+      fog_ = other.fog_;
+      sightBlockedBy_ = other.sightBlockedBy_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Vision Clone() {
+      return new Vision(this);
+    }
+
+    /// <summary>Field number for the "team" field.</summary>
+    public const int TeamFieldNumber = 1;
+    private uint team_;
+    /// <summary>
+    /// From 0 to 63. Agents that are `hidden_from` this team are not seen.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Team {
+      get { return team_; }
+      set {
+        team_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "fog" field.</summary>
+    public const int FogFieldNumber = 2;
+    private bool fog_;
+    /// <summary>
+    /// Nor are those outside the team's sight, as in View.seen_by_team. Not for team 0. Default false.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Fog {
+      get { return fog_; }
+      set {
+        fog_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "sight_blocked_by" field.</summary>
+    public const int SightBlockedByFieldNumber = 3;
+    private uint sightBlockedBy_;
+    /// <summary>
+    /// With `fog`, as in View.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint SightBlockedBy {
+      get { return sightBlockedBy_; }
+      set {
+        sightBlockedBy_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Vision);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Vision other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (Team != other.Team) return false;
+      if (Fog != other.Fog) return false;
+      if (SightBlockedBy != other.SightBlockedBy) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (Team != 0) hash ^= Team.GetHashCode();
+      if (Fog != false) hash ^= Fog.GetHashCode();
+      if (SightBlockedBy != 0) hash ^= SightBlockedBy.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (Team != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(Team);
+      }
+      if (Fog != false) {
+        output.WriteRawTag(16);
+        output.WriteBool(Fog);
+      }
+      if (SightBlockedBy != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(SightBlockedBy);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (Team != 0) {
+        output.WriteRawTag(8);
+        output.WriteUInt32(Team);
+      }
+      if (Fog != false) {
+        output.WriteRawTag(16);
+        output.WriteBool(Fog);
+      }
+      if (SightBlockedBy != 0) {
+        output.WriteRawTag(24);
+        output.WriteUInt32(SightBlockedBy);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (Team != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Team);
+      }
+      if (Fog != false) {
+        size += 1 + 1;
+      }
+      if (SightBlockedBy != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(SightBlockedBy);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Vision other) {
+      if (other == null) {
+        return;
+      }
+      if (other.Team != 0) {
+        Team = other.Team;
+      }
+      if (other.Fog != false) {
+        Fog = other.Fog;
+      }
+      if (other.SightBlockedBy != 0) {
+        SightBlockedBy = other.SightBlockedBy;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            Team = input.ReadUInt32();
+            break;
+          }
+          case 16: {
+            Fog = input.ReadBool();
+            break;
+          }
+          case 24: {
+            SightBlockedBy = input.ReadUInt32();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            Team = input.ReadUInt32();
+            break;
+          }
+          case 16: {
+            Fog = input.ReadBool();
+            break;
+          }
+          case 24: {
+            SightBlockedBy = input.ReadUInt32();
             break;
           }
         }

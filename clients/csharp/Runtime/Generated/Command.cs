@@ -71,27 +71,31 @@ namespace Throng.V1 {
             "AQFCCgoIX3NwYWNpbmdCCAoGX3NpZ2h0IhkKC1JlbW92ZUZsb2NrEgoKAmlk",
             "GAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVt",
             "b3ZlT2JzdGFjbGUSCgoCaWQYASABKAQiGAoKUmVtb3ZlQXJlYRIKCgJpZBgB",
-            "IAEoBCIYCgpSZW1vdmVMaW5rEgoKAmlkGAEgASgEIrEBCgxDb21tYW5kQmF0",
+            "IAEoBCIYCgpSZW1vdmVMaW5rEgoKAmlkGAEgASgEIvIBCgxDb21tYW5kQmF0",
             "Y2gSJAoIY29tbWFuZHMYASADKAsyEi50aHJvbmcudjEuQ29tbWFuZBIRCgR0",
             "aWNrGAIgASgESACIAQESEQoJY2xpZW50X2lkGAMgASgJEhAKCHNlcXVlbmNl",
             "GAQgASgEEg8KB2R1cmFibGUYBSABKAgSKQoGY2FuY2VsGAYgASgLMhkudGhy",
-            "b25nLnYxLlNjaGVkdWxlRmlsdGVyQgcKBV90aWNrIpQBCg5TY2hlZHVsZUZp",
-            "bHRlchISCgpmaXJzdF90aWNrGAEgASgEEhYKCWxhc3RfdGljaxgCIAEoBEgA",
-            "iAEBEhYKCWNsaWVudF9pZBgDIAEoCUgBiAEBEhUKCHNlcXVlbmNlGAQgASgE",
-            "SAKIAQFCDAoKX2xhc3RfdGlja0IMCgpfY2xpZW50X2lkQgsKCV9zZXF1ZW5j",
-            "ZSKBAgoNQ29tbWFuZFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIg",
-            "ASgEEhQKDGFwcGxpZWRfdGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgS",
-            "EQoJZHVwbGljYXRlGAUgASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcu",
-            "djEuU2tpcHBlZBIVCg1za2lwcGVkX3RvdGFsGAcgASgNEiUKCHNldHRpbmdz",
-            "GAggASgLMhMudGhyb25nLnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJ",
-            "Eg8KB2R1cmFibGUYCiABKAgSEQoJY2FuY2VsbGVkGAsgASgNIkUKB1NraXBw",
-            "ZWQSDQoFaW5kZXgYASABKA0SCgoCaWQYAiABKAQSHwoFZXJyb3IYAyABKAsy",
-            "EC50aHJvbmcudjEuRXJyb3IqmQEKDkZvcm1hdGlvblNoYXBlEh8KG0ZPUk1B",
-            "VElPTl9TSEFQRV9VTlNQRUNJRklFRBAAEhgKFEZPUk1BVElPTl9TSEFQRV9L",
-            "RUVQEAESGAoURk9STUFUSU9OX1NIQVBFX0xJTkUQAhIXChNGT1JNQVRJT05f",
-            "U0hBUEVfQk9YEAMSGQoVRk9STUFUSU9OX1NIQVBFX1dFREdFEARCRgoJdGhy",
-            "b25nLnYxQgxDb21tYW5kUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7",
-            "dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw=="));
+            "b25nLnYxLlNjaGVkdWxlRmlsdGVyEhEKCWtlZXBfdGFwcxgOIAEoCBIsCgx0",
+            "YXJnZXRfc2lnaHQYDyABKAsyFi50aHJvbmcudjEuVGFyZ2V0U2lnaHRCBwoF",
+            "X3RpY2siYgoLVGFyZ2V0U2lnaHQSIQoGdmlzaW9uGAEgASgLMhEudGhyb25n",
+            "LnYxLlZpc2lvbhITCgZyYWRpdXMYAiABKAJIAIgBARIQCghsb29rb3V0cxgD",
+            "IAMoBEIJCgdfcmFkaXVzIpQBCg5TY2hlZHVsZUZpbHRlchISCgpmaXJzdF90",
+            "aWNrGAEgASgEEhYKCWxhc3RfdGljaxgCIAEoBEgAiAEBEhYKCWNsaWVudF9p",
+            "ZBgDIAEoCUgBiAEBEhUKCHNlcXVlbmNlGAQgASgESAKIAQFCDAoKX2xhc3Rf",
+            "dGlja0IMCgpfY2xpZW50X2lkQgsKCV9zZXF1ZW5jZSKBAgoNQ29tbWFuZFJl",
+            "c3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhQKDGFwcGxpZWRf",
+            "dGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgSEQoJZHVwbGljYXRlGAUg",
+            "ASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcudjEuU2tpcHBlZBIVCg1z",
+            "a2lwcGVkX3RvdGFsGAcgASgNEiUKCHNldHRpbmdzGAggASgLMhMudGhyb25n",
+            "LnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJEg8KB2R1cmFibGUYCiAB",
+            "KAgSEQoJY2FuY2VsbGVkGAsgASgNIkUKB1NraXBwZWQSDQoFaW5kZXgYASAB",
+            "KA0SCgoCaWQYAiABKAQSHwoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEuRXJy",
+            "b3IqmQEKDkZvcm1hdGlvblNoYXBlEh8KG0ZPUk1BVElPTl9TSEFQRV9VTlNQ",
+            "RUNJRklFRBAAEhgKFEZPUk1BVElPTl9TSEFQRV9LRUVQEAESGAoURk9STUFU",
+            "SU9OX1NIQVBFX0xJTkUQAhIXChNGT1JNQVRJT05fU0hBUEVfQk9YEAMSGQoV",
+            "Rk9STUFUSU9OX1NIQVBFX1dFREdFEARCRgoJdGhyb25nLnYxQgxDb21tYW5k",
+            "UHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJv",
+            "bmcuVjFiBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.AreaReflection.Descriptor, global::Throng.V1.ErrorReflection.Descriptor, global::Throng.V1.FlockReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, global::Throng.V1.ObstacleReflection.Descriptor, global::Throng.V1.SettingsReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Throng.V1.FormationShape), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -110,7 +114,8 @@ namespace Throng.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveObstacle), global::Throng.V1.RemoveObstacle.Parser, new[]{ "Id" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveArea), global::Throng.V1.RemoveArea.Parser, new[]{ "Id" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveLink), global::Throng.V1.RemoveLink.Parser, new[]{ "Id" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CommandBatch), global::Throng.V1.CommandBatch.Parser, new[]{ "Commands", "Tick", "ClientId", "Sequence", "Durable", "Cancel" }, new[]{ "Tick" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CommandBatch), global::Throng.V1.CommandBatch.Parser, new[]{ "Commands", "Tick", "ClientId", "Sequence", "Durable", "Cancel", "KeepTaps", "TargetSight" }, new[]{ "Tick" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.TargetSight), global::Throng.V1.TargetSight.Parser, new[]{ "Vision", "Radius", "Lookouts" }, new[]{ "Radius" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ScheduleFilter), global::Throng.V1.ScheduleFilter.Parser, new[]{ "FirstTick", "LastTick", "ClientId", "Sequence" }, new[]{ "LastTick", "ClientId", "Sequence" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CommandResult), global::Throng.V1.CommandResult.Parser, new[]{ "Epoch", "Tick", "AppliedTick", "Scheduled", "Duplicate", "Skipped", "SkippedTotal", "Settings", "Warnings", "Durable", "Cancelled" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Skipped), global::Throng.V1.Skipped.Parser, new[]{ "Index", "Id", "Error" }, null, null, null, null)
@@ -5294,6 +5299,8 @@ namespace Throng.V1 {
       sequence_ = other.sequence_;
       durable_ = other.durable_;
       cancel_ = other.cancel_ != null ? other.cancel_.Clone() : null;
+      keepTaps_ = other.keepTaps_;
+      targetSight_ = other.targetSight_ != null ? other.targetSight_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -5411,6 +5418,39 @@ namespace Throng.V1 {
       }
     }
 
+    /// <summary>Field number for the "keep_taps" field.</summary>
+    public const int KeepTapsFieldNumber = 14;
+    private bool keepTaps_;
+    /// <summary>
+    /// A desired velocity of zero waits for one tick, if it would undo another that was to start the
+    /// agent in this tick. So a key that is pressed and released within a tick still moves it. Always
+    /// on for a player. Default false.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool KeepTaps {
+      get { return keepTaps_; }
+      set {
+        keepTaps_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "target_sight" field.</summary>
+    public const int TargetSightFieldNumber = 15;
+    private global::Throng.V1.TargetSight targetSight_;
+    /// <summary>
+    /// The batch's `pursue` commands, and its updates that follow or pursue, hold only for a target in
+    /// sight. Always set for a player. Default: they hold for any target.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.TargetSight TargetSight {
+      get { return targetSight_; }
+      set {
+        targetSight_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -5432,6 +5472,8 @@ namespace Throng.V1 {
       if (Sequence != other.Sequence) return false;
       if (Durable != other.Durable) return false;
       if (!object.Equals(Cancel, other.Cancel)) return false;
+      if (KeepTaps != other.KeepTaps) return false;
+      if (!object.Equals(TargetSight, other.TargetSight)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -5445,6 +5487,8 @@ namespace Throng.V1 {
       if (Sequence != 0UL) hash ^= Sequence.GetHashCode();
       if (Durable != false) hash ^= Durable.GetHashCode();
       if (cancel_ != null) hash ^= Cancel.GetHashCode();
+      if (KeepTaps != false) hash ^= KeepTaps.GetHashCode();
+      if (targetSight_ != null) hash ^= TargetSight.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -5484,6 +5528,14 @@ namespace Throng.V1 {
         output.WriteRawTag(50);
         output.WriteMessage(Cancel);
       }
+      if (KeepTaps != false) {
+        output.WriteRawTag(112);
+        output.WriteBool(KeepTaps);
+      }
+      if (targetSight_ != null) {
+        output.WriteRawTag(122);
+        output.WriteMessage(TargetSight);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -5515,6 +5567,14 @@ namespace Throng.V1 {
         output.WriteRawTag(50);
         output.WriteMessage(Cancel);
       }
+      if (KeepTaps != false) {
+        output.WriteRawTag(112);
+        output.WriteBool(KeepTaps);
+      }
+      if (targetSight_ != null) {
+        output.WriteRawTag(122);
+        output.WriteMessage(TargetSight);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -5540,6 +5600,12 @@ namespace Throng.V1 {
       }
       if (cancel_ != null) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Cancel);
+      }
+      if (KeepTaps != false) {
+        size += 1 + 1;
+      }
+      if (targetSight_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(TargetSight);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -5571,6 +5637,15 @@ namespace Throng.V1 {
           Cancel = new global::Throng.V1.ScheduleFilter();
         }
         Cancel.MergeFrom(other.Cancel);
+      }
+      if (other.KeepTaps != false) {
+        KeepTaps = other.KeepTaps;
+      }
+      if (other.targetSight_ != null) {
+        if (targetSight_ == null) {
+          TargetSight = new global::Throng.V1.TargetSight();
+        }
+        TargetSight.MergeFrom(other.TargetSight);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -5612,6 +5687,17 @@ namespace Throng.V1 {
               Cancel = new global::Throng.V1.ScheduleFilter();
             }
             input.ReadMessage(Cancel);
+            break;
+          }
+          case 112: {
+            KeepTaps = input.ReadBool();
+            break;
+          }
+          case 122: {
+            if (targetSight_ == null) {
+              TargetSight = new global::Throng.V1.TargetSight();
+            }
+            input.ReadMessage(TargetSight);
             break;
           }
         }
@@ -5656,6 +5742,310 @@ namespace Throng.V1 {
             input.ReadMessage(Cancel);
             break;
           }
+          case 112: {
+            KeepTaps = input.ReadBool();
+            break;
+          }
+          case 122: {
+            if (targetSight_ == null) {
+              TargetSight = new global::Throng.V1.TargetSight();
+            }
+            input.ReadMessage(TargetSight);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// Which targets are in sight. An order for any other is skipped, exactly as if the target did not
+  /// exist. Once an agent that is the target is out of sight or is teleported, the order ends with
+  /// TARGET_LOST or LEADER_LOST.
+  /// </summary>
+  public sealed partial class TargetSight : pb::IMessage<TargetSight>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<TargetSight> _parser = new pb::MessageParser<TargetSight>(() => new TargetSight());
+    private pb::UnknownFieldSet _unknownFields;
+    private int _hasBits0;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<TargetSight> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.CommandReflection.Descriptor.MessageTypes[16]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public TargetSight() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public TargetSight(TargetSight other) : this() {
+      _hasBits0 = other._hasBits0;
+      vision_ = other.vision_ != null ? other.vision_.Clone() : null;
+      radius_ = other.radius_;
+      lookouts_ = other.lookouts_.Clone();
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public TargetSight Clone() {
+      return new TargetSight(this);
+    }
+
+    /// <summary>Field number for the "vision" field.</summary>
+    public const int VisionFieldNumber = 1;
+    private global::Throng.V1.Vision vision_;
+    /// <summary>
+    /// The target must be seen by this.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.Vision Vision {
+      get { return vision_; }
+      set {
+        vision_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "radius" field.</summary>
+    public const int RadiusFieldNumber = 2;
+    private float radius_;
+    /// <summary>
+    /// Without fog, it must also be this near to the agent that has the order, or to one of `lookouts`.
+    /// From 0 to 3e7. Default: any distance.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public float Radius {
+      get { if ((_hasBits0 & 1) != 0) { return radius_; } else { return 0F; } }
+      set {
+        _hasBits0 |= 1;
+        radius_ = value;
+      }
+    }
+    /// <summary>Gets whether the "radius" field is set</summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool HasRadius {
+      get { return (_hasBits0 & 1) != 0; }
+    }
+    /// <summary>Clears the value of the "radius" field</summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void ClearRadius() {
+      _hasBits0 &= ~1;
+    }
+
+    /// <summary>Field number for the "lookouts" field.</summary>
+    public const int LookoutsFieldNumber = 3;
+    private static readonly pb::FieldCodec<ulong> _repeated_lookouts_codec
+        = pb::FieldCodec.ForUInt64(26);
+    private readonly pbc::RepeatedField<ulong> lookouts_ = new pbc::RepeatedField<ulong>();
+    /// <summary>
+    /// Ranges of agent ids, each as its first and its last. At most 4096 ranges.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<ulong> Lookouts {
+      get { return lookouts_; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as TargetSight);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(TargetSight other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (!object.Equals(Vision, other.Vision)) return false;
+      if (!pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.Equals(Radius, other.Radius)) return false;
+      if(!lookouts_.Equals(other.lookouts_)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (vision_ != null) hash ^= Vision.GetHashCode();
+      if (HasRadius) hash ^= pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.GetHashCode(Radius);
+      hash ^= lookouts_.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (vision_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Vision);
+      }
+      if (HasRadius) {
+        output.WriteRawTag(21);
+        output.WriteFloat(Radius);
+      }
+      lookouts_.WriteTo(output, _repeated_lookouts_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (vision_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Vision);
+      }
+      if (HasRadius) {
+        output.WriteRawTag(21);
+        output.WriteFloat(Radius);
+      }
+      lookouts_.WriteTo(ref output, _repeated_lookouts_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (vision_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Vision);
+      }
+      if (HasRadius) {
+        size += 1 + 4;
+      }
+      size += lookouts_.CalculateSize(_repeated_lookouts_codec);
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(TargetSight other) {
+      if (other == null) {
+        return;
+      }
+      if (other.vision_ != null) {
+        if (vision_ == null) {
+          Vision = new global::Throng.V1.Vision();
+        }
+        Vision.MergeFrom(other.Vision);
+      }
+      if (other.HasRadius) {
+        Radius = other.Radius;
+      }
+      lookouts_.Add(other.lookouts_);
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            if (vision_ == null) {
+              Vision = new global::Throng.V1.Vision();
+            }
+            input.ReadMessage(Vision);
+            break;
+          }
+          case 21: {
+            Radius = input.ReadFloat();
+            break;
+          }
+          case 26:
+          case 24: {
+            lookouts_.AddEntriesFrom(input, _repeated_lookouts_codec);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            if (vision_ == null) {
+              Vision = new global::Throng.V1.Vision();
+            }
+            input.ReadMessage(Vision);
+            break;
+          }
+          case 21: {
+            Radius = input.ReadFloat();
+            break;
+          }
+          case 26:
+          case 24: {
+            lookouts_.AddEntriesFrom(ref input, _repeated_lookouts_codec);
+            break;
+          }
         }
       }
     }
@@ -5681,7 +6071,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.CommandReflection.Descriptor.MessageTypes[16]; }
+      get { return global::Throng.V1.CommandReflection.Descriptor.MessageTypes[17]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6035,7 +6425,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.CommandReflection.Descriptor.MessageTypes[17]; }
+      get { return global::Throng.V1.CommandReflection.Descriptor.MessageTypes[18]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6620,7 +7010,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.CommandReflection.Descriptor.MessageTypes[18]; }
+      get { return global::Throng.V1.CommandReflection.Descriptor.MessageTypes[19]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]

@@ -28,81 +28,83 @@ namespace Throng.V1 {
             "L2FnZW50LnByb3RvGhV0aHJvbmcvdjEvZXZlbnQucHJvdG8aGHRocm9uZy92",
             "MS9nZW9tZXRyeS5wcm90bxoYdGhyb25nL3YxL29ic3RhY2xlLnByb3RvGhh0",
             "aHJvbmcvdjEvcHJlc2VuY2UucHJvdG8aFXRocm9uZy92MS93b3JsZC5wcm90",
-            "byKIAwoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVt",
+            "byLcAwoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVt",
             "bhITCgtvbWl0X2FnZW50cxgCIAEoCBIpCglyZWN0YW5nbGUYAyABKAsyFC50",
             "aHJvbmcudjEuUmVjdGFuZ2xlSAASIwoGY2lyY2xlGAQgASgLMhEudGhyb25n",
             "LnYxLkNpcmNsZUgAEiMKBmFyb3VuZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91",
             "bmRIABITCgZtYXJnaW4YBiABKAJIAYgBARITCgZsYXllcnMYByABKA1IAogB",
             "ARIXCgpmcmFtZV9yYXRlGAggASgBSAOIAQESHwoFZGVsdGEYCSABKAsyEC50",
             "aHJvbmcudjEuRGVsdGESFgoOY2xpcF9vYnN0YWNsZXMYCiABKAgSJwoHaGVp",
-            "Z2h0cxgLIAEoCzIWLnRocm9uZy52MS5IZWlnaHRSYW5nZUIICgZyZWdpb25C",
-            "CQoHX21hcmdpbkIJCgdfbGF5ZXJzQg0KC19mcmFtZV9yYXRlIjcKBkFyb3Vu",
-            "ZBINCgVhZ2VudBgBIAEoBBITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFk",
-            "aXVzIkMKC0hlaWdodFJhbmdlEhAKA2xvdxgBIAEoAkgAiAEBEhEKBGhpZ2gY",
-            "AiABKAJIAYgBAUIGCgRfbG93QgcKBV9oaWdoIq0BCgVEZWx0YRIRCglwcmVj",
-            "aXNpb24YASABKAESHwoSdmVsb2NpdHlfcHJlY2lzaW9uGAIgASgBSACIAQES",
-            "HgoRaGVhZGluZ19wcmVjaXNpb24YAyABKAFIAYgBARIOCgZwYWNrZWQYBCAB",
-            "KAgSEwoLZnJhbWVfYnl0ZXMYBSABKA1CFQoTX3ZlbG9jaXR5X3ByZWNpc2lv",
-            "bkIUChJfaGVhZGluZ19wcmVjaXNpb24iKwoGUmVzdW1lEg0KBWVwb2NoGAEg",
-            "ASgEEhIKCmFmdGVyX3RpY2sYAiABKAQi4gQKBUZyYW1lEg0KBWVwb2NoGAEg",
-            "ASgEEgwKBHRpY2sYAiABKAQSEAoIc2VxdWVuY2UYAyABKAQSEgoKbGFzdF9j",
-            "aHVuaxgEIAEoCBITCgthZ2VudF9jb3VudBgFIAEoDRInCgZhZ2VudHMYBiAB",
-            "KAsyFy50aHJvbmcudjEuQWdlbnRDb2x1bW5zEiAKBmV2ZW50cxgHIAMoCzIQ",
-            "LnRocm9uZy52MS5FdmVudBIWCg50b3VjaGluZ19wYWlycxgIIAMoBBImCglv",
-            "YnN0YWNsZXMYCSADKAsyEy50aHJvbmcudjEuT2JzdGFjbGUSGQoRcmVtb3Zl",
-            "ZF9vYnN0YWNsZXMYCiADKAQSIwoFc3RhdHMYCyABKAsyFC50aHJvbmcudjEu",
-            "VGlja1N0YXRzEhQKDGV2ZW50c19hZnRlchgMIAEoBBINCgVmaXJzdBgNIAEo",
-            "CBIPCgdlbnRlcmVkGA4gAygEEgwKBGxlZnQYDyADKAQSEQoJZGVzcGF3bmVk",
-            "GBAgAygEEiYKBmRlbHRhcxgRIAEoCzIWLnRocm9uZy52MS5BZ2VudERlbHRh",
-            "cxIiCgVjZWxscxgSIAMoCzITLnRocm9uZy52MS5TZXRDZWxscxIUCgxzZW5z",
-            "ZWRfcGFpcnMYHiADKAQSFgoOaW5fcmFuZ2VfcGFpcnMYHyADKAQSFgoOaW5w",
-            "dXRfc2VxdWVuY2UYICABKAQSEwoLc2VydmVyX3RpbWUYISABKAESEQoJdGlj",
-            "a19yYXRlGCIgASgBEiUKCHByZXNlbmNlGCMgASgLMhMudGhyb25nLnYxLlBy",
-            "ZXNlbmNlIvYBCgtBZ2VudERlbHRhcxIjCglwcmVjaXNpb24YASABKAsyEC50",
-            "aHJvbmcudjEuRGVsdGESIgoIcG9zaXRpb24YAiABKAsyEC50aHJvbmcudjEu",
-            "U3RlcHMSIgoIdmVsb2NpdHkYAyABKAsyEC50aHJvbmcudjEuU3RlcHMSKAoO",
-            "bW92ZWRfcG9zaXRpb24YBCABKAsyEC50aHJvbmcudjEuU3RlcHMSGwoBehgF",
-            "IAEoCzIQLnRocm9uZy52MS5TdGVwcxIhCgdoZWFkaW5nGAYgASgLMhAudGhy",
-            "b25nLnYxLlN0ZXBzEhAKCGRlZmVycmVkGAcgAygMIjYKBVN0ZXBzEgwKBHJ1",
-            "bnMYASADKA0SDwoHY2hhbmdlcxgCIAMoEhIOCgZibG9ja3MYAyADKAwi5QYK",
-            "DEFnZW50Q29sdW1ucxILCgNpZHMYASADKAQSCQoBeBgCIAMoAhIJCgF5GAMg",
-            "AygCEgoKAnZ4GAQgAygCEgoKAnZ5GAUgAygCEg4KBnJhZGl1cxgGIAMoAhIN",
-            "CgVsYXllchgHIAMoDRIPCgdtb3ZlZF94GAggAygCEg8KB21vdmVkX3kYCSAD",
-            "KAISFgoOYWdlbnRfY29udGFjdHMYCiADKA0SGQoRb2JzdGFjbGVfY29udGFj",
-            "dHMYCyADKA0SGQoRYmxvY2tpbmdfY29udGFjdHMYDCADKA0SGwoTZm9yd2Fy",
-            "ZF9wZW5ldHJhdGlvbhgNIAMoAhIZChFjb21iaW5lZF9ub3JtYWxfeBgOIAMo",
-            "AhIZChFjb21iaW5lZF9ub3JtYWxfeRgPIAMoAhIQCgh0b3VjaGluZxgQIAMo",
-            "CBIYChBjb25zdHJhaW50X2FnZW50GBEgAygEEhsKE2NvbnN0cmFpbnRfbm9y",
-            "bWFsX3gYEiADKAISGwoTY29uc3RyYWludF9ub3JtYWxfeRgTIAMoAhIcChRh",
-            "bGxvd2VkX25vcm1hbF9zcGVlZBgUIAMoAhIiChpjb25zdHJhaW50X2Jsb2Nr",
-            "c19tb3ZlbWVudBgVIAMoCBIeChZjb25zdHJhaW50X2lzX2RvbWluYW50GBYg",
-            "AygIEhYKDm5laWdoYm9yX2NvdW50GBcgAygNEh8KF2xvd2VyX3ByaW9yaXR5",
-            "X2NvbnRhY3RzGBggAygNEh8KF2VxdWFsX3ByaW9yaXR5X2NvbnRhY3RzGBkg",
-            "AygNEiAKGGhpZ2hlcl9wcmlvcml0eV9jb250YWN0cxgaIAMoDRIXCg9jb25z",
-            "dHJhaW50X21hc3MYGyADKAISGQoRY29uc3RyYWludF9yYWRpdXMYHCADKAIS",
-            "HgoWY29uc3RyYWludF9wZW5ldHJhdGlvbhgdIAMoAhIjChtjb25zdHJhaW50",
-            "X2NvcnJlY3Rpb25fbGltaXQYHiADKAISJgoGc3RhdHVzGB8gAygOMhYudGhy",
-            "b25nLnYxLkFnZW50U3RhdHVzEg0KBWZsb2NrGCAgAygNEgkKAXoYISADKAIS",
-            "DAoEa2luZBgiIAMoDRIMCgRkYXRhGCMgAygMEgwKBHRlYW0YJCADKA0SDwoH",
-            "aGVhZGluZxglIAMoAirIAgoGQ29sdW1uEhYKEkNPTFVNTl9VTlNQRUNJRklF",
-            "RBAAEhMKD0NPTFVNTl9QT1NJVElPThABEhMKD0NPTFVNTl9WRUxPQ0lUWRAC",
-            "EhEKDUNPTFVNTl9SQURJVVMQAxIQCgxDT0xVTU5fTEFZRVIQBBIZChVDT0xV",
-            "TU5fTU9WRURfUE9TSVRJT04QBRITCg9DT0xVTU5fQ09OVEFDVFMQBhIVChFD",
-            "T0xVTU5fQ09OU1RSQUlOVBAHEhYKEkNPTFVNTl9ESUFHTk9TVElDUxAIEhEK",
-            "DUNPTFVNTl9TVEFUVVMQCRIQCgxDT0xVTU5fRkxPQ0sQChIMCghDT0xVTU5f",
-            "WhALEg8KC0NPTFVNTl9LSU5EEAwSDwoLQ09MVU1OX0RBVEEQDRIPCgtDT0xV",
-            "TU5fVEVBTRAOEhIKDkNPTFVNTl9IRUFESU5HEA9CRAoJdGhyb25nLnYxQgpG",
-            "cmFtZVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJ",
-            "VGhyb25nLlYxYgZwcm90bzM="));
+            "Z2h0cxgLIAEoCzIWLnRocm9uZy52MS5IZWlnaHRSYW5nZRIUCgxzZWVuX2J5",
+            "X3RlYW0YDCABKA0SGAoQc2lnaHRfYmxvY2tlZF9ieRgNIAEoDRIVCghmb3Jf",
+            "dGVhbRgOIAEoDUgEiAEBQggKBnJlZ2lvbkIJCgdfbWFyZ2luQgkKB19sYXll",
+            "cnNCDQoLX2ZyYW1lX3JhdGVCCwoJX2Zvcl90ZWFtIjcKBkFyb3VuZBINCgVh",
+            "Z2VudBgBIAEoBBITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFkaXVzIkMK",
+            "C0hlaWdodFJhbmdlEhAKA2xvdxgBIAEoAkgAiAEBEhEKBGhpZ2gYAiABKAJI",
+            "AYgBAUIGCgRfbG93QgcKBV9oaWdoIq0BCgVEZWx0YRIRCglwcmVjaXNpb24Y",
+            "ASABKAESHwoSdmVsb2NpdHlfcHJlY2lzaW9uGAIgASgBSACIAQESHgoRaGVh",
+            "ZGluZ19wcmVjaXNpb24YAyABKAFIAYgBARIOCgZwYWNrZWQYBCABKAgSEwoL",
+            "ZnJhbWVfYnl0ZXMYBSABKA1CFQoTX3ZlbG9jaXR5X3ByZWNpc2lvbkIUChJf",
+            "aGVhZGluZ19wcmVjaXNpb24iKwoGUmVzdW1lEg0KBWVwb2NoGAEgASgEEhIK",
+            "CmFmdGVyX3RpY2sYAiABKAQi9gQKBUZyYW1lEg0KBWVwb2NoGAEgASgEEgwK",
+            "BHRpY2sYAiABKAQSEAoIc2VxdWVuY2UYAyABKAQSEgoKbGFzdF9jaHVuaxgE",
+            "IAEoCBITCgthZ2VudF9jb3VudBgFIAEoDRInCgZhZ2VudHMYBiABKAsyFy50",
+            "aHJvbmcudjEuQWdlbnRDb2x1bW5zEiAKBmV2ZW50cxgHIAMoCzIQLnRocm9u",
+            "Zy52MS5FdmVudBIWCg50b3VjaGluZ19wYWlycxgIIAMoBBImCglvYnN0YWNs",
+            "ZXMYCSADKAsyEy50aHJvbmcudjEuT2JzdGFjbGUSGQoRcmVtb3ZlZF9vYnN0",
+            "YWNsZXMYCiADKAQSIwoFc3RhdHMYCyABKAsyFC50aHJvbmcudjEuVGlja1N0",
+            "YXRzEhQKDGV2ZW50c19hZnRlchgMIAEoBBINCgVmaXJzdBgNIAEoCBIPCgdl",
+            "bnRlcmVkGA4gAygEEgwKBGxlZnQYDyADKAQSEQoJZGVzcGF3bmVkGBAgAygE",
+            "EiYKBmRlbHRhcxgRIAEoCzIWLnRocm9uZy52MS5BZ2VudERlbHRhcxIiCgVj",
+            "ZWxscxgSIAMoCzITLnRocm9uZy52MS5TZXRDZWxscxIUCgxzZW5zZWRfcGFp",
+            "cnMYHiADKAQSFgoOaW5fcmFuZ2VfcGFpcnMYHyADKAQSFgoOaW5wdXRfc2Vx",
+            "dWVuY2UYICABKAQSEwoLc2VydmVyX3RpbWUYISABKAESEQoJdGlja19yYXRl",
+            "GCIgASgBEiUKCHByZXNlbmNlGCMgASgLMhMudGhyb25nLnYxLlByZXNlbmNl",
+            "EhIKCnRlbGVwb3J0ZWQYKCADKAQi9gEKC0FnZW50RGVsdGFzEiMKCXByZWNp",
+            "c2lvbhgBIAEoCzIQLnRocm9uZy52MS5EZWx0YRIiCghwb3NpdGlvbhgCIAEo",
+            "CzIQLnRocm9uZy52MS5TdGVwcxIiCgh2ZWxvY2l0eRgDIAEoCzIQLnRocm9u",
+            "Zy52MS5TdGVwcxIoCg5tb3ZlZF9wb3NpdGlvbhgEIAEoCzIQLnRocm9uZy52",
+            "MS5TdGVwcxIbCgF6GAUgASgLMhAudGhyb25nLnYxLlN0ZXBzEiEKB2hlYWRp",
+            "bmcYBiABKAsyEC50aHJvbmcudjEuU3RlcHMSEAoIZGVmZXJyZWQYByADKAwi",
+            "NgoFU3RlcHMSDAoEcnVucxgBIAMoDRIPCgdjaGFuZ2VzGAIgAygSEg4KBmJs",
+            "b2NrcxgDIAMoDCLlBgoMQWdlbnRDb2x1bW5zEgsKA2lkcxgBIAMoBBIJCgF4",
+            "GAIgAygCEgkKAXkYAyADKAISCgoCdngYBCADKAISCgoCdnkYBSADKAISDgoG",
+            "cmFkaXVzGAYgAygCEg0KBWxheWVyGAcgAygNEg8KB21vdmVkX3gYCCADKAIS",
+            "DwoHbW92ZWRfeRgJIAMoAhIWCg5hZ2VudF9jb250YWN0cxgKIAMoDRIZChFv",
+            "YnN0YWNsZV9jb250YWN0cxgLIAMoDRIZChFibG9ja2luZ19jb250YWN0cxgM",
+            "IAMoDRIbChNmb3J3YXJkX3BlbmV0cmF0aW9uGA0gAygCEhkKEWNvbWJpbmVk",
+            "X25vcm1hbF94GA4gAygCEhkKEWNvbWJpbmVkX25vcm1hbF95GA8gAygCEhAK",
+            "CHRvdWNoaW5nGBAgAygIEhgKEGNvbnN0cmFpbnRfYWdlbnQYESADKAQSGwoT",
+            "Y29uc3RyYWludF9ub3JtYWxfeBgSIAMoAhIbChNjb25zdHJhaW50X25vcm1h",
+            "bF95GBMgAygCEhwKFGFsbG93ZWRfbm9ybWFsX3NwZWVkGBQgAygCEiIKGmNv",
+            "bnN0cmFpbnRfYmxvY2tzX21vdmVtZW50GBUgAygIEh4KFmNvbnN0cmFpbnRf",
+            "aXNfZG9taW5hbnQYFiADKAgSFgoObmVpZ2hib3JfY291bnQYFyADKA0SHwoX",
+            "bG93ZXJfcHJpb3JpdHlfY29udGFjdHMYGCADKA0SHwoXZXF1YWxfcHJpb3Jp",
+            "dHlfY29udGFjdHMYGSADKA0SIAoYaGlnaGVyX3ByaW9yaXR5X2NvbnRhY3Rz",
+            "GBogAygNEhcKD2NvbnN0cmFpbnRfbWFzcxgbIAMoAhIZChFjb25zdHJhaW50",
+            "X3JhZGl1cxgcIAMoAhIeChZjb25zdHJhaW50X3BlbmV0cmF0aW9uGB0gAygC",
+            "EiMKG2NvbnN0cmFpbnRfY29ycmVjdGlvbl9saW1pdBgeIAMoAhImCgZzdGF0",
+            "dXMYHyADKA4yFi50aHJvbmcudjEuQWdlbnRTdGF0dXMSDQoFZmxvY2sYICAD",
+            "KA0SCQoBehghIAMoAhIMCgRraW5kGCIgAygNEgwKBGRhdGEYIyADKAwSDAoE",
+            "dGVhbRgkIAMoDRIPCgdoZWFkaW5nGCUgAygCKsgCCgZDb2x1bW4SFgoSQ09M",
+            "VU1OX1VOU1BFQ0lGSUVEEAASEwoPQ09MVU1OX1BPU0lUSU9OEAESEwoPQ09M",
+            "VU1OX1ZFTE9DSVRZEAISEQoNQ09MVU1OX1JBRElVUxADEhAKDENPTFVNTl9M",
+            "QVlFUhAEEhkKFUNPTFVNTl9NT1ZFRF9QT1NJVElPThAFEhMKD0NPTFVNTl9D",
+            "T05UQUNUUxAGEhUKEUNPTFVNTl9DT05TVFJBSU5UEAcSFgoSQ09MVU1OX0RJ",
+            "QUdOT1NUSUNTEAgSEQoNQ09MVU1OX1NUQVRVUxAJEhAKDENPTFVNTl9GTE9D",
+            "SxAKEgwKCENPTFVNTl9aEAsSDwoLQ09MVU1OX0tJTkQQDBIPCgtDT0xVTU5f",
+            "REFUQRANEg8KC0NPTFVNTl9URUFNEA4SEgoOQ09MVU1OX0hFQURJTkcQD0JE",
+            "Cgl0aHJvbmcudjFCCkZyYW1lUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcv",
+            "djE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.EventReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, global::Throng.V1.ObstacleReflection.Descriptor, global::Throng.V1.PresenceReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Throng.V1.Column), }, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.View), global::Throng.V1.View.Parser, new[]{ "Columns", "OmitAgents", "Rectangle", "Circle", "Around", "Margin", "Layers", "FrameRate", "Delta", "ClipObstacles", "Heights" }, new[]{ "Region", "Margin", "Layers", "FrameRate" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.View), global::Throng.V1.View.Parser, new[]{ "Columns", "OmitAgents", "Rectangle", "Circle", "Around", "Margin", "Layers", "FrameRate", "Delta", "ClipObstacles", "Heights", "SeenByTeam", "SightBlockedBy", "ForTeam" }, new[]{ "Region", "Margin", "Layers", "FrameRate", "ForTeam" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Around), global::Throng.V1.Around.Parser, new[]{ "Agent", "Radius" }, new[]{ "Radius" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.HeightRange), global::Throng.V1.HeightRange.Parser, new[]{ "Low", "High" }, new[]{ "Low", "High" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Delta), global::Throng.V1.Delta.Parser, new[]{ "Precision", "VelocityPrecision", "HeadingPrecision", "Packed", "FrameBytes" }, new[]{ "VelocityPrecision", "HeadingPrecision" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Resume), global::Throng.V1.Resume.Parser, new[]{ "Epoch", "AfterTick" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Frame), global::Throng.V1.Frame.Parser, new[]{ "Epoch", "Tick", "Sequence", "LastChunk", "AgentCount", "Agents", "Events", "TouchingPairs", "Obstacles", "RemovedObstacles", "Stats", "EventsAfter", "First", "Entered", "Left", "Despawned", "Deltas", "Cells", "SensedPairs", "InRangePairs", "InputSequence", "ServerTime", "TickRate", "Presence" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Frame), global::Throng.V1.Frame.Parser, new[]{ "Epoch", "Tick", "Sequence", "LastChunk", "AgentCount", "Agents", "Events", "TouchingPairs", "Obstacles", "RemovedObstacles", "Stats", "EventsAfter", "First", "Entered", "Left", "Despawned", "Deltas", "Cells", "SensedPairs", "InRangePairs", "InputSequence", "ServerTime", "TickRate", "Presence", "Teleported" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.AgentDeltas), global::Throng.V1.AgentDeltas.Parser, new[]{ "Precision", "Position", "Velocity", "MovedPosition", "Z", "Heading", "Deferred" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Steps), global::Throng.V1.Steps.Parser, new[]{ "Runs", "Changes", "Blocks" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.AgentColumns), global::Throng.V1.AgentColumns.Parser, new[]{ "Ids", "X", "Y", "Vx", "Vy", "Radius", "Layer", "MovedX", "MovedY", "AgentContacts", "ObstacleContacts", "BlockingContacts", "ForwardPenetration", "CombinedNormalX", "CombinedNormalY", "Touching", "ConstraintAgent", "ConstraintNormalX", "ConstraintNormalY", "AllowedNormalSpeed", "ConstraintBlocksMovement", "ConstraintIsDominant", "NeighborCount", "LowerPriorityContacts", "EqualPriorityContacts", "HigherPriorityContacts", "ConstraintMass", "ConstraintRadius", "ConstraintPenetration", "ConstraintCorrectionLimit", "Status", "Flock", "Z", "Kind", "Data", "Team", "Heading" }, null, null, null, null)
@@ -196,6 +198,9 @@ namespace Throng.V1 {
       delta_ = other.delta_ != null ? other.delta_.Clone() : null;
       clipObstacles_ = other.clipObstacles_;
       heights_ = other.heights_ != null ? other.heights_.Clone() : null;
+      seenByTeam_ = other.seenByTeam_;
+      sightBlockedBy_ = other.sightBlockedBy_;
+      forTeam_ = other.forTeam_;
       switch (other.RegionCase) {
         case RegionOneofCase.Rectangle:
           Rectangle = other.Rectangle.Clone();
@@ -425,6 +430,68 @@ namespace Throng.V1 {
       }
     }
 
+    /// <summary>Field number for the "seen_by_team" field.</summary>
+    public const int SeenByTeamFieldNumber = 12;
+    private uint seenByTeam_;
+    /// <summary>
+    /// Fog of war: only the agents of this team, and the agents and obstacles that their sight_radius
+    /// reaches. It leaves out what is `hidden_from` the team. From 1 to 63. Always on for a token with
+    /// `fog`. Default 0: no fog.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint SeenByTeam {
+      get { return seenByTeam_; }
+      set {
+        seenByTeam_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "sight_blocked_by" field.</summary>
+    public const int SightBlockedByFieldNumber = 13;
+    private uint sightBlockedBy_;
+    /// <summary>
+    /// With seen_by_team: obstacles on these layers hide the agents behind them, as in LineOfSight.
+    /// Default 0: nothing blocks sight.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint SightBlockedBy {
+      get { return sightBlockedBy_; }
+      set {
+        sightBlockedBy_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "for_team" field.</summary>
+    public const int ForTeamFieldNumber = 14;
+    private uint forTeam_;
+    /// <summary>
+    /// Without seen_by_team: leaves out the agents that are `hidden_from` this team, from 0 to 63.
+    /// Always the token's team for a player. Default: nobody is hidden.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint ForTeam {
+      get { if ((_hasBits0 & 8) != 0) { return forTeam_; } else { return 0; } }
+      set {
+        _hasBits0 |= 8;
+        forTeam_ = value;
+      }
+    }
+    /// <summary>Gets whether the "for_team" field is set</summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool HasForTeam {
+      get { return (_hasBits0 & 8) != 0; }
+    }
+    /// <summary>Clears the value of the "for_team" field</summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void ClearForTeam() {
+      _hasBits0 &= ~8;
+    }
+
     private object region_;
     /// <summary>Enum of possible cases for the "region" oneof.</summary>
     public enum RegionOneofCase {
@@ -473,6 +540,9 @@ namespace Throng.V1 {
       if (!object.Equals(Delta, other.Delta)) return false;
       if (ClipObstacles != other.ClipObstacles) return false;
       if (!object.Equals(Heights, other.Heights)) return false;
+      if (SeenByTeam != other.SeenByTeam) return false;
+      if (SightBlockedBy != other.SightBlockedBy) return false;
+      if (ForTeam != other.ForTeam) return false;
       if (RegionCase != other.RegionCase) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
@@ -492,6 +562,9 @@ namespace Throng.V1 {
       if (delta_ != null) hash ^= Delta.GetHashCode();
       if (ClipObstacles != false) hash ^= ClipObstacles.GetHashCode();
       if (heights_ != null) hash ^= Heights.GetHashCode();
+      if (SeenByTeam != 0) hash ^= SeenByTeam.GetHashCode();
+      if (SightBlockedBy != 0) hash ^= SightBlockedBy.GetHashCode();
+      if (HasForTeam) hash ^= ForTeam.GetHashCode();
       hash ^= (int) regionCase_;
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
@@ -552,6 +625,18 @@ namespace Throng.V1 {
         output.WriteRawTag(90);
         output.WriteMessage(Heights);
       }
+      if (SeenByTeam != 0) {
+        output.WriteRawTag(96);
+        output.WriteUInt32(SeenByTeam);
+      }
+      if (SightBlockedBy != 0) {
+        output.WriteRawTag(104);
+        output.WriteUInt32(SightBlockedBy);
+      }
+      if (HasForTeam) {
+        output.WriteRawTag(112);
+        output.WriteUInt32(ForTeam);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -603,6 +688,18 @@ namespace Throng.V1 {
         output.WriteRawTag(90);
         output.WriteMessage(Heights);
       }
+      if (SeenByTeam != 0) {
+        output.WriteRawTag(96);
+        output.WriteUInt32(SeenByTeam);
+      }
+      if (SightBlockedBy != 0) {
+        output.WriteRawTag(104);
+        output.WriteUInt32(SightBlockedBy);
+      }
+      if (HasForTeam) {
+        output.WriteRawTag(112);
+        output.WriteUInt32(ForTeam);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -644,6 +741,15 @@ namespace Throng.V1 {
       if (heights_ != null) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Heights);
       }
+      if (SeenByTeam != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(SeenByTeam);
+      }
+      if (SightBlockedBy != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(SightBlockedBy);
+      }
+      if (HasForTeam) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(ForTeam);
+      }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -683,6 +789,15 @@ namespace Throng.V1 {
           Heights = new global::Throng.V1.HeightRange();
         }
         Heights.MergeFrom(other.Heights);
+      }
+      if (other.SeenByTeam != 0) {
+        SeenByTeam = other.SeenByTeam;
+      }
+      if (other.SightBlockedBy != 0) {
+        SightBlockedBy = other.SightBlockedBy;
+      }
+      if (other.HasForTeam) {
+        ForTeam = other.ForTeam;
       }
       switch (other.RegionCase) {
         case RegionOneofCase.Rectangle:
@@ -786,6 +901,18 @@ namespace Throng.V1 {
             input.ReadMessage(Heights);
             break;
           }
+          case 96: {
+            SeenByTeam = input.ReadUInt32();
+            break;
+          }
+          case 104: {
+            SightBlockedBy = input.ReadUInt32();
+            break;
+          }
+          case 112: {
+            ForTeam = input.ReadUInt32();
+            break;
+          }
         }
       }
     #endif
@@ -865,6 +992,18 @@ namespace Throng.V1 {
               Heights = new global::Throng.V1.HeightRange();
             }
             input.ReadMessage(Heights);
+            break;
+          }
+          case 96: {
+            SeenByTeam = input.ReadUInt32();
+            break;
+          }
+          case 104: {
+            SightBlockedBy = input.ReadUInt32();
+            break;
+          }
+          case 112: {
+            ForTeam = input.ReadUInt32();
             break;
           }
         }
@@ -2075,6 +2214,7 @@ namespace Throng.V1 {
       serverTime_ = other.serverTime_;
       tickRate_ = other.tickRate_;
       presence_ = other.presence_ != null ? other.presence_.Clone() : null;
+      teleported_ = other.teleported_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -2443,6 +2583,21 @@ namespace Throng.V1 {
       }
     }
 
+    /// <summary>Field number for the "teleported" field.</summary>
+    public const int TeleportedFieldNumber = 40;
+    private static readonly pb::FieldCodec<ulong> _repeated_teleported_codec
+        = pb::FieldCodec.ForUInt64(322);
+    private readonly pbc::RepeatedField<ulong> teleported_ = new pbc::RepeatedField<ulong>();
+    /// <summary>
+    /// Agents that are in this frame and the previous one, and in between were given a position or
+    /// took an instant link. Sorted by id. Draw them at their new place without blending.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<ulong> Teleported {
+      get { return teleported_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -2482,6 +2637,7 @@ namespace Throng.V1 {
       if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(ServerTime, other.ServerTime)) return false;
       if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(TickRate, other.TickRate)) return false;
       if (!object.Equals(Presence, other.Presence)) return false;
+      if(!teleported_.Equals(other.teleported_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -2513,6 +2669,7 @@ namespace Throng.V1 {
       if (ServerTime != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(ServerTime);
       if (TickRate != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(TickRate);
       if (presence_ != null) hash ^= Presence.GetHashCode();
+      hash ^= teleported_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -2597,6 +2754,7 @@ namespace Throng.V1 {
         output.WriteRawTag(154, 2);
         output.WriteMessage(Presence);
       }
+      teleported_.WriteTo(output, _repeated_teleported_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2673,6 +2831,7 @@ namespace Throng.V1 {
         output.WriteRawTag(154, 2);
         output.WriteMessage(Presence);
       }
+      teleported_.WriteTo(ref output, _repeated_teleported_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2735,6 +2894,7 @@ namespace Throng.V1 {
       if (presence_ != null) {
         size += 2 + pb::CodedOutputStream.ComputeMessageSize(Presence);
       }
+      size += teleported_.CalculateSize(_repeated_teleported_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -2811,6 +2971,7 @@ namespace Throng.V1 {
         }
         Presence.MergeFrom(other.Presence);
       }
+      teleported_.Add(other.teleported_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -2941,6 +3102,11 @@ namespace Throng.V1 {
             input.ReadMessage(Presence);
             break;
           }
+          case 322:
+          case 320: {
+            teleported_.AddEntriesFrom(input, _repeated_teleported_codec);
+            break;
+          }
         }
       }
     #endif
@@ -3069,6 +3235,11 @@ namespace Throng.V1 {
               Presence = new global::Throng.V1.Presence();
             }
             input.ReadMessage(Presence);
+            break;
+          }
+          case 322:
+          case 320: {
+            teleported_.AddEntriesFrom(ref input, _repeated_teleported_codec);
             break;
           }
         }

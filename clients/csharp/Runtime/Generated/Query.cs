@@ -24,101 +24,103 @@ namespace Throng.V1 {
     static QueryReflection() {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
-            "ChV0aHJvbmcvdjEvcXVlcnkucHJvdG8SCXRocm9uZy52MRoUdGhyb25nL3Yx",
-            "L2FyZWEucHJvdG8aGHRocm9uZy92MS9nZW9tZXRyeS5wcm90byKIBAoFUXVl",
-            "cnkSJQoHcmF5Y2FzdBgBIAEoCzISLnRocm9uZy52MS5SYXljYXN0SAASJQoH",
-            "b3ZlcmxhcBgCIAEoCzISLnRocm9uZy52MS5PdmVybGFwSAASJQoHbmVhcmVz",
-            "dBgDIAEoCzISLnRocm9uZy52MS5OZWFyZXN0SAASIwoEcGF0aBgFIAEoCzIT",
-            "LnRocm9uZy52MS5GaW5kUGF0aEgAEioKCmZyZWVfcGxhY2UYBiABKAsyFC50",
-            "aHJvbmcudjEuRnJlZVBsYWNlSAASLgoMcmFuZG9tX3BsYWNlGAcgASgLMhYu",
-            "dGhyb25nLnYxLlJhbmRvbVBsYWNlSAASJQoEbWVzaBgIIAEoCzIVLnRocm9u",
-            "Zy52MS5NZXNoQXJvdW5kSAASJgoFcm91dGUYCSABKAsyFS50aHJvbmcudjEu",
-            "QWdlbnRSb3V0ZUgAEjMKD2FyZWFzX2FuZF9saW5rcxgKIAEoCzIYLnRocm9u",
-            "Zy52MS5BcmVhc0FuZExpbmtzSAASMAoNbmVhcmVzdF9lbmVteRgLIAEoCzIX",
-            "LnRocm9uZy52MS5OZWFyZXN0RW5lbXlIABIvCg1saW5lX29mX3NpZ2h0GAwg",
-            "ASgLMhYudGhyb25nLnYxLkxpbmVPZlNpZ2h0SAASEQoEdGljaxgEIAEoBEgB",
-            "iAEBQgYKBGtpbmRCBwoFX3RpY2siZAoLQWdlbnRGaWx0ZXISEwoGbGF5ZXJz",
-            "GAEgASgNSACIAQESDQoFdGVhbXMYAiADKA0SFwoKZW5lbWllc19vZhgDIAEo",
-            "DUgBiAEBQgkKB19sYXllcnNCDQoLX2VuZW1pZXNfb2YilQEKBlNlY3RvchIf",
-            "CgZjZW50ZXIYASABKAsyDy50aHJvbmcudjEuVmVjMhITCgZyYWRpdXMYAiAB",
-            "KAJIAIgBARIiCglkaXJlY3Rpb24YAyABKAsyDy50aHJvbmcudjEuVmVjMhIX",
-            "CgpoYWxmX2FuZ2xlGAQgASgCSAGIAQFCCQoHX3JhZGl1c0INCgtfaGFsZl9h",
-            "bmdsZSLdAgoHUmF5Y2FzdBIfCgZvcmlnaW4YASABKAsyDy50aHJvbmcudjEu",
-            "VmVjMhIiCglkaXJlY3Rpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhIVCghk",
-            "aXN0YW5jZRgDIAEoAkgAiAEBEg4KBnJhZGl1cxgEIAEoAhISCgVsYXllchgF",
-            "IAEoDUgBiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAKIAQESFQoIbWF4",
-            "X2hpdHMYByABKA1IA4gBARIZChFpbmNsdWRlX29ic3RhY2xlcxgIIAEoCBIO",
-            "CgZpZ25vcmUYCSADKAQSDgoBehgKIAEoAkgEiAEBEiYKBmZpbHRlchgLIAEo",
-            "CzIWLnRocm9uZy52MS5BZ2VudEZpbHRlckILCglfZGlzdGFuY2VCCAoGX2xh",
-            "eWVyQhEKD19jb2xsaXNpb25fbWFza0ILCglfbWF4X2hpdHNCBAoCX3oi4wIK",
-            "B092ZXJsYXASIwoGY2lyY2xlGAEgASgLMhEudGhyb25nLnYxLkNpcmNsZUgA",
-            "EikKCXJlY3RhbmdsZRgCIAEoCzIULnRocm9uZy52MS5SZWN0YW5nbGVIABIj",
-            "CgZzZWN0b3IYAyABKAsyES50aHJvbmcudjEuU2VjdG9ySAASEgoFbGF5ZXIY",
-            "BSABKA1IAYgBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEhUKCG1h",
-            "eF9oaXRzGAcgASgNSAOIAQESGQoRaW5jbHVkZV9vYnN0YWNsZXMYCCABKAgS",
-            "DgoGaWdub3JlGAkgAygEEg4KAXoYCiABKAJIBIgBARImCgZmaWx0ZXIYCyAB",
-            "KAsyFi50aHJvbmcudjEuQWdlbnRGaWx0ZXJCCAoGcmVnaW9uQggKBl9sYXll",
-            "ckIRCg9fY29sbGlzaW9uX21hc2tCCwoJX21heF9oaXRzQgQKAl96IqoCCgdO",
-            "ZWFyZXN0Eh4KBXBvaW50GAEgASgLMg8udGhyb25nLnYxLlZlYzISGQoMbWF4",
-            "X2Rpc3RhbmNlGAIgASgCSACIAQESEgoFbGF5ZXIYBSABKA1IAYgBARIbCg5j",
-            "b2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEhIKBWNvdW50GAcgASgNSAOIAQES",
-            "GQoRaW5jbHVkZV9vYnN0YWNsZXMYCCABKAgSDgoGaWdub3JlGAkgAygEEg4K",
-            "AXoYCiABKAJIBIgBARImCgZmaWx0ZXIYCyABKAsyFi50aHJvbmcudjEuQWdl",
-            "bnRGaWx0ZXJCDwoNX21heF9kaXN0YW5jZUIICgZfbGF5ZXJCEQoPX2NvbGxp",
-            "c2lvbl9tYXNrQggKBl9jb3VudEIECgJfeiK4AQoMTmVhcmVzdEVuZW15Eg4K",
-            "BmFnZW50cxgBIAMoBBIZCgxtYXhfZGlzdGFuY2UYAiABKAJIAIgBARITCgZs",
-            "YXllcnMYAyABKA1IAYgBARIQCghpbl9zaWdodBgEIAEoCBIXCgpibG9ja2Vk",
-            "X2J5GAUgASgNSAKIAQESEgoKc2FtZV9mbG9vchgGIAEoCEIPCg1fbWF4X2Rp",
-            "c3RhbmNlQgkKB19sYXllcnNCDQoLX2Jsb2NrZWRfYnkiKQoHRW5lbWllcxIL",
-            "CgNpZHMYASADKAQSEQoJZGlzdGFuY2VzGAIgAygCIrwBCgtMaW5lT2ZTaWdo",
-            "dBIUCgpmcm9tX2FnZW50GAEgASgESAASJgoKZnJvbV9wb2ludBgCIAEoCzIQ",
-            "LnRocm9uZy52MS5QbGFjZUgAEhIKCHRvX2FnZW50GAMgASgESAESIwoIdG9f",
-            "cG9pbnQYBCABKAsyDy50aHJvbmcudjEuVmVjMkgBEhcKCmJsb2NrZWRfYnkY",
-            "BSABKA1IAogBAUIHCgVzdGFydEIFCgNlbmRCDQoLX2Jsb2NrZWRfYnkihgIK",
-            "CEZpbmRQYXRoEh4KBXN0YXJ0GAEgASgLMg8udGhyb25nLnYxLlZlYzISHQoE",
-            "Z29hbBgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhMKBnJhZGl1cxgDIAEoAkgA",
-            "iAEBEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9uX21hc2sYBiAB",
-            "KA1IAogBARIPCgdzdGFydF96GAcgASgCEhMKBmdvYWxfehgIIAEoAkgDiAEB",
-            "EhIKBXNwZWVkGAkgASgCSASIAQFCCQoHX3JhZGl1c0IICgZfbGF5ZXJCEQoP",
-            "X2NvbGxpc2lvbl9tYXNrQgkKB19nb2FsX3pCCAoGX3NwZWVkIn4KBFBhdGgS",
-            "HwoGcG9pbnRzGAEgAygLMg8udGhyb25nLnYxLlZlYzISDgoGbGVuZ3RoGAIg",
-            "ASgCEg8KB3JlYWNoZWQYAyABKAgSDwoHaGVpZ2h0cxgEIAMoAhIjCgVsaW5r",
-            "cxgFIAMoCzIULnRocm9uZy52MS5MaW5rVGFrZW4iJgoJTGlua1Rha2VuEg0K",
-            "BXBvaW50GAEgASgNEgoKAmlkGAIgASgEIsUBCglGcmVlUGxhY2USHgoEbmVh",
-            "chgBIAEoCzIQLnRocm9uZy52MS5QbGFjZRIZCgxtYXhfZGlzdGFuY2UYAiAB",
-            "KAJIAIgBARITCgZyYWRpdXMYAyABKAJIAYgBARISCgVsYXllchgFIAEoDUgC",
-            "iAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAOIAQFCDwoNX21heF9kaXN0",
-            "YW5jZUIJCgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2si",
-            "zQEKC1JhbmRvbVBsYWNlEh4KBG5lYXIYASABKAsyEC50aHJvbmcudjEuUGxh",
-            "Y2USFQoIZGlzdGFuY2UYAiABKAJIAIgBARITCgZyYWRpdXMYAyABKAJIAYgB",
-            "ARIMCgRzZWVkGAQgASgEEhIKBWxheWVyGAUgASgNSAKIAQESGwoOY29sbGlz",
-            "aW9uX21hc2sYBiABKA1IA4gBAUILCglfZGlzdGFuY2VCCQoHX3JhZGl1c0II",
-            "CgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNrIr4BCgpNZXNoQXJvdW5kEh4K",
-            "BG5lYXIYASABKAsyEC50aHJvbmcudjEuUGxhY2USFQoIZGlzdGFuY2UYAiAB",
-            "KAJIAIgBARITCgZyYWRpdXMYAyABKAJIAYgBARISCgVsYXllchgFIAEoDUgC",
-            "iAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAOIAQFCCwoJX2Rpc3RhbmNl",
-            "QgkKB19yYWRpdXNCCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFzayJSCg5O",
-            "YXZpZ2F0aW9uTWVzaBIRCgl0cmlhbmdsZXMYASADKAISDQoFdGlsZXMYAiAD",
-            "KAISDQoFZ2F0ZXMYAyADKAISDwoHcG9ydGFscxgEIAMoAiIbCgpBZ2VudFJv",
-            "dXRlEg0KBWFnZW50GAEgASgEIkAKDUFyZWFzQW5kTGlua3MSIQoGY2lyY2xl",
-            "GAEgASgLMhEudGhyb25nLnYxLkNpcmNsZRIMCgRjbGlwGAIgASgIIrwCCgtR",
-            "dWVyeVJlc3VsdBIMCgR0aWNrGAEgASgEEhwKBGhpdHMYAiADKAsyDi50aHJv",
-            "bmcudjEuSGl0EhEKCXRydW5jYXRlZBgDIAEoCBIdCgRwYXRoGAQgASgLMg8u",
-            "dGhyb25nLnYxLlBhdGgSHwoFcGxhY2UYBSABKAsyEC50aHJvbmcudjEuUGxh",
-            "Y2USJwoEbWVzaBgGIAEoCzIZLnRocm9uZy52MS5OYXZpZ2F0aW9uTWVzaBIe",
-            "CgVhcmVhcxgHIAMoCzIPLnRocm9uZy52MS5BcmVhEh4KBWxpbmtzGAggAygL",
-            "Mg8udGhyb25nLnYxLkxpbmsSIwoHZW5lbWllcxgJIAEoCzISLnRocm9uZy52",
-            "MS5FbmVtaWVzEhQKB3Zpc2libGUYCiABKAhIAIgBAUIKCghfdmlzaWJsZSKH",
-            "AQoDSGl0Eg8KBWFnZW50GAEgASgESAASEgoIb2JzdGFjbGUYAiABKARIABIQ",
-            "CghkaXN0YW5jZRgDIAEoAhIeCgVwb2ludBgEIAEoCzIPLnRocm9uZy52MS5W",
-            "ZWMyEh8KBm5vcm1hbBgFIAEoCzIPLnRocm9uZy52MS5WZWMyQggKBnRhcmdl",
-            "dCIvCgpRdWVyeUJhdGNoEiEKB3F1ZXJpZXMYASADKAsyEC50aHJvbmcudjEu",
-            "UXVlcnkiWAoQUXVlcnlCYXRjaFJlc3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0",
-            "aWNrGAIgASgEEicKB3Jlc3VsdHMYAyADKAsyFi50aHJvbmcudjEuUXVlcnlS",
-            "ZXN1bHRCRAoJdGhyb25nLnYxQgpRdWVyeVByb3RvUAFaHXRocm9uZy9nZW4v",
-            "dGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM="));
+            "ChV0aHJvbmcvdjEvcXVlcnkucHJvdG8SCXRocm9uZy52MRoVdGhyb25nL3Yx",
+            "L2FnZW50LnByb3RvGhR0aHJvbmcvdjEvYXJlYS5wcm90bxoYdGhyb25nL3Yx",
+            "L2dlb21ldHJ5LnByb3RvIogECgVRdWVyeRIlCgdyYXljYXN0GAEgASgLMhIu",
+            "dGhyb25nLnYxLlJheWNhc3RIABIlCgdvdmVybGFwGAIgASgLMhIudGhyb25n",
+            "LnYxLk92ZXJsYXBIABIlCgduZWFyZXN0GAMgASgLMhIudGhyb25nLnYxLk5l",
+            "YXJlc3RIABIjCgRwYXRoGAUgASgLMhMudGhyb25nLnYxLkZpbmRQYXRoSAAS",
+            "KgoKZnJlZV9wbGFjZRgGIAEoCzIULnRocm9uZy52MS5GcmVlUGxhY2VIABIu",
+            "CgxyYW5kb21fcGxhY2UYByABKAsyFi50aHJvbmcudjEuUmFuZG9tUGxhY2VI",
+            "ABIlCgRtZXNoGAggASgLMhUudGhyb25nLnYxLk1lc2hBcm91bmRIABImCgVy",
+            "b3V0ZRgJIAEoCzIVLnRocm9uZy52MS5BZ2VudFJvdXRlSAASMwoPYXJlYXNf",
+            "YW5kX2xpbmtzGAogASgLMhgudGhyb25nLnYxLkFyZWFzQW5kTGlua3NIABIw",
+            "Cg1uZWFyZXN0X2VuZW15GAsgASgLMhcudGhyb25nLnYxLk5lYXJlc3RFbmVt",
+            "eUgAEi8KDWxpbmVfb2Zfc2lnaHQYDCABKAsyFi50aHJvbmcudjEuTGluZU9m",
+            "U2lnaHRIABIRCgR0aWNrGAQgASgESAGIAQFCBgoEa2luZEIHCgVfdGljayJk",
+            "CgtBZ2VudEZpbHRlchITCgZsYXllcnMYASABKA1IAIgBARINCgV0ZWFtcxgC",
+            "IAMoDRIXCgplbmVtaWVzX29mGAMgASgNSAGIAQFCCQoHX2xheWVyc0INCgtf",
+            "ZW5lbWllc19vZiKVAQoGU2VjdG9yEh8KBmNlbnRlchgBIAEoCzIPLnRocm9u",
+            "Zy52MS5WZWMyEhMKBnJhZGl1cxgCIAEoAkgAiAEBEiIKCWRpcmVjdGlvbhgD",
+            "IAEoCzIPLnRocm9uZy52MS5WZWMyEhcKCmhhbGZfYW5nbGUYBCABKAJIAYgB",
+            "AUIJCgdfcmFkaXVzQg0KC19oYWxmX2FuZ2xlIt0CCgdSYXljYXN0Eh8KBm9y",
+            "aWdpbhgBIAEoCzIPLnRocm9uZy52MS5WZWMyEiIKCWRpcmVjdGlvbhgCIAEo",
+            "CzIPLnRocm9uZy52MS5WZWMyEhUKCGRpc3RhbmNlGAMgASgCSACIAQESDgoG",
+            "cmFkaXVzGAQgASgCEhIKBWxheWVyGAUgASgNSAGIAQESGwoOY29sbGlzaW9u",
+            "X21hc2sYBiABKA1IAogBARIVCghtYXhfaGl0cxgHIAEoDUgDiAEBEhkKEWlu",
+            "Y2x1ZGVfb2JzdGFjbGVzGAggASgIEg4KBmlnbm9yZRgJIAMoBBIOCgF6GAog",
+            "ASgCSASIAQESJgoGZmlsdGVyGAsgASgLMhYudGhyb25nLnYxLkFnZW50Rmls",
+            "dGVyQgsKCV9kaXN0YW5jZUIICgZfbGF5ZXJCEQoPX2NvbGxpc2lvbl9tYXNr",
+            "QgsKCV9tYXhfaGl0c0IECgJfeiLjAgoHT3ZlcmxhcBIjCgZjaXJjbGUYASAB",
+            "KAsyES50aHJvbmcudjEuQ2lyY2xlSAASKQoJcmVjdGFuZ2xlGAIgASgLMhQu",
+            "dGhyb25nLnYxLlJlY3RhbmdsZUgAEiMKBnNlY3RvchgDIAEoCzIRLnRocm9u",
+            "Zy52MS5TZWN0b3JIABISCgVsYXllchgFIAEoDUgBiAEBEhsKDmNvbGxpc2lv",
+            "bl9tYXNrGAYgASgNSAKIAQESFQoIbWF4X2hpdHMYByABKA1IA4gBARIZChFp",
+            "bmNsdWRlX29ic3RhY2xlcxgIIAEoCBIOCgZpZ25vcmUYCSADKAQSDgoBehgK",
+            "IAEoAkgEiAEBEiYKBmZpbHRlchgLIAEoCzIWLnRocm9uZy52MS5BZ2VudEZp",
+            "bHRlckIICgZyZWdpb25CCAoGX2xheWVyQhEKD19jb2xsaXNpb25fbWFza0IL",
+            "CglfbWF4X2hpdHNCBAoCX3oiqgIKB05lYXJlc3QSHgoFcG9pbnQYASABKAsy",
+            "Dy50aHJvbmcudjEuVmVjMhIZCgxtYXhfZGlzdGFuY2UYAiABKAJIAIgBARIS",
+            "CgVsYXllchgFIAEoDUgBiAEBEhsKDmNvbGxpc2lvbl9tYXNrGAYgASgNSAKI",
+            "AQESEgoFY291bnQYByABKA1IA4gBARIZChFpbmNsdWRlX29ic3RhY2xlcxgI",
+            "IAEoCBIOCgZpZ25vcmUYCSADKAQSDgoBehgKIAEoAkgEiAEBEiYKBmZpbHRl",
+            "chgLIAEoCzIWLnRocm9uZy52MS5BZ2VudEZpbHRlckIPCg1fbWF4X2Rpc3Rh",
+            "bmNlQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCCAoGX2NvdW50QgQK",
+            "Al96IrgBCgxOZWFyZXN0RW5lbXkSDgoGYWdlbnRzGAEgAygEEhkKDG1heF9k",
+            "aXN0YW5jZRgCIAEoAkgAiAEBEhMKBmxheWVycxgDIAEoDUgBiAEBEhAKCGlu",
+            "X3NpZ2h0GAQgASgIEhcKCmJsb2NrZWRfYnkYBSABKA1IAogBARISCgpzYW1l",
+            "X2Zsb29yGAYgASgIQg8KDV9tYXhfZGlzdGFuY2VCCQoHX2xheWVyc0INCgtf",
+            "YmxvY2tlZF9ieSIpCgdFbmVtaWVzEgsKA2lkcxgBIAMoBBIRCglkaXN0YW5j",
+            "ZXMYAiADKAIivAEKC0xpbmVPZlNpZ2h0EhQKCmZyb21fYWdlbnQYASABKARI",
+            "ABImCgpmcm9tX3BvaW50GAIgASgLMhAudGhyb25nLnYxLlBsYWNlSAASEgoI",
+            "dG9fYWdlbnQYAyABKARIARIjCgh0b19wb2ludBgEIAEoCzIPLnRocm9uZy52",
+            "MS5WZWMySAESFwoKYmxvY2tlZF9ieRgFIAEoDUgCiAEBQgcKBXN0YXJ0QgUK",
+            "A2VuZEINCgtfYmxvY2tlZF9ieSKGAgoIRmluZFBhdGgSHgoFc3RhcnQYASAB",
+            "KAsyDy50aHJvbmcudjEuVmVjMhIdCgRnb2FsGAIgASgLMg8udGhyb25nLnYx",
+            "LlZlYzISEwoGcmFkaXVzGAMgASgCSACIAQESEgoFbGF5ZXIYBSABKA1IAYgB",
+            "ARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgCiAEBEg8KB3N0YXJ0X3oYByAB",
+            "KAISEwoGZ29hbF96GAggASgCSAOIAQESEgoFc3BlZWQYCSABKAJIBIgBAUIJ",
+            "CgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9uX21hc2tCCQoHX2dv",
+            "YWxfekIICgZfc3BlZWQifgoEUGF0aBIfCgZwb2ludHMYASADKAsyDy50aHJv",
+            "bmcudjEuVmVjMhIOCgZsZW5ndGgYAiABKAISDwoHcmVhY2hlZBgDIAEoCBIP",
+            "CgdoZWlnaHRzGAQgAygCEiMKBWxpbmtzGAUgAygLMhQudGhyb25nLnYxLkxp",
+            "bmtUYWtlbiImCglMaW5rVGFrZW4SDQoFcG9pbnQYASABKA0SCgoCaWQYAiAB",
+            "KAQixQEKCUZyZWVQbGFjZRIeCgRuZWFyGAEgASgLMhAudGhyb25nLnYxLlBs",
+            "YWNlEhkKDG1heF9kaXN0YW5jZRgCIAEoAkgAiAEBEhMKBnJhZGl1cxgDIAEo",
+            "AkgBiAEBEhIKBWxheWVyGAUgASgNSAKIAQESGwoOY29sbGlzaW9uX21hc2sY",
+            "BiABKA1IA4gBAUIPCg1fbWF4X2Rpc3RhbmNlQgkKB19yYWRpdXNCCAoGX2xh",
+            "eWVyQhEKD19jb2xsaXNpb25fbWFzayLNAQoLUmFuZG9tUGxhY2USHgoEbmVh",
+            "chgBIAEoCzIQLnRocm9uZy52MS5QbGFjZRIVCghkaXN0YW5jZRgCIAEoAkgA",
+            "iAEBEhMKBnJhZGl1cxgDIAEoAkgBiAEBEgwKBHNlZWQYBCABKAQSEgoFbGF5",
+            "ZXIYBSABKA1IAogBARIbCg5jb2xsaXNpb25fbWFzaxgGIAEoDUgDiAEBQgsK",
+            "CV9kaXN0YW5jZUIJCgdfcmFkaXVzQggKBl9sYXllckIRCg9fY29sbGlzaW9u",
+            "X21hc2sivgEKCk1lc2hBcm91bmQSHgoEbmVhchgBIAEoCzIQLnRocm9uZy52",
+            "MS5QbGFjZRIVCghkaXN0YW5jZRgCIAEoAkgAiAEBEhMKBnJhZGl1cxgDIAEo",
+            "AkgBiAEBEhIKBWxheWVyGAUgASgNSAKIAQESGwoOY29sbGlzaW9uX21hc2sY",
+            "BiABKA1IA4gBAUILCglfZGlzdGFuY2VCCQoHX3JhZGl1c0IICgZfbGF5ZXJC",
+            "EQoPX2NvbGxpc2lvbl9tYXNrIlIKDk5hdmlnYXRpb25NZXNoEhEKCXRyaWFu",
+            "Z2xlcxgBIAMoAhINCgV0aWxlcxgCIAMoAhINCgVnYXRlcxgDIAMoAhIPCgdw",
+            "b3J0YWxzGAQgAygCIhsKCkFnZW50Um91dGUSDQoFYWdlbnQYASABKAQiQAoN",
+            "QXJlYXNBbmRMaW5rcxIhCgZjaXJjbGUYASABKAsyES50aHJvbmcudjEuQ2ly",
+            "Y2xlEgwKBGNsaXAYAiABKAgivAIKC1F1ZXJ5UmVzdWx0EgwKBHRpY2sYASAB",
+            "KAQSHAoEaGl0cxgCIAMoCzIOLnRocm9uZy52MS5IaXQSEQoJdHJ1bmNhdGVk",
+            "GAMgASgIEh0KBHBhdGgYBCABKAsyDy50aHJvbmcudjEuUGF0aBIfCgVwbGFj",
+            "ZRgFIAEoCzIQLnRocm9uZy52MS5QbGFjZRInCgRtZXNoGAYgASgLMhkudGhy",
+            "b25nLnYxLk5hdmlnYXRpb25NZXNoEh4KBWFyZWFzGAcgAygLMg8udGhyb25n",
+            "LnYxLkFyZWESHgoFbGlua3MYCCADKAsyDy50aHJvbmcudjEuTGluaxIjCgdl",
+            "bmVtaWVzGAkgASgLMhIudGhyb25nLnYxLkVuZW1pZXMSFAoHdmlzaWJsZRgK",
+            "IAEoCEgAiAEBQgoKCF92aXNpYmxlIocBCgNIaXQSDwoFYWdlbnQYASABKARI",
+            "ABISCghvYnN0YWNsZRgCIAEoBEgAEhAKCGRpc3RhbmNlGAMgASgCEh4KBXBv",
+            "aW50GAQgASgLMg8udGhyb25nLnYxLlZlYzISHwoGbm9ybWFsGAUgASgLMg8u",
+            "dGhyb25nLnYxLlZlYzJCCAoGdGFyZ2V0ImUKClF1ZXJ5QmF0Y2gSIQoHcXVl",
+            "cmllcxgBIAMoCzIQLnRocm9uZy52MS5RdWVyeRIhCgZ2aXNpb24YAiABKAsy",
+            "ES50aHJvbmcudjEuVmlzaW9uEhEKCWluX2NodW5rcxgDIAEoCCJmChBRdWVy",
+            "eUJhdGNoUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSJwoH",
+            "cmVzdWx0cxgDIAMoCzIWLnRocm9uZy52MS5RdWVyeVJlc3VsdBIMCgRtb3Jl",
+            "GAQgASgIQkQKCXRocm9uZy52MUIKUXVlcnlQcm90b1ABWh10aHJvbmcvZ2Vu",
+            "L3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z"));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
-          new pbr::FileDescriptor[] { global::Throng.V1.AreaReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, },
+          new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.AreaReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Query), global::Throng.V1.Query.Parser, new[]{ "Raycast", "Overlap", "Nearest", "Path", "FreePlace", "RandomPlace", "Mesh", "Route", "AreasAndLinks", "NearestEnemy", "LineOfSight", "Tick" }, new[]{ "Kind", "Tick" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.AgentFilter), global::Throng.V1.AgentFilter.Parser, new[]{ "Layers", "Teams", "EnemiesOf" }, new[]{ "Layers", "EnemiesOf" }, null, null, null),
@@ -140,8 +142,8 @@ namespace Throng.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.AreasAndLinks), global::Throng.V1.AreasAndLinks.Parser, new[]{ "Circle", "Clip" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.QueryResult), global::Throng.V1.QueryResult.Parser, new[]{ "Tick", "Hits", "Truncated", "Path", "Place", "Mesh", "Areas", "Links", "Enemies", "Visible" }, new[]{ "Visible" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Hit), global::Throng.V1.Hit.Parser, new[]{ "Agent", "Obstacle", "Distance", "Point", "Normal" }, new[]{ "Target" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.QueryBatch), global::Throng.V1.QueryBatch.Parser, new[]{ "Queries" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.QueryBatchResult), global::Throng.V1.QueryBatchResult.Parser, new[]{ "Epoch", "Tick", "Results" }, null, null, null, null)
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.QueryBatch), global::Throng.V1.QueryBatch.Parser, new[]{ "Queries", "Vision", "InChunks" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.QueryBatchResult), global::Throng.V1.QueryBatchResult.Parser, new[]{ "Epoch", "Tick", "Results", "More" }, null, null, null, null)
           }));
     }
     #endregion
@@ -8890,6 +8892,8 @@ namespace Throng.V1 {
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public QueryBatch(QueryBatch other) : this() {
       queries_ = other.queries_.Clone();
+      vision_ = other.vision_ != null ? other.vision_.Clone() : null;
+      inChunks_ = other.inChunks_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -8913,6 +8917,38 @@ namespace Throng.V1 {
       get { return queries_; }
     }
 
+    /// <summary>Field number for the "vision" field.</summary>
+    public const int VisionFieldNumber = 2;
+    private global::Throng.V1.Vision vision_;
+    /// <summary>
+    /// The queries find only the agents that this sees at their tick. Always set for a player.
+    /// Default: they find all.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.Vision Vision {
+      get { return vision_; }
+      set {
+        vision_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "in_chunks" field.</summary>
+    public const int InChunksFieldNumber = 3;
+    private bool inChunks_;
+    /// <summary>
+    /// On Join: answers as StreamQuery does, in one or more replies with the same request_id. Default
+    /// false, which is one reply.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool InChunks {
+      get { return inChunks_; }
+      set {
+        inChunks_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -8929,6 +8965,8 @@ namespace Throng.V1 {
         return true;
       }
       if(!queries_.Equals(other.queries_)) return false;
+      if (!object.Equals(Vision, other.Vision)) return false;
+      if (InChunks != other.InChunks) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -8937,6 +8975,8 @@ namespace Throng.V1 {
     public override int GetHashCode() {
       int hash = 1;
       hash ^= queries_.GetHashCode();
+      if (vision_ != null) hash ^= Vision.GetHashCode();
+      if (InChunks != false) hash ^= InChunks.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -8956,6 +8996,14 @@ namespace Throng.V1 {
       output.WriteRawMessage(this);
     #else
       queries_.WriteTo(output, _repeated_queries_codec);
+      if (vision_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Vision);
+      }
+      if (InChunks != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(InChunks);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -8967,6 +9015,14 @@ namespace Throng.V1 {
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
       queries_.WriteTo(ref output, _repeated_queries_codec);
+      if (vision_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Vision);
+      }
+      if (InChunks != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(InChunks);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -8978,6 +9034,12 @@ namespace Throng.V1 {
     public int CalculateSize() {
       int size = 0;
       size += queries_.CalculateSize(_repeated_queries_codec);
+      if (vision_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Vision);
+      }
+      if (InChunks != false) {
+        size += 1 + 1;
+      }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -8991,6 +9053,15 @@ namespace Throng.V1 {
         return;
       }
       queries_.Add(other.queries_);
+      if (other.vision_ != null) {
+        if (vision_ == null) {
+          Vision = new global::Throng.V1.Vision();
+        }
+        Vision.MergeFrom(other.Vision);
+      }
+      if (other.InChunks != false) {
+        InChunks = other.InChunks;
+      }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -9010,6 +9081,17 @@ namespace Throng.V1 {
             queries_.AddEntriesFrom(input, _repeated_queries_codec);
             break;
           }
+          case 18: {
+            if (vision_ == null) {
+              Vision = new global::Throng.V1.Vision();
+            }
+            input.ReadMessage(Vision);
+            break;
+          }
+          case 24: {
+            InChunks = input.ReadBool();
+            break;
+          }
         }
       }
     #endif
@@ -9027,6 +9109,17 @@ namespace Throng.V1 {
             break;
           case 10: {
             queries_.AddEntriesFrom(ref input, _repeated_queries_codec);
+            break;
+          }
+          case 18: {
+            if (vision_ == null) {
+              Vision = new global::Throng.V1.Vision();
+            }
+            input.ReadMessage(Vision);
+            break;
+          }
+          case 24: {
+            InChunks = input.ReadBool();
             break;
           }
         }
@@ -9076,6 +9169,7 @@ namespace Throng.V1 {
       epoch_ = other.epoch_;
       tick_ = other.tick_;
       results_ = other.results_.Clone();
+      more_ = other.more_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -9129,6 +9223,21 @@ namespace Throng.V1 {
       get { return results_; }
     }
 
+    /// <summary>Field number for the "more" field.</summary>
+    public const int MoreFieldNumber = 4;
+    private bool more_;
+    /// <summary>
+    /// Only with QueryBatch.in_chunks: another reply follows, with the next results.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool More {
+      get { return more_; }
+      set {
+        more_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -9147,6 +9256,7 @@ namespace Throng.V1 {
       if (Epoch != other.Epoch) return false;
       if (Tick != other.Tick) return false;
       if(!results_.Equals(other.results_)) return false;
+      if (More != other.More) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -9157,6 +9267,7 @@ namespace Throng.V1 {
       if (Epoch != 0UL) hash ^= Epoch.GetHashCode();
       if (Tick != 0UL) hash ^= Tick.GetHashCode();
       hash ^= results_.GetHashCode();
+      if (More != false) hash ^= More.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -9184,6 +9295,10 @@ namespace Throng.V1 {
         output.WriteUInt64(Tick);
       }
       results_.WriteTo(output, _repeated_results_codec);
+      if (More != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(More);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -9203,6 +9318,10 @@ namespace Throng.V1 {
         output.WriteUInt64(Tick);
       }
       results_.WriteTo(ref output, _repeated_results_codec);
+      if (More != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(More);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -9220,6 +9339,9 @@ namespace Throng.V1 {
         size += 1 + pb::CodedOutputStream.ComputeUInt64Size(Tick);
       }
       size += results_.CalculateSize(_repeated_results_codec);
+      if (More != false) {
+        size += 1 + 1;
+      }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -9239,6 +9361,9 @@ namespace Throng.V1 {
         Tick = other.Tick;
       }
       results_.Add(other.results_);
+      if (other.More != false) {
+        More = other.More;
+      }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -9266,6 +9391,10 @@ namespace Throng.V1 {
             results_.AddEntriesFrom(input, _repeated_results_codec);
             break;
           }
+          case 32: {
+            More = input.ReadBool();
+            break;
+          }
         }
       }
     #endif
@@ -9291,6 +9420,10 @@ namespace Throng.V1 {
           }
           case 26: {
             results_.AddEntriesFrom(ref input, _repeated_results_codec);
+            break;
+          }
+          case 32: {
+            More = input.ReadBool();
             break;
           }
         }

@@ -24,44 +24,52 @@ namespace Throng.V1 {
     static SnapshotReflection() {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
-            "Chh0aHJvbmcvdjEvc25hcHNob3QucHJvdG8SCXRocm9uZy52MRoXdGhyb25n",
-            "L3YxL2NvbW1hbmQucHJvdG8aFXRocm9uZy92MS9lcnJvci5wcm90bxoVdGhy",
-            "b25nL3YxL2V2ZW50LnByb3RvGhh0aHJvbmcvdjEvc2NlbmFyaW8ucHJvdG8a",
-            "FXRocm9uZy92MS93b3JsZC5wcm90byKEAgoKU2F2ZWRXb3JsZBImCgZjb25m",
-            "aWcYASABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSDQoFc3RhdGUYAiAB",
-            "KAwSKAoHYXBwbGllZBgDIAMoCzIXLnRocm9uZy52MS5Db21tYW5kQmF0Y2gS",
-            "KgoJc2NoZWR1bGVkGAQgAygLMhcudGhyb25nLnYxLkNvbW1hbmRCYXRjaBIm",
-            "CgZzY3JpcHQYBSADKAsyFi50aHJvbmcudjEuU2NyaXB0RW50cnkSGAoQbmV4",
-            "dF9zY3JpcHRfdGljaxgGIAEoBBInCgdjbGllbnRzGAcgAygLMhYudGhyb25n",
-            "LnYxLlNhdmVkQ2xpZW50ImYKC1NhdmVkQ2xpZW50EhEKCWNsaWVudF9pZBgB",
-            "IAEoCRIZChFmb3Jnb3R0ZW5fdGhyb3VnaBgCIAEoBBIpCghvdXRjb21lcxgD",
-            "IAMoCzIXLnRocm9uZy52MS5TYXZlZE91dGNvbWUiegoMU2F2ZWRPdXRjb21l",
-            "EhAKCHNlcXVlbmNlGAEgASgEEioKBnJlc3VsdBgCIAEoCzIYLnRocm9uZy52",
-            "MS5Db21tYW5kUmVzdWx0SAASIQoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEu",
-            "RXJyb3JIAEIJCgdvdXRjb21lIq4BCglXb3JsZEhlYWQSDQoFZXBvY2gYASAB",
-            "KAQSDAoEdGljaxgCIAEoBBITCgtiYXRjaF9jb3VudBgDIAEoBBIOCgZwYXVz",
-            "ZWQYBCABKAgSDgoGY2xvc2VkGAUgASgIEigKB2hpc3RvcnkYBiABKAsyFy50",
-            "aHJvbmcudjEuU2F2ZWRIaXN0b3J5EiUKCHRyYW5zZmVyGAcgASgLMhMudGhy",
-            "b25nLnYxLlRyYW5zZmVyIksKDFNhdmVkSGlzdG9yeRIWCg5jb21wbGV0ZV9h",
-            "ZnRlchgBIAEoBBIjCgV0aWNrcxgCIAMoCzIULnRocm9uZy52MS5TYXZlZFRp",
-            "Y2si2AEKCVNhdmVkVGljaxIMCgR0aWNrGAEgASgEEiAKBmV2ZW50cxgCIAMo",
-            "CzIQLnRocm9uZy52MS5FdmVudBIRCglkZXNwYXduZWQYAyADKAQSFAoMc2l0",
-            "ZV9udW1iZXJzGAQgAygNEhQKDHNpdGVfY2lyY2xlcxgFIAMoAhIQCghmb2xs",
-            "b3dlZBgGIAMoBBIaChJmb2xsb3dlZF9wb3NpdGlvbnMYByADKAISFAoMc2l0",
-            "ZV9oZWlnaHRzGAggAygCEhgKEGZvbGxvd2VkX2hlaWdodHMYCSADKAIiQAoI",
-            "SGFuZG92ZXISIgoEaGVhZBgBIAEoCzIULnRocm9uZy52MS5Xb3JsZEhlYWQS",
-            "EAoIc25hcHNob3QYAiABKAxCRwoJdGhyb25nLnYxQg1TbmFwc2hvdFByb3Rv",
-            "UAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYx",
-            "YgZwcm90bzM="));
+            "Chh0aHJvbmcvdjEvc25hcHNob3QucHJvdG8SCXRocm9uZy52MRoVdGhyb25n",
+            "L3YxL2FnZW50LnByb3RvGhd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxoVdGhy",
+            "b25nL3YxL2Vycm9yLnByb3RvGhV0aHJvbmcvdjEvZXZlbnQucHJvdG8aGHRo",
+            "cm9uZy92MS9zY2VuYXJpby5wcm90bxoVdGhyb25nL3YxL3dvcmxkLnByb3Rv",
+            "IqwCCgpTYXZlZFdvcmxkEiYKBmNvbmZpZxgBIAEoCzIWLnRocm9uZy52MS5X",
+            "b3JsZENvbmZpZxINCgVzdGF0ZRgCIAEoDBIoCgdhcHBsaWVkGAMgAygLMhcu",
+            "dGhyb25nLnYxLkNvbW1hbmRCYXRjaBIqCglzY2hlZHVsZWQYBCADKAsyFy50",
+            "aHJvbmcudjEuQ29tbWFuZEJhdGNoEiYKBnNjcmlwdBgFIAMoCzIWLnRocm9u",
+            "Zy52MS5TY3JpcHRFbnRyeRIYChBuZXh0X3NjcmlwdF90aWNrGAYgASgEEicK",
+            "B2NsaWVudHMYByADKAsyFi50aHJvbmcudjEuU2F2ZWRDbGllbnQSJgoGbGVh",
+            "c2VzGA8gAygLMhYudGhyb25nLnYxLlNhdmVkTGVhc2VzIlQKC1NhdmVkTGVh",
+            "c2VzEg4KBmFnZW50cxgBIAMoBBIOCgZ2YWx1ZXMYAiADKAQSJQoFc2lnaHQY",
+            "AyABKAsyFi50aHJvbmcudjEuVGFyZ2V0U2lnaHQiZgoLU2F2ZWRDbGllbnQS",
+            "EQoJY2xpZW50X2lkGAEgASgJEhkKEWZvcmdvdHRlbl90aHJvdWdoGAIgASgE",
+            "EikKCG91dGNvbWVzGAMgAygLMhcudGhyb25nLnYxLlNhdmVkT3V0Y29tZSJ6",
+            "CgxTYXZlZE91dGNvbWUSEAoIc2VxdWVuY2UYASABKAQSKgoGcmVzdWx0GAIg",
+            "ASgLMhgudGhyb25nLnYxLkNvbW1hbmRSZXN1bHRIABIhCgVlcnJvchgDIAEo",
+            "CzIQLnRocm9uZy52MS5FcnJvckgAQgkKB291dGNvbWUirgEKCVdvcmxkSGVh",
+            "ZBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhMKC2JhdGNoX2NvdW50",
+            "GAMgASgEEg4KBnBhdXNlZBgEIAEoCBIOCgZjbG9zZWQYBSABKAgSKAoHaGlz",
+            "dG9yeRgGIAEoCzIXLnRocm9uZy52MS5TYXZlZEhpc3RvcnkSJQoIdHJhbnNm",
+            "ZXIYByABKAsyEy50aHJvbmcudjEuVHJhbnNmZXIiSwoMU2F2ZWRIaXN0b3J5",
+            "EhYKDmNvbXBsZXRlX2FmdGVyGAEgASgEEiMKBXRpY2tzGAIgAygLMhQudGhy",
+            "b25nLnYxLlNhdmVkVGljayKUAgoJU2F2ZWRUaWNrEgwKBHRpY2sYASABKAQS",
+            "IAoGZXZlbnRzGAIgAygLMhAudGhyb25nLnYxLkV2ZW50EhEKCWRlc3Bhd25l",
+            "ZBgDIAMoBBIUCgxzaXRlX251bWJlcnMYBCADKA0SFAoMc2l0ZV9jaXJjbGVz",
+            "GAUgAygCEhAKCGZvbGxvd2VkGAYgAygEEhoKEmZvbGxvd2VkX3Bvc2l0aW9u",
+            "cxgHIAMoAhIUCgxzaXRlX2hlaWdodHMYCCADKAISGAoQZm9sbG93ZWRfaGVp",
+            "Z2h0cxgJIAMoAhITCgtoaWRkZW5fZnJvbRgOIAMoBBIlCgZzaWdodHMYDyAD",
+            "KAsyFS50aHJvbmcudjEuU2F2ZWRTaWdodCI9CgpTYXZlZFNpZ2h0EiEKBnZp",
+            "c2lvbhgBIAEoCzIRLnRocm9uZy52MS5WaXNpb24SDAoEc2VlbhgCIAMoCCJA",
+            "CghIYW5kb3ZlchIiCgRoZWFkGAEgASgLMhQudGhyb25nLnYxLldvcmxkSGVh",
+            "ZBIQCghzbmFwc2hvdBgCIAEoDEJHCgl0aHJvbmcudjFCDVNuYXBzaG90UHJv",
+            "dG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcu",
+            "VjFiBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
-          new pbr::FileDescriptor[] { global::Throng.V1.CommandReflection.Descriptor, global::Throng.V1.ErrorReflection.Descriptor, global::Throng.V1.EventReflection.Descriptor, global::Throng.V1.ScenarioReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
+          new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.CommandReflection.Descriptor, global::Throng.V1.ErrorReflection.Descriptor, global::Throng.V1.EventReflection.Descriptor, global::Throng.V1.ScenarioReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedWorld), global::Throng.V1.SavedWorld.Parser, new[]{ "Config", "State", "Applied", "Scheduled", "Script", "NextScriptTick", "Clients" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedWorld), global::Throng.V1.SavedWorld.Parser, new[]{ "Config", "State", "Applied", "Scheduled", "Script", "NextScriptTick", "Clients", "Leases" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedLeases), global::Throng.V1.SavedLeases.Parser, new[]{ "Agents", "Values", "Sight" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedClient), global::Throng.V1.SavedClient.Parser, new[]{ "ClientId", "ForgottenThrough", "Outcomes" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedOutcome), global::Throng.V1.SavedOutcome.Parser, new[]{ "Sequence", "Result", "Error" }, new[]{ "Outcome" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.WorldHead), global::Throng.V1.WorldHead.Parser, new[]{ "Epoch", "Tick", "BatchCount", "Paused", "Closed", "History", "Transfer" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedHistory), global::Throng.V1.SavedHistory.Parser, new[]{ "CompleteAfter", "Ticks" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedTick), global::Throng.V1.SavedTick.Parser, new[]{ "Tick", "Events", "Despawned", "SiteNumbers", "SiteCircles", "Followed", "FollowedPositions", "SiteHeights", "FollowedHeights" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedTick), global::Throng.V1.SavedTick.Parser, new[]{ "Tick", "Events", "Despawned", "SiteNumbers", "SiteCircles", "Followed", "FollowedPositions", "SiteHeights", "FollowedHeights", "HiddenFrom", "Sights" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedSight), global::Throng.V1.SavedSight.Parser, new[]{ "Vision", "Seen" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Handover), global::Throng.V1.Handover.Parser, new[]{ "Head", "Snapshot" }, null, null, null, null)
           }));
     }
@@ -113,6 +121,7 @@ namespace Throng.V1 {
       script_ = other.script_.Clone();
       nextScriptTick_ = other.nextScriptTick_;
       clients_ = other.clients_.Clone();
+      leases_ = other.leases_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -223,6 +232,20 @@ namespace Throng.V1 {
       get { return clients_; }
     }
 
+    /// <summary>Field number for the "leases" field.</summary>
+    public const int LeasesFieldNumber = 15;
+    private static readonly pb::FieldCodec<global::Throng.V1.SavedLeases> _repeated_leases_codec
+        = pb::FieldCodec.ForMessage(122, global::Throng.V1.SavedLeases.Parser);
+    private readonly pbc::RepeatedField<global::Throng.V1.SavedLeases> leases_ = new pbc::RepeatedField<global::Throng.V1.SavedLeases>();
+    /// <summary>
+    /// The inputs and orders that end by themselves, as they were before `applied`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Throng.V1.SavedLeases> Leases {
+      get { return leases_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -245,6 +268,7 @@ namespace Throng.V1 {
       if(!script_.Equals(other.script_)) return false;
       if (NextScriptTick != other.NextScriptTick) return false;
       if(!clients_.Equals(other.clients_)) return false;
+      if(!leases_.Equals(other.leases_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -259,6 +283,7 @@ namespace Throng.V1 {
       hash ^= script_.GetHashCode();
       if (NextScriptTick != 0UL) hash ^= NextScriptTick.GetHashCode();
       hash ^= clients_.GetHashCode();
+      hash ^= leases_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -293,6 +318,7 @@ namespace Throng.V1 {
         output.WriteUInt64(NextScriptTick);
       }
       clients_.WriteTo(output, _repeated_clients_codec);
+      leases_.WriteTo(output, _repeated_leases_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -319,6 +345,7 @@ namespace Throng.V1 {
         output.WriteUInt64(NextScriptTick);
       }
       clients_.WriteTo(ref output, _repeated_clients_codec);
+      leases_.WriteTo(ref output, _repeated_leases_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -342,6 +369,7 @@ namespace Throng.V1 {
         size += 1 + pb::CodedOutputStream.ComputeUInt64Size(NextScriptTick);
       }
       size += clients_.CalculateSize(_repeated_clients_codec);
+      size += leases_.CalculateSize(_repeated_leases_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -370,6 +398,7 @@ namespace Throng.V1 {
         NextScriptTick = other.NextScriptTick;
       }
       clients_.Add(other.clients_);
+      leases_.Add(other.leases_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -414,6 +443,10 @@ namespace Throng.V1 {
           }
           case 58: {
             clients_.AddEntriesFrom(input, _repeated_clients_codec);
+            break;
+          }
+          case 122: {
+            leases_.AddEntriesFrom(input, _repeated_leases_codec);
             break;
           }
         }
@@ -462,6 +495,276 @@ namespace Throng.V1 {
             clients_.AddEntriesFrom(ref input, _repeated_clients_codec);
             break;
           }
+          case 122: {
+            leases_.AddEntriesFrom(ref input, _repeated_leases_codec);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// Inputs that will expire, or orders that hold while their targets are in sight.
+  /// </summary>
+  public sealed partial class SavedLeases : pb::IMessage<SavedLeases>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<SavedLeases> _parser = new pb::MessageParser<SavedLeases>(() => new SavedLeases());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<SavedLeases> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[1]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedLeases() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedLeases(SavedLeases other) : this() {
+      agents_ = other.agents_.Clone();
+      values_ = other.values_.Clone();
+      sight_ = other.sight_ != null ? other.sight_.Clone() : null;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedLeases Clone() {
+      return new SavedLeases(this);
+    }
+
+    /// <summary>Field number for the "agents" field.</summary>
+    public const int AgentsFieldNumber = 1;
+    private static readonly pb::FieldCodec<ulong> _repeated_agents_codec
+        = pb::FieldCodec.ForUInt64(10);
+    private readonly pbc::RepeatedField<ulong> agents_ = new pbc::RepeatedField<ulong>();
+    /// <summary>
+    /// In ascending order.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<ulong> Agents {
+      get { return agents_; }
+    }
+
+    /// <summary>Field number for the "values" field.</summary>
+    public const int ValuesFieldNumber = 2;
+    private static readonly pb::FieldCodec<ulong> _repeated_values_codec
+        = pb::FieldCodec.ForUInt64(18);
+    private readonly pbc::RepeatedField<ulong> values_ = new pbc::RepeatedField<ulong>();
+    /// <summary>
+    /// For each agent: its target, or without `sight`, the tick at which its input expires.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<ulong> Values {
+      get { return values_; }
+    }
+
+    /// <summary>Field number for the "sight" field.</summary>
+    public const int SightFieldNumber = 3;
+    private global::Throng.V1.TargetSight sight_;
+    /// <summary>
+    /// Set for orders.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.TargetSight Sight {
+      get { return sight_; }
+      set {
+        sight_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as SavedLeases);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(SavedLeases other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if(!agents_.Equals(other.agents_)) return false;
+      if(!values_.Equals(other.values_)) return false;
+      if (!object.Equals(Sight, other.Sight)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      hash ^= agents_.GetHashCode();
+      hash ^= values_.GetHashCode();
+      if (sight_ != null) hash ^= Sight.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      agents_.WriteTo(output, _repeated_agents_codec);
+      values_.WriteTo(output, _repeated_values_codec);
+      if (sight_ != null) {
+        output.WriteRawTag(26);
+        output.WriteMessage(Sight);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      agents_.WriteTo(ref output, _repeated_agents_codec);
+      values_.WriteTo(ref output, _repeated_values_codec);
+      if (sight_ != null) {
+        output.WriteRawTag(26);
+        output.WriteMessage(Sight);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      size += agents_.CalculateSize(_repeated_agents_codec);
+      size += values_.CalculateSize(_repeated_values_codec);
+      if (sight_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Sight);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(SavedLeases other) {
+      if (other == null) {
+        return;
+      }
+      agents_.Add(other.agents_);
+      values_.Add(other.values_);
+      if (other.sight_ != null) {
+        if (sight_ == null) {
+          Sight = new global::Throng.V1.TargetSight();
+        }
+        Sight.MergeFrom(other.Sight);
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10:
+          case 8: {
+            agents_.AddEntriesFrom(input, _repeated_agents_codec);
+            break;
+          }
+          case 18:
+          case 16: {
+            values_.AddEntriesFrom(input, _repeated_values_codec);
+            break;
+          }
+          case 26: {
+            if (sight_ == null) {
+              Sight = new global::Throng.V1.TargetSight();
+            }
+            input.ReadMessage(Sight);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10:
+          case 8: {
+            agents_.AddEntriesFrom(ref input, _repeated_agents_codec);
+            break;
+          }
+          case 18:
+          case 16: {
+            values_.AddEntriesFrom(ref input, _repeated_values_codec);
+            break;
+          }
+          case 26: {
+            if (sight_ == null) {
+              Sight = new global::Throng.V1.TargetSight();
+            }
+            input.ReadMessage(Sight);
+            break;
+          }
         }
       }
     }
@@ -486,7 +789,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[1]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[2]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -750,7 +1053,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[2]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[3]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1084,7 +1387,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[3]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[4]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1537,7 +1840,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[4]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[5]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1761,7 +2064,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[5]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[6]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1790,6 +2093,8 @@ namespace Throng.V1 {
       followedPositions_ = other.followedPositions_.Clone();
       siteHeights_ = other.siteHeights_.Clone();
       followedHeights_ = other.followedHeights_.Clone();
+      hiddenFrom_ = other.hiddenFrom_.Clone();
+      sights_ = other.sights_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1927,6 +2232,35 @@ namespace Throng.V1 {
       get { return followedHeights_; }
     }
 
+    /// <summary>Field number for the "hidden_from" field.</summary>
+    public const int HiddenFromFieldNumber = 14;
+    private static readonly pb::FieldCodec<ulong> _repeated_hiddenFrom_codec
+        = pb::FieldCodec.ForUInt64(114);
+    private readonly pbc::RepeatedField<ulong> hiddenFrom_ = new pbc::RepeatedField<ulong>();
+    /// <summary>
+    /// Agent.hidden_from of each event's `agent` and `other`, then of each despawned agent and a 0.
+    /// Empty if all are 0.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<ulong> HiddenFrom {
+      get { return hiddenFrom_; }
+    }
+
+    /// <summary>Field number for the "sights" field.</summary>
+    public const int SightsFieldNumber = 15;
+    private static readonly pb::FieldCodec<global::Throng.V1.SavedSight> _repeated_sights_codec
+        = pb::FieldCodec.ForMessage(122, global::Throng.V1.SavedSight.Parser);
+    private readonly pbc::RepeatedField<global::Throng.V1.SavedSight> sights_ = new pbc::RepeatedField<global::Throng.V1.SavedSight>();
+    /// <summary>
+    /// One for each team's view that was in use.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Throng.V1.SavedSight> Sights {
+      get { return sights_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1951,6 +2285,8 @@ namespace Throng.V1 {
       if(!followedPositions_.Equals(other.followedPositions_)) return false;
       if(!siteHeights_.Equals(other.siteHeights_)) return false;
       if(!followedHeights_.Equals(other.followedHeights_)) return false;
+      if(!hiddenFrom_.Equals(other.hiddenFrom_)) return false;
+      if(!sights_.Equals(other.sights_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1967,6 +2303,8 @@ namespace Throng.V1 {
       hash ^= followedPositions_.GetHashCode();
       hash ^= siteHeights_.GetHashCode();
       hash ^= followedHeights_.GetHashCode();
+      hash ^= hiddenFrom_.GetHashCode();
+      hash ^= sights_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1997,6 +2335,8 @@ namespace Throng.V1 {
       followedPositions_.WriteTo(output, _repeated_followedPositions_codec);
       siteHeights_.WriteTo(output, _repeated_siteHeights_codec);
       followedHeights_.WriteTo(output, _repeated_followedHeights_codec);
+      hiddenFrom_.WriteTo(output, _repeated_hiddenFrom_codec);
+      sights_.WriteTo(output, _repeated_sights_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2019,6 +2359,8 @@ namespace Throng.V1 {
       followedPositions_.WriteTo(ref output, _repeated_followedPositions_codec);
       siteHeights_.WriteTo(ref output, _repeated_siteHeights_codec);
       followedHeights_.WriteTo(ref output, _repeated_followedHeights_codec);
+      hiddenFrom_.WriteTo(ref output, _repeated_hiddenFrom_codec);
+      sights_.WriteTo(ref output, _repeated_sights_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2040,6 +2382,8 @@ namespace Throng.V1 {
       size += followedPositions_.CalculateSize(_repeated_followedPositions_codec);
       size += siteHeights_.CalculateSize(_repeated_siteHeights_codec);
       size += followedHeights_.CalculateSize(_repeated_followedHeights_codec);
+      size += hiddenFrom_.CalculateSize(_repeated_hiddenFrom_codec);
+      size += sights_.CalculateSize(_repeated_sights_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -2063,6 +2407,8 @@ namespace Throng.V1 {
       followedPositions_.Add(other.followedPositions_);
       siteHeights_.Add(other.siteHeights_);
       followedHeights_.Add(other.followedHeights_);
+      hiddenFrom_.Add(other.hiddenFrom_);
+      sights_.Add(other.sights_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -2119,6 +2465,15 @@ namespace Throng.V1 {
           case 74:
           case 77: {
             followedHeights_.AddEntriesFrom(input, _repeated_followedHeights_codec);
+            break;
+          }
+          case 114:
+          case 112: {
+            hiddenFrom_.AddEntriesFrom(input, _repeated_hiddenFrom_codec);
+            break;
+          }
+          case 122: {
+            sights_.AddEntriesFrom(input, _repeated_sights_codec);
             break;
           }
         }
@@ -2179,6 +2534,250 @@ namespace Throng.V1 {
             followedHeights_.AddEntriesFrom(ref input, _repeated_followedHeights_codec);
             break;
           }
+          case 114:
+          case 112: {
+            hiddenFrom_.AddEntriesFrom(ref input, _repeated_hiddenFrom_codec);
+            break;
+          }
+          case 122: {
+            sights_.AddEntriesFrom(ref input, _repeated_sights_codec);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// Which agents of a SavedTick a team saw.
+  /// </summary>
+  public sealed partial class SavedSight : pb::IMessage<SavedSight>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<SavedSight> _parser = new pb::MessageParser<SavedSight>(() => new SavedSight());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<SavedSight> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[7]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedSight() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedSight(SavedSight other) : this() {
+      vision_ = other.vision_ != null ? other.vision_.Clone() : null;
+      seen_ = other.seen_.Clone();
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedSight Clone() {
+      return new SavedSight(this);
+    }
+
+    /// <summary>Field number for the "vision" field.</summary>
+    public const int VisionFieldNumber = 1;
+    private global::Throng.V1.Vision vision_;
+    /// <summary>
+    /// With `fog`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.Vision Vision {
+      get { return vision_; }
+      set {
+        vision_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "seen" field.</summary>
+    public const int SeenFieldNumber = 2;
+    private static readonly pb::FieldCodec<bool> _repeated_seen_codec
+        = pb::FieldCodec.ForBool(18);
+    private readonly pbc::RepeatedField<bool> seen_ = new pbc::RepeatedField<bool>();
+    /// <summary>
+    /// In the order of SavedTick.hidden_from.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<bool> Seen {
+      get { return seen_; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as SavedSight);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(SavedSight other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (!object.Equals(Vision, other.Vision)) return false;
+      if(!seen_.Equals(other.seen_)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (vision_ != null) hash ^= Vision.GetHashCode();
+      hash ^= seen_.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (vision_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Vision);
+      }
+      seen_.WriteTo(output, _repeated_seen_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (vision_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Vision);
+      }
+      seen_.WriteTo(ref output, _repeated_seen_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (vision_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Vision);
+      }
+      size += seen_.CalculateSize(_repeated_seen_codec);
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(SavedSight other) {
+      if (other == null) {
+        return;
+      }
+      if (other.vision_ != null) {
+        if (vision_ == null) {
+          Vision = new global::Throng.V1.Vision();
+        }
+        Vision.MergeFrom(other.Vision);
+      }
+      seen_.Add(other.seen_);
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            if (vision_ == null) {
+              Vision = new global::Throng.V1.Vision();
+            }
+            input.ReadMessage(Vision);
+            break;
+          }
+          case 18:
+          case 16: {
+            seen_.AddEntriesFrom(input, _repeated_seen_codec);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            if (vision_ == null) {
+              Vision = new global::Throng.V1.Vision();
+            }
+            input.ReadMessage(Vision);
+            break;
+          }
+          case 18:
+          case 16: {
+            seen_.AddEntriesFrom(ref input, _repeated_seen_codec);
+            break;
+          }
         }
       }
     }
@@ -2203,7 +2802,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[6]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[8]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]

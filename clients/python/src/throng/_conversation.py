@@ -160,6 +160,10 @@ class Conversation:
         # The stream is about to end, and the next one asks again.
         if code == _Code.UNAVAILABLE:
             return
+        if kind == "query_result" and not self._outbox.assemble(
+            response.request_id, response.query_result
+        ):
+            return
         if kind is None or (asked := self._outbox.take(response.request_id)) is None:
             return
         if kind == "view_result":

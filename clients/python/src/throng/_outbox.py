@@ -40,6 +40,7 @@ class Outbox:
         self._prompt = _Sender()
         self._scheduled = _Sender()
         self._unanswered: OrderedDict[int, int] = OrderedDict()  # Prompt sequences, by request id.
+        self._chunks: dict[int, list[v1.QueryResult]] = {}  # Of answers that are not yet whole.
 
     def add(self, request: v1.JoinRequest, answer: Answer) -> None:
         """Gives a batch a client_id and sequence, unless it has its own."""
@@ -63,6 +64,18 @@ class Outbox:
             return None
         return self._unsent.popleft()
 
+    def assemble(self, request_id: int, chunk: v1.QueryBatchResult) -> bool:
+        """Joins the chunks of an answer. False while more are to come; the last then has all."""
+        if chunk.more:
+            self._chunks.setdefault(request_id, []).extend(chunk.results)
+        elif earlier := self._chunks.pop(request_id, None):
+            chunk.CopyFrom(
+                v1.QueryBatchResult(
+                    epoch=chunk.epoch, tick=chunk.tick, results=[*earlier, *chunk.results]
+                )
+            )
+        return not chunk.more
+
     def take(self, request_id: int) -> Entry | None:
         """Removes one that has been answered."""
         self._unanswered.pop(request_id, None)
@@ -70,6 +83,7 @@ class Outbox:
 
     def rewind(self) -> None:
         """Starts again from the oldest."""
+        self._chunks.clear()
         self._unsent = deque(entry.request for entry in self._entries.values())
 
     def fail_all(self, reason: Exception) -> None:

@@ -46,9 +46,13 @@ class Session:
         """Applies the commands together, and once."""
         return self._ask(v1.JoinRequest(commands=command_batch(commands)))
 
-    def query(self, queries: Queries) -> asyncio.Future[v1.QueryBatchResult]:
-        """Answers the queries on one state."""
-        return self._ask(v1.JoinRequest(queries=query_batch(queries)))
+    def query(
+        self, queries: Queries, *, in_chunks: bool = False
+    ) -> asyncio.Future[v1.QueryBatchResult]:
+        """Answers the queries on one state. With `in_chunks`, the answer may pass one message."""
+        request = v1.JoinRequest(queries=query_batch(queries))
+        request.queries.in_chunks |= in_chunks
+        return self._ask(request)
 
     def set_view(self, view: View) -> asyncio.Future[v1.ViewResult]:
         """If the server refuses the view, the old one stays."""

@@ -152,6 +152,16 @@ class Sensor(_message.Message):
     radius: float
     def __init__(self, radius: _Optional[float] = ..., layers: _Optional[int] = ...) -> None: ...
 
+class Vision(_message.Message):
+    __slots__ = ["fog", "sight_blocked_by", "team"]
+    FOG_FIELD_NUMBER: _ClassVar[int]
+    SIGHT_BLOCKED_BY_FIELD_NUMBER: _ClassVar[int]
+    TEAM_FIELD_NUMBER: _ClassVar[int]
+    fog: bool
+    sight_blocked_by: int
+    team: int
+    def __init__(self, team: _Optional[int] = ..., fog: bool = ..., sight_blocked_by: _Optional[int] = ...) -> None: ...
+
 class Wander(_message.Message):
     __slots__ = ["center", "pause_seconds", "radius", "speed", "z"]
     CENTER_FIELD_NUMBER: _ClassVar[int]

@@ -77,20 +77,24 @@ class Command(_message.Message):
     def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ..., set_cells: _Optional[_Union[_obstacle_pb2.SetCells, _Mapping]] = ..., put_area: _Optional[_Union[_area_pb2.Area, _Mapping]] = ..., remove_area: _Optional[_Union[RemoveArea, _Mapping]] = ..., put_link: _Optional[_Union[_area_pb2.Link, _Mapping]] = ..., remove_link: _Optional[_Union[RemoveLink, _Mapping]] = ..., displace: _Optional[_Union[Displace, _Mapping]] = ..., face: _Optional[_Union[Face, _Mapping]] = ..., pursue: _Optional[_Union[Pursuit, _Mapping]] = ..., build: _Optional[_Union[Build, _Mapping]] = ...) -> None: ...
 
 class CommandBatch(_message.Message):
-    __slots__ = ["cancel", "client_id", "commands", "durable", "sequence", "tick"]
+    __slots__ = ["cancel", "client_id", "commands", "durable", "keep_taps", "sequence", "target_sight", "tick"]
     CANCEL_FIELD_NUMBER: _ClassVar[int]
     CLIENT_ID_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
     DURABLE_FIELD_NUMBER: _ClassVar[int]
+    KEEP_TAPS_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    TARGET_SIGHT_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     cancel: ScheduleFilter
     client_id: str
     commands: _containers.RepeatedCompositeFieldContainer[Command]
     durable: bool
+    keep_taps: bool
     sequence: int
+    target_sight: TargetSight
     tick: int
-    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ..., durable: bool = ..., cancel: _Optional[_Union[ScheduleFilter, _Mapping]] = ...) -> None: ...
+    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ..., durable: bool = ..., cancel: _Optional[_Union[ScheduleFilter, _Mapping]] = ..., keep_taps: bool = ..., target_sight: _Optional[_Union[TargetSight, _Mapping]] = ...) -> None: ...
 
 class CommandResult(_message.Message):
     __slots__ = ["applied_tick", "cancelled", "duplicate", "durable", "epoch", "scheduled", "settings", "skipped", "skipped_total", "tick", "warnings"]
@@ -243,6 +247,16 @@ class Steer(_message.Message):
     ids: _containers.RepeatedScalarFieldContainer[int]
     velocities: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, ids: _Optional[_Iterable[int]] = ..., velocities: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class TargetSight(_message.Message):
+    __slots__ = ["lookouts", "radius", "vision"]
+    LOOKOUTS_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    VISION_FIELD_NUMBER: _ClassVar[int]
+    lookouts: _containers.RepeatedScalarFieldContainer[int]
+    radius: float
+    vision: _agent_pb2.Vision
+    def __init__(self, vision: _Optional[_Union[_agent_pb2.Vision, _Mapping]] = ..., radius: _Optional[float] = ..., lookouts: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Teleport(_message.Message):
     __slots__ = ["id", "keep_velocity", "position", "z"]

@@ -147,7 +147,7 @@ class Delta(_message.Message):
     def __init__(self, precision: _Optional[float] = ..., velocity_precision: _Optional[float] = ..., heading_precision: _Optional[float] = ..., packed: bool = ..., frame_bytes: _Optional[int] = ...) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ["agent_count", "agents", "cells", "deltas", "despawned", "entered", "epoch", "events", "events_after", "first", "in_range_pairs", "input_sequence", "last_chunk", "left", "obstacles", "presence", "removed_obstacles", "sensed_pairs", "sequence", "server_time", "stats", "tick", "tick_rate", "touching_pairs"]
+    __slots__ = ["agent_count", "agents", "cells", "deltas", "despawned", "entered", "epoch", "events", "events_after", "first", "in_range_pairs", "input_sequence", "last_chunk", "left", "obstacles", "presence", "removed_obstacles", "sensed_pairs", "sequence", "server_time", "stats", "teleported", "tick", "tick_rate", "touching_pairs"]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     AGENT_COUNT_FIELD_NUMBER: _ClassVar[int]
     CELLS_FIELD_NUMBER: _ClassVar[int]
@@ -169,6 +169,7 @@ class Frame(_message.Message):
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     SERVER_TIME_FIELD_NUMBER: _ClassVar[int]
     STATS_FIELD_NUMBER: _ClassVar[int]
+    TELEPORTED_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     TICK_RATE_FIELD_NUMBER: _ClassVar[int]
     TOUCHING_PAIRS_FIELD_NUMBER: _ClassVar[int]
@@ -193,10 +194,11 @@ class Frame(_message.Message):
     sequence: int
     server_time: float
     stats: _world_pb2.TickStats
+    teleported: _containers.RepeatedScalarFieldContainer[int]
     tick: int
     tick_rate: float
     touching_pairs: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., sequence: _Optional[int] = ..., last_chunk: bool = ..., agent_count: _Optional[int] = ..., agents: _Optional[_Union[AgentColumns, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., touching_pairs: _Optional[_Iterable[int]] = ..., obstacles: _Optional[_Iterable[_Union[_obstacle_pb2.Obstacle, _Mapping]]] = ..., removed_obstacles: _Optional[_Iterable[int]] = ..., stats: _Optional[_Union[_world_pb2.TickStats, _Mapping]] = ..., events_after: _Optional[int] = ..., first: bool = ..., entered: _Optional[_Iterable[int]] = ..., left: _Optional[_Iterable[int]] = ..., despawned: _Optional[_Iterable[int]] = ..., deltas: _Optional[_Union[AgentDeltas, _Mapping]] = ..., cells: _Optional[_Iterable[_Union[_obstacle_pb2.SetCells, _Mapping]]] = ..., sensed_pairs: _Optional[_Iterable[int]] = ..., in_range_pairs: _Optional[_Iterable[int]] = ..., input_sequence: _Optional[int] = ..., server_time: _Optional[float] = ..., tick_rate: _Optional[float] = ..., presence: _Optional[_Union[_presence_pb2.Presence, _Mapping]] = ...) -> None: ...
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., sequence: _Optional[int] = ..., last_chunk: bool = ..., agent_count: _Optional[int] = ..., agents: _Optional[_Union[AgentColumns, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., touching_pairs: _Optional[_Iterable[int]] = ..., obstacles: _Optional[_Iterable[_Union[_obstacle_pb2.Obstacle, _Mapping]]] = ..., removed_obstacles: _Optional[_Iterable[int]] = ..., stats: _Optional[_Union[_world_pb2.TickStats, _Mapping]] = ..., events_after: _Optional[int] = ..., first: bool = ..., entered: _Optional[_Iterable[int]] = ..., left: _Optional[_Iterable[int]] = ..., despawned: _Optional[_Iterable[int]] = ..., deltas: _Optional[_Union[AgentDeltas, _Mapping]] = ..., cells: _Optional[_Iterable[_Union[_obstacle_pb2.SetCells, _Mapping]]] = ..., sensed_pairs: _Optional[_Iterable[int]] = ..., in_range_pairs: _Optional[_Iterable[int]] = ..., input_sequence: _Optional[int] = ..., server_time: _Optional[float] = ..., tick_rate: _Optional[float] = ..., presence: _Optional[_Union[_presence_pb2.Presence, _Mapping]] = ..., teleported: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class HeightRange(_message.Message):
     __slots__ = ["high", "low"]
@@ -225,30 +227,36 @@ class Steps(_message.Message):
     def __init__(self, runs: _Optional[_Iterable[int]] = ..., changes: _Optional[_Iterable[int]] = ..., blocks: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class View(_message.Message):
-    __slots__ = ["around", "circle", "clip_obstacles", "columns", "delta", "frame_rate", "heights", "layers", "margin", "omit_agents", "rectangle"]
+    __slots__ = ["around", "circle", "clip_obstacles", "columns", "delta", "for_team", "frame_rate", "heights", "layers", "margin", "omit_agents", "rectangle", "seen_by_team", "sight_blocked_by"]
     AROUND_FIELD_NUMBER: _ClassVar[int]
     CIRCLE_FIELD_NUMBER: _ClassVar[int]
     CLIP_OBSTACLES_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     DELTA_FIELD_NUMBER: _ClassVar[int]
+    FOR_TEAM_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
     HEIGHTS_FIELD_NUMBER: _ClassVar[int]
     LAYERS_FIELD_NUMBER: _ClassVar[int]
     MARGIN_FIELD_NUMBER: _ClassVar[int]
     OMIT_AGENTS_FIELD_NUMBER: _ClassVar[int]
     RECTANGLE_FIELD_NUMBER: _ClassVar[int]
+    SEEN_BY_TEAM_FIELD_NUMBER: _ClassVar[int]
+    SIGHT_BLOCKED_BY_FIELD_NUMBER: _ClassVar[int]
     around: Around
     circle: _geometry_pb2.Circle
     clip_obstacles: bool
     columns: _containers.RepeatedScalarFieldContainer[Column]
     delta: Delta
+    for_team: int
     frame_rate: float
     heights: HeightRange
     layers: int
     margin: float
     omit_agents: bool
     rectangle: _geometry_pb2.Rectangle
-    def __init__(self, columns: _Optional[_Iterable[_Union[Column, str]]] = ..., omit_agents: bool = ..., rectangle: _Optional[_Union[_geometry_pb2.Rectangle, _Mapping]] = ..., circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., around: _Optional[_Union[Around, _Mapping]] = ..., margin: _Optional[float] = ..., layers: _Optional[int] = ..., frame_rate: _Optional[float] = ..., delta: _Optional[_Union[Delta, _Mapping]] = ..., clip_obstacles: bool = ..., heights: _Optional[_Union[HeightRange, _Mapping]] = ...) -> None: ...
+    seen_by_team: int
+    sight_blocked_by: int
+    def __init__(self, columns: _Optional[_Iterable[_Union[Column, str]]] = ..., omit_agents: bool = ..., rectangle: _Optional[_Union[_geometry_pb2.Rectangle, _Mapping]] = ..., circle: _Optional[_Union[_geometry_pb2.Circle, _Mapping]] = ..., around: _Optional[_Union[Around, _Mapping]] = ..., margin: _Optional[float] = ..., layers: _Optional[int] = ..., frame_rate: _Optional[float] = ..., delta: _Optional[_Union[Delta, _Mapping]] = ..., clip_obstacles: bool = ..., heights: _Optional[_Union[HeightRange, _Mapping]] = ..., seen_by_team: _Optional[int] = ..., sight_blocked_by: _Optional[int] = ..., for_team: _Optional[int] = ...) -> None: ...
 
 class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -1,3 +1,4 @@
+from throng.v1 import agent_pb2 as _agent_pb2
 from throng.v1 import area_pb2 as _area_pb2
 from throng.v1 import geometry_pb2 as _geometry_pb2
 from google.protobuf.internal import containers as _containers
@@ -240,20 +241,26 @@ class Query(_message.Message):
     def __init__(self, raycast: _Optional[_Union[Raycast, _Mapping]] = ..., overlap: _Optional[_Union[Overlap, _Mapping]] = ..., nearest: _Optional[_Union[Nearest, _Mapping]] = ..., path: _Optional[_Union[FindPath, _Mapping]] = ..., free_place: _Optional[_Union[FreePlace, _Mapping]] = ..., random_place: _Optional[_Union[RandomPlace, _Mapping]] = ..., mesh: _Optional[_Union[MeshAround, _Mapping]] = ..., route: _Optional[_Union[AgentRoute, _Mapping]] = ..., areas_and_links: _Optional[_Union[AreasAndLinks, _Mapping]] = ..., nearest_enemy: _Optional[_Union[NearestEnemy, _Mapping]] = ..., line_of_sight: _Optional[_Union[LineOfSight, _Mapping]] = ..., tick: _Optional[int] = ...) -> None: ...
 
 class QueryBatch(_message.Message):
-    __slots__ = ["queries"]
+    __slots__ = ["in_chunks", "queries", "vision"]
+    IN_CHUNKS_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
+    VISION_FIELD_NUMBER: _ClassVar[int]
+    in_chunks: bool
     queries: _containers.RepeatedCompositeFieldContainer[Query]
-    def __init__(self, queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ...) -> None: ...
+    vision: _agent_pb2.Vision
+    def __init__(self, queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., vision: _Optional[_Union[_agent_pb2.Vision, _Mapping]] = ..., in_chunks: bool = ...) -> None: ...
 
 class QueryBatchResult(_message.Message):
-    __slots__ = ["epoch", "results", "tick"]
+    __slots__ = ["epoch", "more", "results", "tick"]
     EPOCH_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
     epoch: int
+    more: bool
     results: _containers.RepeatedCompositeFieldContainer[QueryResult]
     tick: int
-    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., results: _Optional[_Iterable[_Union[QueryResult, _Mapping]]] = ...) -> None: ...
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., results: _Optional[_Iterable[_Union[QueryResult, _Mapping]]] = ..., more: bool = ...) -> None: ...
 
 class QueryResult(_message.Message):
     __slots__ = ["areas", "enemies", "hits", "links", "mesh", "path", "place", "tick", "truncated", "visible"]

@@ -1,3 +1,4 @@
+from throng.v1 import agent_pb2 as _agent_pb2
 from throng.v1 import command_pb2 as _command_pb2
 from throng.v1 import error_pb2 as _error_pb2
 from throng.v1 import event_pb2 as _event_pb2
@@ -36,6 +37,16 @@ class SavedHistory(_message.Message):
     ticks: _containers.RepeatedCompositeFieldContainer[SavedTick]
     def __init__(self, complete_after: _Optional[int] = ..., ticks: _Optional[_Iterable[_Union[SavedTick, _Mapping]]] = ...) -> None: ...
 
+class SavedLeases(_message.Message):
+    __slots__ = ["agents", "sight", "values"]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    SIGHT_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    agents: _containers.RepeatedScalarFieldContainer[int]
+    sight: _command_pb2.TargetSight
+    values: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, agents: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[int]] = ..., sight: _Optional[_Union[_command_pb2.TargetSight, _Mapping]] = ...) -> None: ...
+
 class SavedOutcome(_message.Message):
     __slots__ = ["error", "result", "sequence"]
     ERROR_FIELD_NUMBER: _ClassVar[int]
@@ -46,13 +57,23 @@ class SavedOutcome(_message.Message):
     sequence: int
     def __init__(self, sequence: _Optional[int] = ..., result: _Optional[_Union[_command_pb2.CommandResult, _Mapping]] = ..., error: _Optional[_Union[_error_pb2.Error, _Mapping]] = ...) -> None: ...
 
+class SavedSight(_message.Message):
+    __slots__ = ["seen", "vision"]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
+    VISION_FIELD_NUMBER: _ClassVar[int]
+    seen: _containers.RepeatedScalarFieldContainer[bool]
+    vision: _agent_pb2.Vision
+    def __init__(self, vision: _Optional[_Union[_agent_pb2.Vision, _Mapping]] = ..., seen: _Optional[_Iterable[bool]] = ...) -> None: ...
+
 class SavedTick(_message.Message):
-    __slots__ = ["despawned", "events", "followed", "followed_heights", "followed_positions", "site_circles", "site_heights", "site_numbers", "tick"]
+    __slots__ = ["despawned", "events", "followed", "followed_heights", "followed_positions", "hidden_from", "sights", "site_circles", "site_heights", "site_numbers", "tick"]
     DESPAWNED_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     FOLLOWED_FIELD_NUMBER: _ClassVar[int]
     FOLLOWED_HEIGHTS_FIELD_NUMBER: _ClassVar[int]
     FOLLOWED_POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    HIDDEN_FROM_FIELD_NUMBER: _ClassVar[int]
+    SIGHTS_FIELD_NUMBER: _ClassVar[int]
     SITE_CIRCLES_FIELD_NUMBER: _ClassVar[int]
     SITE_HEIGHTS_FIELD_NUMBER: _ClassVar[int]
     SITE_NUMBERS_FIELD_NUMBER: _ClassVar[int]
@@ -62,17 +83,20 @@ class SavedTick(_message.Message):
     followed: _containers.RepeatedScalarFieldContainer[int]
     followed_heights: _containers.RepeatedScalarFieldContainer[float]
     followed_positions: _containers.RepeatedScalarFieldContainer[float]
+    hidden_from: _containers.RepeatedScalarFieldContainer[int]
+    sights: _containers.RepeatedCompositeFieldContainer[SavedSight]
     site_circles: _containers.RepeatedScalarFieldContainer[float]
     site_heights: _containers.RepeatedScalarFieldContainer[float]
     site_numbers: _containers.RepeatedScalarFieldContainer[int]
     tick: int
-    def __init__(self, tick: _Optional[int] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., despawned: _Optional[_Iterable[int]] = ..., site_numbers: _Optional[_Iterable[int]] = ..., site_circles: _Optional[_Iterable[float]] = ..., followed: _Optional[_Iterable[int]] = ..., followed_positions: _Optional[_Iterable[float]] = ..., site_heights: _Optional[_Iterable[float]] = ..., followed_heights: _Optional[_Iterable[float]] = ...) -> None: ...
+    def __init__(self, tick: _Optional[int] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., despawned: _Optional[_Iterable[int]] = ..., site_numbers: _Optional[_Iterable[int]] = ..., site_circles: _Optional[_Iterable[float]] = ..., followed: _Optional[_Iterable[int]] = ..., followed_positions: _Optional[_Iterable[float]] = ..., site_heights: _Optional[_Iterable[float]] = ..., followed_heights: _Optional[_Iterable[float]] = ..., hidden_from: _Optional[_Iterable[int]] = ..., sights: _Optional[_Iterable[_Union[SavedSight, _Mapping]]] = ...) -> None: ...
 
 class SavedWorld(_message.Message):
-    __slots__ = ["applied", "clients", "config", "next_script_tick", "scheduled", "script", "state"]
+    __slots__ = ["applied", "clients", "config", "leases", "next_script_tick", "scheduled", "script", "state"]
     APPLIED_FIELD_NUMBER: _ClassVar[int]
     CLIENTS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
+    LEASES_FIELD_NUMBER: _ClassVar[int]
     NEXT_SCRIPT_TICK_FIELD_NUMBER: _ClassVar[int]
     SCHEDULED_FIELD_NUMBER: _ClassVar[int]
     SCRIPT_FIELD_NUMBER: _ClassVar[int]
@@ -80,11 +104,12 @@ class SavedWorld(_message.Message):
     applied: _containers.RepeatedCompositeFieldContainer[_command_pb2.CommandBatch]
     clients: _containers.RepeatedCompositeFieldContainer[SavedClient]
     config: _world_pb2.WorldConfig
+    leases: _containers.RepeatedCompositeFieldContainer[SavedLeases]
     next_script_tick: int
     scheduled: _containers.RepeatedCompositeFieldContainer[_command_pb2.CommandBatch]
     script: _containers.RepeatedCompositeFieldContainer[_scenario_pb2.ScriptEntry]
     state: bytes
-    def __init__(self, config: _Optional[_Union[_world_pb2.WorldConfig, _Mapping]] = ..., state: _Optional[bytes] = ..., applied: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., scheduled: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., script: _Optional[_Iterable[_Union[_scenario_pb2.ScriptEntry, _Mapping]]] = ..., next_script_tick: _Optional[int] = ..., clients: _Optional[_Iterable[_Union[SavedClient, _Mapping]]] = ...) -> None: ...
+    def __init__(self, config: _Optional[_Union[_world_pb2.WorldConfig, _Mapping]] = ..., state: _Optional[bytes] = ..., applied: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., scheduled: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., script: _Optional[_Iterable[_Union[_scenario_pb2.ScriptEntry, _Mapping]]] = ..., next_script_tick: _Optional[int] = ..., clients: _Optional[_Iterable[_Union[SavedClient, _Mapping]]] = ..., leases: _Optional[_Iterable[_Union[SavedLeases, _Mapping]]] = ...) -> None: ...
 
 class WorldHead(_message.Message):
     __slots__ = ["batch_count", "closed", "epoch", "history", "paused", "tick", "transfer"]

@@ -43,6 +43,9 @@ struct Claims {
   std::vector<IdRange> agents;
   std::optional<double> max_speed;
   std::optional<double> radius;
+  uint32_t team = 0;
+  bool fog = false;               // It sees what its team sees, and nothing else.
+  uint32_t sight_blocked_by = 0;  // With that: the layers of the obstacles that block sight.
 };
 
 struct TokenKey {

@@ -4,7 +4,7 @@
 
 import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Agent, Destination, Pursue } from "./agent_pb.js";
+import type { Agent, Destination, Pursue, Vision } from "./agent_pb.js";
 import { file_throng_v1_agent } from "./agent_pb.js";
 import type { Area, Link } from "./area_pb.js";
 import { file_throng_v1_area } from "./area_pb.js";
@@ -24,7 +24,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/command.proto.
  */
 export const file_throng_v1_command: GenFile = /*@__PURE__*/
-  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIu0GCgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIABIoCglzZXRfY2VsbHMYDSABKAsyEy50aHJvbmcudjEuU2V0Q2VsbHNIABIjCghwdXRfYXJlYRgOIAEoCzIPLnRocm9uZy52MS5BcmVhSAASLAoLcmVtb3ZlX2FyZWEYDyABKAsyFS50aHJvbmcudjEuUmVtb3ZlQXJlYUgAEiMKCHB1dF9saW5rGBAgASgLMg8udGhyb25nLnYxLkxpbmtIABIsCgtyZW1vdmVfbGluaxgRIAEoCzIVLnRocm9uZy52MS5SZW1vdmVMaW5rSAASJwoIZGlzcGxhY2UYEiABKAsyEy50aHJvbmcudjEuRGlzcGxhY2VIABIfCgRmYWNlGBMgASgLMg8udGhyb25nLnYxLkZhY2VIABIkCgZwdXJzdWUYFCABKAsyEi50aHJvbmcudjEuUHVyc3VpdEgAEiEKBWJ1aWxkGBUgASgLMhAudGhyb25nLnYxLkJ1aWxkSABCBgoEa2luZCJmCghUZWxlcG9ydBIKCgJpZBgBIAEoBBIhCghwb3NpdGlvbhgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhUKDWtlZXBfdmVsb2NpdHkYAyABKAgSDgoBehgEIAEoAkgAiAEBQgQKAl96IhUKB0Rlc3Bhd24SCgoCaWQYASABKAQiKAoFU3RlZXISCwoDaWRzGAEgAygEEhIKCnZlbG9jaXRpZXMYAiADKAIiiQEKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uEg4KBnNwZWVkcxgDIAMoAhInCglmb3JtYXRpb24YBCABKAsyFC50aHJvbmcudjEuRm9ybWF0aW9uEg4KBmFwcGVuZBgFIAEoCCJJCgdQdXJzdWl0EgsKA2lkcxgBIAMoBBIhCgZwdXJzdWUYAiABKAsyES50aHJvbmcudjEuUHVyc3VlEg4KBnNwZWVkcxgDIAMoAiJJCghEaXNwbGFjZRILCgNpZHMYASADKAQSHwoGb2Zmc2V0GAIgASgLMg8udGhyb25nLnYxLlZlYzISDwoHc2Vjb25kcxgDIAEoAiJqCgRGYWNlEgsKA2lkcxgBIAMoBBIPCgVhZ2VudBgCIAEoBEgAEiQKCWRpcmVjdGlvbhgDIAEoCzIPLnRocm9uZy52MS5WZWMySAASFAoMd2hpbGVfbW92aW5nGAQgASgIQggKBnRhcmdldCKyAQoFQnVpbGQSJQoIb2JzdGFjbGUYASABKAsyEy50aHJvbmcudjEuT2JzdGFjbGUSHAoPb2JzdGFjbGVfbGF5ZXJzGAIgASgNSACIAQESGQoMYWdlbnRfbGF5ZXJzGAMgASgNSAGIAQESFgoJdG9sZXJhbmNlGAQgASgCSAKIAQFCEgoQX29ic3RhY2xlX2xheWVyc0IPCg1fYWdlbnRfbGF5ZXJzQgwKCl90b2xlcmFuY2UiqAEKCUZvcm1hdGlvbhIoCgVzaGFwZRgBIAEoDjIZLnRocm9uZy52MS5Gb3JtYXRpb25TaGFwZRIfCgZmYWNpbmcYAiABKAsyDy50aHJvbmcudjEuVmVjMhIUCgdzcGFjaW5nGAMgASgCSACIAQESEAoIdG9nZXRoZXIYBCABKAgSEgoFc2lnaHQYBSABKAJIAYgBAUIKCghfc3BhY2luZ0IICgZfc2lnaHQiGQoLUmVtb3ZlRmxvY2sSCgoCaWQYASABKA0iHgoNUmVzZXRTZXR0aW5ncxINCgVuYW1lcxgBIAMoCSIcCg5SZW1vdmVPYnN0YWNsZRIKCgJpZBgBIAEoBCIYCgpSZW1vdmVBcmVhEgoKAmlkGAEgASgEIhgKClJlbW92ZUxpbmsSCgoCaWQYASABKAQisQEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCBIpCgZjYW5jZWwYBiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXJCBwoFX3RpY2silAEKDlNjaGVkdWxlRmlsdGVyEhIKCmZpcnN0X3RpY2sYASABKAQSFgoJbGFzdF90aWNrGAIgASgESACIAQESFgoJY2xpZW50X2lkGAMgASgJSAGIAQESFQoIc2VxdWVuY2UYBCABKARIAogBAUIMCgpfbGFzdF90aWNrQgwKCl9jbGllbnRfaWRCCwoJX3NlcXVlbmNlIoECCg1Db21tYW5kUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSFAoMYXBwbGllZF90aWNrGAMgASgEEhEKCXNjaGVkdWxlZBgEIAEoCBIRCglkdXBsaWNhdGUYBSABKAgSIwoHc2tpcHBlZBgGIAMoCzISLnRocm9uZy52MS5Ta2lwcGVkEhUKDXNraXBwZWRfdG90YWwYByABKA0SJQoIc2V0dGluZ3MYCCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEAoId2FybmluZ3MYCSADKAkSDwoHZHVyYWJsZRgKIAEoCBIRCgljYW5jZWxsZWQYCyABKA0iRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
+  fileDesc("Chd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxIJdGhyb25nLnYxIu0GCgdDb21tYW5kEiEKBXNwYXduGAEgASgLMhAudGhyb25nLnYxLkFnZW50SAASIgoGdXBkYXRlGAIgASgLMhAudGhyb25nLnYxLkFnZW50SAASJwoIdGVsZXBvcnQYAyABKAsyEy50aHJvbmcudjEuVGVsZXBvcnRIABIlCgdkZXNwYXduGAQgASgLMhIudGhyb25nLnYxLkRlc3Bhd25IABIhCgVzdGVlchgFIAEoCzIQLnRocm9uZy52MS5TdGVlckgAEi4KD3VwZGF0ZV9zZXR0aW5ncxgGIAEoCzITLnRocm9uZy52MS5TZXR0aW5nc0gAEjIKDnJlc2V0X3NldHRpbmdzGAcgASgLMhgudGhyb25nLnYxLlJlc2V0U2V0dGluZ3NIABIrCgxwdXRfb2JzdGFjbGUYCCABKAsyEy50aHJvbmcudjEuT2JzdGFjbGVIABI0Cg9yZW1vdmVfb2JzdGFjbGUYCSABKAsyGS50aHJvbmcudjEuUmVtb3ZlT2JzdGFjbGVIABIfCgRtb3ZlGAogASgLMg8udGhyb25nLnYxLk1vdmVIABIlCglwdXRfZmxvY2sYCyABKAsyEC50aHJvbmcudjEuRmxvY2tIABIuCgxyZW1vdmVfZmxvY2sYDCABKAsyFi50aHJvbmcudjEuUmVtb3ZlRmxvY2tIABIoCglzZXRfY2VsbHMYDSABKAsyEy50aHJvbmcudjEuU2V0Q2VsbHNIABIjCghwdXRfYXJlYRgOIAEoCzIPLnRocm9uZy52MS5BcmVhSAASLAoLcmVtb3ZlX2FyZWEYDyABKAsyFS50aHJvbmcudjEuUmVtb3ZlQXJlYUgAEiMKCHB1dF9saW5rGBAgASgLMg8udGhyb25nLnYxLkxpbmtIABIsCgtyZW1vdmVfbGluaxgRIAEoCzIVLnRocm9uZy52MS5SZW1vdmVMaW5rSAASJwoIZGlzcGxhY2UYEiABKAsyEy50aHJvbmcudjEuRGlzcGxhY2VIABIfCgRmYWNlGBMgASgLMg8udGhyb25nLnYxLkZhY2VIABIkCgZwdXJzdWUYFCABKAsyEi50aHJvbmcudjEuUHVyc3VpdEgAEiEKBWJ1aWxkGBUgASgLMhAudGhyb25nLnYxLkJ1aWxkSABCBgoEa2luZCJmCghUZWxlcG9ydBIKCgJpZBgBIAEoBBIhCghwb3NpdGlvbhgCIAEoCzIPLnRocm9uZy52MS5WZWMyEhUKDWtlZXBfdmVsb2NpdHkYAyABKAgSDgoBehgEIAEoAkgAiAEBQgQKAl96IhUKB0Rlc3Bhd24SCgoCaWQYASABKAQiKAoFU3RlZXISCwoDaWRzGAEgAygEEhIKCnZlbG9jaXRpZXMYAiADKAIiiQEKBE1vdmUSCwoDaWRzGAEgAygEEisKC2Rlc3RpbmF0aW9uGAIgASgLMhYudGhyb25nLnYxLkRlc3RpbmF0aW9uEg4KBnNwZWVkcxgDIAMoAhInCglmb3JtYXRpb24YBCABKAsyFC50aHJvbmcudjEuRm9ybWF0aW9uEg4KBmFwcGVuZBgFIAEoCCJJCgdQdXJzdWl0EgsKA2lkcxgBIAMoBBIhCgZwdXJzdWUYAiABKAsyES50aHJvbmcudjEuUHVyc3VlEg4KBnNwZWVkcxgDIAMoAiJJCghEaXNwbGFjZRILCgNpZHMYASADKAQSHwoGb2Zmc2V0GAIgASgLMg8udGhyb25nLnYxLlZlYzISDwoHc2Vjb25kcxgDIAEoAiJqCgRGYWNlEgsKA2lkcxgBIAMoBBIPCgVhZ2VudBgCIAEoBEgAEiQKCWRpcmVjdGlvbhgDIAEoCzIPLnRocm9uZy52MS5WZWMySAASFAoMd2hpbGVfbW92aW5nGAQgASgIQggKBnRhcmdldCKyAQoFQnVpbGQSJQoIb2JzdGFjbGUYASABKAsyEy50aHJvbmcudjEuT2JzdGFjbGUSHAoPb2JzdGFjbGVfbGF5ZXJzGAIgASgNSACIAQESGQoMYWdlbnRfbGF5ZXJzGAMgASgNSAGIAQESFgoJdG9sZXJhbmNlGAQgASgCSAKIAQFCEgoQX29ic3RhY2xlX2xheWVyc0IPCg1fYWdlbnRfbGF5ZXJzQgwKCl90b2xlcmFuY2UiqAEKCUZvcm1hdGlvbhIoCgVzaGFwZRgBIAEoDjIZLnRocm9uZy52MS5Gb3JtYXRpb25TaGFwZRIfCgZmYWNpbmcYAiABKAsyDy50aHJvbmcudjEuVmVjMhIUCgdzcGFjaW5nGAMgASgCSACIAQESEAoIdG9nZXRoZXIYBCABKAgSEgoFc2lnaHQYBSABKAJIAYgBAUIKCghfc3BhY2luZ0IICgZfc2lnaHQiGQoLUmVtb3ZlRmxvY2sSCgoCaWQYASABKA0iHgoNUmVzZXRTZXR0aW5ncxINCgVuYW1lcxgBIAMoCSIcCg5SZW1vdmVPYnN0YWNsZRIKCgJpZBgBIAEoBCIYCgpSZW1vdmVBcmVhEgoKAmlkGAEgASgEIhgKClJlbW92ZUxpbmsSCgoCaWQYASABKAQi8gEKDENvbW1hbmRCYXRjaBIkCghjb21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiABKARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQSDwoHZHVyYWJsZRgFIAEoCBIpCgZjYW5jZWwYBiABKAsyGS50aHJvbmcudjEuU2NoZWR1bGVGaWx0ZXISEQoJa2VlcF90YXBzGA4gASgIEiwKDHRhcmdldF9zaWdodBgPIAEoCzIWLnRocm9uZy52MS5UYXJnZXRTaWdodEIHCgVfdGljayJiCgtUYXJnZXRTaWdodBIhCgZ2aXNpb24YASABKAsyES50aHJvbmcudjEuVmlzaW9uEhMKBnJhZGl1cxgCIAEoAkgAiAEBEhAKCGxvb2tvdXRzGAMgAygEQgkKB19yYWRpdXMilAEKDlNjaGVkdWxlRmlsdGVyEhIKCmZpcnN0X3RpY2sYASABKAQSFgoJbGFzdF90aWNrGAIgASgESACIAQESFgoJY2xpZW50X2lkGAMgASgJSAGIAQESFQoIc2VxdWVuY2UYBCABKARIAogBAUIMCgpfbGFzdF90aWNrQgwKCl9jbGllbnRfaWRCCwoJX3NlcXVlbmNlIoECCg1Db21tYW5kUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSFAoMYXBwbGllZF90aWNrGAMgASgEEhEKCXNjaGVkdWxlZBgEIAEoCBIRCglkdXBsaWNhdGUYBSABKAgSIwoHc2tpcHBlZBgGIAMoCzISLnRocm9uZy52MS5Ta2lwcGVkEhUKDXNraXBwZWRfdG90YWwYByABKA0SJQoIc2V0dGluZ3MYCCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEAoId2FybmluZ3MYCSADKAkSDwoHZHVyYWJsZRgKIAEoCBIRCgljYW5jZWxsZWQYCyABKA0iRQoHU2tpcHBlZBINCgVpbmRleBgBIAEoDRIKCgJpZBgCIAEoBBIfCgVlcnJvchgDIAEoCzIQLnRocm9uZy52MS5FcnJvciqZAQoORm9ybWF0aW9uU2hhcGUSHwobRk9STUFUSU9OX1NIQVBFX1VOU1BFQ0lGSUVEEAASGAoURk9STUFUSU9OX1NIQVBFX0tFRVAQARIYChRGT1JNQVRJT05fU0hBUEVfTElORRACEhcKE0ZPUk1BVElPTl9TSEFQRV9CT1gQAxIZChVGT1JNQVRJT05fU0hBUEVfV0VER0UQBEJGCgl0aHJvbmcudjFCDENvbW1hbmRQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_area, file_throng_v1_error, file_throng_v1_flock, file_throng_v1_geometry, file_throng_v1_obstacle, file_throng_v1_settings]);
 
 /**
  * One change to a world.
@@ -747,6 +747,23 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
    * @generated from field: throng.v1.ScheduleFilter cancel = 6;
    */
   cancel?: ScheduleFilter | undefined;
+
+  /**
+   * A desired velocity of zero waits for one tick, if it would undo another that was to start the
+   * agent in this tick. So a key that is pressed and released within a tick still moves it. Always
+   * on for a player. Default false.
+   *
+   * @generated from field: bool keep_taps = 14;
+   */
+  keepTaps: boolean;
+
+  /**
+   * The batch's `pursue` commands, and its updates that follow or pursue, hold only for a target in
+   * sight. Always set for a player. Default: they hold for any target.
+   *
+   * @generated from field: throng.v1.TargetSight target_sight = 15;
+   */
+  targetSight?: TargetSight | undefined;
 };
 
 /**
@@ -755,6 +772,44 @@ export type CommandBatch = Message<"throng.v1.CommandBatch"> & {
  */
 export const CommandBatchSchema: GenMessage<CommandBatch> = /*@__PURE__*/
   messageDesc(file_throng_v1_command, 15);
+
+/**
+ * Which targets are in sight. An order for any other is skipped, exactly as if the target did not
+ * exist. Once an agent that is the target is out of sight or is teleported, the order ends with
+ * TARGET_LOST or LEADER_LOST.
+ *
+ * @generated from message throng.v1.TargetSight
+ */
+export type TargetSight = Message<"throng.v1.TargetSight"> & {
+  /**
+   * The target must be seen by this.
+   *
+   * @generated from field: throng.v1.Vision vision = 1;
+   */
+  vision?: Vision | undefined;
+
+  /**
+   * Without fog, it must also be this near to the agent that has the order, or to one of `lookouts`.
+   * From 0 to 3e7. Default: any distance.
+   *
+   * @generated from field: optional float radius = 2;
+   */
+  radius?: number | undefined;
+
+  /**
+   * Ranges of agent ids, each as its first and its last. At most 4096 ranges.
+   *
+   * @generated from field: repeated uint64 lookouts = 3;
+   */
+  lookouts: bigint[];
+};
+
+/**
+ * Describes the message throng.v1.TargetSight.
+ * Use `create(TargetSightSchema)` to create a new message.
+ */
+export const TargetSightSchema: GenMessage<TargetSight> = /*@__PURE__*/
+  messageDesc(file_throng_v1_command, 16);
 
 /**
  * Selects among the batches that are scheduled for a later tick. Default: all of them.
@@ -796,7 +851,7 @@ export type ScheduleFilter = Message<"throng.v1.ScheduleFilter"> & {
  * Use `create(ScheduleFilterSchema)` to create a new message.
  */
 export const ScheduleFilterSchema: GenMessage<ScheduleFilter> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 16);
+  messageDesc(file_throng_v1_command, 17);
 
 /**
  * The outcome of a batch.
@@ -890,7 +945,7 @@ export type CommandResult = Message<"throng.v1.CommandResult"> & {
  * Use `create(CommandResultSchema)` to create a new message.
  */
 export const CommandResultSchema: GenMessage<CommandResult> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 17);
+  messageDesc(file_throng_v1_command, 18);
 
 /**
  * A command, or one id of a bulk command, whose target does not exist or that could not apply.
@@ -925,7 +980,7 @@ export type Skipped = Message<"throng.v1.Skipped"> & {
  * Use `create(SkippedSchema)` to create a new message.
  */
 export const SkippedSchema: GenMessage<Skipped> = /*@__PURE__*/
-  messageDesc(file_throng_v1_command, 18);
+  messageDesc(file_throng_v1_command, 19);
 
 /**
  * The layout of a formation.

@@ -4,7 +4,9 @@
 
 import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
-import type { CommandBatch, CommandResult } from "./command_pb.js";
+import type { Vision } from "./agent_pb.js";
+import { file_throng_v1_agent } from "./agent_pb.js";
+import type { CommandBatch, CommandResult, TargetSight } from "./command_pb.js";
 import { file_throng_v1_command } from "./command_pb.js";
 import type { Error } from "./error_pb.js";
 import { file_throng_v1_error } from "./error_pb.js";
@@ -20,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/snapshot.proto.
  */
 export const file_throng_v1_snapshot: GenFile = /*@__PURE__*/
-  fileDesc("Chh0aHJvbmcvdjEvc25hcHNob3QucHJvdG8SCXRocm9uZy52MSKEAgoKU2F2ZWRXb3JsZBImCgZjb25maWcYASABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSDQoFc3RhdGUYAiABKAwSKAoHYXBwbGllZBgDIAMoCzIXLnRocm9uZy52MS5Db21tYW5kQmF0Y2gSKgoJc2NoZWR1bGVkGAQgAygLMhcudGhyb25nLnYxLkNvbW1hbmRCYXRjaBImCgZzY3JpcHQYBSADKAsyFi50aHJvbmcudjEuU2NyaXB0RW50cnkSGAoQbmV4dF9zY3JpcHRfdGljaxgGIAEoBBInCgdjbGllbnRzGAcgAygLMhYudGhyb25nLnYxLlNhdmVkQ2xpZW50ImYKC1NhdmVkQ2xpZW50EhEKCWNsaWVudF9pZBgBIAEoCRIZChFmb3Jnb3R0ZW5fdGhyb3VnaBgCIAEoBBIpCghvdXRjb21lcxgDIAMoCzIXLnRocm9uZy52MS5TYXZlZE91dGNvbWUiegoMU2F2ZWRPdXRjb21lEhAKCHNlcXVlbmNlGAEgASgEEioKBnJlc3VsdBgCIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASIQoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEuRXJyb3JIAEIJCgdvdXRjb21lIq4BCglXb3JsZEhlYWQSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBITCgtiYXRjaF9jb3VudBgDIAEoBBIOCgZwYXVzZWQYBCABKAgSDgoGY2xvc2VkGAUgASgIEigKB2hpc3RvcnkYBiABKAsyFy50aHJvbmcudjEuU2F2ZWRIaXN0b3J5EiUKCHRyYW5zZmVyGAcgASgLMhMudGhyb25nLnYxLlRyYW5zZmVyIksKDFNhdmVkSGlzdG9yeRIWCg5jb21wbGV0ZV9hZnRlchgBIAEoBBIjCgV0aWNrcxgCIAMoCzIULnRocm9uZy52MS5TYXZlZFRpY2si2AEKCVNhdmVkVGljaxIMCgR0aWNrGAEgASgEEiAKBmV2ZW50cxgCIAMoCzIQLnRocm9uZy52MS5FdmVudBIRCglkZXNwYXduZWQYAyADKAQSFAoMc2l0ZV9udW1iZXJzGAQgAygNEhQKDHNpdGVfY2lyY2xlcxgFIAMoAhIQCghmb2xsb3dlZBgGIAMoBBIaChJmb2xsb3dlZF9wb3NpdGlvbnMYByADKAISFAoMc2l0ZV9oZWlnaHRzGAggAygCEhgKEGZvbGxvd2VkX2hlaWdodHMYCSADKAIiQAoISGFuZG92ZXISIgoEaGVhZBgBIAEoCzIULnRocm9uZy52MS5Xb3JsZEhlYWQSEAoIc25hcHNob3QYAiABKAxCRwoJdGhyb25nLnYxQg1TbmFwc2hvdFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_command, file_throng_v1_error, file_throng_v1_event, file_throng_v1_scenario, file_throng_v1_world]);
+  fileDesc("Chh0aHJvbmcvdjEvc25hcHNob3QucHJvdG8SCXRocm9uZy52MSKsAgoKU2F2ZWRXb3JsZBImCgZjb25maWcYASABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSDQoFc3RhdGUYAiABKAwSKAoHYXBwbGllZBgDIAMoCzIXLnRocm9uZy52MS5Db21tYW5kQmF0Y2gSKgoJc2NoZWR1bGVkGAQgAygLMhcudGhyb25nLnYxLkNvbW1hbmRCYXRjaBImCgZzY3JpcHQYBSADKAsyFi50aHJvbmcudjEuU2NyaXB0RW50cnkSGAoQbmV4dF9zY3JpcHRfdGljaxgGIAEoBBInCgdjbGllbnRzGAcgAygLMhYudGhyb25nLnYxLlNhdmVkQ2xpZW50EiYKBmxlYXNlcxgPIAMoCzIWLnRocm9uZy52MS5TYXZlZExlYXNlcyJUCgtTYXZlZExlYXNlcxIOCgZhZ2VudHMYASADKAQSDgoGdmFsdWVzGAIgAygEEiUKBXNpZ2h0GAMgASgLMhYudGhyb25nLnYxLlRhcmdldFNpZ2h0ImYKC1NhdmVkQ2xpZW50EhEKCWNsaWVudF9pZBgBIAEoCRIZChFmb3Jnb3R0ZW5fdGhyb3VnaBgCIAEoBBIpCghvdXRjb21lcxgDIAMoCzIXLnRocm9uZy52MS5TYXZlZE91dGNvbWUiegoMU2F2ZWRPdXRjb21lEhAKCHNlcXVlbmNlGAEgASgEEioKBnJlc3VsdBgCIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASIQoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEuRXJyb3JIAEIJCgdvdXRjb21lIq4BCglXb3JsZEhlYWQSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBITCgtiYXRjaF9jb3VudBgDIAEoBBIOCgZwYXVzZWQYBCABKAgSDgoGY2xvc2VkGAUgASgIEigKB2hpc3RvcnkYBiABKAsyFy50aHJvbmcudjEuU2F2ZWRIaXN0b3J5EiUKCHRyYW5zZmVyGAcgASgLMhMudGhyb25nLnYxLlRyYW5zZmVyIksKDFNhdmVkSGlzdG9yeRIWCg5jb21wbGV0ZV9hZnRlchgBIAEoBBIjCgV0aWNrcxgCIAMoCzIULnRocm9uZy52MS5TYXZlZFRpY2silAIKCVNhdmVkVGljaxIMCgR0aWNrGAEgASgEEiAKBmV2ZW50cxgCIAMoCzIQLnRocm9uZy52MS5FdmVudBIRCglkZXNwYXduZWQYAyADKAQSFAoMc2l0ZV9udW1iZXJzGAQgAygNEhQKDHNpdGVfY2lyY2xlcxgFIAMoAhIQCghmb2xsb3dlZBgGIAMoBBIaChJmb2xsb3dlZF9wb3NpdGlvbnMYByADKAISFAoMc2l0ZV9oZWlnaHRzGAggAygCEhgKEGZvbGxvd2VkX2hlaWdodHMYCSADKAISEwoLaGlkZGVuX2Zyb20YDiADKAQSJQoGc2lnaHRzGA8gAygLMhUudGhyb25nLnYxLlNhdmVkU2lnaHQiPQoKU2F2ZWRTaWdodBIhCgZ2aXNpb24YASABKAsyES50aHJvbmcudjEuVmlzaW9uEgwKBHNlZW4YAiADKAgiQAoISGFuZG92ZXISIgoEaGVhZBgBIAEoCzIULnRocm9uZy52MS5Xb3JsZEhlYWQSEAoIc25hcHNob3QYAiABKAxCRwoJdGhyb25nLnYxQg1TbmFwc2hvdFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_agent, file_throng_v1_command, file_throng_v1_error, file_throng_v1_event, file_throng_v1_scenario, file_throng_v1_world]);
 
 /**
  * The body of a snapshot file. Clients need not look inside: docs/formats.md has the layout.
@@ -76,6 +78,13 @@ export type SavedWorld = Message<"throng.v1.SavedWorld"> & {
    * @generated from field: repeated throng.v1.SavedClient clients = 7;
    */
   clients: SavedClient[];
+
+  /**
+   * The inputs and orders that end by themselves, as they were before `applied`.
+   *
+   * @generated from field: repeated throng.v1.SavedLeases leases = 15;
+   */
+  leases: SavedLeases[];
 };
 
 /**
@@ -84,6 +93,41 @@ export type SavedWorld = Message<"throng.v1.SavedWorld"> & {
  */
 export const SavedWorldSchema: GenMessage<SavedWorld> = /*@__PURE__*/
   messageDesc(file_throng_v1_snapshot, 0);
+
+/**
+ * Inputs that will expire, or orders that hold while their targets are in sight.
+ *
+ * @generated from message throng.v1.SavedLeases
+ */
+export type SavedLeases = Message<"throng.v1.SavedLeases"> & {
+  /**
+   * In ascending order.
+   *
+   * @generated from field: repeated uint64 agents = 1;
+   */
+  agents: bigint[];
+
+  /**
+   * For each agent: its target, or without `sight`, the tick at which its input expires.
+   *
+   * @generated from field: repeated uint64 values = 2;
+   */
+  values: bigint[];
+
+  /**
+   * Set for orders.
+   *
+   * @generated from field: throng.v1.TargetSight sight = 3;
+   */
+  sight?: TargetSight | undefined;
+};
+
+/**
+ * Describes the message throng.v1.SavedLeases.
+ * Use `create(SavedLeasesSchema)` to create a new message.
+ */
+export const SavedLeasesSchema: GenMessage<SavedLeases> = /*@__PURE__*/
+  messageDesc(file_throng_v1_snapshot, 1);
 
 /**
  * The batches of one client that a world remembers.
@@ -118,7 +162,7 @@ export type SavedClient = Message<"throng.v1.SavedClient"> & {
  * Use `create(SavedClientSchema)` to create a new message.
  */
 export const SavedClientSchema: GenMessage<SavedClient> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 1);
+  messageDesc(file_throng_v1_snapshot, 2);
 
 /**
  * The outcome of one batch.
@@ -162,7 +206,7 @@ export type SavedOutcome = Message<"throng.v1.SavedOutcome"> & {
  * Use `create(SavedOutcomeSchema)` to create a new message.
  */
 export const SavedOutcomeSchema: GenMessage<SavedOutcome> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 2);
+  messageDesc(file_throng_v1_snapshot, 3);
 
 /**
  * What a server knows of a world besides its state and commands.
@@ -225,7 +269,7 @@ export type WorldHead = Message<"throng.v1.WorldHead"> & {
  * Use `create(WorldHeadSchema)` to create a new message.
  */
 export const WorldHeadSchema: GenMessage<WorldHead> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 3);
+  messageDesc(file_throng_v1_snapshot, 4);
 
 /**
  * A world's recent events.
@@ -253,7 +297,7 @@ export type SavedHistory = Message<"throng.v1.SavedHistory"> & {
  * Use `create(SavedHistorySchema)` to create a new message.
  */
 export const SavedHistorySchema: GenMessage<SavedHistory> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 4);
+  messageDesc(file_throng_v1_snapshot, 5);
 
 /**
  * What happened in one tick, and where.
@@ -324,6 +368,21 @@ export type SavedTick = Message<"throng.v1.SavedTick"> & {
    * @generated from field: repeated float followed_heights = 9;
    */
   followedHeights: number[];
+
+  /**
+   * Agent.hidden_from of each event's `agent` and `other`, then of each despawned agent and a 0.
+   * Empty if all are 0.
+   *
+   * @generated from field: repeated uint64 hidden_from = 14;
+   */
+  hiddenFrom: bigint[];
+
+  /**
+   * One for each team's view that was in use.
+   *
+   * @generated from field: repeated throng.v1.SavedSight sights = 15;
+   */
+  sights: SavedSight[];
 };
 
 /**
@@ -331,7 +390,35 @@ export type SavedTick = Message<"throng.v1.SavedTick"> & {
  * Use `create(SavedTickSchema)` to create a new message.
  */
 export const SavedTickSchema: GenMessage<SavedTick> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 5);
+  messageDesc(file_throng_v1_snapshot, 6);
+
+/**
+ * Which agents of a SavedTick a team saw.
+ *
+ * @generated from message throng.v1.SavedSight
+ */
+export type SavedSight = Message<"throng.v1.SavedSight"> & {
+  /**
+   * With `fog`.
+   *
+   * @generated from field: throng.v1.Vision vision = 1;
+   */
+  vision?: Vision | undefined;
+
+  /**
+   * In the order of SavedTick.hidden_from.
+   *
+   * @generated from field: repeated bool seen = 2;
+   */
+  seen: boolean[];
+};
+
+/**
+ * Describes the message throng.v1.SavedSight.
+ * Use `create(SavedSightSchema)` to create a new message.
+ */
+export const SavedSightSchema: GenMessage<SavedSight> = /*@__PURE__*/
+  messageDesc(file_throng_v1_snapshot, 7);
 
 /**
  * A world on its way to another server.
@@ -359,5 +446,5 @@ export type Handover = Message<"throng.v1.Handover"> & {
  * Use `create(HandoverSchema)` to create a new message.
  */
 export const HandoverSchema: GenMessage<Handover> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 6);
+  messageDesc(file_throng_v1_snapshot, 8);
 
