@@ -6,7 +6,8 @@ add_library(throng_client
   cpp/src/outbox.cc
   cpp/src/rice.cc
   cpp/src/scenario_parts.cc
-  cpp/src/session.cc)
+  cpp/src/session.cc
+  cpp/src/travel.cc)
 add_library(Throng::client ALIAS throng_client)
 target_include_directories(throng_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/cpp/include>)
 target_link_libraries(throng_client
@@ -33,7 +34,7 @@ add_subdirectory(viewer)
 
 add_executable(throngctl
   ctl/access.cc ctl/demo.cc ctl/errands.cc ctl/main.cc ctl/map_flags.cc ctl/map_sampler.cc
-  ctl/maps.cc ctl/watch.cc ctl/worlds.cc)
+  ctl/maps.cc ctl/watch.cc ctl/worlds.cc ctl/zones.cc)
 target_compile_definitions(throngctl PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(throngctl
   PRIVATE throng_fleet throng_import throng_load throng_token throng_viewer CLI11::CLI11)

@@ -11,7 +11,7 @@ file(MAKE_DIRECTORY ${generated})
 set(services move_service simulation_service world_service)
 set(contract
   agent area command error event flock frame geometry ground obstacle presence query scenario
-  settings snapshot world
+  settings snapshot travel world
   ${services})
 
 list(TRANSFORM contract REPLACE "(.+)" "throng/v1/\\1.proto" OUTPUT_VARIABLE protos)

@@ -16,10 +16,12 @@ add_library(throng_host
   access/roster.cc
   host/feed.cc
   host/registry.cc
+  host/registry_clones.cc
   host/registry_moves.cc
   host/registry_recovery.cc
   host/runner.cc
   host/runner_batches.cc
+  host/runner_zones.cc
   host/tick_record.cc
   host/witnesses.cc
   offline/recorder.cc
@@ -59,6 +61,8 @@ add_library(throng_host
   world/map_warnings.cc
   world/populate.cc
   world/queries.cc
+  world/receipts.cc
+  world/redirect_table.cc
   world/resend_table.cc
   world/schedule.cc
   world/script.cc
@@ -69,6 +73,7 @@ add_library(throng_host
   world/translate_ground.cc
   world/translate_obstacle.cc
   world/translate_query.cc
+  world/travel_ledger.cc
   world/vision.cc
   world/world_instance.cc)
 target_include_directories(throng_host PUBLIC .)

@@ -31,6 +31,7 @@ throng_test(core_test LIBRARIES throng_core_internals SOURCES
   core/building_test.cc
   core/agent_test.cc
   core/areas_and_links_test.cc
+  core/clone_test.cc
   core/contact_state_test.cc
   core/determinism_test.cc
   core/events_test.cc
@@ -72,7 +73,9 @@ if(THRONG_BUILD_SERVER)
     proto/json_test.cc
     server/fair_pool_test.cc
     server/ground_test.cc
+    server/instance_test.cc
     server/runner_test.cc
+    server/travel_ledger_test.cc
     server/world_test.cc)
   throng_test(import_test LIBRARIES throng_import throng_host stb SOURCES
     clients/import_bake_test.cc
@@ -88,6 +91,7 @@ if(THRONG_BUILD_SERVER)
   target_include_directories(throng_test_process PUBLIC .)
   target_compile_definitions(throng_test_process PUBLIC THRONG_BIN_DIR="$<TARGET_FILE_DIR:throng>")
   target_link_libraries(throng_test_process PUBLIC throng_proto)
+  target_link_libraries(host_test PRIVATE throng_test_process)
   target_link_libraries(import_test PRIVATE throng_test_process)
   throng_test(rpc_test LIBRARIES throng_rpc throng_grpc throng_fleet throng_load jwt SOURCES
     clients/client_test.cc
@@ -111,6 +115,7 @@ if(THRONG_BUILD_SERVER)
     server/schedule_test.cc
     server/storage_test.cc
     server/token_test.cc
+    server/travel_test.cc
     server/unit_commands_test.cc
     server/unit_reads_test.cc
     server/upgrade_test.cc

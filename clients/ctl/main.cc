@@ -10,6 +10,7 @@
 #include "throng/proto/flags.h"
 #include "throng/proto/process.h"
 #include "throng/viewer/viewer.h"
+#include "zones.h"
 
 namespace throng::ctl {
 namespace {
@@ -34,6 +35,7 @@ class Program {
     AddLoad();
     AddSnapshots();
     AddSchedule();
+    AddZones();
     AddToken();
     AddMove();
     AddRoute();
@@ -119,6 +121,12 @@ class Program {
     command.add_option("--to", schedule_.last_tick, "Only those for this tick or an earlier one");
     command.add_option("--client-id", schedule_.client_id, "Only those of this client");
     command.add_flag("--cancel", schedule_.cancel, "Cancel them");
+  }
+
+  void AddZones() {
+    zones_.AddTo([&](const char* name, const char* help, const Action& action) {
+      return &Add(name, help, action);
+    });
   }
 
   void AddToken() {
@@ -404,6 +412,7 @@ class Program {
   bool cancel_ = false;
   bool forget_ = false;
   bool force_start_ = false;
+  ZoneCommands zones_{access_};
   TokenOptions token_;
   RouteOptions route_;
   ScheduleOptions schedule_;

@@ -100,6 +100,22 @@ absl::StatusOr<Simulation> Simulation::Restore(std::string_view snapshot, const 
   return simulation;
 }
 
+// The snapshot is what defines a world's future, so all but the map goes through one.
+absl::StatusOr<Simulation> Simulation::Clone(const State& state, const Options& options) {
+  const internal::DefaultFloatMode mode;
+  absl::StatusOr<Simulation> simulation = Create(options);
+  if (!simulation.ok()) return simulation;
+  Impl& impl = *simulation->impl_;
+  internal::WorldState original = *state.world_;
+  impl.editor.ShareMap(std::exchange(original.map, {}));
+  internal::WorldState& world = impl.engine.world();
+  world.graphs = internal::GraphCache::ForClone(original.graphs, world.map);
+  const absl::Status status =
+      internal::ReadSnapshot(internal::WriteSnapshot(original, {}), {}, world, impl.editor);
+  if (!status.ok()) return status;
+  return simulation;
+}
+
 Simulation::Simulation(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
@@ -300,6 +316,18 @@ std::optional<std::string> Simulation::WarningFor(const Link& link) {
   return internal::WarningAbout(*impl_->engine.world().map.obstacles, link);
 }
 
+bool Simulation::ShareMap(const State& other) {
+  const auto bytes_of = [](const internal::Map& map) {
+    return internal::WriteSnapshot({.map = map}, {});
+  };
+  Idle().editor.FlushMap();
+  internal::WorldState& world = impl_->engine.world();
+  if (bytes_of(world.map) != bytes_of(other.world_->map)) return false;
+  world.map = other.world_->map;
+  world.graphs = internal::GraphCache::ForClone(other.world_->graphs, world.map);
+  return true;
+}
+
 void Simulation::PrepareRoutes() {
   try {
     Idle().engine.PrepareRoutes();
@@ -346,6 +374,12 @@ State Simulation::state() {
 }
 
 bool Simulation::HasAgent(AgentId id) { return Idle().editor.HasAgent(id); }
+std::optional<Agent> Simulation::FindAgent(AgentId id) {
+  const std::optional<internal::AgentHandle> handle = Idle().editor.HandleOf(id);
+  if (!handle) return std::nullopt;
+  const internal::WorldState& world = impl_->engine.world();
+  return world.AgentOf(world.InputsAt(*handle));
+}
 bool Simulation::HasFlock(FlockId id) { return Idle().editor.HasFlock(id); }
 std::shared_ptr<const Obstacle> Simulation::FindObstacle(ObstacleId id) {
   return Idle().editor.FindObstacle(id);

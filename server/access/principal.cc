@@ -45,6 +45,8 @@ constexpr std::pair<std::string_view, uint32_t> kRolesOfCall[] = {
     {"KickPlayerRequest", kTrusted},
     {"UpdateWorldRequest", kTrusted},
     {"ExportSnapshotRequest", kTrusted},
+    {"CloneWorldRequest", kTrusted},
+    {"ListDeparturesRequest", kTrusted},
     {"CreateWorldRequest", kAdmin},
     {"LoadScenarioRequest", kAdmin},
     {"ImportSnapshotRequest", kAdmin},
@@ -60,6 +62,11 @@ constexpr double kLeeway = 1 + 1e-5;
 constexpr size_t kLongestPlayerClientId = 100;
 constexpr int kMostPlayerQueries = 32;
 constexpr double kPlayerCommandsPerAgent = 8;
+
+absl::Status NotCovered(const char* field, const std::string& world) {
+  return absl::PermissionDeniedError(
+      absl::StrCat(field, " is ", proto::Quoted(world), ", which is not among the token's worlds"));
+}
 
 double Distance(Vec2 a, double x, double y) { return std::hypot(a.x - x, a.y - y); }
 
@@ -169,9 +176,11 @@ absl::Status Principal::AllowCall(const google::protobuf::Message& request,
   if (call == std::end(kRolesOfCall) || (call->second & Bit(claims_->role)) == 0) {
     return Denied(absl::StrCat("send a ", type));
   }
-  if (world != nullptr && !Covers(*world)) {
-    return absl::PermissionDeniedError(absl::StrCat("world is ", proto::Quoted(*world),
-                                                    ", which is not among the token's worlds"));
+  if (world != nullptr && !Covers(*world)) return NotCovered("world", *world);
+  if (const auto* clone = dynamic_cast<const v1::CloneWorldRequest*>(&request)) {
+    if (!Covers(clone->name())) return NotCovered("name", clone->name());
+    if (claims_->role != Role::kAdmin && clone->has_idle_seconds() && clone->idle_seconds() == 0)
+      return Denied("make a clone that never expires");
   }
   if (const auto* open = dynamic_cast<const v1::Open*>(&request);
       open != nullptr && open->presence() && is_player_or_viewer()) {
@@ -274,6 +283,7 @@ absl::Status Principal::Allow(v1::CommandBatch& batch) const {
   // Batches for a far tick would sit in the world's queue until it was full for everyone.
   if (batch.has_tick()) return Denied("name a tick");
   if (batch.has_cancel()) return Denied("cancel batches");
+  if (batch.has_travel()) return Denied("take agents to another world");
   double most = 0;
   for (const auto [first, last] : claims_->agents)
     most += kPlayerCommandsPerAgent * (static_cast<double>(last - first) + 1);

@@ -145,6 +145,11 @@ void Feed::AddListener(std::weak_ptr<Listener> listener) {
   listeners_.push_back(std::move(listener));
 }
 
+bool Feed::has_listeners() {
+  const MutexLock lock(listeners_mutex_);
+  return !std::ranges::all_of(listeners_, &std::weak_ptr<Listener>::expired);
+}
+
 void Feed::WakeListeners() {
   LocateAllBut(0);
   std::vector<std::shared_ptr<Listener>> alive;

@@ -76,6 +76,7 @@ class Feed {
 
   // It is dropped when it expires.
   void AddListener(std::weak_ptr<Listener> listener);
+  bool has_listeners();
 
   // `despawned` has the ids that were despawned on the way to this tick, in rising order, and
   // `teleported` likewise.

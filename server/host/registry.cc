@@ -1,30 +1,12 @@
 #include "host/registry.h"
 
-#include <algorithm>
-
 #include "absl/random/random.h"
-#include "absl/strings/ascii.h"
 #include "host/await.h"
+#include "host/world_name.h"
 #include "system/log.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
-
-// A name is safe in a path, a header, a log line and a metric label.
-absl::Status Registry::CheckName(const std::string& name) {
-  constexpr size_t kLongest = 63;
-  const auto allowed = [](char c) {
-    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
-  };
-  if (!name.empty() && name.size() <= kLongest && absl::ascii_isalnum(name[0]) &&
-      std::all_of(name.begin(), name.end(), allowed)) {
-    return absl::OkStatus();
-  }
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "world is %s, but a name is 1 to %d letters, digits, dots, dashes and underscores, and "
-      "starts with a letter or digit",
-      proto::Quoted(name), kLongest));
-}
 
 Registry::Claim::Claim(Registry& registry, std::string name)
     : registry_(registry), name_(std::move(name)) {
@@ -53,7 +35,7 @@ absl::Status Registry::CanAdd(const std::string& name) const {
 
 absl::Status Registry::CanAddLocked(const std::string& name) const {
   THRONG_RETURN_IF_ERROR(closed_);
-  THRONG_RETURN_IF_ERROR(CheckName(name));
+  THRONG_RETURN_IF_ERROR(CheckWorldName(name));
   if (const auto taken = entries_.find(name); taken != entries_.end()) {
     const absl::Status& refusal = taken->second.refusal;
     return absl::AlreadyExistsError(absl::StrCat("world is ", proto::Quoted(name),
@@ -128,7 +110,7 @@ absl::StatusOr<Registry::Entry> Registry::Lookup(const std::string& name) const 
   const MutexLock lock(mutex_);
   THRONG_RETURN_IF_ERROR(closed_);
   if (const auto found = entries_.find(name); found != entries_.end()) return found->second;
-  THRONG_RETURN_IF_ERROR(CheckName(name));
+  THRONG_RETURN_IF_ERROR(CheckWorldName(name));
   return absl::NotFoundError(
       absl::StrCat("world is ", proto::Quoted(name), ", but there is no such world"));
 }
@@ -170,7 +152,7 @@ absl::StatusOr<v1::Handover> Registry::StopAndStore(Runner& runner, const absl::
   return handover;
 }
 
-absl::StatusOr<v1::World> Registry::Remove(const std::string& name) {
+absl::StatusOr<v1::World> Registry::Remove(const std::string& name, bool only_if_idle) {
   const Claim claim(*this, name);
   // One with a file comes back from it, and can be deleted then.
   if (const auto entry = Lookup(name); entry.ok() && entry->broke_down && store_ == nullptr) {
@@ -179,8 +161,10 @@ absl::StatusOr<v1::World> Registry::Remove(const std::string& name) {
   }
   const absl::StatusOr<std::shared_ptr<Runner>> runner = Find(name);
   THRONG_RETURN_IF_ERROR(runner.status());
+  const char* how = only_if_idle ? "deleted, since it was idle" : "deleted";
   const absl::Status deleted =
-      absl::NotFoundError(absl::StrCat("world ", proto::Quoted(name), " was deleted"));
+      absl::NotFoundError(absl::StrCat("world ", proto::Quoted(name), " was ", how));
+  THRONG_RETURN_IF_ERROR((*runner)->Seal(deleted, only_if_idle));
   const bool recorded = (*runner)->config().record();
   if (!recorded) {
     (*runner)->Stop(deleted);
@@ -194,7 +178,7 @@ absl::StatusOr<v1::World> Registry::Remove(const std::string& name) {
     Refuse(name, status);
     return status;
   }
-  LogInfo(absl::StrFormat("world %s deleted", name));
+  LogInfo(absl::StrFormat("world %s %s", name, how));
   return last;
 }
 

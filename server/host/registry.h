@@ -43,7 +43,8 @@ class Registry {
   absl::Status Recover();
 
   // Frees the worlds that have broken down, and starts from their files those that may run now,
-  // such as one that was refused while the disk was full. Call it every so often.
+  // such as one that was refused while the disk was full. Deletes those that are idle.
+  // Call it every so often.
   void Tend();
 
   // Whether Add would succeed now, so that a large upload can be refused before it is read.
@@ -51,6 +52,9 @@ class Registry {
 
   // Starts the world, and describes it as it was before its first tick.
   absl::StatusOr<v1::World> Add(const std::string& name, WorldInstance world, bool paused);
+
+  // As in WorldService.
+  absl::StatusOr<v1::World> Clone(const v1::CloneWorldRequest& request);
 
   absl::StatusOr<std::shared_ptr<Runner>> Find(const std::string& name) const;
   absl::StatusOr<Entry> Lookup(const std::string& name) const;
@@ -61,7 +65,7 @@ class Registry {
       const std::function<bool(const std::string&)>& wanted) const;
 
   // Says where it ended.
-  absl::StatusOr<v1::World> Remove(const std::string& name);
+  absl::StatusOr<v1::World> Remove(const std::string& name, bool only_if_idle = false);
 
   // As in MoveService.
   absl::StatusOr<v1::World> BeginMove(const std::string& name, const std::string& destination);
@@ -90,12 +94,13 @@ class Registry {
     const std::string name_;
   };
 
-  static absl::Status CheckName(const std::string& name);
   static uint64_t NewId();
 
   // `earlier` is null on the first try.
   void RecoverOrRefuse(const std::string& name, const Entry* earlier);
   absl::Status RecoverOne(const std::string& name, bool is_retry);
+  void RemoveIdle();
+  void ShareRecoveredMap(WorldInstance& world);
   void Retire(const std::string& name, Runner& broken);
   void Refuse(const std::string& name, const absl::Status& why);
   static Entry Refused(const std::string& name, const absl::Status& why);
@@ -116,6 +121,9 @@ class Registry {
   Store* const store_;
   Clock& clock_;
   ThreadPool& pool_;
+
+  // During Recover, a state with each map so far, by its count of obstacles and triangles.
+  std::map<size_t, std::vector<State>> recovered_maps_;
 
   mutable Mutex mutex_;
   std::condition_variable released_;

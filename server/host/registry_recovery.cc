@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/registry.h"
+#include "host/world_name.h"
 #include "system/guarded.h"
 #include "system/log.h"
 #include "throng/proto/errors.h"
@@ -21,18 +22,20 @@ absl::Status Registry::Recover() {
       store_ != nullptr ? store_->Names() : std::vector<std::string>();
   THRONG_RETURN_IF_ERROR(names.status());
   for (const std::string& name : *names) {
-    if (const absl::Status status = CheckName(name); !status.ok()) {
+    if (const absl::Status status = CheckWorldName(name); !status.ok()) {
       LogError(absl::StrCat("a file in the data directory is left alone: ", status.message()));
     } else {
       RecoverOrRefuse(name, nullptr);
     }
   }
+  recovered_maps_.clear();
   const MutexLock lock(mutex_);
   closed_ = absl::OkStatus();
   return absl::OkStatus();
 }
 
 void Registry::Tend() {
+  RemoveIdle();
   const auto needs_care = [](const Entry& entry) {
     return entry.runner != nullptr ? !entry.runner->failure().ok()
                                    : entry.retry_at && *entry.retry_at <= RealTime();
@@ -96,6 +99,7 @@ absl::Status Registry::RecoverOne(const std::string& name, bool is_retry) {
   // A retry may fail to write, as all before it did.
   if (!is_retry) LogInfo(message);
   if (!head.has_transfer()) {
+    if (!is_retry) ShareRecoveredMap(world);
     THRONG_RETURN_IF_ERROR(Start(name, std::move(world), head, !head.closed()).status());
   } else {
     absl::StatusOr<std::string> snapshot = world.Save().Encode();

@@ -47,7 +47,9 @@ Runner::Runner(std::string name, WorldInstance world, bool paused, std::shared_p
       feed_(std::move(feed)),
       paused_(paused && !config_.manual_step()),
       memory_bytes_(world.memory_bytes()),
+      redirects_(world.travel().redirects()),
       journal_(std::move(journal)),
+      open_departures_(world.travel().open_count()),
       world_(std::move(world)),
       pacer_(config_.tick_rate(), limits.max_catch_up_ticks),
       allowance_(limits, config_.tick_rate()) {
@@ -136,6 +138,8 @@ void Runner::Ask(Reply<T> reply, Work work) {
 
 void Runner::Submit(v1::CommandBatch message, Reply<v1::CommandResult> reply,
                     const std::string& player, Accepted accepted) {
+  NoteUse();
+  if (absl::Status travel = PrepareTravel(message); !travel.ok()) return reply(std::move(travel));
   absl::StatusOr<Batch> batch = Guarded([&] { return Batch::Decode(std::move(message), limits_); });
   absl::Status status = batch.status();
   if (status.ok()) {
@@ -153,6 +157,7 @@ void Runner::Submit(v1::CommandBatch message, Reply<v1::CommandResult> reply,
 
 void Runner::Step(const v1::StepRequest& request, Reply<Published> reply,
                   std::function<bool()> abandoned) {
+  NoteUse();
   absl::Status allowed =
       CheckLimit("ticks", TicksOf(request), "max_step_ticks", limits_.max_step_ticks);
   if (!allowed.ok()) return reply(std::move(allowed));
@@ -192,6 +197,14 @@ void Runner::ListScheduled(v1::ListScheduledRequest request,
     if (page.ok()) page->set_epoch(feed_->epoch());
     if (page.ok()) page->set_tick(world_.state().tick());
     return page;
+  });
+}
+
+void Runner::ListDepartures(v1::ListDeparturesRequest request,
+                            Reply<v1::ListDeparturesResponse> reply) {
+  Enqueue([this, request = std::move(request),
+           reply = Once(std::move(reply))](const absl::Status& status) {
+    status.ok() ? AnswerWithDepartures(request, reply) : reply(status);
   });
 }
 

@@ -52,8 +52,19 @@ class Runner {
   void SetPaused(bool paused, Reply<Published> reply);
   void Save(Reply<Checkpoint> reply);
   void ListScheduled(v1::ListScheduledRequest request, Reply<v1::ListScheduledResponse> reply);
+  // It replies once all that it lists is on disk.
+  void ListDepartures(v1::ListDeparturesRequest request, Reply<v1::ListDeparturesResponse> reply);
   // If it runs on its own clock and has pending batches, it ticks now.
   void TickIfPending(Reply<Published> reply);
+
+  // Starts WorldConfig.idle_seconds again.
+  void NoteUse() { last_use_ = clock_.Now(); }
+  // Whether that time has passed. Call it every so often, so that it notices open streams.
+  bool LooksIdle();
+  // Makes it refuse all further travel with `reason`, so that it can be deleted without losing
+  // agents on their way in or out. It fails if a departure is open, or `only_if_idle` and it is
+  // not.
+  absl::Status Seal(const absl::Status& reason, bool only_if_idle);
 
   // Ends the thread. What is waiting, and all that comes later, fails with `reason`.
   void Stop(const absl::Status& reason);
@@ -68,7 +79,9 @@ class Runner {
   // Answers on the caller's thread.
   v1::World Describe(const Publication& publication) const;
 
+  const std::string& name() const { return name_; }
   const std::shared_ptr<Feed>& feed() const { return feed_; }
+  const std::shared_ptr<const RedirectTable>& redirects() const { return redirects_; }
   // Null without storage, and once it has stopped.
   std::shared_ptr<Journal> journal() const;
   const v1::WorldConfig& config() const { return config_; }
@@ -103,6 +116,11 @@ class Runner {
   bool running() const { return !paused_ && !config_.manual_step(); }
   void Accept(const Batch& batch, const std::string& player, const Accepted& accepted,
               const Reply<v1::CommandResult>& reply);
+  // Makes it durable, and fills in what only the server knows.
+  absl::Status PrepareTravel(v1::CommandBatch& batch) const;
+  Outcome SubmitTravel(const Batch& batch);
+  void AnswerWithDepartures(const v1::ListDeparturesRequest& request,
+                            const Reply<v1::ListDeparturesResponse>& reply);
   void AddWaiter(const v1::CommandBatch& batch, Waiter waiter);
   void AdvanceStepOrder();
   void Tick(bool on_clock);
@@ -126,6 +144,8 @@ class Runner {
   const std::shared_ptr<Feed> feed_;
   std::atomic<bool> paused_;
   std::atomic<size_t> memory_bytes_;
+  std::atomic<Time> last_use_ = clock_.Now();
+  const std::shared_ptr<const RedirectTable> redirects_;
 
   mutable Mutex mutex_;
   // Changes only once the world's thread has ended, so only other threads need the lock for it.
@@ -137,13 +157,19 @@ class Runner {
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
   bool joined_ ABSL_GUARDED_BY(mutex_) = false;
 
+  // Held through each step of travel, so that Seal need not wait for a tick.
+  Mutex travel_mutex_;
+  absl::Status sealed_ ABSL_GUARDED_BY(travel_mutex_);
+  size_t open_departures_ ABSL_GUARDED_BY(travel_mutex_) = 0;
+
   // For the world's thread alone.
   WorldInstance world_;
   Pacer pacer_;
   std::deque<Job> jobs_;  // Taken from the inbox. The first may be running.
   PlayerAllowance allowance_;
   std::multimap<BatchName, Waiter> waiters_;
-  uint64_t durable_tick_ = 0;  // The first state that includes every durable batch so far.
+  uint64_t durable_tick_ = 0;        // The first state that includes every durable batch so far.
+  uint64_t travel_batch_count_ = 0;  // Of the journal, after the last batch with travel.
   std::deque<StepOrder> step_orders_;
   std::vector<std::function<void()>> replies_;
   std::optional<Time> last_warning_;

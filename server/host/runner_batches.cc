@@ -26,7 +26,9 @@ void Runner::Accept(const Batch& batch, const std::string& player, const Accepte
     if (!player.empty()) room = allowance_.Admit(player, batch.packed);
     if (journal_ != nullptr) room.Update(journal_->HasRoomFor(header, limits_));
   }
-  Outcome outcome = room.ok() ? world_.Submit(batch) : room;
+  Outcome outcome = !room.ok()            ? room
+                    : header.has_travel() ? SubmitTravel(batch)
+                                          : world_.Submit(batch);
   NotePlayed();
   if (!outcome.ok()) return Answer(reply, outcome.status());
   // A warning about a destination's height would tell of floors that the player cannot see.
@@ -38,6 +40,7 @@ void Runner::Accept(const Batch& batch, const std::string& player, const Accepte
   }
   if (header.durable()) {
     journal_->Hurry();
+    if (header.has_travel()) travel_batch_count_ = journal_->batch_count();
     durable_tick_ = std::max(durable_tick_, outcome->applied_tick() + 1);
   }
   if (accepted) accepted(*outcome);

@@ -9,6 +9,7 @@
 #include "absl/time/clock.h"
 #include "grpcpp/alarm.h"
 #include "rpc/input_ledger.h"
+#include "rpc/redirect_reader.h"
 #include "rpc/services.h"
 #include "rpc/wire.h"
 #include "stream/subscription.h"
@@ -30,6 +31,7 @@ class FrameStream : public Transport::Listener,
                     public std::enable_shared_from_this<FrameStream<Response>> {
  public:
   void Wake() override {
+    if (redirects_.Poll()) return OnPresence();
     const MutexLock lock(mutex_);
     WakeLocked();
   }
@@ -97,6 +99,7 @@ class FrameStream : public Transport::Listener,
     const MutexLock lock(view_mutex_);
     absl::StatusOr<v1::ViewResult> result = subscription_->SetView(view);
     if (result.ok()) asked_view_ = asked;
+    if (result.ok()) redirects_.Follow(principal(), view);
     if (result.ok()) view_ = std::move(view);
     return result;
   }
@@ -111,6 +114,7 @@ class FrameStream : public Transport::Listener,
       THRONG_RETURN_IF_ERROR(subscription_->SetView(view).status());
       view_ = std::move(view);
     }
+    redirects_.Follow(*next, view_);
     const MutexLock lock(mutex_);
     if (!end_) SetPrincipal(*next);
     v1::RenewResult result;
@@ -242,6 +246,8 @@ class FrameStream : public Transport::Listener,
     hears_presence_ = request.presence();
     if (hears_presence_) roster().Listen(tenant_.world, this->shared_from_this());
     (*runner)->feed()->AddListener(this->weak_from_this());
+    (*runner)->NoteUse();
+    redirects_.Open((*runner)->redirects(), caller, request.view());
     if (beat != 0) BeatLocked(absl::Seconds(beat));
     return runner;
   }
@@ -351,6 +357,8 @@ class FrameStream : public Transport::Listener,
     outgoing_ = ToWire(chunk, own_, Response::kFrameFieldNumber);
     if (own_.presence().more()) OnPresence();
     own_.clear_presence();
+    if (!own_.redirects().empty() && redirects_.has_more()) OnPresence();
+    own_.clear_redirects();
     transport_->StartWrite(outgoing_);
   }
 
@@ -359,6 +367,7 @@ class FrameStream : public Transport::Listener,
     own_.set_input_sequence(inputs_.HighestSequenceIn(TickOf(chunk)));
     own_.set_server_time(absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch()));
     own_.set_tick_rate(chunk.sequence == 1 ? tick_rate_ : 0);
+    redirects_.TakeInto(own_);
     if (!hears_presence_) return;
     if (std::optional<v1::Presence> presence = roster().Take(tenant_.world, *this))
       *own_.mutable_presence() = *std::move(presence);
@@ -370,6 +379,7 @@ class FrameStream : public Transport::Listener,
   Tenant tenant_;
   std::atomic<int> silent_beats_ = 0;
   InputLedger inputs_;
+  RedirectReader redirects_;
 
   Mutex view_mutex_;  // Taken before mutex_.
   v1::View asked_view_ ABSL_GUARDED_BY(view_mutex_);

@@ -17,10 +17,12 @@ using Unary = grpc::ServerUnaryReactor;
 constexpr uint32_t kLargestPage = 1000;
 
 using Generated = v1::WorldService;
+using ZoneMethods = Generated::WithCallbackMethod_CloneWorld<
+    Generated::WithCallbackMethod_ListDepartures<Generated::Service>>;
 using Methods = Generated::WithCallbackMethod_GetServerInfo<
     Generated::WithCallbackMethod_CreateWorld<Generated::WithCallbackMethod_GetWorld<
         Generated::WithCallbackMethod_ListWorlds<Generated::WithCallbackMethod_UpdateWorld<
-            Generated::WithCallbackMethod_DeleteWorld<Generated::Service>>>>>>;
+            Generated::WithCallbackMethod_DeleteWorld<ZoneMethods>>>>>>;
 
 class WorldService final : public Methods {
  public:
@@ -115,6 +117,27 @@ class WorldService final : public Methods {
           response->set_tick(last->tick());
           return absl::OkStatus();
         });
+  }
+
+  Unary* CloneWorld(UnaryContext* context, const v1::CloneWorldRequest* request,
+                    v1::CloneWorldResponse* response) override {
+    return UnaryCall(backend_, context)
+        .Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
+          return Put(registry_.Clone(*request), response->mutable_world());
+        });
+  }
+
+  // It may wait long for a failing disk, so it holds no thread meanwhile.
+  Unary* ListDepartures(UnaryContext* context, const v1::ListDeparturesRequest* request,
+                        v1::ListDeparturesResponse* response) override {
+    const UnaryCall call(backend_, context);
+    return call.Start(backend_.pools.queries, *request, [=, this](const Principal& /*principal*/) {
+      const absl::StatusOr<std::shared_ptr<Runner>> runner = registry_.Find(request->world());
+      if (!runner.ok()) return call.Finish(runner.status());
+      (*runner)->ListDepartures(*request, [=](absl::StatusOr<v1::ListDeparturesResponse> page) {
+        call.Finish(Put(std::move(page), response));
+      });
+    });
   }
 
   grpc::Status LoadScenario(Context* context, grpc::ServerReader<v1::LoadScenarioRequest>* reader,

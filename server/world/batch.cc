@@ -26,6 +26,8 @@ absl::Status CheckHeader(const v1::CommandBatch& batch) {
   }
   if (batch.has_cancel() && batch.has_tick())
     return absl::InvalidArgumentError("cancel and tick are both set, but at most one may be");
+  if (batch.has_travel() && (!batch.commands().empty() || batch.has_tick() || batch.has_cancel()))
+    return absl::InvalidArgumentError("travel is set, so commands, tick and cancel must not be");
   return absl::OkStatus();
 }
 

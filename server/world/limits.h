@@ -38,6 +38,7 @@ struct ServerLimits {
   uint32_t max_guest_bytes = 64 << 10;
   uint32_t max_route_work = 20'000'000;
   uint32_t max_route_bytes = 1 << 30;
+  uint32_t max_departures = 10'000;
   uint32_t max_queued_bytes = 128 << 20;
   uint32_t max_schedule_ticks = 10'000'000;
   uint32_t max_world_megabytes = 4096;  // `throng serve` takes half of the memory that it may use.
@@ -84,6 +85,7 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_route_work", &L::max_route_work,
         "The most route building a world may ask for in a tick");
   visit("max_route_bytes", &L::max_route_bytes, "The most memory a world may ask for, for routes");
+  visit("max_departures", &L::max_departures, "Departures of a world that are not settled");
   visit("max_queued_bytes", &L::max_queued_bytes,
         "Bytes of commands waiting for a world's next tick; as many again may be scheduled");
   visit("max_schedule_ticks", &L::max_schedule_ticks, "How far ahead a batch may be scheduled");

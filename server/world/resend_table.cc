@@ -35,7 +35,7 @@ auto LowerBound(auto& entries, uint64_t sequence) {
 
 bool IsUsual(const Outcome& outcome) {
   return outcome.ok() && !outcome->scheduled() && outcome->skipped_total() == 0 &&
-         !outcome->has_settings();
+         !outcome->has_settings() && !outcome->has_travel();
 }
 
 }  // namespace

@@ -53,6 +53,13 @@ void AppendInstantLinkTakers(const State& state, std::vector<AgentId>& ids) {
   }
 }
 
+absl::Status CheckIdleSeconds(double seconds) {
+  constexpr double kLongest = 1e9;
+  if (seconds == 0 || (seconds >= 1 && seconds <= kLongest)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("idle_seconds is %g, but must be 0 or from 1 to %g", seconds, kLongest));
+}
+
 absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimits& server) {
   const Limits limits{
       .max_agents = config.has_max_agents() ? config.max_agents() : server.max_agents,
@@ -66,6 +73,7 @@ absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimit
       .max_route_bytes = config.has_max_route_bytes()
                              ? config.max_route_bytes()
                              : std::min(Limits{}.max_route_bytes, server.max_route_bytes)};
+  THRONG_RETURN_IF_ERROR(CheckIdleSeconds(config.idle_seconds()));
   const char* ceiling = "the server's limit";
   THRONG_RETURN_IF_ERROR(CheckLimit("max_agents", limits.max_agents, ceiling, server.max_agents));
   THRONG_RETURN_IF_ERROR(
@@ -174,6 +182,25 @@ absl::StatusOr<WorldInstance> WorldInstance::Restore(std::string_view snapshot,
   return world;
 }
 
+absl::StatusOr<WorldInstance> WorldInstance::Clone(const Checkpoint& original, double idle_seconds,
+                                                   const Environment& environment) {
+  THRONG_RETURN_IF_ERROR(CheckIdleSeconds(idle_seconds));
+  v1::SavedWorld saved;
+  v1::WorldConfig& config = *saved.mutable_config() = original.rest.config();
+  config.clear_record();
+  config.set_idle_seconds(idle_seconds);
+  saved.set_next_script_tick(original.rest.next_script_tick());
+  for (const PackedBatch& batch : original.applied) *saved.add_applied() = batch.Unpack();
+  for (const PackedBatch& batch : original.scheduled) *saved.add_scheduled() = batch.Unpack();
+  absl::StatusOr<Simulation> simulation =
+      Simulation::Clone(original.state, OptionsOf(config, environment));
+  if (!simulation.ok()) return simulation.status();
+  Prepare(*simulation, environment);
+  WorldInstance world(*std::move(simulation), config, original.script, environment.limits);
+  THRONG_RETURN_IF_ERROR(world.TakeQueues(saved));
+  return world;
+}
+
 absl::Status WorldInstance::TakeQueues(const v1::SavedWorld& saved) {
   next_script_tick_ = saved.next_script_tick();
   resends_.Restore(saved);
@@ -187,6 +214,7 @@ absl::Status WorldInstance::TakeQueues(const v1::SavedWorld& saved) {
     THRONG_RETURN_IF_ERROR(batch.status());
     schedule_.Add(*batch);
   }
+  travel_.Restore(saved.travel());
   return absl::OkStatus();
 }
 
@@ -198,7 +226,7 @@ void WorldInstance::SetScript(Script script) {
 
 size_t WorldInstance::fixed_bytes() const {
   return simulation_bytes_ + script_bytes_ + history_bytes_ + applied_size_.bytes +
-         schedule_.size().bytes;
+         schedule_.size().bytes + travel_.bytes();
 }
 
 size_t WorldInstance::spare_bytes() const {
@@ -225,6 +253,10 @@ Outcome WorldInstance::Submit(const Batch& batch) {
         absl::StrFormat("tick is %d, but the world is at %d and max_schedule_ticks is %d", tick,
                         now, limits_.max_schedule_ticks));
   }
+  if (batch.header.travel().has_depart()) {
+    THRONG_RETURN_IF_ERROR(CheckLimit("the number of open departures", travel_.open_count() + 1,
+                                      "max_departures", limits_.max_departures));
+  }
   const QueueSize size = batch.packed.size();
   if (tick > now) {
     THRONG_RETURN_IF_ERROR(schedule_.size().CheckRoom(size, "scheduled commands", limits_));
@@ -243,8 +275,9 @@ Outcome WorldInstance::Resubmit(const Batch& batch) {
 
 Outcome WorldInstance::Take(const Batch& batch, size_t max_growth_bytes) {
   const v1::CommandBatch& header = batch.header;
-  Outcome outcome =
-      header.tick() > state().tick() ? Postpone(batch) : Apply(batch, max_growth_bytes);
+  Outcome outcome = header.has_travel()              ? Travel(header.travel(), max_growth_bytes)
+                    : header.tick() > state().tick() ? Postpone(batch)
+                                                     : Apply(batch, max_growth_bytes);
   // A refused batch changed nothing, so the client may correct it and send it again.
   if (!outcome.ok()) return outcome;
   if (header.has_cancel()) outcome->set_cancelled(Cancel(header.cancel()));
@@ -266,7 +299,23 @@ Outcome WorldInstance::Apply(const Batch& batch, size_t max_growth_bytes) {
     if (state().Find(id)) despawning_.push_back(id);
   }
   teleporting_.insert(teleporting_.end(), effects.teleported.begin(), effects.teleported.end());
+  travel_.NoteSpawns(batch.commands);
   return outcome;
+}
+
+// A checkpoint has the ledger as it is now, and the step only as its spawns and despawns.
+Outcome WorldInstance::Travel(const v1::Travel& travel, size_t max_growth_bytes) {
+  const auto apply = [&](v1::CommandBatch commands) {
+    const absl::StatusOr<Batch> batch = Batch::DecodeStored(std::move(commands));
+    return batch.ok() ? Apply(*batch, max_growth_bytes).status() : batch.status();
+  };
+  absl::StatusOr<v1::TravelResult> step =
+      travel_.Take(travel, {simulation_, state().tick(), apply});
+  THRONG_RETURN_IF_ERROR(step.status());
+  v1::CommandResult result;
+  result.set_applied_tick(state().tick());
+  *result.mutable_travel() = *std::move(step);
+  return result;
 }
 
 Outcome WorldInstance::Postpone(const Batch& batch) {
@@ -332,6 +381,7 @@ Checkpoint WorldInstance::Save() const {
                         .script = script_,
                         .resends = resends_.Freeze()};
   *checkpoint.rest.mutable_config() = config_;
+  travel_.Save(checkpoint.rest);
   checkpoint.rest.set_next_script_tick(std::max(next_script_tick_, state().tick()));
   leases_.Save(checkpoint.rest);
   return checkpoint;

@@ -16,6 +16,7 @@
 #include "world/schedule.h"
 #include "world/script.h"
 #include "world/timeline.h"
+#include "world/travel_ledger.h"
 
 namespace throng::server {
 
@@ -66,6 +67,9 @@ class WorldInstance {
                                               std::vector<std::string>& warnings);
   static absl::StatusOr<WorldInstance> Restore(std::string_view snapshot,
                                                const Environment& environment);
+  // A world that shares the map of `original`, and knows nothing of its clients and travellers.
+  static absl::StatusOr<WorldInstance> Clone(const Checkpoint& original, double idle_seconds,
+                                             const Environment& environment);
 
   // The result has no epoch or tick.
   Outcome Submit(const Batch& batch);
@@ -110,6 +114,7 @@ class WorldInstance {
   void SetScript(Script script);
 
   void StopRecording() { config_.clear_record(); }
+  bool ShareMap(const State& other) { return simulation_.ShareMap(other); }
   void TrackHeadings() { simulation_.TrackHeadings(); }
 
   Checkpoint Save() const;
@@ -120,6 +125,7 @@ class WorldInstance {
   const v1::WorldConfig& config() const { return config_; }
   const Script& script() const { return script_; }
   const Schedule& schedule() const { return schedule_; }
+  const TravelLedger& travel() const { return travel_; }
   const Simulation& simulation() const { return simulation_; }
 
  private:
@@ -134,6 +140,7 @@ class WorldInstance {
   void PlayDue();
   Outcome Take(const Batch& batch, size_t max_growth_bytes);
   Outcome Apply(const Batch& batch, size_t max_growth_bytes = SIZE_MAX);
+  Outcome Travel(const v1::Travel& travel, size_t max_growth_bytes);
   Outcome Postpone(const Batch& batch);
   uint32_t Cancel(const v1::ScheduleFilter& filter);
 
@@ -157,6 +164,7 @@ class WorldInstance {
   std::vector<AgentId> teleporting_;  // Likewise.
   ResendTable resends_;
   Leases leases_;
+  TravelLedger travel_;
   std::vector<Played> played_;
   std::vector<AgentId> despawned_;
   std::vector<AgentId> teleported_;

@@ -75,6 +75,9 @@ CALLS = {
     "list_worlds": (v1.ListWorldsRequest, _many(v1.World)),
     "set_paused": (v1.UpdateWorldRequest, _one(v1.World)),
     "delete_world": (v1.DeleteWorldRequest, lambda words: None),
+    "clone_world": (v1.CloneWorldRequest, _one(v1.World)),
+    "travel": (v1.SubmitRequest, lambda words: None),  # Of the batch, only `travel.depart`.
+    "list_departures": (v1.ListDeparturesRequest, _many(v1.Departure)),
     "export_snapshot": (v1.ExportSnapshotRequest, b"".join),
     "import_snapshot": (v1.ImportSnapshotRequest, _one(v1.World)),
     "submit": (v1.SubmitRequest, _one(v1.CommandResult)),

@@ -75,6 +75,34 @@ std::string WithChecksum(std::string_view state) {
   return std::string(state).append(reinterpret_cast<const char*>(&checksum), sizeof(checksum));
 }
 
+// Takes the agents that an entry spawns or updates out of the world, and back in by either way.
+void Travel(WorldInstance& world, const v1::ScriptEntry& entry) {
+  v1::CommandBatch batch;
+  const auto submit = [&] { return world.Submit(server::Batch::DecodeStored(batch).value()); };
+  for (const v1::Command& command : entry.commands()) {
+    if (!command.has_spawn() && !command.has_update()) continue;
+    v1::Traveller& traveller = *batch.mutable_travel()->mutable_depart()->add_travellers();
+    *traveller.mutable_changes() = command.has_spawn() ? command.spawn() : command.update();
+    traveller.set_id(traveller.changes().id());
+  }
+  const size_t before = world.state().agent_count();
+  const bool has_schedule = world.schedule().size().commands > 0;
+  if (!batch.has_travel() || !submit().ok()) return;
+  const v1::Departure departure = world.travel().List({})->departures(0);
+  *batch.mutable_travel()->mutable_arrive() = departure;
+  server::Outcome decision = submit();
+  if (!decision.ok()) {
+    *batch.mutable_travel()->mutable_refuse() = departure;
+    decision = submit();
+  }
+  *batch.mutable_travel()->mutable_settle() = decision.value().travel();
+  const absl::Status settled = submit().status();
+  Require(settled.ok(), "a departure can be settled", settled);
+  world.Step();
+  Require(has_schedule || world.state().agent_count() == before,
+          "travel neither loses nor copies an agent");
+}
+
 }  // namespace
 
 void scenario(std::string_view bytes) {
@@ -135,6 +163,7 @@ void commands(std::string_view bytes) {
     if (decoded.ok()) world.Submit(*decoded).IgnoreError();
     world.Step();
     Ask(world, entry);
+    Travel(world, entry);
   }
   Exercise(world);
 }

@@ -109,6 +109,9 @@ def play(client, roles, kinds):
                 outcomes = flood(channel, tokens[role], batch)
                 own, quiet = ticks_of(client, "arena"), ticks_of(client, "quiet") - before
                 players_ticks += own * (role == "player")
+                for departure in client.list_departures("arena"):
+                    done = {"ticket": departure.ticket, "state": v1.TRAVEL_STATE_ARRIVED}
+                    client.submit("arena", v1.CommandBatch(travel={"settle": done}))
                 client.delete_world("arena")
                 print(
                     f"{kind:16}{role:10}{time.monotonic() - start:5.1f} s  late: own {own[0]:2},"
@@ -123,7 +126,7 @@ def main(chosen):
         field.name
         for message in (v1.Command, v1.Query)
         for field in message.DESCRIPTOR.oneofs_by_name["kind"].fields
-    ]
+    ] + ["travel"]
     context = multiprocessing.get_context("spawn")
     started, over, results = context.Event(), context.Event(), context.Queue()
     context.Process(target=ask_the_quiet_world, args=(started, over, results), daemon=True).start()

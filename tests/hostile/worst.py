@@ -101,6 +101,19 @@ def spawn(size):
     )
 
 
+def travel(size):
+    party = [{"id": i + 1, "changes": {"data": bytes(64)}} for i in range(1024)]
+    if size is not TRUSTED:
+        party = party[:1]
+    depart = {"world": "quiet", "travellers": party}
+    # Only the first finds the agents, so the rest must be its resends.
+    batch = v1.CommandBatch(travel={"depart": depart}, client_id="worst", sequence=1)
+    pile = [{"id": 10_000 + i, "position": {}, "radius": 0.5} for i in range(len(party))]
+    ticket = {"origin": 1, "number": 1}
+    yield v1.CommandBatch(travel={"arrive": {"world": "arena", "ticket": ticket, "agents": pile}})
+    yield batch
+
+
 def update(size):
     yield _fill(size, lambda i: {"update": {"id": _own(i), "destination": _trip(size, anywhere())}})
     yield _fill(size, lambda i: {"update": {"id": _own(i), "destination": _trip(size, LAKE)}})

@@ -271,6 +271,19 @@ absl::StatusOr<v1::World> Client::ImportMove(const std::string& world,
   return response.world();
 }
 
+absl::StatusOr<v1::World> Client::CloneWorld(const v1::CloneWorldRequest& request) const {
+  return Take(Call(*connection_, &Worlds::CloneWorld, request),
+              &v1::CloneWorldResponse::mutable_world);
+}
+
+absl::StatusOr<std::vector<v1::Departure>> Client::ListDepartures(
+    const std::string& world, const std::optional<v1::Ticket>& ticket) const {
+  auto request = For<v1::ListDeparturesRequest>(world);
+  if (ticket) *request.mutable_ticket() = *ticket;
+  return AllPages(*connection_, &Worlds::ListDepartures, request,
+                  &v1::ListDeparturesResponse::mutable_departures);
+}
+
 absl::Status Client::AdvanceMove(const std::string& world, uint64_t transfer_id,
                                  v1::MoveStep step) const {
   auto request = For<v1::AdvanceMoveRequest>(world);

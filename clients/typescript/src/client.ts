@@ -13,6 +13,7 @@ import * as v1 from "./gen/index.js";
 import { build, type Plain } from "./plain.js";
 import { split } from "./scenario-parts.js";
 import { type JoinOptions, Session } from "./session.js";
+import { finishDeparture, travel } from "./travel.js";
 
 /** The fields of a request that a method has no parameter for. */
 type Rest<Request, Taken extends string = never> = Omit<
@@ -99,6 +100,40 @@ export class Client implements Disposable {
   /** Its sessions end with NOT_FOUND. */
   deleteWorld(world: string): Promise<v1.DeleteWorldResponse> {
     return this.call(worlds.deleteWorld, { world });
+  }
+
+  /** Makes a copy called `name`, which shares the map and is deleted once it is idle. */
+  async cloneWorld(
+    world: string,
+    name: string,
+    options: Rest<v1.CloneWorldRequest, "name"> = {},
+  ): Promise<v1.World> {
+    return required((await this.call(worlds.cloneWorld, { ...options, world, name })).world);
+  }
+
+  /**
+   * Takes agents to the world that `depart` names. If that world cannot take them, they return, and
+   * the error says why. After any other error or a crash, `listDepartures` and `finishDeparture`
+   * complete what was begun.
+   */
+  travel(world: string, depart: Plain<v1.Depart>, destination: Client = this): Promise<void> {
+    return travel(this, world, depart, destination);
+  }
+
+  /** All that are open, or only the one of `ticket`. */
+  async listDepartures(world: string, ticket?: v1.Ticket): Promise<v1.Departure[]> {
+    const list = (pageToken: string) =>
+      this.call(worlds.listDepartures, { world, ticket, pageToken });
+    return (await pages(list)).flatMap((page) => page.departures);
+  }
+
+  /** Takes an open departure to its end. Any number of callers may do so at once. */
+  finishDeparture(
+    world: string,
+    departure: v1.Departure,
+    destination: Client = this,
+  ): Promise<void> {
+    return finishDeparture(this, world, departure, destination);
   }
 
   /** The newest state, as the bytes of a snapshot file. */

@@ -43,6 +43,11 @@ class Simulation {
   static absl::StatusOr<Simulation> Restore(std::string_view snapshot, const Options& options = {},
                                             const std::optional<Limits>& ceiling = {});
 
+  // Continues from `state` as Restore would from its snapshot, but shares its obstacles, ground,
+  // areas, links and navigation graphs. Changing one of those copies it. Any thread may call this
+  // while the original goes on.
+  static absl::StatusOr<Simulation> Clone(const State& state, const Options& options = {});
+
   Simulation(Simulation&&) noexcept;
   Simulation& operator=(Simulation&&) noexcept;
   ~Simulation();
@@ -120,6 +125,10 @@ class Simulation {
   std::optional<std::string> WarningFor(Place place);
   std::optional<std::string> WarningFor(const Link& link);
 
+  // If `other` has an equal map, drops its own and shares that one, as a clone would. It changes no
+  // result, and returns whether it did.
+  bool ShareMap(const State& other);
+
   // Builds the navigation graph now, so that the first order or path query need not. It changes no
   // result.
   void PrepareRoutes();
@@ -149,6 +158,8 @@ class Simulation {
   State state();
 
   bool HasAgent(AgentId id);
+  // Changes since the last step included. Empty if there is none.
+  std::optional<Agent> FindAgent(AgentId id);
   bool HasFlock(FlockId id);
   // Null if there is none.
   std::shared_ptr<const Obstacle> FindObstacle(ObstacleId id);

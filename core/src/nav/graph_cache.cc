@@ -4,6 +4,17 @@
 
 namespace throng::internal {
 
+std::shared_ptr<GraphCache> GraphCache::ForClone(const std::shared_ptr<GraphCache>& original,
+                                                 const Map& map) {
+  auto clone = std::make_shared<GraphCache>();
+  clone->original_ = original;
+  clone->shared_obstacles_ = map.obstacles;
+  const MutexLock theirs(original->mutex_);
+  const MutexLock ours(clone->mutex_);
+  std::ranges::copy(original->graphs_, clone->graphs_);
+  return clone;
+}
+
 std::shared_ptr<const NavGraph> GraphCache::Get(const Map& map, const Profile& profile, User user,
                                                 ForEachIndex for_each, size_t& tiles_built) {
   const auto own = static_cast<size_t>(user);
@@ -17,6 +28,10 @@ std::shared_ptr<const NavGraph> GraphCache::Get(const Map& map, const Profile& p
       const auto found = std::ranges::find_if(graphs_[list], is_alike);
       if (found != graphs_[list].end() && (graph == nullptr || graph->map() != map)) graph = *found;
     }
+  }
+  if (graph == nullptr && map.obstacles == shared_obstacles_.lock()) {
+    if (const std::shared_ptr<GraphCache> original = original_.lock())
+      graph = original->Get(map, profile, User::kQuery, for_each, tiles_built);
   }
   if (graph == nullptr || graph->map() != map) {
     graph = std::make_shared<NavGraph>(map, graph != nullptr ? graph->profile() : profile,

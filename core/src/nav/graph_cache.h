@@ -18,6 +18,11 @@ class GraphCache {
   // For each kind of user.
   static constexpr size_t kMostGraphs = 8;
 
+  // For a simulation that starts with `map` as it shares it with another. It starts with that one's
+  // graphs, and has it build any more for that map, so that all its clones share those too.
+  static std::shared_ptr<GraphCache> ForClone(const std::shared_ptr<GraphCache>& original,
+                                              const Map& map);
+
   // Adds the tiles that it had to build to `tiles_built`.
   std::shared_ptr<const NavGraph> Get(const Map& map, const Profile& profile, User user,
                                       ForEachIndex for_each, size_t& tiles_built);
@@ -28,6 +33,9 @@ class GraphCache {
  private:
   // Most recently used first.
   using Graphs = std::vector<std::shared_ptr<const NavGraph>>;
+
+  std::weak_ptr<GraphCache> original_;
+  std::weak_ptr<const ObstacleSet> shared_obstacles_;
 
   mutable Mutex mutex_;
   Graphs graphs_[2] ABSL_GUARDED_BY(mutex_);

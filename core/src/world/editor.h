@@ -46,6 +46,8 @@ class Editor final : public Inventory {
   absl::Status PutLink(const Link& link);
   absl::Status RemoveLink(LinkId id);
   absl::StatusOr<std::vector<std::string>> SetGround(Ground ground);
+  // For a world that is still empty.
+  void ShareMap(Map map);
 
   // Brings WorldState::by_id and WorldState::map up to date.
   void Flush();

@@ -162,6 +162,17 @@ absl::StatusOr<std::vector<std::string>> Editor::SetGround(Ground ground) {
   return WarningsAbout(*stitched);
 }
 
+void Editor::ShareMap(Map map) {
+  edge_count_ = map.links->by_id().size();
+  for (const auto& obstacle : map.obstacles->by_id()) edge_count_ += EdgeCount(*obstacle);
+  for (const auto& area : map.areas->by_id()) edge_count_ += EdgeCount(*area);
+  if (const GroundMesh* ground = map.ground()) {
+    edge_count_ += ground->source().triangles.size();
+    world_.agents.Enable(Feature::kLevels);
+  }
+  world_.map = std::move(map);
+}
+
 void Editor::FlushMap() {
   const auto flush = []<typename Set>(std::shared_ptr<const Set>& set, auto& changes) {
     if (!changes.empty()) set = std::make_shared<const Set>(*set, changes);

@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "throng/client/client.h"
 #include "throng/client/mirror.h"
+#include "throng/client/travel.h"
 #include "throng/proto/errors.h"
 #include "throng/proto/files.h"
 
@@ -105,6 +106,16 @@ class Driver {
       THRONG_RETURN_IF_ERROR(client_->DeleteWorld(Parse<v1::DeleteWorldRequest>(bytes).world()));
       return Words();
     }
+    if (operation == "clone_world")
+      return One(client_->CloneWorld(Parse<v1::CloneWorldRequest>(bytes)));
+    if (operation == "travel") {
+      const auto request = Parse<v1::SubmitRequest>(bytes);
+      THRONG_RETURN_IF_ERROR(
+          Travel(*client_, request.world(), request.batch().travel().depart(), *client_));
+      return Words();
+    }
+    if (operation == "list_departures")
+      return Many(client_->ListDepartures(Parse<v1::ListDeparturesRequest>(bytes).world()));
     if (operation == "export_snapshot") {
       const auto data = client_->ExportSnapshot(Parse<v1::ExportSnapshotRequest>(bytes).world());
       return data.ok() ? Reply(Words{*data}) : data.status();

@@ -46,6 +46,12 @@ CALLS = {
     "list_worlds": (v1.ListWorldsRequest, lambda c, r: c.list_worlds()),
     "set_paused": (v1.UpdateWorldRequest, lambda c, r: c.set_paused(r.world, r.paused)),
     "delete_world": (v1.DeleteWorldRequest, lambda c, r: c.delete_world(r.world)),
+    "clone_world": (
+        v1.CloneWorldRequest,
+        lambda c, r: c.clone_world(r.world, r.name, idle_seconds=optional(r, "idle_seconds")),
+    ),
+    "travel": (v1.SubmitRequest, lambda c, r: c.travel(r.world, r.batch.travel.depart)),
+    "list_departures": (v1.ListDeparturesRequest, lambda c, r: c.list_departures(r.world)),
     "export_snapshot": (v1.ExportSnapshotRequest, lambda c, r: c.export_snapshot(r.world)),
     "import_snapshot": (
         v1.ImportSnapshotRequest,

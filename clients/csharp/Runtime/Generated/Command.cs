@@ -28,76 +28,78 @@ namespace Throng.V1 {
             "djEvYWdlbnQucHJvdG8aFHRocm9uZy92MS9hcmVhLnByb3RvGhV0aHJvbmcv",
             "djEvZXJyb3IucHJvdG8aFXRocm9uZy92MS9mbG9jay5wcm90bxoYdGhyb25n",
             "L3YxL2dlb21ldHJ5LnByb3RvGhh0aHJvbmcvdjEvb2JzdGFjbGUucHJvdG8a",
-            "GHRocm9uZy92MS9zZXR0aW5ncy5wcm90byLtBgoHQ29tbWFuZBIhCgVzcGF3",
-            "bhgBIAEoCzIQLnRocm9uZy52MS5BZ2VudEgAEiIKBnVwZGF0ZRgCIAEoCzIQ",
-            "LnRocm9uZy52MS5BZ2VudEgAEicKCHRlbGVwb3J0GAMgASgLMhMudGhyb25n",
-            "LnYxLlRlbGVwb3J0SAASJQoHZGVzcGF3bhgEIAEoCzISLnRocm9uZy52MS5E",
-            "ZXNwYXduSAASIQoFc3RlZXIYBSABKAsyEC50aHJvbmcudjEuU3RlZXJIABIu",
-            "Cg91cGRhdGVfc2V0dGluZ3MYBiABKAsyEy50aHJvbmcudjEuU2V0dGluZ3NI",
-            "ABIyCg5yZXNldF9zZXR0aW5ncxgHIAEoCzIYLnRocm9uZy52MS5SZXNldFNl",
-            "dHRpbmdzSAASKwoMcHV0X29ic3RhY2xlGAggASgLMhMudGhyb25nLnYxLk9i",
-            "c3RhY2xlSAASNAoPcmVtb3ZlX29ic3RhY2xlGAkgASgLMhkudGhyb25nLnYx",
-            "LlJlbW92ZU9ic3RhY2xlSAASHwoEbW92ZRgKIAEoCzIPLnRocm9uZy52MS5N",
-            "b3ZlSAASJQoJcHV0X2Zsb2NrGAsgASgLMhAudGhyb25nLnYxLkZsb2NrSAAS",
-            "LgoMcmVtb3ZlX2Zsb2NrGAwgASgLMhYudGhyb25nLnYxLlJlbW92ZUZsb2Nr",
-            "SAASKAoJc2V0X2NlbGxzGA0gASgLMhMudGhyb25nLnYxLlNldENlbGxzSAAS",
-            "IwoIcHV0X2FyZWEYDiABKAsyDy50aHJvbmcudjEuQXJlYUgAEiwKC3JlbW92",
-            "ZV9hcmVhGA8gASgLMhUudGhyb25nLnYxLlJlbW92ZUFyZWFIABIjCghwdXRf",
-            "bGluaxgQIAEoCzIPLnRocm9uZy52MS5MaW5rSAASLAoLcmVtb3ZlX2xpbmsY",
-            "ESABKAsyFS50aHJvbmcudjEuUmVtb3ZlTGlua0gAEicKCGRpc3BsYWNlGBIg",
-            "ASgLMhMudGhyb25nLnYxLkRpc3BsYWNlSAASHwoEZmFjZRgTIAEoCzIPLnRo",
-            "cm9uZy52MS5GYWNlSAASJAoGcHVyc3VlGBQgASgLMhIudGhyb25nLnYxLlB1",
-            "cnN1aXRIABIhCgVidWlsZBgVIAEoCzIQLnRocm9uZy52MS5CdWlsZEgAQgYK",
-            "BGtpbmQiZgoIVGVsZXBvcnQSCgoCaWQYASABKAQSIQoIcG9zaXRpb24YAiAB",
-            "KAsyDy50aHJvbmcudjEuVmVjMhIVCg1rZWVwX3ZlbG9jaXR5GAMgASgIEg4K",
-            "AXoYBCABKAJIAIgBAUIECgJfeiIVCgdEZXNwYXduEgoKAmlkGAEgASgEIigK",
-            "BVN0ZWVyEgsKA2lkcxgBIAMoBBISCgp2ZWxvY2l0aWVzGAIgAygCIokBCgRN",
-            "b3ZlEgsKA2lkcxgBIAMoBBIrCgtkZXN0aW5hdGlvbhgCIAEoCzIWLnRocm9u",
-            "Zy52MS5EZXN0aW5hdGlvbhIOCgZzcGVlZHMYAyADKAISJwoJZm9ybWF0aW9u",
-            "GAQgASgLMhQudGhyb25nLnYxLkZvcm1hdGlvbhIOCgZhcHBlbmQYBSABKAgi",
-            "SQoHUHVyc3VpdBILCgNpZHMYASADKAQSIQoGcHVyc3VlGAIgASgLMhEudGhy",
-            "b25nLnYxLlB1cnN1ZRIOCgZzcGVlZHMYAyADKAIiSQoIRGlzcGxhY2USCwoD",
-            "aWRzGAEgAygEEh8KBm9mZnNldBgCIAEoCzIPLnRocm9uZy52MS5WZWMyEg8K",
-            "B3NlY29uZHMYAyABKAIiagoERmFjZRILCgNpZHMYASADKAQSDwoFYWdlbnQY",
-            "AiABKARIABIkCglkaXJlY3Rpb24YAyABKAsyDy50aHJvbmcudjEuVmVjMkgA",
-            "EhQKDHdoaWxlX21vdmluZxgEIAEoCEIICgZ0YXJnZXQisgEKBUJ1aWxkEiUK",
-            "CG9ic3RhY2xlGAEgASgLMhMudGhyb25nLnYxLk9ic3RhY2xlEhwKD29ic3Rh",
-            "Y2xlX2xheWVycxgCIAEoDUgAiAEBEhkKDGFnZW50X2xheWVycxgDIAEoDUgB",
-            "iAEBEhYKCXRvbGVyYW5jZRgEIAEoAkgCiAEBQhIKEF9vYnN0YWNsZV9sYXll",
-            "cnNCDwoNX2FnZW50X2xheWVyc0IMCgpfdG9sZXJhbmNlIqgBCglGb3JtYXRp",
-            "b24SKAoFc2hhcGUYASABKA4yGS50aHJvbmcudjEuRm9ybWF0aW9uU2hhcGUS",
-            "HwoGZmFjaW5nGAIgASgLMg8udGhyb25nLnYxLlZlYzISFAoHc3BhY2luZxgD",
-            "IAEoAkgAiAEBEhAKCHRvZ2V0aGVyGAQgASgIEhIKBXNpZ2h0GAUgASgCSAGI",
-            "AQFCCgoIX3NwYWNpbmdCCAoGX3NpZ2h0IhkKC1JlbW92ZUZsb2NrEgoKAmlk",
-            "GAEgASgNIh4KDVJlc2V0U2V0dGluZ3MSDQoFbmFtZXMYASADKAkiHAoOUmVt",
-            "b3ZlT2JzdGFjbGUSCgoCaWQYASABKAQiGAoKUmVtb3ZlQXJlYRIKCgJpZBgB",
-            "IAEoBCIYCgpSZW1vdmVMaW5rEgoKAmlkGAEgASgEIvIBCgxDb21tYW5kQmF0",
-            "Y2gSJAoIY29tbWFuZHMYASADKAsyEi50aHJvbmcudjEuQ29tbWFuZBIRCgR0",
-            "aWNrGAIgASgESACIAQESEQoJY2xpZW50X2lkGAMgASgJEhAKCHNlcXVlbmNl",
-            "GAQgASgEEg8KB2R1cmFibGUYBSABKAgSKQoGY2FuY2VsGAYgASgLMhkudGhy",
-            "b25nLnYxLlNjaGVkdWxlRmlsdGVyEhEKCWtlZXBfdGFwcxgOIAEoCBIsCgx0",
-            "YXJnZXRfc2lnaHQYDyABKAsyFi50aHJvbmcudjEuVGFyZ2V0U2lnaHRCBwoF",
-            "X3RpY2siYgoLVGFyZ2V0U2lnaHQSIQoGdmlzaW9uGAEgASgLMhEudGhyb25n",
-            "LnYxLlZpc2lvbhITCgZyYWRpdXMYAiABKAJIAIgBARIQCghsb29rb3V0cxgD",
-            "IAMoBEIJCgdfcmFkaXVzIpQBCg5TY2hlZHVsZUZpbHRlchISCgpmaXJzdF90",
-            "aWNrGAEgASgEEhYKCWxhc3RfdGljaxgCIAEoBEgAiAEBEhYKCWNsaWVudF9p",
-            "ZBgDIAEoCUgBiAEBEhUKCHNlcXVlbmNlGAQgASgESAKIAQFCDAoKX2xhc3Rf",
-            "dGlja0IMCgpfY2xpZW50X2lkQgsKCV9zZXF1ZW5jZSKBAgoNQ29tbWFuZFJl",
-            "c3VsdBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhQKDGFwcGxpZWRf",
-            "dGljaxgDIAEoBBIRCglzY2hlZHVsZWQYBCABKAgSEQoJZHVwbGljYXRlGAUg",
-            "ASgIEiMKB3NraXBwZWQYBiADKAsyEi50aHJvbmcudjEuU2tpcHBlZBIVCg1z",
-            "a2lwcGVkX3RvdGFsGAcgASgNEiUKCHNldHRpbmdzGAggASgLMhMudGhyb25n",
-            "LnYxLlNldHRpbmdzEhAKCHdhcm5pbmdzGAkgAygJEg8KB2R1cmFibGUYCiAB",
-            "KAgSEQoJY2FuY2VsbGVkGAsgASgNIkUKB1NraXBwZWQSDQoFaW5kZXgYASAB",
-            "KA0SCgoCaWQYAiABKAQSHwoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEuRXJy",
-            "b3IqmQEKDkZvcm1hdGlvblNoYXBlEh8KG0ZPUk1BVElPTl9TSEFQRV9VTlNQ",
-            "RUNJRklFRBAAEhgKFEZPUk1BVElPTl9TSEFQRV9LRUVQEAESGAoURk9STUFU",
-            "SU9OX1NIQVBFX0xJTkUQAhIXChNGT1JNQVRJT05fU0hBUEVfQk9YEAMSGQoV",
-            "Rk9STUFUSU9OX1NIQVBFX1dFREdFEARCRgoJdGhyb25nLnYxQgxDb21tYW5k",
-            "UHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJv",
-            "bmcuVjFiBnByb3RvMw=="));
+            "GHRocm9uZy92MS9zZXR0aW5ncy5wcm90bxoWdGhyb25nL3YxL3RyYXZlbC5w",
+            "cm90byLtBgoHQ29tbWFuZBIhCgVzcGF3bhgBIAEoCzIQLnRocm9uZy52MS5B",
+            "Z2VudEgAEiIKBnVwZGF0ZRgCIAEoCzIQLnRocm9uZy52MS5BZ2VudEgAEicK",
+            "CHRlbGVwb3J0GAMgASgLMhMudGhyb25nLnYxLlRlbGVwb3J0SAASJQoHZGVz",
+            "cGF3bhgEIAEoCzISLnRocm9uZy52MS5EZXNwYXduSAASIQoFc3RlZXIYBSAB",
+            "KAsyEC50aHJvbmcudjEuU3RlZXJIABIuCg91cGRhdGVfc2V0dGluZ3MYBiAB",
+            "KAsyEy50aHJvbmcudjEuU2V0dGluZ3NIABIyCg5yZXNldF9zZXR0aW5ncxgH",
+            "IAEoCzIYLnRocm9uZy52MS5SZXNldFNldHRpbmdzSAASKwoMcHV0X29ic3Rh",
+            "Y2xlGAggASgLMhMudGhyb25nLnYxLk9ic3RhY2xlSAASNAoPcmVtb3ZlX29i",
+            "c3RhY2xlGAkgASgLMhkudGhyb25nLnYxLlJlbW92ZU9ic3RhY2xlSAASHwoE",
+            "bW92ZRgKIAEoCzIPLnRocm9uZy52MS5Nb3ZlSAASJQoJcHV0X2Zsb2NrGAsg",
+            "ASgLMhAudGhyb25nLnYxLkZsb2NrSAASLgoMcmVtb3ZlX2Zsb2NrGAwgASgL",
+            "MhYudGhyb25nLnYxLlJlbW92ZUZsb2NrSAASKAoJc2V0X2NlbGxzGA0gASgL",
+            "MhMudGhyb25nLnYxLlNldENlbGxzSAASIwoIcHV0X2FyZWEYDiABKAsyDy50",
+            "aHJvbmcudjEuQXJlYUgAEiwKC3JlbW92ZV9hcmVhGA8gASgLMhUudGhyb25n",
+            "LnYxLlJlbW92ZUFyZWFIABIjCghwdXRfbGluaxgQIAEoCzIPLnRocm9uZy52",
+            "MS5MaW5rSAASLAoLcmVtb3ZlX2xpbmsYESABKAsyFS50aHJvbmcudjEuUmVt",
+            "b3ZlTGlua0gAEicKCGRpc3BsYWNlGBIgASgLMhMudGhyb25nLnYxLkRpc3Bs",
+            "YWNlSAASHwoEZmFjZRgTIAEoCzIPLnRocm9uZy52MS5GYWNlSAASJAoGcHVy",
+            "c3VlGBQgASgLMhIudGhyb25nLnYxLlB1cnN1aXRIABIhCgVidWlsZBgVIAEo",
+            "CzIQLnRocm9uZy52MS5CdWlsZEgAQgYKBGtpbmQiZgoIVGVsZXBvcnQSCgoC",
+            "aWQYASABKAQSIQoIcG9zaXRpb24YAiABKAsyDy50aHJvbmcudjEuVmVjMhIV",
+            "Cg1rZWVwX3ZlbG9jaXR5GAMgASgIEg4KAXoYBCABKAJIAIgBAUIECgJfeiIV",
+            "CgdEZXNwYXduEgoKAmlkGAEgASgEIigKBVN0ZWVyEgsKA2lkcxgBIAMoBBIS",
+            "Cgp2ZWxvY2l0aWVzGAIgAygCIokBCgRNb3ZlEgsKA2lkcxgBIAMoBBIrCgtk",
+            "ZXN0aW5hdGlvbhgCIAEoCzIWLnRocm9uZy52MS5EZXN0aW5hdGlvbhIOCgZz",
+            "cGVlZHMYAyADKAISJwoJZm9ybWF0aW9uGAQgASgLMhQudGhyb25nLnYxLkZv",
+            "cm1hdGlvbhIOCgZhcHBlbmQYBSABKAgiSQoHUHVyc3VpdBILCgNpZHMYASAD",
+            "KAQSIQoGcHVyc3VlGAIgASgLMhEudGhyb25nLnYxLlB1cnN1ZRIOCgZzcGVl",
+            "ZHMYAyADKAIiSQoIRGlzcGxhY2USCwoDaWRzGAEgAygEEh8KBm9mZnNldBgC",
+            "IAEoCzIPLnRocm9uZy52MS5WZWMyEg8KB3NlY29uZHMYAyABKAIiagoERmFj",
+            "ZRILCgNpZHMYASADKAQSDwoFYWdlbnQYAiABKARIABIkCglkaXJlY3Rpb24Y",
+            "AyABKAsyDy50aHJvbmcudjEuVmVjMkgAEhQKDHdoaWxlX21vdmluZxgEIAEo",
+            "CEIICgZ0YXJnZXQisgEKBUJ1aWxkEiUKCG9ic3RhY2xlGAEgASgLMhMudGhy",
+            "b25nLnYxLk9ic3RhY2xlEhwKD29ic3RhY2xlX2xheWVycxgCIAEoDUgAiAEB",
+            "EhkKDGFnZW50X2xheWVycxgDIAEoDUgBiAEBEhYKCXRvbGVyYW5jZRgEIAEo",
+            "AkgCiAEBQhIKEF9vYnN0YWNsZV9sYXllcnNCDwoNX2FnZW50X2xheWVyc0IM",
+            "CgpfdG9sZXJhbmNlIqgBCglGb3JtYXRpb24SKAoFc2hhcGUYASABKA4yGS50",
+            "aHJvbmcudjEuRm9ybWF0aW9uU2hhcGUSHwoGZmFjaW5nGAIgASgLMg8udGhy",
+            "b25nLnYxLlZlYzISFAoHc3BhY2luZxgDIAEoAkgAiAEBEhAKCHRvZ2V0aGVy",
+            "GAQgASgIEhIKBXNpZ2h0GAUgASgCSAGIAQFCCgoIX3NwYWNpbmdCCAoGX3Np",
+            "Z2h0IhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGlu",
+            "Z3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASAB",
+            "KAQiGAoKUmVtb3ZlQXJlYRIKCgJpZBgBIAEoBCIYCgpSZW1vdmVMaW5rEgoK",
+            "AmlkGAEgASgEIpUCCgxDb21tYW5kQmF0Y2gSJAoIY29tbWFuZHMYASADKAsy",
+            "Ei50aHJvbmcudjEuQ29tbWFuZBIRCgR0aWNrGAIgASgESACIAQESEQoJY2xp",
+            "ZW50X2lkGAMgASgJEhAKCHNlcXVlbmNlGAQgASgEEg8KB2R1cmFibGUYBSAB",
+            "KAgSKQoGY2FuY2VsGAYgASgLMhkudGhyb25nLnYxLlNjaGVkdWxlRmlsdGVy",
+            "EhEKCWtlZXBfdGFwcxgOIAEoCBIsCgx0YXJnZXRfc2lnaHQYDyABKAsyFi50",
+            "aHJvbmcudjEuVGFyZ2V0U2lnaHQSIQoGdHJhdmVsGBAgASgLMhEudGhyb25n",
+            "LnYxLlRyYXZlbEIHCgVfdGljayJiCgtUYXJnZXRTaWdodBIhCgZ2aXNpb24Y",
+            "ASABKAsyES50aHJvbmcudjEuVmlzaW9uEhMKBnJhZGl1cxgCIAEoAkgAiAEB",
+            "EhAKCGxvb2tvdXRzGAMgAygEQgkKB19yYWRpdXMilAEKDlNjaGVkdWxlRmls",
+            "dGVyEhIKCmZpcnN0X3RpY2sYASABKAQSFgoJbGFzdF90aWNrGAIgASgESACI",
+            "AQESFgoJY2xpZW50X2lkGAMgASgJSAGIAQESFQoIc2VxdWVuY2UYBCABKARI",
+            "AogBAUIMCgpfbGFzdF90aWNrQgwKCl9jbGllbnRfaWRCCwoJX3NlcXVlbmNl",
+            "IqoCCg1Db21tYW5kUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiAB",
+            "KAQSFAoMYXBwbGllZF90aWNrGAMgASgEEhEKCXNjaGVkdWxlZBgEIAEoCBIR",
+            "CglkdXBsaWNhdGUYBSABKAgSIwoHc2tpcHBlZBgGIAMoCzISLnRocm9uZy52",
+            "MS5Ta2lwcGVkEhUKDXNraXBwZWRfdG90YWwYByABKA0SJQoIc2V0dGluZ3MY",
+            "CCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEAoId2FybmluZ3MYCSADKAkS",
+            "DwoHZHVyYWJsZRgKIAEoCBIRCgljYW5jZWxsZWQYCyABKA0SJwoGdHJhdmVs",
+            "GBAgASgLMhcudGhyb25nLnYxLlRyYXZlbFJlc3VsdCJFCgdTa2lwcGVkEg0K",
+            "BWluZGV4GAEgASgNEgoKAmlkGAIgASgEEh8KBWVycm9yGAMgASgLMhAudGhy",
+            "b25nLnYxLkVycm9yKpkBCg5Gb3JtYXRpb25TaGFwZRIfChtGT1JNQVRJT05f",
+            "U0hBUEVfVU5TUEVDSUZJRUQQABIYChRGT1JNQVRJT05fU0hBUEVfS0VFUBAB",
+            "EhgKFEZPUk1BVElPTl9TSEFQRV9MSU5FEAISFwoTRk9STUFUSU9OX1NIQVBF",
+            "X0JPWBADEhkKFUZPUk1BVElPTl9TSEFQRV9XRURHRRAEQkYKCXRocm9uZy52",
+            "MUIMQ29tbWFuZFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9u",
+            "Z3YxqgIJVGhyb25nLlYxYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
-          new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.AreaReflection.Descriptor, global::Throng.V1.ErrorReflection.Descriptor, global::Throng.V1.FlockReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, global::Throng.V1.ObstacleReflection.Descriptor, global::Throng.V1.SettingsReflection.Descriptor, },
+          new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.AreaReflection.Descriptor, global::Throng.V1.ErrorReflection.Descriptor, global::Throng.V1.FlockReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, global::Throng.V1.ObstacleReflection.Descriptor, global::Throng.V1.SettingsReflection.Descriptor, global::Throng.V1.TravelReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Throng.V1.FormationShape), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Command), global::Throng.V1.Command.Parser, new[]{ "Spawn", "Update", "Teleport", "Despawn", "Steer", "UpdateSettings", "ResetSettings", "PutObstacle", "RemoveObstacle", "Move", "PutFlock", "RemoveFlock", "SetCells", "PutArea", "RemoveArea", "PutLink", "RemoveLink", "Displace", "Face", "Pursue", "Build" }, new[]{ "Kind" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Teleport), global::Throng.V1.Teleport.Parser, new[]{ "Id", "Position", "KeepVelocity", "Z" }, new[]{ "Z" }, null, null, null),
@@ -114,10 +116,10 @@ namespace Throng.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveObstacle), global::Throng.V1.RemoveObstacle.Parser, new[]{ "Id" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveArea), global::Throng.V1.RemoveArea.Parser, new[]{ "Id" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveLink), global::Throng.V1.RemoveLink.Parser, new[]{ "Id" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CommandBatch), global::Throng.V1.CommandBatch.Parser, new[]{ "Commands", "Tick", "ClientId", "Sequence", "Durable", "Cancel", "KeepTaps", "TargetSight" }, new[]{ "Tick" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CommandBatch), global::Throng.V1.CommandBatch.Parser, new[]{ "Commands", "Tick", "ClientId", "Sequence", "Durable", "Cancel", "KeepTaps", "TargetSight", "Travel" }, new[]{ "Tick" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.TargetSight), global::Throng.V1.TargetSight.Parser, new[]{ "Vision", "Radius", "Lookouts" }, new[]{ "Radius" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ScheduleFilter), global::Throng.V1.ScheduleFilter.Parser, new[]{ "FirstTick", "LastTick", "ClientId", "Sequence" }, new[]{ "LastTick", "ClientId", "Sequence" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CommandResult), global::Throng.V1.CommandResult.Parser, new[]{ "Epoch", "Tick", "AppliedTick", "Scheduled", "Duplicate", "Skipped", "SkippedTotal", "Settings", "Warnings", "Durable", "Cancelled" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CommandResult), global::Throng.V1.CommandResult.Parser, new[]{ "Epoch", "Tick", "AppliedTick", "Scheduled", "Duplicate", "Skipped", "SkippedTotal", "Settings", "Warnings", "Durable", "Cancelled", "Travel" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Skipped), global::Throng.V1.Skipped.Parser, new[]{ "Index", "Id", "Error" }, null, null, null, null)
           }));
     }
@@ -5301,6 +5303,7 @@ namespace Throng.V1 {
       cancel_ = other.cancel_ != null ? other.cancel_.Clone() : null;
       keepTaps_ = other.keepTaps_;
       targetSight_ = other.targetSight_ != null ? other.targetSight_.Clone() : null;
+      travel_ = other.travel_ != null ? other.travel_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -5451,6 +5454,22 @@ namespace Throng.V1 {
       }
     }
 
+    /// <summary>Field number for the "travel" field.</summary>
+    public const int TravelFieldNumber = 16;
+    private global::Throng.V1.Travel travel_;
+    /// <summary>
+    /// Takes agents to or from another world. Not allowed together with `commands`, `tick` or
+    /// `cancel`, or from a player. Default: none.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.Travel Travel {
+      get { return travel_; }
+      set {
+        travel_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -5474,6 +5493,7 @@ namespace Throng.V1 {
       if (!object.Equals(Cancel, other.Cancel)) return false;
       if (KeepTaps != other.KeepTaps) return false;
       if (!object.Equals(TargetSight, other.TargetSight)) return false;
+      if (!object.Equals(Travel, other.Travel)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -5489,6 +5509,7 @@ namespace Throng.V1 {
       if (cancel_ != null) hash ^= Cancel.GetHashCode();
       if (KeepTaps != false) hash ^= KeepTaps.GetHashCode();
       if (targetSight_ != null) hash ^= TargetSight.GetHashCode();
+      if (travel_ != null) hash ^= Travel.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -5536,6 +5557,10 @@ namespace Throng.V1 {
         output.WriteRawTag(122);
         output.WriteMessage(TargetSight);
       }
+      if (travel_ != null) {
+        output.WriteRawTag(130, 1);
+        output.WriteMessage(Travel);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -5575,6 +5600,10 @@ namespace Throng.V1 {
         output.WriteRawTag(122);
         output.WriteMessage(TargetSight);
       }
+      if (travel_ != null) {
+        output.WriteRawTag(130, 1);
+        output.WriteMessage(Travel);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -5606,6 +5635,9 @@ namespace Throng.V1 {
       }
       if (targetSight_ != null) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(TargetSight);
+      }
+      if (travel_ != null) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(Travel);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -5646,6 +5678,12 @@ namespace Throng.V1 {
           TargetSight = new global::Throng.V1.TargetSight();
         }
         TargetSight.MergeFrom(other.TargetSight);
+      }
+      if (other.travel_ != null) {
+        if (travel_ == null) {
+          Travel = new global::Throng.V1.Travel();
+        }
+        Travel.MergeFrom(other.Travel);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -5700,6 +5738,13 @@ namespace Throng.V1 {
             input.ReadMessage(TargetSight);
             break;
           }
+          case 130: {
+            if (travel_ == null) {
+              Travel = new global::Throng.V1.Travel();
+            }
+            input.ReadMessage(Travel);
+            break;
+          }
         }
       }
     #endif
@@ -5751,6 +5796,13 @@ namespace Throng.V1 {
               TargetSight = new global::Throng.V1.TargetSight();
             }
             input.ReadMessage(TargetSight);
+            break;
+          }
+          case 130: {
+            if (travel_ == null) {
+              Travel = new global::Throng.V1.Travel();
+            }
+            input.ReadMessage(Travel);
             break;
           }
         }
@@ -6456,6 +6508,7 @@ namespace Throng.V1 {
       warnings_ = other.warnings_.Clone();
       durable_ = other.durable_;
       cancelled_ = other.cancelled_;
+      travel_ = other.travel_ != null ? other.travel_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -6631,6 +6684,21 @@ namespace Throng.V1 {
       }
     }
 
+    /// <summary>Field number for the "travel" field.</summary>
+    public const int TravelFieldNumber = 16;
+    private global::Throng.V1.TravelResult travel_;
+    /// <summary>
+    /// Only for a batch with `travel`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.TravelResult Travel {
+      get { return travel_; }
+      set {
+        travel_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -6657,6 +6725,7 @@ namespace Throng.V1 {
       if(!warnings_.Equals(other.warnings_)) return false;
       if (Durable != other.Durable) return false;
       if (Cancelled != other.Cancelled) return false;
+      if (!object.Equals(Travel, other.Travel)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -6675,6 +6744,7 @@ namespace Throng.V1 {
       hash ^= warnings_.GetHashCode();
       if (Durable != false) hash ^= Durable.GetHashCode();
       if (Cancelled != 0) hash ^= Cancelled.GetHashCode();
+      if (travel_ != null) hash ^= Travel.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -6731,6 +6801,10 @@ namespace Throng.V1 {
         output.WriteRawTag(88);
         output.WriteUInt32(Cancelled);
       }
+      if (travel_ != null) {
+        output.WriteRawTag(130, 1);
+        output.WriteMessage(Travel);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -6779,6 +6853,10 @@ namespace Throng.V1 {
         output.WriteRawTag(88);
         output.WriteUInt32(Cancelled);
       }
+      if (travel_ != null) {
+        output.WriteRawTag(130, 1);
+        output.WriteMessage(Travel);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -6817,6 +6895,9 @@ namespace Throng.V1 {
       }
       if (Cancelled != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Cancelled);
+      }
+      if (travel_ != null) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(Travel);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -6861,6 +6942,12 @@ namespace Throng.V1 {
       }
       if (other.Cancelled != 0) {
         Cancelled = other.Cancelled;
+      }
+      if (other.travel_ != null) {
+        if (travel_ == null) {
+          Travel = new global::Throng.V1.TravelResult();
+        }
+        Travel.MergeFrom(other.Travel);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -6924,6 +7011,13 @@ namespace Throng.V1 {
             Cancelled = input.ReadUInt32();
             break;
           }
+          case 130: {
+            if (travel_ == null) {
+              Travel = new global::Throng.V1.TravelResult();
+            }
+            input.ReadMessage(Travel);
+            break;
+          }
         }
       }
     #endif
@@ -6984,6 +7078,13 @@ namespace Throng.V1 {
           }
           case 88: {
             Cancelled = input.ReadUInt32();
+            break;
+          }
+          case 130: {
+            if (travel_ == null) {
+              Travel = new global::Throng.V1.TravelResult();
+            }
+            input.ReadMessage(Travel);
             break;
           }
         }

@@ -27,84 +27,86 @@ namespace Throng.V1 {
             "ChV0aHJvbmcvdjEvZnJhbWUucHJvdG8SCXRocm9uZy52MRoVdGhyb25nL3Yx",
             "L2FnZW50LnByb3RvGhV0aHJvbmcvdjEvZXZlbnQucHJvdG8aGHRocm9uZy92",
             "MS9nZW9tZXRyeS5wcm90bxoYdGhyb25nL3YxL29ic3RhY2xlLnByb3RvGhh0",
-            "aHJvbmcvdjEvcHJlc2VuY2UucHJvdG8aFXRocm9uZy92MS93b3JsZC5wcm90",
-            "byLcAwoEVmlldxIiCgdjb2x1bW5zGAEgAygOMhEudGhyb25nLnYxLkNvbHVt",
-            "bhITCgtvbWl0X2FnZW50cxgCIAEoCBIpCglyZWN0YW5nbGUYAyABKAsyFC50",
-            "aHJvbmcudjEuUmVjdGFuZ2xlSAASIwoGY2lyY2xlGAQgASgLMhEudGhyb25n",
-            "LnYxLkNpcmNsZUgAEiMKBmFyb3VuZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91",
-            "bmRIABITCgZtYXJnaW4YBiABKAJIAYgBARITCgZsYXllcnMYByABKA1IAogB",
-            "ARIXCgpmcmFtZV9yYXRlGAggASgBSAOIAQESHwoFZGVsdGEYCSABKAsyEC50",
-            "aHJvbmcudjEuRGVsdGESFgoOY2xpcF9vYnN0YWNsZXMYCiABKAgSJwoHaGVp",
-            "Z2h0cxgLIAEoCzIWLnRocm9uZy52MS5IZWlnaHRSYW5nZRIUCgxzZWVuX2J5",
-            "X3RlYW0YDCABKA0SGAoQc2lnaHRfYmxvY2tlZF9ieRgNIAEoDRIVCghmb3Jf",
-            "dGVhbRgOIAEoDUgEiAEBQggKBnJlZ2lvbkIJCgdfbWFyZ2luQgkKB19sYXll",
-            "cnNCDQoLX2ZyYW1lX3JhdGVCCwoJX2Zvcl90ZWFtIjcKBkFyb3VuZBINCgVh",
-            "Z2VudBgBIAEoBBITCgZyYWRpdXMYAiABKAJIAIgBAUIJCgdfcmFkaXVzIkMK",
-            "C0hlaWdodFJhbmdlEhAKA2xvdxgBIAEoAkgAiAEBEhEKBGhpZ2gYAiABKAJI",
-            "AYgBAUIGCgRfbG93QgcKBV9oaWdoIq0BCgVEZWx0YRIRCglwcmVjaXNpb24Y",
-            "ASABKAESHwoSdmVsb2NpdHlfcHJlY2lzaW9uGAIgASgBSACIAQESHgoRaGVh",
-            "ZGluZ19wcmVjaXNpb24YAyABKAFIAYgBARIOCgZwYWNrZWQYBCABKAgSEwoL",
-            "ZnJhbWVfYnl0ZXMYBSABKA1CFQoTX3ZlbG9jaXR5X3ByZWNpc2lvbkIUChJf",
-            "aGVhZGluZ19wcmVjaXNpb24iKwoGUmVzdW1lEg0KBWVwb2NoGAEgASgEEhIK",
-            "CmFmdGVyX3RpY2sYAiABKAQi9gQKBUZyYW1lEg0KBWVwb2NoGAEgASgEEgwK",
-            "BHRpY2sYAiABKAQSEAoIc2VxdWVuY2UYAyABKAQSEgoKbGFzdF9jaHVuaxgE",
-            "IAEoCBITCgthZ2VudF9jb3VudBgFIAEoDRInCgZhZ2VudHMYBiABKAsyFy50",
-            "aHJvbmcudjEuQWdlbnRDb2x1bW5zEiAKBmV2ZW50cxgHIAMoCzIQLnRocm9u",
-            "Zy52MS5FdmVudBIWCg50b3VjaGluZ19wYWlycxgIIAMoBBImCglvYnN0YWNs",
-            "ZXMYCSADKAsyEy50aHJvbmcudjEuT2JzdGFjbGUSGQoRcmVtb3ZlZF9vYnN0",
-            "YWNsZXMYCiADKAQSIwoFc3RhdHMYCyABKAsyFC50aHJvbmcudjEuVGlja1N0",
-            "YXRzEhQKDGV2ZW50c19hZnRlchgMIAEoBBINCgVmaXJzdBgNIAEoCBIPCgdl",
-            "bnRlcmVkGA4gAygEEgwKBGxlZnQYDyADKAQSEQoJZGVzcGF3bmVkGBAgAygE",
-            "EiYKBmRlbHRhcxgRIAEoCzIWLnRocm9uZy52MS5BZ2VudERlbHRhcxIiCgVj",
-            "ZWxscxgSIAMoCzITLnRocm9uZy52MS5TZXRDZWxscxIUCgxzZW5zZWRfcGFp",
-            "cnMYHiADKAQSFgoOaW5fcmFuZ2VfcGFpcnMYHyADKAQSFgoOaW5wdXRfc2Vx",
-            "dWVuY2UYICABKAQSEwoLc2VydmVyX3RpbWUYISABKAESEQoJdGlja19yYXRl",
-            "GCIgASgBEiUKCHByZXNlbmNlGCMgASgLMhMudGhyb25nLnYxLlByZXNlbmNl",
-            "EhIKCnRlbGVwb3J0ZWQYKCADKAQi9gEKC0FnZW50RGVsdGFzEiMKCXByZWNp",
-            "c2lvbhgBIAEoCzIQLnRocm9uZy52MS5EZWx0YRIiCghwb3NpdGlvbhgCIAEo",
-            "CzIQLnRocm9uZy52MS5TdGVwcxIiCgh2ZWxvY2l0eRgDIAEoCzIQLnRocm9u",
-            "Zy52MS5TdGVwcxIoCg5tb3ZlZF9wb3NpdGlvbhgEIAEoCzIQLnRocm9uZy52",
-            "MS5TdGVwcxIbCgF6GAUgASgLMhAudGhyb25nLnYxLlN0ZXBzEiEKB2hlYWRp",
-            "bmcYBiABKAsyEC50aHJvbmcudjEuU3RlcHMSEAoIZGVmZXJyZWQYByADKAwi",
-            "NgoFU3RlcHMSDAoEcnVucxgBIAMoDRIPCgdjaGFuZ2VzGAIgAygSEg4KBmJs",
-            "b2NrcxgDIAMoDCLlBgoMQWdlbnRDb2x1bW5zEgsKA2lkcxgBIAMoBBIJCgF4",
-            "GAIgAygCEgkKAXkYAyADKAISCgoCdngYBCADKAISCgoCdnkYBSADKAISDgoG",
-            "cmFkaXVzGAYgAygCEg0KBWxheWVyGAcgAygNEg8KB21vdmVkX3gYCCADKAIS",
-            "DwoHbW92ZWRfeRgJIAMoAhIWCg5hZ2VudF9jb250YWN0cxgKIAMoDRIZChFv",
-            "YnN0YWNsZV9jb250YWN0cxgLIAMoDRIZChFibG9ja2luZ19jb250YWN0cxgM",
-            "IAMoDRIbChNmb3J3YXJkX3BlbmV0cmF0aW9uGA0gAygCEhkKEWNvbWJpbmVk",
-            "X25vcm1hbF94GA4gAygCEhkKEWNvbWJpbmVkX25vcm1hbF95GA8gAygCEhAK",
-            "CHRvdWNoaW5nGBAgAygIEhgKEGNvbnN0cmFpbnRfYWdlbnQYESADKAQSGwoT",
-            "Y29uc3RyYWludF9ub3JtYWxfeBgSIAMoAhIbChNjb25zdHJhaW50X25vcm1h",
-            "bF95GBMgAygCEhwKFGFsbG93ZWRfbm9ybWFsX3NwZWVkGBQgAygCEiIKGmNv",
-            "bnN0cmFpbnRfYmxvY2tzX21vdmVtZW50GBUgAygIEh4KFmNvbnN0cmFpbnRf",
-            "aXNfZG9taW5hbnQYFiADKAgSFgoObmVpZ2hib3JfY291bnQYFyADKA0SHwoX",
-            "bG93ZXJfcHJpb3JpdHlfY29udGFjdHMYGCADKA0SHwoXZXF1YWxfcHJpb3Jp",
-            "dHlfY29udGFjdHMYGSADKA0SIAoYaGlnaGVyX3ByaW9yaXR5X2NvbnRhY3Rz",
-            "GBogAygNEhcKD2NvbnN0cmFpbnRfbWFzcxgbIAMoAhIZChFjb25zdHJhaW50",
-            "X3JhZGl1cxgcIAMoAhIeChZjb25zdHJhaW50X3BlbmV0cmF0aW9uGB0gAygC",
-            "EiMKG2NvbnN0cmFpbnRfY29ycmVjdGlvbl9saW1pdBgeIAMoAhImCgZzdGF0",
-            "dXMYHyADKA4yFi50aHJvbmcudjEuQWdlbnRTdGF0dXMSDQoFZmxvY2sYICAD",
-            "KA0SCQoBehghIAMoAhIMCgRraW5kGCIgAygNEgwKBGRhdGEYIyADKAwSDAoE",
-            "dGVhbRgkIAMoDRIPCgdoZWFkaW5nGCUgAygCKsgCCgZDb2x1bW4SFgoSQ09M",
-            "VU1OX1VOU1BFQ0lGSUVEEAASEwoPQ09MVU1OX1BPU0lUSU9OEAESEwoPQ09M",
-            "VU1OX1ZFTE9DSVRZEAISEQoNQ09MVU1OX1JBRElVUxADEhAKDENPTFVNTl9M",
-            "QVlFUhAEEhkKFUNPTFVNTl9NT1ZFRF9QT1NJVElPThAFEhMKD0NPTFVNTl9D",
-            "T05UQUNUUxAGEhUKEUNPTFVNTl9DT05TVFJBSU5UEAcSFgoSQ09MVU1OX0RJ",
-            "QUdOT1NUSUNTEAgSEQoNQ09MVU1OX1NUQVRVUxAJEhAKDENPTFVNTl9GTE9D",
-            "SxAKEgwKCENPTFVNTl9aEAsSDwoLQ09MVU1OX0tJTkQQDBIPCgtDT0xVTU5f",
-            "REFUQRANEg8KC0NPTFVNTl9URUFNEA4SEgoOQ09MVU1OX0hFQURJTkcQD0JE",
-            "Cgl0aHJvbmcudjFCCkZyYW1lUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcv",
-            "djE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw=="));
+            "aHJvbmcvdjEvcHJlc2VuY2UucHJvdG8aFnRocm9uZy92MS90cmF2ZWwucHJv",
+            "dG8aFXRocm9uZy92MS93b3JsZC5wcm90byLcAwoEVmlldxIiCgdjb2x1bW5z",
+            "GAEgAygOMhEudGhyb25nLnYxLkNvbHVtbhITCgtvbWl0X2FnZW50cxgCIAEo",
+            "CBIpCglyZWN0YW5nbGUYAyABKAsyFC50aHJvbmcudjEuUmVjdGFuZ2xlSAAS",
+            "IwoGY2lyY2xlGAQgASgLMhEudGhyb25nLnYxLkNpcmNsZUgAEiMKBmFyb3Vu",
+            "ZBgFIAEoCzIRLnRocm9uZy52MS5Bcm91bmRIABITCgZtYXJnaW4YBiABKAJI",
+            "AYgBARITCgZsYXllcnMYByABKA1IAogBARIXCgpmcmFtZV9yYXRlGAggASgB",
+            "SAOIAQESHwoFZGVsdGEYCSABKAsyEC50aHJvbmcudjEuRGVsdGESFgoOY2xp",
+            "cF9vYnN0YWNsZXMYCiABKAgSJwoHaGVpZ2h0cxgLIAEoCzIWLnRocm9uZy52",
+            "MS5IZWlnaHRSYW5nZRIUCgxzZWVuX2J5X3RlYW0YDCABKA0SGAoQc2lnaHRf",
+            "YmxvY2tlZF9ieRgNIAEoDRIVCghmb3JfdGVhbRgOIAEoDUgEiAEBQggKBnJl",
+            "Z2lvbkIJCgdfbWFyZ2luQgkKB19sYXllcnNCDQoLX2ZyYW1lX3JhdGVCCwoJ",
+            "X2Zvcl90ZWFtIjcKBkFyb3VuZBINCgVhZ2VudBgBIAEoBBITCgZyYWRpdXMY",
+            "AiABKAJIAIgBAUIJCgdfcmFkaXVzIkMKC0hlaWdodFJhbmdlEhAKA2xvdxgB",
+            "IAEoAkgAiAEBEhEKBGhpZ2gYAiABKAJIAYgBAUIGCgRfbG93QgcKBV9oaWdo",
+            "Iq0BCgVEZWx0YRIRCglwcmVjaXNpb24YASABKAESHwoSdmVsb2NpdHlfcHJl",
+            "Y2lzaW9uGAIgASgBSACIAQESHgoRaGVhZGluZ19wcmVjaXNpb24YAyABKAFI",
+            "AYgBARIOCgZwYWNrZWQYBCABKAgSEwoLZnJhbWVfYnl0ZXMYBSABKA1CFQoT",
+            "X3ZlbG9jaXR5X3ByZWNpc2lvbkIUChJfaGVhZGluZ19wcmVjaXNpb24iKwoG",
+            "UmVzdW1lEg0KBWVwb2NoGAEgASgEEhIKCmFmdGVyX3RpY2sYAiABKAQingUK",
+            "BUZyYW1lEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSEAoIc2VxdWVu",
+            "Y2UYAyABKAQSEgoKbGFzdF9jaHVuaxgEIAEoCBITCgthZ2VudF9jb3VudBgF",
+            "IAEoDRInCgZhZ2VudHMYBiABKAsyFy50aHJvbmcudjEuQWdlbnRDb2x1bW5z",
+            "EiAKBmV2ZW50cxgHIAMoCzIQLnRocm9uZy52MS5FdmVudBIWCg50b3VjaGlu",
+            "Z19wYWlycxgIIAMoBBImCglvYnN0YWNsZXMYCSADKAsyEy50aHJvbmcudjEu",
+            "T2JzdGFjbGUSGQoRcmVtb3ZlZF9vYnN0YWNsZXMYCiADKAQSIwoFc3RhdHMY",
+            "CyABKAsyFC50aHJvbmcudjEuVGlja1N0YXRzEhQKDGV2ZW50c19hZnRlchgM",
+            "IAEoBBINCgVmaXJzdBgNIAEoCBIPCgdlbnRlcmVkGA4gAygEEgwKBGxlZnQY",
+            "DyADKAQSEQoJZGVzcGF3bmVkGBAgAygEEiYKBmRlbHRhcxgRIAEoCzIWLnRo",
+            "cm9uZy52MS5BZ2VudERlbHRhcxIiCgVjZWxscxgSIAMoCzITLnRocm9uZy52",
+            "MS5TZXRDZWxscxIUCgxzZW5zZWRfcGFpcnMYHiADKAQSFgoOaW5fcmFuZ2Vf",
+            "cGFpcnMYHyADKAQSFgoOaW5wdXRfc2VxdWVuY2UYICABKAQSEwoLc2VydmVy",
+            "X3RpbWUYISABKAESEQoJdGlja19yYXRlGCIgASgBEiYKCXJlZGlyZWN0cxgw",
+            "IAMoCzITLnRocm9uZy52MS5SZWRpcmVjdBIlCghwcmVzZW5jZRgjIAEoCzIT",
+            "LnRocm9uZy52MS5QcmVzZW5jZRISCgp0ZWxlcG9ydGVkGCggAygEIvYBCgtB",
+            "Z2VudERlbHRhcxIjCglwcmVjaXNpb24YASABKAsyEC50aHJvbmcudjEuRGVs",
+            "dGESIgoIcG9zaXRpb24YAiABKAsyEC50aHJvbmcudjEuU3RlcHMSIgoIdmVs",
+            "b2NpdHkYAyABKAsyEC50aHJvbmcudjEuU3RlcHMSKAoObW92ZWRfcG9zaXRp",
+            "b24YBCABKAsyEC50aHJvbmcudjEuU3RlcHMSGwoBehgFIAEoCzIQLnRocm9u",
+            "Zy52MS5TdGVwcxIhCgdoZWFkaW5nGAYgASgLMhAudGhyb25nLnYxLlN0ZXBz",
+            "EhAKCGRlZmVycmVkGAcgAygMIjYKBVN0ZXBzEgwKBHJ1bnMYASADKA0SDwoH",
+            "Y2hhbmdlcxgCIAMoEhIOCgZibG9ja3MYAyADKAwi5QYKDEFnZW50Q29sdW1u",
+            "cxILCgNpZHMYASADKAQSCQoBeBgCIAMoAhIJCgF5GAMgAygCEgoKAnZ4GAQg",
+            "AygCEgoKAnZ5GAUgAygCEg4KBnJhZGl1cxgGIAMoAhINCgVsYXllchgHIAMo",
+            "DRIPCgdtb3ZlZF94GAggAygCEg8KB21vdmVkX3kYCSADKAISFgoOYWdlbnRf",
+            "Y29udGFjdHMYCiADKA0SGQoRb2JzdGFjbGVfY29udGFjdHMYCyADKA0SGQoR",
+            "YmxvY2tpbmdfY29udGFjdHMYDCADKA0SGwoTZm9yd2FyZF9wZW5ldHJhdGlv",
+            "bhgNIAMoAhIZChFjb21iaW5lZF9ub3JtYWxfeBgOIAMoAhIZChFjb21iaW5l",
+            "ZF9ub3JtYWxfeRgPIAMoAhIQCgh0b3VjaGluZxgQIAMoCBIYChBjb25zdHJh",
+            "aW50X2FnZW50GBEgAygEEhsKE2NvbnN0cmFpbnRfbm9ybWFsX3gYEiADKAIS",
+            "GwoTY29uc3RyYWludF9ub3JtYWxfeRgTIAMoAhIcChRhbGxvd2VkX25vcm1h",
+            "bF9zcGVlZBgUIAMoAhIiChpjb25zdHJhaW50X2Jsb2Nrc19tb3ZlbWVudBgV",
+            "IAMoCBIeChZjb25zdHJhaW50X2lzX2RvbWluYW50GBYgAygIEhYKDm5laWdo",
+            "Ym9yX2NvdW50GBcgAygNEh8KF2xvd2VyX3ByaW9yaXR5X2NvbnRhY3RzGBgg",
+            "AygNEh8KF2VxdWFsX3ByaW9yaXR5X2NvbnRhY3RzGBkgAygNEiAKGGhpZ2hl",
+            "cl9wcmlvcml0eV9jb250YWN0cxgaIAMoDRIXCg9jb25zdHJhaW50X21hc3MY",
+            "GyADKAISGQoRY29uc3RyYWludF9yYWRpdXMYHCADKAISHgoWY29uc3RyYWlu",
+            "dF9wZW5ldHJhdGlvbhgdIAMoAhIjChtjb25zdHJhaW50X2NvcnJlY3Rpb25f",
+            "bGltaXQYHiADKAISJgoGc3RhdHVzGB8gAygOMhYudGhyb25nLnYxLkFnZW50",
+            "U3RhdHVzEg0KBWZsb2NrGCAgAygNEgkKAXoYISADKAISDAoEa2luZBgiIAMo",
+            "DRIMCgRkYXRhGCMgAygMEgwKBHRlYW0YJCADKA0SDwoHaGVhZGluZxglIAMo",
+            "AirIAgoGQ29sdW1uEhYKEkNPTFVNTl9VTlNQRUNJRklFRBAAEhMKD0NPTFVN",
+            "Tl9QT1NJVElPThABEhMKD0NPTFVNTl9WRUxPQ0lUWRACEhEKDUNPTFVNTl9S",
+            "QURJVVMQAxIQCgxDT0xVTU5fTEFZRVIQBBIZChVDT0xVTU5fTU9WRURfUE9T",
+            "SVRJT04QBRITCg9DT0xVTU5fQ09OVEFDVFMQBhIVChFDT0xVTU5fQ09OU1RS",
+            "QUlOVBAHEhYKEkNPTFVNTl9ESUFHTk9TVElDUxAIEhEKDUNPTFVNTl9TVEFU",
+            "VVMQCRIQCgxDT0xVTU5fRkxPQ0sQChIMCghDT0xVTU5fWhALEg8KC0NPTFVN",
+            "Tl9LSU5EEAwSDwoLQ09MVU1OX0RBVEEQDRIPCgtDT0xVTU5fVEVBTRAOEhIK",
+            "DkNPTFVNTl9IRUFESU5HEA9CRAoJdGhyb25nLnYxQgpGcmFtZVByb3RvUAFa",
+            "HXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZw",
+            "cm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
-          new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.EventReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, global::Throng.V1.ObstacleReflection.Descriptor, global::Throng.V1.PresenceReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
+          new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.EventReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, global::Throng.V1.ObstacleReflection.Descriptor, global::Throng.V1.PresenceReflection.Descriptor, global::Throng.V1.TravelReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Throng.V1.Column), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.View), global::Throng.V1.View.Parser, new[]{ "Columns", "OmitAgents", "Rectangle", "Circle", "Around", "Margin", "Layers", "FrameRate", "Delta", "ClipObstacles", "Heights", "SeenByTeam", "SightBlockedBy", "ForTeam" }, new[]{ "Region", "Margin", "Layers", "FrameRate", "ForTeam" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Around), global::Throng.V1.Around.Parser, new[]{ "Agent", "Radius" }, new[]{ "Radius" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.HeightRange), global::Throng.V1.HeightRange.Parser, new[]{ "Low", "High" }, new[]{ "Low", "High" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Delta), global::Throng.V1.Delta.Parser, new[]{ "Precision", "VelocityPrecision", "HeadingPrecision", "Packed", "FrameBytes" }, new[]{ "VelocityPrecision", "HeadingPrecision" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Resume), global::Throng.V1.Resume.Parser, new[]{ "Epoch", "AfterTick" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Frame), global::Throng.V1.Frame.Parser, new[]{ "Epoch", "Tick", "Sequence", "LastChunk", "AgentCount", "Agents", "Events", "TouchingPairs", "Obstacles", "RemovedObstacles", "Stats", "EventsAfter", "First", "Entered", "Left", "Despawned", "Deltas", "Cells", "SensedPairs", "InRangePairs", "InputSequence", "ServerTime", "TickRate", "Presence", "Teleported" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Frame), global::Throng.V1.Frame.Parser, new[]{ "Epoch", "Tick", "Sequence", "LastChunk", "AgentCount", "Agents", "Events", "TouchingPairs", "Obstacles", "RemovedObstacles", "Stats", "EventsAfter", "First", "Entered", "Left", "Despawned", "Deltas", "Cells", "SensedPairs", "InRangePairs", "InputSequence", "ServerTime", "TickRate", "Redirects", "Presence", "Teleported" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.AgentDeltas), global::Throng.V1.AgentDeltas.Parser, new[]{ "Precision", "Position", "Velocity", "MovedPosition", "Z", "Heading", "Deferred" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Steps), global::Throng.V1.Steps.Parser, new[]{ "Runs", "Changes", "Blocks" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.AgentColumns), global::Throng.V1.AgentColumns.Parser, new[]{ "Ids", "X", "Y", "Vx", "Vy", "Radius", "Layer", "MovedX", "MovedY", "AgentContacts", "ObstacleContacts", "BlockingContacts", "ForwardPenetration", "CombinedNormalX", "CombinedNormalY", "Touching", "ConstraintAgent", "ConstraintNormalX", "ConstraintNormalY", "AllowedNormalSpeed", "ConstraintBlocksMovement", "ConstraintIsDominant", "NeighborCount", "LowerPriorityContacts", "EqualPriorityContacts", "HigherPriorityContacts", "ConstraintMass", "ConstraintRadius", "ConstraintPenetration", "ConstraintCorrectionLimit", "Status", "Flock", "Z", "Kind", "Data", "Team", "Heading" }, null, null, null, null)
@@ -2213,6 +2215,7 @@ namespace Throng.V1 {
       inputSequence_ = other.inputSequence_;
       serverTime_ = other.serverTime_;
       tickRate_ = other.tickRate_;
+      redirects_ = other.redirects_.Clone();
       presence_ = other.presence_ != null ? other.presence_.Clone() : null;
       teleported_ = other.teleported_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
@@ -2568,6 +2571,21 @@ namespace Throng.V1 {
       }
     }
 
+    /// <summary>Field number for the "redirects" field.</summary>
+    public const int RedirectsFieldNumber = 48;
+    private static readonly pb::FieldCodec<global::Throng.V1.Redirect> _repeated_redirects_codec
+        = pb::FieldCodec.ForMessage(386, global::Throng.V1.Redirect.Parser);
+    private readonly pbc::RepeatedField<global::Throng.V1.Redirect> redirects_ = new pbc::RepeatedField<global::Throng.V1.Redirect>();
+    /// <summary>
+    /// Those of a player's agents that have arrived in other worlds, or for an authority, the agent of
+    /// its `around` view. Each stream is told once, including streams that open later.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Throng.V1.Redirect> Redirects {
+      get { return redirects_; }
+    }
+
     /// <summary>Field number for the "presence" field.</summary>
     public const int PresenceFieldNumber = 35;
     private global::Throng.V1.Presence presence_;
@@ -2636,6 +2654,7 @@ namespace Throng.V1 {
       if (InputSequence != other.InputSequence) return false;
       if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(ServerTime, other.ServerTime)) return false;
       if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(TickRate, other.TickRate)) return false;
+      if(!redirects_.Equals(other.redirects_)) return false;
       if (!object.Equals(Presence, other.Presence)) return false;
       if(!teleported_.Equals(other.teleported_)) return false;
       return Equals(_unknownFields, other._unknownFields);
@@ -2668,6 +2687,7 @@ namespace Throng.V1 {
       if (InputSequence != 0UL) hash ^= InputSequence.GetHashCode();
       if (ServerTime != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(ServerTime);
       if (TickRate != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(TickRate);
+      hash ^= redirects_.GetHashCode();
       if (presence_ != null) hash ^= Presence.GetHashCode();
       hash ^= teleported_.GetHashCode();
       if (_unknownFields != null) {
@@ -2755,6 +2775,7 @@ namespace Throng.V1 {
         output.WriteMessage(Presence);
       }
       teleported_.WriteTo(output, _repeated_teleported_codec);
+      redirects_.WriteTo(output, _repeated_redirects_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2832,6 +2853,7 @@ namespace Throng.V1 {
         output.WriteMessage(Presence);
       }
       teleported_.WriteTo(ref output, _repeated_teleported_codec);
+      redirects_.WriteTo(ref output, _repeated_redirects_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2891,6 +2913,7 @@ namespace Throng.V1 {
       if (TickRate != 0D) {
         size += 2 + 8;
       }
+      size += redirects_.CalculateSize(_repeated_redirects_codec);
       if (presence_ != null) {
         size += 2 + pb::CodedOutputStream.ComputeMessageSize(Presence);
       }
@@ -2965,6 +2988,7 @@ namespace Throng.V1 {
       if (other.TickRate != 0D) {
         TickRate = other.TickRate;
       }
+      redirects_.Add(other.redirects_);
       if (other.presence_ != null) {
         if (presence_ == null) {
           Presence = new global::Throng.V1.Presence();
@@ -3107,6 +3131,10 @@ namespace Throng.V1 {
             teleported_.AddEntriesFrom(input, _repeated_teleported_codec);
             break;
           }
+          case 386: {
+            redirects_.AddEntriesFrom(input, _repeated_redirects_codec);
+            break;
+          }
         }
       }
     #endif
@@ -3240,6 +3268,10 @@ namespace Throng.V1 {
           case 322:
           case 320: {
             teleported_.AddEntriesFrom(ref input, _repeated_teleported_codec);
+            break;
+          }
+          case 386: {
+            redirects_.AddEntriesFrom(ref input, _repeated_redirects_codec);
             break;
           }
         }

@@ -27,43 +27,52 @@ namespace Throng.V1 {
             "Chh0aHJvbmcvdjEvc25hcHNob3QucHJvdG8SCXRocm9uZy52MRoVdGhyb25n",
             "L3YxL2FnZW50LnByb3RvGhd0aHJvbmcvdjEvY29tbWFuZC5wcm90bxoVdGhy",
             "b25nL3YxL2Vycm9yLnByb3RvGhV0aHJvbmcvdjEvZXZlbnQucHJvdG8aGHRo",
-            "cm9uZy92MS9zY2VuYXJpby5wcm90bxoVdGhyb25nL3YxL3dvcmxkLnByb3Rv",
-            "IqwCCgpTYXZlZFdvcmxkEiYKBmNvbmZpZxgBIAEoCzIWLnRocm9uZy52MS5X",
-            "b3JsZENvbmZpZxINCgVzdGF0ZRgCIAEoDBIoCgdhcHBsaWVkGAMgAygLMhcu",
-            "dGhyb25nLnYxLkNvbW1hbmRCYXRjaBIqCglzY2hlZHVsZWQYBCADKAsyFy50",
-            "aHJvbmcudjEuQ29tbWFuZEJhdGNoEiYKBnNjcmlwdBgFIAMoCzIWLnRocm9u",
-            "Zy52MS5TY3JpcHRFbnRyeRIYChBuZXh0X3NjcmlwdF90aWNrGAYgASgEEicK",
-            "B2NsaWVudHMYByADKAsyFi50aHJvbmcudjEuU2F2ZWRDbGllbnQSJgoGbGVh",
-            "c2VzGA8gAygLMhYudGhyb25nLnYxLlNhdmVkTGVhc2VzIlQKC1NhdmVkTGVh",
-            "c2VzEg4KBmFnZW50cxgBIAMoBBIOCgZ2YWx1ZXMYAiADKAQSJQoFc2lnaHQY",
-            "AyABKAsyFi50aHJvbmcudjEuVGFyZ2V0U2lnaHQiZgoLU2F2ZWRDbGllbnQS",
-            "EQoJY2xpZW50X2lkGAEgASgJEhkKEWZvcmdvdHRlbl90aHJvdWdoGAIgASgE",
-            "EikKCG91dGNvbWVzGAMgAygLMhcudGhyb25nLnYxLlNhdmVkT3V0Y29tZSJ6",
-            "CgxTYXZlZE91dGNvbWUSEAoIc2VxdWVuY2UYASABKAQSKgoGcmVzdWx0GAIg",
-            "ASgLMhgudGhyb25nLnYxLkNvbW1hbmRSZXN1bHRIABIhCgVlcnJvchgDIAEo",
-            "CzIQLnRocm9uZy52MS5FcnJvckgAQgkKB291dGNvbWUirgEKCVdvcmxkSGVh",
-            "ZBINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEhMKC2JhdGNoX2NvdW50",
-            "GAMgASgEEg4KBnBhdXNlZBgEIAEoCBIOCgZjbG9zZWQYBSABKAgSKAoHaGlz",
-            "dG9yeRgGIAEoCzIXLnRocm9uZy52MS5TYXZlZEhpc3RvcnkSJQoIdHJhbnNm",
-            "ZXIYByABKAsyEy50aHJvbmcudjEuVHJhbnNmZXIiSwoMU2F2ZWRIaXN0b3J5",
-            "EhYKDmNvbXBsZXRlX2FmdGVyGAEgASgEEiMKBXRpY2tzGAIgAygLMhQudGhy",
-            "b25nLnYxLlNhdmVkVGljayKUAgoJU2F2ZWRUaWNrEgwKBHRpY2sYASABKAQS",
-            "IAoGZXZlbnRzGAIgAygLMhAudGhyb25nLnYxLkV2ZW50EhEKCWRlc3Bhd25l",
-            "ZBgDIAMoBBIUCgxzaXRlX251bWJlcnMYBCADKA0SFAoMc2l0ZV9jaXJjbGVz",
-            "GAUgAygCEhAKCGZvbGxvd2VkGAYgAygEEhoKEmZvbGxvd2VkX3Bvc2l0aW9u",
-            "cxgHIAMoAhIUCgxzaXRlX2hlaWdodHMYCCADKAISGAoQZm9sbG93ZWRfaGVp",
-            "Z2h0cxgJIAMoAhITCgtoaWRkZW5fZnJvbRgOIAMoBBIlCgZzaWdodHMYDyAD",
-            "KAsyFS50aHJvbmcudjEuU2F2ZWRTaWdodCI9CgpTYXZlZFNpZ2h0EiEKBnZp",
-            "c2lvbhgBIAEoCzIRLnRocm9uZy52MS5WaXNpb24SDAoEc2VlbhgCIAMoCCJA",
-            "CghIYW5kb3ZlchIiCgRoZWFkGAEgASgLMhQudGhyb25nLnYxLldvcmxkSGVh",
-            "ZBIQCghzbmFwc2hvdBgCIAEoDEJHCgl0aHJvbmcudjFCDVNuYXBzaG90UHJv",
-            "dG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcu",
-            "VjFiBnByb3RvMw=="));
+            "cm9uZy92MS9zY2VuYXJpby5wcm90bxoWdGhyb25nL3YxL3RyYXZlbC5wcm90",
+            "bxoVdGhyb25nL3YxL3dvcmxkLnByb3RvItQCCgpTYXZlZFdvcmxkEiYKBmNv",
+            "bmZpZxgBIAEoCzIWLnRocm9uZy52MS5Xb3JsZENvbmZpZxINCgVzdGF0ZRgC",
+            "IAEoDBIoCgdhcHBsaWVkGAMgAygLMhcudGhyb25nLnYxLkNvbW1hbmRCYXRj",
+            "aBIqCglzY2hlZHVsZWQYBCADKAsyFy50aHJvbmcudjEuQ29tbWFuZEJhdGNo",
+            "EiYKBnNjcmlwdBgFIAMoCzIWLnRocm9uZy52MS5TY3JpcHRFbnRyeRIYChBu",
+            "ZXh0X3NjcmlwdF90aWNrGAYgASgEEicKB2NsaWVudHMYByADKAsyFi50aHJv",
+            "bmcudjEuU2F2ZWRDbGllbnQSJgoGbGVhc2VzGA8gAygLMhYudGhyb25nLnYx",
+            "LlNhdmVkTGVhc2VzEiYKBnRyYXZlbBgIIAEoCzIWLnRocm9uZy52MS5TYXZl",
+            "ZFRyYXZlbCJUCgtTYXZlZExlYXNlcxIOCgZhZ2VudHMYASADKAQSDgoGdmFs",
+            "dWVzGAIgAygEEiUKBXNpZ2h0GAMgASgLMhYudGhyb25nLnYxLlRhcmdldFNp",
+            "Z2h0IqEBCgtTYXZlZFRyYXZlbBIXCg9kZXBhcnR1cmVfY291bnQYASABKAQS",
+            "KAoKZGVwYXJ0dXJlcxgCIAMoCzIULnRocm9uZy52MS5EZXBhcnR1cmUSJwoH",
+            "b3JpZ2lucxgDIAMoCzIWLnRocm9uZy52MS5TYXZlZE9yaWdpbhImCglyZWRp",
+            "cmVjdHMYBCADKAsyEy50aHJvbmcudjEuUmVkaXJlY3QiVgoLU2F2ZWRPcmln",
+            "aW4SDgoGb3JpZ2luGAEgASgEEhUKDXNldHRsZWRfYmVsb3cYAiABKAQSDwoH",
+            "YXJyaXZlZBgDIAMoBBIPCgdyZWZ1c2VkGAQgAygEImYKC1NhdmVkQ2xpZW50",
+            "EhEKCWNsaWVudF9pZBgBIAEoCRIZChFmb3Jnb3R0ZW5fdGhyb3VnaBgCIAEo",
+            "BBIpCghvdXRjb21lcxgDIAMoCzIXLnRocm9uZy52MS5TYXZlZE91dGNvbWUi",
+            "egoMU2F2ZWRPdXRjb21lEhAKCHNlcXVlbmNlGAEgASgEEioKBnJlc3VsdBgC",
+            "IAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASIQoFZXJyb3IYAyAB",
+            "KAsyEC50aHJvbmcudjEuRXJyb3JIAEIJCgdvdXRjb21lIq4BCglXb3JsZEhl",
+            "YWQSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBITCgtiYXRjaF9jb3Vu",
+            "dBgDIAEoBBIOCgZwYXVzZWQYBCABKAgSDgoGY2xvc2VkGAUgASgIEigKB2hp",
+            "c3RvcnkYBiABKAsyFy50aHJvbmcudjEuU2F2ZWRIaXN0b3J5EiUKCHRyYW5z",
+            "ZmVyGAcgASgLMhMudGhyb25nLnYxLlRyYW5zZmVyIksKDFNhdmVkSGlzdG9y",
+            "eRIWCg5jb21wbGV0ZV9hZnRlchgBIAEoBBIjCgV0aWNrcxgCIAMoCzIULnRo",
+            "cm9uZy52MS5TYXZlZFRpY2silAIKCVNhdmVkVGljaxIMCgR0aWNrGAEgASgE",
+            "EiAKBmV2ZW50cxgCIAMoCzIQLnRocm9uZy52MS5FdmVudBIRCglkZXNwYXdu",
+            "ZWQYAyADKAQSFAoMc2l0ZV9udW1iZXJzGAQgAygNEhQKDHNpdGVfY2lyY2xl",
+            "cxgFIAMoAhIQCghmb2xsb3dlZBgGIAMoBBIaChJmb2xsb3dlZF9wb3NpdGlv",
+            "bnMYByADKAISFAoMc2l0ZV9oZWlnaHRzGAggAygCEhgKEGZvbGxvd2VkX2hl",
+            "aWdodHMYCSADKAISEwoLaGlkZGVuX2Zyb20YDiADKAQSJQoGc2lnaHRzGA8g",
+            "AygLMhUudGhyb25nLnYxLlNhdmVkU2lnaHQiPQoKU2F2ZWRTaWdodBIhCgZ2",
+            "aXNpb24YASABKAsyES50aHJvbmcudjEuVmlzaW9uEgwKBHNlZW4YAiADKAgi",
+            "QAoISGFuZG92ZXISIgoEaGVhZBgBIAEoCzIULnRocm9uZy52MS5Xb3JsZEhl",
+            "YWQSEAoIc25hcHNob3QYAiABKAxCRwoJdGhyb25nLnYxQg1TbmFwc2hvdFBy",
+            "b3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25n",
+            "LlYxYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
-          new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.CommandReflection.Descriptor, global::Throng.V1.ErrorReflection.Descriptor, global::Throng.V1.EventReflection.Descriptor, global::Throng.V1.ScenarioReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
+          new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.CommandReflection.Descriptor, global::Throng.V1.ErrorReflection.Descriptor, global::Throng.V1.EventReflection.Descriptor, global::Throng.V1.ScenarioReflection.Descriptor, global::Throng.V1.TravelReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedWorld), global::Throng.V1.SavedWorld.Parser, new[]{ "Config", "State", "Applied", "Scheduled", "Script", "NextScriptTick", "Clients", "Leases" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedWorld), global::Throng.V1.SavedWorld.Parser, new[]{ "Config", "State", "Applied", "Scheduled", "Script", "NextScriptTick", "Clients", "Leases", "Travel" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedLeases), global::Throng.V1.SavedLeases.Parser, new[]{ "Agents", "Values", "Sight" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedTravel), global::Throng.V1.SavedTravel.Parser, new[]{ "DepartureCount", "Departures", "Origins", "Redirects" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedOrigin), global::Throng.V1.SavedOrigin.Parser, new[]{ "Origin", "SettledBelow", "Arrived", "Refused" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedClient), global::Throng.V1.SavedClient.Parser, new[]{ "ClientId", "ForgottenThrough", "Outcomes" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.SavedOutcome), global::Throng.V1.SavedOutcome.Parser, new[]{ "Sequence", "Result", "Error" }, new[]{ "Outcome" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.WorldHead), global::Throng.V1.WorldHead.Parser, new[]{ "Epoch", "Tick", "BatchCount", "Paused", "Closed", "History", "Transfer" }, null, null, null, null),
@@ -122,6 +131,7 @@ namespace Throng.V1 {
       nextScriptTick_ = other.nextScriptTick_;
       clients_ = other.clients_.Clone();
       leases_ = other.leases_.Clone();
+      travel_ = other.travel_ != null ? other.travel_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -246,6 +256,21 @@ namespace Throng.V1 {
       get { return leases_; }
     }
 
+    /// <summary>Field number for the "travel" field.</summary>
+    public const int TravelFieldNumber = 8;
+    private global::Throng.V1.SavedTravel travel_;
+    /// <summary>
+    /// Unlike the state, it includes the effects of `applied`. Unset if no agent has travelled.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.SavedTravel Travel {
+      get { return travel_; }
+      set {
+        travel_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -269,6 +294,7 @@ namespace Throng.V1 {
       if (NextScriptTick != other.NextScriptTick) return false;
       if(!clients_.Equals(other.clients_)) return false;
       if(!leases_.Equals(other.leases_)) return false;
+      if (!object.Equals(Travel, other.Travel)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -284,6 +310,7 @@ namespace Throng.V1 {
       if (NextScriptTick != 0UL) hash ^= NextScriptTick.GetHashCode();
       hash ^= clients_.GetHashCode();
       hash ^= leases_.GetHashCode();
+      if (travel_ != null) hash ^= Travel.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -318,6 +345,10 @@ namespace Throng.V1 {
         output.WriteUInt64(NextScriptTick);
       }
       clients_.WriteTo(output, _repeated_clients_codec);
+      if (travel_ != null) {
+        output.WriteRawTag(66);
+        output.WriteMessage(Travel);
+      }
       leases_.WriteTo(output, _repeated_leases_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
@@ -345,6 +376,10 @@ namespace Throng.V1 {
         output.WriteUInt64(NextScriptTick);
       }
       clients_.WriteTo(ref output, _repeated_clients_codec);
+      if (travel_ != null) {
+        output.WriteRawTag(66);
+        output.WriteMessage(Travel);
+      }
       leases_.WriteTo(ref output, _repeated_leases_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
@@ -370,6 +405,9 @@ namespace Throng.V1 {
       }
       size += clients_.CalculateSize(_repeated_clients_codec);
       size += leases_.CalculateSize(_repeated_leases_codec);
+      if (travel_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Travel);
+      }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -399,6 +437,12 @@ namespace Throng.V1 {
       }
       clients_.Add(other.clients_);
       leases_.Add(other.leases_);
+      if (other.travel_ != null) {
+        if (travel_ == null) {
+          Travel = new global::Throng.V1.SavedTravel();
+        }
+        Travel.MergeFrom(other.Travel);
+      }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -443,6 +487,13 @@ namespace Throng.V1 {
           }
           case 58: {
             clients_.AddEntriesFrom(input, _repeated_clients_codec);
+            break;
+          }
+          case 66: {
+            if (travel_ == null) {
+              Travel = new global::Throng.V1.SavedTravel();
+            }
+            input.ReadMessage(Travel);
             break;
           }
           case 122: {
@@ -493,6 +544,13 @@ namespace Throng.V1 {
           }
           case 58: {
             clients_.AddEntriesFrom(ref input, _repeated_clients_codec);
+            break;
+          }
+          case 66: {
+            if (travel_ == null) {
+              Travel = new global::Throng.V1.SavedTravel();
+            }
+            input.ReadMessage(Travel);
             break;
           }
           case 122: {
@@ -773,6 +831,585 @@ namespace Throng.V1 {
   }
 
   /// <summary>
+  /// What a world knows of the agents that have left it or come to it.
+  /// </summary>
+  public sealed partial class SavedTravel : pb::IMessage<SavedTravel>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<SavedTravel> _parser = new pb::MessageParser<SavedTravel>(() => new SavedTravel());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<SavedTravel> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[2]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedTravel() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedTravel(SavedTravel other) : this() {
+      departureCount_ = other.departureCount_;
+      departures_ = other.departures_.Clone();
+      origins_ = other.origins_.Clone();
+      redirects_ = other.redirects_.Clone();
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedTravel Clone() {
+      return new SavedTravel(this);
+    }
+
+    /// <summary>Field number for the "departure_count" field.</summary>
+    public const int DepartureCountFieldNumber = 1;
+    private ulong departureCount_;
+    /// <summary>
+    /// How many departures it has had.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ulong DepartureCount {
+      get { return departureCount_; }
+      set {
+        departureCount_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "departures" field.</summary>
+    public const int DeparturesFieldNumber = 2;
+    private static readonly pb::FieldCodec<global::Throng.V1.Departure> _repeated_departures_codec
+        = pb::FieldCodec.ForMessage(18, global::Throng.V1.Departure.Parser);
+    private readonly pbc::RepeatedField<global::Throng.V1.Departure> departures_ = new pbc::RepeatedField<global::Throng.V1.Departure>();
+    /// <summary>
+    /// Those that are not settled, by number.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Throng.V1.Departure> Departures {
+      get { return departures_; }
+    }
+
+    /// <summary>Field number for the "origins" field.</summary>
+    public const int OriginsFieldNumber = 3;
+    private static readonly pb::FieldCodec<global::Throng.V1.SavedOrigin> _repeated_origins_codec
+        = pb::FieldCodec.ForMessage(26, global::Throng.V1.SavedOrigin.Parser);
+    private readonly pbc::RepeatedField<global::Throng.V1.SavedOrigin> origins_ = new pbc::RepeatedField<global::Throng.V1.SavedOrigin>();
+    /// <summary>
+    /// The least recently heard from is first.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Throng.V1.SavedOrigin> Origins {
+      get { return origins_; }
+    }
+
+    /// <summary>Field number for the "redirects" field.</summary>
+    public const int RedirectsFieldNumber = 4;
+    private static readonly pb::FieldCodec<global::Throng.V1.Redirect> _repeated_redirects_codec
+        = pb::FieldCodec.ForMessage(34, global::Throng.V1.Redirect.Parser);
+    private readonly pbc::RepeatedField<global::Throng.V1.Redirect> redirects_ = new pbc::RepeatedField<global::Throng.V1.Redirect>();
+    /// <summary>
+    /// The oldest is first.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Throng.V1.Redirect> Redirects {
+      get { return redirects_; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as SavedTravel);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(SavedTravel other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (DepartureCount != other.DepartureCount) return false;
+      if(!departures_.Equals(other.departures_)) return false;
+      if(!origins_.Equals(other.origins_)) return false;
+      if(!redirects_.Equals(other.redirects_)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (DepartureCount != 0UL) hash ^= DepartureCount.GetHashCode();
+      hash ^= departures_.GetHashCode();
+      hash ^= origins_.GetHashCode();
+      hash ^= redirects_.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (DepartureCount != 0UL) {
+        output.WriteRawTag(8);
+        output.WriteUInt64(DepartureCount);
+      }
+      departures_.WriteTo(output, _repeated_departures_codec);
+      origins_.WriteTo(output, _repeated_origins_codec);
+      redirects_.WriteTo(output, _repeated_redirects_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (DepartureCount != 0UL) {
+        output.WriteRawTag(8);
+        output.WriteUInt64(DepartureCount);
+      }
+      departures_.WriteTo(ref output, _repeated_departures_codec);
+      origins_.WriteTo(ref output, _repeated_origins_codec);
+      redirects_.WriteTo(ref output, _repeated_redirects_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (DepartureCount != 0UL) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt64Size(DepartureCount);
+      }
+      size += departures_.CalculateSize(_repeated_departures_codec);
+      size += origins_.CalculateSize(_repeated_origins_codec);
+      size += redirects_.CalculateSize(_repeated_redirects_codec);
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(SavedTravel other) {
+      if (other == null) {
+        return;
+      }
+      if (other.DepartureCount != 0UL) {
+        DepartureCount = other.DepartureCount;
+      }
+      departures_.Add(other.departures_);
+      origins_.Add(other.origins_);
+      redirects_.Add(other.redirects_);
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            DepartureCount = input.ReadUInt64();
+            break;
+          }
+          case 18: {
+            departures_.AddEntriesFrom(input, _repeated_departures_codec);
+            break;
+          }
+          case 26: {
+            origins_.AddEntriesFrom(input, _repeated_origins_codec);
+            break;
+          }
+          case 34: {
+            redirects_.AddEntriesFrom(input, _repeated_redirects_codec);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            DepartureCount = input.ReadUInt64();
+            break;
+          }
+          case 18: {
+            departures_.AddEntriesFrom(ref input, _repeated_departures_codec);
+            break;
+          }
+          case 26: {
+            origins_.AddEntriesFrom(ref input, _repeated_origins_codec);
+            break;
+          }
+          case 34: {
+            redirects_.AddEntriesFrom(ref input, _repeated_redirects_codec);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// What a destination has decided about the departures of one Ticket.origin.
+  /// </summary>
+  public sealed partial class SavedOrigin : pb::IMessage<SavedOrigin>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<SavedOrigin> _parser = new pb::MessageParser<SavedOrigin>(() => new SavedOrigin());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<SavedOrigin> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[3]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedOrigin() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedOrigin(SavedOrigin other) : this() {
+      origin_ = other.origin_;
+      settledBelow_ = other.settledBelow_;
+      arrived_ = other.arrived_.Clone();
+      refused_ = other.refused_.Clone();
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public SavedOrigin Clone() {
+      return new SavedOrigin(this);
+    }
+
+    /// <summary>Field number for the "origin" field.</summary>
+    public const int OriginFieldNumber = 1;
+    private ulong origin_;
+    /// <summary>
+    /// As in Ticket.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ulong Origin {
+      get { return origin_; }
+      set {
+        origin_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "settled_below" field.</summary>
+    public const int SettledBelowFieldNumber = 2;
+    private ulong settledBelow_;
+    /// <summary>
+    /// The highest Departure.settled_below so far.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ulong SettledBelow {
+      get { return settledBelow_; }
+      set {
+        settledBelow_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "arrived" field.</summary>
+    public const int ArrivedFieldNumber = 3;
+    private static readonly pb::FieldCodec<ulong> _repeated_arrived_codec
+        = pb::FieldCodec.ForUInt64(26);
+    private readonly pbc::RepeatedField<ulong> arrived_ = new pbc::RepeatedField<ulong>();
+    /// <summary>
+    /// Ticket numbers from there on.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<ulong> Arrived {
+      get { return arrived_; }
+    }
+
+    /// <summary>Field number for the "refused" field.</summary>
+    public const int RefusedFieldNumber = 4;
+    private static readonly pb::FieldCodec<ulong> _repeated_refused_codec
+        = pb::FieldCodec.ForUInt64(34);
+    private readonly pbc::RepeatedField<ulong> refused_ = new pbc::RepeatedField<ulong>();
+    /// <summary>
+    /// Likewise.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<ulong> Refused {
+      get { return refused_; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as SavedOrigin);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(SavedOrigin other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (Origin != other.Origin) return false;
+      if (SettledBelow != other.SettledBelow) return false;
+      if(!arrived_.Equals(other.arrived_)) return false;
+      if(!refused_.Equals(other.refused_)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (Origin != 0UL) hash ^= Origin.GetHashCode();
+      if (SettledBelow != 0UL) hash ^= SettledBelow.GetHashCode();
+      hash ^= arrived_.GetHashCode();
+      hash ^= refused_.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (Origin != 0UL) {
+        output.WriteRawTag(8);
+        output.WriteUInt64(Origin);
+      }
+      if (SettledBelow != 0UL) {
+        output.WriteRawTag(16);
+        output.WriteUInt64(SettledBelow);
+      }
+      arrived_.WriteTo(output, _repeated_arrived_codec);
+      refused_.WriteTo(output, _repeated_refused_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (Origin != 0UL) {
+        output.WriteRawTag(8);
+        output.WriteUInt64(Origin);
+      }
+      if (SettledBelow != 0UL) {
+        output.WriteRawTag(16);
+        output.WriteUInt64(SettledBelow);
+      }
+      arrived_.WriteTo(ref output, _repeated_arrived_codec);
+      refused_.WriteTo(ref output, _repeated_refused_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (Origin != 0UL) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt64Size(Origin);
+      }
+      if (SettledBelow != 0UL) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt64Size(SettledBelow);
+      }
+      size += arrived_.CalculateSize(_repeated_arrived_codec);
+      size += refused_.CalculateSize(_repeated_refused_codec);
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(SavedOrigin other) {
+      if (other == null) {
+        return;
+      }
+      if (other.Origin != 0UL) {
+        Origin = other.Origin;
+      }
+      if (other.SettledBelow != 0UL) {
+        SettledBelow = other.SettledBelow;
+      }
+      arrived_.Add(other.arrived_);
+      refused_.Add(other.refused_);
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 8: {
+            Origin = input.ReadUInt64();
+            break;
+          }
+          case 16: {
+            SettledBelow = input.ReadUInt64();
+            break;
+          }
+          case 26:
+          case 24: {
+            arrived_.AddEntriesFrom(input, _repeated_arrived_codec);
+            break;
+          }
+          case 34:
+          case 32: {
+            refused_.AddEntriesFrom(input, _repeated_refused_codec);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 8: {
+            Origin = input.ReadUInt64();
+            break;
+          }
+          case 16: {
+            SettledBelow = input.ReadUInt64();
+            break;
+          }
+          case 26:
+          case 24: {
+            arrived_.AddEntriesFrom(ref input, _repeated_arrived_codec);
+            break;
+          }
+          case 34:
+          case 32: {
+            refused_.AddEntriesFrom(ref input, _repeated_refused_codec);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
   /// The batches of one client that a world remembers.
   /// </summary>
   public sealed partial class SavedClient : pb::IMessage<SavedClient>
@@ -789,7 +1426,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[2]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[4]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1053,7 +1690,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[3]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[5]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1387,7 +2024,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[4]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[6]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1840,7 +2477,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[5]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[7]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2064,7 +2701,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[6]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[8]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2567,7 +3204,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[7]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[9]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2802,7 +3439,7 @@ namespace Throng.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[8]; }
+      get { return global::Throng.V1.SnapshotReflection.Descriptor.MessageTypes[10]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]

@@ -25,7 +25,7 @@ namespace Throng.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MRoWdGhyb25nL3Yx",
-            "L2dyb3VuZC5wcm90bxoYdGhyb25nL3YxL3NldHRpbmdzLnByb3RvIpIECgtX",
+            "L2dyb3VuZC5wcm90bxoYdGhyb25nL3YxL3NldHRpbmdzLnByb3RvIqgECgtX",
             "b3JsZENvbmZpZxIWCgl0aWNrX3JhdGUYASABKAFIAIgBARIlCghzZXR0aW5n",
             "cxgCIAEoCzITLnRocm9uZy52MS5TZXR0aW5ncxITCgttYW51YWxfc3RlcBgD",
             "IAEoCBITCgtkaWFnbm9zdGljcxgEIAEoCBIXCgptYXhfYWdlbnRzGAUgASgN",
@@ -33,36 +33,36 @@ namespace Throng.V1 {
             "YWN0X3BhaXJzGAcgASgNSAOIAQESGwoObWF4X2Zsb2NrbWF0ZXMYCCABKA1I",
             "BIgBARIUCgxyZXdpbmRfdGlja3MYCSABKA0SDgoGcmVjb3JkGAogASgIEhcK",
             "CnJvdXRlX3dvcmsYCyABKA1IBYgBARIcCg9tYXhfcm91dGVfYnl0ZXMYDCAB",
-            "KA1IBogBARIOCgZ5X2Rvd24YDSABKAgSKQoGZ3JvdW5kGA4gASgLMhkudGhy",
-            "b25nLnYxLkdyb3VuZFNldHRpbmdzEhUKDWlucHV0X3NlY29uZHMYFCABKAFC",
-            "DAoKX3RpY2tfcmF0ZUINCgtfbWF4X2FnZW50c0IQCg5fbWF4X29ic3RhY2xl",
-            "c0IUChJfbWF4X2NvbnRhY3RfcGFpcnNCEQoPX21heF9mbG9ja21hdGVzQg0K",
-            "C19yb3V0ZV93b3JrQhIKEF9tYXhfcm91dGVfYnl0ZXMitAMKBVdvcmxkEgwK",
-            "BG5hbWUYASABKAkSDQoFZXBvY2gYAiABKAQSDAoEdGljaxgDIAEoBBITCgth",
-            "Z2VudF9jb3VudBgEIAEoDRIWCg5vYnN0YWNsZV9jb3VudBgFIAEoDRIOCgZw",
-            "YXVzZWQYBiABKAgSJgoGY29uZmlnGAcgASgLMhYudGhyb25nLnYxLldvcmxk",
-            "Q29uZmlnEi4KEXNldHRpbmdzX2luX2ZvcmNlGAggASgLMhMudGhyb25nLnYx",
-            "LlNldHRpbmdzEiMKBXN0YXRzGAkgASgLMhQudGhyb25nLnYxLlRpY2tTdGF0",
-            "cxIMCgRoYXNoGAogASgJEikKB3N0b3JhZ2UYCyABKAsyGC50aHJvbmcudjEu",
-            "U3RvcmFnZVN0YXR1cxIlCgh0cmFuc2ZlchgMIAEoCzITLnRocm9uZy52MS5U",
-            "cmFuc2ZlchIPCgdmYWlsdXJlGA0gASgJEg4KBnNlcnZlchgOIAEoCRISCgph",
-            "cmVhX2NvdW50GA8gASgNEhIKCmxpbmtfY291bnQYECABKA0SHQoVZ3JvdW5k",
-            "X3RyaWFuZ2xlX2NvdW50GBEgASgNIjQKDVN0b3JhZ2VTdGF0dXMSFAoMZHVy",
-            "YWJsZV90aWNrGAEgASgEEg0KBWVycm9yGAIgASgJIlQKCFRyYW5zZmVyEgoK",
-            "AmlkGAEgASgEEicKBXN0YWdlGAIgASgOMhgudGhyb25nLnYxLlRyYW5zZmVy",
-            "U3RhZ2USEwoLZGVzdGluYXRpb24YAyABKAkihwEKCVRpY2tTdGF0cxIPCgdz",
-            "dGVwX21zGAEgASgCEhIKCmxhdGVfdGlja3MYAiABKAQSFAoMbG9zdF9zZWNv",
-            "bmRzGAMgASgBEhAKCHBpbGVkX3VwGAQgASgIEhcKD2F3YWl0aW5nX3JvdXRl",
-            "cxgFIAEoDRIUCgxtZW1vcnlfYnl0ZXMYBiABKAQqgQEKDVRyYW5zZmVyU3Rh",
-            "Z2USHgoaVFJBTlNGRVJfU1RBR0VfVU5TUEVDSUZJRUQQABIaChZUUkFOU0ZF",
-            "Ul9TVEFHRV9MRUFWSU5HEAESGwoXVFJBTlNGRVJfU1RBR0VfQVJSSVZJTkcQ",
-            "AhIXChNUUkFOU0ZFUl9TVEFHRV9HT05FEANCRAoJdGhyb25nLnYxQgpXb3Js",
-            "ZFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhy",
-            "b25nLlYxYgZwcm90bzM="));
+            "KA1IBogBARIOCgZ5X2Rvd24YDSABKAgSFAoMaWRsZV9zZWNvbmRzGCAgASgB",
+            "EikKBmdyb3VuZBgOIAEoCzIZLnRocm9uZy52MS5Hcm91bmRTZXR0aW5ncxIV",
+            "Cg1pbnB1dF9zZWNvbmRzGBQgASgBQgwKCl90aWNrX3JhdGVCDQoLX21heF9h",
+            "Z2VudHNCEAoOX21heF9vYnN0YWNsZXNCFAoSX21heF9jb250YWN0X3BhaXJz",
+            "QhEKD19tYXhfZmxvY2ttYXRlc0INCgtfcm91dGVfd29ya0ISChBfbWF4X3Jv",
+            "dXRlX2J5dGVzIrQDCgVXb3JsZBIMCgRuYW1lGAEgASgJEg0KBWVwb2NoGAIg",
+            "ASgEEgwKBHRpY2sYAyABKAQSEwoLYWdlbnRfY291bnQYBCABKA0SFgoOb2Jz",
+            "dGFjbGVfY291bnQYBSABKA0SDgoGcGF1c2VkGAYgASgIEiYKBmNvbmZpZxgH",
+            "IAEoCzIWLnRocm9uZy52MS5Xb3JsZENvbmZpZxIuChFzZXR0aW5nc19pbl9m",
+            "b3JjZRgIIAEoCzITLnRocm9uZy52MS5TZXR0aW5ncxIjCgVzdGF0cxgJIAEo",
+            "CzIULnRocm9uZy52MS5UaWNrU3RhdHMSDAoEaGFzaBgKIAEoCRIpCgdzdG9y",
+            "YWdlGAsgASgLMhgudGhyb25nLnYxLlN0b3JhZ2VTdGF0dXMSJQoIdHJhbnNm",
+            "ZXIYDCABKAsyEy50aHJvbmcudjEuVHJhbnNmZXISDwoHZmFpbHVyZRgNIAEo",
+            "CRIOCgZzZXJ2ZXIYDiABKAkSEgoKYXJlYV9jb3VudBgPIAEoDRISCgpsaW5r",
+            "X2NvdW50GBAgASgNEh0KFWdyb3VuZF90cmlhbmdsZV9jb3VudBgRIAEoDSI0",
+            "Cg1TdG9yYWdlU3RhdHVzEhQKDGR1cmFibGVfdGljaxgBIAEoBBINCgVlcnJv",
+            "chgCIAEoCSJUCghUcmFuc2ZlchIKCgJpZBgBIAEoBBInCgVzdGFnZRgCIAEo",
+            "DjIYLnRocm9uZy52MS5UcmFuc2ZlclN0YWdlEhMKC2Rlc3RpbmF0aW9uGAMg",
+            "ASgJIocBCglUaWNrU3RhdHMSDwoHc3RlcF9tcxgBIAEoAhISCgpsYXRlX3Rp",
+            "Y2tzGAIgASgEEhQKDGxvc3Rfc2Vjb25kcxgDIAEoARIQCghwaWxlZF91cBgE",
+            "IAEoCBIXCg9hd2FpdGluZ19yb3V0ZXMYBSABKA0SFAoMbWVtb3J5X2J5dGVz",
+            "GAYgASgEKoEBCg1UcmFuc2ZlclN0YWdlEh4KGlRSQU5TRkVSX1NUQUdFX1VO",
+            "U1BFQ0lGSUVEEAASGgoWVFJBTlNGRVJfU1RBR0VfTEVBVklORxABEhsKF1RS",
+            "QU5TRkVSX1NUQUdFX0FSUklWSU5HEAISFwoTVFJBTlNGRVJfU1RBR0VfR09O",
+            "RRADQkQKCXRocm9uZy52MUIKV29ybGRQcm90b1ABWh10aHJvbmcvZ2VuL3Ro",
+            "cm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z"));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Throng.V1.GroundReflection.Descriptor, global::Throng.V1.SettingsReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Throng.V1.TransferStage), }, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.WorldConfig), global::Throng.V1.WorldConfig.Parser, new[]{ "TickRate", "Settings", "ManualStep", "Diagnostics", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxFlockmates", "RewindTicks", "Record", "RouteWork", "MaxRouteBytes", "YDown", "Ground", "InputSeconds" }, new[]{ "TickRate", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxFlockmates", "RouteWork", "MaxRouteBytes" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.WorldConfig), global::Throng.V1.WorldConfig.Parser, new[]{ "TickRate", "Settings", "ManualStep", "Diagnostics", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxFlockmates", "RewindTicks", "Record", "RouteWork", "MaxRouteBytes", "YDown", "IdleSeconds", "Ground", "InputSeconds" }, new[]{ "TickRate", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxFlockmates", "RouteWork", "MaxRouteBytes" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.World), global::Throng.V1.World.Parser, new[]{ "Name", "Epoch", "Tick", "AgentCount", "ObstacleCount", "Paused", "Config", "SettingsInForce", "Stats", "Hash", "Storage", "Transfer", "Failure", "Server", "AreaCount", "LinkCount", "GroundTriangleCount" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.StorageStatus), global::Throng.V1.StorageStatus.Parser, new[]{ "DurableTick", "Error" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Transfer), global::Throng.V1.Transfer.Parser, new[]{ "Id", "Stage", "Destination" }, null, null, null, null),
@@ -147,6 +147,7 @@ namespace Throng.V1 {
       routeWork_ = other.routeWork_;
       maxRouteBytes_ = other.maxRouteBytes_;
       yDown_ = other.yDown_;
+      idleSeconds_ = other.idleSeconds_;
       ground_ = other.ground_ != null ? other.ground_.Clone() : null;
       inputSeconds_ = other.inputSeconds_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
@@ -454,6 +455,22 @@ namespace Throng.V1 {
       }
     }
 
+    /// <summary>Field number for the "idle_seconds" field.</summary>
+    public const int IdleSecondsFieldNumber = 32;
+    private double idleSeconds_;
+    /// <summary>
+    /// The server deletes the world, with its agents, once it has had no stream, batch, step or open
+    /// departure for this long. From 1 to 1e9. Default 0: never.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public double IdleSeconds {
+      get { return idleSeconds_; }
+      set {
+        idleSeconds_ = value;
+      }
+    }
+
     /// <summary>Field number for the "ground" field.</summary>
     public const int GroundFieldNumber = 14;
     private global::Throng.V1.GroundSettings ground_;
@@ -513,6 +530,7 @@ namespace Throng.V1 {
       if (RouteWork != other.RouteWork) return false;
       if (MaxRouteBytes != other.MaxRouteBytes) return false;
       if (YDown != other.YDown) return false;
+      if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(IdleSeconds, other.IdleSeconds)) return false;
       if (!object.Equals(Ground, other.Ground)) return false;
       if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(InputSeconds, other.InputSeconds)) return false;
       return Equals(_unknownFields, other._unknownFields);
@@ -535,6 +553,7 @@ namespace Throng.V1 {
       if (HasRouteWork) hash ^= RouteWork.GetHashCode();
       if (HasMaxRouteBytes) hash ^= MaxRouteBytes.GetHashCode();
       if (YDown != false) hash ^= YDown.GetHashCode();
+      if (IdleSeconds != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(IdleSeconds);
       if (ground_ != null) hash ^= Ground.GetHashCode();
       if (InputSeconds != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(InputSeconds);
       if (_unknownFields != null) {
@@ -615,6 +634,10 @@ namespace Throng.V1 {
         output.WriteRawTag(161, 1);
         output.WriteDouble(InputSeconds);
       }
+      if (IdleSeconds != 0D) {
+        output.WriteRawTag(129, 2);
+        output.WriteDouble(IdleSeconds);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -685,6 +708,10 @@ namespace Throng.V1 {
         output.WriteRawTag(161, 1);
         output.WriteDouble(InputSeconds);
       }
+      if (IdleSeconds != 0D) {
+        output.WriteRawTag(129, 2);
+        output.WriteDouble(IdleSeconds);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -733,6 +760,9 @@ namespace Throng.V1 {
       }
       if (YDown != false) {
         size += 1 + 1;
+      }
+      if (IdleSeconds != 0D) {
+        size += 2 + 8;
       }
       if (ground_ != null) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Ground);
@@ -793,6 +823,9 @@ namespace Throng.V1 {
       }
       if (other.YDown != false) {
         YDown = other.YDown;
+      }
+      if (other.IdleSeconds != 0D) {
+        IdleSeconds = other.IdleSeconds;
       }
       if (other.ground_ != null) {
         if (ground_ == null) {
@@ -884,6 +917,10 @@ namespace Throng.V1 {
             InputSeconds = input.ReadDouble();
             break;
           }
+          case 257: {
+            IdleSeconds = input.ReadDouble();
+            break;
+          }
         }
       }
     #endif
@@ -963,6 +1000,10 @@ namespace Throng.V1 {
           }
           case 161: {
             InputSeconds = input.ReadDouble();
+            break;
+          }
+          case 257: {
+            IdleSeconds = input.ReadDouble();
             break;
           }
         }

@@ -25,79 +25,92 @@ namespace Throng.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "Ch10aHJvbmcvdjEvd29ybGRfc2VydmljZS5wcm90bxIJdGhyb25nLnYxGhh0",
-            "aHJvbmcvdjEvc2NlbmFyaW8ucHJvdG8aFXRocm9uZy92MS93b3JsZC5wcm90",
-            "byIWChRHZXRTZXJ2ZXJJbmZvUmVxdWVzdCKjAQoVR2V0U2VydmVySW5mb1Jl",
-            "c3BvbnNlEg8KB3ZlcnNpb24YASABKAkSGgoSc2ltdWxhdGlvbl92ZXJzaW9u",
-            "GAIgASgNEgwKBHNpbWQYAyABKAkSDwoHdGhyZWFkcxgEIAEoDRInCgZsaW1p",
-            "dHMYBSABKAsyFy50aHJvbmcudjEuU2VydmVyTGltaXRzEhUKDXN0b3Jlc193",
-            "b3JsZHMYBiABKAgi3gYKDFNlcnZlckxpbWl0cxISCgptYXhfd29ybGRzGAEg",
-            "ASgNEhIKCm1heF9hZ2VudHMYAiABKA0SFQoNbWF4X29ic3RhY2xlcxgDIAEo",
-            "DRIZChFtYXhfY29udGFjdF9wYWlycxgEIAEoDRITCgttYXhfc3RyZWFtcxgF",
-            "IAEoDRIZChFtYXhfbWVzc2FnZV9ieXRlcxgGIAEoDRIYChBtYXhfdXBsb2Fk",
-            "X2J5dGVzGAcgASgNEhoKEm1heF9iYXRjaF9jb21tYW5kcxgIIAEoDRIbChNt",
-            "YXhfcXVldWVkX2NvbW1hbmRzGAkgASgNEh4KFm1heF9yZW1lbWJlcmVkX2Ns",
-            "aWVudHMYCiABKA0SGQoRbWF4X2JhdGNoX3F1ZXJpZXMYCyABKA0SFgoObWF4",
-            "X3F1ZXJ5X2hpdHMYDCABKA0SFgoObWF4X3N0ZXBfdGlja3MYDSABKA0SGgoS",
-            "bWF4X2NhdGNoX3VwX3RpY2tzGA4gASgNEhkKEW1heF9oaXN0b3J5X3RpY2tz",
-            "GA8gASgNEhoKEm1heF9oaXN0b3J5X2V2ZW50cxgQIAEoDRIWCg5tYXhfZmxv",
-            "Y2ttYXRlcxgRIAEoDRIYChBtYXhfcmV3aW5kX3RpY2tzGBIgASgNEhYKDm1h",
-            "eF9xdWVyeV93b3JrGBMgASgNEhcKD21heF92aWV3X2FnZW50cxgUIAEoDRIf",
-            "ChdtYXhfcmVxdWVzdHNfcGVyX3NlY29uZBgVIAEoDRImCh5tYXhfcGxheWVy",
-            "X3JlcXVlc3RzX3Blcl9zZWNvbmQYFiABKA0SGgoSbWF4X3BsYXllcl9zdHJl",
-            "YW1zGBcgASgNEhkKEW1heF91bnNhdmVkX2J5dGVzGBggASgNEhoKEm1heF92",
-            "aWV3ZXJfc3RyZWFtcxgZIAEoDRIXCg9tYXhfZ3Vlc3RfYnl0ZXMYGiABKA0S",
-            "FgoObWF4X3JvdXRlX3dvcmsYGyABKA0SFwoPbWF4X3JvdXRlX2J5dGVzGBwg",
-            "ASgNEhgKEG1heF9xdWV1ZWRfYnl0ZXMYHSABKA0SGgoSbWF4X3NjaGVkdWxl",
-            "X3RpY2tzGB4gASgNEhsKE21heF93b3JsZF9tZWdhYnl0ZXMYHyABKA0SFwoP",
-            "bWF4X3BsYXllcl93b3JrGCAgASgNIlsKEkNyZWF0ZVdvcmxkUmVxdWVzdBIN",
-            "CgV3b3JsZBgBIAEoCRImCgZjb25maWcYAiABKAsyFi50aHJvbmcudjEuV29y",
-            "bGRDb25maWcSDgoGcGF1c2VkGAMgASgIIkgKE0NyZWF0ZVdvcmxkUmVzcG9u",
-            "c2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQSEAoId2Fybmlu",
-            "Z3MYAiADKAkiNgoPR2V0V29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEhQK",
-            "DGluY2x1ZGVfaGFzaBgCIAEoCCIzChBHZXRXb3JsZFJlc3BvbnNlEh8KBXdv",
-            "cmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkIjoKEUxpc3RXb3JsZHNSZXF1",
-            "ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoDRISCgpwYWdlX3Rva2VuGAIgASgJImQK",
-            "Ekxpc3RXb3JsZHNSZXNwb25zZRIgCgZ3b3JsZHMYASADKAsyEC50aHJvbmcu",
-            "djEuV29ybGQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhMKC3VucmVhY2hh",
-            "YmxlGAMgAygJIkMKElVwZGF0ZVdvcmxkUmVxdWVzdBINCgV3b3JsZBgBIAEo",
-            "CRITCgZwYXVzZWQYAiABKAhIAIgBAUIJCgdfcGF1c2VkIjYKE1VwZGF0ZVdv",
-            "cmxkUmVzcG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQi",
-            "IwoSRGVsZXRlV29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJIjIKE0RlbGV0",
-            "ZVdvcmxkUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBCJl",
-            "ChNMb2FkU2NlbmFyaW9SZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiEKBHBhcnQY",
-            "AiABKAsyEy50aHJvbmcudjEuU2NlbmFyaW8SDgoGcGF1c2VkGAMgASgIEgwK",
-            "BG1vcmUYBCABKAgiSQoUTG9hZFNjZW5hcmlvUmVzcG9uc2USHwoFd29ybGQY",
-            "ASABKAsyEC50aHJvbmcudjEuV29ybGQSEAoId2FybmluZ3MYAiADKAkiJgoV",
-            "RXhwb3J0U25hcHNob3RSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJIkMKFkV4cG9y",
-            "dFNuYXBzaG90UmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEo",
-            "BBIMCgRkYXRhGAMgASgMIkQKFUltcG9ydFNuYXBzaG90UmVxdWVzdBINCgV3",
-            "b3JsZBgBIAEoCRIMCgRkYXRhGAIgASgMEg4KBnBhdXNlZBgDIAEoCCI5ChZJ",
-            "bXBvcnRTbmFwc2hvdFJlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhyb25n",
-            "LnYxLldvcmxkMuEFCgxXb3JsZFNlcnZpY2USUgoNR2V0U2VydmVySW5mbxIf",
-            "LnRocm9uZy52MS5HZXRTZXJ2ZXJJbmZvUmVxdWVzdBogLnRocm9uZy52MS5H",
-            "ZXRTZXJ2ZXJJbmZvUmVzcG9uc2USTAoLQ3JlYXRlV29ybGQSHS50aHJvbmcu",
-            "djEuQ3JlYXRlV29ybGRSZXF1ZXN0Gh4udGhyb25nLnYxLkNyZWF0ZVdvcmxk",
-            "UmVzcG9uc2USQwoIR2V0V29ybGQSGi50aHJvbmcudjEuR2V0V29ybGRSZXF1",
-            "ZXN0GhsudGhyb25nLnYxLkdldFdvcmxkUmVzcG9uc2USSQoKTGlzdFdvcmxk",
-            "cxIcLnRocm9uZy52MS5MaXN0V29ybGRzUmVxdWVzdBodLnRocm9uZy52MS5M",
-            "aXN0V29ybGRzUmVzcG9uc2USTAoLVXBkYXRlV29ybGQSHS50aHJvbmcudjEu",
-            "VXBkYXRlV29ybGRSZXF1ZXN0Gh4udGhyb25nLnYxLlVwZGF0ZVdvcmxkUmVz",
-            "cG9uc2USTAoLRGVsZXRlV29ybGQSHS50aHJvbmcudjEuRGVsZXRlV29ybGRS",
-            "ZXF1ZXN0Gh4udGhyb25nLnYxLkRlbGV0ZVdvcmxkUmVzcG9uc2USUQoMTG9h",
-            "ZFNjZW5hcmlvEh4udGhyb25nLnYxLkxvYWRTY2VuYXJpb1JlcXVlc3QaHy50",
-            "aHJvbmcudjEuTG9hZFNjZW5hcmlvUmVzcG9uc2UoARJXCg5FeHBvcnRTbmFw",
-            "c2hvdBIgLnRocm9uZy52MS5FeHBvcnRTbmFwc2hvdFJlcXVlc3QaIS50aHJv",
-            "bmcudjEuRXhwb3J0U25hcHNob3RSZXNwb25zZTABElcKDkltcG9ydFNuYXBz",
-            "aG90EiAudGhyb25nLnYxLkltcG9ydFNuYXBzaG90UmVxdWVzdBohLnRocm9u",
-            "Zy52MS5JbXBvcnRTbmFwc2hvdFJlc3BvbnNlKAFCSwoJdGhyb25nLnYxQhFX",
-            "b3JsZFNlcnZpY2VQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJv",
-            "bmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z"));
+            "aHJvbmcvdjEvc2NlbmFyaW8ucHJvdG8aFnRocm9uZy92MS90cmF2ZWwucHJv",
+            "dG8aFXRocm9uZy92MS93b3JsZC5wcm90byIWChRHZXRTZXJ2ZXJJbmZvUmVx",
+            "dWVzdCKjAQoVR2V0U2VydmVySW5mb1Jlc3BvbnNlEg8KB3ZlcnNpb24YASAB",
+            "KAkSGgoSc2ltdWxhdGlvbl92ZXJzaW9uGAIgASgNEgwKBHNpbWQYAyABKAkS",
+            "DwoHdGhyZWFkcxgEIAEoDRInCgZsaW1pdHMYBSABKAsyFy50aHJvbmcudjEu",
+            "U2VydmVyTGltaXRzEhUKDXN0b3Jlc193b3JsZHMYBiABKAgi9gYKDFNlcnZl",
+            "ckxpbWl0cxISCgptYXhfd29ybGRzGAEgASgNEhIKCm1heF9hZ2VudHMYAiAB",
+            "KA0SFQoNbWF4X29ic3RhY2xlcxgDIAEoDRIZChFtYXhfY29udGFjdF9wYWly",
+            "cxgEIAEoDRITCgttYXhfc3RyZWFtcxgFIAEoDRIZChFtYXhfbWVzc2FnZV9i",
+            "eXRlcxgGIAEoDRIYChBtYXhfdXBsb2FkX2J5dGVzGAcgASgNEhoKEm1heF9i",
+            "YXRjaF9jb21tYW5kcxgIIAEoDRIbChNtYXhfcXVldWVkX2NvbW1hbmRzGAkg",
+            "ASgNEh4KFm1heF9yZW1lbWJlcmVkX2NsaWVudHMYCiABKA0SGQoRbWF4X2Jh",
+            "dGNoX3F1ZXJpZXMYCyABKA0SFgoObWF4X3F1ZXJ5X2hpdHMYDCABKA0SFgoO",
+            "bWF4X3N0ZXBfdGlja3MYDSABKA0SGgoSbWF4X2NhdGNoX3VwX3RpY2tzGA4g",
+            "ASgNEhkKEW1heF9oaXN0b3J5X3RpY2tzGA8gASgNEhoKEm1heF9oaXN0b3J5",
+            "X2V2ZW50cxgQIAEoDRIWCg5tYXhfZmxvY2ttYXRlcxgRIAEoDRIYChBtYXhf",
+            "cmV3aW5kX3RpY2tzGBIgASgNEhYKDm1heF9xdWVyeV93b3JrGBMgASgNEhcK",
+            "D21heF92aWV3X2FnZW50cxgUIAEoDRIfChdtYXhfcmVxdWVzdHNfcGVyX3Nl",
+            "Y29uZBgVIAEoDRImCh5tYXhfcGxheWVyX3JlcXVlc3RzX3Blcl9zZWNvbmQY",
+            "FiABKA0SGgoSbWF4X3BsYXllcl9zdHJlYW1zGBcgASgNEhkKEW1heF91bnNh",
+            "dmVkX2J5dGVzGBggASgNEhoKEm1heF92aWV3ZXJfc3RyZWFtcxgZIAEoDRIX",
+            "Cg9tYXhfZ3Vlc3RfYnl0ZXMYGiABKA0SFgoObWF4X3JvdXRlX3dvcmsYGyAB",
+            "KA0SFwoPbWF4X3JvdXRlX2J5dGVzGBwgASgNEhYKDm1heF9kZXBhcnR1cmVz",
+            "GDAgASgNEhgKEG1heF9xdWV1ZWRfYnl0ZXMYHSABKA0SGgoSbWF4X3NjaGVk",
+            "dWxlX3RpY2tzGB4gASgNEhsKE21heF93b3JsZF9tZWdhYnl0ZXMYHyABKA0S",
+            "FwoPbWF4X3BsYXllcl93b3JrGCAgASgNIlsKEkNyZWF0ZVdvcmxkUmVxdWVz",
+            "dBINCgV3b3JsZBgBIAEoCRImCgZjb25maWcYAiABKAsyFi50aHJvbmcudjEu",
+            "V29ybGRDb25maWcSDgoGcGF1c2VkGAMgASgIIkgKE0NyZWF0ZVdvcmxkUmVz",
+            "cG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQSEAoId2Fy",
+            "bmluZ3MYAiADKAkiNgoPR2V0V29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJ",
+            "EhQKDGluY2x1ZGVfaGFzaBgCIAEoCCIzChBHZXRXb3JsZFJlc3BvbnNlEh8K",
+            "BXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkIjoKEUxpc3RXb3JsZHNS",
+            "ZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoDRISCgpwYWdlX3Rva2VuGAIgASgJ",
+            "ImQKEkxpc3RXb3JsZHNSZXNwb25zZRIgCgZ3b3JsZHMYASADKAsyEC50aHJv",
+            "bmcudjEuV29ybGQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhMKC3VucmVh",
+            "Y2hhYmxlGAMgAygJIkMKElVwZGF0ZVdvcmxkUmVxdWVzdBINCgV3b3JsZBgB",
+            "IAEoCRITCgZwYXVzZWQYAiABKAhIAIgBAUIJCgdfcGF1c2VkIjYKE1VwZGF0",
+            "ZVdvcmxkUmVzcG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29y",
+            "bGQiIwoSRGVsZXRlV29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJIjIKE0Rl",
+            "bGV0ZVdvcmxkUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEo",
+            "BCJlChNMb2FkU2NlbmFyaW9SZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiEKBHBh",
+            "cnQYAiABKAsyEy50aHJvbmcudjEuU2NlbmFyaW8SDgoGcGF1c2VkGAMgASgI",
+            "EgwKBG1vcmUYBCABKAgiSQoUTG9hZFNjZW5hcmlvUmVzcG9uc2USHwoFd29y",
+            "bGQYASABKAsyEC50aHJvbmcudjEuV29ybGQSEAoId2FybmluZ3MYAiADKAki",
+            "JgoVRXhwb3J0U25hcHNob3RSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJIkMKFkV4",
+            "cG9ydFNuYXBzaG90UmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgC",
+            "IAEoBBIMCgRkYXRhGAMgASgMIkQKFUltcG9ydFNuYXBzaG90UmVxdWVzdBIN",
+            "CgV3b3JsZBgBIAEoCRIMCgRkYXRhGAIgASgMEg4KBnBhdXNlZBgDIAEoCCI5",
+            "ChZJbXBvcnRTbmFwc2hvdFJlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhy",
+            "b25nLnYxLldvcmxkImwKEUNsb25lV29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEg",
+            "ASgJEgwKBG5hbWUYAiABKAkSGQoMaWRsZV9zZWNvbmRzGAMgASgBSACIAQES",
+            "DgoGcGF1c2VkGAQgASgIQg8KDV9pZGxlX3NlY29uZHMiNQoSQ2xvbmVXb3Js",
+            "ZFJlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkIl0K",
+            "FUxpc3REZXBhcnR1cmVzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIhCgZ0aWNr",
+            "ZXQYAiABKAsyES50aHJvbmcudjEuVGlja2V0EhIKCnBhZ2VfdG9rZW4YAyAB",
+            "KAkiWwoWTGlzdERlcGFydHVyZXNSZXNwb25zZRIoCgpkZXBhcnR1cmVzGAEg",
+            "AygLMhQudGhyb25nLnYxLkRlcGFydHVyZRIXCg9uZXh0X3BhZ2VfdG9rZW4Y",
+            "AiABKAkygwcKDFdvcmxkU2VydmljZRJSCg1HZXRTZXJ2ZXJJbmZvEh8udGhy",
+            "b25nLnYxLkdldFNlcnZlckluZm9SZXF1ZXN0GiAudGhyb25nLnYxLkdldFNl",
+            "cnZlckluZm9SZXNwb25zZRJMCgtDcmVhdGVXb3JsZBIdLnRocm9uZy52MS5D",
+            "cmVhdGVXb3JsZFJlcXVlc3QaHi50aHJvbmcudjEuQ3JlYXRlV29ybGRSZXNw",
+            "b25zZRJDCghHZXRXb3JsZBIaLnRocm9uZy52MS5HZXRXb3JsZFJlcXVlc3Qa",
+            "Gy50aHJvbmcudjEuR2V0V29ybGRSZXNwb25zZRJJCgpMaXN0V29ybGRzEhwu",
+            "dGhyb25nLnYxLkxpc3RXb3JsZHNSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RX",
+            "b3JsZHNSZXNwb25zZRJMCgtVcGRhdGVXb3JsZBIdLnRocm9uZy52MS5VcGRh",
+            "dGVXb3JsZFJlcXVlc3QaHi50aHJvbmcudjEuVXBkYXRlV29ybGRSZXNwb25z",
+            "ZRJMCgtEZWxldGVXb3JsZBIdLnRocm9uZy52MS5EZWxldGVXb3JsZFJlcXVl",
+            "c3QaHi50aHJvbmcudjEuRGVsZXRlV29ybGRSZXNwb25zZRJRCgxMb2FkU2Nl",
+            "bmFyaW8SHi50aHJvbmcudjEuTG9hZFNjZW5hcmlvUmVxdWVzdBofLnRocm9u",
+            "Zy52MS5Mb2FkU2NlbmFyaW9SZXNwb25zZSgBElcKDkV4cG9ydFNuYXBzaG90",
+            "EiAudGhyb25nLnYxLkV4cG9ydFNuYXBzaG90UmVxdWVzdBohLnRocm9uZy52",
+            "MS5FeHBvcnRTbmFwc2hvdFJlc3BvbnNlMAESVwoOSW1wb3J0U25hcHNob3QS",
+            "IC50aHJvbmcudjEuSW1wb3J0U25hcHNob3RSZXF1ZXN0GiEudGhyb25nLnYx",
+            "LkltcG9ydFNuYXBzaG90UmVzcG9uc2UoARJJCgpDbG9uZVdvcmxkEhwudGhy",
+            "b25nLnYxLkNsb25lV29ybGRSZXF1ZXN0Gh0udGhyb25nLnYxLkNsb25lV29y",
+            "bGRSZXNwb25zZRJVCg5MaXN0RGVwYXJ0dXJlcxIgLnRocm9uZy52MS5MaXN0",
+            "RGVwYXJ0dXJlc1JlcXVlc3QaIS50aHJvbmcudjEuTGlzdERlcGFydHVyZXNS",
+            "ZXNwb25zZUJLCgl0aHJvbmcudjFCEVdvcmxkU2VydmljZVByb3RvUAFaHXRo",
+            "cm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90",
+            "bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
-          new pbr::FileDescriptor[] { global::Throng.V1.ScenarioReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
+          new pbr::FileDescriptor[] { global::Throng.V1.ScenarioReflection.Descriptor, global::Throng.V1.TravelReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.GetServerInfoRequest), global::Throng.V1.GetServerInfoRequest.Parser, null, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.GetServerInfoResponse), global::Throng.V1.GetServerInfoResponse.Parser, new[]{ "Version", "SimulationVersion", "Simd", "Threads", "Limits", "StoresWorlds" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ServerLimits), global::Throng.V1.ServerLimits.Parser, new[]{ "MaxWorlds", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxStreams", "MaxMessageBytes", "MaxUploadBytes", "MaxBatchCommands", "MaxQueuedCommands", "MaxRememberedClients", "MaxBatchQueries", "MaxQueryHits", "MaxStepTicks", "MaxCatchUpTicks", "MaxHistoryTicks", "MaxHistoryEvents", "MaxFlockmates", "MaxRewindTicks", "MaxQueryWork", "MaxViewAgents", "MaxRequestsPerSecond", "MaxPlayerRequestsPerSecond", "MaxPlayerStreams", "MaxUnsavedBytes", "MaxViewerStreams", "MaxGuestBytes", "MaxRouteWork", "MaxRouteBytes", "MaxQueuedBytes", "MaxScheduleTicks", "MaxWorldMegabytes", "MaxPlayerWork" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ServerLimits), global::Throng.V1.ServerLimits.Parser, new[]{ "MaxWorlds", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxStreams", "MaxMessageBytes", "MaxUploadBytes", "MaxBatchCommands", "MaxQueuedCommands", "MaxRememberedClients", "MaxBatchQueries", "MaxQueryHits", "MaxStepTicks", "MaxCatchUpTicks", "MaxHistoryTicks", "MaxHistoryEvents", "MaxFlockmates", "MaxRewindTicks", "MaxQueryWork", "MaxViewAgents", "MaxRequestsPerSecond", "MaxPlayerRequestsPerSecond", "MaxPlayerStreams", "MaxUnsavedBytes", "MaxViewerStreams", "MaxGuestBytes", "MaxRouteWork", "MaxRouteBytes", "MaxDepartures", "MaxQueuedBytes", "MaxScheduleTicks", "MaxWorldMegabytes", "MaxPlayerWork" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CreateWorldRequest), global::Throng.V1.CreateWorldRequest.Parser, new[]{ "World", "Config", "Paused" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CreateWorldResponse), global::Throng.V1.CreateWorldResponse.Parser, new[]{ "World", "Warnings" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.GetWorldRequest), global::Throng.V1.GetWorldRequest.Parser, new[]{ "World", "IncludeHash" }, null, null, null, null),
@@ -113,7 +126,11 @@ namespace Throng.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ExportSnapshotRequest), global::Throng.V1.ExportSnapshotRequest.Parser, new[]{ "World" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ExportSnapshotResponse), global::Throng.V1.ExportSnapshotResponse.Parser, new[]{ "Epoch", "Tick", "Data" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ImportSnapshotRequest), global::Throng.V1.ImportSnapshotRequest.Parser, new[]{ "World", "Data", "Paused" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ImportSnapshotResponse), global::Throng.V1.ImportSnapshotResponse.Parser, new[]{ "World" }, null, null, null, null)
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ImportSnapshotResponse), global::Throng.V1.ImportSnapshotResponse.Parser, new[]{ "World" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CloneWorldRequest), global::Throng.V1.CloneWorldRequest.Parser, new[]{ "World", "Name", "IdleSeconds", "Paused" }, new[]{ "IdleSeconds" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CloneWorldResponse), global::Throng.V1.CloneWorldResponse.Parser, new[]{ "World" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ListDeparturesRequest), global::Throng.V1.ListDeparturesRequest.Parser, new[]{ "World", "Ticket", "PageToken" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ListDeparturesResponse), global::Throng.V1.ListDeparturesResponse.Parser, new[]{ "Departures", "NextPageToken" }, null, null, null, null)
           }));
     }
     #endregion
@@ -744,6 +761,7 @@ namespace Throng.V1 {
       maxGuestBytes_ = other.maxGuestBytes_;
       maxRouteWork_ = other.maxRouteWork_;
       maxRouteBytes_ = other.maxRouteBytes_;
+      maxDepartures_ = other.maxDepartures_;
       maxQueuedBytes_ = other.maxQueuedBytes_;
       maxScheduleTicks_ = other.maxScheduleTicks_;
       maxWorldMegabytes_ = other.maxWorldMegabytes_;
@@ -1180,6 +1198,21 @@ namespace Throng.V1 {
       }
     }
 
+    /// <summary>Field number for the "max_departures" field.</summary>
+    public const int MaxDeparturesFieldNumber = 48;
+    private uint maxDepartures_;
+    /// <summary>
+    /// Departures of a world that are not settled.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint MaxDepartures {
+      get { return maxDepartures_; }
+      set {
+        maxDepartures_ = value;
+      }
+    }
+
     /// <summary>Field number for the "max_queued_bytes" field.</summary>
     public const int MaxQueuedBytesFieldNumber = 29;
     private uint maxQueuedBytes_;
@@ -1284,6 +1317,7 @@ namespace Throng.V1 {
       if (MaxGuestBytes != other.MaxGuestBytes) return false;
       if (MaxRouteWork != other.MaxRouteWork) return false;
       if (MaxRouteBytes != other.MaxRouteBytes) return false;
+      if (MaxDepartures != other.MaxDepartures) return false;
       if (MaxQueuedBytes != other.MaxQueuedBytes) return false;
       if (MaxScheduleTicks != other.MaxScheduleTicks) return false;
       if (MaxWorldMegabytes != other.MaxWorldMegabytes) return false;
@@ -1323,6 +1357,7 @@ namespace Throng.V1 {
       if (MaxGuestBytes != 0) hash ^= MaxGuestBytes.GetHashCode();
       if (MaxRouteWork != 0) hash ^= MaxRouteWork.GetHashCode();
       if (MaxRouteBytes != 0) hash ^= MaxRouteBytes.GetHashCode();
+      if (MaxDepartures != 0) hash ^= MaxDepartures.GetHashCode();
       if (MaxQueuedBytes != 0) hash ^= MaxQueuedBytes.GetHashCode();
       if (MaxScheduleTicks != 0) hash ^= MaxScheduleTicks.GetHashCode();
       if (MaxWorldMegabytes != 0) hash ^= MaxWorldMegabytes.GetHashCode();
@@ -1473,6 +1508,10 @@ namespace Throng.V1 {
         output.WriteRawTag(128, 2);
         output.WriteUInt32(MaxPlayerWork);
       }
+      if (MaxDepartures != 0) {
+        output.WriteRawTag(128, 3);
+        output.WriteUInt32(MaxDepartures);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1611,6 +1650,10 @@ namespace Throng.V1 {
         output.WriteRawTag(128, 2);
         output.WriteUInt32(MaxPlayerWork);
       }
+      if (MaxDepartures != 0) {
+        output.WriteRawTag(128, 3);
+        output.WriteUInt32(MaxDepartures);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1704,6 +1747,9 @@ namespace Throng.V1 {
       }
       if (MaxRouteBytes != 0) {
         size += 2 + pb::CodedOutputStream.ComputeUInt32Size(MaxRouteBytes);
+      }
+      if (MaxDepartures != 0) {
+        size += 2 + pb::CodedOutputStream.ComputeUInt32Size(MaxDepartures);
       }
       if (MaxQueuedBytes != 0) {
         size += 2 + pb::CodedOutputStream.ComputeUInt32Size(MaxQueuedBytes);
@@ -1812,6 +1858,9 @@ namespace Throng.V1 {
       }
       if (other.MaxRouteBytes != 0) {
         MaxRouteBytes = other.MaxRouteBytes;
+      }
+      if (other.MaxDepartures != 0) {
+        MaxDepartures = other.MaxDepartures;
       }
       if (other.MaxQueuedBytes != 0) {
         MaxQueuedBytes = other.MaxQueuedBytes;
@@ -1968,6 +2017,10 @@ namespace Throng.V1 {
             MaxPlayerWork = input.ReadUInt32();
             break;
           }
+          case 384: {
+            MaxDepartures = input.ReadUInt32();
+            break;
+          }
         }
       }
     #endif
@@ -2109,6 +2162,10 @@ namespace Throng.V1 {
           }
           case 256: {
             MaxPlayerWork = input.ReadUInt32();
+            break;
+          }
+          case 384: {
+            MaxDepartures = input.ReadUInt32();
             break;
           }
         }
@@ -5947,6 +6004,1048 @@ namespace Throng.V1 {
               World = new global::Throng.V1.World();
             }
             input.ReadMessage(World);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// A world to copy, with its agents, script and scheduled batches. The copy does not record.
+  /// </summary>
+  public sealed partial class CloneWorldRequest : pb::IMessage<CloneWorldRequest>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<CloneWorldRequest> _parser = new pb::MessageParser<CloneWorldRequest>(() => new CloneWorldRequest());
+    private pb::UnknownFieldSet _unknownFields;
+    private int _hasBits0;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<CloneWorldRequest> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.WorldServiceReflection.Descriptor.MessageTypes[19]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public CloneWorldRequest() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public CloneWorldRequest(CloneWorldRequest other) : this() {
+      _hasBits0 = other._hasBits0;
+      world_ = other.world_;
+      name_ = other.name_;
+      idleSeconds_ = other.idleSeconds_;
+      paused_ = other.paused_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public CloneWorldRequest Clone() {
+      return new CloneWorldRequest(this);
+    }
+
+    /// <summary>Field number for the "world" field.</summary>
+    public const int WorldFieldNumber = 1;
+    private string world_ = "";
+    /// <summary>
+    /// The template's name.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string World {
+      get { return world_; }
+      set {
+        world_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "name" field.</summary>
+    public const int NameFieldNumber = 2;
+    private string name_ = "";
+    /// <summary>
+    /// Required: the copy's name. The token must cover both.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Name {
+      get { return name_; }
+      set {
+        name_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "idle_seconds" field.</summary>
+    public const int IdleSecondsFieldNumber = 3;
+    private double idleSeconds_;
+    /// <summary>
+    /// See WorldConfig.idle_seconds. Default 300. Only an admin may give 0.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public double IdleSeconds {
+      get { if ((_hasBits0 & 1) != 0) { return idleSeconds_; } else { return 0D; } }
+      set {
+        _hasBits0 |= 1;
+        idleSeconds_ = value;
+      }
+    }
+    /// <summary>Gets whether the "idle_seconds" field is set</summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool HasIdleSeconds {
+      get { return (_hasBits0 & 1) != 0; }
+    }
+    /// <summary>Clears the value of the "idle_seconds" field</summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void ClearIdleSeconds() {
+      _hasBits0 &= ~1;
+    }
+
+    /// <summary>Field number for the "paused" field.</summary>
+    public const int PausedFieldNumber = 4;
+    private bool paused_;
+    /// <summary>
+    /// Creates the copy paused. Default false, even if the template is paused.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Paused {
+      get { return paused_; }
+      set {
+        paused_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as CloneWorldRequest);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(CloneWorldRequest other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (World != other.World) return false;
+      if (Name != other.Name) return false;
+      if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(IdleSeconds, other.IdleSeconds)) return false;
+      if (Paused != other.Paused) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (World.Length != 0) hash ^= World.GetHashCode();
+      if (Name.Length != 0) hash ^= Name.GetHashCode();
+      if (HasIdleSeconds) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(IdleSeconds);
+      if (Paused != false) hash ^= Paused.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (World.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(World);
+      }
+      if (Name.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(Name);
+      }
+      if (HasIdleSeconds) {
+        output.WriteRawTag(25);
+        output.WriteDouble(IdleSeconds);
+      }
+      if (Paused != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(Paused);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (World.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(World);
+      }
+      if (Name.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(Name);
+      }
+      if (HasIdleSeconds) {
+        output.WriteRawTag(25);
+        output.WriteDouble(IdleSeconds);
+      }
+      if (Paused != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(Paused);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (World.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(World);
+      }
+      if (Name.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Name);
+      }
+      if (HasIdleSeconds) {
+        size += 1 + 8;
+      }
+      if (Paused != false) {
+        size += 1 + 1;
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(CloneWorldRequest other) {
+      if (other == null) {
+        return;
+      }
+      if (other.World.Length != 0) {
+        World = other.World;
+      }
+      if (other.Name.Length != 0) {
+        Name = other.Name;
+      }
+      if (other.HasIdleSeconds) {
+        IdleSeconds = other.IdleSeconds;
+      }
+      if (other.Paused != false) {
+        Paused = other.Paused;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            World = input.ReadString();
+            break;
+          }
+          case 18: {
+            Name = input.ReadString();
+            break;
+          }
+          case 25: {
+            IdleSeconds = input.ReadDouble();
+            break;
+          }
+          case 32: {
+            Paused = input.ReadBool();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            World = input.ReadString();
+            break;
+          }
+          case 18: {
+            Name = input.ReadString();
+            break;
+          }
+          case 25: {
+            IdleSeconds = input.ReadDouble();
+            break;
+          }
+          case 32: {
+            Paused = input.ReadBool();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// The copy.
+  /// </summary>
+  public sealed partial class CloneWorldResponse : pb::IMessage<CloneWorldResponse>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<CloneWorldResponse> _parser = new pb::MessageParser<CloneWorldResponse>(() => new CloneWorldResponse());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<CloneWorldResponse> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.WorldServiceReflection.Descriptor.MessageTypes[20]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public CloneWorldResponse() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public CloneWorldResponse(CloneWorldResponse other) : this() {
+      world_ = other.world_ != null ? other.world_.Clone() : null;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public CloneWorldResponse Clone() {
+      return new CloneWorldResponse(this);
+    }
+
+    /// <summary>Field number for the "world" field.</summary>
+    public const int WorldFieldNumber = 1;
+    private global::Throng.V1.World world_;
+    /// <summary>
+    /// At the template's tick, under a new epoch.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.World World {
+      get { return world_; }
+      set {
+        world_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as CloneWorldResponse);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(CloneWorldResponse other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (!object.Equals(World, other.World)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (world_ != null) hash ^= World.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (world_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(World);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (world_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(World);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (world_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(World);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(CloneWorldResponse other) {
+      if (other == null) {
+        return;
+      }
+      if (other.world_ != null) {
+        if (world_ == null) {
+          World = new global::Throng.V1.World();
+        }
+        World.MergeFrom(other.World);
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            if (world_ == null) {
+              World = new global::Throng.V1.World();
+            }
+            input.ReadMessage(World);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            if (world_ == null) {
+              World = new global::Throng.V1.World();
+            }
+            input.ReadMessage(World);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// A page of departures.
+  /// </summary>
+  public sealed partial class ListDeparturesRequest : pb::IMessage<ListDeparturesRequest>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<ListDeparturesRequest> _parser = new pb::MessageParser<ListDeparturesRequest>(() => new ListDeparturesRequest());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<ListDeparturesRequest> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.WorldServiceReflection.Descriptor.MessageTypes[21]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ListDeparturesRequest() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ListDeparturesRequest(ListDeparturesRequest other) : this() {
+      world_ = other.world_;
+      ticket_ = other.ticket_ != null ? other.ticket_.Clone() : null;
+      pageToken_ = other.pageToken_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ListDeparturesRequest Clone() {
+      return new ListDeparturesRequest(this);
+    }
+
+    /// <summary>Field number for the "world" field.</summary>
+    public const int WorldFieldNumber = 1;
+    private string world_ = "";
+    /// <summary>
+    /// The source's name.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string World {
+      get { return world_; }
+      set {
+        world_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "ticket" field.</summary>
+    public const int TicketFieldNumber = 2;
+    private global::Throng.V1.Ticket ticket_;
+    /// <summary>
+    /// Lists only this one, if it is not settled. Default: all.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Throng.V1.Ticket Ticket {
+      get { return ticket_; }
+      set {
+        ticket_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "page_token" field.</summary>
+    public const int PageTokenFieldNumber = 3;
+    private string pageToken_ = "";
+    /// <summary>
+    /// The previous page's next_page_token. Default: the first page.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string PageToken {
+      get { return pageToken_; }
+      set {
+        pageToken_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as ListDeparturesRequest);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(ListDeparturesRequest other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (World != other.World) return false;
+      if (!object.Equals(Ticket, other.Ticket)) return false;
+      if (PageToken != other.PageToken) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (World.Length != 0) hash ^= World.GetHashCode();
+      if (ticket_ != null) hash ^= Ticket.GetHashCode();
+      if (PageToken.Length != 0) hash ^= PageToken.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (World.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(World);
+      }
+      if (ticket_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Ticket);
+      }
+      if (PageToken.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteString(PageToken);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (World.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(World);
+      }
+      if (ticket_ != null) {
+        output.WriteRawTag(18);
+        output.WriteMessage(Ticket);
+      }
+      if (PageToken.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteString(PageToken);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (World.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(World);
+      }
+      if (ticket_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Ticket);
+      }
+      if (PageToken.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(PageToken);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(ListDeparturesRequest other) {
+      if (other == null) {
+        return;
+      }
+      if (other.World.Length != 0) {
+        World = other.World;
+      }
+      if (other.ticket_ != null) {
+        if (ticket_ == null) {
+          Ticket = new global::Throng.V1.Ticket();
+        }
+        Ticket.MergeFrom(other.Ticket);
+      }
+      if (other.PageToken.Length != 0) {
+        PageToken = other.PageToken;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            World = input.ReadString();
+            break;
+          }
+          case 18: {
+            if (ticket_ == null) {
+              Ticket = new global::Throng.V1.Ticket();
+            }
+            input.ReadMessage(Ticket);
+            break;
+          }
+          case 26: {
+            PageToken = input.ReadString();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            World = input.ReadString();
+            break;
+          }
+          case 18: {
+            if (ticket_ == null) {
+              Ticket = new global::Throng.V1.Ticket();
+            }
+            input.ReadMessage(Ticket);
+            break;
+          }
+          case 26: {
+            PageToken = input.ReadString();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// The page.
+  /// </summary>
+  public sealed partial class ListDeparturesResponse : pb::IMessage<ListDeparturesResponse>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<ListDeparturesResponse> _parser = new pb::MessageParser<ListDeparturesResponse>(() => new ListDeparturesResponse());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<ListDeparturesResponse> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Throng.V1.WorldServiceReflection.Descriptor.MessageTypes[22]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ListDeparturesResponse() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ListDeparturesResponse(ListDeparturesResponse other) : this() {
+      departures_ = other.departures_.Clone();
+      nextPageToken_ = other.nextPageToken_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ListDeparturesResponse Clone() {
+      return new ListDeparturesResponse(this);
+    }
+
+    /// <summary>Field number for the "departures" field.</summary>
+    public const int DeparturesFieldNumber = 1;
+    private static readonly pb::FieldCodec<global::Throng.V1.Departure> _repeated_departures_codec
+        = pb::FieldCodec.ForMessage(10, global::Throng.V1.Departure.Parser);
+    private readonly pbc::RepeatedField<global::Throng.V1.Departure> departures_ = new pbc::RepeatedField<global::Throng.V1.Departure>();
+    /// <summary>
+    /// By number.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Throng.V1.Departure> Departures {
+      get { return departures_; }
+    }
+
+    /// <summary>Field number for the "next_page_token" field.</summary>
+    public const int NextPageTokenFieldNumber = 2;
+    private string nextPageToken_ = "";
+    /// <summary>
+    /// Empty on the last page.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string NextPageToken {
+      get { return nextPageToken_; }
+      set {
+        nextPageToken_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as ListDeparturesResponse);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(ListDeparturesResponse other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if(!departures_.Equals(other.departures_)) return false;
+      if (NextPageToken != other.NextPageToken) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      hash ^= departures_.GetHashCode();
+      if (NextPageToken.Length != 0) hash ^= NextPageToken.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      departures_.WriteTo(output, _repeated_departures_codec);
+      if (NextPageToken.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(NextPageToken);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      departures_.WriteTo(ref output, _repeated_departures_codec);
+      if (NextPageToken.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(NextPageToken);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      size += departures_.CalculateSize(_repeated_departures_codec);
+      if (NextPageToken.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(NextPageToken);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(ListDeparturesResponse other) {
+      if (other == null) {
+        return;
+      }
+      departures_.Add(other.departures_);
+      if (other.NextPageToken.Length != 0) {
+        NextPageToken = other.NextPageToken;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            departures_.AddEntriesFrom(input, _repeated_departures_codec);
+            break;
+          }
+          case 18: {
+            NextPageToken = input.ReadString();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            departures_.AddEntriesFrom(ref input, _repeated_departures_codec);
+            break;
+          }
+          case 18: {
+            NextPageToken = input.ReadString();
             break;
           }
         }

@@ -128,6 +128,20 @@ def delete_world(world: str) -> Plan[v1.DeleteWorldResponse]:
     return call(v1.DeleteWorldRequest(world=world), v1.DeleteWorldResponse)
 
 
+def clone_world(
+    world: str, name: str, *, idle_seconds: float | None = None, paused: bool = False
+) -> Plan[v1.World]:
+    """Makes a copy called `name`, which shares the map and is deleted once it is idle."""
+    request = v1.CloneWorldRequest(world=world, name=name, idle_seconds=idle_seconds, paused=paused)
+    return (yield from call(request, v1.CloneWorldResponse)).world
+
+
+def list_departures(world: str, ticket: v1.Ticket | None = None) -> Plan[list[v1.Departure]]:
+    """All that are open, or only the one of `ticket`."""
+    request = v1.ListDeparturesRequest(world=world, ticket=ticket)
+    return _pages(request, v1.ListDeparturesResponse, "departures")
+
+
 def export_snapshot(world: str) -> Plan[bytes]:
     """The newest state, as the bytes of a snapshot file."""
     chunks = yield from _stream([v1.ExportSnapshotRequest(world=world)], v1.ExportSnapshotResponse)

@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from google.protobuf.message import Message
 
-from throng import _calls, _heartbeat, v1
+from throng import _calls, _heartbeat, _travel, v1
 from throng._batches import View
 from throng._chunks import FrameAssembler
 from throng._conversation import Conversation
@@ -60,6 +60,8 @@ class Client:
     list_worlds = _blocking(_calls.list_worlds)
     set_paused = _blocking(_calls.set_paused)
     delete_world = _blocking(_calls.delete_world)
+    clone_world = _blocking(_calls.clone_world)
+    list_departures = _blocking(_calls.list_departures)
     export_snapshot = _blocking(_calls.export_snapshot)
     import_snapshot = _blocking(_calls.import_snapshot)
     submit = _blocking(_calls.submit)
@@ -77,6 +79,25 @@ class Client:
     def call(self, request: Message, response_type: type[_calls.Response]) -> _calls.Response:
         """Any unary RPC, for a field or a call that has no method here."""
         return self._link.run(_calls.call(request, response_type))
+
+    def travel(
+        self, world: str, depart: _travel.Depart, destination: "Client | None" = None
+    ) -> None:
+        """Takes agents to the world that `depart` names, on `destination` or this server.
+
+        If that world cannot take them, they return, and the error says why. After any other error
+        or a crash, `list_departures` and `finish_departure` complete what was begun.
+        """
+        self._journey(_travel.travel(world, depart), destination or self)
+
+    def finish_departure(
+        self, world: str, departure: v1.Departure, destination: "Client | None" = None
+    ) -> None:
+        """Takes an open departure to its end. Any number of callers may do so at once."""
+        self._journey(_travel.finish(world, departure), destination or self)
+
+    def _journey(self, journey: _travel.Journey, destination: "Client") -> None:
+        _travel.run(journey, lambda there, plan: (destination if there else self)._link.run(plan))
 
     def watch(
         self, world: str, view: View | None = None, *, resume: v1.Resume | None = None

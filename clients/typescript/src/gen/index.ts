@@ -16,5 +16,6 @@ export * from "./throng/v1/scenario_pb.js";
 export * from "./throng/v1/settings_pb.js";
 export * from "./throng/v1/simulation_service_pb.js";
 export * from "./throng/v1/snapshot_pb.js";
+export * from "./throng/v1/travel_pb.js";
 export * from "./throng/v1/world_pb.js";
 export * from "./throng/v1/world_service_pb.js";

@@ -86,6 +86,10 @@ class Client {
   absl::StatusOr<v1::ListWorldsResponse> ListWorlds(const v1::ListWorldsRequest& request) const;
   absl::StatusOr<v1::World> SetPaused(const std::string& world, bool paused) const;
   absl::Status DeleteWorld(const std::string& world) const;
+  absl::StatusOr<v1::World> CloneWorld(const v1::CloneWorldRequest& request) const;
+  // All that are open, or only the one of `ticket`. travel.h has the calls that move agents.
+  absl::StatusOr<std::vector<v1::Departure>> ListDepartures(
+      const std::string& world, const std::optional<v1::Ticket>& ticket = {}) const;
 
   absl::StatusOr<std::string> ExportSnapshot(const std::string& world) const;
   absl::StatusOr<v1::World> ImportSnapshot(const std::string& world, std::string_view snapshot,

@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from google.protobuf.message import Message
 
-from throng import _calls, v1
+from throng import _calls, _travel, v1
 from throng._batches import View
 from throng._chunks import FrameAssembler
 from throng._conversation import Conversation
@@ -51,6 +51,8 @@ class Client:
     list_worlds = _awaiting(_calls.list_worlds)
     set_paused = _awaiting(_calls.set_paused)
     delete_world = _awaiting(_calls.delete_world)
+    clone_world = _awaiting(_calls.clone_world)
+    list_departures = _awaiting(_calls.list_departures)
     export_snapshot = _awaiting(_calls.export_snapshot)
     import_snapshot = _awaiting(_calls.import_snapshot)
     submit = _awaiting(_calls.submit)
@@ -68,6 +70,23 @@ class Client:
     async def call(self, request: Message, response_type: type[_calls.Response]) -> _calls.Response:
         """Any unary RPC, for a field or a call that has no method here."""
         return await self._link.run(_calls.call(request, response_type))
+
+    async def travel(
+        self, world: str, depart: _travel.Depart, destination: "Client | None" = None
+    ) -> None:
+        """As `throng.Client.travel`."""
+        await self._journey(_travel.travel(world, depart), destination or self)
+
+    async def finish_departure(
+        self, world: str, departure: v1.Departure, destination: "Client | None" = None
+    ) -> None:
+        """Takes an open departure to its end. Any number of callers may do so at once."""
+        await self._journey(_travel.finish(world, departure), destination or self)
+
+    async def _journey(self, journey: _travel.Journey, destination: "Client") -> None:
+        await _travel.run_async(
+            journey, lambda there, plan: (destination if there else self)._link.run(plan)
+        )
 
     async def watch(
         self, world: str, view: View | None = None, *, resume: v1.Resume | None = None

@@ -16,5 +16,6 @@ from throng.v1.scenario_pb2 import *
 from throng.v1.settings_pb2 import *
 from throng.v1.simulation_service_pb2 import *
 from throng.v1.snapshot_pb2 import *
+from throng.v1.travel_pb2 import *
 from throng.v1.world_pb2 import *
 from throng.v1.world_service_pb2 import *

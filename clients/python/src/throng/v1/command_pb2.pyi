@@ -5,6 +5,7 @@ from throng.v1 import flock_pb2 as _flock_pb2
 from throng.v1 import geometry_pb2 as _geometry_pb2
 from throng.v1 import obstacle_pb2 as _obstacle_pb2
 from throng.v1 import settings_pb2 as _settings_pb2
+from throng.v1 import travel_pb2 as _travel_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -77,7 +78,7 @@ class Command(_message.Message):
     def __init__(self, spawn: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., update: _Optional[_Union[_agent_pb2.Agent, _Mapping]] = ..., teleport: _Optional[_Union[Teleport, _Mapping]] = ..., despawn: _Optional[_Union[Despawn, _Mapping]] = ..., steer: _Optional[_Union[Steer, _Mapping]] = ..., update_settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., reset_settings: _Optional[_Union[ResetSettings, _Mapping]] = ..., put_obstacle: _Optional[_Union[_obstacle_pb2.Obstacle, _Mapping]] = ..., remove_obstacle: _Optional[_Union[RemoveObstacle, _Mapping]] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., put_flock: _Optional[_Union[_flock_pb2.Flock, _Mapping]] = ..., remove_flock: _Optional[_Union[RemoveFlock, _Mapping]] = ..., set_cells: _Optional[_Union[_obstacle_pb2.SetCells, _Mapping]] = ..., put_area: _Optional[_Union[_area_pb2.Area, _Mapping]] = ..., remove_area: _Optional[_Union[RemoveArea, _Mapping]] = ..., put_link: _Optional[_Union[_area_pb2.Link, _Mapping]] = ..., remove_link: _Optional[_Union[RemoveLink, _Mapping]] = ..., displace: _Optional[_Union[Displace, _Mapping]] = ..., face: _Optional[_Union[Face, _Mapping]] = ..., pursue: _Optional[_Union[Pursuit, _Mapping]] = ..., build: _Optional[_Union[Build, _Mapping]] = ...) -> None: ...
 
 class CommandBatch(_message.Message):
-    __slots__ = ["cancel", "client_id", "commands", "durable", "keep_taps", "sequence", "target_sight", "tick"]
+    __slots__ = ["cancel", "client_id", "commands", "durable", "keep_taps", "sequence", "target_sight", "tick", "travel"]
     CANCEL_FIELD_NUMBER: _ClassVar[int]
     CLIENT_ID_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
@@ -86,6 +87,7 @@ class CommandBatch(_message.Message):
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     TARGET_SIGHT_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
+    TRAVEL_FIELD_NUMBER: _ClassVar[int]
     cancel: ScheduleFilter
     client_id: str
     commands: _containers.RepeatedCompositeFieldContainer[Command]
@@ -94,10 +96,11 @@ class CommandBatch(_message.Message):
     sequence: int
     target_sight: TargetSight
     tick: int
-    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ..., durable: bool = ..., cancel: _Optional[_Union[ScheduleFilter, _Mapping]] = ..., keep_taps: bool = ..., target_sight: _Optional[_Union[TargetSight, _Mapping]] = ...) -> None: ...
+    travel: _travel_pb2.Travel
+    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., tick: _Optional[int] = ..., client_id: _Optional[str] = ..., sequence: _Optional[int] = ..., durable: bool = ..., cancel: _Optional[_Union[ScheduleFilter, _Mapping]] = ..., keep_taps: bool = ..., target_sight: _Optional[_Union[TargetSight, _Mapping]] = ..., travel: _Optional[_Union[_travel_pb2.Travel, _Mapping]] = ...) -> None: ...
 
 class CommandResult(_message.Message):
-    __slots__ = ["applied_tick", "cancelled", "duplicate", "durable", "epoch", "scheduled", "settings", "skipped", "skipped_total", "tick", "warnings"]
+    __slots__ = ["applied_tick", "cancelled", "duplicate", "durable", "epoch", "scheduled", "settings", "skipped", "skipped_total", "tick", "travel", "warnings"]
     APPLIED_TICK_FIELD_NUMBER: _ClassVar[int]
     CANCELLED_FIELD_NUMBER: _ClassVar[int]
     DUPLICATE_FIELD_NUMBER: _ClassVar[int]
@@ -108,6 +111,7 @@ class CommandResult(_message.Message):
     SKIPPED_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_TOTAL_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
+    TRAVEL_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     applied_tick: int
     cancelled: int
@@ -119,8 +123,9 @@ class CommandResult(_message.Message):
     skipped: _containers.RepeatedCompositeFieldContainer[Skipped]
     skipped_total: int
     tick: int
+    travel: _travel_pb2.TravelResult
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., applied_tick: _Optional[int] = ..., scheduled: bool = ..., duplicate: bool = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., skipped_total: _Optional[int] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., durable: bool = ..., cancelled: _Optional[int] = ...) -> None: ...
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., applied_tick: _Optional[int] = ..., scheduled: bool = ..., duplicate: bool = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., skipped_total: _Optional[int] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., durable: bool = ..., cancelled: _Optional[int] = ..., travel: _Optional[_Union[_travel_pb2.TravelResult, _Mapping]] = ...) -> None: ...
 
 class Despawn(_message.Message):
     __slots__ = ["id"]

@@ -3,6 +3,7 @@ from throng.v1 import event_pb2 as _event_pb2
 from throng.v1 import geometry_pb2 as _geometry_pb2
 from throng.v1 import obstacle_pb2 as _obstacle_pb2
 from throng.v1 import presence_pb2 as _presence_pb2
+from throng.v1 import travel_pb2 as _travel_pb2
 from throng.v1 import world_pb2 as _world_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -147,7 +148,7 @@ class Delta(_message.Message):
     def __init__(self, precision: _Optional[float] = ..., velocity_precision: _Optional[float] = ..., heading_precision: _Optional[float] = ..., packed: bool = ..., frame_bytes: _Optional[int] = ...) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ["agent_count", "agents", "cells", "deltas", "despawned", "entered", "epoch", "events", "events_after", "first", "in_range_pairs", "input_sequence", "last_chunk", "left", "obstacles", "presence", "removed_obstacles", "sensed_pairs", "sequence", "server_time", "stats", "teleported", "tick", "tick_rate", "touching_pairs"]
+    __slots__ = ["agent_count", "agents", "cells", "deltas", "despawned", "entered", "epoch", "events", "events_after", "first", "in_range_pairs", "input_sequence", "last_chunk", "left", "obstacles", "presence", "redirects", "removed_obstacles", "sensed_pairs", "sequence", "server_time", "stats", "teleported", "tick", "tick_rate", "touching_pairs"]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     AGENT_COUNT_FIELD_NUMBER: _ClassVar[int]
     CELLS_FIELD_NUMBER: _ClassVar[int]
@@ -164,6 +165,7 @@ class Frame(_message.Message):
     LEFT_FIELD_NUMBER: _ClassVar[int]
     OBSTACLES_FIELD_NUMBER: _ClassVar[int]
     PRESENCE_FIELD_NUMBER: _ClassVar[int]
+    REDIRECTS_FIELD_NUMBER: _ClassVar[int]
     REMOVED_OBSTACLES_FIELD_NUMBER: _ClassVar[int]
     SENSED_PAIRS_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
@@ -189,6 +191,7 @@ class Frame(_message.Message):
     left: _containers.RepeatedScalarFieldContainer[int]
     obstacles: _containers.RepeatedCompositeFieldContainer[_obstacle_pb2.Obstacle]
     presence: _presence_pb2.Presence
+    redirects: _containers.RepeatedCompositeFieldContainer[_travel_pb2.Redirect]
     removed_obstacles: _containers.RepeatedScalarFieldContainer[int]
     sensed_pairs: _containers.RepeatedScalarFieldContainer[int]
     sequence: int
@@ -198,7 +201,7 @@ class Frame(_message.Message):
     tick: int
     tick_rate: float
     touching_pairs: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., sequence: _Optional[int] = ..., last_chunk: bool = ..., agent_count: _Optional[int] = ..., agents: _Optional[_Union[AgentColumns, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., touching_pairs: _Optional[_Iterable[int]] = ..., obstacles: _Optional[_Iterable[_Union[_obstacle_pb2.Obstacle, _Mapping]]] = ..., removed_obstacles: _Optional[_Iterable[int]] = ..., stats: _Optional[_Union[_world_pb2.TickStats, _Mapping]] = ..., events_after: _Optional[int] = ..., first: bool = ..., entered: _Optional[_Iterable[int]] = ..., left: _Optional[_Iterable[int]] = ..., despawned: _Optional[_Iterable[int]] = ..., deltas: _Optional[_Union[AgentDeltas, _Mapping]] = ..., cells: _Optional[_Iterable[_Union[_obstacle_pb2.SetCells, _Mapping]]] = ..., sensed_pairs: _Optional[_Iterable[int]] = ..., in_range_pairs: _Optional[_Iterable[int]] = ..., input_sequence: _Optional[int] = ..., server_time: _Optional[float] = ..., tick_rate: _Optional[float] = ..., presence: _Optional[_Union[_presence_pb2.Presence, _Mapping]] = ..., teleported: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, epoch: _Optional[int] = ..., tick: _Optional[int] = ..., sequence: _Optional[int] = ..., last_chunk: bool = ..., agent_count: _Optional[int] = ..., agents: _Optional[_Union[AgentColumns, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., touching_pairs: _Optional[_Iterable[int]] = ..., obstacles: _Optional[_Iterable[_Union[_obstacle_pb2.Obstacle, _Mapping]]] = ..., removed_obstacles: _Optional[_Iterable[int]] = ..., stats: _Optional[_Union[_world_pb2.TickStats, _Mapping]] = ..., events_after: _Optional[int] = ..., first: bool = ..., entered: _Optional[_Iterable[int]] = ..., left: _Optional[_Iterable[int]] = ..., despawned: _Optional[_Iterable[int]] = ..., deltas: _Optional[_Union[AgentDeltas, _Mapping]] = ..., cells: _Optional[_Iterable[_Union[_obstacle_pb2.SetCells, _Mapping]]] = ..., sensed_pairs: _Optional[_Iterable[int]] = ..., in_range_pairs: _Optional[_Iterable[int]] = ..., input_sequence: _Optional[int] = ..., server_time: _Optional[float] = ..., tick_rate: _Optional[float] = ..., redirects: _Optional[_Iterable[_Union[_travel_pb2.Redirect, _Mapping]]] = ..., presence: _Optional[_Union[_presence_pb2.Presence, _Mapping]] = ..., teleported: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class HeightRange(_message.Message):
     __slots__ = ["high", "low"]

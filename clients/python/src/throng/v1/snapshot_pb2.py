@@ -16,10 +16,11 @@ from throng.v1 import command_pb2 as throng_dot_v1_dot_command__pb2
 from throng.v1 import error_pb2 as throng_dot_v1_dot_error__pb2
 from throng.v1 import event_pb2 as throng_dot_v1_dot_event__pb2
 from throng.v1 import scenario_pb2 as throng_dot_v1_dot_scenario__pb2
+from throng.v1 import travel_pb2 as throng_dot_v1_dot_travel__pb2
 from throng.v1 import world_pb2 as throng_dot_v1_dot_world__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18throng/v1/snapshot.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x17throng/v1/command.proto\x1a\x15throng/v1/error.proto\x1a\x15throng/v1/event.proto\x1a\x18throng/v1/scenario.proto\x1a\x15throng/v1/world.proto\"\xac\x02\n\nSavedWorld\x12&\n\x06\x63onfig\x18\x01 \x01(\x0b\x32\x16.throng.v1.WorldConfig\x12\r\n\x05state\x18\x02 \x01(\x0c\x12(\n\x07\x61pplied\x18\x03 \x03(\x0b\x32\x17.throng.v1.CommandBatch\x12*\n\tscheduled\x18\x04 \x03(\x0b\x32\x17.throng.v1.CommandBatch\x12&\n\x06script\x18\x05 \x03(\x0b\x32\x16.throng.v1.ScriptEntry\x12\x18\n\x10next_script_tick\x18\x06 \x01(\x04\x12\'\n\x07\x63lients\x18\x07 \x03(\x0b\x32\x16.throng.v1.SavedClient\x12&\n\x06leases\x18\x0f \x03(\x0b\x32\x16.throng.v1.SavedLeases\"T\n\x0bSavedLeases\x12\x0e\n\x06\x61gents\x18\x01 \x03(\x04\x12\x0e\n\x06values\x18\x02 \x03(\x04\x12%\n\x05sight\x18\x03 \x01(\x0b\x32\x16.throng.v1.TargetSight\"f\n\x0bSavedClient\x12\x11\n\tclient_id\x18\x01 \x01(\t\x12\x19\n\x11\x66orgotten_through\x18\x02 \x01(\x04\x12)\n\x08outcomes\x18\x03 \x03(\x0b\x32\x17.throng.v1.SavedOutcome\"z\n\x0cSavedOutcome\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12*\n\x06result\x18\x02 \x01(\x0b\x32\x18.throng.v1.CommandResultH\x00\x12!\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x42\t\n\x07outcome\"\xae\x01\n\tWorldHead\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x13\n\x0b\x62\x61tch_count\x18\x03 \x01(\x04\x12\x0e\n\x06paused\x18\x04 \x01(\x08\x12\x0e\n\x06\x63losed\x18\x05 \x01(\x08\x12(\n\x07history\x18\x06 \x01(\x0b\x32\x17.throng.v1.SavedHistory\x12%\n\x08transfer\x18\x07 \x01(\x0b\x32\x13.throng.v1.Transfer\"K\n\x0cSavedHistory\x12\x16\n\x0e\x63omplete_after\x18\x01 \x01(\x04\x12#\n\x05ticks\x18\x02 \x03(\x0b\x32\x14.throng.v1.SavedTick\"\x94\x02\n\tSavedTick\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12 \n\x06\x65vents\x18\x02 \x03(\x0b\x32\x10.throng.v1.Event\x12\x11\n\tdespawned\x18\x03 \x03(\x04\x12\x14\n\x0csite_numbers\x18\x04 \x03(\r\x12\x14\n\x0csite_circles\x18\x05 \x03(\x02\x12\x10\n\x08\x66ollowed\x18\x06 \x03(\x04\x12\x1a\n\x12\x66ollowed_positions\x18\x07 \x03(\x02\x12\x14\n\x0csite_heights\x18\x08 \x03(\x02\x12\x18\n\x10\x66ollowed_heights\x18\t \x03(\x02\x12\x13\n\x0bhidden_from\x18\x0e \x03(\x04\x12%\n\x06sights\x18\x0f \x03(\x0b\x32\x15.throng.v1.SavedSight\"=\n\nSavedSight\x12!\n\x06vision\x18\x01 \x01(\x0b\x32\x11.throng.v1.Vision\x12\x0c\n\x04seen\x18\x02 \x03(\x08\"@\n\x08Handover\x12\"\n\x04head\x18\x01 \x01(\x0b\x32\x14.throng.v1.WorldHead\x12\x10\n\x08snapshot\x18\x02 \x01(\x0c\x42G\n\tthrong.v1B\rSnapshotProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18throng/v1/snapshot.proto\x12\tthrong.v1\x1a\x15throng/v1/agent.proto\x1a\x17throng/v1/command.proto\x1a\x15throng/v1/error.proto\x1a\x15throng/v1/event.proto\x1a\x18throng/v1/scenario.proto\x1a\x16throng/v1/travel.proto\x1a\x15throng/v1/world.proto\"\xd4\x02\n\nSavedWorld\x12&\n\x06\x63onfig\x18\x01 \x01(\x0b\x32\x16.throng.v1.WorldConfig\x12\r\n\x05state\x18\x02 \x01(\x0c\x12(\n\x07\x61pplied\x18\x03 \x03(\x0b\x32\x17.throng.v1.CommandBatch\x12*\n\tscheduled\x18\x04 \x03(\x0b\x32\x17.throng.v1.CommandBatch\x12&\n\x06script\x18\x05 \x03(\x0b\x32\x16.throng.v1.ScriptEntry\x12\x18\n\x10next_script_tick\x18\x06 \x01(\x04\x12\'\n\x07\x63lients\x18\x07 \x03(\x0b\x32\x16.throng.v1.SavedClient\x12&\n\x06leases\x18\x0f \x03(\x0b\x32\x16.throng.v1.SavedLeases\x12&\n\x06travel\x18\x08 \x01(\x0b\x32\x16.throng.v1.SavedTravel\"T\n\x0bSavedLeases\x12\x0e\n\x06\x61gents\x18\x01 \x03(\x04\x12\x0e\n\x06values\x18\x02 \x03(\x04\x12%\n\x05sight\x18\x03 \x01(\x0b\x32\x16.throng.v1.TargetSight\"\xa1\x01\n\x0bSavedTravel\x12\x17\n\x0f\x64\x65parture_count\x18\x01 \x01(\x04\x12(\n\ndepartures\x18\x02 \x03(\x0b\x32\x14.throng.v1.Departure\x12\'\n\x07origins\x18\x03 \x03(\x0b\x32\x16.throng.v1.SavedOrigin\x12&\n\tredirects\x18\x04 \x03(\x0b\x32\x13.throng.v1.Redirect\"V\n\x0bSavedOrigin\x12\x0e\n\x06origin\x18\x01 \x01(\x04\x12\x15\n\rsettled_below\x18\x02 \x01(\x04\x12\x0f\n\x07\x61rrived\x18\x03 \x03(\x04\x12\x0f\n\x07refused\x18\x04 \x03(\x04\"f\n\x0bSavedClient\x12\x11\n\tclient_id\x18\x01 \x01(\t\x12\x19\n\x11\x66orgotten_through\x18\x02 \x01(\x04\x12)\n\x08outcomes\x18\x03 \x03(\x0b\x32\x17.throng.v1.SavedOutcome\"z\n\x0cSavedOutcome\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12*\n\x06result\x18\x02 \x01(\x0b\x32\x18.throng.v1.CommandResultH\x00\x12!\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x10.throng.v1.ErrorH\x00\x42\t\n\x07outcome\"\xae\x01\n\tWorldHead\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x13\n\x0b\x62\x61tch_count\x18\x03 \x01(\x04\x12\x0e\n\x06paused\x18\x04 \x01(\x08\x12\x0e\n\x06\x63losed\x18\x05 \x01(\x08\x12(\n\x07history\x18\x06 \x01(\x0b\x32\x17.throng.v1.SavedHistory\x12%\n\x08transfer\x18\x07 \x01(\x0b\x32\x13.throng.v1.Transfer\"K\n\x0cSavedHistory\x12\x16\n\x0e\x63omplete_after\x18\x01 \x01(\x04\x12#\n\x05ticks\x18\x02 \x03(\x0b\x32\x14.throng.v1.SavedTick\"\x94\x02\n\tSavedTick\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12 \n\x06\x65vents\x18\x02 \x03(\x0b\x32\x10.throng.v1.Event\x12\x11\n\tdespawned\x18\x03 \x03(\x04\x12\x14\n\x0csite_numbers\x18\x04 \x03(\r\x12\x14\n\x0csite_circles\x18\x05 \x03(\x02\x12\x10\n\x08\x66ollowed\x18\x06 \x03(\x04\x12\x1a\n\x12\x66ollowed_positions\x18\x07 \x03(\x02\x12\x14\n\x0csite_heights\x18\x08 \x03(\x02\x12\x18\n\x10\x66ollowed_heights\x18\t \x03(\x02\x12\x13\n\x0bhidden_from\x18\x0e \x03(\x04\x12%\n\x06sights\x18\x0f \x03(\x0b\x32\x15.throng.v1.SavedSight\"=\n\nSavedSight\x12!\n\x06vision\x18\x01 \x01(\x0b\x32\x11.throng.v1.Vision\x12\x0c\n\x04seen\x18\x02 \x03(\x08\"@\n\x08Handover\x12\"\n\x04head\x18\x01 \x01(\x0b\x32\x14.throng.v1.WorldHead\x12\x10\n\x08snapshot\x18\x02 \x01(\x0c\x42G\n\tthrong.v1B\rSnapshotProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.snapshot_pb2', globals())
@@ -27,22 +28,26 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\tthrong.v1B\rSnapshotProtoP\001Z\035throng/gen/throng/v1;throngv1\252\002\tThrong.V1'
-  _SAVEDWORLD._serialized_start=183
-  _SAVEDWORLD._serialized_end=483
-  _SAVEDLEASES._serialized_start=485
-  _SAVEDLEASES._serialized_end=569
-  _SAVEDCLIENT._serialized_start=571
-  _SAVEDCLIENT._serialized_end=673
-  _SAVEDOUTCOME._serialized_start=675
-  _SAVEDOUTCOME._serialized_end=797
-  _WORLDHEAD._serialized_start=800
-  _WORLDHEAD._serialized_end=974
-  _SAVEDHISTORY._serialized_start=976
-  _SAVEDHISTORY._serialized_end=1051
-  _SAVEDTICK._serialized_start=1054
-  _SAVEDTICK._serialized_end=1330
-  _SAVEDSIGHT._serialized_start=1332
-  _SAVEDSIGHT._serialized_end=1393
-  _HANDOVER._serialized_start=1395
-  _HANDOVER._serialized_end=1459
+  _SAVEDWORLD._serialized_start=207
+  _SAVEDWORLD._serialized_end=547
+  _SAVEDLEASES._serialized_start=549
+  _SAVEDLEASES._serialized_end=633
+  _SAVEDTRAVEL._serialized_start=636
+  _SAVEDTRAVEL._serialized_end=797
+  _SAVEDORIGIN._serialized_start=799
+  _SAVEDORIGIN._serialized_end=885
+  _SAVEDCLIENT._serialized_start=887
+  _SAVEDCLIENT._serialized_end=989
+  _SAVEDOUTCOME._serialized_start=991
+  _SAVEDOUTCOME._serialized_end=1113
+  _WORLDHEAD._serialized_start=1116
+  _WORLDHEAD._serialized_end=1290
+  _SAVEDHISTORY._serialized_start=1292
+  _SAVEDHISTORY._serialized_end=1367
+  _SAVEDTICK._serialized_start=1370
+  _SAVEDTICK._serialized_end=1646
+  _SAVEDSIGHT._serialized_start=1648
+  _SAVEDSIGHT._serialized_end=1709
+  _HANDOVER._serialized_start=1711
+  _HANDOVER._serialized_end=1775
 # @@protoc_insertion_point(module_scope)

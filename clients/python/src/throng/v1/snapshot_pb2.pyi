@@ -3,6 +3,7 @@ from throng.v1 import command_pb2 as _command_pb2
 from throng.v1 import error_pb2 as _error_pb2
 from throng.v1 import event_pb2 as _event_pb2
 from throng.v1 import scenario_pb2 as _scenario_pb2
+from throng.v1 import travel_pb2 as _travel_pb2
 from throng.v1 import world_pb2 as _world_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -46,6 +47,18 @@ class SavedLeases(_message.Message):
     sight: _command_pb2.TargetSight
     values: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, agents: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[int]] = ..., sight: _Optional[_Union[_command_pb2.TargetSight, _Mapping]] = ...) -> None: ...
+
+class SavedOrigin(_message.Message):
+    __slots__ = ["arrived", "origin", "refused", "settled_below"]
+    ARRIVED_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    REFUSED_FIELD_NUMBER: _ClassVar[int]
+    SETTLED_BELOW_FIELD_NUMBER: _ClassVar[int]
+    arrived: _containers.RepeatedScalarFieldContainer[int]
+    origin: int
+    refused: _containers.RepeatedScalarFieldContainer[int]
+    settled_below: int
+    def __init__(self, origin: _Optional[int] = ..., settled_below: _Optional[int] = ..., arrived: _Optional[_Iterable[int]] = ..., refused: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class SavedOutcome(_message.Message):
     __slots__ = ["error", "result", "sequence"]
@@ -91,8 +104,20 @@ class SavedTick(_message.Message):
     tick: int
     def __init__(self, tick: _Optional[int] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., despawned: _Optional[_Iterable[int]] = ..., site_numbers: _Optional[_Iterable[int]] = ..., site_circles: _Optional[_Iterable[float]] = ..., followed: _Optional[_Iterable[int]] = ..., followed_positions: _Optional[_Iterable[float]] = ..., site_heights: _Optional[_Iterable[float]] = ..., followed_heights: _Optional[_Iterable[float]] = ..., hidden_from: _Optional[_Iterable[int]] = ..., sights: _Optional[_Iterable[_Union[SavedSight, _Mapping]]] = ...) -> None: ...
 
+class SavedTravel(_message.Message):
+    __slots__ = ["departure_count", "departures", "origins", "redirects"]
+    DEPARTURES_FIELD_NUMBER: _ClassVar[int]
+    DEPARTURE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    ORIGINS_FIELD_NUMBER: _ClassVar[int]
+    REDIRECTS_FIELD_NUMBER: _ClassVar[int]
+    departure_count: int
+    departures: _containers.RepeatedCompositeFieldContainer[_travel_pb2.Departure]
+    origins: _containers.RepeatedCompositeFieldContainer[SavedOrigin]
+    redirects: _containers.RepeatedCompositeFieldContainer[_travel_pb2.Redirect]
+    def __init__(self, departure_count: _Optional[int] = ..., departures: _Optional[_Iterable[_Union[_travel_pb2.Departure, _Mapping]]] = ..., origins: _Optional[_Iterable[_Union[SavedOrigin, _Mapping]]] = ..., redirects: _Optional[_Iterable[_Union[_travel_pb2.Redirect, _Mapping]]] = ...) -> None: ...
+
 class SavedWorld(_message.Message):
-    __slots__ = ["applied", "clients", "config", "leases", "next_script_tick", "scheduled", "script", "state"]
+    __slots__ = ["applied", "clients", "config", "leases", "next_script_tick", "scheduled", "script", "state", "travel"]
     APPLIED_FIELD_NUMBER: _ClassVar[int]
     CLIENTS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
@@ -101,6 +126,7 @@ class SavedWorld(_message.Message):
     SCHEDULED_FIELD_NUMBER: _ClassVar[int]
     SCRIPT_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
+    TRAVEL_FIELD_NUMBER: _ClassVar[int]
     applied: _containers.RepeatedCompositeFieldContainer[_command_pb2.CommandBatch]
     clients: _containers.RepeatedCompositeFieldContainer[SavedClient]
     config: _world_pb2.WorldConfig
@@ -109,7 +135,8 @@ class SavedWorld(_message.Message):
     scheduled: _containers.RepeatedCompositeFieldContainer[_command_pb2.CommandBatch]
     script: _containers.RepeatedCompositeFieldContainer[_scenario_pb2.ScriptEntry]
     state: bytes
-    def __init__(self, config: _Optional[_Union[_world_pb2.WorldConfig, _Mapping]] = ..., state: _Optional[bytes] = ..., applied: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., scheduled: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., script: _Optional[_Iterable[_Union[_scenario_pb2.ScriptEntry, _Mapping]]] = ..., next_script_tick: _Optional[int] = ..., clients: _Optional[_Iterable[_Union[SavedClient, _Mapping]]] = ..., leases: _Optional[_Iterable[_Union[SavedLeases, _Mapping]]] = ...) -> None: ...
+    travel: SavedTravel
+    def __init__(self, config: _Optional[_Union[_world_pb2.WorldConfig, _Mapping]] = ..., state: _Optional[bytes] = ..., applied: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., scheduled: _Optional[_Iterable[_Union[_command_pb2.CommandBatch, _Mapping]]] = ..., script: _Optional[_Iterable[_Union[_scenario_pb2.ScriptEntry, _Mapping]]] = ..., next_script_tick: _Optional[int] = ..., clients: _Optional[_Iterable[_Union[SavedClient, _Mapping]]] = ..., leases: _Optional[_Iterable[_Union[SavedLeases, _Mapping]]] = ..., travel: _Optional[_Union[SavedTravel, _Mapping]] = ...) -> None: ...
 
 class WorldHead(_message.Message):
     __slots__ = ["batch_count", "closed", "epoch", "history", "paused", "tick", "transfer"]

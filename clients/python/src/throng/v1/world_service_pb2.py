@@ -12,10 +12,11 @@ _sym_db = _symbol_database.Default()
 
 
 from throng.v1 import scenario_pb2 as throng_dot_v1_dot_scenario__pb2
+from throng.v1 import travel_pb2 as throng_dot_v1_dot_travel__pb2
 from throng.v1 import world_pb2 as throng_dot_v1_dot_world__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dthrong/v1/world_service.proto\x12\tthrong.v1\x1a\x18throng/v1/scenario.proto\x1a\x15throng/v1/world.proto\"\x16\n\x14GetServerInfoRequest\"\xa3\x01\n\x15GetServerInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x1a\n\x12simulation_version\x18\x02 \x01(\r\x12\x0c\n\x04simd\x18\x03 \x01(\t\x12\x0f\n\x07threads\x18\x04 \x01(\r\x12\'\n\x06limits\x18\x05 \x01(\x0b\x32\x17.throng.v1.ServerLimits\x12\x15\n\rstores_worlds\x18\x06 \x01(\x08\"\xde\x06\n\x0cServerLimits\x12\x12\n\nmax_worlds\x18\x01 \x01(\r\x12\x12\n\nmax_agents\x18\x02 \x01(\r\x12\x15\n\rmax_obstacles\x18\x03 \x01(\r\x12\x19\n\x11max_contact_pairs\x18\x04 \x01(\r\x12\x13\n\x0bmax_streams\x18\x05 \x01(\r\x12\x19\n\x11max_message_bytes\x18\x06 \x01(\r\x12\x18\n\x10max_upload_bytes\x18\x07 \x01(\r\x12\x1a\n\x12max_batch_commands\x18\x08 \x01(\r\x12\x1b\n\x13max_queued_commands\x18\t \x01(\r\x12\x1e\n\x16max_remembered_clients\x18\n \x01(\r\x12\x19\n\x11max_batch_queries\x18\x0b \x01(\r\x12\x16\n\x0emax_query_hits\x18\x0c \x01(\r\x12\x16\n\x0emax_step_ticks\x18\r \x01(\r\x12\x1a\n\x12max_catch_up_ticks\x18\x0e \x01(\r\x12\x19\n\x11max_history_ticks\x18\x0f \x01(\r\x12\x1a\n\x12max_history_events\x18\x10 \x01(\r\x12\x16\n\x0emax_flockmates\x18\x11 \x01(\r\x12\x18\n\x10max_rewind_ticks\x18\x12 \x01(\r\x12\x16\n\x0emax_query_work\x18\x13 \x01(\r\x12\x17\n\x0fmax_view_agents\x18\x14 \x01(\r\x12\x1f\n\x17max_requests_per_second\x18\x15 \x01(\r\x12&\n\x1emax_player_requests_per_second\x18\x16 \x01(\r\x12\x1a\n\x12max_player_streams\x18\x17 \x01(\r\x12\x19\n\x11max_unsaved_bytes\x18\x18 \x01(\r\x12\x1a\n\x12max_viewer_streams\x18\x19 \x01(\r\x12\x17\n\x0fmax_guest_bytes\x18\x1a \x01(\r\x12\x16\n\x0emax_route_work\x18\x1b \x01(\r\x12\x17\n\x0fmax_route_bytes\x18\x1c \x01(\r\x12\x18\n\x10max_queued_bytes\x18\x1d \x01(\r\x12\x1a\n\x12max_schedule_ticks\x18\x1e \x01(\r\x12\x1b\n\x13max_world_megabytes\x18\x1f \x01(\r\x12\x17\n\x0fmax_player_work\x18  \x01(\r\"[\n\x12\x43reateWorldRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12&\n\x06\x63onfig\x18\x02 \x01(\x0b\x32\x16.throng.v1.WorldConfig\x12\x0e\n\x06paused\x18\x03 \x01(\x08\"H\n\x13\x43reateWorldResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\x12\x10\n\x08warnings\x18\x02 \x03(\t\"6\n\x0fGetWorldRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x14\n\x0cinclude_hash\x18\x02 \x01(\x08\"3\n\x10GetWorldResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\":\n\x11ListWorldsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"d\n\x12ListWorldsResponse\x12 \n\x06worlds\x18\x01 \x03(\x0b\x32\x10.throng.v1.World\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x13\n\x0bunreachable\x18\x03 \x03(\t\"C\n\x12UpdateWorldRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x13\n\x06paused\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\t\n\x07_paused\"6\n\x13UpdateWorldResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\"#\n\x12\x44\x65leteWorldRequest\x12\r\n\x05world\x18\x01 \x01(\t\"2\n\x13\x44\x65leteWorldResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\"e\n\x13LoadScenarioRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12!\n\x04part\x18\x02 \x01(\x0b\x32\x13.throng.v1.Scenario\x12\x0e\n\x06paused\x18\x03 \x01(\x08\x12\x0c\n\x04more\x18\x04 \x01(\x08\"I\n\x14LoadScenarioResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\x12\x10\n\x08warnings\x18\x02 \x03(\t\"&\n\x15\x45xportSnapshotRequest\x12\r\n\x05world\x18\x01 \x01(\t\"C\n\x16\x45xportSnapshotResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"D\n\x15ImportSnapshotRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x0e\n\x06paused\x18\x03 \x01(\x08\"9\n\x16ImportSnapshotResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World2\xe1\x05\n\x0cWorldService\x12R\n\rGetServerInfo\x12\x1f.throng.v1.GetServerInfoRequest\x1a .throng.v1.GetServerInfoResponse\x12L\n\x0b\x43reateWorld\x12\x1d.throng.v1.CreateWorldRequest\x1a\x1e.throng.v1.CreateWorldResponse\x12\x43\n\x08GetWorld\x12\x1a.throng.v1.GetWorldRequest\x1a\x1b.throng.v1.GetWorldResponse\x12I\n\nListWorlds\x12\x1c.throng.v1.ListWorldsRequest\x1a\x1d.throng.v1.ListWorldsResponse\x12L\n\x0bUpdateWorld\x12\x1d.throng.v1.UpdateWorldRequest\x1a\x1e.throng.v1.UpdateWorldResponse\x12L\n\x0b\x44\x65leteWorld\x12\x1d.throng.v1.DeleteWorldRequest\x1a\x1e.throng.v1.DeleteWorldResponse\x12Q\n\x0cLoadScenario\x12\x1e.throng.v1.LoadScenarioRequest\x1a\x1f.throng.v1.LoadScenarioResponse(\x01\x12W\n\x0e\x45xportSnapshot\x12 .throng.v1.ExportSnapshotRequest\x1a!.throng.v1.ExportSnapshotResponse0\x01\x12W\n\x0eImportSnapshot\x12 .throng.v1.ImportSnapshotRequest\x1a!.throng.v1.ImportSnapshotResponse(\x01\x42K\n\tthrong.v1B\x11WorldServiceProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dthrong/v1/world_service.proto\x12\tthrong.v1\x1a\x18throng/v1/scenario.proto\x1a\x16throng/v1/travel.proto\x1a\x15throng/v1/world.proto\"\x16\n\x14GetServerInfoRequest\"\xa3\x01\n\x15GetServerInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x1a\n\x12simulation_version\x18\x02 \x01(\r\x12\x0c\n\x04simd\x18\x03 \x01(\t\x12\x0f\n\x07threads\x18\x04 \x01(\r\x12\'\n\x06limits\x18\x05 \x01(\x0b\x32\x17.throng.v1.ServerLimits\x12\x15\n\rstores_worlds\x18\x06 \x01(\x08\"\xf6\x06\n\x0cServerLimits\x12\x12\n\nmax_worlds\x18\x01 \x01(\r\x12\x12\n\nmax_agents\x18\x02 \x01(\r\x12\x15\n\rmax_obstacles\x18\x03 \x01(\r\x12\x19\n\x11max_contact_pairs\x18\x04 \x01(\r\x12\x13\n\x0bmax_streams\x18\x05 \x01(\r\x12\x19\n\x11max_message_bytes\x18\x06 \x01(\r\x12\x18\n\x10max_upload_bytes\x18\x07 \x01(\r\x12\x1a\n\x12max_batch_commands\x18\x08 \x01(\r\x12\x1b\n\x13max_queued_commands\x18\t \x01(\r\x12\x1e\n\x16max_remembered_clients\x18\n \x01(\r\x12\x19\n\x11max_batch_queries\x18\x0b \x01(\r\x12\x16\n\x0emax_query_hits\x18\x0c \x01(\r\x12\x16\n\x0emax_step_ticks\x18\r \x01(\r\x12\x1a\n\x12max_catch_up_ticks\x18\x0e \x01(\r\x12\x19\n\x11max_history_ticks\x18\x0f \x01(\r\x12\x1a\n\x12max_history_events\x18\x10 \x01(\r\x12\x16\n\x0emax_flockmates\x18\x11 \x01(\r\x12\x18\n\x10max_rewind_ticks\x18\x12 \x01(\r\x12\x16\n\x0emax_query_work\x18\x13 \x01(\r\x12\x17\n\x0fmax_view_agents\x18\x14 \x01(\r\x12\x1f\n\x17max_requests_per_second\x18\x15 \x01(\r\x12&\n\x1emax_player_requests_per_second\x18\x16 \x01(\r\x12\x1a\n\x12max_player_streams\x18\x17 \x01(\r\x12\x19\n\x11max_unsaved_bytes\x18\x18 \x01(\r\x12\x1a\n\x12max_viewer_streams\x18\x19 \x01(\r\x12\x17\n\x0fmax_guest_bytes\x18\x1a \x01(\r\x12\x16\n\x0emax_route_work\x18\x1b \x01(\r\x12\x17\n\x0fmax_route_bytes\x18\x1c \x01(\r\x12\x16\n\x0emax_departures\x18\x30 \x01(\r\x12\x18\n\x10max_queued_bytes\x18\x1d \x01(\r\x12\x1a\n\x12max_schedule_ticks\x18\x1e \x01(\r\x12\x1b\n\x13max_world_megabytes\x18\x1f \x01(\r\x12\x17\n\x0fmax_player_work\x18  \x01(\r\"[\n\x12\x43reateWorldRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12&\n\x06\x63onfig\x18\x02 \x01(\x0b\x32\x16.throng.v1.WorldConfig\x12\x0e\n\x06paused\x18\x03 \x01(\x08\"H\n\x13\x43reateWorldResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\x12\x10\n\x08warnings\x18\x02 \x03(\t\"6\n\x0fGetWorldRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x14\n\x0cinclude_hash\x18\x02 \x01(\x08\"3\n\x10GetWorldResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\":\n\x11ListWorldsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"d\n\x12ListWorldsResponse\x12 \n\x06worlds\x18\x01 \x03(\x0b\x32\x10.throng.v1.World\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x13\n\x0bunreachable\x18\x03 \x03(\t\"C\n\x12UpdateWorldRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x13\n\x06paused\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\t\n\x07_paused\"6\n\x13UpdateWorldResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\"#\n\x12\x44\x65leteWorldRequest\x12\r\n\x05world\x18\x01 \x01(\t\"2\n\x13\x44\x65leteWorldResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\"e\n\x13LoadScenarioRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12!\n\x04part\x18\x02 \x01(\x0b\x32\x13.throng.v1.Scenario\x12\x0e\n\x06paused\x18\x03 \x01(\x08\x12\x0c\n\x04more\x18\x04 \x01(\x08\"I\n\x14LoadScenarioResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\x12\x10\n\x08warnings\x18\x02 \x03(\t\"&\n\x15\x45xportSnapshotRequest\x12\r\n\x05world\x18\x01 \x01(\t\"C\n\x16\x45xportSnapshotResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"D\n\x15ImportSnapshotRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x0e\n\x06paused\x18\x03 \x01(\x08\"9\n\x16ImportSnapshotResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\"l\n\x11\x43loneWorldRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x19\n\x0cidle_seconds\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06paused\x18\x04 \x01(\x08\x42\x0f\n\r_idle_seconds\"5\n\x12\x43loneWorldResponse\x12\x1f\n\x05world\x18\x01 \x01(\x0b\x32\x10.throng.v1.World\"]\n\x15ListDeparturesRequest\x12\r\n\x05world\x18\x01 \x01(\t\x12!\n\x06ticket\x18\x02 \x01(\x0b\x32\x11.throng.v1.Ticket\x12\x12\n\npage_token\x18\x03 \x01(\t\"[\n\x16ListDeparturesResponse\x12(\n\ndepartures\x18\x01 \x03(\x0b\x32\x14.throng.v1.Departure\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\x83\x07\n\x0cWorldService\x12R\n\rGetServerInfo\x12\x1f.throng.v1.GetServerInfoRequest\x1a .throng.v1.GetServerInfoResponse\x12L\n\x0b\x43reateWorld\x12\x1d.throng.v1.CreateWorldRequest\x1a\x1e.throng.v1.CreateWorldResponse\x12\x43\n\x08GetWorld\x12\x1a.throng.v1.GetWorldRequest\x1a\x1b.throng.v1.GetWorldResponse\x12I\n\nListWorlds\x12\x1c.throng.v1.ListWorldsRequest\x1a\x1d.throng.v1.ListWorldsResponse\x12L\n\x0bUpdateWorld\x12\x1d.throng.v1.UpdateWorldRequest\x1a\x1e.throng.v1.UpdateWorldResponse\x12L\n\x0b\x44\x65leteWorld\x12\x1d.throng.v1.DeleteWorldRequest\x1a\x1e.throng.v1.DeleteWorldResponse\x12Q\n\x0cLoadScenario\x12\x1e.throng.v1.LoadScenarioRequest\x1a\x1f.throng.v1.LoadScenarioResponse(\x01\x12W\n\x0e\x45xportSnapshot\x12 .throng.v1.ExportSnapshotRequest\x1a!.throng.v1.ExportSnapshotResponse0\x01\x12W\n\x0eImportSnapshot\x12 .throng.v1.ImportSnapshotRequest\x1a!.throng.v1.ImportSnapshotResponse(\x01\x12I\n\nCloneWorld\x12\x1c.throng.v1.CloneWorldRequest\x1a\x1d.throng.v1.CloneWorldResponse\x12U\n\x0eListDepartures\x12 .throng.v1.ListDeparturesRequest\x1a!.throng.v1.ListDeparturesResponseBK\n\tthrong.v1B\x11WorldServiceProtoP\x01Z\x1dthrong/gen/throng/v1;throngv1\xaa\x02\tThrong.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'throng.v1.world_service_pb2', globals())
@@ -23,44 +24,52 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\tthrong.v1B\021WorldServiceProtoP\001Z\035throng/gen/throng/v1;throngv1\252\002\tThrong.V1'
-  _GETSERVERINFOREQUEST._serialized_start=93
-  _GETSERVERINFOREQUEST._serialized_end=115
-  _GETSERVERINFORESPONSE._serialized_start=118
-  _GETSERVERINFORESPONSE._serialized_end=281
-  _SERVERLIMITS._serialized_start=284
-  _SERVERLIMITS._serialized_end=1146
-  _CREATEWORLDREQUEST._serialized_start=1148
-  _CREATEWORLDREQUEST._serialized_end=1239
-  _CREATEWORLDRESPONSE._serialized_start=1241
-  _CREATEWORLDRESPONSE._serialized_end=1313
-  _GETWORLDREQUEST._serialized_start=1315
-  _GETWORLDREQUEST._serialized_end=1369
-  _GETWORLDRESPONSE._serialized_start=1371
-  _GETWORLDRESPONSE._serialized_end=1422
-  _LISTWORLDSREQUEST._serialized_start=1424
-  _LISTWORLDSREQUEST._serialized_end=1482
-  _LISTWORLDSRESPONSE._serialized_start=1484
-  _LISTWORLDSRESPONSE._serialized_end=1584
-  _UPDATEWORLDREQUEST._serialized_start=1586
-  _UPDATEWORLDREQUEST._serialized_end=1653
-  _UPDATEWORLDRESPONSE._serialized_start=1655
-  _UPDATEWORLDRESPONSE._serialized_end=1709
-  _DELETEWORLDREQUEST._serialized_start=1711
-  _DELETEWORLDREQUEST._serialized_end=1746
-  _DELETEWORLDRESPONSE._serialized_start=1748
-  _DELETEWORLDRESPONSE._serialized_end=1798
-  _LOADSCENARIOREQUEST._serialized_start=1800
-  _LOADSCENARIOREQUEST._serialized_end=1901
-  _LOADSCENARIORESPONSE._serialized_start=1903
-  _LOADSCENARIORESPONSE._serialized_end=1976
-  _EXPORTSNAPSHOTREQUEST._serialized_start=1978
-  _EXPORTSNAPSHOTREQUEST._serialized_end=2016
-  _EXPORTSNAPSHOTRESPONSE._serialized_start=2018
-  _EXPORTSNAPSHOTRESPONSE._serialized_end=2085
-  _IMPORTSNAPSHOTREQUEST._serialized_start=2087
-  _IMPORTSNAPSHOTREQUEST._serialized_end=2155
-  _IMPORTSNAPSHOTRESPONSE._serialized_start=2157
-  _IMPORTSNAPSHOTRESPONSE._serialized_end=2214
-  _WORLDSERVICE._serialized_start=2217
-  _WORLDSERVICE._serialized_end=2954
+  _GETSERVERINFOREQUEST._serialized_start=117
+  _GETSERVERINFOREQUEST._serialized_end=139
+  _GETSERVERINFORESPONSE._serialized_start=142
+  _GETSERVERINFORESPONSE._serialized_end=305
+  _SERVERLIMITS._serialized_start=308
+  _SERVERLIMITS._serialized_end=1194
+  _CREATEWORLDREQUEST._serialized_start=1196
+  _CREATEWORLDREQUEST._serialized_end=1287
+  _CREATEWORLDRESPONSE._serialized_start=1289
+  _CREATEWORLDRESPONSE._serialized_end=1361
+  _GETWORLDREQUEST._serialized_start=1363
+  _GETWORLDREQUEST._serialized_end=1417
+  _GETWORLDRESPONSE._serialized_start=1419
+  _GETWORLDRESPONSE._serialized_end=1470
+  _LISTWORLDSREQUEST._serialized_start=1472
+  _LISTWORLDSREQUEST._serialized_end=1530
+  _LISTWORLDSRESPONSE._serialized_start=1532
+  _LISTWORLDSRESPONSE._serialized_end=1632
+  _UPDATEWORLDREQUEST._serialized_start=1634
+  _UPDATEWORLDREQUEST._serialized_end=1701
+  _UPDATEWORLDRESPONSE._serialized_start=1703
+  _UPDATEWORLDRESPONSE._serialized_end=1757
+  _DELETEWORLDREQUEST._serialized_start=1759
+  _DELETEWORLDREQUEST._serialized_end=1794
+  _DELETEWORLDRESPONSE._serialized_start=1796
+  _DELETEWORLDRESPONSE._serialized_end=1846
+  _LOADSCENARIOREQUEST._serialized_start=1848
+  _LOADSCENARIOREQUEST._serialized_end=1949
+  _LOADSCENARIORESPONSE._serialized_start=1951
+  _LOADSCENARIORESPONSE._serialized_end=2024
+  _EXPORTSNAPSHOTREQUEST._serialized_start=2026
+  _EXPORTSNAPSHOTREQUEST._serialized_end=2064
+  _EXPORTSNAPSHOTRESPONSE._serialized_start=2066
+  _EXPORTSNAPSHOTRESPONSE._serialized_end=2133
+  _IMPORTSNAPSHOTREQUEST._serialized_start=2135
+  _IMPORTSNAPSHOTREQUEST._serialized_end=2203
+  _IMPORTSNAPSHOTRESPONSE._serialized_start=2205
+  _IMPORTSNAPSHOTRESPONSE._serialized_end=2262
+  _CLONEWORLDREQUEST._serialized_start=2264
+  _CLONEWORLDREQUEST._serialized_end=2372
+  _CLONEWORLDRESPONSE._serialized_start=2374
+  _CLONEWORLDRESPONSE._serialized_end=2427
+  _LISTDEPARTURESREQUEST._serialized_start=2429
+  _LISTDEPARTURESREQUEST._serialized_end=2522
+  _LISTDEPARTURESRESPONSE._serialized_start=2524
+  _LISTDEPARTURESRESPONSE._serialized_end=2615
+  _WORLDSERVICE._serialized_start=2618
+  _WORLDSERVICE._serialized_end=3517
 # @@protoc_insertion_point(module_scope)

@@ -1,4 +1,5 @@
 from throng.v1 import scenario_pb2 as _scenario_pb2
+from throng.v1 import travel_pb2 as _travel_pb2
 from throng.v1 import world_pb2 as _world_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -6,6 +7,24 @@ from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class CloneWorldRequest(_message.Message):
+    __slots__ = ["idle_seconds", "name", "paused", "world"]
+    IDLE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PAUSED_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    idle_seconds: float
+    name: str
+    paused: bool
+    world: str
+    def __init__(self, world: _Optional[str] = ..., name: _Optional[str] = ..., idle_seconds: _Optional[float] = ..., paused: bool = ...) -> None: ...
+
+class CloneWorldResponse(_message.Message):
+    __slots__ = ["world"]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    world: _world_pb2.World
+    def __init__(self, world: _Optional[_Union[_world_pb2.World, _Mapping]] = ...) -> None: ...
 
 class CreateWorldRequest(_message.Message):
     __slots__ = ["config", "paused", "world"]
@@ -105,6 +124,24 @@ class ImportSnapshotResponse(_message.Message):
     world: _world_pb2.World
     def __init__(self, world: _Optional[_Union[_world_pb2.World, _Mapping]] = ...) -> None: ...
 
+class ListDeparturesRequest(_message.Message):
+    __slots__ = ["page_token", "ticket", "world"]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TICKET_FIELD_NUMBER: _ClassVar[int]
+    WORLD_FIELD_NUMBER: _ClassVar[int]
+    page_token: str
+    ticket: _travel_pb2.Ticket
+    world: str
+    def __init__(self, world: _Optional[str] = ..., ticket: _Optional[_Union[_travel_pb2.Ticket, _Mapping]] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListDeparturesResponse(_message.Message):
+    __slots__ = ["departures", "next_page_token"]
+    DEPARTURES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    departures: _containers.RepeatedCompositeFieldContainer[_travel_pb2.Departure]
+    next_page_token: str
+    def __init__(self, departures: _Optional[_Iterable[_Union[_travel_pb2.Departure, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
 class ListWorldsRequest(_message.Message):
     __slots__ = ["page_size", "page_token"]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
@@ -144,12 +181,13 @@ class LoadScenarioResponse(_message.Message):
     def __init__(self, world: _Optional[_Union[_world_pb2.World, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ServerLimits(_message.Message):
-    __slots__ = ["max_agents", "max_batch_commands", "max_batch_queries", "max_catch_up_ticks", "max_contact_pairs", "max_flockmates", "max_guest_bytes", "max_history_events", "max_history_ticks", "max_message_bytes", "max_obstacles", "max_player_requests_per_second", "max_player_streams", "max_player_work", "max_query_hits", "max_query_work", "max_queued_bytes", "max_queued_commands", "max_remembered_clients", "max_requests_per_second", "max_rewind_ticks", "max_route_bytes", "max_route_work", "max_schedule_ticks", "max_step_ticks", "max_streams", "max_unsaved_bytes", "max_upload_bytes", "max_view_agents", "max_viewer_streams", "max_world_megabytes", "max_worlds"]
+    __slots__ = ["max_agents", "max_batch_commands", "max_batch_queries", "max_catch_up_ticks", "max_contact_pairs", "max_departures", "max_flockmates", "max_guest_bytes", "max_history_events", "max_history_ticks", "max_message_bytes", "max_obstacles", "max_player_requests_per_second", "max_player_streams", "max_player_work", "max_query_hits", "max_query_work", "max_queued_bytes", "max_queued_commands", "max_remembered_clients", "max_requests_per_second", "max_rewind_ticks", "max_route_bytes", "max_route_work", "max_schedule_ticks", "max_step_ticks", "max_streams", "max_unsaved_bytes", "max_upload_bytes", "max_view_agents", "max_viewer_streams", "max_world_megabytes", "max_worlds"]
     MAX_AGENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_BATCH_COMMANDS_FIELD_NUMBER: _ClassVar[int]
     MAX_BATCH_QUERIES_FIELD_NUMBER: _ClassVar[int]
     MAX_CATCH_UP_TICKS_FIELD_NUMBER: _ClassVar[int]
     MAX_CONTACT_PAIRS_FIELD_NUMBER: _ClassVar[int]
+    MAX_DEPARTURES_FIELD_NUMBER: _ClassVar[int]
     MAX_FLOCKMATES_FIELD_NUMBER: _ClassVar[int]
     MAX_GUEST_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_HISTORY_EVENTS_FIELD_NUMBER: _ClassVar[int]
@@ -182,6 +220,7 @@ class ServerLimits(_message.Message):
     max_batch_queries: int
     max_catch_up_ticks: int
     max_contact_pairs: int
+    max_departures: int
     max_flockmates: int
     max_guest_bytes: int
     max_history_events: int
@@ -209,7 +248,7 @@ class ServerLimits(_message.Message):
     max_viewer_streams: int
     max_world_megabytes: int
     max_worlds: int
-    def __init__(self, max_worlds: _Optional[int] = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_message_bytes: _Optional[int] = ..., max_upload_bytes: _Optional[int] = ..., max_batch_commands: _Optional[int] = ..., max_queued_commands: _Optional[int] = ..., max_remembered_clients: _Optional[int] = ..., max_batch_queries: _Optional[int] = ..., max_query_hits: _Optional[int] = ..., max_step_ticks: _Optional[int] = ..., max_catch_up_ticks: _Optional[int] = ..., max_history_ticks: _Optional[int] = ..., max_history_events: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., max_rewind_ticks: _Optional[int] = ..., max_query_work: _Optional[int] = ..., max_view_agents: _Optional[int] = ..., max_requests_per_second: _Optional[int] = ..., max_player_requests_per_second: _Optional[int] = ..., max_player_streams: _Optional[int] = ..., max_unsaved_bytes: _Optional[int] = ..., max_viewer_streams: _Optional[int] = ..., max_guest_bytes: _Optional[int] = ..., max_route_work: _Optional[int] = ..., max_route_bytes: _Optional[int] = ..., max_queued_bytes: _Optional[int] = ..., max_schedule_ticks: _Optional[int] = ..., max_world_megabytes: _Optional[int] = ..., max_player_work: _Optional[int] = ...) -> None: ...
+    def __init__(self, max_worlds: _Optional[int] = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_message_bytes: _Optional[int] = ..., max_upload_bytes: _Optional[int] = ..., max_batch_commands: _Optional[int] = ..., max_queued_commands: _Optional[int] = ..., max_remembered_clients: _Optional[int] = ..., max_batch_queries: _Optional[int] = ..., max_query_hits: _Optional[int] = ..., max_step_ticks: _Optional[int] = ..., max_catch_up_ticks: _Optional[int] = ..., max_history_ticks: _Optional[int] = ..., max_history_events: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., max_rewind_ticks: _Optional[int] = ..., max_query_work: _Optional[int] = ..., max_view_agents: _Optional[int] = ..., max_requests_per_second: _Optional[int] = ..., max_player_requests_per_second: _Optional[int] = ..., max_player_streams: _Optional[int] = ..., max_unsaved_bytes: _Optional[int] = ..., max_viewer_streams: _Optional[int] = ..., max_guest_bytes: _Optional[int] = ..., max_route_work: _Optional[int] = ..., max_route_bytes: _Optional[int] = ..., max_departures: _Optional[int] = ..., max_queued_bytes: _Optional[int] = ..., max_schedule_ticks: _Optional[int] = ..., max_world_megabytes: _Optional[int] = ..., max_player_work: _Optional[int] = ...) -> None: ...
 
 class UpdateWorldRequest(_message.Message):
     __slots__ = ["paused", "world"]

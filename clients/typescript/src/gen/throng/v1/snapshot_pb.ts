@@ -14,6 +14,8 @@ import type { Event } from "./event_pb.js";
 import { file_throng_v1_event } from "./event_pb.js";
 import type { ScriptEntry } from "./scenario_pb.js";
 import { file_throng_v1_scenario } from "./scenario_pb.js";
+import type { Departure, Redirect } from "./travel_pb.js";
+import { file_throng_v1_travel } from "./travel_pb.js";
 import type { Transfer, WorldConfig } from "./world_pb.js";
 import { file_throng_v1_world } from "./world_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -22,7 +24,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/snapshot.proto.
  */
 export const file_throng_v1_snapshot: GenFile = /*@__PURE__*/
-  fileDesc("Chh0aHJvbmcvdjEvc25hcHNob3QucHJvdG8SCXRocm9uZy52MSKsAgoKU2F2ZWRXb3JsZBImCgZjb25maWcYASABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSDQoFc3RhdGUYAiABKAwSKAoHYXBwbGllZBgDIAMoCzIXLnRocm9uZy52MS5Db21tYW5kQmF0Y2gSKgoJc2NoZWR1bGVkGAQgAygLMhcudGhyb25nLnYxLkNvbW1hbmRCYXRjaBImCgZzY3JpcHQYBSADKAsyFi50aHJvbmcudjEuU2NyaXB0RW50cnkSGAoQbmV4dF9zY3JpcHRfdGljaxgGIAEoBBInCgdjbGllbnRzGAcgAygLMhYudGhyb25nLnYxLlNhdmVkQ2xpZW50EiYKBmxlYXNlcxgPIAMoCzIWLnRocm9uZy52MS5TYXZlZExlYXNlcyJUCgtTYXZlZExlYXNlcxIOCgZhZ2VudHMYASADKAQSDgoGdmFsdWVzGAIgAygEEiUKBXNpZ2h0GAMgASgLMhYudGhyb25nLnYxLlRhcmdldFNpZ2h0ImYKC1NhdmVkQ2xpZW50EhEKCWNsaWVudF9pZBgBIAEoCRIZChFmb3Jnb3R0ZW5fdGhyb3VnaBgCIAEoBBIpCghvdXRjb21lcxgDIAMoCzIXLnRocm9uZy52MS5TYXZlZE91dGNvbWUiegoMU2F2ZWRPdXRjb21lEhAKCHNlcXVlbmNlGAEgASgEEioKBnJlc3VsdBgCIAEoCzIYLnRocm9uZy52MS5Db21tYW5kUmVzdWx0SAASIQoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEuRXJyb3JIAEIJCgdvdXRjb21lIq4BCglXb3JsZEhlYWQSDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEoBBITCgtiYXRjaF9jb3VudBgDIAEoBBIOCgZwYXVzZWQYBCABKAgSDgoGY2xvc2VkGAUgASgIEigKB2hpc3RvcnkYBiABKAsyFy50aHJvbmcudjEuU2F2ZWRIaXN0b3J5EiUKCHRyYW5zZmVyGAcgASgLMhMudGhyb25nLnYxLlRyYW5zZmVyIksKDFNhdmVkSGlzdG9yeRIWCg5jb21wbGV0ZV9hZnRlchgBIAEoBBIjCgV0aWNrcxgCIAMoCzIULnRocm9uZy52MS5TYXZlZFRpY2silAIKCVNhdmVkVGljaxIMCgR0aWNrGAEgASgEEiAKBmV2ZW50cxgCIAMoCzIQLnRocm9uZy52MS5FdmVudBIRCglkZXNwYXduZWQYAyADKAQSFAoMc2l0ZV9udW1iZXJzGAQgAygNEhQKDHNpdGVfY2lyY2xlcxgFIAMoAhIQCghmb2xsb3dlZBgGIAMoBBIaChJmb2xsb3dlZF9wb3NpdGlvbnMYByADKAISFAoMc2l0ZV9oZWlnaHRzGAggAygCEhgKEGZvbGxvd2VkX2hlaWdodHMYCSADKAISEwoLaGlkZGVuX2Zyb20YDiADKAQSJQoGc2lnaHRzGA8gAygLMhUudGhyb25nLnYxLlNhdmVkU2lnaHQiPQoKU2F2ZWRTaWdodBIhCgZ2aXNpb24YASABKAsyES50aHJvbmcudjEuVmlzaW9uEgwKBHNlZW4YAiADKAgiQAoISGFuZG92ZXISIgoEaGVhZBgBIAEoCzIULnRocm9uZy52MS5Xb3JsZEhlYWQSEAoIc25hcHNob3QYAiABKAxCRwoJdGhyb25nLnYxQg1TbmFwc2hvdFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_agent, file_throng_v1_command, file_throng_v1_error, file_throng_v1_event, file_throng_v1_scenario, file_throng_v1_world]);
+  fileDesc("Chh0aHJvbmcvdjEvc25hcHNob3QucHJvdG8SCXRocm9uZy52MSLUAgoKU2F2ZWRXb3JsZBImCgZjb25maWcYASABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcSDQoFc3RhdGUYAiABKAwSKAoHYXBwbGllZBgDIAMoCzIXLnRocm9uZy52MS5Db21tYW5kQmF0Y2gSKgoJc2NoZWR1bGVkGAQgAygLMhcudGhyb25nLnYxLkNvbW1hbmRCYXRjaBImCgZzY3JpcHQYBSADKAsyFi50aHJvbmcudjEuU2NyaXB0RW50cnkSGAoQbmV4dF9zY3JpcHRfdGljaxgGIAEoBBInCgdjbGllbnRzGAcgAygLMhYudGhyb25nLnYxLlNhdmVkQ2xpZW50EiYKBmxlYXNlcxgPIAMoCzIWLnRocm9uZy52MS5TYXZlZExlYXNlcxImCgZ0cmF2ZWwYCCABKAsyFi50aHJvbmcudjEuU2F2ZWRUcmF2ZWwiVAoLU2F2ZWRMZWFzZXMSDgoGYWdlbnRzGAEgAygEEg4KBnZhbHVlcxgCIAMoBBIlCgVzaWdodBgDIAEoCzIWLnRocm9uZy52MS5UYXJnZXRTaWdodCKhAQoLU2F2ZWRUcmF2ZWwSFwoPZGVwYXJ0dXJlX2NvdW50GAEgASgEEigKCmRlcGFydHVyZXMYAiADKAsyFC50aHJvbmcudjEuRGVwYXJ0dXJlEicKB29yaWdpbnMYAyADKAsyFi50aHJvbmcudjEuU2F2ZWRPcmlnaW4SJgoJcmVkaXJlY3RzGAQgAygLMhMudGhyb25nLnYxLlJlZGlyZWN0IlYKC1NhdmVkT3JpZ2luEg4KBm9yaWdpbhgBIAEoBBIVCg1zZXR0bGVkX2JlbG93GAIgASgEEg8KB2Fycml2ZWQYAyADKAQSDwoHcmVmdXNlZBgEIAMoBCJmCgtTYXZlZENsaWVudBIRCgljbGllbnRfaWQYASABKAkSGQoRZm9yZ290dGVuX3Rocm91Z2gYAiABKAQSKQoIb3V0Y29tZXMYAyADKAsyFy50aHJvbmcudjEuU2F2ZWRPdXRjb21lInoKDFNhdmVkT3V0Y29tZRIQCghzZXF1ZW5jZRgBIAEoBBIqCgZyZXN1bHQYAiABKAsyGC50aHJvbmcudjEuQ29tbWFuZFJlc3VsdEgAEiEKBWVycm9yGAMgASgLMhAudGhyb25nLnYxLkVycm9ySABCCQoHb3V0Y29tZSKuAQoJV29ybGRIZWFkEg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiABKAQSEwoLYmF0Y2hfY291bnQYAyABKAQSDgoGcGF1c2VkGAQgASgIEg4KBmNsb3NlZBgFIAEoCBIoCgdoaXN0b3J5GAYgASgLMhcudGhyb25nLnYxLlNhdmVkSGlzdG9yeRIlCgh0cmFuc2ZlchgHIAEoCzITLnRocm9uZy52MS5UcmFuc2ZlciJLCgxTYXZlZEhpc3RvcnkSFgoOY29tcGxldGVfYWZ0ZXIYASABKAQSIwoFdGlja3MYAiADKAsyFC50aHJvbmcudjEuU2F2ZWRUaWNrIpQCCglTYXZlZFRpY2sSDAoEdGljaxgBIAEoBBIgCgZldmVudHMYAiADKAsyEC50aHJvbmcudjEuRXZlbnQSEQoJZGVzcGF3bmVkGAMgAygEEhQKDHNpdGVfbnVtYmVycxgEIAMoDRIUCgxzaXRlX2NpcmNsZXMYBSADKAISEAoIZm9sbG93ZWQYBiADKAQSGgoSZm9sbG93ZWRfcG9zaXRpb25zGAcgAygCEhQKDHNpdGVfaGVpZ2h0cxgIIAMoAhIYChBmb2xsb3dlZF9oZWlnaHRzGAkgAygCEhMKC2hpZGRlbl9mcm9tGA4gAygEEiUKBnNpZ2h0cxgPIAMoCzIVLnRocm9uZy52MS5TYXZlZFNpZ2h0Ij0KClNhdmVkU2lnaHQSIQoGdmlzaW9uGAEgASgLMhEudGhyb25nLnYxLlZpc2lvbhIMCgRzZWVuGAIgAygIIkAKCEhhbmRvdmVyEiIKBGhlYWQYASABKAsyFC50aHJvbmcudjEuV29ybGRIZWFkEhAKCHNuYXBzaG90GAIgASgMQkcKCXRocm9uZy52MUINU25hcHNob3RQcm90b1ABWh10aHJvbmcvZ2VuL3Rocm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z", [file_throng_v1_agent, file_throng_v1_command, file_throng_v1_error, file_throng_v1_event, file_throng_v1_scenario, file_throng_v1_travel, file_throng_v1_world]);
 
 /**
  * The body of a snapshot file. Clients need not look inside: docs/formats.md has the layout.
@@ -85,6 +87,13 @@ export type SavedWorld = Message<"throng.v1.SavedWorld"> & {
    * @generated from field: repeated throng.v1.SavedLeases leases = 15;
    */
   leases: SavedLeases[];
+
+  /**
+   * Unlike the state, it includes the effects of `applied`. Unset if no agent has travelled.
+   *
+   * @generated from field: throng.v1.SavedTravel travel = 8;
+   */
+  travel?: SavedTravel | undefined;
 };
 
 /**
@@ -130,6 +139,90 @@ export const SavedLeasesSchema: GenMessage<SavedLeases> = /*@__PURE__*/
   messageDesc(file_throng_v1_snapshot, 1);
 
 /**
+ * What a world knows of the agents that have left it or come to it.
+ *
+ * @generated from message throng.v1.SavedTravel
+ */
+export type SavedTravel = Message<"throng.v1.SavedTravel"> & {
+  /**
+   * How many departures it has had.
+   *
+   * @generated from field: uint64 departure_count = 1;
+   */
+  departureCount: bigint;
+
+  /**
+   * Those that are not settled, by number.
+   *
+   * @generated from field: repeated throng.v1.Departure departures = 2;
+   */
+  departures: Departure[];
+
+  /**
+   * The least recently heard from is first.
+   *
+   * @generated from field: repeated throng.v1.SavedOrigin origins = 3;
+   */
+  origins: SavedOrigin[];
+
+  /**
+   * The oldest is first.
+   *
+   * @generated from field: repeated throng.v1.Redirect redirects = 4;
+   */
+  redirects: Redirect[];
+};
+
+/**
+ * Describes the message throng.v1.SavedTravel.
+ * Use `create(SavedTravelSchema)` to create a new message.
+ */
+export const SavedTravelSchema: GenMessage<SavedTravel> = /*@__PURE__*/
+  messageDesc(file_throng_v1_snapshot, 2);
+
+/**
+ * What a destination has decided about the departures of one Ticket.origin.
+ *
+ * @generated from message throng.v1.SavedOrigin
+ */
+export type SavedOrigin = Message<"throng.v1.SavedOrigin"> & {
+  /**
+   * As in Ticket.
+   *
+   * @generated from field: uint64 origin = 1;
+   */
+  origin: bigint;
+
+  /**
+   * The highest Departure.settled_below so far.
+   *
+   * @generated from field: uint64 settled_below = 2;
+   */
+  settledBelow: bigint;
+
+  /**
+   * Ticket numbers from there on.
+   *
+   * @generated from field: repeated uint64 arrived = 3;
+   */
+  arrived: bigint[];
+
+  /**
+   * Likewise.
+   *
+   * @generated from field: repeated uint64 refused = 4;
+   */
+  refused: bigint[];
+};
+
+/**
+ * Describes the message throng.v1.SavedOrigin.
+ * Use `create(SavedOriginSchema)` to create a new message.
+ */
+export const SavedOriginSchema: GenMessage<SavedOrigin> = /*@__PURE__*/
+  messageDesc(file_throng_v1_snapshot, 3);
+
+/**
  * The batches of one client that a world remembers.
  *
  * @generated from message throng.v1.SavedClient
@@ -162,7 +255,7 @@ export type SavedClient = Message<"throng.v1.SavedClient"> & {
  * Use `create(SavedClientSchema)` to create a new message.
  */
 export const SavedClientSchema: GenMessage<SavedClient> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 2);
+  messageDesc(file_throng_v1_snapshot, 4);
 
 /**
  * The outcome of one batch.
@@ -206,7 +299,7 @@ export type SavedOutcome = Message<"throng.v1.SavedOutcome"> & {
  * Use `create(SavedOutcomeSchema)` to create a new message.
  */
 export const SavedOutcomeSchema: GenMessage<SavedOutcome> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 3);
+  messageDesc(file_throng_v1_snapshot, 5);
 
 /**
  * What a server knows of a world besides its state and commands.
@@ -269,7 +362,7 @@ export type WorldHead = Message<"throng.v1.WorldHead"> & {
  * Use `create(WorldHeadSchema)` to create a new message.
  */
 export const WorldHeadSchema: GenMessage<WorldHead> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 4);
+  messageDesc(file_throng_v1_snapshot, 6);
 
 /**
  * A world's recent events.
@@ -297,7 +390,7 @@ export type SavedHistory = Message<"throng.v1.SavedHistory"> & {
  * Use `create(SavedHistorySchema)` to create a new message.
  */
 export const SavedHistorySchema: GenMessage<SavedHistory> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 5);
+  messageDesc(file_throng_v1_snapshot, 7);
 
 /**
  * What happened in one tick, and where.
@@ -390,7 +483,7 @@ export type SavedTick = Message<"throng.v1.SavedTick"> & {
  * Use `create(SavedTickSchema)` to create a new message.
  */
 export const SavedTickSchema: GenMessage<SavedTick> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 6);
+  messageDesc(file_throng_v1_snapshot, 8);
 
 /**
  * Which agents of a SavedTick a team saw.
@@ -418,7 +511,7 @@ export type SavedSight = Message<"throng.v1.SavedSight"> & {
  * Use `create(SavedSightSchema)` to create a new message.
  */
 export const SavedSightSchema: GenMessage<SavedSight> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 7);
+  messageDesc(file_throng_v1_snapshot, 9);
 
 /**
  * A world on its way to another server.
@@ -446,5 +539,5 @@ export type Handover = Message<"throng.v1.Handover"> & {
  * Use `create(HandoverSchema)` to create a new message.
  */
 export const HandoverSchema: GenMessage<Handover> = /*@__PURE__*/
-  messageDesc(file_throng_v1_snapshot, 8);
+  messageDesc(file_throng_v1_snapshot, 10);
 

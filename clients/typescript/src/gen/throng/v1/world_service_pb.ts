@@ -6,6 +6,8 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Scenario } from "./scenario_pb.js";
 import { file_throng_v1_scenario } from "./scenario_pb.js";
+import type { Departure, Ticket } from "./travel_pb.js";
+import { file_throng_v1_travel } from "./travel_pb.js";
 import type { World, WorldConfig } from "./world_pb.js";
 import { file_throng_v1_world } from "./world_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -14,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file throng/v1/world_service.proto.
  */
 export const file_throng_v1_world_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch10aHJvbmcvdjEvd29ybGRfc2VydmljZS5wcm90bxIJdGhyb25nLnYxIhYKFEdldFNlcnZlckluZm9SZXF1ZXN0IqMBChVHZXRTZXJ2ZXJJbmZvUmVzcG9uc2USDwoHdmVyc2lvbhgBIAEoCRIaChJzaW11bGF0aW9uX3ZlcnNpb24YAiABKA0SDAoEc2ltZBgDIAEoCRIPCgd0aHJlYWRzGAQgASgNEicKBmxpbWl0cxgFIAEoCzIXLnRocm9uZy52MS5TZXJ2ZXJMaW1pdHMSFQoNc3RvcmVzX3dvcmxkcxgGIAEoCCLeBgoMU2VydmVyTGltaXRzEhIKCm1heF93b3JsZHMYASABKA0SEgoKbWF4X2FnZW50cxgCIAEoDRIVCg1tYXhfb2JzdGFjbGVzGAMgASgNEhkKEW1heF9jb250YWN0X3BhaXJzGAQgASgNEhMKC21heF9zdHJlYW1zGAUgASgNEhkKEW1heF9tZXNzYWdlX2J5dGVzGAYgASgNEhgKEG1heF91cGxvYWRfYnl0ZXMYByABKA0SGgoSbWF4X2JhdGNoX2NvbW1hbmRzGAggASgNEhsKE21heF9xdWV1ZWRfY29tbWFuZHMYCSABKA0SHgoWbWF4X3JlbWVtYmVyZWRfY2xpZW50cxgKIAEoDRIZChFtYXhfYmF0Y2hfcXVlcmllcxgLIAEoDRIWCg5tYXhfcXVlcnlfaGl0cxgMIAEoDRIWCg5tYXhfc3RlcF90aWNrcxgNIAEoDRIaChJtYXhfY2F0Y2hfdXBfdGlja3MYDiABKA0SGQoRbWF4X2hpc3RvcnlfdGlja3MYDyABKA0SGgoSbWF4X2hpc3RvcnlfZXZlbnRzGBAgASgNEhYKDm1heF9mbG9ja21hdGVzGBEgASgNEhgKEG1heF9yZXdpbmRfdGlja3MYEiABKA0SFgoObWF4X3F1ZXJ5X3dvcmsYEyABKA0SFwoPbWF4X3ZpZXdfYWdlbnRzGBQgASgNEh8KF21heF9yZXF1ZXN0c19wZXJfc2Vjb25kGBUgASgNEiYKHm1heF9wbGF5ZXJfcmVxdWVzdHNfcGVyX3NlY29uZBgWIAEoDRIaChJtYXhfcGxheWVyX3N0cmVhbXMYFyABKA0SGQoRbWF4X3Vuc2F2ZWRfYnl0ZXMYGCABKA0SGgoSbWF4X3ZpZXdlcl9zdHJlYW1zGBkgASgNEhcKD21heF9ndWVzdF9ieXRlcxgaIAEoDRIWCg5tYXhfcm91dGVfd29yaxgbIAEoDRIXCg9tYXhfcm91dGVfYnl0ZXMYHCABKA0SGAoQbWF4X3F1ZXVlZF9ieXRlcxgdIAEoDRIaChJtYXhfc2NoZWR1bGVfdGlja3MYHiABKA0SGwoTbWF4X3dvcmxkX21lZ2FieXRlcxgfIAEoDRIXCg9tYXhfcGxheWVyX3dvcmsYICABKA0iWwoSQ3JlYXRlV29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiYKBmNvbmZpZxgCIAEoCzIWLnRocm9uZy52MS5Xb3JsZENvbmZpZxIOCgZwYXVzZWQYAyABKAgiSAoTQ3JlYXRlV29ybGRSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZBIQCgh3YXJuaW5ncxgCIAMoCSI2Cg9HZXRXb3JsZFJlcXVlc3QSDQoFd29ybGQYASABKAkSFAoMaW5jbHVkZV9oYXNoGAIgASgIIjMKEEdldFdvcmxkUmVzcG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQiOgoRTGlzdFdvcmxkc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgNEhIKCnBhZ2VfdG9rZW4YAiABKAkiZAoSTGlzdFdvcmxkc1Jlc3BvbnNlEiAKBndvcmxkcxgBIAMoCzIQLnRocm9uZy52MS5Xb3JsZBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEwoLdW5yZWFjaGFibGUYAyADKAkiQwoSVXBkYXRlV29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEhMKBnBhdXNlZBgCIAEoCEgAiAEBQgkKB19wYXVzZWQiNgoTVXBkYXRlV29ybGRSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZCIjChJEZWxldGVXb3JsZFJlcXVlc3QSDQoFd29ybGQYASABKAkiMgoTRGVsZXRlV29ybGRSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEImUKE0xvYWRTY2VuYXJpb1JlcXVlc3QSDQoFd29ybGQYASABKAkSIQoEcGFydBgCIAEoCzITLnRocm9uZy52MS5TY2VuYXJpbxIOCgZwYXVzZWQYAyABKAgSDAoEbW9yZRgEIAEoCCJJChRMb2FkU2NlbmFyaW9SZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZBIQCgh3YXJuaW5ncxgCIAMoCSImChVFeHBvcnRTbmFwc2hvdFJlcXVlc3QSDQoFd29ybGQYASABKAkiQwoWRXhwb3J0U25hcHNob3RSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEgwKBGRhdGEYAyABKAwiRAoVSW1wb3J0U25hcHNob3RSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEgwKBGRhdGEYAiABKAwSDgoGcGF1c2VkGAMgASgIIjkKFkltcG9ydFNuYXBzaG90UmVzcG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQy4QUKDFdvcmxkU2VydmljZRJSCg1HZXRTZXJ2ZXJJbmZvEh8udGhyb25nLnYxLkdldFNlcnZlckluZm9SZXF1ZXN0GiAudGhyb25nLnYxLkdldFNlcnZlckluZm9SZXNwb25zZRJMCgtDcmVhdGVXb3JsZBIdLnRocm9uZy52MS5DcmVhdGVXb3JsZFJlcXVlc3QaHi50aHJvbmcudjEuQ3JlYXRlV29ybGRSZXNwb25zZRJDCghHZXRXb3JsZBIaLnRocm9uZy52MS5HZXRXb3JsZFJlcXVlc3QaGy50aHJvbmcudjEuR2V0V29ybGRSZXNwb25zZRJJCgpMaXN0V29ybGRzEhwudGhyb25nLnYxLkxpc3RXb3JsZHNSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RXb3JsZHNSZXNwb25zZRJMCgtVcGRhdGVXb3JsZBIdLnRocm9uZy52MS5VcGRhdGVXb3JsZFJlcXVlc3QaHi50aHJvbmcudjEuVXBkYXRlV29ybGRSZXNwb25zZRJMCgtEZWxldGVXb3JsZBIdLnRocm9uZy52MS5EZWxldGVXb3JsZFJlcXVlc3QaHi50aHJvbmcudjEuRGVsZXRlV29ybGRSZXNwb25zZRJRCgxMb2FkU2NlbmFyaW8SHi50aHJvbmcudjEuTG9hZFNjZW5hcmlvUmVxdWVzdBofLnRocm9uZy52MS5Mb2FkU2NlbmFyaW9SZXNwb25zZSgBElcKDkV4cG9ydFNuYXBzaG90EiAudGhyb25nLnYxLkV4cG9ydFNuYXBzaG90UmVxdWVzdBohLnRocm9uZy52MS5FeHBvcnRTbmFwc2hvdFJlc3BvbnNlMAESVwoOSW1wb3J0U25hcHNob3QSIC50aHJvbmcudjEuSW1wb3J0U25hcHNob3RSZXF1ZXN0GiEudGhyb25nLnYxLkltcG9ydFNuYXBzaG90UmVzcG9uc2UoAUJLCgl0aHJvbmcudjFCEVdvcmxkU2VydmljZVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM", [file_throng_v1_scenario, file_throng_v1_world]);
+  fileDesc("Ch10aHJvbmcvdjEvd29ybGRfc2VydmljZS5wcm90bxIJdGhyb25nLnYxIhYKFEdldFNlcnZlckluZm9SZXF1ZXN0IqMBChVHZXRTZXJ2ZXJJbmZvUmVzcG9uc2USDwoHdmVyc2lvbhgBIAEoCRIaChJzaW11bGF0aW9uX3ZlcnNpb24YAiABKA0SDAoEc2ltZBgDIAEoCRIPCgd0aHJlYWRzGAQgASgNEicKBmxpbWl0cxgFIAEoCzIXLnRocm9uZy52MS5TZXJ2ZXJMaW1pdHMSFQoNc3RvcmVzX3dvcmxkcxgGIAEoCCL2BgoMU2VydmVyTGltaXRzEhIKCm1heF93b3JsZHMYASABKA0SEgoKbWF4X2FnZW50cxgCIAEoDRIVCg1tYXhfb2JzdGFjbGVzGAMgASgNEhkKEW1heF9jb250YWN0X3BhaXJzGAQgASgNEhMKC21heF9zdHJlYW1zGAUgASgNEhkKEW1heF9tZXNzYWdlX2J5dGVzGAYgASgNEhgKEG1heF91cGxvYWRfYnl0ZXMYByABKA0SGgoSbWF4X2JhdGNoX2NvbW1hbmRzGAggASgNEhsKE21heF9xdWV1ZWRfY29tbWFuZHMYCSABKA0SHgoWbWF4X3JlbWVtYmVyZWRfY2xpZW50cxgKIAEoDRIZChFtYXhfYmF0Y2hfcXVlcmllcxgLIAEoDRIWCg5tYXhfcXVlcnlfaGl0cxgMIAEoDRIWCg5tYXhfc3RlcF90aWNrcxgNIAEoDRIaChJtYXhfY2F0Y2hfdXBfdGlja3MYDiABKA0SGQoRbWF4X2hpc3RvcnlfdGlja3MYDyABKA0SGgoSbWF4X2hpc3RvcnlfZXZlbnRzGBAgASgNEhYKDm1heF9mbG9ja21hdGVzGBEgASgNEhgKEG1heF9yZXdpbmRfdGlja3MYEiABKA0SFgoObWF4X3F1ZXJ5X3dvcmsYEyABKA0SFwoPbWF4X3ZpZXdfYWdlbnRzGBQgASgNEh8KF21heF9yZXF1ZXN0c19wZXJfc2Vjb25kGBUgASgNEiYKHm1heF9wbGF5ZXJfcmVxdWVzdHNfcGVyX3NlY29uZBgWIAEoDRIaChJtYXhfcGxheWVyX3N0cmVhbXMYFyABKA0SGQoRbWF4X3Vuc2F2ZWRfYnl0ZXMYGCABKA0SGgoSbWF4X3ZpZXdlcl9zdHJlYW1zGBkgASgNEhcKD21heF9ndWVzdF9ieXRlcxgaIAEoDRIWCg5tYXhfcm91dGVfd29yaxgbIAEoDRIXCg9tYXhfcm91dGVfYnl0ZXMYHCABKA0SFgoObWF4X2RlcGFydHVyZXMYMCABKA0SGAoQbWF4X3F1ZXVlZF9ieXRlcxgdIAEoDRIaChJtYXhfc2NoZWR1bGVfdGlja3MYHiABKA0SGwoTbWF4X3dvcmxkX21lZ2FieXRlcxgfIAEoDRIXCg9tYXhfcGxheWVyX3dvcmsYICABKA0iWwoSQ3JlYXRlV29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiYKBmNvbmZpZxgCIAEoCzIWLnRocm9uZy52MS5Xb3JsZENvbmZpZxIOCgZwYXVzZWQYAyABKAgiSAoTQ3JlYXRlV29ybGRSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZBIQCgh3YXJuaW5ncxgCIAMoCSI2Cg9HZXRXb3JsZFJlcXVlc3QSDQoFd29ybGQYASABKAkSFAoMaW5jbHVkZV9oYXNoGAIgASgIIjMKEEdldFdvcmxkUmVzcG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQiOgoRTGlzdFdvcmxkc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgNEhIKCnBhZ2VfdG9rZW4YAiABKAkiZAoSTGlzdFdvcmxkc1Jlc3BvbnNlEiAKBndvcmxkcxgBIAMoCzIQLnRocm9uZy52MS5Xb3JsZBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEwoLdW5yZWFjaGFibGUYAyADKAkiQwoSVXBkYXRlV29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEhMKBnBhdXNlZBgCIAEoCEgAiAEBQgkKB19wYXVzZWQiNgoTVXBkYXRlV29ybGRSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZCIjChJEZWxldGVXb3JsZFJlcXVlc3QSDQoFd29ybGQYASABKAkiMgoTRGVsZXRlV29ybGRSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEImUKE0xvYWRTY2VuYXJpb1JlcXVlc3QSDQoFd29ybGQYASABKAkSIQoEcGFydBgCIAEoCzITLnRocm9uZy52MS5TY2VuYXJpbxIOCgZwYXVzZWQYAyABKAgSDAoEbW9yZRgEIAEoCCJJChRMb2FkU2NlbmFyaW9SZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZBIQCgh3YXJuaW5ncxgCIAMoCSImChVFeHBvcnRTbmFwc2hvdFJlcXVlc3QSDQoFd29ybGQYASABKAkiQwoWRXhwb3J0U25hcHNob3RSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIMCgR0aWNrGAIgASgEEgwKBGRhdGEYAyABKAwiRAoVSW1wb3J0U25hcHNob3RSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEgwKBGRhdGEYAiABKAwSDgoGcGF1c2VkGAMgASgIIjkKFkltcG9ydFNuYXBzaG90UmVzcG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQibAoRQ2xvbmVXb3JsZFJlcXVlc3QSDQoFd29ybGQYASABKAkSDAoEbmFtZRgCIAEoCRIZCgxpZGxlX3NlY29uZHMYAyABKAFIAIgBARIOCgZwYXVzZWQYBCABKAhCDwoNX2lkbGVfc2Vjb25kcyI1ChJDbG9uZVdvcmxkUmVzcG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQiXQoVTGlzdERlcGFydHVyZXNSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiEKBnRpY2tldBgCIAEoCzIRLnRocm9uZy52MS5UaWNrZXQSEgoKcGFnZV90b2tlbhgDIAEoCSJbChZMaXN0RGVwYXJ0dXJlc1Jlc3BvbnNlEigKCmRlcGFydHVyZXMYASADKAsyFC50aHJvbmcudjEuRGVwYXJ0dXJlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCTKDBwoMV29ybGRTZXJ2aWNlElIKDUdldFNlcnZlckluZm8SHy50aHJvbmcudjEuR2V0U2VydmVySW5mb1JlcXVlc3QaIC50aHJvbmcudjEuR2V0U2VydmVySW5mb1Jlc3BvbnNlEkwKC0NyZWF0ZVdvcmxkEh0udGhyb25nLnYxLkNyZWF0ZVdvcmxkUmVxdWVzdBoeLnRocm9uZy52MS5DcmVhdGVXb3JsZFJlc3BvbnNlEkMKCEdldFdvcmxkEhoudGhyb25nLnYxLkdldFdvcmxkUmVxdWVzdBobLnRocm9uZy52MS5HZXRXb3JsZFJlc3BvbnNlEkkKCkxpc3RXb3JsZHMSHC50aHJvbmcudjEuTGlzdFdvcmxkc1JlcXVlc3QaHS50aHJvbmcudjEuTGlzdFdvcmxkc1Jlc3BvbnNlEkwKC1VwZGF0ZVdvcmxkEh0udGhyb25nLnYxLlVwZGF0ZVdvcmxkUmVxdWVzdBoeLnRocm9uZy52MS5VcGRhdGVXb3JsZFJlc3BvbnNlEkwKC0RlbGV0ZVdvcmxkEh0udGhyb25nLnYxLkRlbGV0ZVdvcmxkUmVxdWVzdBoeLnRocm9uZy52MS5EZWxldGVXb3JsZFJlc3BvbnNlElEKDExvYWRTY2VuYXJpbxIeLnRocm9uZy52MS5Mb2FkU2NlbmFyaW9SZXF1ZXN0Gh8udGhyb25nLnYxLkxvYWRTY2VuYXJpb1Jlc3BvbnNlKAESVwoORXhwb3J0U25hcHNob3QSIC50aHJvbmcudjEuRXhwb3J0U25hcHNob3RSZXF1ZXN0GiEudGhyb25nLnYxLkV4cG9ydFNuYXBzaG90UmVzcG9uc2UwARJXCg5JbXBvcnRTbmFwc2hvdBIgLnRocm9uZy52MS5JbXBvcnRTbmFwc2hvdFJlcXVlc3QaIS50aHJvbmcudjEuSW1wb3J0U25hcHNob3RSZXNwb25zZSgBEkkKCkNsb25lV29ybGQSHC50aHJvbmcudjEuQ2xvbmVXb3JsZFJlcXVlc3QaHS50aHJvbmcudjEuQ2xvbmVXb3JsZFJlc3BvbnNlElUKDkxpc3REZXBhcnR1cmVzEiAudGhyb25nLnYxLkxpc3REZXBhcnR1cmVzUmVxdWVzdBohLnRocm9uZy52MS5MaXN0RGVwYXJ0dXJlc1Jlc3BvbnNlQksKCXRocm9uZy52MUIRV29ybGRTZXJ2aWNlUHJvdG9QAVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw", [file_throng_v1_scenario, file_throng_v1_travel, file_throng_v1_world]);
 
 /**
  * No fields.
@@ -291,6 +293,13 @@ export type ServerLimits = Message<"throng.v1.ServerLimits"> & {
    * @generated from field: uint32 max_route_bytes = 28;
    */
   maxRouteBytes: number;
+
+  /**
+   * Departures of a world that are not settled.
+   *
+   * @generated from field: uint32 max_departures = 48;
+   */
+  maxDepartures: number;
 
   /**
    * Bytes of commands that a world has accepted for its next tick. Scheduled commands have a
@@ -789,6 +798,132 @@ export const ImportSnapshotResponseSchema: GenMessage<ImportSnapshotResponse> = 
   messageDesc(file_throng_v1_world_service, 18);
 
 /**
+ * A world to copy, with its agents, script and scheduled batches. The copy does not record.
+ *
+ * @generated from message throng.v1.CloneWorldRequest
+ */
+export type CloneWorldRequest = Message<"throng.v1.CloneWorldRequest"> & {
+  /**
+   * The template's name.
+   *
+   * @generated from field: string world = 1;
+   */
+  world: string;
+
+  /**
+   * Required: the copy's name. The token must cover both.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * See WorldConfig.idle_seconds. Default 300. Only an admin may give 0.
+   *
+   * @generated from field: optional double idle_seconds = 3;
+   */
+  idleSeconds?: number | undefined;
+
+  /**
+   * Creates the copy paused. Default false, even if the template is paused.
+   *
+   * @generated from field: bool paused = 4;
+   */
+  paused: boolean;
+};
+
+/**
+ * Describes the message throng.v1.CloneWorldRequest.
+ * Use `create(CloneWorldRequestSchema)` to create a new message.
+ */
+export const CloneWorldRequestSchema: GenMessage<CloneWorldRequest> = /*@__PURE__*/
+  messageDesc(file_throng_v1_world_service, 19);
+
+/**
+ * The copy.
+ *
+ * @generated from message throng.v1.CloneWorldResponse
+ */
+export type CloneWorldResponse = Message<"throng.v1.CloneWorldResponse"> & {
+  /**
+   * At the template's tick, under a new epoch.
+   *
+   * @generated from field: throng.v1.World world = 1;
+   */
+  world?: World | undefined;
+};
+
+/**
+ * Describes the message throng.v1.CloneWorldResponse.
+ * Use `create(CloneWorldResponseSchema)` to create a new message.
+ */
+export const CloneWorldResponseSchema: GenMessage<CloneWorldResponse> = /*@__PURE__*/
+  messageDesc(file_throng_v1_world_service, 20);
+
+/**
+ * A page of departures.
+ *
+ * @generated from message throng.v1.ListDeparturesRequest
+ */
+export type ListDeparturesRequest = Message<"throng.v1.ListDeparturesRequest"> & {
+  /**
+   * The source's name.
+   *
+   * @generated from field: string world = 1;
+   */
+  world: string;
+
+  /**
+   * Lists only this one, if it is not settled. Default: all.
+   *
+   * @generated from field: throng.v1.Ticket ticket = 2;
+   */
+  ticket?: Ticket | undefined;
+
+  /**
+   * The previous page's next_page_token. Default: the first page.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListDeparturesRequest.
+ * Use `create(ListDeparturesRequestSchema)` to create a new message.
+ */
+export const ListDeparturesRequestSchema: GenMessage<ListDeparturesRequest> = /*@__PURE__*/
+  messageDesc(file_throng_v1_world_service, 21);
+
+/**
+ * The page.
+ *
+ * @generated from message throng.v1.ListDeparturesResponse
+ */
+export type ListDeparturesResponse = Message<"throng.v1.ListDeparturesResponse"> & {
+  /**
+   * By number.
+   *
+   * @generated from field: repeated throng.v1.Departure departures = 1;
+   */
+  departures: Departure[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message throng.v1.ListDeparturesResponse.
+ * Use `create(ListDeparturesResponseSchema)` to create a new message.
+ */
+export const ListDeparturesResponseSchema: GenMessage<ListDeparturesResponse> = /*@__PURE__*/
+  messageDesc(file_throng_v1_world_service, 22);
+
+/**
  * Creates, inspects and deletes worlds.
  *
  * In both services, also send the world's name in the `x-throng-world` header, so that a proxy can
@@ -888,6 +1023,28 @@ export const WorldService: GenService<{
     methodKind: "client_streaming";
     input: typeof ImportSnapshotRequestSchema;
     output: typeof ImportSnapshotResponseSchema;
+  },
+  /**
+   * Creates a copy of a world on the same server, which shares its map in memory until either
+   * changes it. ALREADY_EXISTS if the name is taken.
+   *
+   * @generated from rpc throng.v1.WorldService.CloneWorld
+   */
+  cloneWorld: {
+    methodKind: "unary";
+    input: typeof CloneWorldRequestSchema;
+    output: typeof CloneWorldResponseSchema;
+  },
+  /**
+   * Lists the departures that are not settled, in order and in pages; see Travel. It replies only
+   * once they are on disk, so that none of them can be undone by a crash.
+   *
+   * @generated from rpc throng.v1.WorldService.ListDepartures
+   */
+  listDepartures: {
+    methodKind: "unary";
+    input: typeof ListDeparturesRequestSchema;
+    output: typeof ListDeparturesResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_throng_v1_world_service, 0);
