@@ -81,12 +81,16 @@ absl::Status CheckIntent(AgentId id, const Intent& intent) {
 }  // namespace
 
 void AgentUpdate::ApplyTo(Agent& agent) const {
-#define THRONG_APPLY(name, ...) \
-  if (name) agent.name = *(name);
+  const auto apply = [](const auto& change, auto& field) {
+    if (!change) return;
+    const auto& value = *change;
+    field = value;
+  };
+#define THRONG_APPLY(name, ...) apply(name, agent.name);
   THRONG_AGENT_FIELDS(THRONG_APPLY)
 #undef THRONG_APPLY
-  if (sensor) agent.sensor = *sensor;
-  if (data) agent.data = *data;
+  apply(sensor, agent.sensor);
+  apply(data, agent.data);
   if (desired_velocity || intent) {
     agent.desired_velocity = desired_velocity.value_or(Vec2{});
     agent.intent = intent.value_or(Intent{});

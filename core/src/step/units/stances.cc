@@ -14,7 +14,7 @@ Stance StanceOf(const AgentTable& agents, Row row, const Motion& motion, bool is
   stance = wants_to_stand ? stance : Stance::kMoving;
   if (agents.has_goals()) {
     const Goal& goal = agents.goals[row];
-    stance = goal.IsInRange() & goal.Is(Activity::kResting) ? Stance::kInRange : stance;
+    stance = (goal.IsInRange() & goal.Is(Activity::kResting)) ? Stance::kInRange : stance;
   }
   stance = agents.IsDisplaced(row) ? Stance::kDisplaced : stance;
   return agents.Holds(row) ? Stance::kHolding : stance;
