@@ -119,9 +119,12 @@ class TestCalls:
         mock.start()
         cleanup.callback(mock.stop, None)
         driver.connect(f"127.0.0.1:{port}")
-        for name in {*CALLS, "join"} - {"get_server_info", "list_worlds"}:
+        for name in {*CALLS, "join"} - {"get_server_info", "list_worlds", "travel"}:
             with pytest.raises(ClientError, match=r"^ABORTED: for arena$"):
                 getattr(driver, name)(world="arena")
+        # Its first call asks whether the destination is there.
+        with pytest.raises(ClientError, match=r"^ABORTED: .*for crypt$"):
+            driver.travel(world="arena", batch={"travel": {"depart": {"world": "crypt"}}})
 
 
 @pytest.fixture(scope="module")
