@@ -7,6 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "base/column.h"
 #include "base/exponential.h"
+#include "base/hash.h"
 #include "base/workers.h"
 #include "obstacles/heights.h"
 #include "simd/target.h"
@@ -42,6 +43,10 @@ struct StepContext {
   // About as many ticks as take so long, as a power of two.
   uint32_t PeriodOf(float duration) const {
     return std::bit_floor(static_cast<uint32_t>(std::max(duration / seconds, 1.0F)));
+  }
+  // True for each agent once in such a period, in a tick that depends on its id.
+  bool IsDue(AgentId id, uint32_t period) const {
+    return ((HashNumber(id) + tick) & (period - 1)) == 0;
   }
   // The share of the way to the steered velocity that smoothing goes in this step.
   float response() const { return ApproachShare(double{settings.velocity_response} * seconds); }

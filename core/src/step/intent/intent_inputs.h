@@ -11,6 +11,9 @@ namespace throng::internal {
 // What the phases that carry out orders read, besides the agent table.
 struct IntentInputs {
   float ScaleOf(Row row) const { return speed_scales.empty() ? 1 : speed_scales[row]; }
+  float SpeedOf(Row row, const Goal& goal) const {
+    return std::min(goal.speed * ScaleOf(row), kMaxSpeed);
+  }
   // Empty if it is missing or inactive.
   std::optional<Row> RowOf(AgentId id, const AgentTable& agents) const {
     const auto found = handles.find(id);

@@ -3,7 +3,6 @@
 
 #include "step/traffic/involvement.h"
 
-#include "base/hash.h"
 #include "step/intent/arrival.h"
 #include "step/traffic/perception.h"
 
@@ -168,9 +167,7 @@ bool NeedsTraffic(const TrafficContext& traffic, Row row) {
   const bool is_held_up = is_blocked && IsSlowed(agents, row, kWedged);
   // One without an order may press on a wall for ever, so it looks for a passage only now and then.
   const auto is_due = [&] {
-    return (HashNumber(agents.keys[row].id) + traffic.step.tick) %
-               traffic.step.PeriodOf(kLookSeconds) ==
-           0;
+    return traffic.step.IsDue(agents.keys[row].id, traffic.step.PeriodOf(kLookSeconds));
   };
   if (!traffic.HasOrder(row) && !(is_held_up && is_due())) return false;
   const bool has_conflict = HasConflict(traffic, row, kClose);

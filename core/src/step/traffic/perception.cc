@@ -42,7 +42,7 @@ Vec2 FlowAlongRoute(const TrafficContext& traffic, const Participant& agent) {
 void ReadOrder(const TrafficContext& traffic, Participant& agent) {
   const IntentInputs& inputs = traffic.nav.inputs;
   const Goal& goal = traffic.agents.goals[agent.row];
-  agent.top_speed = std::min(goal.speed * inputs.ScaleOf(agent.row), kMaxSpeed);
+  agent.top_speed = inputs.SpeedOf(agent.row, goal);
   agent.is_stuck = goal.Is(Activity::kStuck);
   if (goal.Is(IntentKind::kFollow) && !goal.Is(Fact::kPursues))
     agent.leader = inputs.intents[traffic.agents.progresses[agent.row].order].leader;

@@ -41,7 +41,7 @@ class BlockadeSearch {
   std::vector<Row> Run() {
     const uint32_t period = step_.PeriodOf(kSearchSeconds);
     for (Row row = 0; row < agents_.size() && has_room(); ++row) {
-      if (((HashNumber(agents_.keys[row].id) + step_.tick) & (period - 1)) != 0) continue;
+      if (!step_.IsDue(agents_.keys[row].id, period)) continue;
       if (const std::optional<Row> holder = SeedAt(row)) Flood(*holder);
     }
     return std::move(found_);

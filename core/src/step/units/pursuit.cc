@@ -335,7 +335,7 @@ class Pursuer {
   Goal& goal_ = columns_.goals[row_];
   Progress& progress_ = columns_.progresses[row_];
   Station& station_ = columns_.stations[row_];
-  const float speed_ = std::min(goal_.speed * inputs_.ScaleOf(row_), kMaxSpeed);
+  const float speed_ = inputs_.SpeedOf(row_, goal_);
   const Target::Bearing bearing_ = target_.From(body_.position);
   const float standoff_ = target_.range() - kInset * std::min(target_.range(), body_.radius);
   const Surrounding ring_;

@@ -1,6 +1,5 @@
 #include "step/units/ranges.h"
 
-#include "base/hash.h"
 #include "step/intent/target.h"
 
 namespace throng::internal {
@@ -27,7 +26,7 @@ void JudgeRanges(const StepContext& step, const IntentInputs& inputs, AgentTable
         agents.IsOnLink(row)) {
       return false;
     }
-    const bool is_due = ((HashNumber(agents.keys[row].id) + step.tick) & (period - 1)) == 0;
+    const bool is_due = step.IsDue(agents.keys[row].id, period);
     const bool both_stand = agents.motions[row].velocity == Vec2{} && target.velocity() == Vec2{};
     return (was && both_stand && !is_due) || target.IsSeenFrom(agents.PlaceOf(row), bearing);
   };
