@@ -20,6 +20,13 @@ target_compile_options(throng_core_internals INTERFACE
   # Hot loops join conditions with & and |, which do not branch.
   $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>
   -Wno-psabi)
+# Without these, g++ copies a struct of vectors through memory, 16 bytes at a time. The next load of
+# a whole vector then stalls.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag("-mmove-max=512 -mstore-max=512" THRONG_HAS_WIDE_MOVES)
+target_compile_options(throng_core_internals INTERFACE
+  $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>
+  "$<$<BOOL:${THRONG_HAS_WIDE_MOVES}>:-mmove-max=512;-mstore-max=512>")
 target_compile_definitions(throng_core_internals INTERFACE
   HWY_COMPILE_ALL_ATTAINABLE
   # Makes the fallback the one-lane scalar target with every compiler.

@@ -161,12 +161,10 @@ struct Grid {
     return {begin, SearchFrom(begin, {begin, strip.rows.end}, tier.ColumnAt(high) + 1)};
   }
 
- private:
-  // In rows. Half a cache line of columns.
-  static constexpr uint32_t kFirstStride = 8;
-
   // LowerBound by galloping search, in time logarithmic in the distance from `guess`.
   Row SearchFrom(Row guess, RowRange rows, int32_t column) const {
+    // In rows. Half a cache line of columns.
+    constexpr uint32_t kFirstStride = 8;
     RowRange near{guess, guess};
     for (uint32_t stride = kFirstStride;
          near.begin > rows.begin && columns[near.begin - 1] >= column; stride *= 2) {

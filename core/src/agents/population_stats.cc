@@ -9,6 +9,7 @@
 namespace throng::internal {
 namespace {
 
+constexpr int kMantissaBits = 23;
 // Positive floats order like their bits, so the exponent and four bits of mantissa are a bucket.
 constexpr int kDroppedBits = 19;
 constexpr int32_t kFirstBucket = std::bit_cast<int32_t>(0x1p-10F) >> kDroppedBits;
@@ -34,6 +35,9 @@ void PopulationStats::Count(const AgentInputs& agent, const IntentPool& intents,
   all_[bucket] += change;
   all_count_ += change;
   THRONG_ASSERT(all_[bucket] >= 0);
+  masses_[std::bit_cast<uint32_t>(agent.body.mass) >> kMantissaBits] += change;
+  if (agent.motion.priority() != 0 || agent.motion.Has(Motion::kPushesOthers))
+    privileged_ += change;
   if (agent.filter.contact_event_mask != 0) listeners_ += change;
   if (agent.tag.team != 0) teamed_ += change;
   if (agent.tag.holds()) holders_ += change;
@@ -68,6 +72,13 @@ void PopulationStats::CountOrder(const AgentInputs& agent, const IntentPool& int
   entry->second +=
       (area < 0x1p63 ? absl::int128(static_cast<int64_t>(area)) : absl::int128(area)) * change;
   if (entry->second == 0) area_sent_to_.erase(entry);
+}
+
+bool PopulationStats::AllArePeers(float ratio) const {
+  const auto is_used = [](int32_t count) { return count > 0; };
+  const auto lightest = std::ranges::find_if(masses_, is_used);
+  const auto past_heaviest = std::find_if(masses_.rbegin(), masses_.rend(), is_used).base();
+  return privileged_ == 0 && std::ldexp(1.0F, static_cast<int>(past_heaviest - lightest)) <= ratio;
 }
 
 float PopulationStats::MeanSpeed() const {

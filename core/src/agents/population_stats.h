@@ -43,6 +43,9 @@ class PopulationStats {
   // Whether any agent is on a team, pursues or holds.
   bool any_stance() const { return teamed_ + pursuers_ + holders_ > 0; }
 
+  // True only if all have one priority, none pushes others, and none is `ratio` times as heavy as
+  // another.
+  bool AllArePeers(float ratio) const;
   // True only if no mask keeps any two agents apart.
   bool all_collide() const { return selective_ == 0; }
 
@@ -57,8 +60,10 @@ class PopulationStats {
 
   Histogram all_{};
   Histogram colliding_{};
+  std::array<int32_t, 256> masses_{};  // By the exponent of the float.
   int32_t all_count_ = 0;
   int32_t colliding_count_ = 0;
+  int32_t privileged_ = 0;  // Agents that have a priority or push others.
   int32_t listeners_ = 0;
   int32_t selective_ = 0;  // Agents whose layer or mask may keep them from colliding.
   int32_t navigators_ = 0;

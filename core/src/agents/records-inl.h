@@ -131,10 +131,13 @@ HWY_INLINE Mask AreUnsmoothed(const Motions& motion, const Column<Drive>& drives
   return immediate | (Min(drive.b, drive.c) < kNoLimit);
 }
 
-// The agent that each lane's row names.
+// Of the agents from `first` on.
+HWY_INLINE Ints OffsetsFrom(Row first) { return ShiftLeft<kRecordShift>(CountFrom(first)); }
+
+// The agent that each lane's offset names.
 template <typename Record>
-HWY_INLINE auto FetchRecords(const Record* table, const Row* rows) {
-  return Unpack(table, FetchQuad(table, rows));
+HWY_INLINE auto FetchRecords(const Record* table, const RecordOffset* offsets) {
+  return Unpack(table, FetchQuad(table, offsets));
 }
 
 HWY_INLINE void Store(const Goals& v, Goal* to) {

@@ -17,6 +17,9 @@ namespace throng::internal {
 
 // Where an agent is in the table. It changes at every sort.
 using Row = uint32_t;
+// A row as its distance in bytes into a column of 16-byte records, which a load can use as it is.
+using RecordOffset = uint32_t;
+inline constexpr int kRecordShift = 4;
 
 // A small number that stays with an active agent and fits a vector lane. Slots depend on the order
 // of spawns, so they are only ever compared for equality, and never show outside the core.

@@ -121,8 +121,8 @@ struct Boxes {
 template <typename Item, typename Visitor>
 HWY_INLINE void ForEachOverlapping(const SpatialIndex<Item>& index, const Boxes& boxes,
                                    const Visitor& visit) {
-  const Vec2s low = Vec2{LeastLane(boxes.low.x), LeastLane(boxes.low.y)};
-  const Vec2s high = Vec2{-LeastLane(-boxes.high.x), -LeastLane(-boxes.high.y)};
+  const Vec2s low = {Least(boxes.low.x), Least(boxes.low.y)};
+  const Vec2s high = {Greatest(boxes.high.x), Greatest(boxes.high.y)};
   // One box round all lanes rules out most of a node at once. It is not enough alone, since a
   // vector that spans two strips is as wide as the world.
   for (BoxTree::Walk walk(index.tree); !walk.done();) {

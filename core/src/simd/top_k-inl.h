@@ -8,7 +8,7 @@
 #endif
 
 #include <algorithm>
-#include <span>
+#include <array>
 
 #include "simd/wide-inl.h"
 
@@ -22,30 +22,31 @@ class TopK {
  public:
   static constexpr uint32_t kNothing = 0xFFFFFFFF;
 
-  HWY_INLINE TopK() {
-    for (Ints& key : kept_) key = kNothing;
-  }
-
-  // Takes `key_of(i)` for each `i` from `begin` up to `end`.
+  // Takes `key_of(i)` for each `i` from `begin` up to `end`. It may ask for the one at `end` too.
   template <typename KeyOf>
-  HWY_INLINE void Offer(uint32_t begin, uint32_t end, const KeyOf& key_of) {
+  HWY_INLINE void Offer(size_t begin, size_t end, const KeyOf& key_of) {
     while (begin < end) {
+      if (count_ >= kRoom) Merge();
       Ints* next = waiting_ + count_;
-      const uint32_t stop = std::min(end, begin + (kRoom - count_));
+      const size_t stop = std::min(end, begin + kRoom);
       count_ += stop - begin;
-      for (; begin < stop; ++begin) *next++ = key_of(begin);
-      if (count_ == kRoom) Merge();
+      for (; begin < stop; begin += 2) {
+        *next++ = key_of(begin);
+        *next++ = key_of(begin + 1);
+      }
     }
   }
 
-  HWY_INLINE std::span<const Ints, kLength> Finish() {
-    for (uint32_t i = 0; i < 3; ++i) waiting_[count_ + i] = kNothing;
+  // The least come first.
+  HWY_INLINE std::array<Ints, kLength> Finish() {
     Merge();
-    return kept_;
+    std::array<Ints, kLength> least;
+    for (uint32_t i = 0; i < kLength; ++i) least[i] = waiting_[i];
+    return least;
   }
 
  private:
-  static constexpr uint32_t kRoom = 96;
+  static constexpr uint32_t kRoom = 96;  // Even.
 
   HWY_INLINE static void Order(Ints& low, Ints& high) {
     const Ints least = UnsignedMin(low, high);
@@ -63,26 +64,34 @@ class TopK {
     }
   }
 
+  HWY_INLINE static std::array<Ints, 4> SortedFour(const Ints* keys) {
+    std::array four = {keys[0], keys[1], keys[2], keys[3]};
+    Order(four[0], four[1]);
+    Order(four[2], four[3]);
+    Order(four[0], four[2]);
+    Order(four[1], four[3]);
+    Order(four[1], four[2]);
+    return four;
+  }
+
+  // Leaves only the least waiting, in order.
   HWY_INLINE void Merge() {
+    for (uint32_t i = 0; i < 4; ++i) waiting_[count_ + i] = kNothing;
     Ints kept[kLength];
-    for (uint32_t i = 0; i < kLength; ++i) kept[i] = kept_[i];
-    for (const Ints *next = waiting_, *end = next + count_; next < end; next += 4) {
-      Ints fresh[] = {next[0], next[1], next[2], next[3]};
-      Order(fresh[0], fresh[1]);
-      Order(fresh[2], fresh[3]);
-      Order(fresh[0], fresh[2]);
-      Order(fresh[1], fresh[3]);
-      Order(fresh[1], fresh[2]);
+    for (Ints& key : kept) key = kNothing;
+    const std::array first = SortedFour(waiting_);
+    for (uint32_t i = 0; i < 4; ++i) kept[i] = first[i];
+    for (const Ints *next = waiting_ + 4, *end = waiting_ + count_; next < end; next += 4) {
+      const std::array fresh = SortedFour(next);
       for (uint32_t i = 0; i < 4; ++i)
         kept[kLength - 1 - i] = UnsignedMin(kept[kLength - 1 - i], fresh[i]);
       SortBitonic<kLength>(kept);
     }
-    for (uint32_t i = 0; i < kLength; ++i) kept_[i] = kept[i];
-    count_ = 0;
+    for (uint32_t i = 0; i < kLength; ++i) waiting_[i] = kept[i];
+    count_ = kLength;
   }
 
-  Ints kept_[kLength];
-  Ints waiting_[kRoom + 3];
+  Ints waiting_[2 * kRoom + 4];
   uint32_t count_ = 0;
 };
 

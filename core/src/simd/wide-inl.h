@@ -20,6 +20,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "base/set_bits.h"
 #include "hwy/highway.h"
 #include "throng/vec2.h"
 
@@ -45,20 +46,22 @@ struct Register {
 
 // ---- Masks ----
 
-using Mask = Register<hn::Mask<FloatTag>>;
+// Of integers, since the compiler then sees through its logic, and folds `a & ~b` and constants.
+using Mask = Register<hn::Mask<IntTag>>;
+
+HWY_INLINE Mask MaskOf(hn::Mask<FloatTag> mask) { return {hn::RebindMask(IntTag(), mask)}; }
+HWY_INLINE hn::Mask<FloatTag> ForFloats(Mask mask) { return hn::RebindMask(FloatTag(), mask.raw); }
 
 HWY_INLINE Mask operator&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
 HWY_INLINE Mask operator|(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
 HWY_INLINE Mask operator~(Mask a) { return {hn::Not(a.raw)}; }
-HWY_INLINE bool Any(Mask mask) { return !hn::AllFalse(FloatTag(), mask.raw); }
-HWY_INLINE Mask FirstLanes(uint32_t count) {
-  return {hn::FirstN(FloatTag(), HWY_MIN(count, kLanes))};
-}
+HWY_INLINE bool Any(Mask mask) { return !hn::AllFalse(FloatTag(), ForFloats(mask)); }
+HWY_INLINE Mask FirstLanes(uint32_t count) { return {hn::FirstN(IntTag(), HWY_MIN(count, kLanes))}; }
 
 // Lane 0 is bit 0.
 HWY_INLINE uint32_t Bits(Mask mask) {
   uint8_t bytes[8] = {};
-  hn::StoreMaskBits(FloatTag(), mask.raw, bytes);
+  hn::StoreMaskBits(FloatTag(), ForFloats(mask), bytes);
   return kLanes > 8 ? bytes[0] | uint32_t{bytes[1]} << 8 : bytes[0];
 }
 
@@ -78,14 +81,23 @@ HWY_INLINE Floats operator-(Floats a, Floats b) { return Floats(a.raw - b.raw); 
 HWY_INLINE Floats operator*(Floats a, Floats b) { return Floats(a.raw * b.raw); }
 HWY_INLINE Floats operator/(Floats a, Floats b) { return Floats(a.raw / b.raw); }
 HWY_INLINE Floats operator-(Floats a) { return Floats(hn::Neg(a.raw)); }
-HWY_INLINE Mask operator<(Floats a, Floats b) { return {a.raw < b.raw}; }
-HWY_INLINE Mask operator>(Floats a, Floats b) { return {a.raw > b.raw}; }
-HWY_INLINE Mask operator<=(Floats a, Floats b) { return {a.raw <= b.raw}; }
-HWY_INLINE Mask operator>=(Floats a, Floats b) { return {a.raw >= b.raw}; }
-HWY_INLINE Mask operator==(Floats a, Floats b) { return {a.raw == b.raw}; }
+HWY_INLINE Mask operator<(Floats a, Floats b) { return MaskOf(a.raw < b.raw); }
+HWY_INLINE Mask operator>(Floats a, Floats b) { return MaskOf(a.raw > b.raw); }
+HWY_INLINE Mask operator<=(Floats a, Floats b) { return MaskOf(a.raw <= b.raw); }
+HWY_INLINE Mask operator>=(Floats a, Floats b) { return MaskOf(a.raw >= b.raw); }
+HWY_INLINE Mask operator==(Floats a, Floats b) { return MaskOf(a.raw == b.raw); }
 
 HWY_INLINE Floats Select(Mask mask, Floats yes, Floats no) {
-  return Floats(hn::IfThenElse(mask.raw, yes.raw, no.raw));
+  return Floats(hn::IfThenElse(ForFloats(mask), yes.raw, no.raw));
+}
+
+// `value` where the mask is set, else 0.
+HWY_INLINE Floats OrZero(Mask mask, Floats value) {
+  return Floats(hn::IfThenElseZero(ForFloats(mask), value.raw));
+}
+
+HWY_INLINE Floats NegateWhere(Mask mask, Floats value) {
+  return Floats(hn::Xor(value.raw, hn::IfThenElseZero(ForFloats(mask), hn::SignBit(FloatTag()))));
 }
 
 // Processors disagree on the smaller of +0 and -0. These spell out what x86 does.
@@ -109,10 +121,11 @@ HWY_INLINE Floats Abs(Floats value) {
   return Floats(hn::AndNot(hn::SignBit(FloatTag()), value.raw));
 }
 
-// Combines lanes, so it may only bound a search, never enter a result.
-HWY_INLINE float LeastLane(Floats value) {
-  return hn::GetLane(hn::MinOfLanes(FloatTag(), value.raw));
-}
+// These combine lanes, so they may only bound a search, never enter a result.
+HWY_INLINE Floats Least(Floats value) { return Floats(hn::MinOfLanes(FloatTag(), value.raw)); }
+HWY_INLINE Floats Greatest(Floats value) { return Floats(hn::MaxOfLanes(FloatTag(), value.raw)); }
+HWY_INLINE float LeastLane(Floats value) { return hn::GetLane(Least(value).raw); }
+HWY_INLINE float GreatestLane(Floats value) { return hn::GetLane(Greatest(value).raw); }
 
 // Far below any length or speed that matters, with a square that is still a normal float.
 inline constexpr float kTiny = 1e-15F;
@@ -136,14 +149,15 @@ HWY_INLINE Ints Load(const uint32_t* from) { return Load(reinterpret_cast<const 
 HWY_INLINE void Store(Ints value, int32_t* to) { hn::StoreU(value.raw, IntTag(), to); }
 HWY_INLINE void Store(Ints value, uint32_t* to) { Store(value, reinterpret_cast<int32_t*>(to)); }
 HWY_INLINE Ints CountFrom(uint32_t first) { return Ints(hn::Iota(IntTag(), 0) + Ints(first).raw); }
+HWY_INLINE int32_t FirstLane(Ints value) { return hn::GetLane(value.raw); }
 
 HWY_INLINE Ints operator+(Ints a, Ints b) { return Ints(a.raw + b.raw); }
 HWY_INLINE Ints operator-(Ints a, Ints b) { return Ints(a.raw - b.raw); }
 HWY_INLINE Ints operator&(Ints a, Ints b) { return Ints(hn::And(a.raw, b.raw)); }
 HWY_INLINE Ints operator|(Ints a, Ints b) { return Ints(hn::Or(a.raw, b.raw)); }
-HWY_INLINE Mask operator==(Ints a, Ints b) { return {hn::RebindMask(FloatTag(), a.raw == b.raw)}; }
-HWY_INLINE Mask operator!=(Ints a, Ints b) { return {hn::RebindMask(FloatTag(), a.raw != b.raw)}; }
-HWY_INLINE Mask operator<(Ints a, Ints b) { return {hn::RebindMask(FloatTag(), a.raw < b.raw)}; }
+HWY_INLINE Mask operator==(Ints a, Ints b) { return {a.raw == b.raw}; }
+HWY_INLINE Mask operator!=(Ints a, Ints b) { return {a.raw != b.raw}; }
+HWY_INLINE Mask operator<(Ints a, Ints b) { return {a.raw < b.raw}; }
 HWY_INLINE Mask operator>(Ints a, Ints b) { return b < a; }
 HWY_INLINE Ints Min(Ints a, Ints b) { return Ints(hn::Min(a.raw, b.raw)); }
 HWY_INLINE Ints Max(Ints a, Ints b) { return Ints(hn::Max(a.raw, b.raw)); }
@@ -171,15 +185,15 @@ HWY_INLINE Ints ShiftRight(Ints value) {
 }
 
 HWY_INLINE Ints Select(Mask mask, Ints yes, Ints no) {
-  return Ints(hn::IfThenElse(hn::RebindMask(IntTag(), mask.raw), yes.raw, no.raw));
+  return Ints(hn::IfThenElse(mask.raw, yes.raw, no.raw));
 }
 
 // `value` where the mask is set, else 0.
 HWY_INLINE Ints Where(Mask mask, Ints value) {
-  return Ints(hn::IfThenElseZero(hn::RebindMask(IntTag(), mask.raw), value.raw));
+  return Ints(hn::IfThenElseZero(mask.raw, value.raw));
 }
 HWY_INLINE Ints AllOnesWhere(Mask mask) {
-  return Ints(hn::VecFromMask(IntTag(), hn::RebindMask(IntTag(), mask.raw)));
+  return Ints(hn::VecFromMask(IntTag(), mask.raw));
 }
 
 HWY_INLINE Ints BitsOf(Floats value) { return Ints(hn::BitCast(IntTag(), value.raw)); }
@@ -225,10 +239,7 @@ HWY_INLINE Vec2s Select(Mask mask, Vec2s yes, Vec2s no) {
   return {Select(mask, yes.x, no.x), Select(mask, yes.y, no.y)};
 }
 
-HWY_INLINE Vec2s OrZero(Mask mask, Vec2s v) {
-  return {Floats(hn::IfThenElseZero(mask.raw, v.x.raw)),
-          Floats(hn::IfThenElseZero(mask.raw, v.y.raw))};
-}
+HWY_INLINE Vec2s OrZero(Mask mask, Vec2s v) { return {OrZero(mask, v.x), OrZero(mask, v.y)}; }
 
 HWY_INLINE Vec2s ClampLength(Vec2s v, Floats limit) {
   const Floats squared = LengthSquared(v);

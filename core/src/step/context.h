@@ -36,6 +36,8 @@ struct StepContext {
   const Sleep& sleep;
   // If not, no Motion has a valid team or stance.
   bool has_stances;
+  // If so, nobody has right of way over another.
+  bool all_are_peers;
 
   // How much work an interrupted step may still do on each thread.
   static constexpr Row kRowsBetweenStops = 128 * kWidestVector;

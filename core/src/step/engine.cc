@@ -253,10 +253,18 @@ GridLayout Engine::NextLayout() const {
 
 StepContext Engine::MakeContext(float seconds) const {
   const Floors floors{world_.map.obstacles->reach(), world_.map.obstacles->inset()};
-  return {world_.settings, world_.tick,
-          seconds,         floors,
-          workers_,        simd_,
-          sleep_,          editor_.stats().any_stance() || !world_.agents.knockbacks.empty()};
+  const PopulationStats& stats = editor_.stats();
+  const bool has_stances = stats.any_stance() || !world_.agents.knockbacks.empty();
+  return {.settings = world_.settings,
+          .tick = world_.tick,
+          .seconds = seconds,
+          .floors = floors,
+          .workers = workers_,
+          .simd = simd_,
+          .sleep = sleep_,
+          .has_stances = has_stances,
+          .all_are_peers =
+              !has_stances && stats.AllArePeers(world_.settings.dominant_mass_ratio_threshold)};
 }
 
 }  // namespace internal

@@ -8,25 +8,32 @@
 #endif
 
 #include "agents/records-inl.h"
+#include "step/context.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
 
 // An agent's standing against one neighbour.
 struct RightOfWay {
-  HWY_INLINE RightOfWay(Floats mass, const Motions& motion, Floats other_mass, const Motions& other,
-                        float dominant_ratio, bool has_stances)
-      : outranks(motion.priority() > other.priority()),
-        outranked(motion.priority() < other.priority()),
-        dominated(other_mass >= mass * dominant_ratio),
-        dominates((mass >= other_mass * dominant_ratio) & ~dominated) {
+  // `kPeers` is StepContext::all_are_peers. All that follows from these masks then folds away.
+  template <bool kPeers>
+  HWY_INLINE static RightOfWay Between(const StepContext& step, Floats mass, const Motions& motion,
+                                       Floats other_mass, const Motions& other) {
+    RightOfWay way{};
+    if (kPeers) return way;
+    const float ratio = step.settings.dominant_mass_ratio_threshold;
+    way.outranks = motion.priority() > other.priority();
+    way.outranked = motion.priority() < other.priority();
+    way.dominated = other_mass >= mass * ratio;
+    way.dominates = (mass >= other_mass * ratio) & ~way.dominated;
     const Mask pushes = motion.Has(Motion::kPushesOthers);
     const Mask other_pushes = other.Has(Motion::kPushesOthers);
-    const Mask pushes_aside = pushes & ~other_pushes & ~dominated;
-    const Mask pushed_aside = other_pushes & ~pushes & ~dominates;
-    takes_all = pushed_aside | (outranked & ~pushes_aside);
-    takes_none = stays = pushes_aside | (outranks & ~pushed_aside);
-    if (has_stances) ApplyStances(motion, other);
+    const Mask pushes_aside = pushes & ~other_pushes & ~way.dominated;
+    const Mask pushed_aside = other_pushes & ~pushes & ~way.dominates;
+    way.takes_all = pushed_aside | (way.outranked & ~pushes_aside);
+    way.takes_none = way.stays = pushes_aside | (way.outranks & ~pushed_aside);
+    if (step.has_stances) way.ApplyStances(motion, other);
+    return way;
   }
 
   // They come before all else.
@@ -64,7 +71,7 @@ struct RightOfWay {
   Mask takes_all;  // Of a correction.
   Mask takes_none;
   Mask stays;        // It takes none, or is too firm to, though it may still have to yield.
-  Mask gives_way{};  // By stance.
+  Mask gives_way;  // By stance.
 };
 
 }  // namespace throng::internal::HWY_NAMESPACE

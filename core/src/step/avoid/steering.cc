@@ -10,27 +10,12 @@
 #define HWY_TARGET_INCLUDE "step/avoid/steering.cc"
 #include "hwy/foreach_target.h"
 // Once for each instruction set, so after foreach_target.h:
-#include "step/avoid/right_of_way-inl.h"
+#include "step/avoid/prediction-inl.h"
 #include "step/avoid/wall_lookahead-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
 namespace {
-
-// Two agents are on course to collide if they would pass within this many summed radii.
-constexpr float kMissMargin = 1.05F;
-
-// An agent predicts with its desired velocity, and this share of its real one. With the real one
-// alone it stops swerving as soon as the swerve works, and weaves.
-constexpr float kOwnVelocity = 0.3F;
-
-// A pair set to miss by less than this share of their summed radii both keep right. Without it an
-// exact head-on pair picks sides by rounding, and dances.
-constexpr float kKeepRightBias = 0.25F;
-
-// More of the same against one that is coming the other way, so that opposing crowds form two
-// lanes and not many that end in each other.
-constexpr float kOncomingBias = 0.3F;
 
 // Share of its speed that an agent gives up for a collision that is due now. Hard braking jams.
 constexpr float kBraking = 0.05F;
@@ -45,9 +30,6 @@ constexpr float kWallSidestep = 1.4F;
 // Sidestep to the right at full contact pressure, in lateral speeds. It turns a deadlock into a
 // roundabout.
 constexpr float kPressureSidestep = 1.3F;
-
-// Cosine of the widest angle between two headings that are the same flow, or opposite ones.
-constexpr float kSameFlow = 0.5F;
 
 // An agent is in a standoff below this share of its speed, facing one that wants the other way
 // within this many summed radii. It then stops pressing, and sidesteps by this many lateral speeds.
@@ -118,18 +100,22 @@ struct WallColumns {
 };
 
 // One vector of agents.
+template <bool kPeers>
 class Steering {
  public:
-  HWY_INLINE Steering(const StepContext& step, const AgentTable& agents, Row first)
-      : settings_(step.settings),
+  HWY_INLINE Steering(const StepContext& step, const AgentTable& agents,
+                      const RecordOffset* neighbors, Row first)
+      : step_(step),
+        settings_(step.settings),
+        neighbors_(neighbors),
         agents_(agents),
         seconds_(step.seconds),
-        has_stances_(step.has_stances),
-        self_(CountFrom(first)),
+        has_stances_(!kPeers && step.has_stances),
+        self_(OffsetsFrom(first)),
         body_(LoadRecords(&agents_.bodies[first])),
         motion_(LoadRecords(&agents_.motions[first])),
         primary_partner_(LoadRecords(&agents_.constraints[first]).partner),
-        free_(~motion_.Has(Motion::kDirect)),
+        free_(~(kPeers ? Mask{} : motion_.Has(Motion::kDirect))),
         unsmoothed_(AreUnsmoothed(motion_, agents.drives, first)) {
     const SteeringInputs input = LoadRecords(&agents_.steering[first]);
     const ContactSummaries contacts = LoadRecords(&agents_.contacts[first]);
@@ -157,42 +143,19 @@ class Steering {
     pressure_ = Select(free_, Max(crowding, contacts.forward_penetration), 0);
   }
 
-  HWY_INLINE void ConsiderNeighbors(const Row* rows) {
-    PrefetchAhead(rows, size_t{kLanes} * settings_.maximum_neighbors);
+  HWY_INLINE void ConsiderNeighbors() {
+    PrefetchAhead(neighbors_, size_t{kLanes} * 8);
     // Nothing that it sees makes an agent move which neither does nor wants to.
     if (!Any(top_speed_ > 0)) return;
-    for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
-      const Mask present = Load(rows) != self_;
-      if (!Any(present)) break;
-      Consider(present, FetchRecords(agents_.bodies.data(), rows),
-               FetchRecords(agents_.motions.data(), rows), rows);
-    }
-  }
-
-  // An agent that has been stopped by one who wants the other way stops pressing and turns hard
-  // right. That is what unlocks two crowds that have filled a passage from both ends.
-  HWY_INLINE void ConsiderStandoff(const Row* rows) {
-    const Floats halt = Saturate(1 - Dot(heading_, motion_.velocity) * per_speed_ * (1 / kHalted));
-    const Mask halted = (pressure_ > 0) & (halt > 0) & (weight_ > 0);
-    if (!Any(halted)) return;
-    for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
-      const Bodies other = FetchRecords(agents_.bodies.data(), rows);
-      const Vec2s offset = other.position - body_.position;
-      const Vec2s theirs = FetchRecords(agents_.steering.data(), rows).desired_velocity;
-      const Floats against = -Dot(heading_, theirs);
-      Mask facing =
-          halted & (Dot(heading_, offset) > 0) & (against > 0) &
-          (Square(against) > LengthSquared(theirs) * Square(kSameFlow)) &
-          (LengthSquared(offset) < Square((body_.radius + other.radius) * kStandoffReach));
-      // One that is only getting back to its place is not trying to pass.
-      if (agents_.has_goals() && Any(facing)) {
-        const Goals goal = FetchRecords(agents_.goals.data(), rows);
-        facing = facing &
-                 ~(goal.Is(Fact::kArrivalReported) & (LengthSquared(goal.target - other.position) <
-                                                      Square(other.radius * kStandoffReach)));
-      }
-      Set(facing, standoff_, halt);
-    }
+    Sighting sightings[kMaxNeighbors];
+    const Observer observer{self_,        body_,      motion_, top_speed_ * (seconds_ / kHardShare),
+                            target_slot_, closing_in_};
+    const Sight sight = Look<kPeers>(step_, agents_, observer, neighbors_, sightings);
+    const std::span<const Sighting> seen(sightings, sight.ranks);
+    Predict<kPeers>({heading_, expected_, per_speed_}, settings_.collision_prediction_time, seen,
+                    prediction_);
+    for (const uint32_t rank : SetBits(sight.close_ranks)) KeepClear(seen[rank], NeighborsOfRank(rank));
+    ConsiderStandoff(seen);
   }
 
   HWY_INLINE void ConsiderWalls(const WallColumns& walls, Row first, Mask lanes) {
@@ -239,73 +202,71 @@ class Steering {
     const Vec2s target = Target();
     const Vec2s smoothed = motion_.velocity + (target - motion_.velocity) * response;
     const Vec2s velocity = WithinLimits(Select(unsmoothed_, target, smoothed));
+    if (!Any(speed_ == 0)) return velocity;
     const Mask resting =
         (speed_ == 0) & (Length(velocity) * seconds_ < body_.radius * kRestingStep);
     return Select(resting, Vec2s(), velocity);
   }
 
  private:
-  HWY_INLINE void Consider(Mask present, const Bodies& other, const Motions& other_motion,
-                           const Row* rows) {
-    const RightOfWay way(body_.mass, motion_, other.mass, other_motion,
-                         settings_.dominant_mass_ratio_threshold, has_stances_);
-    const Vec2s offset = other.position - body_.position;
-    const Floats radii = body_.radius + other.radius;
-    const Floats other_speed_squared = LengthSquared(other_motion.velocity);
-    Mask avoids = present & way.avoids();
-    if (has_stances_)
-      avoids = avoids & (other_motion.slot != target_slot_) & ~(closing_in_ & way.gives_way);
-    const Mask ahead = avoids & (Dot(heading_, offset) > 0);
-
-    const Floats pace = Dot(heading_, other_motion.velocity);
-    TimeToCollision(ahead, offset, radii, other_motion.velocity, pace);
-
-    const Mask leader =
-        ahead & (pace > 0) & (Square(pace) > other_speed_squared * Square(kSameFlow));
-    Set(leader, leaders_drift_, leaders_drift_ + Cross(heading_, other_motion.velocity));
-    Set(leader, leaders_, leaders_ + 1);
-
-    // The rest matters only up close, which most ranks are not. No limit binds across a wider gap.
-    const Floats preferred = radii * settings_.preferred_separation_multiplier;
-    const Floats closing =
-        top_speed_ * (1 / kHardShare) + Abs(other_motion.velocity.x) + Abs(other_motion.velocity.y);
-    const Floats distance_squared = LengthSquared(offset);
-    const Mask close =
-        present & (distance_squared < Square(Max(preferred, radii + closing * seconds_)));
-    if (!Any(close)) return;
-
-    const Floats distance = Sqrt(distance_squared);
-    const Vec2s toward = offset * Inverse(distance);
-    const Floats crowding = Min((preferred - distance) * Inverse(preferred - radii), 1);
-    Set(close & avoids & (distance < preferred), separation_, separation_ - toward * crowding);
-
-    const Mask yields = close & free_ & way.yields();
-    Mask nudges = yields & ~way.takes_all & (distance < radii) & (other_speed_squared == 0);
-    if (Any(nudges)) {
-      const Vec2s wanted = FetchRecords(agents_.steering.data(), rows).desired_velocity;
-      nudges = nudges & (LengthSquared(wanted) == 0);
-    }
-    LimitClosing(yields, toward, distance, Select(nudges, radii * kNudge, radii), other_motion);
+  HWY_INLINE const RecordOffset* NeighborsOfRank(size_t rank) const {
+    return neighbors_ + rank * kLanes;
   }
 
-  // Goes by the closest approach, if this agent had its way and the other went on as it is.
-  // `pace` is the other's speed along this agent's heading.
-  HWY_INLINE void TimeToCollision(Mask ahead, Vec2s offset, Floats radii, Vec2s other_velocity,
-                                  Floats pace) {
-    // The lengths here are all times the relative speed, which saves taking its root.
-    const Vec2s relative = expected_ - other_velocity;
-    const Floats speed_squared = LengthSquared(relative);
-    const Floats to_closest = Dot(relative, offset);
-    const Floats miss = Cross(relative, offset);
-    const Floats radii_squared = Square(radii) * speed_squared;
-    const Floats slack = radii_squared * (kMissMargin * kMissMargin) - Square(miss);
-    const Floats per_horizon = per_prediction_time_ / Max(speed_squared, kTiny);
-    const Floats urgency = Saturate(1 - (to_closest - Sqrt(Max(slack, 0))) * per_horizon);
-    const Mask threat = ahead & (to_closest > 0) & (slack > 0);
-    const Floats bias = Saturate(-pace * per_speed_) * kOncomingBias + kKeepRightBias;
-    const Mask keep_right = (miss > 0) | (Square(miss) < radii_squared * Square(bias));
-    Set(threat, sidestep_, sidestep_ + Select(keep_right, -urgency, urgency));
-    Set(threat, urgency_, Max(urgency_, urgency));
+  HWY_INLINE RightOfWay WayAgainst(const Bodies& other, const Motions& motion) const {
+    return RightOfWay::Between<kPeers>(step_, body_.mass, motion_, other.mass, motion);
+  }
+
+  HWY_INLINE void KeepClear(const Sighting& seen, const RecordOffset* others) {
+    const Floats distance = Length(seen.offset);
+    const Mask present = Load(others) != self_;
+    const Motions motion = FetchRecords(agents_.motions.data(), others);
+    const RightOfWay way = WayAgainst(FetchRecords(agents_.bodies.data(), others), motion);
+    const Floats radii = seen.radii;
+    const Floats preferred = radii * settings_.preferred_separation_multiplier;
+    const Vec2s toward = seen.offset * Inverse(distance);
+    const Floats crowding = Min((preferred - distance) * Inverse(preferred - radii), 1);
+    separation_ =
+        separation_ - OrZero((kPeers ? present : present & seen.avoided) & (distance < preferred), toward * crowding);
+
+    const Mask yields = present & free_ & way.yields();
+    Mask nudges = yields & ~way.takes_all & (seen.speed_squared == 0);
+    if (Any(nudges)) {
+      const Vec2s wanted = FetchRecords(agents_.steering.data(), others).desired_velocity;
+      nudges = nudges & (distance < radii) & (LengthSquared(wanted) == 0);
+    }
+    LimitClosing(yields, toward, distance, Select(nudges, radii * kNudge, radii), motion);
+  }
+
+  // An agent that has been stopped by one who wants the other way stops pressing and turns hard
+  // right. That is what unlocks two crowds that have filled a passage from both ends.
+  HWY_INLINE void ConsiderStandoff(std::span<const Sighting> seen) {
+    const Floats halt = Saturate(1 - Dot(heading_, motion_.velocity) * per_speed_ * (1 / kHalted));
+    const Mask halted = (pressure_ > 0) & (halt > 0) & (weight_ > 0);
+    if (!Any(halted)) return;
+    const auto is_in_front = [&](const Sighting& other) HWY_ATTR {
+      return halted & (Dot(heading_, other.offset) > 0) &
+             (LengthSquared(other.offset) < Square(other.radii * kStandoffReach));
+    };
+    uint32_t in_front = 0;
+    for (size_t rank = 0; rank < seen.size(); ++rank)
+      in_front |= uint32_t{Any(is_in_front(seen[rank]))} << rank;
+    for (const uint32_t rank : SetBits(in_front)) {
+      const RecordOffset* others = NeighborsOfRank(rank);
+      const Vec2s theirs = FetchRecords(agents_.steering.data(), others).desired_velocity;
+      const Floats against = -Dot(heading_, theirs);
+      Mask facing = is_in_front(seen[rank]) & (against > 0) &
+                    (Square(against) > LengthSquared(theirs) * Square(kSameFlow));
+      // One that is only getting back to its place is not trying to pass.
+      if (agents_.has_goals()) {
+        const Bodies other = FetchRecords(agents_.bodies.data(), others);
+        const Goals goal = FetchRecords(agents_.goals.data(), others);
+        facing = facing &
+                 ~(goal.Is(Fact::kArrivalReported) & (LengthSquared(goal.target - other.position) <
+                                                      Square(other.radius * kStandoffReach)));
+      }
+      Set(facing, standoff_, halt);
+    }
   }
 
   HWY_INLINE void LimitClosing(Mask yields, Vec2s toward, Floats distance, Floats radii,
@@ -318,7 +279,7 @@ class Steering {
     const Floats hard = Max(room * per_second_ + Max(receding, 0), 0) * kHardShare;
     const Mask binds = yields & (Min(soft, hard) < top_speed_);
     limits_[limit_count_] = {toward, Select(binds, soft, kHuge), Select(binds, hard, kHuge)};
-    limit_count_ += Any(binds);
+    ++limit_count_;
     const Mask held = binds & (other.slot == primary_partner_);
     Set(held, primary_limit_.toward, toward);
     Set(held, primary_limit_.soft, soft);
@@ -326,11 +287,11 @@ class Steering {
 
   HWY_INLINE Vec2s Target() const {
     const Floats forward =
-        (1 - pressure_ * settings_.contact_slowdown) * (1 - urgency_ * Min(weight_, 1) * kBraking) -
+        (1 - pressure_ * settings_.contact_slowdown) * (1 - prediction_.urgency * Min(weight_, 1) * kBraking) -
         standoff_ * Min(weight_, 1);
     const Floats sidestep =
-        Clamp(sidestep_, -1, 1) - pressure_ * kPressureSidestep - standoff_ * kStandoffSidestep;
-    const Floats flow = leaders_drift_ * Inverse(leaders_) * settings_.lateral_flow_following;
+        Clamp(prediction_.sidestep, -1, 1) - pressure_ * kPressureSidestep - standoff_ * kStandoffSidestep;
+    const Floats flow = prediction_.drift * settings_.lateral_flow_following;
     const Floats leftward = (sidestep * settings_.lateral_speed_ratio * speed_ + flow) * weight_;
     const Vec2s apart = ClampLength(separation_, 1) * (weight_ * settings_.separation_speed_ratio);
     const Vec2s target =
@@ -362,12 +323,13 @@ class Steering {
     return velocity * scale;
   }
 
+  const StepContext& step_;
   const Settings& settings_;
+  const RecordOffset* const neighbors_;
   const AgentTable& agents_;
   const float seconds_;
   const bool has_stances_;
   const float per_second_ = 1 / seconds_;
-  const float per_prediction_time_ = 1 / settings_.collision_prediction_time;
   const Ints self_;
   const Bodies body_;
   const Motions motion_;
@@ -385,12 +347,9 @@ class Steering {
   Floats weight_{};
   Floats pressure_{};
 
-  Floats sidestep_{};  // Positive is left.
-  Floats urgency_{};
+  Prediction prediction_{};
   Floats standoff_{};
   Vec2s separation_{};
-  Floats leaders_drift_{};
-  Floats leaders_{};
   Vec2s wall_turn_{};
   ClosingLimit wall_limit_{};
   ClosingLimit primary_limit_{};
@@ -419,18 +378,20 @@ void SteerWide(const StepContext& step, const SpatialIndex<Wall>& index,
   float* const x = velocities.x.Overwrite(rows);
   float* const y = velocities.y.Overwrite(rows);
   const float response = step.response();
-  const auto steer = [&](RowRange batch) HWY_ATTR {
+  const auto steer = [&]<bool kPeers>(std::bool_constant<kPeers>, RowRange batch) HWY_ATTR {
     for (Row first = batch.begin; first < batch.end; first += kLanes) {
-      Steering steering(step, agents, first);
-      steering.ConsiderNeighbors(neighbors.OfVector(first));
-      steering.ConsiderStandoff(neighbors.OfVector(first));
+      Steering<kPeers> steering(step, agents, neighbors.OfVector(first), first);
+      steering.ConsiderNeighbors();
       if (has_walls) steering.ConsiderWalls(walls, first, FirstLanes(batch.end - first));
       const Vec2s velocity = steering.Velocity(response);
       Store(velocity.x, x + first);
       Store(velocity.y, y + first);
     }
   };
-  step.ForEachBatch(rows, steer, [&](RowRange asleep) {
+  const auto awake = [&](RowRange batch) HWY_ATTR {
+    step.all_are_peers ? steer(std::true_type(), batch) : steer(std::false_type(), batch);
+  };
+  step.ForEachBatch(rows, awake, [&](RowRange asleep) {
     std::fill_n(x + asleep.begin, asleep.size(), 0);
     std::fill_n(y + asleep.begin, asleep.size(), 0);
     if (!has_walls) return;

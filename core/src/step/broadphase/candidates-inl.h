@@ -19,7 +19,7 @@
 #include "agents/agent_table.h"
 #include "agents/grid.h"
 #include "base/box.h"
-#include "simd/wide-inl.h"
+#include "step/broadphase/sliding_window-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
@@ -41,6 +41,9 @@ enum class OverCap : uint8_t { kTrim, kKeepAll };
 
 class CandidateFinder {
  public:
+  // Enough for a search some 3,000 times as wide as the smallest agents in it.
+  static constexpr uint32_t kMaxRuns = 1024;
+
   HWY_INLINE CandidateFinder(const AgentTable& agents, const Grid& grid, Row first, Scope scope,
                              OverCap over_cap)
       : grid_(grid),
@@ -60,12 +63,14 @@ class CandidateFinder {
       while (strip_->rows.end <= begin) ++strip_;
       while (tier_->rows.end <= begin) ++tier_;
       RowRange group{begin, std::min(rows.end, strip_->rows.end)};
-      for (;; group.end = begin + group.size() / 2) {
-        const Mask lanes = FirstLanes(group.end - rows.begin) & ~FirstLanes(begin - rows.begin);
-        if (!Collect(group, BoundsOf(lanes, position), plan)) continue;
-        scan(lanes, *tier_, std::span<const CandidateRun>(runs_, count_));
-        break;
+      const auto lanes = [&]() HWY_ATTR {
+        return FirstLanes(group.end - rows.begin) & ~FirstLanes(begin - rows.begin);
+      };
+      if (!Slide(group, lanes(), position, plan)) {
+        while (!Collect(group, BoundsOf(lanes(), position), plan))
+          group.end = begin + group.size() / 2;
       }
+      scan(lanes(), *tier_, std::span<const CandidateRun>(runs_, count_));
       begin = group.end;
     }
   }
@@ -80,20 +85,57 @@ class CandidateFinder {
   HWY_INLINE bool trimmed() const { return trimmed_; }
 
  private:
-  // Enough for a search some 3,000 times as wide as the smallest agents in it.
-  static constexpr uint32_t kMaxRuns = 1024;
-  static constexpr uint32_t kHints = 8;
+  static constexpr size_t kMostWindows = 8;
 
   HWY_INLINE static Box BoundsOf(Mask lanes, Vec2s position) {
-    const auto least = [&](Floats v) HWY_ATTR { return LeastLane(Select(lanes, v, kHuge)); };
-    return {{least(position.x), least(position.y)}, {-least(-position.x), -least(-position.y)}};
+    return {{LeastLane(Select(lanes, position.x, kHuge)), LeastLane(Select(lanes, position.y, kHuge))},
+            {GreatestLane(Select(lanes, position.x, -kHuge)),
+             GreatestLane(Select(lanes, position.y, -kHuge))}};
   }
 
-  // False if the group must be split.
+  // The usual way to list the runs. False if it does not serve, as in a pile.
   template <typename Plan>
-  HWY_INLINE bool Collect(RowRange group, const Box& bounds, const Plan& plan) {
-    // Covers the rounding of a distance test.
-    constexpr float kReachMargin = 1.00001F;
+  HWY_INLINE bool Slide(RowRange group, Mask lanes, Vec2s position, const Plan& plan) {
+    // The windows leave out this share of the strip at either edge. It keeps a search that reaches
+    // exactly one strip further from taking in two.
+    constexpr float kEdge = 0x1p-12F;
+    const float height = 1 / tier_->strips_per_unit;
+    const float low = (static_cast<float>(strip_->number) + kEdge) * height;
+    const float high = (static_cast<float>(strip_->number + 1) - kEdge) * height;
+    if (grid_.tiers.size() > kMostWindows ||
+        Any(lanes & ((position.y < low) | (position.y > high)))) {
+      return false;
+    }
+    const Floats left = Least(Select(lanes, position.x, kHuge));
+    const Floats right = Greatest(Select(lanes, position.x, -kHuge));
+    const bool later_rows = scope_ == Scope::kLaterRows;
+    const Row first_row = later_rows ? group.begin + 1 : 0;
+    CandidateRun* next = runs_;
+    SlidingWindow* windows = windows_;
+    for (const Tier& tier : grid_.tiers.span()) {
+      SlidingWindow& window = *windows++;
+      const Search search = plan(*tier_, tier);
+      if (search.reach < 0 || tier.rows.end <= first_row) continue;
+      if (!window.IsOpenFor(*strip_, search.reach))
+        window.Open(grid_, tier, *strip_, search.reach, low, high, later_rows ? strip_->rows.begin : 0);
+      if (!window.fits()) return false;
+      uint32_t total = 0;
+      window.SlideTo(grid_, left, right, [&](RowRange rows) {
+        rows.begin = std::min(std::max(rows.begin, first_row), rows.end);
+        *next = {rows, &tier};
+        next += rows.size() > 0;
+        total += rows.size();
+      });
+      if (total > search.cap) return false;
+    }
+    count_ = next - runs_;
+    trimmed_ = false;
+    return true;
+  }
+
+  // Lists the runs from scratch. False if the group must be split.
+  template <typename Plan>
+  HWY_NOINLINE bool Collect(RowRange group, const Box& bounds, const Plan& plan) {
     const bool alone = group.size() == 1;
     count_ = 0;
     trimmed_ = false;
@@ -119,9 +161,8 @@ class CandidateFinder {
         RowRange rows = strip.rows;
         if (scope_ == Scope::kLaterRows) rows.begin = std::max(rows.begin, group.begin + 1);
         if (rows.begin >= rows.end) continue;
-        Row& hint = hints_[(&strip - grid_.strips.data()) % kHints];
-        rows.begin = hint = Seek(rows, hint, first_column);
-        rows.end = Seek(rows, rows.begin, last_column + 1);
+        rows.begin = std::max(rows.begin, grid_.Seek(strip, first_column));
+        rows.end = grid_.SearchFrom(rows.begin, rows, last_column + 1);
         runs_[count_] = {rows, &tier};
         count_ += rows.size() > 0;
         total += rows.size();
@@ -131,21 +172,6 @@ class CandidateFinder {
       if (over_cap_ == OverCap::kTrim) Trim(first_run, search.cap, group.begin);
     }
     return true;
-  }
-
-  // The first of `rows` whose column is `column` or more. Fast if that is a little past `hint`.
-  HWY_INLINE Row Seek(RowRange rows, Row hint, int32_t column) const {
-    constexpr uint32_t kLookAhead = kLanes == 1 ? 4 : Column<int32_t>::kPadding;
-    const int32_t* columns = grid_.columns.data();
-    const bool usable =
-        hint == rows.begin || (hint > rows.begin && hint <= rows.end && columns[hint - 1] < column);
-    if (!usable) return grid_.LowerBound(rows, column);
-    uint64_t reached = uint64_t{1} << kLookAhead;
-    for (uint32_t i = 0; i < kLookAhead; i += kLanes) {
-      reached |= uint64_t{Bits(Load(columns + hint + i) > Ints(column - 1))} << i;
-    }
-    const Row found = std::min<Row>(hint + std::countr_zero(reached), rows.end);
-    return found == hint + kLookAhead ? grid_.LowerBound({found, rows.end}, column) : found;
   }
 
   // Shortens the longest runs from `first` on to fit `cap`, keeping the candidates nearest to
@@ -177,7 +203,7 @@ class CandidateFinder {
   const Strip* strip_;
   const Scope scope_;
   const OverCap over_cap_;
-  Row hints_[kHints] = {};
+  SlidingWindow windows_[kMostWindows];
   bool trimmed_ = false;
   uint32_t count_ = 0;
   CandidateRun runs_[kMaxRuns];

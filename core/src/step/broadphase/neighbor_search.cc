@@ -94,60 +94,91 @@ class NearestNeighbors {
 
   HWY_INLINE Vec2s position() const { return body_.position; }
 
-  HWY_INLINE void Scan(Mask lanes, const Tier& own, std::span<const CandidateRun> runs) {
+  // `most` is how many numbers there are for each tier.
+  HWY_INLINE void Scan(Mask lanes, const Tier& own, std::span<const CandidateRun> runs,
+                       uint32_t most) {
     if (kFiltered) lanes = lanes & filter_.CollidesWith(kAllLayers, kAllLayers);
     if (!Any(lanes)) return;
-    const GapEncoding encoding(own.neighbor_distance);
     TopK<kRanks> nearest;
+    Numbering numberings[CandidateFinder::kMaxRuns];
+    Numbering* numbering = numberings;
+    uint32_t next_number = 0;
+    for (auto run = runs.begin(); run != runs.end(); ++numbering) {
+      auto end = run + 1;
+      while (end != runs.end() && end->tier == run->tier) ++end;
+      // Numbering the rows between the strips too makes the numbers quicker to turn back.
+      if (end[-1].rows.end - run->rows.begin > most) end = run + 1;
+      *numbering = {next_number, run->rows.begin - next_number};
+      next_number = end[-1].rows.end - numbering->offset;
+      run->tier == &own && !own.pushes_others
+          ? Offer<true>(own, {run, end}, numbering->offset, nearest)
+          : Offer<false>(own, {run, end}, numbering->offset, nearest);
+      run = end;
+    }
+    Decode(lanes, nearest.Finish(), {numberings, numbering});
+  }
+
+  HWY_INLINE void Write(uint32_t ranks, RecordOffset* to) const {
+    PrefetchAhead(to, size_t{kRanks} * kLanes);
+    for (uint32_t rank = 0; rank < ranks; ++rank) Store(ShiftLeft<kRecordShift>(rows_[rank]), to + size_t{rank} * kLanes);
+  }
+
+ private:
+  // From number `first` on, a candidate's row is its number plus `offset`.
+  struct Numbering {
+    uint32_t first;
+    Row offset;
+  };
+
+  // The runs are of one tier. With `kAlike`, two of its radii and the gap that makes any two agents
+  // neighbours add up to no more than the neighbour distance.
+  template <bool kAlike>
+  HWY_INLINE void Offer(const Tier& own, std::span<const CandidateRun> runs, Row offset,
+                        TopK<kRanks>& nearest) const {
+    const Tier& tier = *runs[0].tier;
+    const GapEncoding encoding(own.neighbor_distance);
+    const float distance = std::min(own.neighbor_distance, tier.neighbor_distance);
+    const Floats gap_reach = distance * GridLayout::kGapShare;
+    // Large agents, and those that push others, rank as if a radius nearer, so that a ring of
+    // ordinary ones cannot hide them.
+    const bool prominent = tier.pushes_others || tier.size_class > own.size_class;
+    const Floats bias = prominent ? encoding.zero - body_.radius : encoding.zero;
+    const Ints own_number = self_ - offset;
+    const Bodies body = body_;
     const Body* const bodies = agents_.bodies.data();
     const Filter* const filters = agents_.filters.data();
     const Footing* const footings = agents_.footings.data();
-    const Floats level_reach = level_reach_;
-    Ints number = 0;
     for (const CandidateRun& run : runs) {
-      const Tier& tier = *run.tier;
-      const float distance = std::min(own.neighbor_distance, tier.neighbor_distance);
-      const Floats gap_reach = distance * GridLayout::kGapShare;
-      // Large agents, and those that push others, rank as if a radius nearer, so that a ring of
-      // ordinary ones cannot hide them.
-      const bool prominent = tier.pushes_others || tier.size_class > own.size_class;
-      const Floats bias = prominent ? encoding.zero - body_.radius : encoding.zero;
-      const Ints own_number = number + (self_ - run.rows.begin);
-
-      nearest.Offer(run.rows.begin, run.rows.end, [&](Row row) HWY_ATTR {
-        const Floats apart = Length(body_.position - bodies[row].position);
-        const Floats gap = apart - (body_.radius + bodies[row].radius);
-        Mask rejected = ((apart >= distance) & (gap >= gap_reach)) | (number == own_number);
+      Ints number = run.rows.begin - offset;
+      nearest.Offer(run.rows.begin, run.rows.end, [&](size_t row) HWY_ATTR {
+        const Floats apart = Length(body.position - bodies[row].position);
+        const Floats gap = apart - (body.radius + bodies[row].radius);
+        Mask rejected = kAlike ? apart >= distance : (apart >= distance) & (gap >= gap_reach);
+        rejected = rejected | (number == own_number);
         if (kFiltered)
           rejected = rejected | filter_.Passes(filters[row].layer, filters[row].collision_mask);
-        if (kLeveled) rejected = rejected | ~(Abs(level_ - footings[row].level) < level_reach);
-        const Ints key = ShiftLeft<kNumberBits>(BitsOf(Max(gap + bias, encoding.least))) | number;
+        if (kLeveled) rejected = rejected | ~(Abs(level_ - footings[row].level) < level_reach_);
+        const Floats encoded = kAlike ? gap + bias : Max(gap + bias, encoding.least);
+        const Ints key = ShiftLeft<kNumberBits>(BitsOf(encoded)) | number;
         number = number + 1;
         return key | AllOnesWhere(rejected);
       });
     }
-    Decode(lanes, nearest.Finish(), runs);
   }
 
-  HWY_INLINE void Write(uint32_t ranks, Row* to) const {
-    PrefetchAhead(to, size_t{ranks} * kLanes);
-    for (uint32_t rank = 0; rank < ranks; ++rank) Store(rows_[rank], to + size_t{rank} * kLanes);
-  }
-
- private:
-  HWY_INLINE void Decode(Mask lanes, std::span<const Ints, kRanks> keys,
-                         std::span<const CandidateRun> runs) {
-    Ints rows[kRanks];
-    for (uint32_t rank = 0; rank < kRanks; ++rank) rows[rank] = keys[rank] & kNumberMask;
-    // Rows rise with the numbers, so each run need only add the gap before it.
-    Row end = 0;
-    for (const CandidateRun& run : runs) {
-      const Ints last = static_cast<int32_t>(end) - 1;
-      const Ints skipped = run.rows.begin - std::exchange(end, run.rows.end);
-      for (Ints& row : rows) row = row + Where(row > last, skipped);
+  HWY_INLINE void Decode(Mask lanes, const std::array<Ints, kRanks>& keys,
+                         std::span<const Numbering> all) {
+    if (all.empty()) return;
+    Ints offsets[kRanks];
+    for (Ints& offset : offsets) offset = all[0].offset;
+    for (const Numbering& later : all.subspan(1)) {
+      for (uint32_t rank = 0; rank < kRanks; ++rank)
+        Set(~((keys[rank] & kNumberMask) < later.first), offsets[rank], later.offset);
     }
-    for (uint32_t rank = 0; rank < kRanks; ++rank)
-      Set(lanes & (keys[rank] != TopK<kRanks>::kNothing), rows_[rank], rows[rank]);
+    for (uint32_t rank = 0; rank < kRanks; ++rank) {
+      Set(lanes & (keys[rank] != TopK<kRanks>::kNothing), rows_[rank],
+          (keys[rank] & kNumberMask) + offsets[rank]);
+    }
   }
 
   const AgentTable& agents_;
@@ -161,7 +192,7 @@ class NearestNeighbors {
 
 template <uint32_t kRanks, bool kFiltered, bool kLeveled>
 void SearchBatch(const StepContext& step, const AgentTable& agents, const Grid& grid,
-                 RowRange batch, Row* neighbors) {
+                 RowRange batch, RecordOffset* neighbors) {
   const Settings& settings = step.settings;
   const auto ranks = static_cast<uint32_t>(settings.maximum_neighbors);
   // An agent's own row is among its candidates, and is not charged to it.
@@ -175,7 +206,7 @@ void SearchBatch(const StepContext& step, const AgentTable& agents, const Grid& 
         [&](const Tier& own, const Tier& other)
             HWY_ATTR { return PlanSearch(own, other, cap, most, grid.tiers.size()); },
         [&](Mask lanes, const Tier& own, std::span<const CandidateRun> runs)
-            HWY_ATTR { nearest.Scan(lanes, own, runs); });
+            HWY_ATTR { nearest.Scan(lanes, own, runs, most); });
     nearest.Write(ranks, neighbors + size_t{first} * ranks);
   }
 }
@@ -194,11 +225,11 @@ void FindNeighborsWide(const StepContext& step, const AgentTable& agents, const 
   neighbors.ranks = step.settings.maximum_neighbors;
   neighbors.lanes = kLanes;
   THRONG_ASSERT(neighbors.ranks <= kMaxNeighbors && grid.columns.size() == agents.size());
-  Row* rows = neighbors.rows.Overwrite((agents.size() + kWidestVector) * neighbors.ranks);
+  RecordOffset* entries = neighbors.entries.Overwrite((agents.size() + kWidestVector) * neighbors.ranks);
   const auto search = agents.has_levels() ? SearchFor<true>(neighbors.ranks, all_collide)
                                           : SearchFor<false>(neighbors.ranks, all_collide);
   step.ForEachBatch(
-      agents.size(), [&](RowRange batch) { search(step, agents, grid, batch, rows); },
+      agents.size(), [&](RowRange batch) { search(step, agents, grid, batch, entries); },
       [](RowRange /*asleep*/) {});
 }
 

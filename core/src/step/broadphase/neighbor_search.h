@@ -9,24 +9,21 @@ namespace throng::internal {
 // The most that Settings::maximum_neighbors can be.
 inline constexpr uint32_t kMaxNeighbors = 10;
 
-// Each agent's neighbours, nearest first. For each vector of agents there is a vector of rows for
-// each rank. An agent without a neighbour of some rank has its own row there.
+// Each agent's neighbours, nearest first. For each vector of agents there is a vector of entries
+// for each rank. An agent without a neighbour of some rank has itself there.
 struct NeighborLists {
   // Rank 0 of the vector of agents that starts at `first`. The other ranks follow it.
-  const Row* OfVector(Row first) const { return &rows[first * ranks]; }
-
+  const RecordOffset* OfVector(Row first) const { return &entries[first * ranks]; }
   Row LaneOf(Row row) const { return row & (lanes - 1); }
   Row Of(Row row, size_t rank) const {
-    return OfVector(row - LaneOf(row))[rank * lanes + LaneOf(row)];
+    return OfVector(row - LaneOf(row))[rank * lanes + LaneOf(row)] >> kRecordShift;
   }
-
   // Calls `visit(row)` for each neighbour of one agent.
   void ForEach(Row row, const auto& visit) const {
-    const Row* other = OfVector(row - LaneOf(row)) + LaneOf(row);
-    for (size_t rank = 0; rank < ranks && *other != row; ++rank, other += lanes) visit(*other);
+    for (size_t rank = 0; rank < ranks && Of(row, rank) != row; ++rank) visit(Of(row, rank));
   }
 
-  Column<Row> rows;
+  Column<RecordOffset> entries;
   size_t ranks = 0;
   uint32_t lanes = 1;  // In each vector; a power of two.
 };

@@ -268,13 +268,13 @@ class GoalSeeker {
   // that a wall keeps from a target which is under them.
   HWY_INLINE Mask HeldUp(Mask lanes, float beside_within) const {
     const Settings& settings = step_.settings;
-    const Row* rows = inputs_.neighbors.OfVector(first_);
+    const RecordOffset* rows = inputs_.neighbors.OfVector(first_);
     Mask held = lanes & (distance_ < body_.radius * kBeside);
     for (int rank = 0; rank < settings.maximum_neighbors; ++rank, rows += kLanes) {
       const Bodies other = FetchRecords(agents_.bodies.data(), rows);
       const Floats radii = body_.radius + other.radius;
       const Mask beside =
-          lanes & (Load(rows) != CountFrom(first_)) & AreBeside(body_, other, beside_within);
+          lanes & (Load(rows) != OffsetsFrom(first_)) & AreBeside(body_, other, beside_within);
       if (!Any(beside)) continue;
       const Goals theirs = FetchRecords(columns_.goals, rows);
       const Floats from_target = LengthSquared(goal_.target - other.position);

@@ -35,7 +35,7 @@ constexpr float kRoundingMargin = 1.0001F;
 // A direction for two agents on one point: opposite for the two, and different from pair to pair,
 // so that a stack spreads out and does not form a line. It depends on their ids alone.
 HWY_NOINLINE Vec2s TieBreakNormal(const AgentTable& agents, Mask lanes, Row first,
-                                  const Row* others) {
+                                  const RecordOffset* others) {
   const auto spot = [&](Row row) {
     const uint64_t bits = RandomBits(agents.keys[row].id, 0);
     return Vec2{static_cast<float>(bits >> 40), static_cast<float>(bits & 0xFFFFFF)};
@@ -43,7 +43,7 @@ HWY_NOINLINE Vec2s TieBreakNormal(const AgentTable& agents, Mask lanes, Row firs
   LaneArray offsets(Vec2s{});
   for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
     const int lane = std::countr_zero(left);
-    offsets.Put(lane, spot(first + lane) - spot(others[lane]));
+    offsets.Put(lane, spot(first + lane) - spot(others[lane] >> kRecordShift));
   }
   return Normalized(offsets.All());
 }
@@ -67,13 +67,50 @@ struct Columns {
   Diagnostics* diagnostics = nullptr;
 };
 
+// From the neighbours of one rank.
+struct Separation {
+  Vec2s offset;
+  Mask is_near;
+};
+
+// Returns a bit for each rank at which some neighbour is within `near` summed radii. With `kFirst`
+// it looks at all ranks, and sets `close_ranks` to as many as take in those within `close`.
+// Otherwise it looks at that many. A function of its own keeps the loop's values in registers.
+template <bool kFirst>
+HWY_NOINLINE uint32_t FindNear(const Columns& columns, Row first, const Bodies& body, float near,
+                               float close, Ints& close_ranks,
+                               Separation* HWY_RESTRICT separations) {
+  const Ints self = OffsetsFrom(first);
+  const RecordOffset* others = columns.neighbors.OfVector(first);
+  const Body* const bodies = columns.bodies;
+  Ints ranks = kFirst ? Ints(0) : close_ranks;
+  Ints count = 0;
+  uint32_t near_ranks = 0;
+  for (size_t rank = 0, end = columns.neighbors.ranks; rank < end; ++rank, others += kLanes) {
+    const Mask present = kFirst ? Load(others) != self : ranks > count;
+    if (!Any(present)) break;
+    count = count + 1;
+    const Bodies other = FetchRecords(bodies, others);
+    const Vec2s offset = body.position - other.position;
+    const Floats radii = body.radius + other.radius;
+    const Floats distance_squared = LengthSquared(offset);
+    if (kFirst) Set(present & (distance_squared < Square(radii * close)), ranks, count);
+    const Mask is_near = present & (distance_squared < Square(radii * near));
+    separations[rank] = {offset, is_near};
+    near_ranks |= uint32_t{Any(is_near)} << rank;
+  }
+  close_ranks = ranks;
+  return near_ranks;
+}
+
 // One vector of agents in one iteration.
+template <bool kPeers>
 class Solver {
  public:
   HWY_INLINE Solver(const StepContext& step, const Columns& columns, Row first, Mask lanes)
-      : settings_(step.settings),
+      : step_(step),
+        settings_(step.settings),
         seconds_(step.seconds),
-        has_stances_(step.has_stances),
         columns_(columns),
         first_(first),
         lanes_(lanes),
@@ -84,53 +121,26 @@ class Solver {
   // `margin` times the summed radii of the minimum spacing.
   template <typename Visitor>
   HWY_INLINE void SumCorrections(int iteration, float margin, const Visitor& also) {
-    const Ints self = CountFrom(first_);
-    const Row* rows = columns_.neighbors.OfVector(first_);
-    PrefetchAhead(rows, kLanes * columns_.neighbors.ranks);
-    const Ints noted =
-        iteration == 0 ? Ints(settings_.maximum_neighbors) : Load(columns_.close_ranks + first_);
-    const Ints ranks = noted & (kShoved - 1);
-    shoved_ = noted > kShoved - 1;
-    // Beyond this many summed radii, the iterations to come cannot bring a pair into contact.
-    const float close =
-        settings_.minimum_spacing_ratio +
-        settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier +
-        settings_.maximum_correction_ratio * static_cast<float>(settings_.solver_iterations - 1);
-    Ints close_ranks = 0;
-    for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
-      const Mask present = (Load(rows) != self) & (ranks > rank);
-      if (!Any(present)) break;
-      const Bodies other = FetchRecords(columns_.bodies, rows);
-      const Vec2s offset = body_.position - other.position;
-      const Floats radii = body_.radius + other.radius;
-      const Floats distance_squared = LengthSquared(offset);
-      Set(present & (distance_squared < Square(radii * close)), close_ranks, rank + 1);
-      const Floats relevant =
-          radii * ((settings_.minimum_spacing_ratio + margin) * kRoundingMargin);
-      const Mask near = present & (distance_squared < Square(relevant));
-      if (!Any(near)) continue;
-
-      const Floats distance = Sqrt(distance_squared);
-      Vec2s normal = offset * Inverse(distance);
-      const Mask coincident = near & (distance < kTiny);
+    Separation separations[kMaxNeighbors];
+    for (const uint32_t rank : SetBits(Measure(iteration, margin, separations))) {
+      const Separation& apart = separations[rank];
+      const RecordOffset* others = columns_.neighbors.OfVector(first_) + size_t{rank} * kLanes;
+      const Floats distance = Sqrt(LengthSquared(apart.offset));
+      Vec2s normal = apart.offset * Inverse(distance);
+      const Mask coincident = apart.is_near & (LengthSquared(apart.offset) < kTiny * kTiny);
       if (Any(coincident)) {
-        Set(coincident, normal, TieBreakNormal(columns_.agents, coincident & lanes_, first_, rows));
+        Set(coincident, normal, TieBreakNormal(columns_.agents, coincident & lanes_, first_, others));
         shoved_ = shoved_ | coincident;
       }
-      const Motions motion = FetchRecords(columns_.motions, rows);
+      const Bodies other = FetchRecords(columns_.bodies, others);
+      const Motions motion = FetchRecords(columns_.motions, others);
+      const Floats radii = body_.radius + other.radius;
       const NeighborContact contact{
-          near,
-          normal,
-          radii,
-          radii * settings_.minimum_spacing_ratio - distance,
-          other,
-          motion,
-          RightOfWay(body_.mass, motion_, other.mass, motion,
-                     settings_.dominant_mass_ratio_threshold, has_stances_)};
+          apart.is_near, normal, radii, radii * settings_.minimum_spacing_ratio - distance, other, motion,
+          RightOfWay::Between<kPeers>(step_, body_.mass, motion_, other.mass, motion)};
       Correct(contact);
       also(contact);
     }
-    close_ranks_ = iteration == 0 ? close_ranks : ranks;
   }
 
   // Applies the corrections, within their caps and the walls.
@@ -147,7 +157,7 @@ class Solver {
         Set(speed_cap > 0, limit_, Min(limit_, unspent));
       }
       const Vec2s push =
-          Select(motion_.Has(Motion::kStable), deepest_push_,
+          Select(IsStable(), deepest_push_,
                  firm_push_ + shared_push_ * (1 / Max(total_share_ * kRelaxation, 1)));
       pushed = pushed & ~((motion_.velocity == Vec2s()) &
                           (LengthSquared(push) < Square(body_.radius * kLeastPush)));
@@ -176,7 +186,7 @@ class Solver {
   HWY_INLINE void Finish(int iteration) {
     const SteeringInputs input = LoadRecords(&columns_.agents.steering[first_]);
     const Ints last_partner = LoadRecords(columns_.constraints + first_).partner;
-    ContactAccumulator accumulator(settings_, input.desired_velocity, motion_.Has(Motion::kStable),
+    ContactAccumulator accumulator(settings_, input.desired_velocity, IsStable(),
                                    last_partner);
     SumCorrections(iteration,
                    settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier,
@@ -195,18 +205,40 @@ class Solver {
   }
 
  private:
+  HWY_INLINE Mask IsStable() const { return kPeers ? Mask{} : motion_.Has(Motion::kStable); }
+
+  // Returns a bit for each rank at which some agent is near. The first iteration also notes how
+  // many ranks the others need look at.
+  HWY_INLINE uint32_t Measure(int iteration, float margin, Separation* separations) {
+    const RecordOffset* others = columns_.neighbors.OfVector(first_);
+    PrefetchAhead(others, size_t{kLanes} * 8);
+    const float near = (settings_.minimum_spacing_ratio + margin) * kRoundingMargin;
+    if (iteration > 0) {
+      const Ints noted = Load(columns_.close_ranks + first_);
+      close_ranks_ = noted & (kShoved - 1);
+      shoved_ = noted > kShoved - 1;
+      return FindNear<false>(columns_, first_, body_, near, 0, close_ranks_, separations);
+    }
+    // Beyond this many summed radii, the iterations to come cannot bring a pair into contact.
+    const float close =
+        settings_.minimum_spacing_ratio +
+        settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier +
+        settings_.maximum_correction_ratio * static_cast<float>(settings_.solver_iterations - 1);
+    return FindNear<true>(columns_, first_, body_, near, close, close_ranks_, separations);
+  }
+
   HWY_INLINE void Correct(const NeighborContact& other) {
     const Floats share = other.way.Share(body_.mass, other.body.mass);
     const Floats amount = other.penetration * share;
     const Mask pushes = other.present & (amount > 0);
     const Vec2s push = other.normal * amount;
     const Mask firm = other.way.takes_all | other.way.dominated;
-    Set(pushes & firm, firm_push_, firm_push_ + push);
-    Set(pushes & ~firm, shared_push_, shared_push_ + push);
-    Set(pushes & ~firm, total_share_, total_share_ + share);
+    if (!kPeers) firm_push_ = firm_push_ + OrZero(pushes & firm, push);
+    shared_push_ = shared_push_ + OrZero(pushes & ~firm, push);
+    total_share_ = total_share_ + OrZero(pushes & ~firm, share);
     const Mask deepest = pushes & (other.penetration > deepest_);
     Set(deepest, deepest_, other.penetration);
-    Set(deepest, deepest_push_, push);
+    if (!kPeers) Set(deepest, deepest_push_, push);
   }
 
   HWY_INLINE void RetainCorrection(const SteeringInputs& input) {
@@ -221,17 +253,17 @@ class Solver {
   }
 
   HWY_INLINE Ints NeighborCount() const {
-    const Row* rows = columns_.neighbors.OfVector(first_);
+    const RecordOffset* rows = columns_.neighbors.OfVector(first_);
     Ints count = 0;
     for (int rank = 0; rank < settings_.maximum_neighbors; ++rank, rows += kLanes) {
-      count = count + Where(Load(rows) != CountFrom(first_), 1);
+      count = count + Where(Load(rows) != OffsetsFrom(first_), 1);
     }
     return count;
   }
 
+  const StepContext& step_;
   const Settings& settings_;
   const float seconds_;
-  const bool has_stances_;
   const Columns& columns_;
   const Row first_;
   const Mask lanes_;
@@ -267,14 +299,15 @@ void SolveOnce(const StepContext& step, const SpatialIndex<Wall>& walls,
   const auto for_each_vector = [&](const auto& solve, const auto& keep) HWY_ATTR {
     const auto solve_batch = [&](RowRange batch) HWY_ATTR {
       for (Row first = batch.begin; first < batch.end; first += kLanes) {
-        Solver solver(step, columns, first, FirstLanes(batch.end - first));
-        solve(solver);
+        const Mask lanes = FirstLanes(batch.end - first);
+        step.all_are_peers ? solve(Solver<true>(step, columns, first, lanes))
+                           : solve(Solver<false>(step, columns, first, lanes));
       }
     };
     step.ForEachBatch(rows, solve_batch, keep);
   };
   if (iteration + 1 < step.settings.solver_iterations) {
-    for_each_vector([&](Solver& solver) HWY_ATTR { solver.Iterate(iteration); }, Keep(bodies));
+    for_each_vector([&](auto&& solver) HWY_ATTR { solver.Iterate(iteration); }, Keep(bodies));
     return;
   }
   const Rewrite motions(agents.motions, rows);
@@ -285,7 +318,7 @@ void SolveOnce(const StepContext& step, const SpatialIndex<Wall>& walls,
   columns.solved_constraints = constraints.after;
   columns.solved_contacts = contacts.after;
   if (!agents.diagnostics.empty()) columns.diagnostics = agents.diagnostics.Overwrite(rows);
-  for_each_vector([&](Solver& solver) HWY_ATTR { solver.Finish(iteration); },
+  for_each_vector([&](auto&& solver) HWY_ATTR { solver.Finish(iteration); },
                   Keep(bodies, motions, constraints, contacts));
 }
 
