@@ -101,6 +101,7 @@ add_library(throng_core
   src/step/broadphase/grid_sort.cc
   src/step/broadphase/neighbor_search.cc
   src/step/broadphase/sensors.cc
+  src/step/broadphase/touching_pairs.cc
   src/step/engine.cc
   src/step/intent/berth.cc
   src/step/intent/detours.cc

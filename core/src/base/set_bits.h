@@ -9,7 +9,7 @@ namespace throng::internal {
 // The positions of the bits that are set in a word, lowest first, for a range-based loop.
 class SetBits {
  public:
-  explicit SetBits(uint32_t bits) : bits_(bits) {}
+  explicit SetBits(uint64_t bits) : bits_(bits) {}
 
   SetBits begin() const { return *this; }
   static std::default_sentinel_t end() { return {}; }
@@ -19,7 +19,7 @@ class SetBits {
   bool operator==(std::default_sentinel_t /*end*/) const { return bits_ == 0; }
 
  private:
-  uint32_t bits_;
+  uint64_t bits_;
 };
 
 }  // namespace throng::internal

@@ -20,9 +20,13 @@ namespace throng::internal::HWY_NAMESPACE {
 // A point as a wall sees it. Working in the wall's frame keeps a very long one exact. A loop over
 // walls keeps each lane's best view with Select, and takes roots and normals only afterwards.
 struct WallView {
+  HWY_INLINE static WallView Of(Vec2s center, Vec2s axis, Floats half_length, Vec2s point) {
+    const Vec2s offset = point - center;
+    return {axis, half_length, Dot(offset, axis), Cross(axis, offset)};
+  }
+
   HWY_INLINE static WallView Of(const Wall& wall, Vec2s point) {
-    const Vec2s offset = point - wall.center;
-    return {wall.axis, wall.half_length, Dot(offset, wall.axis), Cross(wall.axis, offset)};
+    return Of(wall.center, wall.axis, wall.half_length, point);
   }
 
   HWY_INLINE WallView Moved(Vec2s by) const {
@@ -108,6 +112,10 @@ struct Boxes {
     high = {Max(a.x, b.x) + margin, Max(a.y, b.y) + margin};
   }
 
+  HWY_INLINE Box Bounds() const {
+    return {{LeastLane(low.x), LeastLane(low.y)}, {GreatestLane(high.x), GreatestLane(high.y)}};
+  }
+
   HWY_INLINE Mask Overlap(const Box& box) const {
     return (low.x <= box.high.x) & (high.x >= box.low.x) & (low.y <= box.high.y) &
            (high.y >= box.low.y);
@@ -117,31 +125,32 @@ struct Boxes {
   Vec2s high;
 };
 
+// As BoxTree::Overlapping.
+HWY_INLINE uint32_t OverlappingBoxes(const BoxTree::Node& node, const Box& region) {
+  uint32_t chosen = 0;
+  for (uint32_t i = 0; i < BoxTree::kFanOut; i += kLanes) {
+    chosen |= Bits((Load(node.low_x + i) <= region.high.x) & (Load(node.high_x + i) >= region.low.x) &
+                   (Load(node.low_y + i) <= region.high.y) & (Load(node.high_y + i) >= region.low.y))
+              << i;
+  }
+  return chosen;
+}
+
 // Calls `visit(index)` for each item that overlaps the box of some lane.
 template <typename Item, typename Visitor>
 HWY_INLINE void ForEachOverlapping(const SpatialIndex<Item>& index, const Boxes& boxes,
                                    const Visitor& visit) {
-  const Vec2s low = {Least(boxes.low.x), Least(boxes.low.y)};
-  const Vec2s high = {Greatest(boxes.high.x), Greatest(boxes.high.y)};
+  const Box bounds = boxes.Bounds();
   // One box round all lanes rules out most of a node at once. It is not enough alone, since a
   // vector that spans two strips is as wide as the world.
   for (BoxTree::Walk walk(index.tree); !walk.done();) {
     const BoxTree::Node& node = walk.node();
-    uint32_t possible = 0;
-    for (uint32_t i = 0; i < BoxTree::kFanOut; i += kLanes) {
-      possible |= Bits((Load(node.low_x + i) <= high.x) & (Load(node.high_x + i) >= low.x) &
-                       (Load(node.low_y + i) <= high.y) & (Load(node.high_y + i) >= low.y))
-                  << i;
-    }
     uint32_t chosen = 0;
-    for (; possible != 0; possible &= possible - 1) {
-      const int i = std::countr_zero(possible);
+    for (const uint32_t i : SetBits(OverlappingBoxes(node, bounds))) {
       chosen |= uint32_t{Any(boxes.Overlap(node[i]))} << i;
       if (walk.at_items()) __builtin_prefetch(&index.items[walk.first_item() + i]);
     }
-    for (uint32_t items = walk.at_items() ? chosen : 0; items != 0; items &= items - 1) {
-      visit(walk.first_item() + std::countr_zero(items));
-    }
+    for (const uint32_t i : SetBits(walk.at_items() ? chosen : 0)) visit(walk.first_item() + i);
     walk.Next(chosen);
   }
 }

@@ -158,7 +158,7 @@ class Steering {
     ConsiderStandoff(seen);
   }
 
-  HWY_INLINE void ConsiderWalls(const WallColumns& walls, Row first, Mask lanes) {
+  HWY_INLINE void ConsiderWalls(const WallColumns& walls, WallShortlist& shortlist, Row first, Mask lanes) {
     Floats sight = Min(speed_ * settings_.collision_prediction_time, body_.radius * kMaxWallSight);
     if (agents_.has_goals()) {
       // A wall at or beyond where it is going is not in its way.
@@ -169,10 +169,11 @@ class Steering {
     }
     const Floats leeway = Min(top_speed_ * seconds_, body_.radius * kMaxWallSight) +
                           body_.radius * (settings_.contact_skin_ratio + kSolverLeeway);
-    const WallsSeen seen = LookForWalls(
-        walls.index, lanes, {body_.position, ClearanceOf(body_.radius, walls.inset), body_.mass},
-        WallFilter(agents_.filters, agents_.footings, first), heading_,
-        Select(weight_ > 0, sight, 0), leeway, walls.lists + NearWalls::ListAt(first));
+    const WallsSeen seen =
+        WallLookahead(walls.index, body_.position, ClearanceOf(body_.radius, walls.inset), heading_,
+                      Select(weight_ > 0, sight, 0), leeway)
+            .Look(shortlist, lanes, WallFilter(agents_.filters, agents_.footings, first),
+                  walls.lists + NearWalls::ListAt(first));
     Store(leeway, walls.leeways + first);
     Store(seen.gap, walls.gaps + first);
     wall_limit_ = {.toward = -seen.normal, .soft = Max(seen.gap, 0) / seconds_};
@@ -379,10 +380,11 @@ void SteerWide(const StepContext& step, const SpatialIndex<Wall>& index,
   float* const y = velocities.y.Overwrite(rows);
   const float response = step.response();
   const auto steer = [&]<bool kPeers>(std::bool_constant<kPeers>, RowRange batch) HWY_ATTR {
+    WallShortlist shortlist(index);
     for (Row first = batch.begin; first < batch.end; first += kLanes) {
       Steering<kPeers> steering(step, agents, neighbors.OfVector(first), first);
       steering.ConsiderNeighbors();
-      if (has_walls) steering.ConsiderWalls(walls, first, FirstLanes(batch.end - first));
+      if (has_walls) steering.ConsiderWalls(walls, shortlist, first, FirstLanes(batch.end - first));
       const Vec2s velocity = steering.Velocity(response);
       Store(velocity.x, x + first);
       Store(velocity.y, y + first);

@@ -1,229 +1,52 @@
 // Persistent contact pairs with enter and exit events, and a skin for hysteresis.
-//
-// Events have a search of their own, on the final positions, since the neighbour lists are capped,
-// filtered by collision masks and a tick old. Each agent looks at later rows only, so a pair is
-// found once, and by its smaller agent: a huge trigger zone lists nothing.
 
 #include "step/broadphase/contact_events.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <bit>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "step/broadphase/contact_events.cc"
-#include "hwy/foreach_target.h"
-// Once for each instruction set, so after foreach_target.h:
-#include "agents/records-inl.h"
-#include "step/broadphase/candidates-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace throng::internal::HWY_NAMESPACE {
-namespace {
-
-// A group with more candidates than this is split. In a pile-up it is also all that an agent sees.
-constexpr uint32_t kPileCandidates = 256;
-
-// In a pile-up, an agent that lists this many partners takes no more.
-constexpr size_t kPileRation = 32;
-
-HWY_INLINE bool Lists(const AgentTable& agents, Row row, Slot partner) {
-  // Most lists are this short, and a search without branches is several times as fast.
-  constexpr size_t kShort = 4;
-  const std::span<const Slot> partners = agents.PartnersOf(row);
-  if (partners.size() > kShort)
-    return std::binary_search(partners.begin(), partners.end(), partner);
-  bool found = false;
-  for (size_t i = 0; i < kShort; ++i)
-    found |= (i < partners.size()) & (partners.data()[i] == partner);
-  return found;
-}
-
-// A branch on whether a candidate touches anyone would be unpredictable, so the scan only notes it
-// and goes on.
-class TouchRecorder {
- public:
-  HWY_INLINE TouchRecorder(const AgentTable& agents, Floors floors, bool rationed,
-                           ContactBlock& block)
-      : agents_(agents), floors_(floors), rationed_(rationed), block_(block) {}
-
-  // The lanes of the current vector whose agents can take no more partners.
-  HWY_INLINE uint32_t full() const { return full_; }
-
-  // With a ration, call it before each vector.
-  HWY_INLINE void StartVector(RowRange rows) {
-    Flush();
-    full_ = 0;
-    for (uint32_t lane = 0; lane < rows.size(); ++lane) {
-      listed_[lane] = agents_.PartnersOf(rows.begin + lane).size();
-      if (listed_[lane] >= kPileRation) full_ |= 1U << lane;
-    }
-  }
-
-  // `touching(other)` gives the lanes of the vector at `first` that touch the row `other`.
-  template <typename Test>
-  HWY_INLINE void Note(Row first, RowRange others, const Test& touching) {
-    for (Row other = others.begin; other < others.end;) {
-      if (count_ > kRoom / 2) Flush();
-      Entry* next = notes_ + count_;
-      for (const Row end = std::min(others.end, other + kRoom / 2); other < end; ++other) {
-        const uint32_t lanes = touching(other);
-        *next = {first, lanes, other};
-        next += lanes != 0;
-      }
-      count_ = next - notes_;
-    }
-  }
-
-  // Passes on the pairs that are selected and new.
-  HWY_NOINLINE void Flush() {
-    for (uint32_t i = 0; i < count_;) {
-      Entry& note = notes_[i];
-      const int lane = std::countr_zero(note.lanes);
-      const Row a = note.first + lane;
-      const Row b = note.other;
-      note.lanes &= note.lanes - 1;
-      i += note.lanes == 0;
-      if ((full_ >> lane & 1) != 0 || !floors_.AreOne(agents_.LevelOf(a), agents_.LevelOf(b)))
-        continue;
-      ++seen_;
-      const Slot slot = agents_.motions[b].slot;
-      const bool known = Lists(agents_, a, slot) | Lists(agents_, b, agents_.motions[a].slot);
-      if (known || !WantEvents(agents_.filters[a], agents_.filters[b])) continue;
-      block_.entered.push_back({a, b});
-      if (rationed_ && ++listed_[lane] == kPileRation) full_ |= 1U << lane;
-    }
-    count_ = 0;
-  }
-
-  // How many pairs were flushed since the last call.
-  HWY_INLINE int64_t TakeSeen() { return std::exchange(seen_, 0); }
-
- private:
-  static constexpr uint32_t kRoom = 256;
-
-  struct Entry {
-    Row first;
-    uint32_t lanes;
-    Row other;
-  };
-
-  const AgentTable& agents_;
-  const Floors floors_;
-  const bool rationed_;
-  ContactBlock& block_;
-  std::array<size_t, kLanes> listed_{};  // For each lane, with its new partners.
-  uint32_t full_ = 0;
-  int64_t seen_ = 0;
-  uint32_t count_ = 0;
-  Entry notes_[kRoom];
-};
-
-}  // namespace
-
-// Lists the pairs that touch and were not touching. `budget` is how many more touching pairs, new
-// or not, the world may have; the search gives up when it is spent. Without one, it is rationed.
-void FindEntered(const AgentTable& agents, Floors floors, const Grid& grid, RowRange rows,
-                 std::atomic<int64_t>* budget, ContactBlock& block) {
-  CandidateFinder finder(agents, grid, rows.begin, Scope::kLaterRows,
-                         budget != nullptr ? OverCap::kKeepAll : OverCap::kTrim);
-  const auto plan = [](const Tier& own, const Tier& other) {
-    return Search{.reach = own.largest_radius + other.largest_radius, .cap = kPileCandidates};
-  };
-  block.entered.clear();
-  TouchRecorder recorder(agents, floors, budget == nullptr, block);
-  const Body* bodies = agents.bodies.data();
-  for (Row first = rows.begin; first < rows.end; first += kLanes) {
-    if (budget == nullptr) recorder.StartVector({first, std::min(first + kLanes, rows.end)});
-    const Bodies body = LoadRecords(bodies + first);
-    const auto scan = [&](Mask lanes, const Tier& /*own*/, std::span<const CandidateRun> runs)
-                          HWY_ATTR {
-                            const uint32_t wanted = Bits(lanes);
-                            const auto touching = [&](Row row) HWY_ATTR {
-                              const Body& other = bodies[row];
-                              const uint32_t earlier = (1U << std::min(row - first, kLanes)) - 1;
-                              const Mask touches = LengthSquared(body.position - other.position) <=
-                                                   Square(body.radius + other.radius);
-                              return wanted & earlier & Bits(touches);
-                            };
-                            for (const CandidateRun& run : runs) {
-                              if ((wanted & ~recorder.full()) == 0) break;
-                              recorder.Note(first, run.rows, touching);
-                            }
-                          };
-    finder.ForEachGroup({first, std::min(first + kLanes, rows.end)}, body.position, plan, scan);
-    if (first + kLanes >= rows.end) recorder.Flush();
-    // Whether the budget runs out depends on the total alone, not on who spends it first.
-    const int64_t seen = recorder.TakeSeen();
-    if (budget != nullptr && seen > 0 && budget->fetch_sub(seen) < seen) return;
-  }
-}
-
-}  // namespace throng::internal::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace throng::internal {
 
-HWY_EXPORT(FindEntered);
-
 namespace {
 
-using Link = ContactBlock::Link;
-
-// Without branches, so that the lookups of one pair overlap those of the next.
-bool StillTouching(const StepContext& step, const AgentTable& agents, Row row, Slot partner) {
-  const Row other = std::min<Row>(agents.row_of_slot[partner], agents.size() - 1);
-  const Vec2 offset = agents.bodies[row].position - agents.bodies[other].position;
-  const float reach = (agents.bodies[row].radius + agents.bodies[other].radius) *
-                      (1 + step.settings.contact_skin_ratio);
-  return (agents.motions[other].slot == partner) &
-         WantEvents(agents.filters[row], agents.filters[other]) &
-         step.floors.AreOne(agents.LevelOf(row), agents.LevelOf(other)) &
-         (Dot(offset, offset) <= reach * reach);
-}
-
-void Report(const AgentTable& agents, EventKind kind, const Link& pair,
-            std::vector<Event>& events) {
-  events.push_back(PairEvent(kind, agents.keys[pair.row].id, agents.id_of_slot[pair.value]));
-}
-
-// Leaves in `block.pairs`, in order, the listed pairs that have not parted.
+// Leaves in `pairs`, in order, the listed pairs that have not parted.
 void KeepTouching(const StepContext& step, const AgentTable& agents, RowRange rows,
-                  ContactBlock& block, std::vector<Event>& events) {
-  std::vector<Link>& pairs = block.pairs;
-  constexpr size_t kShort = 4;
+                  std::vector<PairLink>& pairs, std::vector<Event>& events) {
+  // Most lists are this short, and copying so many whatever their length saves a branch.
+  constexpr size_t kShort = 3;
+  // Few agents may have a list, and which of them is a matter of chance.
+  Row listing[kBlockRows];
+  size_t listers = 0;
+  const uint32_t* const lists = agents.partner_lists.data();
+  for (Row row = rows.begin, end = agents.partner_lists.empty() ? 0 : rows.end; row < end; ++row) {
+    listing[listers] = row;
+    listers += lists[row] != 0 ? 1 : 0;
+  }
   size_t count = 0;
-  for (Row row = rows.begin; row < rows.end; ++row) {
+  for (const Row row : std::span(listing, listers)) {
     const std::span<const Slot> partners = agents.PartnersOf(row);
     const size_t copied = std::max(partners.size(), kShort);
     if (pairs.size() < count + copied) {
       pairs.reserve(std::bit_ceil(count + copied + kBlockRows));
       pairs.resize(count + copied + kBlockRows / 8);
     }
-    for (size_t i = 0; i < kShort; ++i) pairs[count + i] = {row, partners.data()[i]};
-    for (size_t i = kShort; i < copied; ++i) pairs[count + i] = {row, partners[i]};
+    PairLink* const to = &pairs[count];
+    for (size_t i = 0; i < kShort; ++i) to[i] = {row, partners.data()[i]};
+    for (size_t i = kShort; i < copied; ++i) to[i] = {row, partners[i]};
     count += partners.size();
   }
-  size_t kept = 0;
-  for (const Link pair : std::span(pairs).first(count)) {
-    if (StillTouching(step, agents, pair.row, pair.value)) {
-      pairs[kept++] = pair;
-    } else {
-      Report(agents, EventKind::kContactExit, pair, events);
-    }
-  }
-  pairs.resize(kept);
+  pairs.resize(DropParted(step, agents, {pairs.data(), count}, events));
 }
 
 // Merges the pairs that have entered into `block.pairs`.
 void AdmitEntered(const AgentTable& agents, ContactBlock& block, std::vector<Event>& events) {
-  std::vector<Link>& pairs = block.pairs;
-  std::vector<Link>& entered = block.entered;
-  for (Link& link : entered) {
-    link.value = agents.motions[link.value].slot;
-    Report(agents, EventKind::kContactEnter, link, events);
+  std::vector<PairLink>& pairs = block.pairs;
+  std::vector<PairLink>& entered = block.entered;
+  for (PairLink& link : entered) {
+    events.push_back(
+        PairEvent(EventKind::kContactEnter, agents.keys[link.row].id, agents.keys[link.other].id));
+    link.other = agents.motions[link.other].slot;
   }
   std::sort(entered.begin(), entered.end());
 
@@ -240,11 +63,12 @@ void AdmitEntered(const AgentTable& agents, ContactBlock& block, std::vector<Eve
 void UpdatePairs(const StepContext& step, const AgentTable& agents, RowRange rows,
                  ContactBlock& block, std::vector<Event>& events) {
   events.reserve(kBlockRows / 2);
-  KeepTouching(step, agents, rows, block, events);
+  block.pairs.reserve(kBlockRows);
+  KeepTouching(step, agents, rows, block.pairs, events);
   AdmitEntered(agents, block, events);
   block.list_size = block.pairs.size();
   Row last = kNoSlot;
-  for (const Link& pair : block.pairs) block.list_size += std::exchange(last, pair.row) != pair.row;
+  for (const PairLink& pair : block.pairs) block.list_size += std::exchange(last, pair.row) != pair.row;
 }
 
 void PublishLists(const Workers& workers, std::span<ContactBlock> blocks, AgentTable& agents) {
@@ -259,11 +83,11 @@ void PublishLists(const Workers& workers, std::span<ContactBlock> blocks, AgentT
     Row last = kNoSlot;
     uint32_t head = 0;
     uint32_t next = blocks[index].first_list;
-    for (const Link& pair : blocks[index].pairs) {
+    for (const PairLink& pair : blocks[index].pairs) {
       const bool starts = std::exchange(last, pair.row) != pair.row;
       head += (next - head) * starts;
       next += starts;
-      partners[next] = pair.value;
+      partners[next] = pair.other;
       partners[head] = next++ - head;
       lists[pair.row] = head;
     }
@@ -291,8 +115,7 @@ bool TrackContacts(const StepContext& step, const Grid& grid, const Limits& limi
     step.workers.ForEachBlock(blocks.size(), [&](uint32_t index) {
       if (limit != nullptr && *limit < 0) return;
       blocks[index].entered.reserve(kBlockRows / 4);
-      THRONG_DISPATCH(step.simd, FindEntered)
-      (agents, step.floors, grid, RowsOfBlock(index, rows), limit, blocks[index]);
+      FindEntered(step, agents, grid, RowsOfBlock(index, rows), limit, blocks[index].entered);
     });
   };
   find_entered(&budget);
@@ -307,4 +130,3 @@ bool TrackContacts(const StepContext& step, const Grid& grid, const Limits& limi
 }
 
 }  // namespace throng::internal
-#endif

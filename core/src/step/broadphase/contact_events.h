@@ -4,6 +4,7 @@
 
 #include "agents/agent_table.h"
 #include "agents/grid.h"
+#include "step/broadphase/touching_pairs.h"
 #include "step/context.h"
 #include "step/event_buffers.h"
 
@@ -11,15 +12,8 @@ namespace throng::internal {
 
 // Memory that contact tracking reuses, for one block of rows. No result depends on what it holds.
 struct alignas(64) ContactBlock {
-  struct Link {
-    Row row;
-    uint32_t value;
-
-    friend auto operator<=>(const Link&, const Link&) = default;
-  };
-
-  std::vector<Link> entered;  // The value is the other's row.
-  std::vector<Link> pairs;    // The value is the other's slot.
+  std::vector<PairLink> entered;  // With the other's row.
+  std::vector<PairLink> pairs;    // With the other's slot.
   uint32_t first_list = 0;    // In AgentTable::partners.
   uint32_t list_size = 0;
 };

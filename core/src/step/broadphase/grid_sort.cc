@@ -6,8 +6,9 @@
 #include "step/broadphase/grid_sort.h"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
+
+#include "absl/numeric/int128.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "step/broadphase/grid_sort.cc"
@@ -31,25 +32,46 @@ HWY_INLINE Ints SizeClass(const GridLayout& layout, Floats radius) {
          Min(ShiftRight<kMantissaBits>(below), Ints(0));
 }
 
-// Writes the two halves of each row's cell, from index 0 on. A removed row gets all ones.
-void ComputeCells(const AgentColumns& agents, const GridLayout& layout, RowRange rows,
-                  uint32_t* high, uint32_t* low) {
+// Lists the rows whose cell is not the one in their key, and those from `sorted_rows` on, each with
+// its new cell. A removed row gets all ones for the high half. Returns the end of the list.
+SortScratch::Mover* ListMovers(const AgentColumns& agents, const GridLayout& layout, RowRange rows,
+                               Row sorted_rows, SortScratch::Mover* movers) {
+  // Who has moved is a matter of chance, so one loop serves many vectors.
+  constexpr uint32_t kAtOnce = 64;
   const Ints typical_scale = BitsOf(1 / layout.cell_size);
-  for (Row row = rows.begin; row < rows.end; row += kLanes, high += kLanes, low += kLanes) {
-    const Bodies body = LoadRecords(&agents.bodies[row]);
-    const Motions motion = LoadRecords(&agents.motions[row]);
-    const Ints size_class = Where(FirstLanes(rows.end - row), SizeClass(layout, body.radius));
-    const Ints tier = ShiftLeft<1>(size_class + GridLayout::kClassBias) +
-                      Where(motion.Has(Motion::kPushesOthers), 1);
-    const Floats strips_per_unit = FromBits(typical_scale - ShiftLeft<kMantissaBits>(size_class));
-    const Floats columns_per_unit = strips_per_unit * float{GridLayout::kColumnsPerCell};
-    const Ints strip = Floor(body.position.y * strips_per_unit, GridLayout::kMaxStrip);
-    const Ints column = Floor(body.position.x * columns_per_unit, GridLayout::kMaxColumn);
-    const Ints band =
-        ShiftLeft<GridLayout::kTierShift - 32>(tier) | (strip + GridLayout::kMaxStrip);
-    Store(band | Where(motion.Has(Motion::kRemoved), -1), high);
-    Store(column + GridLayout::kMaxColumn, low);
+  const Body* const bodies = agents.bodies.data();
+  const Motion* const motions = agents.motions.data();
+  const SortKey* const keys = agents.keys.data();
+  for (Row first = rows.begin; first < rows.end; first += kAtOnce) {
+    uint32_t high[kAtOnce];
+    uint32_t low[kAtOnce];
+    uint64_t moved = 0;
+    const uint32_t count = std::min(rows.end - first, kAtOnce);
+    for (uint32_t i = 0; i < count; i += kLanes) {
+      const Bodies body = LoadRecords(bodies + first + i);
+      const Motions motion = LoadRecords(motions + first + i);
+      const Ints size_class = Where(FirstLanes(count - i), SizeClass(layout, body.radius));
+      const Ints tier = ShiftLeft<1>(size_class + GridLayout::kClassBias) +
+                        Where(motion.Has(Motion::kPushesOthers), 1);
+      const Floats strips_per_unit = FromBits(typical_scale - ShiftLeft<kMantissaBits>(size_class));
+      const Floats columns_per_unit = strips_per_unit * float{GridLayout::kColumnsPerCell};
+      const Ints strip = Floor(body.position.y * strips_per_unit, GridLayout::kMaxStrip);
+      const Ints band = ShiftLeft<GridLayout::kTierShift - 32>(tier) |
+                        (strip + GridLayout::kMaxStrip) | AllOnesWhere(motion.Has(Motion::kRemoved));
+      const Ints column = Floor(body.position.x * columns_per_unit, GridLayout::kMaxColumn) +
+                          GridLayout::kMaxColumn;
+      Store(band, high + i);
+      Store(column, low + i);
+      static_assert(std::endian::native == std::endian::little);
+      PrefetchAhead(keys + first + i);
+      const Quad key = LoadQuad(keys + first + i);
+      moved |= uint64_t{Bits((column != BitsOf(key.a)) | (band != BitsOf(key.b)))} << i;
+    }
+    if (first + count > sorted_rows) moved |= ~uint64_t{0} << (std::max(sorted_rows, first) - first);
+    for (const uint32_t i : SetBits(moved & ~uint64_t{0} >> (kAtOnce - count)))
+      *movers++ = {.key = {uint64_t{high[i]} << 32 | low[i], keys[first + i].id}, .row = first + i};
   }
+  return movers;
 }
 
 }  // namespace throng::internal::HWY_NAMESPACE
@@ -58,7 +80,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace throng::internal {
 
-HWY_EXPORT(ComputeCells);
+HWY_EXPORT(ListMovers);
 
 namespace {
 
@@ -67,11 +89,19 @@ using Mover = SortScratch::Mover;
 // The high half of a removed row's cell.
 constexpr uint32_t kRemovedBand = 0xFFFFFFFF;
 
-// Rows are copied this many at a time, so that their sources stay in the first-level cache.
-constexpr uint32_t kRowsAtOnce = 256;
-
 // Every thread that lists rows reads all of them, which pays only for this many blocks each.
 constexpr uint32_t kBlocksPerLister = 8;
+
+// Unlike the key's own comparison, this number's has no branch.
+absl::uint128 RankOf(const SortKey& key) { return absl::MakeUint128(key.cell, key.id); }
+
+int32_t ColumnOf(const SortKey& key) {
+  return static_cast<int32_t>(static_cast<uint32_t>(key.cell) - GridLayout::kMaxColumn);
+}
+
+void SortMovers(std::vector<Mover>& movers) {
+  std::ranges::sort(movers, {}, [](const Mover& mover) { return RankOf(mover.key); });
+}
 
 class Sort {
  public:
@@ -115,50 +145,29 @@ class Sort {
 
   void FindMovers(uint32_t index) {
     const RowRange rows = RowsOfBlock(index, old_.size());
-    uint32_t high[kBlockRows];
-    uint32_t low[kBlockRows];
-    const auto cell_of = [&](Row row) {
-      return uint64_t{high[row - rows.begin]} << 32 | low[row - rows.begin];
-    };
+    Mover movers[kBlockRows];
+    Mover* end = movers;
+    step_.sleep.Split(
+        rows,
+        [&](RowRange awake) {
+          end = THRONG_DISPATCH(step_.simd, ListMovers)(old_, grid_.layout, awake,
+                                                        static_cast<Row>(sorted_rows_), end);
+        },
+        [](RowRange /*asleep*/) {});
 
-    // Without branches, since who has moved is a matter of chance.
     SortScratch::Block& block = blocks_[index];
-    block.stayers.resize(kBlockRows);
-    Row* stayers = block.stayers.data();
-    Row movers[kBlockRows];
-    uint32_t stayer_count = 0;
-    uint32_t mover_count = 0;
-    const SortKey* keys = old_.keys.data();
-    const auto tell_apart = [&](RowRange run) {
-      const uint32_t skipped = run.begin - rows.begin;
-      THRONG_DISPATCH(step_.simd, ComputeCells)
-      (old_, grid_.layout, run, high + skipped, low + skipped);
-      uint32_t staying = stayer_count;
-      uint32_t moving = mover_count;
-      for (Row row = run.begin; row < run.end; ++row) {
-        const bool stays = (cell_of(row) == keys[row].cell) & (row < sorted_rows_);
-        stayers[staying] = movers[moving] = row;
-        staying += stays;
-        moving += !stays;
-      }
-      stayer_count = staying;
-      mover_count = moving;
-    };
-    step_.sleep.Split(rows, tell_apart, [&](RowRange asleep) {
-      std::iota(stayers + stayer_count, stayers + stayer_count + asleep.size(), asleep.begin);
-      stayer_count += asleep.size();
-    });
-    block.stayer_count = stayer_count;
-
+    block.stays.fill(1);
+    block.stayer_count = rows.size() - (end - movers);
     block.locals.clear();
     block.emigrants.clear();
     block.locals.reserve(kBlockRows / 4);
     block.emigrants.reserve(kBlockRows / 16);
-    for (const Row row : std::span(movers, mover_count)) {
-      if (high[row - rows.begin] == kRemovedBand) continue;
-      const Mover mover{{cell_of(row), keys[row].id}, row};
+    for (const Mover& mover : std::span(movers, end)) {
+      block.stays[mover.row - rows.begin] = 0;
+      if (mover.key.cell >> 32 == kRemovedBand) continue;
       (Owns(index, mover.key) ? block.locals : block.emigrants).push_back(mover);
     }
+    SortMovers(block.locals);
   }
 
   // Returns how many rows the new table has.
@@ -168,7 +177,7 @@ class Sort {
     for (const SortScratch::Block& block : std::span(blocks_).first(block_count_)) {
       immigrants_.insert(immigrants_.end(), block.emigrants.begin(), block.emigrants.end());
     }
-    std::sort(immigrants_.begin(), immigrants_.end());
+    SortMovers(immigrants_);
 
     Row output = 0;
     uint32_t next = 0;
@@ -195,59 +204,65 @@ class Sort {
     row_of_slot_ = agents_.row_of_slot.Overwrite(agents_.id_of_slot.size());
   }
 
+  // The order is settled first, and then each column follows in a loop of its own.
   void Merge(uint32_t index) {
     SortScratch::Block& block = blocks_[index];
-    std::sort(block.locals.begin(), block.locals.end());
-    const Mover* local = block.locals.data();
-    const Mover* const locals_end = local + block.locals.size();
-    const Mover* immigrant = immigrants_.data() + block.first_immigrant;
-    const Mover* const immigrants_end = immigrants_.data() + blocks_[index + 1].first_immigrant;
-    const Row* stayer = block.stayers.data();
-    const Row* const stayers_end = stayer + block.stayer_count;
+    const std::span locals(block.locals);
+    const std::span immigrants(immigrants_.data() + block.first_immigrant,
+                               immigrants_.data() + blocks_[index + 1].first_immigrant);
+    const size_t count = block.stayer_count + locals.size() + immigrants.size();
+    // The loop below writes one too many.
+    if (block.sources.size() <= count) block.sources.resize(count + kBlockRows / 4);
 
-    // The order is settled for a few rows, and then each column follows in a loop of its own.
-    Row sources[kRowsAtOnce];
-    uint32_t count = 0;
-    Row first = block.first_output;
-    const auto emit = [&](SortKey key, Row source) {
-      keys_[first + count] = key;
-      sources[count++] = source;
-      if (count < kRowsAtOnce) return;
-      Copy({sources, count}, first);
-      first += std::exchange(count, 0);
-    };
+    const Row first = index * kBlockRows;
+    const Row end = std::min<size_t>(first + kBlockRows, sorted_rows_);
     const SortKey* const keys = old_.keys.data();
-    while (local != locals_end || immigrant != immigrants_end) {
-      const bool take_local =
-          immigrant == immigrants_end || (local != locals_end && *local < *immigrant);
-      const Mover mover = take_local ? *local++ : *immigrant++;
-      for (; stayer != stayers_end && keys[*stayer] < mover.key; ++stayer)
-        emit(keys[*stayer], *stayer);
-      emit(mover.key, mover.row);
+    Row* const sources = block.sources.data();
+    Row* next = sources;
+    Row row = first;
+    const auto pass_stayers = [&](absl::uint128 rank) {
+      for (; row < end && RankOf(keys[row]) < rank; ++row) {
+        *next = row;
+        next += block.stays[row - first];
+      }
+    };
+    auto local = locals.begin();
+    auto immigrant = immigrants.begin();
+    while (local != locals.end() || immigrant != immigrants.end()) {
+      const bool take_local = immigrant == immigrants.end() ||
+                              (local != locals.end() && RankOf(local->key) < RankOf(immigrant->key));
+      Mover& mover = take_local ? *local++ : *immigrant++;
+      pass_stayers(RankOf(mover.key));
+      mover.output = block.first_output + (next - sources);
+      *next++ = mover.row;
     }
-    for (; stayer != stayers_end; ++stayer) emit(keys[*stayer], *stayer);
-    Copy({sources, count}, first);
+    pass_stayers(absl::Uint128Max());
+
+    Copy({sources, count}, block.first_output);
+    for (const std::span<Mover> movers : {locals, immigrants}) {
+      for (const Mover& mover : movers) {
+        keys_[mover.output] = mover.key;
+        columns_[mover.output] = ColumnOf(mover.key);
+      }
+    }
   }
 
+  // Movers get their old keys.
   void Copy(std::span<const Row> sources, Row first) const {
-    // Allocate has left no column shared, so Edit copies nothing, and any thread may call it.
-    const auto copy = [&](Feature /*feature*/, const auto& old_column, auto& new_column) {
-      if (new_column.empty()) return;
-      const auto* const from = old_column.data();
-      auto* to = new_column.Edit() + first;
+    const auto gather = [&](const auto* from, auto* to) {
 #pragma GCC unroll 4
       for (const Row source : sources) *to++ = from[source];
     };
-    ForEachColumn(copy, old_, agents_);
-    const SortKey* const keys = keys_;
-    const Motion* const motions = agents_.motions.data();
-    int32_t* const columns = columns_;
-    Slot* const slots = slots_;
-    for (size_t row = first, end = row + sources.size(); row < end; ++row) {
-      columns[row] =
-          static_cast<int32_t>(static_cast<uint32_t>(keys[row].cell) - GridLayout::kMaxColumn);
-      slots[row] = motions[row].slot;
-    }
+    gather(old_.keys.data(), keys_ + first);
+    std::transform(keys_ + first, keys_ + first + sources.size(), columns_ + first, ColumnOf);
+    // Allocate has left no column shared, so Edit copies nothing, and any thread may call it.
+    ForEachColumn(
+        [&](Feature /*feature*/, const auto& old_column, auto& new_column) {
+          if (!new_column.empty()) gather(old_column.data(), new_column.Edit() + first);
+        },
+        old_, agents_);
+    std::ranges::transform(agents_.motions.span().subspan(first, sources.size()), slots_ + first,
+                           &Motion::slot);
   }
 
   // Slots are in no order, so threads that shared out the rows would fight over every cache line.
@@ -256,15 +271,12 @@ class Sort {
     const auto first = static_cast<Slot>(agents_.row_of_slot.size() * part / parts);
     const auto count = static_cast<Slot>(agents_.row_of_slot.size() * (part + 1) / parts - first);
     const Slot* const slots = slots_;
-    Row* const row_of_slot = row_of_slot_;
-    for (Row row = 0, rows = agents_.size(); row < rows;) {
-      Row own[kRowsAtOnce];
-      uint32_t found = 0;
-      for (const Row end = std::min(rows, row + kRowsAtOnce); row < end; ++row) {
-        own[found] = row;
-        found += slots[row] - first < count;
-      }
-      for (const Row mine : std::span(own, found)) row_of_slot[slots[mine]] = mine;
+    // The other threads' slots all land here, which saves a branch.
+    Row elsewhere = 0;
+    const std::array<Row*, 2> targets = {&elsewhere, row_of_slot_};
+    for (Row row = 0, rows = agents_.size(); row < rows; ++row) {
+      const size_t is_own = slots[row] - first < count ? 1 : 0;
+      targets[is_own][slots[row] & -is_own] = row;
     }
   }
 

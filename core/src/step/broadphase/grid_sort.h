@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "agents/agent_table.h"
@@ -14,14 +15,16 @@ struct SortScratch {
   struct Mover {
     SortKey key;
     Row row;
+    Row output;  // Its new row, once that is known.
 
     friend bool operator<(const Mover& a, const Mover& b) { return a.key < b.key; }
   };
 
   struct alignas(64) Block {
-    std::vector<Row> stayers;
+    std::array<uint8_t, kBlockRows> stays;  // 1 for each row that keeps its cell.
     std::vector<Mover> locals;     // Their new key is in this block's part of the order.
     std::vector<Mover> emigrants;  // Theirs is in another's.
+    std::vector<Row> sources;  // The old row of each new one.
     uint32_t stayer_count = 0;
     uint32_t first_immigrant = 0;
     Row first_output = 0;

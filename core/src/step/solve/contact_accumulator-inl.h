@@ -27,8 +27,9 @@ struct NeighborContact {
 class ContactAccumulator {
  public:
   HWY_INLINE ContactAccumulator(const Settings& settings, Vec2s desired_velocity, Mask stable,
-                                Ints last_partner)
+                                Ints last_partner, bool diagnostics)
       : settings_(settings),
+        diagnostics_(diagnostics),
         heading_(Normalized(desired_velocity)),
         stable_(stable),
         last_partner_(last_partner) {}
@@ -46,13 +47,14 @@ class ContactAccumulator {
         touching & other.way.is_blocked() & (Dot(heading_, other.normal) < -kAhead);
     summary_.tally = summary_.tally + Where(touching, 1 << ContactSummary::kAgentsShift) +
                      Where(blocking, 1 << ContactSummary::kBlockingShift);
-    Set(touching, summary_.combined_normal, summary_.combined_normal + other.normal);
-    Set(blocking & (depth > 0), summary_.forward_penetration,
-        Max(summary_.forward_penetration, Min(depth * (1 / kFullPenetration), 1)));
+    summary_.combined_normal = summary_.combined_normal + OrZero(touching, other.normal);
+    summary_.forward_penetration =
+        Max(OrZero(blocking, Min(depth * (1 / kFullPenetration), 1)), summary_.forward_penetration);
+    ConsiderAsPrimary(other, touching, depth);
+    if (!diagnostics_) return;
     by_priority_ =
         by_priority_ + Where(touching, Select(other.way.outranks, 1,
                                               Select(other.way.outranked, Ints(1 << 16), 1 << 8)));
-    ConsiderAsPrimary(other, touching, depth);
   }
 
   HWY_INLINE void Add(const WallContacts& walls) {
@@ -110,11 +112,13 @@ class ContactAccumulator {
     Set(better, primary_normal_, other.normal);
     Set(better, primary_speed_, Min(Dot(other.normal, other.motion.velocity), 0));
     Set(better, primary_penetration_, other.penetration);
+    if (!diagnostics_) return;
     Set(better, primary_mass_, other.body.mass);
     Set(better, primary_radius_, other.body.radius);
   }
 
   const Settings& settings_;
+  const bool diagnostics_;
   const Vec2s heading_;
   const Mask stable_;
   const Ints last_partner_;

@@ -187,7 +187,7 @@ class Solver {
     const SteeringInputs input = LoadRecords(&columns_.agents.steering[first_]);
     const Ints last_partner = LoadRecords(columns_.constraints + first_).partner;
     ContactAccumulator accumulator(settings_, input.desired_velocity, IsStable(),
-                                   last_partner);
+                                   last_partner, columns_.diagnostics != nullptr);
     SumCorrections(iteration,
                    settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier,
                    [&](const NeighborContact& other) HWY_ATTR { accumulator.Add(other); });

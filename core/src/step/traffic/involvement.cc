@@ -39,8 +39,9 @@ constexpr float kHomeBlockedSeconds = 3;
 constexpr float kHomeWaitSeconds = 120;
 // After waiting this long, an agent stays in traffic until it has got on again.
 constexpr float kWorthRemembering = 1;
-// The back of a queue is looked for from this long before an agent would count as stuck.
-constexpr float kQueueCheckSeconds = 0.5F;
+// The back of a queue is looked for from shortly before an agent would count as stuck.
+constexpr float kQueueSuspectSeconds = kStuckSeconds - 0.5F;
+static_assert(kQueueSuspectSeconds <= kJamSeconds);
 
 bool IsJammed(const TrafficContext& traffic, Row row) {
   return traffic.HasOrder(row) && traffic.agents.progresses[row].stalled_seconds > kJamSeconds &&
@@ -84,11 +85,14 @@ bool AnyWithin(const TrafficContext& traffic, Row row, float within, const auto&
   return found;
 }
 
+float StepInRadii(const TrafficContext& traffic, Row row) {
+  return traffic.agents.goals[row].speed * traffic.step.seconds / traffic.agents.bodies[row].radius;
+}
+
 // Whether its steps are too long for local avoidance, and another is within about one of them.
 bool MayOverrun(const TrafficContext& traffic, Row row) {
   if (!traffic.HasOrder(row)) return false;
-  const float radii =
-      traffic.agents.goals[row].speed * traffic.step.seconds / traffic.agents.bodies[row].radius;
+  const float radii = StepInRadii(traffic, row);
   return radii > kLongStep &&
          AnyWithin(traffic, row, 1 + radii / 2, [](Row /*other*/) { return true; });
 }
@@ -150,6 +154,41 @@ bool RenewsInvolvement(const TrafficContext& traffic, const Participant& agent) 
 
 TrafficState NewcomerState(AgentId id) { return {.id = id, .involvement = kInvolvementSeconds}; }
 
+// Who passes is a matter of chance, so there are no branches.
+size_t PickSuspects(const TrafficContext& traffic, RowRange rows, Row* picked) {
+  const AgentTable& agents = traffic.agents;
+  const ContactSummary* const contacts = agents.contacts.data();
+  const bool has_goals = agents.has_goals();
+  const bool has_walls = !traffic.near_walls.gaps.empty();
+  // Without orders, only a wall can make traffic.
+  const uint32_t also = has_goals ? ContactSummary::kAgents : ContactSummary::kObstacles;
+  const bool all = traffic.steps_are_long;
+  size_t touching = 0;
+  for (Row row = rows.begin; row < rows.end; ++row) {
+    const uint32_t tally = contacts[row].tally;
+    picked[touching] = row;
+    touching += (((tally & ContactSummary::kAgents) != 0) & ((tally & also) != 0)) | all;
+  }
+
+  const uint32_t alarming = ContactSummary::kConstraintIsDominant |
+                            (traffic.nav.inputs.stats.followers() > 0 ? ContactSummary::kBlocking : 0);
+  size_t suspects = 0;
+  for (const Row row : std::span(picked, touching)) {
+    const uint32_t tally = contacts[row].tally;
+    bool is_suspect = (tally & alarming) != 0;
+    if (has_goals) {
+      is_suspect |= (agents.progresses[row].stalled_seconds >= kQueueSuspectSeconds) |
+                    (StepInRadii(traffic, row) > kLongStep);
+      if (has_walls) is_suspect |= IsBesideWall(traffic, row);
+    } else {
+      is_suspect |= ((tally & ContactSummary::kBlocking) != 0) & IsSlowed(agents, row, kWedged);
+    }
+    picked[suspects] = row;
+    suspects += is_suspect ? 1 : 0;
+  }
+  return suspects;
+}
+
 bool NeedsTraffic(const TrafficContext& traffic, Row row) {
   const AgentTable& agents = traffic.agents;
   const SteeringInput& input = agents.steering[row];
@@ -188,7 +227,7 @@ bool NeedsTraffic(const TrafficContext& traffic, Row row) {
 bool IsAtBackOfQueue(const TrafficContext& traffic, Row row) {
   const AgentTable& agents = traffic.agents;
   if (!agents.has_goals() ||
-      agents.progresses[row].stalled_seconds < kStuckSeconds - kQueueCheckSeconds) {
+      agents.progresses[row].stalled_seconds < kQueueSuspectSeconds) {
     return false;
   }
   const Body& body = agents.bodies[row];

@@ -10,6 +10,10 @@ namespace throng::internal {
 // What an agent remembers as it enters traffic by itself.
 TrafficState NewcomerState(AgentId id);
 
+// Writes those of `rows` that touch another agent and may pass one of the next two tests. Returns
+// how many.
+size_t PickSuspects(const TrafficContext& traffic, RowRange rows, Row* picked);
+
 // Whether an agent that touches another, and is not in traffic, has met with what local avoidance
 // cannot sort out.
 bool NeedsTraffic(const TrafficContext& traffic, Row row);

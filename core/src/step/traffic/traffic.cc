@@ -107,20 +107,9 @@ class Director {
     }
   }
 
-  // Who touches another is unpredictable, so they are picked without branches.
   void Scan(RowRange rows, TrafficScratch::Block& out) const {
     Row picked[kBlockRows];
-    uint32_t count = 0;
-    // Without orders, only a wall can make traffic.
-    const uint32_t also =
-        agents_.has_goals() ? ContactSummary::kAgents : ContactSummary::kObstacles;
-    for (Row row = rows.begin; row < rows.end; ++row) {
-      const uint32_t tally = agents_.contacts[row].tally;
-      picked[count] = row;
-      count += (((tally & ContactSummary::kAgents) != 0) & ((tally & also) != 0)) |
-               traffic_.steps_are_long;
-    }
-    for (const Row row : std::span(picked, count)) {
+    for (const Row row : std::span(picked, PickSuspects(traffic_, rows, picked))) {
       if (At(row) != nullptr) continue;
       if (NeedsTraffic(traffic_, row)) out.newcomers.push_back(row);
       if (IsAtBackOfQueue(traffic_, row)) out.queueing.push_back(row);
