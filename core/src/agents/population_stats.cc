@@ -35,6 +35,10 @@ void PopulationStats::Count(const AgentInputs& agent, const IntentPool& intents,
   all_[bucket] += change;
   all_count_ += change;
   THRONG_ASSERT(all_[bucket] >= 0);
+  const int64_t radius_bits = std::bit_cast<int32_t>(agent.body.radius);
+  radius_sum_ += radius_bits * change;
+  radius_squares_ += radius_bits * radius_bits * change;
+  if (agent.filter.maximum_correction_speed > 0) correction_capped_ += change;
   masses_[std::bit_cast<uint32_t>(agent.body.mass) >> kMantissaBits] += change;
   if (agent.motion.priority() != 0 || agent.motion.Has(Motion::kPushesOthers))
     privileged_ += change;
@@ -72,6 +76,10 @@ void PopulationStats::CountOrder(const AgentInputs& agent, const IntentPool& int
   entry->second +=
       (area < 0x1p63 ? absl::int128(static_cast<int64_t>(area)) : absl::int128(area)) * change;
   if (entry->second == 0) area_sent_to_.erase(entry);
+}
+
+bool PopulationStats::AllHaveOneRadius() const {
+  return radius_squares_ * all_count_ == radius_sum_ * radius_sum_;
 }
 
 bool PopulationStats::AllArePeers(float ratio) const {

@@ -43,6 +43,9 @@ class PopulationStats {
   // Whether any agent is on a team, pursues or holds.
   bool any_stance() const { return teamed_ + pursuers_ + holders_ > 0; }
 
+  bool AllHaveOneRadius() const;
+  // Whether any agent has a maximum correction speed.
+  bool any_correction_capped() const { return correction_capped_ > 0; }
   // True only if all have one priority, none pushes others, and none is `ratio` times as heavy as
   // another.
   bool AllArePeers(float ratio) const;
@@ -63,6 +66,10 @@ class PopulationStats {
   std::array<int32_t, 256> masses_{};  // By the exponent of the float.
   int32_t all_count_ = 0;
   int32_t colliding_count_ = 0;
+  // Of the radii's bits as numbers, and of their squares. Together they give the exact variance.
+  absl::int128 radius_sum_ = 0;
+  absl::int128 radius_squares_ = 0;
+  int32_t correction_capped_ = 0;
   int32_t privileged_ = 0;  // Agents that have a priority or push others.
   int32_t listeners_ = 0;
   int32_t selective_ = 0;  // Agents whose layer or mask may keep them from colliding.

@@ -12,11 +12,7 @@ BoxTree::BoxTree(std::vector<Box> items) {
     std::vector<Node>& nodes = levels_.emplace_back(parents.size());
     items.resize(nodes.size() * kFanOut);
     for (size_t i = 0; i < items.size(); ++i) {
-      Node& node = nodes[i / kFanOut];
-      node.low_x[i % kFanOut] = items[i].low.x;
-      node.low_y[i % kFanOut] = items[i].low.y;
-      node.high_x[i % kFanOut] = items[i].high.x;
-      node.high_y[i % kFanOut] = items[i].high.y;
+      nodes[i / kFanOut].Put(i % kFanOut, items[i]);
       parents[i / kFanOut].Include(items[i]);
     }
     if (parents.size() == 1) return;

@@ -20,6 +20,12 @@ class BoxTree {
   // Sibling boxes, laid out for a vector to test at once. Those left over are empty.
   struct alignas(64) Node {
     Box operator[](uint32_t i) const { return {{low_x[i], low_y[i]}, {high_x[i], high_y[i]}}; }
+    void Put(uint32_t i, const Box& box) {
+      low_x[i] = box.low.x;
+      low_y[i] = box.low.y;
+      high_x[i] = box.high.x;
+      high_y[i] = box.high.y;
+    }
 
     float low_x[kFanOut];
     float low_y[kFanOut];
@@ -42,6 +48,7 @@ class BoxTree {
     bool done() const { return level_ >= levels_.size(); }
     const Node& node() const { return levels_[level_][node_]; }
 
+    size_t level() const { return level_; }
     // Whether the node's boxes are the items' own, and the index of the first.
     bool at_items() const { return level_ == 0; }
     uint32_t first_item() const { return node_ * kFanOut; }

@@ -52,32 +52,32 @@ class Column {
   static constexpr size_t kPadding = 32;
 
   Column() : pool_(std::make_shared<BufferPool>()) {}
-  Column(const Column& other) : pool_(other.pool_), buffer_(other.buffer_), size_(other.size_) {
-    if (buffer_ != nullptr) buffer_->holders.fetch_add(1, std::memory_order_relaxed);
+  Column(const Column& other) : pool_(other.pool_), elements_(other.elements_), size_(other.size_) {
+    if (elements_ != nullptr) buffer()->holders.fetch_add(1, std::memory_order_relaxed);
   }
   Column& operator=(Column other) noexcept {
     std::swap(pool_, other.pool_);
-    std::swap(buffer_, other.buffer_);
+    std::swap(elements_, other.elements_);
     std::swap(size_, other.size_);
     return *this;
   }
   ~Column() {
-    if (buffer_ != nullptr) pool_->Release(buffer_);
+    if (elements_ != nullptr) pool_->Release(buffer());
   }
 
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
-  const T* data() const { return elements(); }
+  const T* data() const { return elements_; }
   const T& operator[](size_t index) const {
     THRONG_ASSERT(index < size_);
-    return elements()[index];
+    return elements_[index];
   }
   std::span<const T> span() const { return {data(), size_}; }
 
   // Copies first if a reader holds these elements.
   T* Edit() {
     if (shared()) MoveToBufferOf(size_);
-    return elements();
+    return elements_;
   }
 
   // For a caller that will write all `size` elements. What was here is lost, unless a copy of this
@@ -85,7 +85,7 @@ class Column {
   T* Overwrite(size_t size) {
     if (shared() || !Fits(size)) *this = Column(pool_, size);
     size_ = size;
-    return elements();
+    return elements_;
   }
 
   // Gives up the memory, once no copy holds it.
@@ -96,40 +96,40 @@ class Column {
   // Readers never look past their own size, so this need not copy what they hold.
   void Append(const T& element) {
     if (!Fits(size_ + 1)) MoveToBufferOf(size_ + size_ / 2 + 1);
-    elements()[size_++] = element;
+    elements_[size_++] = element;
   }
 
   // Appends default elements until there are `size`, with one move at most.
   void GrowTo(size_t size) {
     if (size <= size_) return;
     if (!Fits(size)) MoveToBufferOf(std::max(size, size_ + size_ / 2));
-    std::fill(elements() + size_, elements() + size, T{});
+    std::fill(elements_ + size_, elements_ + size, T{});
     size_ = size;
   }
 
  private:
   Column(std::shared_ptr<BufferPool> pool, size_t size)
-      : pool_(std::move(pool)), buffer_(pool_->Take((size + kPadding) * sizeof(T))), size_(size) {}
+      : pool_(std::move(pool)), elements_(reinterpret_cast<T*>(pool_->Take((size + kPadding) * sizeof(T)) + 1)), size_(size) {}
 
-  T* elements() const { return buffer_ != nullptr ? reinterpret_cast<T*>(buffer_ + 1) : nullptr; }
+  BufferPool::Buffer* buffer() const { return reinterpret_cast<BufferPool::Buffer*>(elements_) - 1; }
 
   bool shared() const {
-    return buffer_ != nullptr && buffer_->holders.load(std::memory_order_acquire) > 1;
+    return elements_ != nullptr && buffer()->holders.load(std::memory_order_acquire) > 1;
   }
 
   bool Fits(size_t size) const {
-    return buffer_ != nullptr && (size + kPadding) * sizeof(T) <= buffer_->capacity;
+    return elements_ != nullptr && (size + kPadding) * sizeof(T) <= buffer()->capacity;
   }
 
   void MoveToBufferOf(size_t capacity) {
     Column larger(pool_, capacity);
-    std::copy_n(data(), size_, larger.elements());
+    std::copy_n(data(), size_, larger.elements_);
     larger.size_ = size_;
     *this = larger;
   }
 
   std::shared_ptr<BufferPool> pool_;
-  BufferPool::Buffer* buffer_ = nullptr;
+  T* elements_ = nullptr;  // They follow the header of their buffer.
   size_t size_ = 0;
 };
 

@@ -8,7 +8,6 @@
 #endif
 
 #include <algorithm>
-#include <array>
 
 #include "simd/wide-inl.h"
 
@@ -38,11 +37,9 @@ class TopK {
   }
 
   // The least come first.
-  HWY_INLINE std::array<Ints, kLength> Finish() {
+  HWY_INLINE const Ints* Finish() {
     Merge();
-    std::array<Ints, kLength> least;
-    for (uint32_t i = 0; i < kLength; ++i) least[i] = waiting_[i];
-    return least;
+    return waiting_;
   }
 
  private:
@@ -64,14 +61,13 @@ class TopK {
     }
   }
 
-  HWY_INLINE static std::array<Ints, 4> SortedFour(const Ints* keys) {
-    std::array four = {keys[0], keys[1], keys[2], keys[3]};
+  HWY_INLINE static void SortFour(const Ints* keys, Ints* four) {
+    for (uint32_t i = 0; i < 4; ++i) four[i] = Ints(keys[i].raw);
     Order(four[0], four[1]);
     Order(four[2], four[3]);
     Order(four[0], four[2]);
     Order(four[1], four[3]);
     Order(four[1], four[2]);
-    return four;
   }
 
   // Leaves only the least waiting, in order.
@@ -79,15 +75,15 @@ class TopK {
     for (uint32_t i = 0; i < 4; ++i) waiting_[count_ + i] = kNothing;
     Ints kept[kLength];
     for (Ints& key : kept) key = kNothing;
-    const std::array first = SortedFour(waiting_);
-    for (uint32_t i = 0; i < 4; ++i) kept[i] = first[i];
+    SortFour(waiting_, kept);
     for (const Ints *next = waiting_ + 4, *end = waiting_ + count_; next < end; next += 4) {
-      const std::array fresh = SortedFour(next);
+      Ints fresh[4];
+      SortFour(next, fresh);
       for (uint32_t i = 0; i < 4; ++i)
         kept[kLength - 1 - i] = UnsignedMin(kept[kLength - 1 - i], fresh[i]);
       SortBitonic<kLength>(kept);
     }
-    for (uint32_t i = 0; i < kLength; ++i) waiting_[i] = kept[i];
+    for (uint32_t i = 0; i < kLength; ++i) waiting_[i].raw = kept[i].raw;
     count_ = kLength;
   }
 

@@ -34,6 +34,8 @@ struct StepContext {
   const Workers& workers;
   const SimdTarget& simd;
   const Sleep& sleep;
+  // What the crowd lacks lets a kernel do less. That must change no result.
+  const PopulationStats& stats;
   // If not, no Motion has a valid team or stance.
   bool has_stances;
   // If so, nobody has right of way over another.

@@ -64,9 +64,7 @@ void Engine::Step(float seconds) {
         step,   route_inputs,     inputs,        world_.limits,   world_.map_changes.all(),
         agents, world_.corridors, world_.routes, world_.transits, *world_.graphs,
         events_};
-    Run(Phase::kNeighbors, [&] {
-      FindNeighbors(step, agents, world_.grid, editor_.stats().all_collide(), neighbors_);
-    });
+    Run(Phase::kNeighbors, [&] { FindNeighbors(step, agents, world_.grid, neighbors_); });
     Run(Phase::kRoutes, [&] { FindRoutes(nav, any_evicted); });
     Run(Phase::kIntent, [&] { CarryOutOrders(step, inputs); });
     MoveAgents(nav);
@@ -133,7 +131,7 @@ void Engine::Regrid(const StepContext& step, bool moved) {
   const GridLayout layout = NextLayout();
   const bool same_layout = std::exchange(world_.grid.layout, layout) == layout;
   if (!editor_.TakeDisorder() && same_layout && !moved) return;
-  SortIntoGrid(step, editor_.stats(), same_layout ? sorted_rows_ : 0, world_.agents, world_.grid,
+  SortIntoGrid(step, same_layout ? sorted_rows_ : 0, world_.agents, world_.grid,
                sort_scratch_);
   sorted_rows_ = world_.agents.size();
   sleep_.WakeAll();
@@ -262,6 +260,7 @@ StepContext Engine::MakeContext(float seconds) const {
           .workers = workers_,
           .simd = simd_,
           .sleep = sleep_,
+          .stats = stats,
           .has_stances = has_stances,
           .all_are_peers =
               !has_stances && stats.AllArePeers(world_.settings.dominant_mass_ratio_threshold)};

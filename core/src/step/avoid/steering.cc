@@ -10,6 +10,7 @@
 #define HWY_TARGET_INCLUDE "step/avoid/steering.cc"
 #include "hwy/foreach_target.h"
 // Once for each instruction set, so after foreach_target.h:
+#include "simd/tile-inl.h"
 #include "step/avoid/prediction-inl.h"
 #include "step/avoid/wall_lookahead-inl.h"
 
@@ -108,6 +109,7 @@ class Steering {
       : step_(step),
         settings_(step.settings),
         neighbors_(neighbors),
+        first_(first),
         agents_(agents),
         seconds_(step.seconds),
         has_stances_(!kPeers && step.has_stances),
@@ -143,22 +145,26 @@ class Steering {
     pressure_ = Select(free_, Max(crowding, contacts.forward_penetration), 0);
   }
 
-  HWY_INLINE void ConsiderNeighbors() {
+  HWY_INLINE void LookAround() {
     PrefetchAhead(neighbors_, size_t{kLanes} * 8);
     // Nothing that it sees makes an agent move which neither does nor wants to.
     if (!Any(top_speed_ > 0)) return;
-    Sighting sightings[kMaxNeighbors];
     const Observer observer{self_,        body_,      motion_, top_speed_ * (seconds_ / kHardShare),
                             target_slot_, closing_in_};
-    const Sight sight = Look<kPeers>(step_, agents_, observer, neighbors_, sightings);
-    const std::span<const Sighting> seen(sightings, sight.ranks);
-    Predict<kPeers>({heading_, expected_, per_speed_}, settings_.collision_prediction_time, seen,
-                    prediction_);
-    for (const uint32_t rank : SetBits(sight.close_ranks)) KeepClear(seen[rank], NeighborsOfRank(rank));
-    ConsiderStandoff(seen);
+    sight_ = Look<kPeers>(step_, agents_, observer, neighbors_, sightings_);
+    Predict<kPeers>({heading_, expected_, per_speed_}, settings_.collision_prediction_time,
+                    {sightings_, sight_.ranks}, prediction_);
   }
 
-  HWY_INLINE void ConsiderWalls(const WallColumns& walls, WallShortlist& shortlist, Row first, Mask lanes) {
+  HWY_INLINE void ConsiderCloseNeighbors() {
+    for (const uint32_t rank : SetBits(sight_.close_ranks))
+      KeepClear(sightings_[rank], NeighborsOfRank(rank));
+    ConsiderStandoff({sightings_, sight_.ranks});
+  }
+
+  HWY_INLINE void ConsiderWalls(const WallColumns& walls, WallShortlist& shortlist, Row end) {
+    const Row first = first_;
+    const Mask lanes = FirstLanes(end - first);
     Floats sight = Min(speed_ * settings_.collision_prediction_time, body_.radius * kMaxWallSight);
     if (agents_.has_goals()) {
       // A wall at or beyond where it is going is not in its way.
@@ -198,15 +204,31 @@ class Steering {
         Left(normal) * (side * head_on * weight_ * (settings_.lateral_speed_ratio * kWallSidestep));
   }
 
+  HWY_INLINE void Aim() {
+    const Floats forward =
+        (1 - pressure_ * settings_.contact_slowdown) * (1 - prediction_.urgency * Min(weight_, 1) * kBraking) -
+        standoff_ * Min(weight_, 1);
+    const Floats sidestep =
+        Clamp(prediction_.sidestep, -1, 1) - pressure_ * kPressureSidestep - standoff_ * kStandoffSidestep;
+    const Floats flow = prediction_.drift * settings_.lateral_flow_following;
+    const Floats leftward = (sidestep * settings_.lateral_speed_ratio * speed_ + flow) * weight_;
+    const Vec2s apart = ClampLength(separation_, 1) * (weight_ * settings_.separation_speed_ratio);
+    velocity_ =
+        desired_ * forward + Left(heading_) * leftward + (apart + wall_turn_) * speed_;
+  }
+
   // `response` is the share of the way to the target that smoothing goes in this step.
-  HWY_INLINE Vec2s Velocity(float response) const {
-    const Vec2s target = Target();
-    const Vec2s smoothed = motion_.velocity + (target - motion_.velocity) * response;
-    const Vec2s velocity = WithinLimits(Select(unsmoothed_, target, smoothed));
-    if (!Any(speed_ == 0)) return velocity;
-    const Mask resting =
-        (speed_ == 0) & (Length(velocity) * seconds_ < body_.radius * kRestingStep);
-    return Select(resting, Vec2s(), velocity);
+  HWY_INLINE void Smooth(float response) {
+    const Vec2s target = ClampLength(velocity_, speed_);
+    velocity_ = Select(unsmoothed_, target, motion_.velocity + (target - motion_.velocity) * response);
+  }
+
+  HWY_INLINE void Finish(bool has_walls, float* x, float* y) const {
+    Vec2s velocity = WithinLimits(velocity_, has_walls);
+    if (Any(speed_ == 0))
+      Set((speed_ == 0) & (Length(velocity) * seconds_ < body_.radius * kRestingStep), velocity, Vec2s{});
+    Store(velocity.x, x + first_);
+    Store(velocity.y, y + first_);
   }
 
  private:
@@ -286,20 +308,6 @@ class Steering {
     Set(held, primary_limit_.soft, soft);
   }
 
-  HWY_INLINE Vec2s Target() const {
-    const Floats forward =
-        (1 - pressure_ * settings_.contact_slowdown) * (1 - prediction_.urgency * Min(weight_, 1) * kBraking) -
-        standoff_ * Min(weight_, 1);
-    const Floats sidestep =
-        Clamp(prediction_.sidestep, -1, 1) - pressure_ * kPressureSidestep - standoff_ * kStandoffSidestep;
-    const Floats flow = prediction_.drift * settings_.lateral_flow_following;
-    const Floats leftward = (sidestep * settings_.lateral_speed_ratio * speed_ + flow) * weight_;
-    const Vec2s apart = ClampLength(separation_, 1) * (weight_ * settings_.separation_speed_ratio);
-    const Vec2s target =
-        desired_ * forward + Left(heading_) * leftward + (apart + wall_turn_) * speed_;
-    return ClampLength(target, speed_);
-  }
-
   HWY_INLINE static Vec2s SlideAlong(const ClosingLimit& limit, Vec2s velocity) {
     const Floats excess = Dot(velocity, limit.toward) - limit.soft;
     return Select(excess > 0, velocity - limit.toward * excess, velocity);
@@ -307,7 +315,7 @@ class Steering {
 
   // Sliding along one limit can lead into another, so the last word is a slowdown that keeps all
   // the hard ones. Of the slides, the primary constraint's comes last, so it is the one that holds.
-  HWY_INLINE Vec2s WithinLimits(Vec2s velocity) const {
+  HWY_INLINE Vec2s WithinLimits(Vec2s velocity, bool has_walls) const {
     const std::span limits(limits_, limit_count_);
     Mask limited{};
     for (const ClosingLimit& limit : limits) {
@@ -315,7 +323,7 @@ class Steering {
       limited = limited | (limit.soft < kHuge);
     }
     velocity = SlideAlong(primary_limit_, velocity);
-    Set(limited, velocity, SlideAlong(wall_limit_, velocity));
+    if (has_walls) Set(limited, velocity, SlideAlong(wall_limit_, velocity));
     Floats scale = 1;
     for (const ClosingLimit& limit : limits) {
       const Floats closing = Dot(velocity, limit.toward);
@@ -327,6 +335,7 @@ class Steering {
   const StepContext& step_;
   const Settings& settings_;
   const RecordOffset* const neighbors_;
+  const Row first_;
   const AgentTable& agents_;
   const float seconds_;
   const bool has_stances_;
@@ -339,8 +348,8 @@ class Steering {
   const Mask unsmoothed_;
   Ints target_slot_ = kNoSlot;  // Of the agent that it pursues.
   Mask closing_in_{};           // On that target, by a way of its own round those that stand firm.
-  Vec2s desired_{};
-  Vec2s expected_{};  // The velocity that it predicts with.
+  Vec2s desired_;
+  Vec2s expected_;  // The velocity that it predicts with.
   Vec2s heading_{};
   Floats speed_{};
   Floats per_speed_{};
@@ -348,11 +357,14 @@ class Steering {
   Floats weight_{};
   Floats pressure_{};
 
+  Sight sight_{};
+  Sighting sightings_[kMaxNeighbors];
   Prediction prediction_{};
   Floats standoff_{};
   Vec2s separation_{};
   Vec2s wall_turn_{};
-  ClosingLimit wall_limit_{};
+  Vec2s velocity_;
+  ClosingLimit wall_limit_;
   ClosingLimit primary_limit_{};
   size_t limit_count_ = 0;
   ClosingLimit limits_[kMaxNeighbors];
@@ -381,14 +393,18 @@ void SteerWide(const StepContext& step, const SpatialIndex<Wall>& index,
   const float response = step.response();
   const auto steer = [&]<bool kPeers>(std::bool_constant<kPeers>, RowRange batch) HWY_ATTR {
     WallShortlist shortlist(index);
-    for (Row first = batch.begin; first < batch.end; first += kLanes) {
-      Steering<kPeers> steering(step, agents, neighbors.OfVector(first), first);
-      steering.ConsiderNeighbors();
-      if (has_walls) steering.ConsiderWalls(walls, shortlist, first, FirstLanes(batch.end - first));
-      const Vec2s velocity = steering.Velocity(response);
-      Store(velocity.x, x + first);
-      Store(velocity.y, y + first);
-    }
+    using Kernel = Steering<kPeers>;
+    ForEachTile(
+        batch.begin, batch.end,
+        [&](Row first) HWY_ATTR { return Kernel(step, agents, neighbors.OfVector(first), first); },
+        [&](Kernel& steering) HWY_ATTR { steering.LookAround(); },
+        [&](Kernel& steering) HWY_ATTR { steering.ConsiderCloseNeighbors(); },
+        [&](Kernel& steering) HWY_ATTR {
+          if (has_walls) steering.ConsiderWalls(walls, shortlist, batch.end);
+        },
+        [&](Kernel& steering) HWY_ATTR { steering.Aim(); },
+        [&](Kernel& steering) HWY_ATTR { steering.Smooth(response); },
+        [&](Kernel& steering) HWY_ATTR { steering.Finish(has_walls, x, y); });
   };
   const auto awake = [&](RowRange batch) HWY_ATTR {
     step.all_are_peers ? steer(std::true_type(), batch) : steer(std::false_type(), batch);

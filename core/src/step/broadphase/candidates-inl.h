@@ -93,17 +93,21 @@ class CandidateFinder {
              GreatestLane(Select(lanes, position.y, -kHuge))}};
   }
 
-  // The usual way to list the runs. False if it does not serve, as in a pile.
-  template <typename Plan>
-  HWY_INLINE bool Slide(RowRange group, Mask lanes, Vec2s position, const Plan& plan) {
+  HWY_INLINE void BoundStrip() {
     // The windows leave out this share of the strip at either edge. It keeps a search that reaches
     // exactly one strip further from taking in two.
     constexpr float kEdge = 0x1p-12F;
-    const float height = 1 / tier_->strips_per_unit;
-    const float low = (static_cast<float>(strip_->number) + kEdge) * height;
-    const float high = (static_cast<float>(strip_->number + 1) - kEdge) * height;
+    bounded_strip_ = strip_;
+    low_ = (static_cast<float>(strip_->number) + kEdge) / tier_->strips_per_unit;
+    high_ = (static_cast<float>(strip_->number + 1) - kEdge) / tier_->strips_per_unit;
+  }
+
+  // The usual way to list the runs. False if it does not serve, as in a pile.
+  template <typename Plan>
+  HWY_INLINE bool Slide(RowRange group, Mask lanes, Vec2s position, const Plan& plan) {
+    if (strip_ != bounded_strip_) BoundStrip();
     if (grid_.tiers.size() > kMostWindows ||
-        Any(lanes & ((position.y < low) | (position.y > high)))) {
+        Any(lanes & ((position.y < low_) | (position.y > high_)))) {
       return false;
     }
     const Floats left = Least(Select(lanes, position.x, kHuge));
@@ -117,7 +121,7 @@ class CandidateFinder {
       const Search search = plan(*tier_, tier);
       if (search.reach < 0 || tier.rows.end <= first_row) continue;
       if (!window.IsOpenFor(*strip_, search.reach))
-        window.Open(grid_, tier, *strip_, search.reach, low, high, later_rows ? strip_->rows.begin : 0);
+        window.Open(grid_, tier, *strip_, search.reach, low_, high_, later_rows ? strip_->rows.begin : 0);
       if (!window.fits()) return false;
       uint32_t total = 0;
       window.SlideTo(grid_, left, right, [&](RowRange rows) {
@@ -203,6 +207,10 @@ class CandidateFinder {
   const Strip* strip_;
   const Scope scope_;
   const OverCap over_cap_;
+  // The windows serve the agents of this strip that are within these heights.
+  const Strip* bounded_strip_ = nullptr;
+  float low_ = 0;
+  float high_ = 0;
   SlidingWindow windows_[kMostWindows];
   bool trimmed_ = false;
   uint32_t count_ = 0;

@@ -120,14 +120,14 @@ class Sort {
     if (blocks_.size() <= block_count_) blocks_.resize(block_count_ + 1);
   }
 
-  void Run(const PopulationStats& stats) {
+  void Run() {
     step_.workers.ForEachBlock(block_count_, [&](uint32_t block) { FindMovers(block); });
     Allocate(HandOverEmigrants());
     step_.workers.ForEachBlock(owner_count_, [&](uint32_t block) { Merge(block); });
     const uint32_t parts =
         std::min<uint32_t>(step_.workers.threads(), owner_count_ / kBlocksPerLister + 1);
     step_.workers.ForEachBlock(parts, [&](uint32_t part) {
-      if (part == 0) grid_.Index(agents_.keys.span(), stats);
+      if (part == 0) grid_.Index(agents_.keys.span(), step_.stats);
       ListRows(part, parts);
     });
     // A world that was just loaded is all immigrants. That memory is not needed again.
@@ -299,10 +299,10 @@ class Sort {
 
 }  // namespace
 
-void SortIntoGrid(const StepContext& step, const PopulationStats& stats, size_t sorted_rows,
+void SortIntoGrid(const StepContext& step, size_t sorted_rows,
                   AgentTable& agents, Grid& grid, SortScratch& scratch) {
   THRONG_ASSERT(sorted_rows <= agents.size());
-  Sort(step, sorted_rows, agents, grid, scratch).Run(stats);
+  Sort(step, sorted_rows, agents, grid, scratch).Run();
 }
 
 }  // namespace throng::internal

@@ -37,7 +37,7 @@ struct SortScratch {
 
 // Sorts every column by cell, drops the rows of removed agents, and indexes the rest in `grid`. The
 // first `sorted_rows` rows must be in the order of the last sort, under the same layout.
-void SortIntoGrid(const StepContext& step, const PopulationStats& stats, size_t sorted_rows,
+void SortIntoGrid(const StepContext& step, size_t sorted_rows,
                   AgentTable& agents, Grid& grid, SortScratch& scratch);
 
 }  // namespace throng::internal

@@ -1,7 +1,10 @@
 // A k-nearest-neighbour search, with one agent in each lane. Each candidate from the grid is
-// broadcast to all lanes, where its gap and its number are packed into one integer key. A sorting
-// network keeps the least k keys in order. There are no branches, and since making keys and sorting
-// them are separate loops, neither waits for a square root.
+// broadcast to all lanes, where its nearness and its number are packed into one integer key. A
+// sorting network keeps the least k keys in order, so there are no branches.
+//
+// Nearness is the power distance: the squared distance less the squared sum of the radii. Like the
+// gap, it is negative for an overlap, and among equal radii it gives the same order. It needs no
+// square root, which would double the cost of a candidate.
 
 #include "step/broadphase/neighbor_search.h"
 
@@ -20,32 +23,33 @@ HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
 namespace {
 
-// A key is a fixed-point gap over a candidate number. Numbers rise with the row, so equal gaps rank
+// A key is a fixed-point power over a candidate number. Numbers rise with the row, so ties rank
 // by cell and then id, whichever lanes shared the scan.
 constexpr int kNumberBits = 18;
-constexpr int kGapBits = 32 - kNumberBits;
+constexpr int kPowerBits = 32 - kNumberBits;
 constexpr int32_t kNumberMask = (1 << kNumberBits) - 1;
 
-// Turns a gap into the fixed-point number at the top of a key, with one addition and no conversion.
+// Turns a power into the fixed-point number at the top of a key, with one addition and no conversion.
 //
 // The floats from one power of two to the next are evenly spaced, and their mantissas count those
 // steps. So after adding a large power of two to a small number, the low bits of the sum's mantissa
-// hold that number in fixed point. Here kGapBits bits are to cover the gaps from -range to range,
-// which makes a step 2 * range / 2^kGapBits, and the power of two 2^23 steps. Shifting the sum's
+// hold that number in fixed point. Here kPowerBits bits are to cover the powers from -range to range,
+// which makes a step 2 * range / 2^kPowerBits, and the power of two 2^23 steps. Shifting the sum's
 // bits left by kNumberBits then drops its sign, its exponent and the unused top of its mantissa.
-struct GapEncoding {
-  explicit GapEncoding(float neighbor_distance) {
+struct PowerEncoding {
+  explicit PowerEncoding(float neighbor_distance) {
     constexpr int kMantissaBits = 23;
     constexpr uint32_t kExponentMask = 0xFFU << kMantissaBits;
-    // The least power of two above the distance.
-    const auto range = std::bit_cast<float>(
-        (std::bit_cast<uint32_t>(neighbor_distance) & kExponentMask) + (1 << kMantissaBits));
-    least = range * (1 << (kMantissaBits + 1 - kGapBits));
+    // The least power of two above that of any neighbour.
+    const float highest = 1.34F * neighbor_distance * neighbor_distance;
+    const auto range = std::bit_cast<float>((std::bit_cast<uint32_t>(highest) & kExponentMask) +
+                                            (1 << kMantissaBits));
+    least = range * (1 << (kMantissaBits + 1 - kPowerBits));
     zero = least + range;
   }
 
-  float least;  // The sum for a gap of -range, whose bits are all 0. Deeper overlaps rank as this.
-  float zero;   // What to add to a gap.
+  float least;  // The sum for -range, whose bits are all 0. Deeper overlaps rank as this.
+  float zero;   // What to add to a power.
 };
 
 // A pile of agents of every size must not cost the cap for each size. So up to three tiers that
@@ -78,13 +82,21 @@ HWY_INLINE Search PlanSearch(const Tier& own, const Tier& other, uint32_t cap, u
   return {.reach = NeighborReach(own, other), .cap = std::min(cap, most)};
 }
 
+// What is known of some candidates. The less, the more each costs.
+enum class Candidates : uint8_t {
+  kOfOneRadius,  // Their keys rise with their distance, so only the nearest need be within reach.
+  kOfOwnTier,    // And that is not of those who push others.
+  kAny
+};
+
 // Without `kFiltered`, no mask keeps two agents apart, and without `kLeveled` no floor does.
 template <uint32_t kRanks, bool kFiltered, bool kLeveled>
 class NearestNeighbors {
  public:
-  HWY_INLINE NearestNeighbors(const AgentTable& agents, Row first, float level_reach)
+  HWY_INLINE NearestNeighbors(const AgentTable& agents, Row first, float level_reach, bool one_radius)
       : agents_(agents),
         level_reach_(level_reach),
+        one_radius_(one_radius),
         self_(CountFrom(first)),
         body_(LoadRecords(&agents.bodies[first])) {
     if (kFiltered) filter_ = LoadRecords(&agents.filters[first]);
@@ -110,12 +122,16 @@ class NearestNeighbors {
       if (end[-1].rows.end - run->rows.begin > most) end = run + 1;
       *numbering = {next_number, run->rows.begin - next_number};
       next_number = end[-1].rows.end - numbering->offset;
-      run->tier == &own && !own.pushes_others
-          ? Offer<true>(own, {run, end}, numbering->offset, nearest)
-          : Offer<false>(own, {run, end}, numbering->offset, nearest);
+      if (one_radius_) {
+        Offer<Candidates::kOfOneRadius>(own, {run, end}, numbering->offset, nearest);
+      } else if (run->tier == &own && !own.pushes_others) {
+        Offer<Candidates::kOfOwnTier>(own, {run, end}, numbering->offset, nearest);
+      } else {
+        Offer<Candidates::kAny>(own, {run, end}, numbering->offset, nearest);
+      }
       run = end;
     }
-    Decode(lanes, nearest.Finish(), {numberings, numbering});
+    Decode(lanes, own, nearest.Finish(), {numberings, numbering});
   }
 
   HWY_INLINE void Write(uint32_t ranks, RecordOffset* to) const {
@@ -130,45 +146,63 @@ class NearestNeighbors {
     Row offset;
   };
 
-  // The runs are of one tier. With `kAlike`, two of its radii and the gap that makes any two agents
-  // neighbours add up to no more than the neighbour distance.
-  template <bool kAlike>
+  // The runs are of one tier.
+  template <Candidates kCandidates>
   HWY_INLINE void Offer(const Tier& own, std::span<const CandidateRun> runs, Row offset,
                         TopK<kRanks>& nearest) const {
     const Tier& tier = *runs[0].tier;
-    const GapEncoding encoding(own.neighbor_distance);
+    const PowerEncoding encoding(own.neighbor_distance);
     const float distance = std::min(own.neighbor_distance, tier.neighbor_distance);
     const Floats gap_reach = distance * GridLayout::kGapShare;
     // Large agents, and those that push others, rank as if a radius nearer, so that a ring of
     // ordinary ones cannot hide them.
     const bool prominent = tier.pushes_others || tier.size_class > own.size_class;
-    const Floats bias = prominent ? encoding.zero - body_.radius : encoding.zero;
+    const Floats head_start = prominent ? body_.radius : 0;
     const Ints own_number = self_ - offset;
     const Bodies body = body_;
+    const Floats even_shift = encoding.zero - Square(body.radius + body.radius);
+    const Floats even_limit = even_shift + distance * distance;
     const Body* const bodies = agents_.bodies.data();
     const Filter* const filters = agents_.filters.data();
     const Footing* const footings = agents_.footings.data();
     for (const CandidateRun& run : runs) {
       Ints number = run.rows.begin - offset;
       nearest.Offer(run.rows.begin, run.rows.end, [&](size_t row) HWY_ATTR {
-        const Floats apart = Length(body.position - bodies[row].position);
-        const Floats gap = apart - (body.radius + bodies[row].radius);
-        Mask rejected = kAlike ? apart >= distance : (apart >= distance) & (gap >= gap_reach);
+        const Floats apart_squared = LengthSquared(body.position - bodies[row].position);
+        const Floats radii = body.radius + bodies[row].radius;
+        const Floats shift = kCandidates == Candidates::kOfOneRadius ? even_shift : encoding.zero - Square(radii);
+        Floats power = apart_squared + shift;
+        Mask rejected{};
+        if (kCandidates == Candidates::kOfOneRadius) power = Min(power, even_limit);
+        if (kCandidates == Candidates::kOfOwnTier) rejected = power >= shift + distance * distance;
+        if (kCandidates == Candidates::kAny) {
+          // It ranks as one of the agent's own size would, across the same gap.
+          const Floats gap = Sqrt(apart_squared) - radii;
+          rejected = (apart_squared >= distance * distance) & (gap >= gap_reach);
+          power = Max((gap - head_start) * (Abs(gap - head_start) + body.radius * 4) + encoding.zero,
+                      encoding.least);
+        }
         rejected = rejected | (number == own_number);
         if (kFiltered)
           rejected = rejected | filter_.Passes(filters[row].layer, filters[row].collision_mask);
         if (kLeveled) rejected = rejected | ~(Abs(level_ - footings[row].level) < level_reach_);
-        const Floats encoded = kAlike ? gap + bias : Max(gap + bias, encoding.least);
-        const Ints key = ShiftLeft<kNumberBits>(BitsOf(encoded)) | number;
+        const Ints key = ShiftLeft<kNumberBits>(BitsOf(power)) | number;
         number = number + 1;
         return key | AllOnesWhere(rejected);
       });
     }
   }
 
-  HWY_INLINE void Decode(Mask lanes, const std::array<Ints, kRanks>& keys,
+  HWY_INLINE void Decode(Mask lanes, const Tier& own, const Ints* keys,
                          std::span<const Numbering> all) {
     if (all.empty()) return;
+    // The least key that is out of reach.
+    Ints beyond = TopK<kRanks>::kNothing;
+    if (one_radius_) {
+      const float reach = own.neighbor_distance;
+      const Floats shift = PowerEncoding(reach).zero - Square(body_.radius + body_.radius);
+      beyond = ShiftLeft<kNumberBits>(BitsOf(shift + reach * reach));
+    }
     Ints offsets[kRanks];
     for (Ints& offset : offsets) offset = all[0].offset;
     for (const Numbering& later : all.subspan(1)) {
@@ -176,13 +210,14 @@ class NearestNeighbors {
         Set(~((keys[rank] & kNumberMask) < later.first), offsets[rank], later.offset);
     }
     for (uint32_t rank = 0; rank < kRanks; ++rank) {
-      Set(lanes & (keys[rank] != TopK<kRanks>::kNothing), rows_[rank],
+      Set(lanes & (UnsignedMax(keys[rank], beyond) != keys[rank]), rows_[rank],
           (keys[rank] & kNumberMask) + offsets[rank]);
     }
   }
 
   const AgentTable& agents_;
   const float level_reach_;
+  const bool one_radius_;  // And nobody pushes others, so there is one tier.
   const Ints self_;
   const Bodies body_;
   Filters filter_;
@@ -198,9 +233,11 @@ void SearchBatch(const StepContext& step, const AgentTable& agents, const Grid& 
   // An agent's own row is among its candidates, and is not charged to it.
   const uint32_t cap = CapForEachTier(settings, grid) + 1;
   const auto most = static_cast<uint32_t>(kNumberMask / grid.tiers.size());
+  const bool one_radius =
+      step.stats.AllHaveOneRadius() && grid.tiers.size() == 1 && !grid.tiers[0].pushes_others;
   CandidateFinder finder(agents, grid, batch.begin, Scope::kAllRows, OverCap::kTrim);
   for (Row first = batch.begin; first < batch.end; first += kLanes) {
-    NearestNeighbors<kRanks, kFiltered, kLeveled> nearest(agents, first, step.floors.reach);
+    NearestNeighbors<kRanks, kFiltered, kLeveled> nearest(agents, first, step.floors.reach, one_radius);
     finder.ForEachGroup(
         {first, std::min(first + kLanes, batch.end)}, nearest.position(),
         [&](const Tier& own, const Tier& other)
@@ -221,13 +258,13 @@ auto SearchFor(size_t ranks, bool all_collide) {
 }  // namespace
 
 void FindNeighborsWide(const StepContext& step, const AgentTable& agents, const Grid& grid,
-                       bool all_collide, NeighborLists& neighbors) {
+NeighborLists& neighbors) {
   neighbors.ranks = step.settings.maximum_neighbors;
   neighbors.lanes = kLanes;
   THRONG_ASSERT(neighbors.ranks <= kMaxNeighbors && grid.columns.size() == agents.size());
   RecordOffset* entries = neighbors.entries.Overwrite((agents.size() + kWidestVector) * neighbors.ranks);
-  const auto search = agents.has_levels() ? SearchFor<true>(neighbors.ranks, all_collide)
-                                          : SearchFor<false>(neighbors.ranks, all_collide);
+  const auto search = agents.has_levels() ? SearchFor<true>(neighbors.ranks, step.stats.all_collide())
+                                          : SearchFor<false>(neighbors.ranks, step.stats.all_collide());
   step.ForEachBatch(
       agents.size(), [&](RowRange batch) { search(step, agents, grid, batch, entries); },
       [](RowRange /*asleep*/) {});
@@ -242,8 +279,8 @@ namespace throng::internal {
 HWY_EXPORT(FindNeighborsWide);
 
 void FindNeighbors(const StepContext& step, const AgentTable& agents, const Grid& grid,
-                   bool all_collide, NeighborLists& neighbors) {
-  THRONG_DISPATCH(step.simd, FindNeighborsWide)(step, agents, grid, all_collide, neighbors);
+NeighborLists& neighbors) {
+  THRONG_DISPATCH(step.simd, FindNeighborsWide)(step, agents, grid, neighbors);
 }
 
 }  // namespace throng::internal

@@ -28,9 +28,8 @@ struct NeighborLists {
   uint32_t lanes = 1;  // In each vector; a power of two.
 };
 
-// Lists the nearest agents that each agent collides with. `all_collide` says that no mask keeps any
-// two apart.
+// Lists the nearest agents that each agent collides with.
 void FindNeighbors(const StepContext& step, const AgentTable& agents, const Grid& grid,
-                   bool all_collide, NeighborLists& neighbors);
+                   NeighborLists& neighbors);
 
 }  // namespace throng::internal

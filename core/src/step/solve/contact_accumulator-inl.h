@@ -63,6 +63,8 @@ class ContactAccumulator {
         summary_.combined_normal + walls.combined_normal);
   }
 
+  HWY_INLINE Ints last_partner() const { return last_partner_; }
+
   HWY_INLINE ContactSummaries summary() const {
     return {summary_.combined_normal, summary_.forward_penetration,
             summary_.tally | primary_flags_};

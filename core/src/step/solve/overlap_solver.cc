@@ -12,6 +12,7 @@
 #define HWY_TARGET_INCLUDE "step/solve/overlap_solver.cc"
 #include "hwy/foreach_target.h"
 // Once for each instruction set, so after foreach_target.h:
+#include "simd/tile-inl.h"
 #include "step/solve/contact_accumulator-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -117,13 +118,31 @@ class Solver {
         body_(LoadRecords(columns.bodies + first)),
         motion_(LoadRecords(columns.motions + first)) {}
 
-  // Sums the corrections, and calls `also(const NeighborContact&)` for the neighbours within
-  // `margin` times the summed radii of the minimum spacing.
+  // Finds the neighbours within `margin` times the summed radii of the minimum spacing. The first
+  // iteration also notes how many ranks the others need look at.
+  HWY_INLINE void Measure(int iteration, float margin) {
+    PrefetchAhead(columns_.neighbors.OfVector(first_), size_t{kLanes} * 8);
+    const float near = (settings_.minimum_spacing_ratio + margin) * kRoundingMargin;
+    if (iteration > 0) {
+      const Ints noted = Load(columns_.close_ranks + first_);
+      close_ranks_ = noted & (kShoved - 1);
+      shoved_ = noted > kShoved - 1;
+      near_ranks_ = FindNear<false>(columns_, first_, body_, near, 0, close_ranks_, separations_);
+      return;
+    }
+    // Beyond this many summed radii, the iterations to come cannot bring a pair into contact.
+    const float close =
+        settings_.minimum_spacing_ratio +
+        settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier +
+        settings_.maximum_correction_ratio * static_cast<float>(settings_.solver_iterations - 1);
+    near_ranks_ = FindNear<true>(columns_, first_, body_, near, close, close_ranks_, separations_);
+  }
+
+  // Sums the corrections from those, and calls `also(const NeighborContact&)` for them.
   template <typename Visitor>
-  HWY_INLINE void SumCorrections(int iteration, float margin, const Visitor& also) {
-    Separation separations[kMaxNeighbors];
-    for (const uint32_t rank : SetBits(Measure(iteration, margin, separations))) {
-      const Separation& apart = separations[rank];
+  HWY_INLINE void SumCorrections(const Visitor& also) {
+    for (const uint32_t rank : SetBits(near_ranks_)) {
+      const Separation& apart = separations_[rank];
       const RecordOffset* others = columns_.neighbors.OfVector(first_) + size_t{rank} * kLanes;
       const Floats distance = Sqrt(LengthSquared(apart.offset));
       Vec2s normal = apart.offset * Inverse(distance);
@@ -150,9 +169,9 @@ class Solver {
     Mask pushed = deepest_ > 0;
     Vec2s position = body_.position;
     if (Any(pushed) || columns_.diagnostics != nullptr) {
-      const Floats speed_cap = LoadRecords(&agents.filters[first_]).maximum_correction_speed;
       limit_ = body_.radius * settings_.maximum_correction_ratio;
-      if (Any(speed_cap > 0)) {
+      if (step_.stats.any_correction_capped()) {
+        const Floats speed_cap = LoadRecords(&agents.filters[first_]).maximum_correction_speed;
         const Floats unspent = Max(speed_cap * seconds_ - Length(position - moved_), 0);
         Set(speed_cap > 0, limit_, Min(limit_, unspent));
       }
@@ -177,25 +196,15 @@ class Solver {
     Store(body_, columns_.solved_bodies + first_);
   }
 
-  HWY_INLINE void Iterate(int iteration) {
-    SumCorrections(iteration, 0, [](const NeighborContact& /*other*/) {});
-    Apply(nullptr);
+  HWY_INLINE void NoteForNextIteration() const {
     Store(close_ranks_ | Where(shoved_, kShoved), columns_.close_ranks + first_);
   }
 
-  HWY_INLINE void Finish(int iteration) {
-    const SteeringInputs input = LoadRecords(&columns_.agents.steering[first_]);
-    const Ints last_partner = LoadRecords(columns_.constraints + first_).partner;
-    ContactAccumulator accumulator(settings_, input.desired_velocity, IsStable(),
-                                   last_partner, columns_.diagnostics != nullptr);
-    SumCorrections(iteration,
-                   settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier,
-                   [&](const NeighborContact& other) HWY_ATTR { accumulator.Add(other); });
-    Apply(&accumulator);
-    RetainCorrection(input);
+  HWY_INLINE void Finish(const ContactAccumulator& accumulator) {
+    RetainCorrection(LoadRecords(&columns_.agents.steering[first_]));
     const PrimaryConstraints primary = accumulator.primary(seconds_);
     motion_.traits =
-        motion_.traits | Where(shoved_ | (primary.partner != last_partner), Motion::kChanged);
+        motion_.traits | Where(shoved_ | (primary.partner != accumulator.last_partner()), Motion::kChanged);
     Store(motion_, columns_.solved_motions + first_);
     Store(accumulator.summary(), columns_.solved_contacts + first_);
     Store(primary, columns_.solved_constraints + first_);
@@ -204,28 +213,13 @@ class Solver {
     }
   }
 
+  HWY_INLINE ContactAccumulator MakeAccumulator() const {
+    return {settings_, LoadRecords(&columns_.agents.steering[first_]).desired_velocity, IsStable(),
+            LoadRecords(columns_.constraints + first_).partner, columns_.diagnostics != nullptr};
+  }
+
  private:
   HWY_INLINE Mask IsStable() const { return kPeers ? Mask{} : motion_.Has(Motion::kStable); }
-
-  // Returns a bit for each rank at which some agent is near. The first iteration also notes how
-  // many ranks the others need look at.
-  HWY_INLINE uint32_t Measure(int iteration, float margin, Separation* separations) {
-    const RecordOffset* others = columns_.neighbors.OfVector(first_);
-    PrefetchAhead(others, size_t{kLanes} * 8);
-    const float near = (settings_.minimum_spacing_ratio + margin) * kRoundingMargin;
-    if (iteration > 0) {
-      const Ints noted = Load(columns_.close_ranks + first_);
-      close_ranks_ = noted & (kShoved - 1);
-      shoved_ = noted > kShoved - 1;
-      return FindNear<false>(columns_, first_, body_, near, 0, close_ranks_, separations);
-    }
-    // Beyond this many summed radii, the iterations to come cannot bring a pair into contact.
-    const float close =
-        settings_.minimum_spacing_ratio +
-        settings_.contact_skin_ratio * settings_.contact_retention_skin_multiplier +
-        settings_.maximum_correction_ratio * static_cast<float>(settings_.solver_iterations - 1);
-    return FindNear<true>(columns_, first_, body_, near, close, close_ranks_, separations);
-  }
 
   HWY_INLINE void Correct(const NeighborContact& other) {
     const Floats share = other.way.Share(body_.mass, other.body.mass);
@@ -269,6 +263,8 @@ class Solver {
   const Mask lanes_;
   Bodies body_;
   Motions motion_;
+  Separation separations_[kMaxNeighbors];
+  uint32_t near_ranks_ = 0;  // A bit for each.
   Ints close_ranks_{};
   Mask shoved_{};  // In this iteration or an earlier one.
   Vec2s moved_{};
@@ -279,6 +275,45 @@ class Solver {
   Floats deepest_{};
   Floats limit_{};
 };
+
+template <bool kPeers>
+void Iterate(const StepContext& step, const Columns& columns, int iteration, RowRange batch) {
+  using Kernel = Solver<kPeers>;
+  ForEachTile(
+      batch.begin, batch.end,
+      [&](Row first) HWY_ATTR { return Kernel(step, columns, first, FirstLanes(batch.end - first)); },
+      [&](Kernel& solver) HWY_ATTR { solver.Measure(iteration, 0); },
+      [&](Kernel& solver) HWY_ATTR {
+        solver.SumCorrections([](const NeighborContact& /*other*/) {});
+      },
+      [&](Kernel& solver) HWY_ATTR {
+        solver.Apply(nullptr);
+        solver.NoteForNextIteration();
+      });
+}
+
+// The last iteration, which also notes what each agent touches.
+template <bool kPeers>
+void Finish(const StepContext& step, const Columns& columns, int iteration, RowRange batch) {
+  struct Kernel {
+    HWY_INLINE Kernel(const StepContext& step, const Columns& columns, Row first, Mask lanes)
+        : solver(step, columns, first, lanes), contacts(solver.MakeAccumulator()) {}
+
+    Solver<kPeers> solver;
+    ContactAccumulator contacts;
+  };
+  const float margin =
+      step.settings.contact_skin_ratio * step.settings.contact_retention_skin_multiplier;
+  ForEachTile(
+      batch.begin, batch.end,
+      [&](Row first) HWY_ATTR { return Kernel(step, columns, first, FirstLanes(batch.end - first)); },
+      [&](Kernel& kernel) HWY_ATTR { kernel.solver.Measure(iteration, margin); },
+      [&](Kernel& kernel) HWY_ATTR {
+        kernel.solver.SumCorrections([&](const NeighborContact& other) HWY_ATTR { kernel.contacts.Add(other); });
+      },
+      [&](Kernel& kernel) HWY_ATTR { kernel.solver.Apply(&kernel.contacts); },
+      [&](Kernel& kernel) HWY_ATTR { kernel.solver.Finish(kernel.contacts); });
+}
 
 }  // namespace
 
@@ -296,18 +331,12 @@ void SolveOnce(const StepContext& step, const SpatialIndex<Wall>& walls,
                   .solved_bodies = bodies.after,
                   .close_ranks = iteration == 0 ? scratch.Overwrite(rows) : scratch.Edit(),
                   .wall_gap = near_walls.gaps.Edit()};
-  const auto for_each_vector = [&](const auto& solve, const auto& keep) HWY_ATTR {
-    const auto solve_batch = [&](RowRange batch) HWY_ATTR {
-      for (Row first = batch.begin; first < batch.end; first += kLanes) {
-        const Mask lanes = FirstLanes(batch.end - first);
-        step.all_are_peers ? solve(Solver<true>(step, columns, first, lanes))
-                           : solve(Solver<false>(step, columns, first, lanes));
-      }
-    };
-    step.ForEachBatch(rows, solve_batch, keep);
+  const auto run = [&](auto solve, const auto& keep) {
+    step.ForEachBatch(rows, [&](RowRange batch) { solve(step, columns, iteration, batch); }, keep);
   };
+
   if (iteration + 1 < step.settings.solver_iterations) {
-    for_each_vector([&](auto&& solver) HWY_ATTR { solver.Iterate(iteration); }, Keep(bodies));
+    run(step.all_are_peers ? Iterate<true> : Iterate<false>, Keep(bodies));
     return;
   }
   const Rewrite motions(agents.motions, rows);
@@ -318,8 +347,7 @@ void SolveOnce(const StepContext& step, const SpatialIndex<Wall>& walls,
   columns.solved_constraints = constraints.after;
   columns.solved_contacts = contacts.after;
   if (!agents.diagnostics.empty()) columns.diagnostics = agents.diagnostics.Overwrite(rows);
-  for_each_vector([&](auto&& solver) HWY_ATTR { solver.Finish(iteration); },
-                  Keep(bodies, motions, constraints, contacts));
+  run(step.all_are_peers ? Finish<true> : Finish<false>, Keep(bodies, motions, constraints, contacts));
 }
 
 }  // namespace throng::internal::HWY_NAMESPACE

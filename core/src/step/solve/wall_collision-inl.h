@@ -59,15 +59,7 @@ class WallCollider {
         anchor_(anchor),
         leeway_(Load(&walls.near.leeways[first])),
         gap_(Load(&walls.near.gaps[first])),
-        skin_(radius * walls.skin_ratio) {
-    // Walls are stored along a curve, not by strip, so no prefetcher would guess the next ones.
-    const uint32_t* next = near_ + kNearWallRoom;
-    PrefetchAhead(next, kNearWallRoom);
-    if (first + kLanes >= walls.filters.size() || next[0] >= kNearWallRoom) return;
-    for (uint32_t i = 0; i < std::min(kNearWallRoom, kWallsPrefetched); ++i) {
-      __builtin_prefetch(&index_.items[i < next[0] ? next[i + 1] : 0]);
-    }
-  }
+        skin_(radius * walls.skin_ratio) {}
 
   // Where the agents of `moving` end up when they try to go from `from` to `to`. Each wall that
   // they meet takes its part out of `velocity`.
@@ -136,7 +128,6 @@ class WallCollider {
   static constexpr int kSlides = 3;
   // An agent that this many pushes do not free is in a crack narrower than itself.
   static constexpr int kEjectionRounds = 6;
-  static constexpr uint32_t kWallsPrefetched = 8;
 
   struct Nearest {
     Floats gap;
