@@ -111,6 +111,7 @@ if(THRONG_BUILD_SERVER)
     server/presence_test.cc
     server/programs_test.cc
     server/resilience_test.cc
+    server/roles_test.cc
     server/rpc_test.cc
     server/schedule_test.cc
     server/storage_test.cc

@@ -2,12 +2,13 @@ from contextlib import ExitStack
 
 import pytest
 
-from throng import Client
+from throng import Client, v1
 
 from driver import COMMANDS, ENGINE_COMMANDS, WEBSOCKET_COMMANDS, Driver
 from keys import make_keys
 from programs import Server
 from relay import Relay
+from scenes import MANUAL, agent
 
 
 def pytest_generate_tests(metafunc):
@@ -98,3 +99,18 @@ def client(driver, driver_for, server, relay):
         driver.caller = driver_for("cpp")
         driver.caller.connect(server.address)
     return driver
+
+
+@pytest.fixture
+def arena(direct):
+    """A manual world of two agents that report their contacts."""
+    agents = [agent(1, contact_event_mask=1), agent(2, x=10)]
+    direct.load_scenario("arena", v1.Scenario(world=MANUAL, agents=agents))
+
+
+@pytest.fixture
+def joined(client, arena):
+    """The client, in a session with the arena whose first frame it has taken."""
+    client.join(world="arena")
+    client.next_frame()
+    return client

@@ -5,6 +5,7 @@ import random
 from throng import v1
 
 MANUAL = {"manual_step": True}
+EVERY_COLUMN = v1.Column.values()[1:]
 
 
 def agent(agent_id, x=0, y=0, **fields):
