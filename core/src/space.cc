@@ -25,7 +25,7 @@ absl::StatusOr<Answer> Within(size_t max_work, Answer answer) {
 
 absl::Status ValidateAround(const PlaceRequest& request, float distance) {
   return internal::FirstError(
-      {Validate(request), internal::CheckRange("distance", distance, 0, 2 * kMaxCoordinate)});
+      {Validate(request), internal::CheckRange("distance", distance, 0, kMaxDistance)});
 }
 
 }  // namespace

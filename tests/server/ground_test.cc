@@ -267,6 +267,14 @@ TEST_F(Level, ARandomPlaceIsWithinTheDistanceAndFollowsItsSeed) {
               FailsWith(Code::kInvalidArgument, "distance is required"));
 }
 
+TEST_F(Level, ARandomPlaceAndTheMeshTakeTheLargestDistance) {
+  ASSERT_OK(Load(TwoStoreys()));
+  const std::string everywhere = R"({"near": {}, "radius": 0.5, "distance": 3e7}})";
+  EXPECT_TRUE(Ask(R"({"random_place": )" + everywhere).value().has_place());
+  EXPECT_THAT(Ask(R"({"mesh": )" + everywhere).value().mesh().triangles(),
+              ::testing::Not(IsEmpty()));
+}
+
 TEST_F(Level, TheMeshHasTheGroundAndIsCutShortToFitAReply) {
   ASSERT_OK(Load(TwoStoreys()));
   const std::string query = R"({"mesh": {"near": {}, "radius": 0.2, "distance": 200}})";
