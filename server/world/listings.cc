@@ -4,9 +4,10 @@
 #include <functional>
 #include <vector>
 
-#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "throng/proto/errors.h"
 #include "world/limits.h"
+#include "world/page_token.h"
 #include "world/translate.h"
 
 namespace throng::server {
@@ -18,14 +19,6 @@ constexpr size_t kPageBytes = 512 << 10;
 
 // Each takes at most 45 bytes, if it shares no vertex.
 constexpr size_t kTrianglesInPage = 10'000;
-
-// A token is the id, or the index of the triangle, that its page starts at.
-absl::StatusOr<uint64_t> FirstId(const std::string& token) {
-  uint64_t id = 0;
-  if (token.empty() || absl::SimpleAtoi(token, &id)) return id;
-  return absl::InvalidArgumentError(
-      absl::StrCat("page_token is ", proto::Quoted(token), ", which no page has given"));
-}
 
 // Adds items to a page until it is full, and then names the next in its token.
 template <typename Page, typename Message>
@@ -54,7 +47,7 @@ class Pager {
 template <typename Page, typename Messages>
 absl::StatusOr<Page> ListById(const std::string& token, uint64_t tick, const auto& list,
                               auto item_of, Messages* (Page::*messages)()) {
-  const absl::StatusOr<uint64_t> first = FirstId(token);
+  const absl::StatusOr<uint64_t> first = FirstOfPage(token);
   if (!first.ok()) return first.status();
   Page page;
   page.set_tick(tick);
@@ -76,7 +69,7 @@ absl::StatusOr<v1::ListAgentsResponse> List(const v1::ListAgentsRequest& request
                                             const State& state) {
   THRONG_RETURN_IF_ERROR(
       CheckLimit("the number of ids", request.ids_size(), "the largest page", kLargestPage));
-  const absl::StatusOr<uint64_t> first = FirstId(request.page_token());
+  const absl::StatusOr<uint64_t> first = FirstOfPage(request.page_token());
   if (!first.ok()) return first.status();
   v1::ListAgentsResponse page;
   page.set_tick(state.tick());
@@ -110,7 +103,7 @@ void ConcealTargets(const VisibleSet& visible, const State& state, v1::ListAgent
 
 absl::StatusOr<v1::ListFlocksResponse> List(const v1::ListFlocksRequest& request,
                                             const State& state) {
-  const absl::StatusOr<uint64_t> first = FirstId(request.page_token());
+  const absl::StatusOr<uint64_t> first = FirstOfPage(request.page_token());
   if (!first.ok()) return first.status();
   v1::ListFlocksResponse page;
   page.set_tick(state.tick());
@@ -136,7 +129,7 @@ absl::StatusOr<v1::ListLinksResponse> List(const v1::ListLinksRequest& request,
 
 absl::StatusOr<v1::ListGroundResponse> List(const v1::ListGroundRequest& request,
                                             const State& state) {
-  const absl::StatusOr<uint64_t> first = FirstId(request.page_token());
+  const absl::StatusOr<uint64_t> first = FirstOfPage(request.page_token());
   if (!first.ok()) return first.status();
   v1::ListGroundResponse page;
   page.set_tick(state.tick());

@@ -5,7 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "throng/proto/errors.h"
+#include "world/page_token.h"
 
 namespace throng::server {
 namespace {
@@ -61,8 +61,7 @@ absl::StatusOr<v1::ListScheduledResponse> Schedule::List(
   const std::pair<std::string, std::string> token = absl::StrSplit(request.page_token(), '/');
   if (!request.page_token().empty() && !(absl::SimpleAtoi(token.first, &place.first) &&
                                          absl::SimpleAtoi(token.second, &place.second))) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "page_token is ", proto::Quoted(request.page_token()), ", which no page has given"));
+    return UnknownPageToken(request.page_token());
   }
   v1::ListScheduledResponse page;
   for (auto entry = Find(place, request.filter()); entry != entries_.end();

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/numbers.h"
 #include "throng/proto/errors.h"
 #include "world/limits.h"
+#include "world/page_token.h"
 
 namespace throng::server {
 namespace {
@@ -228,12 +228,9 @@ absl::StatusOr<v1::ListDeparturesResponse> TravelLedger::List(
       *page.add_departures() = *departure;
     return page;
   }
-  uint64_t first = 0;
-  if (!request.page_token().empty() && !absl::SimpleAtoi(request.page_token(), &first)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "page_token is ", proto::Quoted(request.page_token()), ", which no page has given"));
-  }
-  auto next = departures_.lower_bound(first);
+  const absl::StatusOr<uint64_t> first = FirstOfPage(request.page_token());
+  THRONG_RETURN_IF_ERROR(first.status());
+  auto next = departures_.lower_bound(*first);
   for (size_t bytes = 0; next != departures_.end() && bytes < kPageBytes; ++next)
     bytes += (*page.add_departures() = next->second).ByteSizeLong();
   if (next != departures_.end()) page.set_next_page_token(absl::StrCat(next->first));
