@@ -13,7 +13,8 @@ void ZoneCommands::AddTo(const Adder& add) {
   clone.add_option("TEMPLATE", world_, "The world to copy")->required();
   clone.add_option("NAME", *clone_.mutable_name(), "The copy's name")->required();
   clone.add_option_function<double>(
-      "--idle-seconds", [this](double seconds) { clone_.set_idle_seconds(seconds); },
+      "--idle-timeout-seconds",
+      [this](double seconds) { clone_.set_idle_timeout_seconds(seconds); },
       "Delete the copy once it is unused for this long; 0 is never (default: 300)");
   clone.add_flag_callback(
       "--paused", [this] { clone_.set_paused(true); }, "Start with the clock stopped");

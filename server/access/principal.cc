@@ -156,7 +156,7 @@ void Principal::Conceal(v1::World& world) const {
 v1::TargetSight Principal::target_sight() const {
   TargetSight sight{*vision(),
                     static_cast<float>(std::min<double>(*claims_->radius, kMaxDistance))};
-  for (const auto [first, last] : claims_->agents) sight.lookouts.emplace_back(first, last);
+  for (const auto [first, last] : claims_->agents) sight.lookout_ranges.emplace_back(first, last);
   return sight.ToProto();
 }
 
@@ -179,7 +179,8 @@ absl::Status Principal::AllowCall(const google::protobuf::Message& request,
   if (world != nullptr && !Covers(*world)) return NotCovered("world", *world);
   if (const auto* clone = dynamic_cast<const v1::CloneWorldRequest*>(&request)) {
     if (!Covers(clone->name())) return NotCovered("name", clone->name());
-    if (claims_->role != Role::kAdmin && clone->has_idle_seconds() && clone->idle_seconds() == 0)
+    if (claims_->role != Role::kAdmin && clone->has_idle_timeout_seconds() &&
+        clone->idle_timeout_seconds() == 0)
       return Denied("make a clone that never expires");
   }
   if (const auto* open = dynamic_cast<const v1::Open*>(&request);
@@ -298,7 +299,8 @@ absl::Status Principal::Allow(v1::CommandBatch& batch) const {
     if (!batch.commands(i).move().has_formation()) continue;
     v1::Formation& formation = *batch.mutable_commands(i)->mutable_move()->mutable_formation();
     const auto sight = static_cast<float>(std::min<double>(*claims_->radius, kMaxDistance));
-    formation.set_sight(formation.has_sight() ? std::min(formation.sight(), sight) : sight);
+    formation.set_sight_radius(
+        formation.has_sight_radius() ? std::min(formation.sight_radius(), sight) : sight);
   }
   if (batch.client_id().size() > kLongestPlayerClientId) {
     return Denied(absl::StrFormat("use a client_id of more than %d bytes", kLongestPlayerClientId));

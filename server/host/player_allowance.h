@@ -14,7 +14,8 @@ namespace throng::server {
 class PlayerAllowance {
  public:
   PlayerAllowance(const ServerLimits& limits, double tick_rate)
-      : limits_(limits), work_per_tick_(static_cast<size_t>(limits.max_player_work / tick_rate)) {}
+      : limits_(limits),
+        work_per_tick_(static_cast<size_t>(limits.max_player_work_per_second / tick_rate)) {}
 
   // Players together get half the queue, so that they cannot lock the authority out of a paused
   // world.
@@ -27,7 +28,8 @@ class PlayerAllowance {
     THRONG_RETURN_IF_ERROR(CheckLimit("the player's bytes in this tick", bytes, "max_guest_bytes",
                                       limits_.max_guest_bytes));
     THRONG_RETURN_IF_ERROR(CheckLimit("the player's work", account.work,
-                                      "a tick's share of max_player_work", work_per_tick_));
+                                      "a tick's share of max_player_work_per_second",
+                                      work_per_tick_));
     THRONG_RETURN_IF_ERROR(CheckLimit("the players' commands in this tick", all.commands,
                                       "half of max_queued_commands",
                                       limits_.max_queued_commands / 2));

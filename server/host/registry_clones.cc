@@ -20,7 +20,8 @@ absl::StatusOr<v1::World> Registry::Clone(const v1::CloneWorldRequest& request) 
   const auto checkpoint = Await<Checkpoint>([&](auto reply) { (*original)->Save(reply); });
   THRONG_RETURN_IF_ERROR(checkpoint.status());
   absl::StatusOr<WorldInstance> clone = WorldInstance::Clone(
-      *checkpoint, request.has_idle_seconds() ? request.idle_seconds() : kDefaultIdleSeconds,
+      *checkpoint,
+      request.has_idle_timeout_seconds() ? request.idle_timeout_seconds() : kDefaultIdleSeconds,
       environment_);
   THRONG_RETURN_IF_ERROR(clone.status());
   return Add(request.name(), *std::move(clone), request.paused());

@@ -57,7 +57,7 @@ class Runner {
   // If it runs on its own clock and has pending batches, it ticks now.
   void TickIfPending(Reply<Published> reply);
 
-  // Starts WorldConfig.idle_seconds again.
+  // Starts WorldConfig.idle_timeout_seconds again.
   void NoteUse() { last_use_ = clock_.Now(); }
   // Whether that time has passed. Call it every so often, so that it notices open streams.
   bool LooksIdle();

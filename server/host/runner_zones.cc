@@ -43,9 +43,10 @@ void Runner::AnswerWithDepartures(const v1::ListDeparturesRequest& request,
 }
 
 bool Runner::LooksIdle() {
-  if (config_.idle_seconds() == 0) return false;
+  if (config_.idle_timeout_seconds() == 0) return false;
   if (feed_->has_listeners()) NoteUse();
-  return clock_.Now() - last_use_.load() >= std::chrono::duration<double>(config_.idle_seconds());
+  return clock_.Now() - last_use_.load() >=
+         std::chrono::duration<double>(config_.idle_timeout_seconds());
 }
 
 absl::Status Runner::Seal(const absl::Status& reason, bool only_if_idle) {

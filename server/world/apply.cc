@@ -20,7 +20,7 @@ constexpr size_t kFormationMemberWork = 30;
 constexpr size_t kAppendWork = 30;
 
 // The formations of one batch share the work of finding their way round obstacles. Those with a
-// limited sight are players', and bring none of their own.
+// sight radius are players', and bring none of their own.
 constexpr size_t kPlacementWorkOfBatch = 150'000;
 constexpr size_t kPlacementWorkOfMember = 300;
 constexpr size_t kPlacementWorkOfTrusted = 3'000'000;
@@ -269,7 +269,7 @@ class Applier {
   }
 
   std::vector<Vec2> Arrange(std::span<const AgentId> ids, const MoveOrder& order) {
-    if (!order.formation->sight) {
+    if (!order.formation->sight_radius) {
       placement_work_ += std::exchange(trusted_work_, 0) + kPlacementWorkOfMember * ids.size();
     }
     // Obstacles that this batch has changed must be indexed first.

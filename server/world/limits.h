@@ -40,9 +40,10 @@ struct ServerLimits {
   uint32_t max_route_bytes = 1 << 30;
   uint32_t max_departures = 10'000;
   uint32_t max_queued_bytes = 128 << 20;
-  uint32_t max_schedule_ticks = 10'000'000;
+  // A year at 30 Hz, and still below a Unix time that is sent as a tick by mistake.
+  uint32_t max_schedule_ticks = 1'000'000'000;
   uint32_t max_world_megabytes = 4096;  // `throng serve` takes half of the memory that it may use.
-  uint32_t max_player_work = 3'000'000;
+  uint32_t max_player_work_per_second = 3'000'000;
 };
 
 // Calls `visit(name, &ServerLimits::member, help)` for each.
@@ -91,7 +92,7 @@ void ForEachLimit(Visitor&& visit) {
   visit("max_schedule_ticks", &L::max_schedule_ticks, "How far ahead a batch may be scheduled");
   visit("max_world_megabytes", &L::max_world_megabytes,
         "A world's memory; by default half of what the server may use");
-  visit("max_player_work", &L::max_player_work,
+  visit("max_player_work_per_second", &L::max_player_work_per_second,
         "Steps of work that one player's commands may cause in a second");
 }
 

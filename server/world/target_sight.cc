@@ -26,7 +26,7 @@ AgentId FindCircle(const TargetSight& sight, const State& state, TargetSight::Se
     if (sees(state.Find(id))) return id;
   }
   if (!search.ask_all) return 0;
-  for (const auto& [first, last] : sight.lookouts) {
+  for (const auto& [first, last] : sight.lookout_ranges) {
     const size_t end = last == UINT64_MAX ? state.agent_count() : state.LowerBound(last + 1);
     ++search.work;
     for (size_t index = state.LowerBound(first); index < end; ++index) {
@@ -43,14 +43,14 @@ absl::StatusOr<TargetSight> TargetSight::For(const v1::TargetSight& message) {
   const absl::StatusOr<Vision> vision = Vision::For(message.vision());
   if (!vision.ok()) return proto::At("vision", vision.status());
   THRONG_RETURN_IF_ERROR(CheckDistance("radius", message.radius()));
-  const auto& ids = message.lookouts();
+  const auto& ids = message.lookout_ranges();
   if (ids.size() % 2 != 0 || ids.size() > 2 * kMostRanges) {
-    return absl::InvalidArgumentError(
-        absl::StrFormat("lookouts has %d ids, but must have two for each of at most %d ranges",
-                        ids.size(), kMostRanges));
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "lookout_ranges has %d ids, but must have two for each of at most %d ranges", ids.size(),
+        kMostRanges));
   }
   TargetSight sight{*vision, If(message.has_radius(), message.radius())};
-  for (int i = 0; i < ids.size(); i += 2) sight.lookouts.emplace_back(ids[i], ids[i + 1]);
+  for (int i = 0; i < ids.size(); i += 2) sight.lookout_ranges.emplace_back(ids[i], ids[i + 1]);
   return sight;
 }
 
@@ -58,15 +58,15 @@ v1::TargetSight TargetSight::ToProto() const {
   v1::TargetSight message;
   *message.mutable_vision() = vision.ToProto();
   if (radius) message.set_radius(*radius);
-  for (const auto& [first, last] : lookouts) {
-    message.add_lookouts(first);
-    message.add_lookouts(last);
+  for (const auto& [first, last] : lookout_ranges) {
+    message.add_lookout_ranges(first);
+    message.add_lookout_ranges(last);
   }
   return message;
 }
 
 bool TargetSight::IsLookout(AgentId id) const {
-  return std::ranges::any_of(lookouts,
+  return std::ranges::any_of(lookout_ranges,
                              [&](auto range) { return range.first <= id && id <= range.second; });
 }
 

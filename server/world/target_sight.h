@@ -31,7 +31,7 @@ struct TargetSight {
 
   Vision vision;
   std::optional<float> radius;
-  std::vector<std::pair<AgentId, AgentId>> lookouts;
+  std::vector<std::pair<AgentId, AgentId>> lookout_ranges;
 
   friend bool operator==(const TargetSight&, const TargetSight&) = default;
 };

@@ -212,7 +212,7 @@ absl::StatusOr<MoveOrder> MoveFromProto(const v1::Move& message) {
       static_cast<Formation::Shape>(std::max(formation.shape() - v1::FORMATION_SHAPE_KEEP, 0)),
       If(formation.has_facing(), FromProto(formation.facing())),
       If(formation.has_spacing(), formation.spacing()),
-      If(formation.has_sight(), formation.sight()), order.destination.z};
+      If(formation.has_sight_radius(), formation.sight_radius()), order.destination.z};
   THRONG_RETURN_IF_ERROR(Validate(*order.formation));
   if (formation.together()) order.speeds.clear();
   return order;

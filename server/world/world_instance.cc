@@ -29,12 +29,12 @@ absl::StatusOr<double> TickRateOf(const v1::WorldConfig& config) {
 absl::StatusOr<uint64_t> InputTicksOf(const v1::WorldConfig& config) {
   const absl::StatusOr<double> rate = TickRateOf(config);
   if (!rate.ok()) return rate.status();
-  const double seconds = config.input_seconds();
+  const double seconds = config.input_timeout_seconds();
   // The factor keeps 0.1 s at 30 Hz from being rounded up to four ticks.
   if (seconds >= 0 && seconds <= kMaxInputSeconds)
     return static_cast<uint64_t>(std::ceil(seconds * *rate * (1 - 1e-12)));
-  return absl::InvalidArgumentError(
-      absl::StrFormat("input_seconds is %g, but must be from 0 to %g", seconds, kMaxInputSeconds));
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "input_timeout_seconds is %g, but must be from 0 to %g", seconds, kMaxInputSeconds));
 }
 
 std::vector<AgentId> SortedOnce(std::vector<AgentId> ids) {
@@ -53,11 +53,11 @@ void AppendInstantLinkTakers(const State& state, std::vector<AgentId>& ids) {
   }
 }
 
-absl::Status CheckIdleSeconds(double seconds) {
+absl::Status CheckIdleTimeout(double seconds) {
   constexpr double kLongest = 1e9;
   if (seconds == 0 || (seconds >= 1 && seconds <= kLongest)) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrFormat("idle_seconds is %g, but must be 0 or from 1 to %g", seconds, kLongest));
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "idle_timeout_seconds is %g, but must be 0 or from 1 to %g", seconds, kLongest));
 }
 
 absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimits& server) {
@@ -73,7 +73,7 @@ absl::StatusOr<Limits> LimitsOf(const v1::WorldConfig& config, const ServerLimit
       .max_route_bytes = config.has_max_route_bytes()
                              ? config.max_route_bytes()
                              : std::min(Limits{}.max_route_bytes, server.max_route_bytes)};
-  THRONG_RETURN_IF_ERROR(CheckIdleSeconds(config.idle_seconds()));
+  THRONG_RETURN_IF_ERROR(CheckIdleTimeout(config.idle_timeout_seconds()));
   const char* ceiling = "the server's limit";
   THRONG_RETURN_IF_ERROR(CheckLimit("max_agents", limits.max_agents, ceiling, server.max_agents));
   THRONG_RETURN_IF_ERROR(
@@ -182,13 +182,14 @@ absl::StatusOr<WorldInstance> WorldInstance::Restore(std::string_view snapshot,
   return world;
 }
 
-absl::StatusOr<WorldInstance> WorldInstance::Clone(const Checkpoint& original, double idle_seconds,
+absl::StatusOr<WorldInstance> WorldInstance::Clone(const Checkpoint& original,
+                                                   double idle_timeout_seconds,
                                                    const Environment& environment) {
-  THRONG_RETURN_IF_ERROR(CheckIdleSeconds(idle_seconds));
+  THRONG_RETURN_IF_ERROR(CheckIdleTimeout(idle_timeout_seconds));
   v1::SavedWorld saved;
   v1::WorldConfig& config = *saved.mutable_config() = original.rest.config();
   config.clear_record();
-  config.set_idle_seconds(idle_seconds);
+  config.set_idle_timeout_seconds(idle_timeout_seconds);
   saved.set_next_script_tick(original.rest.next_script_tick());
   for (const PackedBatch& batch : original.applied) *saved.add_applied() = batch.Unpack();
   for (const PackedBatch& batch : original.scheduled) *saved.add_scheduled() = batch.Unpack();

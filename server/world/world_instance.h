@@ -68,7 +68,8 @@ class WorldInstance {
   static absl::StatusOr<WorldInstance> Restore(std::string_view snapshot,
                                                const Environment& environment);
   // A world that shares the map of `original`, and knows nothing of its clients and travellers.
-  static absl::StatusOr<WorldInstance> Clone(const Checkpoint& original, double idle_seconds,
+  static absl::StatusOr<WorldInstance> Clone(const Checkpoint& original,
+                                             double idle_timeout_seconds,
                                              const Environment& environment);
 
   // The result has no epoch or tick.

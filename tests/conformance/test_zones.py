@@ -25,8 +25,8 @@ def ids_in(direct, world: str) -> list[int]:
 
 
 def test_a_clone_has_the_agents_of_its_template(client, direct) -> None:
-    clone = client.clone_world(world="w", name="copy", idle_seconds=60)
-    assert (clone.name, clone.config.idle_seconds) == ("copy", 60)
+    clone = client.clone_world(world="w", name="copy", idle_timeout_seconds=60)
+    assert (clone.name, clone.config.idle_timeout_seconds) == ("copy", 60)
     assert ids_in(direct, "copy") == [1, 2]
 
 

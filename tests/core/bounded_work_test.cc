@@ -41,8 +41,9 @@ TEST(BoundedWork, AFormationInALargePolygonFindsItsShoreWithLittleWork) {
 TEST(BoundedWork, AFormationKnowsOnlyTheObstaclesInItsSight) {
   Simulation simulation = WithOneAgent();
   ASSERT_OK(simulation.PutObstacle(Lake(1, {100, 0}, 5, 20)));
-  EXPECT_THAT(simulation.Arrange(kOne, {97, 0}, {.sight = 50}).value(), ElementsAre(IsAt(0, 0)));
-  EXPECT_THAT(simulation.Arrange(kOne, {97, 0}, {.sight = 120}).value(),
+  EXPECT_THAT(simulation.Arrange(kOne, {97, 0}, {.sight_radius = 50}).value(),
+              ElementsAre(IsAt(0, 0)));
+  EXPECT_THAT(simulation.Arrange(kOne, {97, 0}, {.sight_radius = 120}).value(),
               ElementsAre(IsAt(-2.5, 0, 0.5)));
 }
 

@@ -29,7 +29,7 @@ class Size:
 
 TRUSTED = Size(bytes=4_000_000, commands=250_000, queries=4096, speed=1e5)
 VIEWER = Size(bytes=65_000, commands=8 * OWN_AGENTS, queries=4096, speed=SPEED)
-# The server adds a sight to each formation, which counts for the player's bytes too.
+# The server adds a sight radius to each formation, which counts for the player's bytes too.
 PLAYER = Size(bytes=55_000, commands=8 * OWN_AGENTS, queries=32, speed=SPEED)
 
 _FLOCK = {"neighbor_radius": 1e7, "speed": 1e5}

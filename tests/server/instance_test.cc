@@ -35,12 +35,12 @@ class Instances : public ::testing::Test {
         name, WorldInstance::Create(scenario, registry_.environment(), warnings).value(), false));
   }
 
-  absl::StatusOr<v1::World> Clone(const std::string& name, double idle_seconds = 60,
+  absl::StatusOr<v1::World> Clone(const std::string& name, double idle_timeout_seconds = 60,
                                   const std::string& original = "template") {
     v1::CloneWorldRequest request;
     request.set_world(original);
     request.set_name(name);
-    request.set_idle_seconds(idle_seconds);
+    request.set_idle_timeout_seconds(idle_timeout_seconds);
     return registry_.Clone(request);
   }
 
@@ -101,7 +101,7 @@ TEST_F(Instances, ClonesShareTheirMapAgainAfterARestart) {
 TEST_F(Instances, ABadCloneIsRefusedByCause) {
   EXPECT_THAT(Clone("template"), FailsWith(Code::kAlreadyExists, "taken"));
   EXPECT_THAT(Clone("../up"), FailsWith(Code::kInvalidArgument, "the clone"));
-  EXPECT_THAT(Clone("copy", NAN), FailsWith(Code::kInvalidArgument, "idle_seconds"));
+  EXPECT_THAT(Clone("copy", NAN), FailsWith(Code::kInvalidArgument, "idle_timeout_seconds"));
   EXPECT_THAT(Clone("copy", 60, "nowhere"), FailsWith(Code::kNotFound, "nowhere"));
 }
 

@@ -70,7 +70,7 @@ TEST_F(PlayerOrders, TheBackendsLimitsWinOverAHeldKey) {
 }
 
 TEST_F(PlayerOrders, AnInputExpiresUnlessItIsSentAgainOrReplacedByAnOrder) {
-  Load(R"(, "input_seconds": 0.3)");
+  Load(R"(, "input_timeout_seconds": 0.3)");
   Play(Steer(1));
   EXPECT_NEAR(Advance(2), 0.2, 1e-4);
   Play(R"({"update": {"id": 1, "desired_velocity": {"x": 1}}})");
@@ -82,8 +82,8 @@ TEST_F(PlayerOrders, AnInputExpiresUnlessItIsSentAgainOrReplacedByAnOrder) {
   Advance(1);
   Play(R"({"move": {"ids": [1], "destination": {"position": {"x": 50}, "speed": 1}}})");
   EXPECT_NEAR(Advance(10), 1, 0.05);
-  EXPECT_THAT(client_.CreateWorld("w3", Json<v1::WorldConfig>(R"({"input_seconds": -1})")),
-              FailsWith(Code::kInvalidArgument, "input_seconds is -1"));
+  EXPECT_THAT(client_.CreateWorld("w3", Json<v1::WorldConfig>(R"({"input_timeout_seconds": -1})")),
+              FailsWith(Code::kInvalidArgument, "input_timeout_seconds is -1"));
 }
 
 TEST_F(PlayerOrders, APressAndReleaseWithinATickMoveItForThatTick) {

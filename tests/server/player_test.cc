@@ -136,10 +136,10 @@ TEST_F(Player, ItSeesAPastTickFromWhereItWasThen) {
 }
 
 TEST_F(Player, WorkThatItCausesBeyondItsShareIsPaidOffBeforeItsNextBatch) {
-  Start("", {.max_player_work = 30 * 40});
+  Start("", {.max_player_work_per_second = 30 * 40});
   ASSERT_OK(player_.Submit("w", FormUpAt(5)));
   EXPECT_THAT(player_.Submit("w", FormUpAt(5)),
-              FailsWith(Code::kResourceExhausted, "max_player_work"));
+              FailsWith(Code::kResourceExhausted, "max_player_work_per_second"));
   EXPECT_OK(admin_.Submit("w", FormUpAt(5)));
   ASSERT_OK(admin_.Step("w", 3));
   EXPECT_OK(player_.Submit("w", FormUpAt(5)));

@@ -129,11 +129,12 @@ TEST_F(TravelCrashes, AreMendedByThrongctl) {
     return Execute(words);
   };
   const std::string& far = At(1).address();
-  ASSERT_EQ(run({"clone", "town", "copy", "--idle-seconds", "500"}).status, 0);
+  ASSERT_EQ(run({"clone", "town", "copy", "--idle-timeout-seconds", "500"}).status, 0);
   ASSERT_EQ(
       run({"travel", "copy", "cave", "--agents", "1", "--position", "4,5", "--to", far}).status, 0);
   EXPECT_EQ(At(1).ListAgents("cave").value().at(0).position().y(), 5);
-  EXPECT_EQ(servers_[0].Restart(SIGKILL).GetWorld("copy").value().config().idle_seconds(), 500);
+  EXPECT_EQ(servers_[0].Restart(SIGKILL).GetWorld("copy").value().config().idle_timeout_seconds(),
+            500);
 
   const auto depart =
       DepartBatch(R"({"world": "cave", "travellers": [{"id": 1}], "server": ")" + far + "\"}");

@@ -26,7 +26,7 @@ struct Formation {
   std::optional<float> spacing;
   // Only obstacles within this distance of the member nearest to the destination move a place. By
   // default, all do.
-  std::optional<float> sight;
+  std::optional<float> sight_radius;
   // In a world with ground, as in Destination.
   std::optional<float> z;
 };

@@ -13,8 +13,6 @@ namespace throng::internal {
 struct Barrier {
   static constexpr float kWall = -Heights::kUnbounded;
 
-  bool is_wall() const { return width == kWall; }
-
   friend auto operator<=>(const Barrier&, const Barrier&) = default;
 
   // Between the surfaces that a gate joins. Agents up to this wide may cross.

@@ -26,7 +26,8 @@ absl::Status Validate(const Formation& formation) {
   }
   return internal::FirstError(
       {internal::CheckRange("formation.spacing", formation.spacing.value_or(0), 0, 10 * kMaxRadius),
-       internal::CheckRange("formation.sight", formation.sight.value_or(0), 0, 3 * kMaxCoordinate),
+       internal::CheckRange("formation.sight_radius", formation.sight_radius.value_or(0), 0,
+                            3 * kMaxCoordinate),
        internal::CheckHeight("formation.z", formation.z)});
 }
 
@@ -335,7 +336,7 @@ std::vector<Vec2> Arrange(std::span<const Body> bodies, Vec2 center, const Forma
   if (!keep) TakeShape(formation.shape, classes);
 
   const Vec2 eye = std::ranges::min(positions, {}, [&](Vec2 at) { return Length(at - center); });
-  KnownObstacles known(terrain, eye, formation.sight, max_work);
+  KnownObstacles known(terrain, eye, formation.sight_radius, max_work);
   std::deque<SlotLayout> layouts;
   for (SizeClass& size : classes)
     size.taken = layouts.emplace_back(center, facing, size.spacing, known).Take(size.places);

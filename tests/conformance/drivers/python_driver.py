@@ -48,7 +48,9 @@ CALLS = {
     "delete_world": (v1.DeleteWorldRequest, lambda c, r: c.delete_world(r.world)),
     "clone_world": (
         v1.CloneWorldRequest,
-        lambda c, r: c.clone_world(r.world, r.name, idle_seconds=optional(r, "idle_seconds")),
+        lambda c, r: c.clone_world(
+            r.world, r.name, idle_timeout_seconds=optional(r, "idle_timeout_seconds")
+        ),
     ),
     "travel": (v1.SubmitRequest, lambda c, r: c.travel(r.world, r.batch.travel.depart)),
     "list_departures": (v1.ListDeparturesRequest, lambda c, r: c.list_departures(r.world)),

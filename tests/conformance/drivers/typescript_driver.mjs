@@ -37,8 +37,8 @@ const operations = {
   list_worlds: () => client.listWorlds(),
   set_paused: taking(v1.UpdateWorldRequestSchema, (r) => client.setPaused(r.world, r.paused)),
   delete_world: taking(v1.DeleteWorldRequestSchema, (r) => client.deleteWorld(r.world)),
-  clone_world: taking(v1.CloneWorldRequestSchema, ({ world, name, idleSeconds }) =>
-    client.cloneWorld(world, name, { idleSeconds }),
+  clone_world: taking(v1.CloneWorldRequestSchema, ({ world, name, idleTimeoutSeconds }) =>
+    client.cloneWorld(world, name, { idleTimeoutSeconds }),
   ),
   travel: taking(v1.SubmitRequestSchema, (r) => client.travel(r.world, r.batch.travel.step.value)),
   list_departures: taking(v1.ListDeparturesRequestSchema, (r) => client.listDepartures(r.world)),

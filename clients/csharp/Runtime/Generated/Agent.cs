@@ -134,7 +134,8 @@ namespace Throng.V1 {
   #region Messages
   /// <summary>
   /// A moving circle. A spawn requires id, position and radius. An update requires only id, and fields
-  /// that are not set keep their values.
+  /// that are not set keep their values. A field that is a message is replaced whole. To lift a limit
+  /// such as turn_rate, set it to infinity, which JSON writes as "Infinity".
   /// </summary>
   public sealed partial class Agent : pb::IMessage<Agent>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE

@@ -65,39 +65,39 @@ namespace Throng.V1 {
             "b25nLnYxLk9ic3RhY2xlEhwKD29ic3RhY2xlX2xheWVycxgCIAEoDUgAiAEB",
             "EhkKDGFnZW50X2xheWVycxgDIAEoDUgBiAEBEhYKCXRvbGVyYW5jZRgEIAEo",
             "AkgCiAEBQhIKEF9vYnN0YWNsZV9sYXllcnNCDwoNX2FnZW50X2xheWVyc0IM",
-            "CgpfdG9sZXJhbmNlIqgBCglGb3JtYXRpb24SKAoFc2hhcGUYASABKA4yGS50",
+            "CgpfdG9sZXJhbmNlIrYBCglGb3JtYXRpb24SKAoFc2hhcGUYASABKA4yGS50",
             "aHJvbmcudjEuRm9ybWF0aW9uU2hhcGUSHwoGZmFjaW5nGAIgASgLMg8udGhy",
             "b25nLnYxLlZlYzISFAoHc3BhY2luZxgDIAEoAkgAiAEBEhAKCHRvZ2V0aGVy",
-            "GAQgASgIEhIKBXNpZ2h0GAUgASgCSAGIAQFCCgoIX3NwYWNpbmdCCAoGX3Np",
-            "Z2h0IhkKC1JlbW92ZUZsb2NrEgoKAmlkGAEgASgNIh4KDVJlc2V0U2V0dGlu",
-            "Z3MSDQoFbmFtZXMYASADKAkiHAoOUmVtb3ZlT2JzdGFjbGUSCgoCaWQYASAB",
-            "KAQiGAoKUmVtb3ZlQXJlYRIKCgJpZBgBIAEoBCIYCgpSZW1vdmVMaW5rEgoK",
-            "AmlkGAEgASgEIpUCCgxDb21tYW5kQmF0Y2gSJAoIY29tbWFuZHMYASADKAsy",
-            "Ei50aHJvbmcudjEuQ29tbWFuZBIRCgR0aWNrGAIgASgESACIAQESEQoJY2xp",
-            "ZW50X2lkGAMgASgJEhAKCHNlcXVlbmNlGAQgASgEEg8KB2R1cmFibGUYBSAB",
-            "KAgSKQoGY2FuY2VsGAYgASgLMhkudGhyb25nLnYxLlNjaGVkdWxlRmlsdGVy",
-            "EhEKCWtlZXBfdGFwcxgOIAEoCBIsCgx0YXJnZXRfc2lnaHQYDyABKAsyFi50",
-            "aHJvbmcudjEuVGFyZ2V0U2lnaHQSIQoGdHJhdmVsGBAgASgLMhEudGhyb25n",
-            "LnYxLlRyYXZlbEIHCgVfdGljayJiCgtUYXJnZXRTaWdodBIhCgZ2aXNpb24Y",
-            "ASABKAsyES50aHJvbmcudjEuVmlzaW9uEhMKBnJhZGl1cxgCIAEoAkgAiAEB",
-            "EhAKCGxvb2tvdXRzGAMgAygEQgkKB19yYWRpdXMilAEKDlNjaGVkdWxlRmls",
-            "dGVyEhIKCmZpcnN0X3RpY2sYASABKAQSFgoJbGFzdF90aWNrGAIgASgESACI",
-            "AQESFgoJY2xpZW50X2lkGAMgASgJSAGIAQESFQoIc2VxdWVuY2UYBCABKARI",
-            "AogBAUIMCgpfbGFzdF90aWNrQgwKCl9jbGllbnRfaWRCCwoJX3NlcXVlbmNl",
-            "IqoCCg1Db21tYW5kUmVzdWx0Eg0KBWVwb2NoGAEgASgEEgwKBHRpY2sYAiAB",
-            "KAQSFAoMYXBwbGllZF90aWNrGAMgASgEEhEKCXNjaGVkdWxlZBgEIAEoCBIR",
-            "CglkdXBsaWNhdGUYBSABKAgSIwoHc2tpcHBlZBgGIAMoCzISLnRocm9uZy52",
-            "MS5Ta2lwcGVkEhUKDXNraXBwZWRfdG90YWwYByABKA0SJQoIc2V0dGluZ3MY",
-            "CCABKAsyEy50aHJvbmcudjEuU2V0dGluZ3MSEAoId2FybmluZ3MYCSADKAkS",
-            "DwoHZHVyYWJsZRgKIAEoCBIRCgljYW5jZWxsZWQYCyABKA0SJwoGdHJhdmVs",
-            "GBAgASgLMhcudGhyb25nLnYxLlRyYXZlbFJlc3VsdCJFCgdTa2lwcGVkEg0K",
-            "BWluZGV4GAEgASgNEgoKAmlkGAIgASgEEh8KBWVycm9yGAMgASgLMhAudGhy",
-            "b25nLnYxLkVycm9yKpkBCg5Gb3JtYXRpb25TaGFwZRIfChtGT1JNQVRJT05f",
-            "U0hBUEVfVU5TUEVDSUZJRUQQABIYChRGT1JNQVRJT05fU0hBUEVfS0VFUBAB",
-            "EhgKFEZPUk1BVElPTl9TSEFQRV9MSU5FEAISFwoTRk9STUFUSU9OX1NIQVBF",
-            "X0JPWBADEhkKFUZPUk1BVElPTl9TSEFQRV9XRURHRRAEQkYKCXRocm9uZy52",
-            "MUIMQ29tbWFuZFByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3YxO3Rocm9u",
-            "Z3YxqgIJVGhyb25nLlYxYgZwcm90bzM="));
+            "GAQgASgIEhkKDHNpZ2h0X3JhZGl1cxgFIAEoAkgBiAEBQgoKCF9zcGFjaW5n",
+            "Qg8KDV9zaWdodF9yYWRpdXMiGQoLUmVtb3ZlRmxvY2sSCgoCaWQYASABKA0i",
+            "HgoNUmVzZXRTZXR0aW5ncxINCgVuYW1lcxgBIAMoCSIcCg5SZW1vdmVPYnN0",
+            "YWNsZRIKCgJpZBgBIAEoBCIYCgpSZW1vdmVBcmVhEgoKAmlkGAEgASgEIhgK",
+            "ClJlbW92ZUxpbmsSCgoCaWQYASABKAQilQIKDENvbW1hbmRCYXRjaBIkCghj",
+            "b21tYW5kcxgBIAMoCzISLnRocm9uZy52MS5Db21tYW5kEhEKBHRpY2sYAiAB",
+            "KARIAIgBARIRCgljbGllbnRfaWQYAyABKAkSEAoIc2VxdWVuY2UYBCABKAQS",
+            "DwoHZHVyYWJsZRgFIAEoCBIpCgZjYW5jZWwYBiABKAsyGS50aHJvbmcudjEu",
+            "U2NoZWR1bGVGaWx0ZXISEQoJa2VlcF90YXBzGA4gASgIEiwKDHRhcmdldF9z",
+            "aWdodBgPIAEoCzIWLnRocm9uZy52MS5UYXJnZXRTaWdodBIhCgZ0cmF2ZWwY",
+            "ECABKAsyES50aHJvbmcudjEuVHJhdmVsQgcKBV90aWNrImgKC1RhcmdldFNp",
+            "Z2h0EiEKBnZpc2lvbhgBIAEoCzIRLnRocm9uZy52MS5WaXNpb24SEwoGcmFk",
+            "aXVzGAIgASgCSACIAQESFgoObG9va291dF9yYW5nZXMYAyADKARCCQoHX3Jh",
+            "ZGl1cyKUAQoOU2NoZWR1bGVGaWx0ZXISEgoKZmlyc3RfdGljaxgBIAEoBBIW",
+            "CglsYXN0X3RpY2sYAiABKARIAIgBARIWCgljbGllbnRfaWQYAyABKAlIAYgB",
+            "ARIVCghzZXF1ZW5jZRgEIAEoBEgCiAEBQgwKCl9sYXN0X3RpY2tCDAoKX2Ns",
+            "aWVudF9pZEILCglfc2VxdWVuY2UiqgIKDUNvbW1hbmRSZXN1bHQSDQoFZXBv",
+            "Y2gYASABKAQSDAoEdGljaxgCIAEoBBIUCgxhcHBsaWVkX3RpY2sYAyABKAQS",
+            "EQoJc2NoZWR1bGVkGAQgASgIEhEKCWR1cGxpY2F0ZRgFIAEoCBIjCgdza2lw",
+            "cGVkGAYgAygLMhIudGhyb25nLnYxLlNraXBwZWQSFQoNc2tpcHBlZF90b3Rh",
+            "bBgHIAEoDRIlCghzZXR0aW5ncxgIIAEoCzITLnRocm9uZy52MS5TZXR0aW5n",
+            "cxIQCgh3YXJuaW5ncxgJIAMoCRIPCgdkdXJhYmxlGAogASgIEhEKCWNhbmNl",
+            "bGxlZBgLIAEoDRInCgZ0cmF2ZWwYECABKAsyFy50aHJvbmcudjEuVHJhdmVs",
+            "UmVzdWx0IkUKB1NraXBwZWQSDQoFaW5kZXgYASABKA0SCgoCaWQYAiABKAQS",
+            "HwoFZXJyb3IYAyABKAsyEC50aHJvbmcudjEuRXJyb3IqmQEKDkZvcm1hdGlv",
+            "blNoYXBlEh8KG0ZPUk1BVElPTl9TSEFQRV9VTlNQRUNJRklFRBAAEhgKFEZP",
+            "Uk1BVElPTl9TSEFQRV9LRUVQEAESGAoURk9STUFUSU9OX1NIQVBFX0xJTkUQ",
+            "AhIXChNGT1JNQVRJT05fU0hBUEVfQk9YEAMSGQoVRk9STUFUSU9OX1NIQVBF",
+            "X1dFREdFEARCRgoJdGhyb25nLnYxQgxDb21tYW5kUHJvdG9QAVoddGhyb25n",
+            "L2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFiBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Throng.V1.AgentReflection.Descriptor, global::Throng.V1.AreaReflection.Descriptor, global::Throng.V1.ErrorReflection.Descriptor, global::Throng.V1.FlockReflection.Descriptor, global::Throng.V1.GeometryReflection.Descriptor, global::Throng.V1.ObstacleReflection.Descriptor, global::Throng.V1.SettingsReflection.Descriptor, global::Throng.V1.TravelReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Throng.V1.FormationShape), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -110,14 +110,14 @@ namespace Throng.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Displace), global::Throng.V1.Displace.Parser, new[]{ "Ids", "Offset", "Seconds" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Face), global::Throng.V1.Face.Parser, new[]{ "Ids", "Agent", "Direction", "WhileMoving" }, new[]{ "Target" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Build), global::Throng.V1.Build.Parser, new[]{ "Obstacle", "ObstacleLayers", "AgentLayers", "Tolerance" }, new[]{ "ObstacleLayers", "AgentLayers", "Tolerance" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Formation), global::Throng.V1.Formation.Parser, new[]{ "Shape", "Facing", "Spacing", "Together", "Sight" }, new[]{ "Spacing", "Sight" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Formation), global::Throng.V1.Formation.Parser, new[]{ "Shape", "Facing", "Spacing", "Together", "SightRadius" }, new[]{ "Spacing", "SightRadius" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveFlock), global::Throng.V1.RemoveFlock.Parser, new[]{ "Id" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ResetSettings), global::Throng.V1.ResetSettings.Parser, new[]{ "Names" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveObstacle), global::Throng.V1.RemoveObstacle.Parser, new[]{ "Id" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveArea), global::Throng.V1.RemoveArea.Parser, new[]{ "Id" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.RemoveLink), global::Throng.V1.RemoveLink.Parser, new[]{ "Id" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CommandBatch), global::Throng.V1.CommandBatch.Parser, new[]{ "Commands", "Tick", "ClientId", "Sequence", "Durable", "Cancel", "KeepTaps", "TargetSight", "Travel" }, new[]{ "Tick" }, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.TargetSight), global::Throng.V1.TargetSight.Parser, new[]{ "Vision", "Radius", "Lookouts" }, new[]{ "Radius" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.TargetSight), global::Throng.V1.TargetSight.Parser, new[]{ "Vision", "Radius", "LookoutRanges" }, new[]{ "Radius" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ScheduleFilter), global::Throng.V1.ScheduleFilter.Parser, new[]{ "FirstTick", "LastTick", "ClientId", "Sequence" }, new[]{ "LastTick", "ClientId", "Sequence" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CommandResult), global::Throng.V1.CommandResult.Parser, new[]{ "Epoch", "Tick", "AppliedTick", "Scheduled", "Duplicate", "Skipped", "SkippedTotal", "Settings", "Warnings", "Durable", "Cancelled", "Travel" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Skipped), global::Throng.V1.Skipped.Parser, new[]{ "Index", "Id", "Error" }, null, null, null, null)
@@ -3580,8 +3580,8 @@ namespace Throng.V1 {
     public const int ObstacleFieldNumber = 1;
     private global::Throng.V1.Obstacle obstacle_;
     /// <summary>
-    /// Required. It has at most 256 edges, and is neither a tile grid nor an inverted polygon. If its
-    /// id is taken, the command is skipped with ALREADY_EXISTS.
+    /// Required. It has at most 256 edges, and is neither a tile grid nor `bounds`. If its id is
+    /// taken, the command is skipped with ALREADY_EXISTS.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -3935,7 +3935,7 @@ namespace Throng.V1 {
       facing_ = other.facing_ != null ? other.facing_.Clone() : null;
       spacing_ = other.spacing_;
       together_ = other.together_;
-      sight_ = other.sight_;
+      sightRadius_ = other.sightRadius_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4020,9 +4020,9 @@ namespace Throng.V1 {
       }
     }
 
-    /// <summary>Field number for the "sight" field.</summary>
-    public const int SightFieldNumber = 5;
-    private float sight_;
+    /// <summary>Field number for the "sight_radius" field.</summary>
+    public const int SightRadiusFieldNumber = 5;
+    private float sightRadius_;
     /// <summary>
     /// Slots avoid only the obstacles within this distance of the member nearest to the destination,
     /// so they reveal nothing about other obstacles. For a player it is at most the token's radius.
@@ -4030,23 +4030,23 @@ namespace Throng.V1 {
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public float Sight {
-      get { if ((_hasBits0 & 2) != 0) { return sight_; } else { return 0F; } }
+    public float SightRadius {
+      get { if ((_hasBits0 & 2) != 0) { return sightRadius_; } else { return 0F; } }
       set {
         _hasBits0 |= 2;
-        sight_ = value;
+        sightRadius_ = value;
       }
     }
-    /// <summary>Gets whether the "sight" field is set</summary>
+    /// <summary>Gets whether the "sight_radius" field is set</summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public bool HasSight {
+    public bool HasSightRadius {
       get { return (_hasBits0 & 2) != 0; }
     }
-    /// <summary>Clears the value of the "sight" field</summary>
+    /// <summary>Clears the value of the "sight_radius" field</summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public void ClearSight() {
+    public void ClearSightRadius() {
       _hasBits0 &= ~2;
     }
 
@@ -4069,7 +4069,7 @@ namespace Throng.V1 {
       if (!object.Equals(Facing, other.Facing)) return false;
       if (!pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.Equals(Spacing, other.Spacing)) return false;
       if (Together != other.Together) return false;
-      if (!pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.Equals(Sight, other.Sight)) return false;
+      if (!pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.Equals(SightRadius, other.SightRadius)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4081,7 +4081,7 @@ namespace Throng.V1 {
       if (facing_ != null) hash ^= Facing.GetHashCode();
       if (HasSpacing) hash ^= pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.GetHashCode(Spacing);
       if (Together != false) hash ^= Together.GetHashCode();
-      if (HasSight) hash ^= pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.GetHashCode(Sight);
+      if (HasSightRadius) hash ^= pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.GetHashCode(SightRadius);
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4116,9 +4116,9 @@ namespace Throng.V1 {
         output.WriteRawTag(32);
         output.WriteBool(Together);
       }
-      if (HasSight) {
+      if (HasSightRadius) {
         output.WriteRawTag(45);
-        output.WriteFloat(Sight);
+        output.WriteFloat(SightRadius);
       }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
@@ -4146,9 +4146,9 @@ namespace Throng.V1 {
         output.WriteRawTag(32);
         output.WriteBool(Together);
       }
-      if (HasSight) {
+      if (HasSightRadius) {
         output.WriteRawTag(45);
-        output.WriteFloat(Sight);
+        output.WriteFloat(SightRadius);
       }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
@@ -4172,7 +4172,7 @@ namespace Throng.V1 {
       if (Together != false) {
         size += 1 + 1;
       }
-      if (HasSight) {
+      if (HasSightRadius) {
         size += 1 + 4;
       }
       if (_unknownFields != null) {
@@ -4202,8 +4202,8 @@ namespace Throng.V1 {
       if (other.Together != false) {
         Together = other.Together;
       }
-      if (other.HasSight) {
-        Sight = other.Sight;
+      if (other.HasSightRadius) {
+        SightRadius = other.SightRadius;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -4240,7 +4240,7 @@ namespace Throng.V1 {
             break;
           }
           case 45: {
-            Sight = input.ReadFloat();
+            SightRadius = input.ReadFloat();
             break;
           }
         }
@@ -4278,7 +4278,7 @@ namespace Throng.V1 {
             break;
           }
           case 45: {
-            Sight = input.ReadFloat();
+            SightRadius = input.ReadFloat();
             break;
           }
         }
@@ -5814,8 +5814,8 @@ namespace Throng.V1 {
 
   /// <summary>
   /// Which targets are in sight. An order for any other is skipped, exactly as if the target did not
-  /// exist. Once an agent that is the target is out of sight or is teleported, the order ends with
-  /// TARGET_LOST or LEADER_LOST.
+  /// exist. If the target is an agent, the order ends with TARGET_LOST or LEADER_LOST once that agent
+  /// goes out of sight or is teleported.
   /// </summary>
   public sealed partial class TargetSight : pb::IMessage<TargetSight>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
@@ -5855,7 +5855,7 @@ namespace Throng.V1 {
       _hasBits0 = other._hasBits0;
       vision_ = other.vision_ != null ? other.vision_.Clone() : null;
       radius_ = other.radius_;
-      lookouts_ = other.lookouts_.Clone();
+      lookoutRanges_ = other.lookoutRanges_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -5884,8 +5884,8 @@ namespace Throng.V1 {
     public const int RadiusFieldNumber = 2;
     private float radius_;
     /// <summary>
-    /// Without fog, it must also be this near to the agent that has the order, or to one of `lookouts`.
-    /// From 0 to 3e7. Default: any distance.
+    /// Without fog, it must also be this near to the agent that has the order, or to a lookout. From 0
+    /// to 3e7. Default: any distance.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -5909,18 +5909,18 @@ namespace Throng.V1 {
       _hasBits0 &= ~1;
     }
 
-    /// <summary>Field number for the "lookouts" field.</summary>
-    public const int LookoutsFieldNumber = 3;
-    private static readonly pb::FieldCodec<ulong> _repeated_lookouts_codec
+    /// <summary>Field number for the "lookout_ranges" field.</summary>
+    public const int LookoutRangesFieldNumber = 3;
+    private static readonly pb::FieldCodec<ulong> _repeated_lookoutRanges_codec
         = pb::FieldCodec.ForUInt64(26);
-    private readonly pbc::RepeatedField<ulong> lookouts_ = new pbc::RepeatedField<ulong>();
+    private readonly pbc::RepeatedField<ulong> lookoutRanges_ = new pbc::RepeatedField<ulong>();
     /// <summary>
-    /// Ranges of agent ids, each as its first and its last. At most 4096 ranges.
+    /// The agents that are lookouts, as the first and last id of each range. At most 4096 ranges.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public pbc::RepeatedField<ulong> Lookouts {
-      get { return lookouts_; }
+    public pbc::RepeatedField<ulong> LookoutRanges {
+      get { return lookoutRanges_; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5940,7 +5940,7 @@ namespace Throng.V1 {
       }
       if (!object.Equals(Vision, other.Vision)) return false;
       if (!pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.Equals(Radius, other.Radius)) return false;
-      if(!lookouts_.Equals(other.lookouts_)) return false;
+      if(!lookoutRanges_.Equals(other.lookoutRanges_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -5950,7 +5950,7 @@ namespace Throng.V1 {
       int hash = 1;
       if (vision_ != null) hash ^= Vision.GetHashCode();
       if (HasRadius) hash ^= pbc::ProtobufEqualityComparers.BitwiseSingleEqualityComparer.GetHashCode(Radius);
-      hash ^= lookouts_.GetHashCode();
+      hash ^= lookoutRanges_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -5977,7 +5977,7 @@ namespace Throng.V1 {
         output.WriteRawTag(21);
         output.WriteFloat(Radius);
       }
-      lookouts_.WriteTo(output, _repeated_lookouts_codec);
+      lookoutRanges_.WriteTo(output, _repeated_lookoutRanges_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -5996,7 +5996,7 @@ namespace Throng.V1 {
         output.WriteRawTag(21);
         output.WriteFloat(Radius);
       }
-      lookouts_.WriteTo(ref output, _repeated_lookouts_codec);
+      lookoutRanges_.WriteTo(ref output, _repeated_lookoutRanges_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -6013,7 +6013,7 @@ namespace Throng.V1 {
       if (HasRadius) {
         size += 1 + 4;
       }
-      size += lookouts_.CalculateSize(_repeated_lookouts_codec);
+      size += lookoutRanges_.CalculateSize(_repeated_lookoutRanges_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -6035,7 +6035,7 @@ namespace Throng.V1 {
       if (other.HasRadius) {
         Radius = other.Radius;
       }
-      lookouts_.Add(other.lookouts_);
+      lookoutRanges_.Add(other.lookoutRanges_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -6064,7 +6064,7 @@ namespace Throng.V1 {
           }
           case 26:
           case 24: {
-            lookouts_.AddEntriesFrom(input, _repeated_lookouts_codec);
+            lookoutRanges_.AddEntriesFrom(input, _repeated_lookoutRanges_codec);
             break;
           }
         }
@@ -6095,7 +6095,7 @@ namespace Throng.V1 {
           }
           case 26:
           case 24: {
-            lookouts_.AddEntriesFrom(ref input, _repeated_lookouts_codec);
+            lookoutRanges_.AddEntriesFrom(ref input, _repeated_lookoutRanges_codec);
             break;
           }
         }

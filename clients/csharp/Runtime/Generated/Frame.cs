@@ -2443,7 +2443,8 @@ namespace Throng.V1 {
         = pb::FieldCodec.ForUInt64(122);
     private readonly pbc::RepeatedField<ulong> left_ = new pbc::RepeatedField<ulong>();
     /// <summary>
-    /// Agents that were in view and still exist, but are outside it, on another layer or inactive.
+    /// Agents that were in view and still exist, but are now outside it, on another layer, hidden, out
+    /// of sight or inactive.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]

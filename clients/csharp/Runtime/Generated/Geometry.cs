@@ -48,7 +48,8 @@ namespace Throng.V1 {
   /// <summary>
   /// A point or a direction. Lengths are in whatever unit a world uses throughout: metres, centimetres
   /// or pixels. A point's coordinates are from -1e7 to 1e7. A velocity is in units a second, and its
-  /// length is at most 1e5. NaN and infinity are refused everywhere.
+  /// length is at most 1e5. NaN is refused everywhere, and so is infinity, unless a field says that
+  /// it means no limit.
   /// </summary>
   public sealed partial class Vec2 : pb::IMessage<Vec2>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE

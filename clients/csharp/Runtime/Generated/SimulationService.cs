@@ -5695,7 +5695,8 @@ namespace Throng.V1 {
         = pb::FieldCodec.ForMessage(26, global::Throng.V1.Agent.Parser);
     private readonly pbc::RepeatedField<global::Throng.V1.Agent> agents_ = new pbc::RepeatedField<global::Throng.V1.Agent>();
     /// <summary>
-    /// Sorted by id, with every field and one intent set.
+    /// Sorted by id, each with one intent set. `z` and the fields after it are left unset while they
+    /// have their defaults; every other field is set.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]

@@ -25,7 +25,7 @@ namespace Throng.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "ChV0aHJvbmcvdjEvd29ybGQucHJvdG8SCXRocm9uZy52MRoWdGhyb25nL3Yx",
-            "L2dyb3VuZC5wcm90bxoYdGhyb25nL3YxL3NldHRpbmdzLnByb3RvIqgECgtX",
+            "L2dyb3VuZC5wcm90bxoYdGhyb25nL3YxL3NldHRpbmdzLnByb3RvIrgECgtX",
             "b3JsZENvbmZpZxIWCgl0aWNrX3JhdGUYASABKAFIAIgBARIlCghzZXR0aW5n",
             "cxgCIAEoCzITLnRocm9uZy52MS5TZXR0aW5ncxITCgttYW51YWxfc3RlcBgD",
             "IAEoCBITCgtkaWFnbm9zdGljcxgEIAEoCBIXCgptYXhfYWdlbnRzGAUgASgN",
@@ -33,36 +33,37 @@ namespace Throng.V1 {
             "YWN0X3BhaXJzGAcgASgNSAOIAQESGwoObWF4X2Zsb2NrbWF0ZXMYCCABKA1I",
             "BIgBARIUCgxyZXdpbmRfdGlja3MYCSABKA0SDgoGcmVjb3JkGAogASgIEhcK",
             "CnJvdXRlX3dvcmsYCyABKA1IBYgBARIcCg9tYXhfcm91dGVfYnl0ZXMYDCAB",
-            "KA1IBogBARIOCgZ5X2Rvd24YDSABKAgSFAoMaWRsZV9zZWNvbmRzGCAgASgB",
-            "EikKBmdyb3VuZBgOIAEoCzIZLnRocm9uZy52MS5Hcm91bmRTZXR0aW5ncxIV",
-            "Cg1pbnB1dF9zZWNvbmRzGBQgASgBQgwKCl90aWNrX3JhdGVCDQoLX21heF9h",
-            "Z2VudHNCEAoOX21heF9vYnN0YWNsZXNCFAoSX21heF9jb250YWN0X3BhaXJz",
-            "QhEKD19tYXhfZmxvY2ttYXRlc0INCgtfcm91dGVfd29ya0ISChBfbWF4X3Jv",
-            "dXRlX2J5dGVzIrQDCgVXb3JsZBIMCgRuYW1lGAEgASgJEg0KBWVwb2NoGAIg",
-            "ASgEEgwKBHRpY2sYAyABKAQSEwoLYWdlbnRfY291bnQYBCABKA0SFgoOb2Jz",
-            "dGFjbGVfY291bnQYBSABKA0SDgoGcGF1c2VkGAYgASgIEiYKBmNvbmZpZxgH",
-            "IAEoCzIWLnRocm9uZy52MS5Xb3JsZENvbmZpZxIuChFzZXR0aW5nc19pbl9m",
-            "b3JjZRgIIAEoCzITLnRocm9uZy52MS5TZXR0aW5ncxIjCgVzdGF0cxgJIAEo",
-            "CzIULnRocm9uZy52MS5UaWNrU3RhdHMSDAoEaGFzaBgKIAEoCRIpCgdzdG9y",
-            "YWdlGAsgASgLMhgudGhyb25nLnYxLlN0b3JhZ2VTdGF0dXMSJQoIdHJhbnNm",
-            "ZXIYDCABKAsyEy50aHJvbmcudjEuVHJhbnNmZXISDwoHZmFpbHVyZRgNIAEo",
-            "CRIOCgZzZXJ2ZXIYDiABKAkSEgoKYXJlYV9jb3VudBgPIAEoDRISCgpsaW5r",
-            "X2NvdW50GBAgASgNEh0KFWdyb3VuZF90cmlhbmdsZV9jb3VudBgRIAEoDSI0",
-            "Cg1TdG9yYWdlU3RhdHVzEhQKDGR1cmFibGVfdGljaxgBIAEoBBINCgVlcnJv",
-            "chgCIAEoCSJUCghUcmFuc2ZlchIKCgJpZBgBIAEoBBInCgVzdGFnZRgCIAEo",
-            "DjIYLnRocm9uZy52MS5UcmFuc2ZlclN0YWdlEhMKC2Rlc3RpbmF0aW9uGAMg",
-            "ASgJIocBCglUaWNrU3RhdHMSDwoHc3RlcF9tcxgBIAEoAhISCgpsYXRlX3Rp",
-            "Y2tzGAIgASgEEhQKDGxvc3Rfc2Vjb25kcxgDIAEoARIQCghwaWxlZF91cBgE",
-            "IAEoCBIXCg9hd2FpdGluZ19yb3V0ZXMYBSABKA0SFAoMbWVtb3J5X2J5dGVz",
-            "GAYgASgEKoEBCg1UcmFuc2ZlclN0YWdlEh4KGlRSQU5TRkVSX1NUQUdFX1VO",
-            "U1BFQ0lGSUVEEAASGgoWVFJBTlNGRVJfU1RBR0VfTEVBVklORxABEhsKF1RS",
-            "QU5TRkVSX1NUQUdFX0FSUklWSU5HEAISFwoTVFJBTlNGRVJfU1RBR0VfR09O",
-            "RRADQkQKCXRocm9uZy52MUIKV29ybGRQcm90b1ABWh10aHJvbmcvZ2VuL3Ro",
-            "cm9uZy92MTt0aHJvbmd2MaoCCVRocm9uZy5WMWIGcHJvdG8z"));
+            "KA1IBogBARIOCgZ5X2Rvd24YDSABKAgSHAoUaWRsZV90aW1lb3V0X3NlY29u",
+            "ZHMYICABKAESKQoGZ3JvdW5kGA4gASgLMhkudGhyb25nLnYxLkdyb3VuZFNl",
+            "dHRpbmdzEh0KFWlucHV0X3RpbWVvdXRfc2Vjb25kcxgUIAEoAUIMCgpfdGlj",
+            "a19yYXRlQg0KC19tYXhfYWdlbnRzQhAKDl9tYXhfb2JzdGFjbGVzQhQKEl9t",
+            "YXhfY29udGFjdF9wYWlyc0IRCg9fbWF4X2Zsb2NrbWF0ZXNCDQoLX3JvdXRl",
+            "X3dvcmtCEgoQX21heF9yb3V0ZV9ieXRlcyK0AwoFV29ybGQSDAoEbmFtZRgB",
+            "IAEoCRINCgVlcG9jaBgCIAEoBBIMCgR0aWNrGAMgASgEEhMKC2FnZW50X2Nv",
+            "dW50GAQgASgNEhYKDm9ic3RhY2xlX2NvdW50GAUgASgNEg4KBnBhdXNlZBgG",
+            "IAEoCBImCgZjb25maWcYByABKAsyFi50aHJvbmcudjEuV29ybGRDb25maWcS",
+            "LgoRc2V0dGluZ3NfaW5fZm9yY2UYCCABKAsyEy50aHJvbmcudjEuU2V0dGlu",
+            "Z3MSIwoFc3RhdHMYCSABKAsyFC50aHJvbmcudjEuVGlja1N0YXRzEgwKBGhh",
+            "c2gYCiABKAkSKQoHc3RvcmFnZRgLIAEoCzIYLnRocm9uZy52MS5TdG9yYWdl",
+            "U3RhdHVzEiUKCHRyYW5zZmVyGAwgASgLMhMudGhyb25nLnYxLlRyYW5zZmVy",
+            "Eg8KB2ZhaWx1cmUYDSABKAkSDgoGc2VydmVyGA4gASgJEhIKCmFyZWFfY291",
+            "bnQYDyABKA0SEgoKbGlua19jb3VudBgQIAEoDRIdChVncm91bmRfdHJpYW5n",
+            "bGVfY291bnQYESABKA0iNAoNU3RvcmFnZVN0YXR1cxIUCgxkdXJhYmxlX3Rp",
+            "Y2sYASABKAQSDQoFZXJyb3IYAiABKAkiVAoIVHJhbnNmZXISCgoCaWQYASAB",
+            "KAQSJwoFc3RhZ2UYAiABKA4yGC50aHJvbmcudjEuVHJhbnNmZXJTdGFnZRIT",
+            "CgtkZXN0aW5hdGlvbhgDIAEoCSKHAQoJVGlja1N0YXRzEg8KB3N0ZXBfbXMY",
+            "ASABKAISEgoKbGF0ZV90aWNrcxgCIAEoBBIUCgxsb3N0X3NlY29uZHMYAyAB",
+            "KAESEAoIcGlsZWRfdXAYBCABKAgSFwoPYXdhaXRpbmdfcm91dGVzGAUgASgN",
+            "EhQKDG1lbW9yeV9ieXRlcxgGIAEoBCqBAQoNVHJhbnNmZXJTdGFnZRIeChpU",
+            "UkFOU0ZFUl9TVEFHRV9VTlNQRUNJRklFRBAAEhoKFlRSQU5TRkVSX1NUQUdF",
+            "X0xFQVZJTkcQARIbChdUUkFOU0ZFUl9TVEFHRV9BUlJJVklORxACEhcKE1RS",
+            "QU5TRkVSX1NUQUdFX0dPTkUQA0JECgl0aHJvbmcudjFCCldvcmxkUHJvdG9Q",
+            "AVoddGhyb25nL2dlbi90aHJvbmcvdjE7dGhyb25ndjGqAglUaHJvbmcuVjFi",
+            "BnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Throng.V1.GroundReflection.Descriptor, global::Throng.V1.SettingsReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Throng.V1.TransferStage), }, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.WorldConfig), global::Throng.V1.WorldConfig.Parser, new[]{ "TickRate", "Settings", "ManualStep", "Diagnostics", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxFlockmates", "RewindTicks", "Record", "RouteWork", "MaxRouteBytes", "YDown", "IdleSeconds", "Ground", "InputSeconds" }, new[]{ "TickRate", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxFlockmates", "RouteWork", "MaxRouteBytes" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.WorldConfig), global::Throng.V1.WorldConfig.Parser, new[]{ "TickRate", "Settings", "ManualStep", "Diagnostics", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxFlockmates", "RewindTicks", "Record", "RouteWork", "MaxRouteBytes", "YDown", "IdleTimeoutSeconds", "Ground", "InputTimeoutSeconds" }, new[]{ "TickRate", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxFlockmates", "RouteWork", "MaxRouteBytes" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.World), global::Throng.V1.World.Parser, new[]{ "Name", "Epoch", "Tick", "AgentCount", "ObstacleCount", "Paused", "Config", "SettingsInForce", "Stats", "Hash", "Storage", "Transfer", "Failure", "Server", "AreaCount", "LinkCount", "GroundTriangleCount" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.StorageStatus), global::Throng.V1.StorageStatus.Parser, new[]{ "DurableTick", "Error" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.Transfer), global::Throng.V1.Transfer.Parser, new[]{ "Id", "Stage", "Destination" }, null, null, null, null),
@@ -147,9 +148,9 @@ namespace Throng.V1 {
       routeWork_ = other.routeWork_;
       maxRouteBytes_ = other.maxRouteBytes_;
       yDown_ = other.yDown_;
-      idleSeconds_ = other.idleSeconds_;
+      idleTimeoutSeconds_ = other.idleTimeoutSeconds_;
       ground_ = other.ground_ != null ? other.ground_.Clone() : null;
-      inputSeconds_ = other.inputSeconds_;
+      inputTimeoutSeconds_ = other.inputTimeoutSeconds_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -455,19 +456,19 @@ namespace Throng.V1 {
       }
     }
 
-    /// <summary>Field number for the "idle_seconds" field.</summary>
-    public const int IdleSecondsFieldNumber = 32;
-    private double idleSeconds_;
+    /// <summary>Field number for the "idle_timeout_seconds" field.</summary>
+    public const int IdleTimeoutSecondsFieldNumber = 32;
+    private double idleTimeoutSeconds_;
     /// <summary>
     /// The server deletes the world, with its agents, once it has had no stream, batch, step or open
     /// departure for this long. From 1 to 1e9. Default 0: never.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public double IdleSeconds {
-      get { return idleSeconds_; }
+    public double IdleTimeoutSeconds {
+      get { return idleTimeoutSeconds_; }
       set {
-        idleSeconds_ = value;
+        idleTimeoutSeconds_ = value;
       }
     }
 
@@ -486,19 +487,19 @@ namespace Throng.V1 {
       }
     }
 
-    /// <summary>Field number for the "input_seconds" field.</summary>
-    public const int InputSecondsFieldNumber = 20;
-    private double inputSeconds_;
+    /// <summary>Field number for the "input_timeout_seconds" field.</summary>
+    public const int InputTimeoutSecondsFieldNumber = 20;
+    private double inputTimeoutSeconds_;
     /// <summary>
     /// A desired velocity from `steer` or `update` becomes zero after this long, unless it is sent
     /// again. It is rounded up to whole ticks. At most 1e6. Default 0: inputs never expire.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public double InputSeconds {
-      get { return inputSeconds_; }
+    public double InputTimeoutSeconds {
+      get { return inputTimeoutSeconds_; }
       set {
-        inputSeconds_ = value;
+        inputTimeoutSeconds_ = value;
       }
     }
 
@@ -530,9 +531,9 @@ namespace Throng.V1 {
       if (RouteWork != other.RouteWork) return false;
       if (MaxRouteBytes != other.MaxRouteBytes) return false;
       if (YDown != other.YDown) return false;
-      if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(IdleSeconds, other.IdleSeconds)) return false;
+      if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(IdleTimeoutSeconds, other.IdleTimeoutSeconds)) return false;
       if (!object.Equals(Ground, other.Ground)) return false;
-      if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(InputSeconds, other.InputSeconds)) return false;
+      if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(InputTimeoutSeconds, other.InputTimeoutSeconds)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -553,9 +554,9 @@ namespace Throng.V1 {
       if (HasRouteWork) hash ^= RouteWork.GetHashCode();
       if (HasMaxRouteBytes) hash ^= MaxRouteBytes.GetHashCode();
       if (YDown != false) hash ^= YDown.GetHashCode();
-      if (IdleSeconds != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(IdleSeconds);
+      if (IdleTimeoutSeconds != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(IdleTimeoutSeconds);
       if (ground_ != null) hash ^= Ground.GetHashCode();
-      if (InputSeconds != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(InputSeconds);
+      if (InputTimeoutSeconds != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(InputTimeoutSeconds);
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -630,13 +631,13 @@ namespace Throng.V1 {
         output.WriteRawTag(114);
         output.WriteMessage(Ground);
       }
-      if (InputSeconds != 0D) {
+      if (InputTimeoutSeconds != 0D) {
         output.WriteRawTag(161, 1);
-        output.WriteDouble(InputSeconds);
+        output.WriteDouble(InputTimeoutSeconds);
       }
-      if (IdleSeconds != 0D) {
+      if (IdleTimeoutSeconds != 0D) {
         output.WriteRawTag(129, 2);
-        output.WriteDouble(IdleSeconds);
+        output.WriteDouble(IdleTimeoutSeconds);
       }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
@@ -704,13 +705,13 @@ namespace Throng.V1 {
         output.WriteRawTag(114);
         output.WriteMessage(Ground);
       }
-      if (InputSeconds != 0D) {
+      if (InputTimeoutSeconds != 0D) {
         output.WriteRawTag(161, 1);
-        output.WriteDouble(InputSeconds);
+        output.WriteDouble(InputTimeoutSeconds);
       }
-      if (IdleSeconds != 0D) {
+      if (IdleTimeoutSeconds != 0D) {
         output.WriteRawTag(129, 2);
-        output.WriteDouble(IdleSeconds);
+        output.WriteDouble(IdleTimeoutSeconds);
       }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
@@ -761,13 +762,13 @@ namespace Throng.V1 {
       if (YDown != false) {
         size += 1 + 1;
       }
-      if (IdleSeconds != 0D) {
+      if (IdleTimeoutSeconds != 0D) {
         size += 2 + 8;
       }
       if (ground_ != null) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Ground);
       }
-      if (InputSeconds != 0D) {
+      if (InputTimeoutSeconds != 0D) {
         size += 2 + 8;
       }
       if (_unknownFields != null) {
@@ -824,8 +825,8 @@ namespace Throng.V1 {
       if (other.YDown != false) {
         YDown = other.YDown;
       }
-      if (other.IdleSeconds != 0D) {
-        IdleSeconds = other.IdleSeconds;
+      if (other.IdleTimeoutSeconds != 0D) {
+        IdleTimeoutSeconds = other.IdleTimeoutSeconds;
       }
       if (other.ground_ != null) {
         if (ground_ == null) {
@@ -833,8 +834,8 @@ namespace Throng.V1 {
         }
         Ground.MergeFrom(other.Ground);
       }
-      if (other.InputSeconds != 0D) {
-        InputSeconds = other.InputSeconds;
+      if (other.InputTimeoutSeconds != 0D) {
+        InputTimeoutSeconds = other.InputTimeoutSeconds;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -914,11 +915,11 @@ namespace Throng.V1 {
             break;
           }
           case 161: {
-            InputSeconds = input.ReadDouble();
+            InputTimeoutSeconds = input.ReadDouble();
             break;
           }
           case 257: {
-            IdleSeconds = input.ReadDouble();
+            IdleTimeoutSeconds = input.ReadDouble();
             break;
           }
         }
@@ -999,11 +1000,11 @@ namespace Throng.V1 {
             break;
           }
           case 161: {
-            InputSeconds = input.ReadDouble();
+            InputTimeoutSeconds = input.ReadDouble();
             break;
           }
           case 257: {
-            IdleSeconds = input.ReadDouble();
+            IdleTimeoutSeconds = input.ReadDouble();
             break;
           }
         }

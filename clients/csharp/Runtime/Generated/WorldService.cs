@@ -30,7 +30,7 @@ namespace Throng.V1 {
             "dWVzdCKjAQoVR2V0U2VydmVySW5mb1Jlc3BvbnNlEg8KB3ZlcnNpb24YASAB",
             "KAkSGgoSc2ltdWxhdGlvbl92ZXJzaW9uGAIgASgNEgwKBHNpbWQYAyABKAkS",
             "DwoHdGhyZWFkcxgEIAEoDRInCgZsaW1pdHMYBSABKAsyFy50aHJvbmcudjEu",
-            "U2VydmVyTGltaXRzEhUKDXN0b3Jlc193b3JsZHMYBiABKAgi9gYKDFNlcnZl",
+            "U2VydmVyTGltaXRzEhUKDXN0b3Jlc193b3JsZHMYBiABKAgigQcKDFNlcnZl",
             "ckxpbWl0cxISCgptYXhfd29ybGRzGAEgASgNEhIKCm1heF9hZ2VudHMYAiAB",
             "KA0SFQoNbWF4X29ic3RhY2xlcxgDIAEoDRIZChFtYXhfY29udGFjdF9wYWly",
             "cxgEIAEoDRITCgttYXhfc3RyZWFtcxgFIAEoDRIZChFtYXhfbWVzc2FnZV9i",
@@ -50,67 +50,67 @@ namespace Throng.V1 {
             "KA0SFwoPbWF4X3JvdXRlX2J5dGVzGBwgASgNEhYKDm1heF9kZXBhcnR1cmVz",
             "GDAgASgNEhgKEG1heF9xdWV1ZWRfYnl0ZXMYHSABKA0SGgoSbWF4X3NjaGVk",
             "dWxlX3RpY2tzGB4gASgNEhsKE21heF93b3JsZF9tZWdhYnl0ZXMYHyABKA0S",
-            "FwoPbWF4X3BsYXllcl93b3JrGCAgASgNIlsKEkNyZWF0ZVdvcmxkUmVxdWVz",
-            "dBINCgV3b3JsZBgBIAEoCRImCgZjb25maWcYAiABKAsyFi50aHJvbmcudjEu",
-            "V29ybGRDb25maWcSDgoGcGF1c2VkGAMgASgIIkgKE0NyZWF0ZVdvcmxkUmVz",
-            "cG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQSEAoId2Fy",
-            "bmluZ3MYAiADKAkiNgoPR2V0V29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJ",
-            "EhQKDGluY2x1ZGVfaGFzaBgCIAEoCCIzChBHZXRXb3JsZFJlc3BvbnNlEh8K",
-            "BXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkIjoKEUxpc3RXb3JsZHNS",
-            "ZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoDRISCgpwYWdlX3Rva2VuGAIgASgJ",
-            "ImQKEkxpc3RXb3JsZHNSZXNwb25zZRIgCgZ3b3JsZHMYASADKAsyEC50aHJv",
-            "bmcudjEuV29ybGQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhMKC3VucmVh",
-            "Y2hhYmxlGAMgAygJIkMKElVwZGF0ZVdvcmxkUmVxdWVzdBINCgV3b3JsZBgB",
-            "IAEoCRITCgZwYXVzZWQYAiABKAhIAIgBAUIJCgdfcGF1c2VkIjYKE1VwZGF0",
-            "ZVdvcmxkUmVzcG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29y",
-            "bGQiIwoSRGVsZXRlV29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJIjIKE0Rl",
-            "bGV0ZVdvcmxkUmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgCIAEo",
-            "BCJlChNMb2FkU2NlbmFyaW9SZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiEKBHBh",
-            "cnQYAiABKAsyEy50aHJvbmcudjEuU2NlbmFyaW8SDgoGcGF1c2VkGAMgASgI",
-            "EgwKBG1vcmUYBCABKAgiSQoUTG9hZFNjZW5hcmlvUmVzcG9uc2USHwoFd29y",
-            "bGQYASABKAsyEC50aHJvbmcudjEuV29ybGQSEAoId2FybmluZ3MYAiADKAki",
-            "JgoVRXhwb3J0U25hcHNob3RSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJIkMKFkV4",
-            "cG9ydFNuYXBzaG90UmVzcG9uc2USDQoFZXBvY2gYASABKAQSDAoEdGljaxgC",
-            "IAEoBBIMCgRkYXRhGAMgASgMIkQKFUltcG9ydFNuYXBzaG90UmVxdWVzdBIN",
-            "CgV3b3JsZBgBIAEoCRIMCgRkYXRhGAIgASgMEg4KBnBhdXNlZBgDIAEoCCI5",
-            "ChZJbXBvcnRTbmFwc2hvdFJlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhy",
-            "b25nLnYxLldvcmxkImwKEUNsb25lV29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEg",
-            "ASgJEgwKBG5hbWUYAiABKAkSGQoMaWRsZV9zZWNvbmRzGAMgASgBSACIAQES",
-            "DgoGcGF1c2VkGAQgASgIQg8KDV9pZGxlX3NlY29uZHMiNQoSQ2xvbmVXb3Js",
-            "ZFJlc3BvbnNlEh8KBXdvcmxkGAEgASgLMhAudGhyb25nLnYxLldvcmxkIl0K",
-            "FUxpc3REZXBhcnR1cmVzUmVxdWVzdBINCgV3b3JsZBgBIAEoCRIhCgZ0aWNr",
-            "ZXQYAiABKAsyES50aHJvbmcudjEuVGlja2V0EhIKCnBhZ2VfdG9rZW4YAyAB",
-            "KAkiWwoWTGlzdERlcGFydHVyZXNSZXNwb25zZRIoCgpkZXBhcnR1cmVzGAEg",
-            "AygLMhQudGhyb25nLnYxLkRlcGFydHVyZRIXCg9uZXh0X3BhZ2VfdG9rZW4Y",
-            "AiABKAkygwcKDFdvcmxkU2VydmljZRJSCg1HZXRTZXJ2ZXJJbmZvEh8udGhy",
-            "b25nLnYxLkdldFNlcnZlckluZm9SZXF1ZXN0GiAudGhyb25nLnYxLkdldFNl",
-            "cnZlckluZm9SZXNwb25zZRJMCgtDcmVhdGVXb3JsZBIdLnRocm9uZy52MS5D",
-            "cmVhdGVXb3JsZFJlcXVlc3QaHi50aHJvbmcudjEuQ3JlYXRlV29ybGRSZXNw",
-            "b25zZRJDCghHZXRXb3JsZBIaLnRocm9uZy52MS5HZXRXb3JsZFJlcXVlc3Qa",
-            "Gy50aHJvbmcudjEuR2V0V29ybGRSZXNwb25zZRJJCgpMaXN0V29ybGRzEhwu",
-            "dGhyb25nLnYxLkxpc3RXb3JsZHNSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RX",
-            "b3JsZHNSZXNwb25zZRJMCgtVcGRhdGVXb3JsZBIdLnRocm9uZy52MS5VcGRh",
-            "dGVXb3JsZFJlcXVlc3QaHi50aHJvbmcudjEuVXBkYXRlV29ybGRSZXNwb25z",
-            "ZRJMCgtEZWxldGVXb3JsZBIdLnRocm9uZy52MS5EZWxldGVXb3JsZFJlcXVl",
-            "c3QaHi50aHJvbmcudjEuRGVsZXRlV29ybGRSZXNwb25zZRJRCgxMb2FkU2Nl",
-            "bmFyaW8SHi50aHJvbmcudjEuTG9hZFNjZW5hcmlvUmVxdWVzdBofLnRocm9u",
-            "Zy52MS5Mb2FkU2NlbmFyaW9SZXNwb25zZSgBElcKDkV4cG9ydFNuYXBzaG90",
-            "EiAudGhyb25nLnYxLkV4cG9ydFNuYXBzaG90UmVxdWVzdBohLnRocm9uZy52",
-            "MS5FeHBvcnRTbmFwc2hvdFJlc3BvbnNlMAESVwoOSW1wb3J0U25hcHNob3QS",
-            "IC50aHJvbmcudjEuSW1wb3J0U25hcHNob3RSZXF1ZXN0GiEudGhyb25nLnYx",
-            "LkltcG9ydFNuYXBzaG90UmVzcG9uc2UoARJJCgpDbG9uZVdvcmxkEhwudGhy",
-            "b25nLnYxLkNsb25lV29ybGRSZXF1ZXN0Gh0udGhyb25nLnYxLkNsb25lV29y",
-            "bGRSZXNwb25zZRJVCg5MaXN0RGVwYXJ0dXJlcxIgLnRocm9uZy52MS5MaXN0",
-            "RGVwYXJ0dXJlc1JlcXVlc3QaIS50aHJvbmcudjEuTGlzdERlcGFydHVyZXNS",
-            "ZXNwb25zZUJLCgl0aHJvbmcudjFCEVdvcmxkU2VydmljZVByb3RvUAFaHXRo",
-            "cm9uZy9nZW4vdGhyb25nL3YxO3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90",
-            "bzM="));
+            "IgoabWF4X3BsYXllcl93b3JrX3Blcl9zZWNvbmQYICABKA0iWwoSQ3JlYXRl",
+            "V29ybGRSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEiYKBmNvbmZpZxgCIAEoCzIW",
+            "LnRocm9uZy52MS5Xb3JsZENvbmZpZxIOCgZwYXVzZWQYAyABKAgiSAoTQ3Jl",
+            "YXRlV29ybGRSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5X",
+            "b3JsZBIQCgh3YXJuaW5ncxgCIAMoCSI2Cg9HZXRXb3JsZFJlcXVlc3QSDQoF",
+            "d29ybGQYASABKAkSFAoMaW5jbHVkZV9oYXNoGAIgASgIIjMKEEdldFdvcmxk",
+            "UmVzcG9uc2USHwoFd29ybGQYASABKAsyEC50aHJvbmcudjEuV29ybGQiOgoR",
+            "TGlzdFdvcmxkc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgNEhIKCnBhZ2Vf",
+            "dG9rZW4YAiABKAkiZAoSTGlzdFdvcmxkc1Jlc3BvbnNlEiAKBndvcmxkcxgB",
+            "IAMoCzIQLnRocm9uZy52MS5Xb3JsZBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiAB",
+            "KAkSEwoLdW5yZWFjaGFibGUYAyADKAkiQwoSVXBkYXRlV29ybGRSZXF1ZXN0",
+            "Eg0KBXdvcmxkGAEgASgJEhMKBnBhdXNlZBgCIAEoCEgAiAEBQgkKB19wYXVz",
+            "ZWQiNgoTVXBkYXRlV29ybGRSZXNwb25zZRIfCgV3b3JsZBgBIAEoCzIQLnRo",
+            "cm9uZy52MS5Xb3JsZCIjChJEZWxldGVXb3JsZFJlcXVlc3QSDQoFd29ybGQY",
+            "ASABKAkiMgoTRGVsZXRlV29ybGRSZXNwb25zZRINCgVlcG9jaBgBIAEoBBIM",
+            "CgR0aWNrGAIgASgEImUKE0xvYWRTY2VuYXJpb1JlcXVlc3QSDQoFd29ybGQY",
+            "ASABKAkSIQoEcGFydBgCIAEoCzITLnRocm9uZy52MS5TY2VuYXJpbxIOCgZw",
+            "YXVzZWQYAyABKAgSDAoEbW9yZRgEIAEoCCJJChRMb2FkU2NlbmFyaW9SZXNw",
+            "b25zZRIfCgV3b3JsZBgBIAEoCzIQLnRocm9uZy52MS5Xb3JsZBIQCgh3YXJu",
+            "aW5ncxgCIAMoCSImChVFeHBvcnRTbmFwc2hvdFJlcXVlc3QSDQoFd29ybGQY",
+            "ASABKAkiQwoWRXhwb3J0U25hcHNob3RSZXNwb25zZRINCgVlcG9jaBgBIAEo",
+            "BBIMCgR0aWNrGAIgASgEEgwKBGRhdGEYAyABKAwiRAoVSW1wb3J0U25hcHNo",
+            "b3RSZXF1ZXN0Eg0KBXdvcmxkGAEgASgJEgwKBGRhdGEYAiABKAwSDgoGcGF1",
+            "c2VkGAMgASgIIjkKFkltcG9ydFNuYXBzaG90UmVzcG9uc2USHwoFd29ybGQY",
+            "ASABKAsyEC50aHJvbmcudjEuV29ybGQifAoRQ2xvbmVXb3JsZFJlcXVlc3QS",
+            "DQoFd29ybGQYASABKAkSDAoEbmFtZRgCIAEoCRIhChRpZGxlX3RpbWVvdXRf",
+            "c2Vjb25kcxgDIAEoAUgAiAEBEg4KBnBhdXNlZBgEIAEoCEIXChVfaWRsZV90",
+            "aW1lb3V0X3NlY29uZHMiNQoSQ2xvbmVXb3JsZFJlc3BvbnNlEh8KBXdvcmxk",
+            "GAEgASgLMhAudGhyb25nLnYxLldvcmxkIl0KFUxpc3REZXBhcnR1cmVzUmVx",
+            "dWVzdBINCgV3b3JsZBgBIAEoCRIhCgZ0aWNrZXQYAiABKAsyES50aHJvbmcu",
+            "djEuVGlja2V0EhIKCnBhZ2VfdG9rZW4YAyABKAkiWwoWTGlzdERlcGFydHVy",
+            "ZXNSZXNwb25zZRIoCgpkZXBhcnR1cmVzGAEgAygLMhQudGhyb25nLnYxLkRl",
+            "cGFydHVyZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkygwcKDFdvcmxkU2Vy",
+            "dmljZRJSCg1HZXRTZXJ2ZXJJbmZvEh8udGhyb25nLnYxLkdldFNlcnZlcklu",
+            "Zm9SZXF1ZXN0GiAudGhyb25nLnYxLkdldFNlcnZlckluZm9SZXNwb25zZRJM",
+            "CgtDcmVhdGVXb3JsZBIdLnRocm9uZy52MS5DcmVhdGVXb3JsZFJlcXVlc3Qa",
+            "Hi50aHJvbmcudjEuQ3JlYXRlV29ybGRSZXNwb25zZRJDCghHZXRXb3JsZBIa",
+            "LnRocm9uZy52MS5HZXRXb3JsZFJlcXVlc3QaGy50aHJvbmcudjEuR2V0V29y",
+            "bGRSZXNwb25zZRJJCgpMaXN0V29ybGRzEhwudGhyb25nLnYxLkxpc3RXb3Js",
+            "ZHNSZXF1ZXN0Gh0udGhyb25nLnYxLkxpc3RXb3JsZHNSZXNwb25zZRJMCgtV",
+            "cGRhdGVXb3JsZBIdLnRocm9uZy52MS5VcGRhdGVXb3JsZFJlcXVlc3QaHi50",
+            "aHJvbmcudjEuVXBkYXRlV29ybGRSZXNwb25zZRJMCgtEZWxldGVXb3JsZBId",
+            "LnRocm9uZy52MS5EZWxldGVXb3JsZFJlcXVlc3QaHi50aHJvbmcudjEuRGVs",
+            "ZXRlV29ybGRSZXNwb25zZRJRCgxMb2FkU2NlbmFyaW8SHi50aHJvbmcudjEu",
+            "TG9hZFNjZW5hcmlvUmVxdWVzdBofLnRocm9uZy52MS5Mb2FkU2NlbmFyaW9S",
+            "ZXNwb25zZSgBElcKDkV4cG9ydFNuYXBzaG90EiAudGhyb25nLnYxLkV4cG9y",
+            "dFNuYXBzaG90UmVxdWVzdBohLnRocm9uZy52MS5FeHBvcnRTbmFwc2hvdFJl",
+            "c3BvbnNlMAESVwoOSW1wb3J0U25hcHNob3QSIC50aHJvbmcudjEuSW1wb3J0",
+            "U25hcHNob3RSZXF1ZXN0GiEudGhyb25nLnYxLkltcG9ydFNuYXBzaG90UmVz",
+            "cG9uc2UoARJJCgpDbG9uZVdvcmxkEhwudGhyb25nLnYxLkNsb25lV29ybGRS",
+            "ZXF1ZXN0Gh0udGhyb25nLnYxLkNsb25lV29ybGRSZXNwb25zZRJVCg5MaXN0",
+            "RGVwYXJ0dXJlcxIgLnRocm9uZy52MS5MaXN0RGVwYXJ0dXJlc1JlcXVlc3Qa",
+            "IS50aHJvbmcudjEuTGlzdERlcGFydHVyZXNSZXNwb25zZUJLCgl0aHJvbmcu",
+            "djFCEVdvcmxkU2VydmljZVByb3RvUAFaHXRocm9uZy9nZW4vdGhyb25nL3Yx",
+            "O3Rocm9uZ3YxqgIJVGhyb25nLlYxYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Throng.V1.ScenarioReflection.Descriptor, global::Throng.V1.TravelReflection.Descriptor, global::Throng.V1.WorldReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.GetServerInfoRequest), global::Throng.V1.GetServerInfoRequest.Parser, null, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.GetServerInfoResponse), global::Throng.V1.GetServerInfoResponse.Parser, new[]{ "Version", "SimulationVersion", "Simd", "Threads", "Limits", "StoresWorlds" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ServerLimits), global::Throng.V1.ServerLimits.Parser, new[]{ "MaxWorlds", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxStreams", "MaxMessageBytes", "MaxUploadBytes", "MaxBatchCommands", "MaxQueuedCommands", "MaxRememberedClients", "MaxBatchQueries", "MaxQueryHits", "MaxStepTicks", "MaxCatchUpTicks", "MaxHistoryTicks", "MaxHistoryEvents", "MaxFlockmates", "MaxRewindTicks", "MaxQueryWork", "MaxViewAgents", "MaxRequestsPerSecond", "MaxPlayerRequestsPerSecond", "MaxPlayerStreams", "MaxUnsavedBytes", "MaxViewerStreams", "MaxGuestBytes", "MaxRouteWork", "MaxRouteBytes", "MaxDepartures", "MaxQueuedBytes", "MaxScheduleTicks", "MaxWorldMegabytes", "MaxPlayerWork" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ServerLimits), global::Throng.V1.ServerLimits.Parser, new[]{ "MaxWorlds", "MaxAgents", "MaxObstacles", "MaxContactPairs", "MaxStreams", "MaxMessageBytes", "MaxUploadBytes", "MaxBatchCommands", "MaxQueuedCommands", "MaxRememberedClients", "MaxBatchQueries", "MaxQueryHits", "MaxStepTicks", "MaxCatchUpTicks", "MaxHistoryTicks", "MaxHistoryEvents", "MaxFlockmates", "MaxRewindTicks", "MaxQueryWork", "MaxViewAgents", "MaxRequestsPerSecond", "MaxPlayerRequestsPerSecond", "MaxPlayerStreams", "MaxUnsavedBytes", "MaxViewerStreams", "MaxGuestBytes", "MaxRouteWork", "MaxRouteBytes", "MaxDepartures", "MaxQueuedBytes", "MaxScheduleTicks", "MaxWorldMegabytes", "MaxPlayerWorkPerSecond" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CreateWorldRequest), global::Throng.V1.CreateWorldRequest.Parser, new[]{ "World", "Config", "Paused" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CreateWorldResponse), global::Throng.V1.CreateWorldResponse.Parser, new[]{ "World", "Warnings" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.GetWorldRequest), global::Throng.V1.GetWorldRequest.Parser, new[]{ "World", "IncludeHash" }, null, null, null, null),
@@ -127,7 +127,7 @@ namespace Throng.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ExportSnapshotResponse), global::Throng.V1.ExportSnapshotResponse.Parser, new[]{ "Epoch", "Tick", "Data" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ImportSnapshotRequest), global::Throng.V1.ImportSnapshotRequest.Parser, new[]{ "World", "Data", "Paused" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ImportSnapshotResponse), global::Throng.V1.ImportSnapshotResponse.Parser, new[]{ "World" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CloneWorldRequest), global::Throng.V1.CloneWorldRequest.Parser, new[]{ "World", "Name", "IdleSeconds", "Paused" }, new[]{ "IdleSeconds" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CloneWorldRequest), global::Throng.V1.CloneWorldRequest.Parser, new[]{ "World", "Name", "IdleTimeoutSeconds", "Paused" }, new[]{ "IdleTimeoutSeconds" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.CloneWorldResponse), global::Throng.V1.CloneWorldResponse.Parser, new[]{ "World" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ListDeparturesRequest), global::Throng.V1.ListDeparturesRequest.Parser, new[]{ "World", "Ticket", "PageToken" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Throng.V1.ListDeparturesResponse), global::Throng.V1.ListDeparturesResponse.Parser, new[]{ "Departures", "NextPageToken" }, null, null, null, null)
@@ -765,7 +765,7 @@ namespace Throng.V1 {
       maxQueuedBytes_ = other.maxQueuedBytes_;
       maxScheduleTicks_ = other.maxScheduleTicks_;
       maxWorldMegabytes_ = other.maxWorldMegabytes_;
-      maxPlayerWork_ = other.maxPlayerWork_;
+      maxPlayerWorkPerSecond_ = other.maxPlayerWorkPerSecond_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1259,18 +1259,18 @@ namespace Throng.V1 {
       }
     }
 
-    /// <summary>Field number for the "max_player_work" field.</summary>
-    public const int MaxPlayerWorkFieldNumber = 32;
-    private uint maxPlayerWork_;
+    /// <summary>Field number for the "max_player_work_per_second" field.</summary>
+    public const int MaxPlayerWorkPerSecondFieldNumber = 32;
+    private uint maxPlayerWorkPerSecond_;
     /// <summary>
-    /// Work units that one player's commands may cost in a second.
+    /// Work units, of about 30 ns each, that one player's commands may cost.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public uint MaxPlayerWork {
-      get { return maxPlayerWork_; }
+    public uint MaxPlayerWorkPerSecond {
+      get { return maxPlayerWorkPerSecond_; }
       set {
-        maxPlayerWork_ = value;
+        maxPlayerWorkPerSecond_ = value;
       }
     }
 
@@ -1321,7 +1321,7 @@ namespace Throng.V1 {
       if (MaxQueuedBytes != other.MaxQueuedBytes) return false;
       if (MaxScheduleTicks != other.MaxScheduleTicks) return false;
       if (MaxWorldMegabytes != other.MaxWorldMegabytes) return false;
-      if (MaxPlayerWork != other.MaxPlayerWork) return false;
+      if (MaxPlayerWorkPerSecond != other.MaxPlayerWorkPerSecond) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1361,7 +1361,7 @@ namespace Throng.V1 {
       if (MaxQueuedBytes != 0) hash ^= MaxQueuedBytes.GetHashCode();
       if (MaxScheduleTicks != 0) hash ^= MaxScheduleTicks.GetHashCode();
       if (MaxWorldMegabytes != 0) hash ^= MaxWorldMegabytes.GetHashCode();
-      if (MaxPlayerWork != 0) hash ^= MaxPlayerWork.GetHashCode();
+      if (MaxPlayerWorkPerSecond != 0) hash ^= MaxPlayerWorkPerSecond.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1504,9 +1504,9 @@ namespace Throng.V1 {
         output.WriteRawTag(248, 1);
         output.WriteUInt32(MaxWorldMegabytes);
       }
-      if (MaxPlayerWork != 0) {
+      if (MaxPlayerWorkPerSecond != 0) {
         output.WriteRawTag(128, 2);
-        output.WriteUInt32(MaxPlayerWork);
+        output.WriteUInt32(MaxPlayerWorkPerSecond);
       }
       if (MaxDepartures != 0) {
         output.WriteRawTag(128, 3);
@@ -1646,9 +1646,9 @@ namespace Throng.V1 {
         output.WriteRawTag(248, 1);
         output.WriteUInt32(MaxWorldMegabytes);
       }
-      if (MaxPlayerWork != 0) {
+      if (MaxPlayerWorkPerSecond != 0) {
         output.WriteRawTag(128, 2);
-        output.WriteUInt32(MaxPlayerWork);
+        output.WriteUInt32(MaxPlayerWorkPerSecond);
       }
       if (MaxDepartures != 0) {
         output.WriteRawTag(128, 3);
@@ -1760,8 +1760,8 @@ namespace Throng.V1 {
       if (MaxWorldMegabytes != 0) {
         size += 2 + pb::CodedOutputStream.ComputeUInt32Size(MaxWorldMegabytes);
       }
-      if (MaxPlayerWork != 0) {
-        size += 2 + pb::CodedOutputStream.ComputeUInt32Size(MaxPlayerWork);
+      if (MaxPlayerWorkPerSecond != 0) {
+        size += 2 + pb::CodedOutputStream.ComputeUInt32Size(MaxPlayerWorkPerSecond);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1871,8 +1871,8 @@ namespace Throng.V1 {
       if (other.MaxWorldMegabytes != 0) {
         MaxWorldMegabytes = other.MaxWorldMegabytes;
       }
-      if (other.MaxPlayerWork != 0) {
-        MaxPlayerWork = other.MaxPlayerWork;
+      if (other.MaxPlayerWorkPerSecond != 0) {
+        MaxPlayerWorkPerSecond = other.MaxPlayerWorkPerSecond;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -2014,7 +2014,7 @@ namespace Throng.V1 {
             break;
           }
           case 256: {
-            MaxPlayerWork = input.ReadUInt32();
+            MaxPlayerWorkPerSecond = input.ReadUInt32();
             break;
           }
           case 384: {
@@ -2161,7 +2161,7 @@ namespace Throng.V1 {
             break;
           }
           case 256: {
-            MaxPlayerWork = input.ReadUInt32();
+            MaxPlayerWorkPerSecond = input.ReadUInt32();
             break;
           }
           case 384: {
@@ -6054,7 +6054,7 @@ namespace Throng.V1 {
       _hasBits0 = other._hasBits0;
       world_ = other.world_;
       name_ = other.name_;
-      idleSeconds_ = other.idleSeconds_;
+      idleTimeoutSeconds_ = other.idleTimeoutSeconds_;
       paused_ = other.paused_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
@@ -6095,31 +6095,31 @@ namespace Throng.V1 {
       }
     }
 
-    /// <summary>Field number for the "idle_seconds" field.</summary>
-    public const int IdleSecondsFieldNumber = 3;
-    private double idleSeconds_;
+    /// <summary>Field number for the "idle_timeout_seconds" field.</summary>
+    public const int IdleTimeoutSecondsFieldNumber = 3;
+    private double idleTimeoutSeconds_;
     /// <summary>
-    /// See WorldConfig.idle_seconds. Default 300. Only an admin may give 0.
+    /// See WorldConfig.idle_timeout_seconds. Default 300. Only an admin may give 0.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public double IdleSeconds {
-      get { if ((_hasBits0 & 1) != 0) { return idleSeconds_; } else { return 0D; } }
+    public double IdleTimeoutSeconds {
+      get { if ((_hasBits0 & 1) != 0) { return idleTimeoutSeconds_; } else { return 0D; } }
       set {
         _hasBits0 |= 1;
-        idleSeconds_ = value;
+        idleTimeoutSeconds_ = value;
       }
     }
-    /// <summary>Gets whether the "idle_seconds" field is set</summary>
+    /// <summary>Gets whether the "idle_timeout_seconds" field is set</summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public bool HasIdleSeconds {
+    public bool HasIdleTimeoutSeconds {
       get { return (_hasBits0 & 1) != 0; }
     }
-    /// <summary>Clears the value of the "idle_seconds" field</summary>
+    /// <summary>Clears the value of the "idle_timeout_seconds" field</summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
-    public void ClearIdleSeconds() {
+    public void ClearIdleTimeoutSeconds() {
       _hasBits0 &= ~1;
     }
 
@@ -6155,7 +6155,7 @@ namespace Throng.V1 {
       }
       if (World != other.World) return false;
       if (Name != other.Name) return false;
-      if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(IdleSeconds, other.IdleSeconds)) return false;
+      if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(IdleTimeoutSeconds, other.IdleTimeoutSeconds)) return false;
       if (Paused != other.Paused) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
@@ -6166,7 +6166,7 @@ namespace Throng.V1 {
       int hash = 1;
       if (World.Length != 0) hash ^= World.GetHashCode();
       if (Name.Length != 0) hash ^= Name.GetHashCode();
-      if (HasIdleSeconds) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(IdleSeconds);
+      if (HasIdleTimeoutSeconds) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(IdleTimeoutSeconds);
       if (Paused != false) hash ^= Paused.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
@@ -6194,9 +6194,9 @@ namespace Throng.V1 {
         output.WriteRawTag(18);
         output.WriteString(Name);
       }
-      if (HasIdleSeconds) {
+      if (HasIdleTimeoutSeconds) {
         output.WriteRawTag(25);
-        output.WriteDouble(IdleSeconds);
+        output.WriteDouble(IdleTimeoutSeconds);
       }
       if (Paused != false) {
         output.WriteRawTag(32);
@@ -6220,9 +6220,9 @@ namespace Throng.V1 {
         output.WriteRawTag(18);
         output.WriteString(Name);
       }
-      if (HasIdleSeconds) {
+      if (HasIdleTimeoutSeconds) {
         output.WriteRawTag(25);
-        output.WriteDouble(IdleSeconds);
+        output.WriteDouble(IdleTimeoutSeconds);
       }
       if (Paused != false) {
         output.WriteRawTag(32);
@@ -6244,7 +6244,7 @@ namespace Throng.V1 {
       if (Name.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeStringSize(Name);
       }
-      if (HasIdleSeconds) {
+      if (HasIdleTimeoutSeconds) {
         size += 1 + 8;
       }
       if (Paused != false) {
@@ -6268,8 +6268,8 @@ namespace Throng.V1 {
       if (other.Name.Length != 0) {
         Name = other.Name;
       }
-      if (other.HasIdleSeconds) {
-        IdleSeconds = other.IdleSeconds;
+      if (other.HasIdleTimeoutSeconds) {
+        IdleTimeoutSeconds = other.IdleTimeoutSeconds;
       }
       if (other.Paused != false) {
         Paused = other.Paused;
@@ -6298,7 +6298,7 @@ namespace Throng.V1 {
             break;
           }
           case 25: {
-            IdleSeconds = input.ReadDouble();
+            IdleTimeoutSeconds = input.ReadDouble();
             break;
           }
           case 32: {
@@ -6329,7 +6329,7 @@ namespace Throng.V1 {
             break;
           }
           case 25: {
-            IdleSeconds = input.ReadDouble();
+            IdleTimeoutSeconds = input.ReadDouble();
             break;
           }
           case 32: {

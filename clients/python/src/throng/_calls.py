@@ -129,10 +129,12 @@ def delete_world(world: str) -> Plan[v1.DeleteWorldResponse]:
 
 
 def clone_world(
-    world: str, name: str, *, idle_seconds: float | None = None, paused: bool = False
+    world: str, name: str, *, idle_timeout_seconds: float | None = None, paused: bool = False
 ) -> Plan[v1.World]:
     """Makes a copy called `name`, which shares the map and is deleted once it is idle."""
-    request = v1.CloneWorldRequest(world=world, name=name, idle_seconds=idle_seconds, paused=paused)
+    request = v1.CloneWorldRequest(
+        world=world, name=name, idle_timeout_seconds=idle_timeout_seconds, paused=paused
+    )
     return (yield from call(request, v1.CloneWorldResponse)).world
 
 

@@ -11,7 +11,14 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { fromJsonString } from "@bufbuild/protobuf";
 import { Client, v1 } from "@throng/client";
-import { inputSeconds, type Login, playerSpeed, players, viewRadius, world } from "./rules.js";
+import {
+  inputTimeoutSeconds,
+  type Login,
+  playerSpeed,
+  players,
+  viewRadius,
+  world,
+} from "./rules.js";
 import { tickRate, Zone } from "./zone.js";
 
 const root = fileURLToPath(new URL("../../../../../", import.meta.url));
@@ -57,7 +64,10 @@ const client = new Client(grpc, { token: () => mint({ role: "admin" }) });
 const flags = ["import", `${root}docs/maps/town.tmx`, "--scale", "0.0625"];
 const map = execFileSync(`${bin}/throngctl`, flags, { encoding: "utf8", stdio: "pipe" });
 const { obstacles } = fromJsonString(v1.ScenarioSchema, map);
-await client.loadScenario(world, { world: { tickRate, inputSeconds, yDown: true }, obstacles });
+await client.loadScenario(world, {
+  world: { tickRate, inputTimeoutSeconds, yDown: true },
+  obstacles,
+});
 const zone = new Zone(await client.join(world, { omitAgents: true }, { presence: true }));
 await zone.populate();
 

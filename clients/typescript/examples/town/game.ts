@@ -1,7 +1,15 @@
 // The player's side: keys are predicted, clicks are orders, and everyone else is interpolated.
 
 import { Interpolator, join, Mirror, type Point, Predictor, v1 } from "@throng/client/web";
-import { inputSeconds, type Login, mobs, playerSpeed, radius, viewRadius, world } from "./rules.js";
+import {
+  inputTimeoutSeconds,
+  type Login,
+  mobs,
+  playerSpeed,
+  radius,
+  viewRadius,
+  world,
+} from "./rules.js";
 import { Stage } from "./stage.js";
 
 const status = document.querySelector("#status") as HTMLElement;
@@ -20,7 +28,11 @@ const view = {
 const session = await join(url, world, view, { token, frameWindow: 8 });
 export const mirror = new Mirror();
 const others = new Interpolator();
-const own = new Predictor(session, { agent: me, radius, repeatMs: (1000 * inputSeconds) / 3 });
+const own = new Predictor(session, {
+  agent: me,
+  radius,
+  repeatMs: (1000 * inputTimeoutSeconds) / 3,
+});
 const stage = new Stage();
 
 /** Where each agent was last drawn. */

@@ -5,7 +5,7 @@ export const radius = 0.4;
 export const playerSpeed = 5;
 export const sightRadius = 14;
 export const viewRadius = 24;
-export const inputSeconds = 1;
+export const inputTimeoutSeconds = 1;
 
 /** Each is a team, and also its members' layer. */
 export const players = 1;

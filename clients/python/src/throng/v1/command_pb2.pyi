@@ -156,18 +156,18 @@ class Face(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[int]] = ..., agent: _Optional[int] = ..., direction: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., while_moving: bool = ...) -> None: ...
 
 class Formation(_message.Message):
-    __slots__ = ["facing", "shape", "sight", "spacing", "together"]
+    __slots__ = ["facing", "shape", "sight_radius", "spacing", "together"]
     FACING_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
-    SIGHT_FIELD_NUMBER: _ClassVar[int]
+    SIGHT_RADIUS_FIELD_NUMBER: _ClassVar[int]
     SPACING_FIELD_NUMBER: _ClassVar[int]
     TOGETHER_FIELD_NUMBER: _ClassVar[int]
     facing: _geometry_pb2.Vec2
     shape: FormationShape
-    sight: float
+    sight_radius: float
     spacing: float
     together: bool
-    def __init__(self, shape: _Optional[_Union[FormationShape, str]] = ..., facing: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., spacing: _Optional[float] = ..., together: bool = ..., sight: _Optional[float] = ...) -> None: ...
+    def __init__(self, shape: _Optional[_Union[FormationShape, str]] = ..., facing: _Optional[_Union[_geometry_pb2.Vec2, _Mapping]] = ..., spacing: _Optional[float] = ..., together: bool = ..., sight_radius: _Optional[float] = ...) -> None: ...
 
 class Move(_message.Message):
     __slots__ = ["append", "destination", "formation", "ids", "speeds"]
@@ -254,14 +254,14 @@ class Steer(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[int]] = ..., velocities: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class TargetSight(_message.Message):
-    __slots__ = ["lookouts", "radius", "vision"]
-    LOOKOUTS_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ["lookout_ranges", "radius", "vision"]
+    LOOKOUT_RANGES_FIELD_NUMBER: _ClassVar[int]
     RADIUS_FIELD_NUMBER: _ClassVar[int]
     VISION_FIELD_NUMBER: _ClassVar[int]
-    lookouts: _containers.RepeatedScalarFieldContainer[int]
+    lookout_ranges: _containers.RepeatedScalarFieldContainer[int]
     radius: float
     vision: _agent_pb2.Vision
-    def __init__(self, vision: _Optional[_Union[_agent_pb2.Vision, _Mapping]] = ..., radius: _Optional[float] = ..., lookouts: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, vision: _Optional[_Union[_agent_pb2.Vision, _Mapping]] = ..., radius: _Optional[float] = ..., lookout_ranges: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Teleport(_message.Message):
     __slots__ = ["id", "keep_velocity", "position", "z"]

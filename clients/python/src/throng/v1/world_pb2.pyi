@@ -84,11 +84,11 @@ class World(_message.Message):
     def __init__(self, name: _Optional[str] = ..., epoch: _Optional[int] = ..., tick: _Optional[int] = ..., agent_count: _Optional[int] = ..., obstacle_count: _Optional[int] = ..., paused: bool = ..., config: _Optional[_Union[WorldConfig, _Mapping]] = ..., settings_in_force: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., stats: _Optional[_Union[TickStats, _Mapping]] = ..., hash: _Optional[str] = ..., storage: _Optional[_Union[StorageStatus, _Mapping]] = ..., transfer: _Optional[_Union[Transfer, _Mapping]] = ..., failure: _Optional[str] = ..., server: _Optional[str] = ..., area_count: _Optional[int] = ..., link_count: _Optional[int] = ..., ground_triangle_count: _Optional[int] = ...) -> None: ...
 
 class WorldConfig(_message.Message):
-    __slots__ = ["diagnostics", "ground", "idle_seconds", "input_seconds", "manual_step", "max_agents", "max_contact_pairs", "max_flockmates", "max_obstacles", "max_route_bytes", "record", "rewind_ticks", "route_work", "settings", "tick_rate", "y_down"]
+    __slots__ = ["diagnostics", "ground", "idle_timeout_seconds", "input_timeout_seconds", "manual_step", "max_agents", "max_contact_pairs", "max_flockmates", "max_obstacles", "max_route_bytes", "record", "rewind_ticks", "route_work", "settings", "tick_rate", "y_down"]
     DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
     GROUND_FIELD_NUMBER: _ClassVar[int]
-    IDLE_SECONDS_FIELD_NUMBER: _ClassVar[int]
-    INPUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    IDLE_TIMEOUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    INPUT_TIMEOUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     MANUAL_STEP_FIELD_NUMBER: _ClassVar[int]
     MAX_AGENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_CONTACT_PAIRS_FIELD_NUMBER: _ClassVar[int]
@@ -103,8 +103,8 @@ class WorldConfig(_message.Message):
     Y_DOWN_FIELD_NUMBER: _ClassVar[int]
     diagnostics: bool
     ground: _ground_pb2.GroundSettings
-    idle_seconds: float
-    input_seconds: float
+    idle_timeout_seconds: float
+    input_timeout_seconds: float
     manual_step: bool
     max_agents: int
     max_contact_pairs: int
@@ -117,7 +117,7 @@ class WorldConfig(_message.Message):
     settings: _settings_pb2.Settings
     tick_rate: float
     y_down: bool
-    def __init__(self, tick_rate: _Optional[float] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., manual_step: bool = ..., diagnostics: bool = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., rewind_ticks: _Optional[int] = ..., record: bool = ..., route_work: _Optional[int] = ..., max_route_bytes: _Optional[int] = ..., y_down: bool = ..., idle_seconds: _Optional[float] = ..., ground: _Optional[_Union[_ground_pb2.GroundSettings, _Mapping]] = ..., input_seconds: _Optional[float] = ...) -> None: ...
+    def __init__(self, tick_rate: _Optional[float] = ..., settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., manual_step: bool = ..., diagnostics: bool = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., rewind_ticks: _Optional[int] = ..., record: bool = ..., route_work: _Optional[int] = ..., max_route_bytes: _Optional[int] = ..., y_down: bool = ..., idle_timeout_seconds: _Optional[float] = ..., ground: _Optional[_Union[_ground_pb2.GroundSettings, _Mapping]] = ..., input_timeout_seconds: _Optional[float] = ...) -> None: ...
 
 class TransferStage(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

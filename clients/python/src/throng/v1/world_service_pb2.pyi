@@ -9,16 +9,16 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CloneWorldRequest(_message.Message):
-    __slots__ = ["idle_seconds", "name", "paused", "world"]
-    IDLE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ["idle_timeout_seconds", "name", "paused", "world"]
+    IDLE_TIMEOUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PAUSED_FIELD_NUMBER: _ClassVar[int]
     WORLD_FIELD_NUMBER: _ClassVar[int]
-    idle_seconds: float
+    idle_timeout_seconds: float
     name: str
     paused: bool
     world: str
-    def __init__(self, world: _Optional[str] = ..., name: _Optional[str] = ..., idle_seconds: _Optional[float] = ..., paused: bool = ...) -> None: ...
+    def __init__(self, world: _Optional[str] = ..., name: _Optional[str] = ..., idle_timeout_seconds: _Optional[float] = ..., paused: bool = ...) -> None: ...
 
 class CloneWorldResponse(_message.Message):
     __slots__ = ["world"]
@@ -181,7 +181,7 @@ class LoadScenarioResponse(_message.Message):
     def __init__(self, world: _Optional[_Union[_world_pb2.World, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ServerLimits(_message.Message):
-    __slots__ = ["max_agents", "max_batch_commands", "max_batch_queries", "max_catch_up_ticks", "max_contact_pairs", "max_departures", "max_flockmates", "max_guest_bytes", "max_history_events", "max_history_ticks", "max_message_bytes", "max_obstacles", "max_player_requests_per_second", "max_player_streams", "max_player_work", "max_query_hits", "max_query_work", "max_queued_bytes", "max_queued_commands", "max_remembered_clients", "max_requests_per_second", "max_rewind_ticks", "max_route_bytes", "max_route_work", "max_schedule_ticks", "max_step_ticks", "max_streams", "max_unsaved_bytes", "max_upload_bytes", "max_view_agents", "max_viewer_streams", "max_world_megabytes", "max_worlds"]
+    __slots__ = ["max_agents", "max_batch_commands", "max_batch_queries", "max_catch_up_ticks", "max_contact_pairs", "max_departures", "max_flockmates", "max_guest_bytes", "max_history_events", "max_history_ticks", "max_message_bytes", "max_obstacles", "max_player_requests_per_second", "max_player_streams", "max_player_work_per_second", "max_query_hits", "max_query_work", "max_queued_bytes", "max_queued_commands", "max_remembered_clients", "max_requests_per_second", "max_rewind_ticks", "max_route_bytes", "max_route_work", "max_schedule_ticks", "max_step_ticks", "max_streams", "max_unsaved_bytes", "max_upload_bytes", "max_view_agents", "max_viewer_streams", "max_world_megabytes", "max_worlds"]
     MAX_AGENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_BATCH_COMMANDS_FIELD_NUMBER: _ClassVar[int]
     MAX_BATCH_QUERIES_FIELD_NUMBER: _ClassVar[int]
@@ -196,7 +196,7 @@ class ServerLimits(_message.Message):
     MAX_OBSTACLES_FIELD_NUMBER: _ClassVar[int]
     MAX_PLAYER_REQUESTS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
     MAX_PLAYER_STREAMS_FIELD_NUMBER: _ClassVar[int]
-    MAX_PLAYER_WORK_FIELD_NUMBER: _ClassVar[int]
+    MAX_PLAYER_WORK_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
     MAX_QUERY_HITS_FIELD_NUMBER: _ClassVar[int]
     MAX_QUERY_WORK_FIELD_NUMBER: _ClassVar[int]
     MAX_QUEUED_BYTES_FIELD_NUMBER: _ClassVar[int]
@@ -229,7 +229,7 @@ class ServerLimits(_message.Message):
     max_obstacles: int
     max_player_requests_per_second: int
     max_player_streams: int
-    max_player_work: int
+    max_player_work_per_second: int
     max_query_hits: int
     max_query_work: int
     max_queued_bytes: int
@@ -248,7 +248,7 @@ class ServerLimits(_message.Message):
     max_viewer_streams: int
     max_world_megabytes: int
     max_worlds: int
-    def __init__(self, max_worlds: _Optional[int] = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_message_bytes: _Optional[int] = ..., max_upload_bytes: _Optional[int] = ..., max_batch_commands: _Optional[int] = ..., max_queued_commands: _Optional[int] = ..., max_remembered_clients: _Optional[int] = ..., max_batch_queries: _Optional[int] = ..., max_query_hits: _Optional[int] = ..., max_step_ticks: _Optional[int] = ..., max_catch_up_ticks: _Optional[int] = ..., max_history_ticks: _Optional[int] = ..., max_history_events: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., max_rewind_ticks: _Optional[int] = ..., max_query_work: _Optional[int] = ..., max_view_agents: _Optional[int] = ..., max_requests_per_second: _Optional[int] = ..., max_player_requests_per_second: _Optional[int] = ..., max_player_streams: _Optional[int] = ..., max_unsaved_bytes: _Optional[int] = ..., max_viewer_streams: _Optional[int] = ..., max_guest_bytes: _Optional[int] = ..., max_route_work: _Optional[int] = ..., max_route_bytes: _Optional[int] = ..., max_departures: _Optional[int] = ..., max_queued_bytes: _Optional[int] = ..., max_schedule_ticks: _Optional[int] = ..., max_world_megabytes: _Optional[int] = ..., max_player_work: _Optional[int] = ...) -> None: ...
+    def __init__(self, max_worlds: _Optional[int] = ..., max_agents: _Optional[int] = ..., max_obstacles: _Optional[int] = ..., max_contact_pairs: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_message_bytes: _Optional[int] = ..., max_upload_bytes: _Optional[int] = ..., max_batch_commands: _Optional[int] = ..., max_queued_commands: _Optional[int] = ..., max_remembered_clients: _Optional[int] = ..., max_batch_queries: _Optional[int] = ..., max_query_hits: _Optional[int] = ..., max_step_ticks: _Optional[int] = ..., max_catch_up_ticks: _Optional[int] = ..., max_history_ticks: _Optional[int] = ..., max_history_events: _Optional[int] = ..., max_flockmates: _Optional[int] = ..., max_rewind_ticks: _Optional[int] = ..., max_query_work: _Optional[int] = ..., max_view_agents: _Optional[int] = ..., max_requests_per_second: _Optional[int] = ..., max_player_requests_per_second: _Optional[int] = ..., max_player_streams: _Optional[int] = ..., max_unsaved_bytes: _Optional[int] = ..., max_viewer_streams: _Optional[int] = ..., max_guest_bytes: _Optional[int] = ..., max_route_work: _Optional[int] = ..., max_route_bytes: _Optional[int] = ..., max_departures: _Optional[int] = ..., max_queued_bytes: _Optional[int] = ..., max_schedule_ticks: _Optional[int] = ..., max_world_megabytes: _Optional[int] = ..., max_player_work_per_second: _Optional[int] = ...) -> None: ...
 
 class UpdateWorldRequest(_message.Message):
     __slots__ = ["paused", "world"]

@@ -16,7 +16,8 @@ export const file_throng_v1_agent: GenFile = /*@__PURE__*/
 
 /**
  * A moving circle. A spawn requires id, position and radius. An update requires only id, and fields
- * that are not set keep their values.
+ * that are not set keep their values. A field that is a message is replaced whole. To lift a limit
+ * such as turn_rate, set it to infinity, which JSON writes as "Infinity".
  *
  * @generated from message throng.v1.Agent
  */

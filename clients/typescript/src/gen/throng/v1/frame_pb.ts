@@ -415,7 +415,8 @@ export type Frame = Message<"throng.v1.Frame"> & {
   entered: bigint[];
 
   /**
-   * Agents that were in view and still exist, but are outside it, on another layer or inactive.
+   * Agents that were in view and still exist, but are now outside it, on another layer, hidden, out
+   * of sight or inactive.
    *
    * @generated from field: repeated uint64 left = 15;
    */

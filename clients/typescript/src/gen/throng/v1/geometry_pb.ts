@@ -15,7 +15,8 @@ export const file_throng_v1_geometry: GenFile = /*@__PURE__*/
 /**
  * A point or a direction. Lengths are in whatever unit a world uses throughout: metres, centimetres
  * or pixels. A point's coordinates are from -1e7 to 1e7. A velocity is in units a second, and its
- * length is at most 1e5. NaN and infinity are refused everywhere.
+ * length is at most 1e5. NaN is refused everywhere, and so is infinity, unless a field says that
+ * it means no limit.
  *
  * @generated from message throng.v1.Vec2
  */

@@ -730,7 +730,8 @@ export type ListAgentsResponse = Message<"throng.v1.ListAgentsResponse"> & {
   tick: bigint;
 
   /**
-   * Sorted by id, with every field and one intent set.
+   * Sorted by id, each with one intent set. `z` and the fields after it are left unset while they
+   * have their defaults; every other field is set.
    *
    * @generated from field: repeated throng.v1.Agent agents = 3;
    */
