@@ -18,7 +18,9 @@ AgentId AgentView::id() const { return world_->agents.keys[row_].id; }
 float AgentView::radius() const { return world_->agents.bodies[row_].radius; }
 uint32_t AgentView::layer() const { return world_->agents.filters[row_].layer; }
 Vec2 AgentView::position() const { return world_->agents.bodies[row_].position; }
-Vec2 AgentView::moved_position() const { return world_->agents.moved_positions[row_]; }
+Vec2 AgentView::moved_position() const {
+  return world_->agents.moved_positions[world_->agents.ReportOf(row_)];
+}
 float AgentView::z() const {
   return world_->agents.has_levels() ? world_->agents.footings[row_].z : 0;
 }
@@ -37,8 +39,8 @@ Agent AgentView::agent() const { return world_->AgentOf(world_->agents.InputsAt(
 
 float AgentView::heading() const {
   const internal::AgentTable& agents = world_->agents;
-  if (!agents.drives.empty() && agents.drives[row_].has_heading())
-    return agents.drives[row_].heading;
+  if (!agents.locomotions.empty() && agents.locomotions[row_].has_heading())
+    return agents.locomotions[row_].heading;
   return agents.shown_headings.empty() ? internal::AngleOf(velocity())
                                        : agents.shown_headings[row_];
 }
@@ -64,18 +66,18 @@ FlockId AgentView::flock() const {
 
 ContactState AgentView::contact() const {
   const ContactSummary& summary = world_->agents.contacts[row_];
-  const internal::PrimaryConstraint& primary = world_->agents.constraints[row_];
+  const internal::ContactNormals& normals = world_->agents.contact_normals[summary.report];
   const auto count = [&](int shift) { return static_cast<int>(summary.tally >> shift & 0xFF); };
   ContactState contact{.agent_contact_count = count(ContactSummary::kAgentsShift),
                        .obstacle_contact_count = count(ContactSummary::kObstaclesShift),
                        .blocking_agent_contact_count = count(ContactSummary::kBlockingShift),
                        .forward_penetration_pressure = summary.forward_penetration,
-                       .combined_normal = summary.combined_normal};
-  if (primary.partner != internal::kNoSlot) {
+                       .combined_normal = normals.combined};
+  if (summary.partner != internal::kNoSlot) {
     contact.constraint = {
-        .agent = world_->agents.id_of_slot[primary.partner],
-        .normal = primary.normal,
-        .allowed_normal_speed = primary.allowed_normal_speed,
+        .agent = world_->agents.id_of_slot[summary.partner],
+        .normal = normals.primary,
+        .allowed_normal_speed = world_->agents.allowed_speeds[summary.report],
         .blocks_movement = (summary.tally & ContactSummary::kConstraintBlocks) != 0,
         .is_dominant = (summary.tally & ContactSummary::kConstraintIsDominant) != 0};
   }

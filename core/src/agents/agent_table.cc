@@ -16,7 +16,6 @@ bool HaveSameBits(const Record& a, const Record& b) {
 template <typename Record>
 void WriteIfChanged(AgentTable& table, Feature feature, Column<Record>& column, Row row,
                     const Record& record) {
-  THRONG_ASSERT(row < table.size());
   if (HaveSameBits(column.empty() ? Record{} : column[row], record)) return;
   if (column.empty()) table.Enable(feature);
   column.Edit()[row] = record;
@@ -40,6 +39,8 @@ AgentInputs AgentTable::InputsAt(Row row) const {
 AgentResults AgentTable::ResultsAt(Row row) const {
   AgentResults records;
   THRONG_RESULT_COLUMNS(THRONG_READ)
+  row = ReportOf(row);
+  THRONG_REPORT_COLUMNS(THRONG_READ)
   return records;
 }
 
@@ -48,14 +49,22 @@ void AgentTable::Write(Row row, const AgentInputs& records) {
   THRONG_INPUT_COLUMNS(THRONG_WRITE)
 }
 
-void AgentTable::Write(Row row, const AgentResults& records) { THRONG_RESULT_COLUMNS(THRONG_WRITE) }
+void AgentTable::Write(Row row, AgentResults records) {
+  records.contact.report = ReportOf(row);
+  THRONG_RESULT_COLUMNS(THRONG_WRITE)
+  row = ReportOf(row);
+  THRONG_REPORT_COLUMNS(THRONG_WRITE)
+}
 
 void AgentTable::Append(const AgentInputs& inputs) {
   THRONG_ASSERT(inputs.active);
   struct : AgentInputs, AgentResults {
-  } const records{inputs, {.moved_position = inputs.body.position}};
+  } const records{inputs,
+                  {.contact = {.report = static_cast<uint32_t>(moved_positions.size())},
+                   .moved_position = inputs.body.position}};
   keys.Append({.cell = 0, .id = inputs.id});
   THRONG_AGENT_COLUMNS(THRONG_APPEND)
+  THRONG_REPORT_COLUMNS(THRONG_APPEND)
   // It may be the first to use a feature.
   Write(static_cast<Row>(size() - 1), inputs);
 }

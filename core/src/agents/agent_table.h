@@ -27,7 +27,7 @@ struct AgentColumns {
     return privileges.empty() ? Privilege{} : privileges[row];
   }
   bool Holds(Row row) const { return !tags.empty() && tags[row].holds(); }
-  bool IsVehicle(Row row) const { return !drives.empty() && drives[row].is_vehicle(); }
+  bool IsVehicle(Row row) const { return !locomotions.empty() && locomotions[row].is_vehicle(); }
   bool IsDisplaced(Row row) const {
     return !knockbacks.empty() && knockbacks[row].is_under_way != 0;
   }
@@ -35,7 +35,6 @@ struct AgentColumns {
   Column<SortKey> keys;
 #define THRONG_DECLARE_COLUMN(Record, column, one, feature) Column<Record> column;
   THRONG_AGENT_COLUMNS(THRONG_DECLARE_COLUMN)
-#undef THRONG_DECLARE_COLUMN
 };
 
 // Calls `visit(feature, column...)` for each column but the keys, with that column of each table.
@@ -57,7 +56,7 @@ struct AgentTable : AgentColumns {
 
   // These copy no shared column that would stay the same.
   void Write(Row row, const AgentInputs& records);
-  void Write(Row row, const AgentResults& records);
+  void Write(Row row, AgentResults records);
 
   // Adds a row at the end, out of order.
   void Append(const AgentInputs& inputs);
@@ -82,6 +81,11 @@ struct AgentTable : AgentColumns {
     const Slot* list = &sensed[sensed_lists.empty() ? 0 : sensed_lists[row]];
     return {list + 1, *list};
   }
+
+  uint32_t ReportOf(Row row) const { return contacts[row].report; }
+
+  THRONG_REPORT_COLUMNS(THRONG_DECLARE_COLUMN)
+#undef THRONG_DECLARE_COLUMN
 
   Column<Row> row_of_slot;     // Stale for a slot without an agent: use RowOf.
   Column<AgentId> id_of_slot;  // Holds until the step after the agent has gone.

@@ -45,8 +45,8 @@ void PopulationStats::Count(const AgentInputs& agent, const IntentPool& intents,
   if (agent.filter.contact_event_mask != 0) listeners_ += change;
   if (agent.tag.team != 0) teamed_ += change;
   if (agent.tag.holds()) holders_ += change;
-  if (agent.drive.is_vehicle()) vehicles_ += change;
-  if (agent.drive.speed_scale != 1 || agent.privilege.max_speed != kNoLimit) scaled_ += change;
+  if (agent.locomotion.is_vehicle()) vehicles_ += change;
+  if (agent.locomotion.speed_scale != 1 || agent.privilege.max_speed != kNoLimit) scaled_ += change;
   if (agent.sensor.radius > 0) sensors_ += change;
   CountOrder(agent, intents, change);
   if (agent.filter.layer == 0 || agent.filter.collision_mask == 0) return;

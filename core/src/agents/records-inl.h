@@ -55,15 +55,10 @@ struct Filters {
 };
 
 struct ContactSummaries {
-  Vec2s combined_normal;
   Floats forward_penetration;
   Ints tally;
-};
-
-struct PrimaryConstraints {
-  Vec2s normal;
-  Floats allowed_normal_speed;
   Ints partner;
+  Ints report;
 };
 
 struct Goals {
@@ -105,10 +100,7 @@ HWY_INLINE Filters Unpack(const Filter*, const Quad& q) {
   return {BitsOf(q.a), BitsOf(q.b), BitsOf(q.c), q.d};
 }
 HWY_INLINE ContactSummaries Unpack(const ContactSummary*, const Quad& q) {
-  return {{q.a, q.b}, q.c, BitsOf(q.d)};
-}
-HWY_INLINE PrimaryConstraints Unpack(const PrimaryConstraint*, const Quad& q) {
-  return {{q.a, q.b}, q.c, BitsOf(q.d)};
+  return {q.a, BitsOf(q.b), BitsOf(q.c), BitsOf(q.d)};
 }
 
 // The agents from `records` on.
@@ -124,11 +116,12 @@ HWY_INLINE Ints LoadTargetSlots(const Quarry* quarries) { return BitsOf(LoadQuad
 
 // The agents from `first` on that take their steered velocity without smoothing. A vehicle's limits
 // stand in for that.
-HWY_INLINE Mask AreUnsmoothed(const Motions& motion, const Column<Drive>& drives, Row first) {
+HWY_INLINE Mask AreUnsmoothed(const Motions& motion, const Column<Locomotion>& locomotions,
+                              Row first) {
   const Mask immediate = motion.Has(Motion::kImmediate);
-  if (drives.empty()) return immediate;
-  const Quad drive = LoadQuad(&drives[first]);
-  return immediate | (Min(drive.b, drive.c) < kNoLimit);
+  if (locomotions.empty()) return immediate;
+  const Quad locomotion = LoadQuad(&locomotions[first]);
+  return immediate | (Min(locomotion.b, locomotion.c) < kNoLimit);
 }
 
 // Of the agents from `first` on.
@@ -158,11 +151,8 @@ HWY_INLINE void Store(const Motions& v, Motion* to) {
   StoreQuad({v.velocity.x, v.velocity.y, FromBits(v.slot), FromBits(v.traits)}, to);
 }
 HWY_INLINE void Store(const ContactSummaries& v, ContactSummary* to) {
-  StoreQuad({v.combined_normal.x, v.combined_normal.y, v.forward_penetration, FromBits(v.tally)},
+  StoreQuad({v.forward_penetration, FromBits(v.tally), FromBits(v.partner), FromBits(v.report)},
             to);
-}
-HWY_INLINE void Store(const PrimaryConstraints& v, PrimaryConstraint* to) {
-  StoreQuad({v.normal.x, v.normal.y, v.allowed_normal_speed, FromBits(v.partner)}, to);
 }
 
 }  // namespace throng::internal::HWY_NAMESPACE

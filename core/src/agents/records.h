@@ -150,7 +150,7 @@ struct Privilege {
 };
 
 // How it may move.
-struct Drive {
+struct Locomotion {
   bool has_heading() const { return !std::isnan(heading); }
   bool is_vehicle() const { return turn_rate != kNoLimit || max_acceleration != kNoLimit; }
 
@@ -161,7 +161,7 @@ struct Drive {
 };
 
 // A Facing.
-struct Gaze {
+struct LookTarget {
   bool is_set() const { return agent != 0 || !std::isnan(angle); }
 
   AgentId agent = 0;
@@ -202,7 +202,8 @@ struct Station {
 
 // What it touched in the solver's last iteration.
 struct ContactSummary {
-  // `tally` holds three counts of a byte each, and two facts about the PrimaryConstraint.
+  // `tally` holds three counts of a byte each, and two facts about the primary constraint: the one
+  // contact that most limits its movement.
   static constexpr int kAgentsShift = 0;
   static constexpr int kBlockingShift = 8;
   static constexpr int kObstaclesShift = 16;
@@ -212,16 +213,16 @@ struct ContactSummary {
   static constexpr uint32_t kConstraintBlocks = 1 << 24;
   static constexpr uint32_t kConstraintIsDominant = 1 << 25;
 
-  Vec2 combined_normal;
   float forward_penetration = 0;
   uint32_t tally = 0;
+  Slot partner = kNoSlot;  // Of the primary constraint.
+  uint32_t report = 0;     // Its index in the report columns.
 };
 
-// The one contact that most limits its movement.
-struct PrimaryConstraint {
-  Vec2 normal;
-  float allowed_normal_speed = 0;
-  Slot partner = kNoSlot;
+// From what it touches, towards it.
+struct ContactNormals {
+  Vec2 combined;
+  Vec2 primary;
 };
 
 // What a world must use to have a column. The columns of one feature exist all together, from when
@@ -232,8 +233,8 @@ enum class Feature : uint8_t {
   kLevels,
   kTags,
   kPrivileges,
-  kDrives,
-  kGazes,
+  kLocomotion,
+  kLookTargets,
   kKnockbacks,
   kStations,
   kSensors,
@@ -247,29 +248,26 @@ enum class Feature : uint8_t {
 // Sorting, appending, reading, writing, snapshots and validation all go by these lists.
 
 // What callers have said. An inactive agent keeps these.
-#define THRONG_INPUT_COLUMNS(COLUMN)                    \
-  COLUMN(Body, bodies, body, kAlways)                   \
-  COLUMN(Motion, motions, motion, kAlways)              \
-  COLUMN(SteeringInput, steering, steering, kAlways)    \
-  COLUMN(Filter, filters, filter, kAlways)              \
-  COLUMN(Footing, footings, footing, kLevels)           \
-  COLUMN(Goal, goals, goal, kIntents)                   \
-  COLUMN(Progress, progresses, progress, kIntents)      \
-  COLUMN(Tag, tags, tag, kTags)                         \
-  COLUMN(Privilege, privileges, privilege, kPrivileges) \
-  COLUMN(Drive, drives, drive, kDrives)                 \
-  COLUMN(Gaze, gazes, gaze, kGazes)                     \
-  COLUMN(Knockback, knockbacks, knockback, kKnockbacks) \
-  COLUMN(Quarry, quarries, quarry, kStations)           \
-  COLUMN(Station, stations, station, kStations)         \
+#define THRONG_INPUT_COLUMNS(COLUMN)                          \
+  COLUMN(Body, bodies, body, kAlways)                         \
+  COLUMN(Motion, motions, motion, kAlways)                    \
+  COLUMN(SteeringInput, steering, steering, kAlways)          \
+  COLUMN(Filter, filters, filter, kAlways)                    \
+  COLUMN(Footing, footings, footing, kLevels)                 \
+  COLUMN(Goal, goals, goal, kIntents)                         \
+  COLUMN(Progress, progresses, progress, kIntents)            \
+  COLUMN(Tag, tags, tag, kTags)                               \
+  COLUMN(Privilege, privileges, privilege, kPrivileges)       \
+  COLUMN(Locomotion, locomotions, locomotion, kLocomotion)    \
+  COLUMN(LookTarget, look_targets, look_target, kLookTargets) \
+  COLUMN(Knockback, knockbacks, knockback, kKnockbacks)       \
+  COLUMN(Quarry, quarries, quarry, kStations)                 \
+  COLUMN(Station, stations, station, kStations)               \
   COLUMN(Sensor, sensors, sensor, kSensors)
 
 // What the last step left. Only an active agent has these.
 #define THRONG_RESULT_COLUMNS(COLUMN)                                               \
   COLUMN(ContactSummary, contacts, contact, kAlways)                                \
-  COLUMN(PrimaryConstraint, constraints, constraint, kAlways)                       \
-  /* After the move, and before overlap correction. */                              \
-  COLUMN(Vec2, moved_positions, moved_position, kAlways)                            \
   /* The sign is the side on which it is passing an obstacle, positive for left. */ \
   /* The magnitude is for how many more seconds it keeps to that side. */           \
   COLUMN(float, wall_sides, wall_side, kWalls)                                      \
@@ -277,9 +275,18 @@ enum class Feature : uint8_t {
   COLUMN(uint32_t, partner_lists, partner_list, kContactEvents)                     \
   /* Where its list starts in AgentTable::sensed. */                                \
   COLUMN(uint32_t, sensed_lists, sensed_list, kSensors)                             \
-  /* For an agent without a Drive::heading. No step reads it. */                    \
+  /* For an agent without a Locomotion::heading. No step reads it. */               \
   COLUMN(float, shown_headings, shown_heading, kShownHeadings)                      \
   COLUMN(Diagnostics, diagnostics, diagnostics, kDiagnostics)
+
+// More of that, which is for readers. The sort leaves these as the step wrote them, since it would
+// cost more than all who read them, so they are not by row but by ContactSummary::report.
+#define THRONG_REPORT_COLUMNS(COLUMN)                       \
+  COLUMN(ContactNormals, contact_normals, normals, kAlways) \
+  /* Along the primary constraint's normal. */              \
+  COLUMN(float, allowed_speeds, allowed_speed, kAlways)     \
+  /* After the move, and before overlap correction. */      \
+  COLUMN(Vec2, moved_positions, moved_position, kAlways)
 
 #define THRONG_AGENT_COLUMNS(COLUMN) THRONG_INPUT_COLUMNS(COLUMN) THRONG_RESULT_COLUMNS(COLUMN)
 
@@ -296,9 +303,10 @@ struct AgentInputs {
   THRONG_INPUT_COLUMNS(THRONG_DECLARE_RECORD)
 };
 
-// One agent's element of each result column.
+// One agent's element of each result column and report column.
 struct AgentResults {
   THRONG_RESULT_COLUMNS(THRONG_DECLARE_RECORD)
+  THRONG_REPORT_COLUMNS(THRONG_DECLARE_RECORD)
 };
 
 #undef THRONG_DECLARE_RECORD

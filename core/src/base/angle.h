@@ -53,7 +53,4 @@ inline float AngleOf(Vec2 v) {
   return v.y < 0 ? -angle : angle;
 }
 
-// The turn from one direction to another, positive to the left.
-inline float AngleBetween(Vec2 from, Vec2 to) { return AngleOf({Dot(from, to), Cross(from, to)}); }
-
 }  // namespace throng::internal

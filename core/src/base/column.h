@@ -109,9 +109,13 @@ class Column {
 
  private:
   Column(std::shared_ptr<BufferPool> pool, size_t size)
-      : pool_(std::move(pool)), elements_(reinterpret_cast<T*>(pool_->Take((size + kPadding) * sizeof(T)) + 1)), size_(size) {}
+      : pool_(std::move(pool)),
+        elements_(reinterpret_cast<T*>(pool_->Take((size + kPadding) * sizeof(T)) + 1)),
+        size_(size) {}
 
-  BufferPool::Buffer* buffer() const { return reinterpret_cast<BufferPool::Buffer*>(elements_) - 1; }
+  BufferPool::Buffer* buffer() const {
+    return reinterpret_cast<BufferPool::Buffer*>(elements_) - 1;
+  }
 
   bool shared() const {
     return elements_ != nullptr && buffer()->holders.load(std::memory_order_acquire) > 1;

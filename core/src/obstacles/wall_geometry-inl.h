@@ -129,9 +129,10 @@ struct Boxes {
 HWY_INLINE uint32_t OverlappingBoxes(const BoxTree::Node& node, const Box& region) {
   uint32_t chosen = 0;
   for (uint32_t i = 0; i < BoxTree::kFanOut; i += kLanes) {
-    chosen |= Bits((Load(node.low_x + i) <= region.high.x) & (Load(node.high_x + i) >= region.low.x) &
-                   (Load(node.low_y + i) <= region.high.y) & (Load(node.high_y + i) >= region.low.y))
-              << i;
+    chosen |=
+        Bits((Load(node.low_x + i) <= region.high.x) & (Load(node.high_x + i) >= region.low.x) &
+             (Load(node.low_y + i) <= region.high.y) & (Load(node.high_y + i) >= region.low.y))
+        << i;
   }
   return chosen;
 }

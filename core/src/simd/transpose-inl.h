@@ -9,6 +9,9 @@
 
 #include "simd/wide-inl.h"
 
+#ifndef AHEAD
+#define AHEAD 64
+#endif
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
 
@@ -27,7 +30,7 @@ HWY_INLINE const float* WordsOf(const Record* record) {
 // `count` is how many elements of the array one vector of agents uses.
 template <typename T>
 HWY_INLINE void PrefetchAhead(const T* elements, size_t count = kLanes) {
-  constexpr size_t kVectorsAhead = 64 / kLanes;
+  constexpr size_t kVectorsAhead = AHEAD / kLanes;
   constexpr size_t kCacheLine = 64;
   // By address, since it may lie past the array, where a prefetch is harmless and a pointer is not.
   const uintptr_t ahead = reinterpret_cast<uintptr_t>(elements) + kVectorsAhead * count * sizeof(T);

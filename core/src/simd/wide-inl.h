@@ -56,7 +56,9 @@ HWY_INLINE Mask operator&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
 HWY_INLINE Mask operator|(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
 HWY_INLINE Mask operator~(Mask a) { return {hn::Not(a.raw)}; }
 HWY_INLINE bool Any(Mask mask) { return !hn::AllFalse(FloatTag(), ForFloats(mask)); }
-HWY_INLINE Mask FirstLanes(uint32_t count) { return {hn::FirstN(IntTag(), HWY_MIN(count, kLanes))}; }
+HWY_INLINE Mask FirstLanes(uint32_t count) {
+  return {hn::FirstN(IntTag(), HWY_MIN(count, kLanes))};
+}
 
 // Lane 0 is bit 0.
 HWY_INLINE uint32_t Bits(Mask mask) {
@@ -192,9 +194,7 @@ HWY_INLINE Ints Select(Mask mask, Ints yes, Ints no) {
 HWY_INLINE Ints Where(Mask mask, Ints value) {
   return Ints(hn::IfThenElseZero(mask.raw, value.raw));
 }
-HWY_INLINE Ints AllOnesWhere(Mask mask) {
-  return Ints(hn::VecFromMask(IntTag(), mask.raw));
-}
+HWY_INLINE Ints AllOnesWhere(Mask mask) { return Ints(hn::VecFromMask(IntTag(), mask.raw)); }
 
 HWY_INLINE Ints BitsOf(Floats value) { return Ints(hn::BitCast(IntTag(), value.raw)); }
 HWY_INLINE Floats FromBits(Ints bits) { return Floats(hn::BitCast(FloatTag(), bits.raw)); }

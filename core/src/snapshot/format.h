@@ -291,7 +291,7 @@ void Describe(auto& fields, ContactRecord& contact) {
   AgentResults& results = contact.results;
   fields("moved_position", results.moved_position);
   fields("wall_side", results.wall_side);
-  fields("combined_normal", results.contact.combined_normal);
+  fields("combined_normal", results.normals.combined);
   fields("forward_penetration", results.contact.forward_penetration);
   uint32_t& tally = results.contact.tally;
   fields.Bits("agents", tally, ContactSummary::kAgents);
@@ -299,17 +299,17 @@ void Describe(auto& fields, ContactRecord& contact) {
   fields.Bits("obstacles", tally, ContactSummary::kObstacles);
   fields.Bits("constraint_blocks", tally, ContactSummary::kConstraintBlocks);
   fields.Bits("constraint_is_dominant", tally, ContactSummary::kConstraintIsDominant);
-  fields("constraint_normal", results.constraint.normal);
-  fields("constraint_speed", results.constraint.allowed_normal_speed);
+  fields("constraint_normal", results.normals.primary);
+  fields("constraint_speed", results.allowed_speed);
   fields.Group("constraint_agent", contact.constraint_agent);
   fields.List("partners", contact.partners);
   fields.List("sensed", contact.sensed);
 }
 
 void Describe(auto& fields, UnitRecord& unit) {
-  fields("facing_agent", unit.gaze.agent);
-  fields("facing_angle", unit.gaze.angle, Gaze{}.angle);
-  fields.Bits("facing_while_moving", unit.gaze.while_moving, 1);
+  fields("facing_agent", unit.look_target.agent);
+  fields("facing_angle", unit.look_target.angle, LookTarget{}.angle);
+  fields.Bits("facing_while_moving", unit.look_target.while_moving, 1);
   fields.Bits("displaced", unit.knockback.is_under_way, 1);
   fields("displacement_left", unit.knockback.offset);
   fields("displacement_seconds", unit.knockback.seconds);

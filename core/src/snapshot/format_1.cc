@@ -153,7 +153,7 @@ class Format1Reader {
   }
 
   void Read(ContactSummary& contact) {
-    Read(contact.combined_normal, contact.forward_penetration);
+    Read(contact.forward_penetration);
     for (const int shift : {ContactSummary::kAgentsShift, ContactSummary::kBlockingShift,
                             ContactSummary::kObstaclesShift})
       contact.tally |= uint32_t{Next<uint8_t>()} << shift;
@@ -164,8 +164,8 @@ class Format1Reader {
   void Read(ContactRecord& contact) {
     contact.traits = Next<bool>() ? Motion::kPlaced : 0;
     AgentResults& r = contact.results;
-    Read(r.moved_position, r.wall_side, r.contact, r.constraint.normal,
-         r.constraint.allowed_normal_speed, contact.constraint_agent, contact.partners);
+    Read(r.moved_position, r.wall_side, r.normals.combined, r.contact, r.normals.primary,
+         r.allowed_speed, contact.constraint_agent, contact.partners);
   }
 
   // Its two corners are passed over, since they are of a graph that this version does not have.

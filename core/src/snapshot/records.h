@@ -88,7 +88,7 @@ struct TransitRecord {
 
 // What a unit is in the middle of, which an Agent does not say.
 struct UnitRecord {
-  Gaze gaze;
+  LookTarget look_target;
   Knockback knockback;
   Station station;
 };

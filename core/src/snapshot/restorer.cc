@@ -181,17 +181,18 @@ absl::Status Restorer::SetProgress(const AgentRecord& record) {
 }
 
 absl::Status Restorer::SetUnit(const AgentRecord& record) {
-  const auto& [gaze, knockback, station] = record.unit;
+  const auto& [look_target, knockback, station] = record.unit;
   const AgentHandle handle = *editor_.HandleOf(record.agent.id);
   AgentInputs inputs = world_.InputsAt(handle);
-  inputs.gaze = gaze;
+  inputs.look_target = look_target;
   inputs.knockback = knockback;
   inputs.station = {station.place, station.seconds, station.flags | inputs.station.flags};
   editor_.Write(handle, inputs);
-  return FirstError({CheckRange("a facing", std::isnan(gaze.angle) ? 0 : gaze.angle, -kPi, kPi),
-                     Validate(Displacement{knockback.offset, knockback.seconds}),
-                     ValidatePosition("a chosen place", station.place),
-                     CheckFinite("a time at a place", {station.seconds})});
+  return FirstError(
+      {CheckRange("a facing", std::isnan(look_target.angle) ? 0 : look_target.angle, -kPi, kPi),
+       Validate(Displacement{knockback.offset, knockback.seconds}),
+       ValidatePosition("a chosen place", station.place),
+       CheckFinite("a time at a place", {station.seconds})});
 }
 
 // Spawning has stood it on the nearest floor, which may not be exactly where it was.
@@ -285,7 +286,7 @@ absl::Status Restorer::ResolveReferences() {
   for (const Reference& reference : constraints_) {
     const std::optional<Slot> slot = SlotOf(reference.other);
     if (!slot) return Missing(reference.other);
-    world_.agents.constraints.Edit()[reference.row].partner = *slot;
+    world_.agents.contacts.Edit()[reference.row].partner = *slot;
   }
   AgentTable& agents = world_.agents;
   return FirstError(

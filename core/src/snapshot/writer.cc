@@ -85,7 +85,7 @@ AgentRef RefTo(const WorldState& world, Slot slot) {
 void ReadContacts(const WorldState& world, Row row, ContactRecord& contact) {
   contact.traits = world.agents.motions[row].traits;
   contact.results = world.agents.ResultsAt(row);
-  contact.constraint_agent = RefTo(world, contact.results.constraint.partner);
+  contact.constraint_agent = RefTo(world, contact.results.contact.partner);
   const auto list = [&](std::span<const Slot> slots, std::vector<AgentRef>& refs) {
     refs.clear();
     for (const Slot slot : slots) refs.push_back(RefTo(world, slot));
@@ -123,7 +123,7 @@ void WriteAgents(const WorldState& world, const RouteNumbers& routes, TableWrite
     record.path = !handle.inactive && inputs.goal.has_corridor()
                       ? routes.RecordOf(world.corridors[handle.index])
                       : CorridorRecord{};
-    record.unit = {inputs.gaze, inputs.knockback,
+    record.unit = {inputs.look_target, inputs.knockback,
                    inputs.goal.Is(Fact::kPursues, Fact::kWanders) ? inputs.station : Station{}};
     record.face = inputs.footing.face;
     record.transit.reset();

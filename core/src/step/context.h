@@ -88,6 +88,13 @@ auto Keep(const Rewrite<Records>&... columns) {
   return [&](RowRange rows) { (columns.Keep(rows.begin, rows.end), ...); };
 }
 
+// The same for a report column, which a step writes by row. `contacts` are the last step's.
+template <typename Record>
+void KeepReports(const Rewrite<Record>& column, const ContactSummary* contacts, RowRange rows) {
+  for (Row row = rows.begin; row < rows.end; ++row)
+    column.after[row] = column.before[contacts[row].report];
+}
+
 inline uint32_t BlockCount(size_t rows) {
   return static_cast<uint32_t>((rows + kBlockRows - 1) / kBlockRows);
 }

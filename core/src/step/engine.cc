@@ -131,8 +131,7 @@ void Engine::Regrid(const StepContext& step, bool moved) {
   const GridLayout layout = NextLayout();
   const bool same_layout = std::exchange(world_.grid.layout, layout) == layout;
   if (!editor_.TakeDisorder() && same_layout && !moved) return;
-  SortIntoGrid(step, same_layout ? sorted_rows_ : 0, world_.agents, world_.grid,
-               sort_scratch_);
+  SortIntoGrid(step, same_layout ? sorted_rows_ : 0, world_.agents, world_.grid, sort_scratch_);
   sorted_rows_ = world_.agents.size();
   sleep_.WakeAll();
 }

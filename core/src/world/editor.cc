@@ -81,7 +81,7 @@ absl::Status Editor::Update(AgentId id, const AgentUpdate& update) {
   inputs.Set(Clamped(after));
   if (!repeated && (update.intent || update.desired_velocity))
     world_.intents.Reissue(after.intent, inputs);
-  if (!repeated && update.intent && inputs.gaze.while_moving == 0) inputs.gaze = {};
+  if (!repeated && update.intent && inputs.look_target.while_moving == 0) inputs.look_target = {};
   if (update.data) inputs.tag.data = world_.data.Add(*update.data);
 
   const uint32_t effects = EffectsOfChange(before, after);
@@ -180,11 +180,11 @@ absl::Status Editor::Teleport(AgentId id, Vec2 position, std::optional<float> z,
   const Row row = agents.row_of_slot[handle->index];
   // Its pairs stay listed, for the step to judge by where it lands.
   const AgentResults old = agents.ResultsAt(row);
-  agents.Write(row, AgentResults{.moved_position = inputs.body.position,
-                                 .partner_list = old.partner_list,
+  agents.Write(row, AgentResults{.partner_list = old.partner_list,
                                  .sensed_list = old.sensed_list,
                                  .shown_heading = old.shown_heading,
-                                 .diagnostics = old.diagnostics});
+                                 .diagnostics = old.diagnostics,
+                                 .moved_position = inputs.body.position});
   MarkPlaced(row);
   disordered_ = true;
   return absl::OkStatus();

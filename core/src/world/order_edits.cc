@@ -62,7 +62,7 @@ bool Editor::ChangeOrder(AgentHandle handle, const Change& change) {
 
 void Editor::SetAside(AgentInputs& inputs) {
   inputs.steering.desired_velocity = {};
-  if (inputs.gaze.while_moving == 0) inputs.gaze = {};
+  if (inputs.look_target.while_moving == 0) inputs.look_target = {};
 }
 
 void Editor::Send(AgentHandle handle, const Destination& destination) {
@@ -127,9 +127,9 @@ absl::Status Editor::Face(AgentId id, const Facing& facing) {
   const std::optional<AgentHandle> handle = HandleOf(id);
   if (!handle) return NoSuch("agent", id);
   AgentInputs inputs = world_.InputsAt(*handle);
-  inputs.gaze = {.agent = facing.agent};
-  if (facing.direction != Vec2{}) inputs.gaze.angle = AngleOf(facing.direction);
-  inputs.gaze.while_moving = facing.while_moving && inputs.gaze.is_set();
+  inputs.look_target = {.agent = facing.agent};
+  if (facing.direction != Vec2{}) inputs.look_target.angle = AngleOf(facing.direction);
+  inputs.look_target.while_moving = facing.while_moving && inputs.look_target.is_set();
   Write(*handle, inputs);
   return absl::OkStatus();
 }

@@ -65,7 +65,8 @@ absl::Status CheckRows(const WorldState& world) {
     THRONG_REQUIRE(!agent.goal.state.Is(IntentKind::kFlock) ||
                    FindFlock(*world.flocks, agent.progress.order) != nullptr);
     THRONG_REQUIRE(Validate(world.AgentOf(agent)).ok());
-    const Slot partner = agents.constraints[row].partner;
+    THRONG_REQUIRE(agents.ReportOf(row) < agents.moved_positions.size());
+    const Slot partner = agents.contacts[row].partner;
     THRONG_REQUIRE(partner == kNoSlot || (partner != slot && partner < agents.id_of_slot.size()));
   }
   return absl::OkStatus();

@@ -35,10 +35,10 @@
         kReplan | kCheckSolids | kFindFloor)                                                       \
   FIELD(team, Between(0U, kMaxTeam), tag.team, kNoEffect)                                          \
   FIELD(hold, AnyValue(), Flag(tag.flags, Tag::kHolds), kReplan)                                   \
-  FIELD(speed_scale, Between(0.0F, kMaxSpeedScale), drive.speed_scale, kNoEffect)                  \
-  FIELD(heading, AnyAngle(), NanIfEmpty(drive.heading), kNoEffect)                                 \
-  FIELD(turn_rate, AboveZero(), drive.turn_rate, kNoEffect)                                        \
-  FIELD(max_acceleration, AboveZero(), drive.max_acceleration, kNoEffect)                          \
+  FIELD(speed_scale, Between(0.0F, kMaxSpeedScale), locomotion.speed_scale, kNoEffect)                  \
+  FIELD(heading, AnyAngle(), NanIfEmpty(locomotion.heading), kNoEffect)                                 \
+  FIELD(turn_rate, AboveZero(), locomotion.turn_rate, kNoEffect)                                        \
+  FIELD(max_acceleration, AboveZero(), locomotion.max_acceleration, kNoEffect)                          \
   FIELD(kind, AnyValue(), tag.kind, kNoEffect)                                                     \
   FIELD(hidden_from, AnyValue(), privilege.hidden_from, kNoEffect)                                 \
   FIELD(sight_radius, Between(0.0F, kMaxCoordinate), privilege.sight_radius, kNoEffect)            \

@@ -1,7 +1,8 @@
 // What a vector of agents sees of its neighbours, and which of them it is about to run into.
 //
 // These two loops are the hottest of a step. Each is a function of its own, and has no branch that
-// depends on an agent, so that its values stay in registers and several ranks are under way at once.
+// depends on an agent, so that its values stay in registers and several ranks are under way at
+// once.
 
 #if defined(THRONG_STEP_AVOID_PREDICTION_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef THRONG_STEP_AVOID_PREDICTION_INL_H_
@@ -12,7 +13,7 @@
 
 #include <span>
 
-#include "step/avoid/right_of_way-inl.h"
+#include "step/right_of_way-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
@@ -35,7 +36,6 @@ inline constexpr float kOncomingBias = 0.3F;
 // Cosine of the widest angle between two headings that are the same flow, or opposite ones.
 inline constexpr float kSameFlow = 0.5F;
 
-
 // The neighbours of one rank. An agent that has none there sees itself, which is not ahead.
 struct Sighting {
   Vec2s offset;
@@ -50,7 +50,7 @@ struct Observer {
   Ints self;
   Bodies body;
   Motions motion;
-  Floats stride;    // How much of a gap its own speed makes matter.
+  Floats stride;     // How much of a gap its own speed makes matter.
   Ints target_slot;  // Of the agent that it pursues.
   Mask closing_in;   // On that target, by a way of its own round those that stand firm.
 };

@@ -1,8 +1,6 @@
-// Local avoidance, in two parts. The first is predictive steering, in the family of Reynolds'
-// unaligned collision avoidance: an agent sidesteps and brakes by the time to each collision, and
-// its velocity is smoothed towards the result. The second projects that velocity onto a half-plane
-// for each close neighbour, which limits how fast it closes the gap. That part is what keeps a
-// pushing crowd from collapsing: two solver iterations cannot.
+// Local avoidance by predictive steering, in the family of Reynolds' unaligned collision avoidance:
+// an agent sidesteps and brakes by the time to each collision, and its velocity is smoothed towards
+// the result. That velocity is then kept within the closing limits.
 
 #include "step/avoid/steering.h"
 
@@ -11,6 +9,7 @@
 #include "hwy/foreach_target.h"
 // Once for each instruction set, so after foreach_target.h:
 #include "simd/tile-inl.h"
+#include "step/avoid/closing_limits-inl.h"
 #include "step/avoid/prediction-inl.h"
 #include "step/avoid/wall_lookahead-inl.h"
 
@@ -38,25 +37,6 @@ constexpr float kHalted = 0.2F;
 constexpr float kStandoffReach = 2.0F;
 constexpr float kStandoffSidestep = 2.2F;
 
-// Agents close in to this share of the minimum spacing, so that the solver has something to push
-// with and a crowd can shear.
-constexpr float kSoftSpacing = 0.985F;
-
-// The share of the minimum spacing that no velocity may take a pair inside. Too near the soft one,
-// and a crowd sets solid; too far, and it is crushed.
-constexpr float kHardSpacing = 0.968F;
-
-// The same for an agent without avoidance, which has no use for the give, and shivers in it.
-constexpr float kRigidSpacing = 0.99F;
-
-// How much of a neighbour's velocity an agent counts on when following it. With none, a convoy
-// cannot keep its pace; with all, it piles up when the front stops.
-constexpr float kSoftTrust = 0.85F;
-
-// The share of the room before the hard spacing that an agent takes in one step. The other may be
-// taking some too.
-constexpr float kHardShare = 0.75F;
-
 // Against an idle agent both spacings shrink to this share, which pushes it aside at a useful pace.
 constexpr float kNudge = 0.95F;
 
@@ -81,13 +61,6 @@ constexpr float kSolverLeeway = 0.5F;
 
 // A step shorter than this many radii is rest. Smoothing alone would decay into slow denormals.
 constexpr float kRestingStep = 1e-6F;
-
-// How fast an agent may close on one neighbour.
-struct ClosingLimit {
-  Vec2s toward;
-  Floats soft;
-  Floats hard;
-};
 
 // What ConsiderWalls reads and writes.
 struct WallColumns {
@@ -116,11 +89,11 @@ class Steering {
         self_(OffsetsFrom(first)),
         body_(LoadRecords(&agents_.bodies[first])),
         motion_(LoadRecords(&agents_.motions[first])),
-        primary_partner_(LoadRecords(&agents_.constraints[first]).partner),
         free_(~(kPeers ? Mask{} : motion_.Has(Motion::kDirect))),
-        unsmoothed_(AreUnsmoothed(motion_, agents.drives, first)) {
+        unsmoothed_(AreUnsmoothed(motion_, agents.locomotions, first)) {
     const SteeringInputs input = LoadRecords(&agents_.steering[first]);
     const ContactSummaries contacts = LoadRecords(&agents_.contacts[first]);
+    primary_partner_ = contacts.partner;
     desired_ = input.desired_velocity;
     expected_ = desired_ + (motion_.velocity - desired_) * kOwnVelocity;
     speed_ = Length(desired_);
@@ -182,7 +155,7 @@ class Steering {
                   walls.lists + NearWalls::ListAt(first));
     Store(leeway, walls.leeways + first);
     Store(seen.gap, walls.gaps + first);
-    wall_limit_ = {.toward = -seen.normal, .soft = Max(seen.gap, 0) / seconds_};
+    limits_.SetWall(-seen.normal, Max(seen.gap, 0) / seconds_);
 
     // Keeping to the chosen side stops it dithering where the nearer end changes, as at a corner.
     const Floats kept = Load(walls.old_sides + first);
@@ -205,28 +178,29 @@ class Steering {
   }
 
   HWY_INLINE void Aim() {
-    const Floats forward =
-        (1 - pressure_ * settings_.contact_slowdown) * (1 - prediction_.urgency * Min(weight_, 1) * kBraking) -
-        standoff_ * Min(weight_, 1);
-    const Floats sidestep =
-        Clamp(prediction_.sidestep, -1, 1) - pressure_ * kPressureSidestep - standoff_ * kStandoffSidestep;
+    const Floats forward = (1 - pressure_ * settings_.contact_slowdown) *
+                               (1 - prediction_.urgency * Min(weight_, 1) * kBraking) -
+                           standoff_ * Min(weight_, 1);
+    const Floats sidestep = Clamp(prediction_.sidestep, -1, 1) - pressure_ * kPressureSidestep -
+                            standoff_ * kStandoffSidestep;
     const Floats flow = prediction_.drift * settings_.lateral_flow_following;
     const Floats leftward = (sidestep * settings_.lateral_speed_ratio * speed_ + flow) * weight_;
     const Vec2s apart = ClampLength(separation_, 1) * (weight_ * settings_.separation_speed_ratio);
-    velocity_ =
-        desired_ * forward + Left(heading_) * leftward + (apart + wall_turn_) * speed_;
+    velocity_ = desired_ * forward + Left(heading_) * leftward + (apart + wall_turn_) * speed_;
   }
 
   // `response` is the share of the way to the target that smoothing goes in this step.
   HWY_INLINE void Smooth(float response) {
     const Vec2s target = ClampLength(velocity_, speed_);
-    velocity_ = Select(unsmoothed_, target, motion_.velocity + (target - motion_.velocity) * response);
+    velocity_ =
+        Select(unsmoothed_, target, motion_.velocity + (target - motion_.velocity) * response);
   }
 
   HWY_INLINE void Finish(bool has_walls, float* x, float* y) const {
-    Vec2s velocity = WithinLimits(velocity_, has_walls);
+    Vec2s velocity = limits_.Apply(velocity_, has_walls);
     if (Any(speed_ == 0))
-      Set((speed_ == 0) & (Length(velocity) * seconds_ < body_.radius * kRestingStep), velocity, Vec2s{});
+      Set((speed_ == 0) & (Length(velocity) * seconds_ < body_.radius * kRestingStep), velocity,
+          Vec2s{});
     Store(velocity.x, x + first_);
     Store(velocity.y, y + first_);
   }
@@ -250,7 +224,8 @@ class Steering {
     const Vec2s toward = seen.offset * Inverse(distance);
     const Floats crowding = Min((preferred - distance) * Inverse(preferred - radii), 1);
     separation_ =
-        separation_ - OrZero((kPeers ? present : present & seen.avoided) & (distance < preferred), toward * crowding);
+        separation_ - OrZero((kPeers ? present : present & seen.avoided) & (distance < preferred),
+                             toward * crowding);
 
     const Mask yields = present & free_ & way.yields();
     Mask nudges = yields & ~way.takes_all & (seen.speed_squared == 0);
@@ -258,7 +233,11 @@ class Steering {
       const Vec2s wanted = FetchRecords(agents_.steering.data(), others).desired_velocity;
       nudges = nudges & (distance < radii) & (LengthSquared(wanted) == 0);
     }
-    LimitClosing(yields, toward, distance, Select(nudges, radii * kNudge, radii), motion);
+    const Floats spacing = Select(nudges, radii * kNudge, radii) * settings_.minimum_spacing_ratio;
+    const ClosingLimit limit =
+        ClosingLimit::For(toward, distance, spacing, motion.velocity, weight_ > 0, per_second_);
+    limits_.Add(yields & (Min(limit.soft, limit.hard) < top_speed_), limit,
+                motion.slot == primary_partner_);
   }
 
   // An agent that has been stopped by one who wants the other way stops pressing and turns hard
@@ -292,46 +271,6 @@ class Steering {
     }
   }
 
-  HWY_INLINE void LimitClosing(Mask yields, Vec2s toward, Floats distance, Floats radii,
-                               const Motions& other) {
-    const Floats spacing = radii * settings_.minimum_spacing_ratio;
-    const Floats receding = Dot(toward, other.velocity);
-    const Floats soft =
-        Max((distance - spacing * kSoftSpacing) * per_second_ + receding * kSoftTrust, 0);
-    const Floats room = distance - spacing * Select(weight_ > 0, kHardSpacing, kRigidSpacing);
-    const Floats hard = Max(room * per_second_ + Max(receding, 0), 0) * kHardShare;
-    const Mask binds = yields & (Min(soft, hard) < top_speed_);
-    limits_[limit_count_] = {toward, Select(binds, soft, kHuge), Select(binds, hard, kHuge)};
-    ++limit_count_;
-    const Mask held = binds & (other.slot == primary_partner_);
-    Set(held, primary_limit_.toward, toward);
-    Set(held, primary_limit_.soft, soft);
-  }
-
-  HWY_INLINE static Vec2s SlideAlong(const ClosingLimit& limit, Vec2s velocity) {
-    const Floats excess = Dot(velocity, limit.toward) - limit.soft;
-    return Select(excess > 0, velocity - limit.toward * excess, velocity);
-  }
-
-  // Sliding along one limit can lead into another, so the last word is a slowdown that keeps all
-  // the hard ones. Of the slides, the primary constraint's comes last, so it is the one that holds.
-  HWY_INLINE Vec2s WithinLimits(Vec2s velocity, bool has_walls) const {
-    const std::span limits(limits_, limit_count_);
-    Mask limited{};
-    for (const ClosingLimit& limit : limits) {
-      velocity = SlideAlong(limit, velocity);
-      limited = limited | (limit.soft < kHuge);
-    }
-    velocity = SlideAlong(primary_limit_, velocity);
-    if (has_walls) Set(limited, velocity, SlideAlong(wall_limit_, velocity));
-    Floats scale = 1;
-    for (const ClosingLimit& limit : limits) {
-      const Floats closing = Dot(velocity, limit.toward);
-      Set(closing > limit.hard, scale, Min(scale, limit.hard * Inverse(closing)));
-    }
-    return velocity * scale;
-  }
-
   const StepContext& step_;
   const Settings& settings_;
   const RecordOffset* const neighbors_;
@@ -343,11 +282,11 @@ class Steering {
   const Ints self_;
   const Bodies body_;
   const Motions motion_;
-  const Ints primary_partner_;
   const Mask free_;  // Not under direct control.
   const Mask unsmoothed_;
   Ints target_slot_ = kNoSlot;  // Of the agent that it pursues.
   Mask closing_in_{};           // On that target, by a way of its own round those that stand firm.
+  Ints primary_partner_;
   Vec2s desired_;
   Vec2s expected_;  // The velocity that it predicts with.
   Vec2s heading_{};
@@ -364,10 +303,7 @@ class Steering {
   Vec2s separation_{};
   Vec2s wall_turn_{};
   Vec2s velocity_;
-  ClosingLimit wall_limit_;
-  ClosingLimit primary_limit_{};
-  size_t limit_count_ = 0;
-  ClosingLimit limits_[kMaxNeighbors];
+  ClosingLimits limits_;
 };
 
 }  // namespace

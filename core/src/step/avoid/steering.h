@@ -4,17 +4,10 @@
 #include "obstacles/obstacle_set.h"
 #include "step/broadphase/neighbor_search.h"
 #include "step/context.h"
-#include "step/solve/near_walls.h"
+#include "step/near_walls.h"
+#include "step/steered_velocities.h"
 
 namespace throng::internal {
-
-// By row.
-struct SteeredVelocities {
-  Vec2 operator[](Row row) const { return {x[row], y[row]}; }
-
-  Column<float> x;
-  Column<float> y;
-};
 
 // Chooses velocities that avoid neighbours and walls. Of the agents, it writes only `wall_sides`.
 void Steer(const StepContext& step, const SpatialIndex<Wall>& walls, const NeighborLists& neighbors,

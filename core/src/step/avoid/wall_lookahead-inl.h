@@ -10,7 +10,7 @@
 #endif
 
 #include "step/avoid/wall_shortlist-inl.h"
-#include "step/solve/wall_collision-inl.h"
+#include "step/wall_collision-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {

@@ -22,8 +22,8 @@ class WallShortlist {
     const Box bounds = boxes.Bounds();
     if (!(region_.Contains(bounds.low) && region_.Contains(bounds.high))) Refill(bounds);
     if (region_.empty()) {
-      return ForEachOverlapping(index_, boxes, [&](uint32_t item)
-                                                   HWY_ATTR { visit(item, index_.boxes[item]); });
+      return ForEachOverlapping(index_, boxes,
+                                [&](uint32_t item) HWY_ATTR { visit(item, index_.boxes[item]); });
     }
     uint64_t near_leaves = 0;
     for (uint32_t i = 0; i < kRoom; i += kFanOut)

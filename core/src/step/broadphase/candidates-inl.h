@@ -88,9 +88,10 @@ class CandidateFinder {
   static constexpr size_t kMostWindows = 8;
 
   HWY_INLINE static Box BoundsOf(Mask lanes, Vec2s position) {
-    return {{LeastLane(Select(lanes, position.x, kHuge)), LeastLane(Select(lanes, position.y, kHuge))},
-            {GreatestLane(Select(lanes, position.x, -kHuge)),
-             GreatestLane(Select(lanes, position.y, -kHuge))}};
+    return {
+        {LeastLane(Select(lanes, position.x, kHuge)), LeastLane(Select(lanes, position.y, kHuge))},
+        {GreatestLane(Select(lanes, position.x, -kHuge)),
+         GreatestLane(Select(lanes, position.y, -kHuge))}};
   }
 
   HWY_INLINE void BoundStrip() {
@@ -121,7 +122,8 @@ class CandidateFinder {
       const Search search = plan(*tier_, tier);
       if (search.reach < 0 || tier.rows.end <= first_row) continue;
       if (!window.IsOpenFor(*strip_, search.reach))
-        window.Open(grid_, tier, *strip_, search.reach, low_, high_, later_rows ? strip_->rows.begin : 0);
+        window.Open(grid_, tier, *strip_, search.reach, low_, high_,
+                    later_rows ? strip_->rows.begin : 0);
       if (!window.fits()) return false;
       uint32_t total = 0;
       window.SlideTo(grid_, left, right, [&](RowRange rows) {

@@ -68,7 +68,8 @@ void UpdatePairs(const StepContext& step, const AgentTable& agents, RowRange row
   AdmitEntered(agents, block, events);
   block.list_size = block.pairs.size();
   Row last = kNoSlot;
-  for (const PairLink& pair : block.pairs) block.list_size += std::exchange(last, pair.row) != pair.row;
+  for (const PairLink& pair : block.pairs)
+    block.list_size += std::exchange(last, pair.row) != pair.row;
 }
 
 void PublishLists(const Workers& workers, std::span<ContactBlock> blocks, AgentTable& agents) {

@@ -14,7 +14,7 @@ namespace throng::internal {
 struct alignas(64) ContactBlock {
   std::vector<PairLink> entered;  // With the other's row.
   std::vector<PairLink> pairs;    // With the other's slot.
-  uint32_t first_list = 0;    // In AgentTable::partners.
+  uint32_t first_list = 0;        // In AgentTable::partners.
   uint32_t list_size = 0;
 };
 

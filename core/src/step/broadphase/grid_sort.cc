@@ -57,7 +57,8 @@ SortScratch::Mover* ListMovers(const AgentColumns& agents, const GridLayout& lay
       const Floats columns_per_unit = strips_per_unit * float{GridLayout::kColumnsPerCell};
       const Ints strip = Floor(body.position.y * strips_per_unit, GridLayout::kMaxStrip);
       const Ints band = ShiftLeft<GridLayout::kTierShift - 32>(tier) |
-                        (strip + GridLayout::kMaxStrip) | AllOnesWhere(motion.Has(Motion::kRemoved));
+                        (strip + GridLayout::kMaxStrip) |
+                        AllOnesWhere(motion.Has(Motion::kRemoved));
       const Ints column = Floor(body.position.x * columns_per_unit, GridLayout::kMaxColumn) +
                           GridLayout::kMaxColumn;
       Store(band, high + i);
@@ -67,7 +68,8 @@ SortScratch::Mover* ListMovers(const AgentColumns& agents, const GridLayout& lay
       const Quad key = LoadQuad(keys + first + i);
       moved |= uint64_t{Bits((column != BitsOf(key.a)) | (band != BitsOf(key.b)))} << i;
     }
-    if (first + count > sorted_rows) moved |= ~uint64_t{0} << (std::max(sorted_rows, first) - first);
+    if (first + count > sorted_rows)
+      moved |= ~uint64_t{0} << (std::max(sorted_rows, first) - first);
     for (const uint32_t i : SetBits(moved & ~uint64_t{0} >> (kAtOnce - count)))
       *movers++ = {.key = {uint64_t{high[i]} << 32 | low[i], keys[first + i].id}, .row = first + i};
   }
@@ -229,8 +231,9 @@ class Sort {
     auto local = locals.begin();
     auto immigrant = immigrants.begin();
     while (local != locals.end() || immigrant != immigrants.end()) {
-      const bool take_local = immigrant == immigrants.end() ||
-                              (local != locals.end() && RankOf(local->key) < RankOf(immigrant->key));
+      const bool take_local =
+          immigrant == immigrants.end() ||
+          (local != locals.end() && RankOf(local->key) < RankOf(immigrant->key));
       Mover& mover = take_local ? *local++ : *immigrant++;
       pass_stayers(RankOf(mover.key));
       mover.output = block.first_output + (next - sources);
@@ -299,8 +302,8 @@ class Sort {
 
 }  // namespace
 
-void SortIntoGrid(const StepContext& step, size_t sorted_rows,
-                  AgentTable& agents, Grid& grid, SortScratch& scratch) {
+void SortIntoGrid(const StepContext& step, size_t sorted_rows, AgentTable& agents, Grid& grid,
+                  SortScratch& scratch) {
   THRONG_ASSERT(sorted_rows <= agents.size());
   Sort(step, sorted_rows, agents, grid, scratch).Run();
 }

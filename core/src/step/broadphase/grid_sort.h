@@ -22,9 +22,9 @@ struct SortScratch {
 
   struct alignas(64) Block {
     std::array<uint8_t, kBlockRows> stays;  // 1 for each row that keeps its cell.
-    std::vector<Mover> locals;     // Their new key is in this block's part of the order.
-    std::vector<Mover> emigrants;  // Theirs is in another's.
-    std::vector<Row> sources;  // The old row of each new one.
+    std::vector<Mover> locals;              // Their new key is in this block's part of the order.
+    std::vector<Mover> emigrants;           // Theirs is in another's.
+    std::vector<Row> sources;               // The old row of each new one.
     uint32_t stayer_count = 0;
     uint32_t first_immigrant = 0;
     Row first_output = 0;
@@ -37,7 +37,7 @@ struct SortScratch {
 
 // Sorts every column by cell, drops the rows of removed agents, and indexes the rest in `grid`. The
 // first `sorted_rows` rows must be in the order of the last sort, under the same layout.
-void SortIntoGrid(const StepContext& step, size_t sorted_rows,
-                  AgentTable& agents, Grid& grid, SortScratch& scratch);
+void SortIntoGrid(const StepContext& step, size_t sorted_rows, AgentTable& agents, Grid& grid,
+                  SortScratch& scratch);
 
 }  // namespace throng::internal

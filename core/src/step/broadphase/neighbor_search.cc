@@ -29,13 +29,15 @@ constexpr int kNumberBits = 18;
 constexpr int kPowerBits = 32 - kNumberBits;
 constexpr int32_t kNumberMask = (1 << kNumberBits) - 1;
 
-// Turns a power into the fixed-point number at the top of a key, with one addition and no conversion.
+// Turns a power into the fixed-point number at the top of a key, with one addition and no
+// conversion.
 //
 // The floats from one power of two to the next are evenly spaced, and their mantissas count those
 // steps. So after adding a large power of two to a small number, the low bits of the sum's mantissa
-// hold that number in fixed point. Here kPowerBits bits are to cover the powers from -range to range,
-// which makes a step 2 * range / 2^kPowerBits, and the power of two 2^23 steps. Shifting the sum's
-// bits left by kNumberBits then drops its sign, its exponent and the unused top of its mantissa.
+// hold that number in fixed point. Here kPowerBits bits are to cover the powers from -range to
+// range, which makes a step 2 * range / 2^kPowerBits, and the power of two 2^23 steps. Shifting the
+// sum's bits left by kNumberBits then drops its sign, its exponent and the unused top of its
+// mantissa.
 struct PowerEncoding {
   explicit PowerEncoding(float neighbor_distance) {
     constexpr int kMantissaBits = 23;
@@ -93,7 +95,8 @@ enum class Candidates : uint8_t {
 template <uint32_t kRanks, bool kFiltered, bool kLeveled>
 class NearestNeighbors {
  public:
-  HWY_INLINE NearestNeighbors(const AgentTable& agents, Row first, float level_reach, bool one_radius)
+  HWY_INLINE NearestNeighbors(const AgentTable& agents, Row first, float level_reach,
+                              bool one_radius)
       : agents_(agents),
         level_reach_(level_reach),
         one_radius_(one_radius),
@@ -136,7 +139,8 @@ class NearestNeighbors {
 
   HWY_INLINE void Write(uint32_t ranks, RecordOffset* to) const {
     PrefetchAhead(to, size_t{kRanks} * kLanes);
-    for (uint32_t rank = 0; rank < ranks; ++rank) Store(ShiftLeft<kRecordShift>(rows_[rank]), to + size_t{rank} * kLanes);
+    for (uint32_t rank = 0; rank < ranks; ++rank)
+      Store(ShiftLeft<kRecordShift>(rows_[rank]), to + size_t{rank} * kLanes);
   }
 
  private:
@@ -170,7 +174,8 @@ class NearestNeighbors {
       nearest.Offer(run.rows.begin, run.rows.end, [&](size_t row) HWY_ATTR {
         const Floats apart_squared = LengthSquared(body.position - bodies[row].position);
         const Floats radii = body.radius + bodies[row].radius;
-        const Floats shift = kCandidates == Candidates::kOfOneRadius ? even_shift : encoding.zero - Square(radii);
+        const Floats shift =
+            kCandidates == Candidates::kOfOneRadius ? even_shift : encoding.zero - Square(radii);
         Floats power = apart_squared + shift;
         Mask rejected{};
         if (kCandidates == Candidates::kOfOneRadius) power = Min(power, even_limit);
@@ -179,8 +184,9 @@ class NearestNeighbors {
           // It ranks as one of the agent's own size would, across the same gap.
           const Floats gap = Sqrt(apart_squared) - radii;
           rejected = (apart_squared >= distance * distance) & (gap >= gap_reach);
-          power = Max((gap - head_start) * (Abs(gap - head_start) + body.radius * 4) + encoding.zero,
-                      encoding.least);
+          power =
+              Max((gap - head_start) * (Abs(gap - head_start) + body.radius * 4) + encoding.zero,
+                  encoding.least);
         }
         rejected = rejected | (number == own_number);
         if (kFiltered)
@@ -237,7 +243,8 @@ void SearchBatch(const StepContext& step, const AgentTable& agents, const Grid& 
       step.stats.AllHaveOneRadius() && grid.tiers.size() == 1 && !grid.tiers[0].pushes_others;
   CandidateFinder finder(agents, grid, batch.begin, Scope::kAllRows, OverCap::kTrim);
   for (Row first = batch.begin; first < batch.end; first += kLanes) {
-    NearestNeighbors<kRanks, kFiltered, kLeveled> nearest(agents, first, step.floors.reach, one_radius);
+    NearestNeighbors<kRanks, kFiltered, kLeveled> nearest(agents, first, step.floors.reach,
+                                                          one_radius);
     finder.ForEachGroup(
         {first, std::min(first + kLanes, batch.end)}, nearest.position(),
         [&](const Tier& own, const Tier& other)
@@ -258,13 +265,15 @@ auto SearchFor(size_t ranks, bool all_collide) {
 }  // namespace
 
 void FindNeighborsWide(const StepContext& step, const AgentTable& agents, const Grid& grid,
-NeighborLists& neighbors) {
+                       NeighborLists& neighbors) {
   neighbors.ranks = step.settings.maximum_neighbors;
   neighbors.lanes = kLanes;
   THRONG_ASSERT(neighbors.ranks <= kMaxNeighbors && grid.columns.size() == agents.size());
-  RecordOffset* entries = neighbors.entries.Overwrite((agents.size() + kWidestVector) * neighbors.ranks);
-  const auto search = agents.has_levels() ? SearchFor<true>(neighbors.ranks, step.stats.all_collide())
-                                          : SearchFor<false>(neighbors.ranks, step.stats.all_collide());
+  RecordOffset* entries =
+      neighbors.entries.Overwrite((agents.size() + kWidestVector) * neighbors.ranks);
+  const auto search = agents.has_levels()
+                          ? SearchFor<true>(neighbors.ranks, step.stats.all_collide())
+                          : SearchFor<false>(neighbors.ranks, step.stats.all_collide());
   step.ForEachBatch(
       agents.size(), [&](RowRange batch) { search(step, agents, grid, batch, entries); },
       [](RowRange /*asleep*/) {});
@@ -279,7 +288,7 @@ namespace throng::internal {
 HWY_EXPORT(FindNeighborsWide);
 
 void FindNeighbors(const StepContext& step, const AgentTable& agents, const Grid& grid,
-NeighborLists& neighbors) {
+                   NeighborLists& neighbors) {
   THRONG_DISPATCH(step.simd, FindNeighborsWide)(step, agents, grid, neighbors);
 }
 

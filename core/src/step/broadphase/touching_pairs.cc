@@ -51,7 +51,8 @@ HWY_INLINE Mask AreOnOneFloor(const AgentTable& agents, Floors floors, const Rec
 HWY_INLINE Mask WantEvents(const AgentTable& agents, const RecordOffset* a, const RecordOffset* b) {
   const Filters first = FetchRecords(agents.filters.data(), a);
   const Filters second = FetchRecords(agents.filters.data(), b);
-  return ((first.contact_event_mask & second.layer) | (second.contact_event_mask & first.layer)) != 0;
+  return ((first.contact_event_mask & second.layer) | (second.contact_event_mask & first.layer)) !=
+         0;
 }
 
 // Whether the one has the other among the first three of its partners, which are usually all.
@@ -107,9 +108,9 @@ class TouchRecorder {
       uint64_t note = uint64_t{other} << 32;
       const size_t end = std::min<size_t>(others.end, other + kRoom / 2);
       for (; other < end; ++other, note += uint64_t{1} << 32, row = row + 1) {
-        const uint32_t lanes =
-            Bits((LengthSquared(body.position - bodies[other].position) <=
-                  Square(body.radius + bodies[other].radius)) & (rows < row));
+        const uint32_t lanes = Bits((LengthSquared(body.position - bodies[other].position) <=
+                                     Square(body.radius + bodies[other].radius)) &
+                                    (rows < row));
         *next = note | lanes;
         firsts_[next - notes_] = first;
         next += lanes != 0;

@@ -68,7 +68,7 @@ class GoalSeeker {
   HWY_INLINE void Run(float lag) {
     SteeringInputs input = LoadRecords(columns_.steering + first_);
     if (Any(steered_)) {
-      lag_ = Select(AreUnsmoothed(motion_, agents_.drives, first_), 0, lag);
+      lag_ = Select(AreUnsmoothed(motion_, agents_.locomotions, first_), 0, lag);
       const Mask was_waiting = goal_.Is(PathStatus::kAwaitingPath);
       UpdateTargets();
       const Floats own_speed = goal_.speed;

@@ -26,7 +26,7 @@ void FindSpeedScales(const StepContext& step, const Map& map, const PopulationSt
   const float reach = map.obstacles->reach();
   const auto own_scales = [&](RowRange rows) {
     for (Row row = rows.begin; row < rows.end; ++row) {
-      float scale = agents.drives.empty() ? 1 : agents.drives[row].speed_scale;
+      float scale = agents.locomotions.empty() ? 1 : agents.locomotions[row].speed_scale;
       if (!agents.privileges.empty()) scale *= ShareAllowed(agents, row);
       out[row] = agents.Holds(row) || agents.IsDisplaced(row) ? 0 : scale;
     }

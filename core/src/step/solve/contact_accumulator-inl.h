@@ -7,8 +7,8 @@
 #define THRONG_STEP_SOLVE_CONTACT_ACCUMULATOR_INL_H_
 #endif
 
-#include "step/avoid/right_of_way-inl.h"
-#include "step/solve/wall_collision-inl.h"
+#include "step/right_of_way-inl.h"
+#include "step/wall_collision-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
@@ -45,11 +45,10 @@ class ContactAccumulator {
     const Mask touching = other.present & (depth >= -settings_.contact_skin_ratio);
     const Mask blocking =
         touching & other.way.is_blocked() & (Dot(heading_, other.normal) < -kAhead);
-    summary_.tally = summary_.tally + Where(touching, 1 << ContactSummary::kAgentsShift) +
-                     Where(blocking, 1 << ContactSummary::kBlockingShift);
-    summary_.combined_normal = summary_.combined_normal + OrZero(touching, other.normal);
-    summary_.forward_penetration =
-        Max(OrZero(blocking, Min(depth * (1 / kFullPenetration), 1)), summary_.forward_penetration);
+    tally_ = tally_ + Where(touching, 1 << ContactSummary::kAgentsShift) +
+             Where(blocking, 1 << ContactSummary::kBlockingShift);
+    combined_normal_ = combined_normal_ + OrZero(touching, other.normal);
+    penetration_ = Max(OrZero(blocking, Min(depth * (1 / kFullPenetration), 1)), penetration_);
     ConsiderAsPrimary(other, touching, depth);
     if (!diagnostics_) return;
     by_priority_ =
@@ -58,21 +57,21 @@ class ContactAccumulator {
   }
 
   HWY_INLINE void Add(const WallContacts& walls) {
-    summary_.tally = summary_.tally + ShiftLeft<ContactSummary::kObstaclesShift>(walls.count);
-    Set(walls.count != 0, summary_.combined_normal,
-        summary_.combined_normal + walls.combined_normal);
+    tally_ = tally_ + ShiftLeft<ContactSummary::kObstaclesShift>(walls.count);
+    Set(walls.count != 0, combined_normal_, combined_normal_ + walls.combined_normal);
   }
 
-  HWY_INLINE Ints last_partner() const { return last_partner_; }
+  HWY_INLINE Mask has_new_partner() const { return primary_partner_ != last_partner_; }
 
-  HWY_INLINE ContactSummaries summary() const {
-    return {summary_.combined_normal, summary_.forward_penetration,
-            summary_.tally | primary_flags_};
-  }
-
-  HWY_INLINE PrimaryConstraints primary(float seconds) const {
-    return {primary_normal_, primary_speed_ + Min(primary_penetration_, 0) / seconds,
-            primary_partner_};
+  // Of the agents from `first` on, into the columns by row.
+  HWY_INLINE void StoreResults(Row first, float seconds, ContactSummary* summaries,
+                               ContactNormals* normals, float* allowed_speeds) const {
+    Store({penetration_, tally_ | primary_flags_, primary_partner_, CountFrom(first)},
+          summaries + first);
+    StoreQuad({combined_normal_.x, combined_normal_.y, primary_normal_.x, primary_normal_.y},
+              normals + first);
+    PrefetchAhead(allowed_speeds + first);
+    Store(primary_speed_ + Min(primary_penetration_, 0) / seconds, allowed_speeds + first);
   }
 
   HWY_INLINE void StoreDiagnostics(Ints neighbor_count, Floats correction_limit,
@@ -124,8 +123,10 @@ class ContactAccumulator {
   const Vec2s heading_;
   const Mask stable_;
   const Ints last_partner_;
-  ContactSummaries summary_{};
-  Ints by_priority_{};  // A byte each for lower, equal and higher.
+  Ints tally_{};
+  Vec2s combined_normal_{};
+  Floats penetration_{};  // Forward.
+  Ints by_priority_{};    // A byte each for lower, equal and higher.
 
   Ints primary_flags_{};
   Ints primary_partner_ = kNoSlot;

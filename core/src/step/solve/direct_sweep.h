@@ -4,8 +4,8 @@
 
 #include "agents/agent_table.h"
 #include "agents/grid.h"
-#include "step/avoid/steering.h"
 #include "step/context.h"
+#include "step/steered_velocities.h"
 
 namespace throng::internal {
 

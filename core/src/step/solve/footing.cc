@@ -65,7 +65,8 @@ bool CarryAlongLinks(const StepContext& step, const Map& map, const Column<Trans
       }
       events[0].push_back({EventKind::kLinkExit, agents.keys[row].id, transit.link});
     }
-    agents.bodies.Edit()[row].position = agents.moved_positions.Edit()[row] = position;
+    agents.bodies.Edit()[row].position = agents.moved_positions.Edit()[agents.ReportOf(row)] =
+        position;
   }
   return any_trapped;
 }

@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "step/solve/movement.cc"
 #include "hwy/foreach_target.h"
 // Once for each instruction set, so after foreach_target.h:
-#include "step/solve/wall_collision-inl.h"
+#include "step/wall_collision-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
@@ -102,7 +102,10 @@ void MoveWide(const StepContext& step, const SpatialIndex<Wall>& index, const Gr
       Store(body.position, moved_positions.after + first);
     }
   };
-  step.ForEachBatch(agents.size(), move, Keep(bodies, motions, moved_positions));
+  step.ForEachBatch(agents.size(), move, [&](RowRange asleep) {
+    Keep(bodies, motions)(asleep);
+    KeepReports(moved_positions, agents.contacts.data(), asleep);
+  });
 }
 
 }  // namespace throng::internal::HWY_NAMESPACE

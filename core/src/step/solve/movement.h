@@ -2,8 +2,10 @@
 
 #include "agents/agent_table.h"
 #include "agents/grid.h"
-#include "step/avoid/steering.h"
+#include "obstacles/obstacle_set.h"
 #include "step/context.h"
+#include "step/near_walls.h"
+#include "step/steered_velocities.h"
 
 namespace throng::internal {
 

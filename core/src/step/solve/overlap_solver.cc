@@ -61,10 +61,11 @@ struct Columns {
   float* wall_gap;
 
   // For the last iteration.
-  const PrimaryConstraint* constraints = nullptr;
+  const ContactSummary* contacts = nullptr;
   Motion* solved_motions = nullptr;
   ContactSummary* solved_contacts = nullptr;
-  PrimaryConstraint* solved_constraints = nullptr;
+  ContactNormals* normals = nullptr;
+  float* allowed_speeds = nullptr;
   Diagnostics* diagnostics = nullptr;
 };
 
@@ -148,14 +149,20 @@ class Solver {
       Vec2s normal = apart.offset * Inverse(distance);
       const Mask coincident = apart.is_near & (LengthSquared(apart.offset) < kTiny * kTiny);
       if (Any(coincident)) {
-        Set(coincident, normal, TieBreakNormal(columns_.agents, coincident & lanes_, first_, others));
+        Set(coincident, normal,
+            TieBreakNormal(columns_.agents, coincident & lanes_, first_, others));
         shoved_ = shoved_ | coincident;
       }
       const Bodies other = FetchRecords(columns_.bodies, others);
       const Motions motion = FetchRecords(columns_.motions, others);
       const Floats radii = body_.radius + other.radius;
       const NeighborContact contact{
-          apart.is_near, normal, radii, radii * settings_.minimum_spacing_ratio - distance, other, motion,
+          apart.is_near,
+          normal,
+          radii,
+          radii * settings_.minimum_spacing_ratio - distance,
+          other,
+          motion,
           RightOfWay::Between<kPeers>(step_, body_.mass, motion_, other.mass, motion)};
       Correct(contact);
       also(contact);
@@ -202,12 +209,11 @@ class Solver {
 
   HWY_INLINE void Finish(const ContactAccumulator& accumulator) {
     RetainCorrection(LoadRecords(&columns_.agents.steering[first_]));
-    const PrimaryConstraints primary = accumulator.primary(seconds_);
     motion_.traits =
-        motion_.traits | Where(shoved_ | (primary.partner != accumulator.last_partner()), Motion::kChanged);
+        motion_.traits | Where(shoved_ | accumulator.has_new_partner(), Motion::kChanged);
     Store(motion_, columns_.solved_motions + first_);
-    Store(accumulator.summary(), columns_.solved_contacts + first_);
-    Store(primary, columns_.solved_constraints + first_);
+    accumulator.StoreResults(first_, seconds_, columns_.solved_contacts, columns_.normals,
+                             columns_.allowed_speeds);
     if (columns_.diagnostics != nullptr) {
       accumulator.StoreDiagnostics(NeighborCount(), limit_, columns_.diagnostics + first_);
     }
@@ -215,7 +221,7 @@ class Solver {
 
   HWY_INLINE ContactAccumulator MakeAccumulator() const {
     return {settings_, LoadRecords(&columns_.agents.steering[first_]).desired_velocity, IsStable(),
-            LoadRecords(columns_.constraints + first_).partner, columns_.diagnostics != nullptr};
+            LoadRecords(columns_.contacts + first_).partner, columns_.diagnostics != nullptr};
   }
 
  private:
@@ -281,11 +287,11 @@ void Iterate(const StepContext& step, const Columns& columns, int iteration, Row
   using Kernel = Solver<kPeers>;
   ForEachTile(
       batch.begin, batch.end,
-      [&](Row first) HWY_ATTR { return Kernel(step, columns, first, FirstLanes(batch.end - first)); },
+      [&](Row first)
+          HWY_ATTR { return Kernel(step, columns, first, FirstLanes(batch.end - first)); },
       [&](Kernel& solver) HWY_ATTR { solver.Measure(iteration, 0); },
-      [&](Kernel& solver) HWY_ATTR {
-        solver.SumCorrections([](const NeighborContact& /*other*/) {});
-      },
+      [&](Kernel& solver)
+          HWY_ATTR { solver.SumCorrections([](const NeighborContact& /*other*/) {}); },
       [&](Kernel& solver) HWY_ATTR {
         solver.Apply(nullptr);
         solver.NoteForNextIteration();
@@ -306,10 +312,12 @@ void Finish(const StepContext& step, const Columns& columns, int iteration, RowR
       step.settings.contact_skin_ratio * step.settings.contact_retention_skin_multiplier;
   ForEachTile(
       batch.begin, batch.end,
-      [&](Row first) HWY_ATTR { return Kernel(step, columns, first, FirstLanes(batch.end - first)); },
+      [&](Row first)
+          HWY_ATTR { return Kernel(step, columns, first, FirstLanes(batch.end - first)); },
       [&](Kernel& kernel) HWY_ATTR { kernel.solver.Measure(iteration, margin); },
       [&](Kernel& kernel) HWY_ATTR {
-        kernel.solver.SumCorrections([&](const NeighborContact& other) HWY_ATTR { kernel.contacts.Add(other); });
+        kernel.solver.SumCorrections([&](const NeighborContact& other)
+                                         HWY_ATTR { kernel.contacts.Add(other); });
       },
       [&](Kernel& kernel) HWY_ATTR { kernel.solver.Apply(&kernel.contacts); },
       [&](Kernel& kernel) HWY_ATTR { kernel.solver.Finish(kernel.contacts); });
@@ -332,7 +340,8 @@ void SolveOnce(const StepContext& step, const SpatialIndex<Wall>& walls,
                   .close_ranks = iteration == 0 ? scratch.Overwrite(rows) : scratch.Edit(),
                   .wall_gap = near_walls.gaps.Edit()};
   const auto run = [&](auto solve, const auto& keep) {
-    step.ForEachBatch(rows, [&](RowRange batch) { solve(step, columns, iteration, batch); }, keep);
+    step.ForEachBatch(
+        rows, [&](RowRange batch) { solve(step, columns, iteration, batch); }, keep);
   };
 
   if (iteration + 1 < step.settings.solver_iterations) {
@@ -340,14 +349,21 @@ void SolveOnce(const StepContext& step, const SpatialIndex<Wall>& walls,
     return;
   }
   const Rewrite motions(agents.motions, rows);
-  const Rewrite constraints(agents.constraints, rows);
+  const Rewrite normals(agents.contact_normals, rows);
+  const Rewrite allowed_speeds(agents.allowed_speeds, rows);
   const Rewrite contacts(agents.contacts, rows);
-  columns.constraints = constraints.before;
+  columns.contacts = contacts.before;
   columns.solved_motions = motions.after;
-  columns.solved_constraints = constraints.after;
+  columns.normals = normals.after;
+  columns.allowed_speeds = allowed_speeds.after;
   columns.solved_contacts = contacts.after;
   if (!agents.diagnostics.empty()) columns.diagnostics = agents.diagnostics.Overwrite(rows);
-  run(step.all_are_peers ? Finish<true> : Finish<false>, Keep(bodies, motions, constraints, contacts));
+  run(step.all_are_peers ? Finish<true> : Finish<false>, [&](RowRange asleep) {
+    Keep(bodies, motions, contacts)(asleep);
+    KeepReports(normals, contacts.before, asleep);
+    KeepReports(allowed_speeds, contacts.before, asleep);
+    for (Row row = asleep.begin; row < asleep.end; ++row) contacts.after[row].report = row;
+  });
 }
 
 }  // namespace throng::internal::HWY_NAMESPACE

@@ -4,7 +4,7 @@
 #include "obstacles/obstacle_set.h"
 #include "step/broadphase/neighbor_search.h"
 #include "step/context.h"
-#include "step/solve/near_walls.h"
+#include "step/near_walls.h"
 
 namespace throng::internal {
 

@@ -67,7 +67,7 @@ bool IsSqueezed(const TrafficContext& traffic, Row row) {
   const bool is_pinned = (tally & ContactSummary::kObstacles) != 0 ||
                          ((tally & ContactSummary::kAgents) > 1 && traffic.HasOrder(row));
   if ((tally & ContactSummary::kConstraintIsDominant) == 0 || !is_pinned) return false;
-  const Slot partner = agents.constraints[row].partner;
+  const Slot partner = agents.contacts[row].partner;
   const std::optional<Row> heavy = partner != kNoSlot ? agents.RowOf(partner) : std::nullopt;
   return heavy && traffic.HasOrder(*heavy) && agents.steering[*heavy].desired_velocity != Vec2{};
 }
@@ -170,8 +170,9 @@ size_t PickSuspects(const TrafficContext& traffic, RowRange rows, Row* picked) {
     touching += (((tally & ContactSummary::kAgents) != 0) & ((tally & also) != 0)) | all;
   }
 
-  const uint32_t alarming = ContactSummary::kConstraintIsDominant |
-                            (traffic.nav.inputs.stats.followers() > 0 ? ContactSummary::kBlocking : 0);
+  const uint32_t alarming =
+      ContactSummary::kConstraintIsDominant |
+      (traffic.nav.inputs.stats.followers() > 0 ? ContactSummary::kBlocking : 0);
   size_t suspects = 0;
   for (const Row row : std::span(picked, touching)) {
     const uint32_t tally = contacts[row].tally;
@@ -226,8 +227,7 @@ bool NeedsTraffic(const TrafficContext& traffic, Row row) {
 
 bool IsAtBackOfQueue(const TrafficContext& traffic, Row row) {
   const AgentTable& agents = traffic.agents;
-  if (!agents.has_goals() ||
-      agents.progresses[row].stalled_seconds < kQueueSuspectSeconds) {
+  if (!agents.has_goals() || agents.progresses[row].stalled_seconds < kQueueSuspectSeconds) {
     return false;
   }
   const Body& body = agents.bodies[row];

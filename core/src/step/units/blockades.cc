@@ -70,7 +70,7 @@ class BlockadeSearch {
                                                              NarrowGapAt(row)) != nullptr;
       return is_seed ? std::optional(row) : std::nullopt;
     }
-    const Slot partner = agents_.constraints[row].partner;
+    const Slot partner = agents_.contacts[row].partner;
     if (partner == kNoSlot || !agents_.goals[row].Is(Fact::kNavigates) ||
         agents_.progresses[row].stalled_seconds < kHeldUpSeconds) {
       return std::nullopt;

@@ -22,11 +22,11 @@ float Turned(float heading, float wanted, float share) {
 std::optional<float> AngleToFace(const IntentInputs& inputs, const AgentTable& agents, Row row,
                                  bool is_moving) {
   const Vec2 position = agents.bodies[row].position;
-  if (!agents.gazes.empty() && (!is_moving || agents.gazes[row].while_moving != 0)) {
-    const Gaze& gaze = agents.gazes[row];
-    if (!std::isnan(gaze.angle)) return gaze.angle;
+  if (!agents.look_targets.empty() && (!is_moving || agents.look_targets[row].while_moving != 0)) {
+    const LookTarget& look_target = agents.look_targets[row];
+    if (!std::isnan(look_target.angle)) return look_target.angle;
     const std::optional<Row> other =
-        gaze.agent != 0 ? inputs.RowOf(gaze.agent, agents) : std::nullopt;
+        look_target.agent != 0 ? inputs.RowOf(look_target.agent, agents) : std::nullopt;
     if (other && *other != row) return AngleOf(agents.bodies[*other].position - position);
   }
   if (!agents.has_goals() || !agents.goals[row].Is(Fact::kPursues) ||
@@ -40,20 +40,21 @@ std::optional<float> AngleToFace(const IntentInputs& inputs, const AgentTable& a
 
 void TurnHeadings(const StepContext& step, const IntentInputs& inputs, bool shows_all,
                   AgentTable& agents) {
-  if (!agents.gazes.empty()) agents.Enable(Feature::kDrives);
-  if (!shows_all && agents.drives.empty()) return;
+  if (!agents.look_targets.empty()) agents.Enable(Feature::kLocomotion);
+  if (!shows_all && agents.locomotions.empty()) return;
   const bool is_first = agents.shown_headings.empty();
   if (shows_all) agents.Enable(Feature::kShownHeadings);
-  Drive* const drives = agents.drives.empty() ? nullptr : agents.drives.Edit();
+  Locomotion* const locomotions = agents.locomotions.empty() ? nullptr : agents.locomotions.Edit();
   float* const shown = agents.shown_headings.Edit();
   const float share = ApproachShare(kResponse * step.seconds);
 
   step.ForEachBatch(agents.size(), [&](RowRange rows) {
     for (Row row = rows.begin; row < rows.end; ++row) {
-      const Drive drive = drives != nullptr ? drives[row] : Drive{};
-      const bool keeps_own =
-          drive.has_heading() || (!agents.gazes.empty() && agents.gazes[row].is_set());
-      if ((!keeps_own && !shows_all) || drive.turn_rate != kNoLimit || drive.speed_scale == 0)
+      const Locomotion locomotion = locomotions != nullptr ? locomotions[row] : Locomotion{};
+      const bool keeps_own = locomotion.has_heading() ||
+                             (!agents.look_targets.empty() && agents.look_targets[row].is_set());
+      if ((!keeps_own && !shows_all) || locomotion.turn_rate != kNoLimit ||
+          locomotion.speed_scale == 0)
         continue;
       // Being shoved or knocked back does not turn it.
       const Vec2 velocity = agents.motions[row].velocity;
@@ -62,7 +63,7 @@ void TurnHeadings(const StepContext& step, const IntentInputs& inputs, bool show
       std::optional<float> wanted = AngleToFace(inputs, agents, row, is_moving);
       if (!wanted && is_moving) wanted = AngleOf(velocity);
       if (!wanted) continue;
-      float& heading = keeps_own ? drives[row].heading : shown[row];
+      float& heading = keeps_own ? locomotions[row].heading : shown[row];
       heading = !keeps_own && is_first ? *wanted : Turned(heading, *wanted, share);
     }
   });

@@ -8,8 +8,9 @@ namespace {
 // The rarer cases come last, and overrule the others without a branch.
 Stance StanceOf(const AgentTable& agents, Row row, const Motion& motion, bool is_stopped) {
   const bool wants_to_stand = is_stopped | (KeyOf(agents.steering[row].desired_velocity) == 0);
-  const bool has_stood = (KeyOf(motion.velocity) == 0) &
-                         (KeyOf(agents.bodies[row].position) == KeyOf(agents.moved_positions[row]));
+  const bool has_stood =
+      (KeyOf(motion.velocity) == 0) &
+      (KeyOf(agents.bodies[row].position) == KeyOf(agents.moved_positions[agents.ReportOf(row)]));
   Stance stance = has_stood ? Stance::kStanding : Stance::kJostled;
   stance = wants_to_stand ? stance : Stance::kMoving;
   if (agents.has_goals()) {

@@ -32,8 +32,8 @@ constexpr float kLongestSight = 20;
 class Vehicle {
  public:
   Vehicle(const StepContext& step, const IntentInputs& inputs, const AgentTable& agents, Row row,
-          Drive& drive)
-      : step_(step), inputs_(inputs), agents_(agents), row_(row), drive_(drive) {}
+          Locomotion& locomotion)
+      : step_(step), inputs_(inputs), agents_(agents), row_(row), locomotion_(locomotion) {}
 
   // Turning towards where it is going is progress.
   bool turns_to_goal() const { return turns_to_goal_; }
@@ -47,7 +47,7 @@ class Vehicle {
     FindObstructions(std::max(Length(steered), Length(velocity_)));
     HalfPlanes allowed(steered, std::min(Length(steered), SpeedToStopIn(WayLeft())));
     for (const Obstruction& thing : things_) allowed.Limit(thing.toward, thing.soft);
-    return drive_.turn_rate == kNoLimit ? Accelerate(allowed.best()) : Steer(allowed.best());
+    return locomotion_.turn_rate == kNoLimit ? Accelerate(allowed.best()) : Steer(allowed.best());
   }
 
  private:
@@ -58,8 +58,8 @@ class Vehicle {
   };
 
   float SpeedToStopIn(float distance) const {
-    if (drive_.max_acceleration == kNoLimit) return INFINITY;
-    return std::sqrt(2 * kBraking * drive_.max_acceleration * std::max(distance, 0.0F));
+    if (locomotion_.max_acceleration == kNoLimit) return INFINITY;
+    return std::sqrt(2 * kBraking * locomotion_.max_acceleration * std::max(distance, 0.0F));
   }
 
   // To where it will stop.
@@ -92,7 +92,7 @@ class Vehicle {
   }
 
   void FindObstructions(float speed) {
-    const float braking = speed * speed / (2 * kBraking * drive_.max_acceleration);
+    const float braking = speed * speed / (2 * kBraking * locomotion_.max_acceleration);
     const float sight = std::max(braking, speed * std::max(kHeadwaySeconds, 2 * step_.seconds));
     Terrain terrain(*inputs_.map.obstacles, agents_, row_);
     NearWallSet(terrain, body_.position, std::min(sight, kLongestSight * body_.radius))
@@ -109,7 +109,7 @@ class Vehicle {
 
   Vec2 Accelerate(Vec2 wanted) const {
     const Vec2 velocity =
-        velocity_ + ClampLength(wanted - velocity_, drive_.max_acceleration * step_.seconds);
+        velocity_ + ClampLength(wanted - velocity_, locomotion_.max_acceleration * step_.seconds);
     HalfPlanes allowed(velocity, Length(velocity));
     for (const Obstruction& thing : things_) allowed.Limit(thing.toward, thing.hard);
     return allowed.best();
@@ -118,15 +118,15 @@ class Vehicle {
   // Returns the angle that it has turned by.
   float TurnTo(float angle, float rate) {
     const float most = std::min(rate * step_.seconds, kPi);
-    const float turn = std::clamp(Wrapped(angle - drive_.heading), -most, most);
-    drive_.heading = Wrapped(drive_.heading + turn);
+    const float turn = std::clamp(Wrapped(angle - locomotion_.heading), -most, most);
+    locomotion_.heading = Wrapped(locomotion_.heading + turn);
     return turn;
   }
 
   void TurnToFace() {
-    if (drive_.turn_rate == kNoLimit || drive_.speed_scale == 0) return;
+    if (locomotion_.turn_rate == kNoLimit || locomotion_.speed_scale == 0) return;
     if (const std::optional<float> angle = AngleToFace(inputs_, agents_, row_, false))
-      TurnTo(*angle, drive_.turn_rate);
+      TurnTo(*angle, locomotion_.turn_rate);
   }
 
   // `speed`, or less if it would close on something faster than `limit` allows.
@@ -140,7 +140,7 @@ class Vehicle {
   }
 
   Vec2 Steer(Vec2 wanted) {
-    const Vec2 old_heading = DirectionAt(drive_.heading);
+    const Vec2 old_heading = DirectionAt(locomotion_.heading);
     const float old_speed = Dot(velocity_, old_heading);
     const bool is_blocked = Length(wanted) <= kBlocked * Length(desired_);
     const Vec2 way = Normalized(is_blocked ? desired_ : wanted);
@@ -148,20 +148,20 @@ class Vehicle {
                           (Dot(way, desired_) <= 0 || WayLeft() < kReverseReach * body_.radius);
     const Vec2 front = reverses ? -way : way;
 
-    const float rate =
-        std::min(drive_.turn_rate, kCornering * drive_.max_acceleration / std::abs(old_speed));
+    const float rate = std::min(locomotion_.turn_rate,
+                                kCornering * locomotion_.max_acceleration / std::abs(old_speed));
     const float turn = way != Vec2{} ? TurnTo(AngleOf(front), rate) : 0;
-    const Vec2 heading = DirectionAt(drive_.heading);
+    const Vec2 heading = DirectionAt(locomotion_.heading);
     turns_to_goal_ = turn * Cross(heading, desired_) > 0 && Dot(heading, front) < 1 - kBlocked;
 
     const float alignment = (Dot(heading, front) - kLeastAlignment) / (1 - kLeastAlignment);
     float speed = Length(wanted) * std::clamp(alignment, 0.0F, 1.0F);
     // Any faster, and its turning circle would take it round its place for ever.
     if (const float sine = std::abs(Cross(heading, front)); sine > 0)
-      speed = std::min(speed, drive_.turn_rate * WayLeft() / (2 * sine));
+      speed = std::min(speed, locomotion_.turn_rate * WayLeft() / (2 * sine));
     speed = Limited(reverses ? -kReversePace * speed : speed, heading, &Obstruction::soft);
 
-    const float budget = drive_.max_acceleration * step_.seconds;
+    const float budget = locomotion_.max_acceleration * step_.seconds;
     const float kept = old_speed * Dot(heading, old_heading);
     const float sideways = old_speed * Cross(heading, old_heading);
     const float spare = std::sqrt(std::max(budget * budget - sideways * sideways, 0.0F));
@@ -173,7 +173,7 @@ class Vehicle {
   const IntentInputs& inputs_;
   const AgentTable& agents_;
   const Row row_;
-  Drive& drive_;
+  Locomotion& locomotion_;
   const Body& body_ = agents_.bodies[row_];
   const Vec2 velocity_ = agents_.motions[row_].velocity;
   const Vec2 desired_ = agents_.steering[row_].desired_velocity;
@@ -185,14 +185,14 @@ class Vehicle {
 
 void DriveVehicles(const StepContext& step, const IntentInputs& inputs, AgentTable& agents,
                    SteeredVelocities& velocities) {
-  Drive* const drives = agents.drives.Edit();
+  Locomotion* const locomotions = agents.locomotions.Edit();
   Progress* const progresses = agents.progresses.Edit();
   float* const x = velocities.x.Edit();
   float* const y = velocities.y.Edit();
   step.ForEachBatch(agents.size(), [&](RowRange rows) {
     for (Row row = rows.begin; row < rows.end; ++row) {
-      if (!drives[row].is_vehicle() || agents.IsOnLink(row)) continue;
-      Vehicle vehicle(step, inputs, agents, row, drives[row]);
+      if (!locomotions[row].is_vehicle() || agents.IsOnLink(row)) continue;
+      Vehicle vehicle(step, inputs, agents, row, locomotions[row]);
       const Vec2 velocity = vehicle.Follow({x[row], y[row]});
       x[row] = velocity.x;
       y[row] = velocity.y;

@@ -4,15 +4,15 @@
 // the agent is then ejected from whatever it overlaps. Only long moves, and agents that start deep
 // in a wall, pay for a sweep.
 
-#if defined(THRONG_STEP_SOLVE_WALL_COLLISION_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef THRONG_STEP_SOLVE_WALL_COLLISION_INL_H_
-#undef THRONG_STEP_SOLVE_WALL_COLLISION_INL_H_
+#if defined(THRONG_STEP_WALL_COLLISION_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef THRONG_STEP_WALL_COLLISION_INL_H_
+#undef THRONG_STEP_WALL_COLLISION_INL_H_
 #else
-#define THRONG_STEP_SOLVE_WALL_COLLISION_INL_H_
+#define THRONG_STEP_WALL_COLLISION_INL_H_
 #endif
 
 #include "obstacles/wall_geometry-inl.h"
-#include "step/solve/near_walls.h"
+#include "step/near_walls.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {

@@ -1,10 +1,10 @@
 // Who gives way to whom. Steering and the solver both go by these rules.
 
-#if defined(THRONG_STEP_AVOID_RIGHT_OF_WAY_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef THRONG_STEP_AVOID_RIGHT_OF_WAY_INL_H_
-#undef THRONG_STEP_AVOID_RIGHT_OF_WAY_INL_H_
+#if defined(THRONG_STEP_RIGHT_OF_WAY_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef THRONG_STEP_RIGHT_OF_WAY_INL_H_
+#undef THRONG_STEP_RIGHT_OF_WAY_INL_H_
 #else
-#define THRONG_STEP_AVOID_RIGHT_OF_WAY_INL_H_
+#define THRONG_STEP_RIGHT_OF_WAY_INL_H_
 #endif
 
 #include "agents/records-inl.h"
@@ -70,7 +70,7 @@ struct RightOfWay {
   Mask dominates;
   Mask takes_all;  // Of a correction.
   Mask takes_none;
-  Mask stays;        // It takes none, or is too firm to, though it may still have to yield.
+  Mask stays;      // It takes none, or is too firm to, though it may still have to yield.
   Mask gives_way;  // By stance.
 };
 
