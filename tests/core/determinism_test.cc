@@ -199,6 +199,28 @@ TEST(FloatMode, ThatFlushesDenormalsChangesNothing) {
   EXPECT_TRUE(FlushToZero::IsOn());
 }
 
+// The kernels do less for a crowd that is all alike, and a stranger ends that.
+TEST(Locality, AFarStrangerOfAnotherKindChangesNobodysStep) {
+  const auto play = [](const std::optional<Agent>& stranger) {
+    Scene scene = City(1500);
+    if (stranger) scene.Add(*stranger);
+    Simulation simulation = scene.Build();
+    const State state = Advance(simulation, 60);
+    std::vector<Vec2> positions;
+    for (AgentId id = 1; id <= 1500; ++id) positions.push_back(PositionOf(state, id));
+    return positions;
+  };
+  const std::vector<Vec2> alone = play(std::nullopt);
+  const Agent far{.id = 5000, .position = {900, 900}, .radius = kRadius};
+  for (const Agent& stranger :
+       {With(far, &Agent::radius, 0.3F), With(far, &Agent::mass, 100),
+        With(far, &Agent::direct_control, true), With(far, &Agent::avoidance_priority, 3),
+        With(far, &Agent::collision_mask, 2), With(far, &Agent::maximum_correction_speed, 1),
+        With(far, &Agent::team, 1)}) {
+    EXPECT_TRUE(play(stranger) == alone);
+  }
+}
+
 TEST(Hash, CoversEveryInput) {
   const AgentUpdate updates[] = {{.radius = 0.5F},
                                  {.velocity = Vec2{1, 0}},

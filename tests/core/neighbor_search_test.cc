@@ -22,9 +22,15 @@ class Search {
     engine_.Settle();
     const internal::Sleep nobody_sleeps;
     workers_.Run([&] {
-      internal::FindNeighbors({scene.settings, 0, kTimeStep, {}, workers_, simd_, nobody_sleeps},
-                              world().agents, world().grid, engine_.editor().stats().all_collide(),
-                              lists_);
+      internal::FindNeighbors({scene.settings,
+                               0,
+                               kTimeStep,
+                               {},
+                               workers_,
+                               simd_,
+                               nobody_sleeps,
+                               engine_.editor().stats()},
+                              world().agents, world().grid, lists_);
     });
   }
 
@@ -43,7 +49,7 @@ class Search {
                          [&](const Tier& tier) { return row < tier.rows.end; });
   }
 
-  // Lower is nearer. Empty if the two are not neighbours.
+  // The power distance: lower is nearer. Empty if the two are not neighbours.
   std::optional<float> Score(Row row, Row other) {
     const Agent a = world().agents.InputsAt(row).Get();
     const Agent b = world().agents.InputsAt(other).Get();
@@ -56,8 +62,10 @@ class Search {
         (distance >= sight && gap >= sight / 3)) {
       return std::nullopt;
     }
+    if (&own == &theirs && !own.pushes_others) return gap * (distance + a.radius + b.radius);
     const bool prominent = theirs.pushes_others || theirs.size_class > own.size_class;
-    return std::max(prominent ? gap - a.radius : gap, -own.neighbor_distance);
+    const float felt = prominent ? gap - a.radius : gap;
+    return felt * (std::abs(felt) + 4 * a.radius);
   }
 
  private:
@@ -81,9 +89,12 @@ void ExpectBruteForceNeighbors(const Scene& scene) {
 
       std::vector<Row> found = search.NeighborsOf(row);
       ASSERT_EQ(found.size(), best.size()) << simd << ", row " << row;
-      const float quantum = search.TierOf(row).neighbor_distance / 4000;
+      // Keys have 14 bits for up to 2.7 squared sights either way. Deeper overlaps all rank alike.
+      const float sight = search.TierOf(row).neighbor_distance;
+      const float quantum = sight * sight / 1500;
+      const auto ranked = [&](float score) { return std::max(score, -sight * sight); };
       for (size_t rank = 0; rank < found.size(); ++rank) {
-        ASSERT_NEAR(search.Score(row, found[rank]).value(), best[rank], quantum)
+        ASSERT_NEAR(ranked(search.Score(row, found[rank]).value()), ranked(best[rank]), quantum)
             << simd << ", row " << row;
       }
       std::sort(found.begin(), found.end());
@@ -125,6 +136,13 @@ Scene Packed(float radius, int side) {
 
 TEST(Neighbors, TheDefaultCapLosesNobodyInAPackedCrowd) {
   ExpectBruteForceNeighbors(Packed(kRadius, 30));
+}
+
+TEST(Neighbors, ACrowdOfOneRadiusIsExact) {
+  Random random(3);
+  Scene scene;
+  for (int i = 0; i < 600; ++i) scene.Add(Agent{.position = random.Within(15), .radius = kRadius});
+  ExpectBruteForceNeighbors(scene);
 }
 
 TEST(Neighbors, APackedSwarmAHundredTimesSmallerThanMostIsExact) {

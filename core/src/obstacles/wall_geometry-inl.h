@@ -10,8 +10,8 @@
 #define THRONG_OBSTACLES_WALL_GEOMETRY_INL_H_
 #endif
 
+#include "agents/agent_table.h"
 #include "agents/records-inl.h"
-#include "base/column.h"
 #include "obstacles/obstacle_set.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -80,21 +80,32 @@ HWY_INLINE WallView Select(Mask mask, const WallView& yes, const WallView& no) {
 // Which walls block each agent of a vector.
 class WallFilter {
  public:
-  HWY_INLINE WallFilter(const Column<Filter>& filters, const Column<Footing>& footings, Row first)
-      : filter_(LoadRecords(&filters[first])), has_levels_(!footings.empty()) {
-    if (has_levels_) level_ = LoadLevels(&footings[first]);
+  // `all_collide` is as in PopulationStats.
+  HWY_INLINE WallFilter(const AgentColumns& agents, bool all_collide, Row first)
+      : filters_(&agents.filters[first]),
+        all_collide_(all_collide),
+        has_levels_(agents.has_levels()) {
+    if (!all_collide_) filter_ = LoadRecords(filters_);
+    if (has_levels_) level_ = LoadLevels(&agents.footings[first]);
   }
 
   HWY_INLINE Mask BlockedBy(const Wall& wall) const {
-    const Mask collides = filter_.CollidesWith(wall.layer, wall.collides_with);
+    Mask collides = ~Mask{};
+    if (!all_collide_) {
+      collides = filter_.CollidesWith(wall.layer, wall.collides_with);
+    } else if (wall.layer == 0 || wall.collides_with != kAllLayers) [[unlikely]] {
+      collides = LoadRecords(filters_).CollidesWith(wall.layer, wall.collides_with);
+    }
     if (!has_levels_) return collides;
     const Mask level = (level_ >= wall.heights.low) & (level_ <= wall.heights.high);
     return wall.is_ground_edge() ? level : level & collides;
   }
 
  private:
-  const Filters filter_;
+  Filters filter_{};
   Floats level_{};
+  const Filter* const filters_;
+  const bool all_collide_;
   const bool has_levels_;
 };
 

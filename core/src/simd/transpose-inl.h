@@ -9,9 +9,6 @@
 
 #include "simd/wide-inl.h"
 
-#ifndef AHEAD
-#define AHEAD 64
-#endif
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
 
@@ -26,18 +23,23 @@ HWY_INLINE const float* WordsOf(const Record* record) {
   return reinterpret_cast<const float*>(record);
 }
 
-// Software prefetch, since a kernel reads more arrays than the hardware prefetcher can follow.
-// `count` is how many elements of the array one vector of agents uses.
+// By address, since it may lie past the array, where a prefetch is harmless and a pointer is not.
 template <typename T>
-HWY_INLINE void PrefetchAhead(const T* elements, size_t count = kLanes) {
-  constexpr size_t kVectorsAhead = AHEAD / kLanes;
+HWY_INLINE void Prefetch(const T* array, size_t first, size_t count = 1) {
   constexpr size_t kCacheLine = 64;
-  // By address, since it may lie past the array, where a prefetch is harmless and a pointer is not.
-  const uintptr_t ahead = reinterpret_cast<uintptr_t>(elements) + kVectorsAhead * count * sizeof(T);
+  const uintptr_t begin = reinterpret_cast<uintptr_t>(array) + first * sizeof(T);
   for (size_t offset = 0; offset < count * sizeof(T); offset += kCacheLine) {
     __builtin_prefetch(
-        reinterpret_cast<const void*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
+        reinterpret_cast<const void*>(begin + offset));  // NOLINT(performance-no-int-to-ptr)
   }
+}
+
+// A kernel reads more arrays than the hardware prefetcher can follow. `count` is how many elements
+// of the array one vector of agents uses.
+template <typename T>
+HWY_INLINE void PrefetchAhead(const T* elements, size_t count = kLanes) {
+  constexpr size_t kVectorsAhead = 64 / kLanes;
+  Prefetch(elements, kVectorsAhead * count, count);
 }
 
 HWY_INLINE Vec2s Load(const Vec2* points) {

@@ -38,8 +38,8 @@ struct WallContacts {
 struct WallInputs {
   const SpatialIndex<Wall>& index;
   const NearWalls& near;
-  const Column<Filter>& filters;
-  const Column<Footing>& footings;
+  const AgentColumns& agents;
+  bool all_collide;
   float skin_ratio;
   float inset;
 
@@ -53,13 +53,23 @@ class WallCollider {
                           Vec2s anchor)
       : index_(walls.index),
         near_(&walls.near.lists[NearWalls::ListAt(first)]),
-        filter_(walls.filters, walls.footings, first),
+        filter_(walls.agents, walls.all_collide, first),
         lanes_(lanes),
         radius_(ClearanceOf(radius, walls.inset)),
         anchor_(anchor),
         leeway_(Load(&walls.near.leeways[first])),
         gap_(Load(&walls.near.gaps[first])),
-        skin_(radius * walls.skin_ratio) {}
+        skin_(radius * walls.skin_ratio) {
+    PrefetchAhead(near_, kNearWallRoom);
+    PrefetchAhead(&walls.near.leeways[first]);
+    PrefetchAhead(&walls.near.gaps[first]);
+    // Walls are stored along a curve, not by strip, so no prefetcher would guess the next ones.
+    // What a list has past its count does no harm here.
+    if (first + kRowsAhead + kLanes > walls.agents.size()) return;
+    const uint32_t* later = near_ + NearWalls::ListAt(kRowsAhead);
+    for (uint32_t i = 1; i < std::min(kNearWallRoom, kWallsPrefetched + 1); ++i)
+      Prefetch(index_.items.data(), later[i]);
+  }
 
   // Where the agents of `moving` end up when they try to go from `from` to `to`. Each wall that
   // they meet takes its part out of `velocity`.
@@ -128,6 +138,8 @@ class WallCollider {
   static constexpr int kSlides = 3;
   // An agent that this many pushes do not free is in a crack narrower than itself.
   static constexpr int kEjectionRounds = 6;
+  static constexpr uint32_t kWallsPrefetched = 5;
+  static constexpr Row kRowsAhead = 32;
 
   struct Nearest {
     Floats gap;

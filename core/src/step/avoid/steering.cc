@@ -151,13 +151,14 @@ class Steering {
     const WallsSeen seen =
         WallLookahead(walls.index, body_.position, ClearanceOf(body_.radius, walls.inset), heading_,
                       Select(weight_ > 0, sight, 0), leeway)
-            .Look(shortlist, lanes, WallFilter(agents_.filters, agents_.footings, first),
+            .Look(shortlist, lanes, WallFilter(agents_, step_.stats.all_collide(), first),
                   walls.lists + NearWalls::ListAt(first));
     Store(leeway, walls.leeways + first);
     Store(seen.gap, walls.gaps + first);
     limits_.SetWall(-seen.normal, Max(seen.gap, 0) / seconds_);
 
     // Keeping to the chosen side stops it dithering where the nearer end changes, as at a corner.
+    PrefetchAhead(walls.old_sides + first);
     const Floats kept = Load(walls.old_sides + first);
     const Vec2s normal = seen.ahead.normal;
     Floats side = Select(kept == 0, seen.ahead.side, Select(kept > 0, 1, Floats(-1)));

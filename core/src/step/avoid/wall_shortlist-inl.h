@@ -70,6 +70,8 @@ class WallShortlist {
         }
         boxes_[count / kFanOut].Put(count % kFanOut, node[i]);
         leaves_[count++] = walk.first_item() + i;
+        Prefetch(levels[0].data(), walk.first_item() + i);
+        Prefetch(index_.items.data(), size_t{walk.first_item() + i} * kFanOut, kFanOut);
       }
       walk.Next(holds_leaves ? 0 : chosen);
     }

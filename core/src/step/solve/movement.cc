@@ -60,8 +60,8 @@ void MoveWide(const StepContext& step, const SpatialIndex<Wall>& index, const Gr
               const SteeredVelocities& velocities, AgentTable& agents, NearWalls& near_walls) {
   const WallInputs walls{index,
                          near_walls,
-                         agents.filters,
-                         agents.footings,
+                         agents,
+                         step.stats.all_collide(),
                          step.settings.contact_skin_ratio,
                          step.floors.inset};
   const DirectSweep sweep(step, agents, grid, velocities);

@@ -332,7 +332,7 @@ void SolveOnce(const StepContext& step, const SpatialIndex<Wall>& walls,
   const Rewrite bodies(agents.bodies, rows);
   Columns columns{.agents = agents,
                   .neighbors = neighbors,
-                  .walls = {walls, near_walls, agents.filters, agents.footings,
+                  .walls = {walls, near_walls, agents, step.stats.all_collide(),
                             step.settings.contact_skin_ratio, step.floors.inset},
                   .bodies = bodies.before,
                   .motions = agents.motions.data(),
