@@ -124,12 +124,19 @@ class Traffic {
 bool MeasureErrands(const GridMap& map) {
   Traffic quiet(map);
   Traffic building(map);
-  for (int tick = 0; tick < 1200; ++tick)
-    tick / 20 % 2 == 0 ? quiet.Tick(false) : building.Tick(true);
+  Run plaza(Plaza(Traffic::kAgents));
+  std::vector<double> plaza_times;
+  for (int turn = 0; turn < 30; ++turn) {
+    for (int tick = 0; tick < 20; ++tick) quiet.Tick(false);
+    for (int tick = 0; tick < 20; ++tick) building.Tick(true);
+    for (int tick = 0; tick < 20; ++tick) plaza_times.push_back(plaza.Tick());
+  }
   absl::PrintF("20,000 navigators: %.2f ms a tick, %.2f with building\n", Median(quiet.times),
                Median(building.times));
-  const bool met = Check("a building placed or removed each tick / none, median tick",
-                         Median(building.times) / Median(quiet.times), 1.25);
+  bool met = Check("on errands / a plaza of as many, median tick",
+                   Median(quiet.times) / Median(plaza_times), 2);
+  met &= Check("a building placed or removed each tick / none, median tick",
+               Median(building.times) / Median(quiet.times), 1.25);
   return Check("% of orders without a route after 2 ticks", building.PercentLate(), 1) && met;
 }
 

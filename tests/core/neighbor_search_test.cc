@@ -89,9 +89,9 @@ void ExpectBruteForceNeighbors(const Scene& scene) {
 
       std::vector<Row> found = search.NeighborsOf(row);
       ASSERT_EQ(found.size(), best.size()) << simd << ", row " << row;
-      // Keys have 14 bits for up to 2.7 squared sights either way. Deeper overlaps all rank alike.
+      // Keys have 15 bits for up to 2.7 squared sights either way. Deeper overlaps all rank alike.
       const float sight = search.TierOf(row).neighbor_distance;
-      const float quantum = sight * sight / 1500;
+      const float quantum = sight * sight / 3000;
       const auto ranked = [&](float score) { return std::max(score, -sight * sight); };
       for (size_t rank = 0; rank < found.size(); ++rank) {
         ASSERT_NEAR(ranked(search.Score(row, found[rank]).value()), ranked(best[rank]), quantum)

@@ -34,6 +34,9 @@ inline constexpr float kSoftTrust = 0.85F;
 // The share of the room before the hard spacing that an agent takes in one step. The other may be
 // taking some too.
 inline constexpr float kHardShare = 0.75F;
+// It counts on a neighbour's moving off by no more than this share of their spacing in a step. The
+// other may stop dead, and the solver must then be able to part them.
+inline constexpr float kMostTrusted = 0.25F;
 
 // How fast an agent may close on one neighbour.
 struct ClosingLimit {
@@ -44,7 +47,7 @@ struct ClosingLimit {
     const Floats room = distance - spacing * Select(avoids, kHardSpacing, kRigidSpacing);
     return {toward,
             Max((distance - spacing * kSoftSpacing) * per_second + receding * kSoftTrust, 0),
-            Max(room * per_second + Max(receding, 0), 0) * kHardShare};
+            Max(room * per_second + Clamp(receding, 0, spacing * (kMostTrusted * per_second)), 0) * kHardShare};
   }
 
   Vec2s toward;

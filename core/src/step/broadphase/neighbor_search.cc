@@ -25,7 +25,7 @@ namespace {
 
 // A key is a fixed-point power over a candidate number. Numbers rise with the row, so ties rank
 // by cell and then id, whichever lanes shared the scan.
-constexpr int kNumberBits = 18;
+constexpr int kNumberBits = 17;
 constexpr int kPowerBits = 32 - kNumberBits;
 constexpr int32_t kNumberMask = (1 << kNumberBits) - 1;
 

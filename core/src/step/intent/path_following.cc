@@ -58,10 +58,10 @@ class PathFollower {
                std::vector<Event>& events)
       : nav_(nav), agents_(nav.agents), periods_(periods), out_(out), events_(events) {}
 
-  // Who needs attention is unpredictable, so they are picked without branches. Each one's corridor
-  // is then prefetched while earlier ones are handled.
+  // Who needs attention is unpredictable, so they are picked without branches. Each one's corridor,
+  // and then its route, are prefetched while earlier ones are handled.
   void Run(RowRange rows) {
-    constexpr uint32_t kAhead = 4;
+    constexpr uint32_t kAhead = 8;
     Row picked[kBlockRows + kAhead];
     uint32_t count = 0;
     for (Row row = rows.begin; row < rows.end; ++row) {
@@ -71,6 +71,8 @@ class PathFollower {
     std::fill_n(picked + count, kAhead, rows.begin);
     for (uint32_t i = 0; i < count; ++i) {
       __builtin_prefetch(nav_.corridors.data() + agents_.motions[picked[i + kAhead]].slot);
+      if (const Row soon = picked[i + kAhead / 2]; agents_.goals[soon].has_corridor())
+        __builtin_prefetch(nav_.routes.LeftOf(nav_.corridors[agents_.motions[soon].slot]).data());
       Visit(picked[i]);
     }
   }

@@ -205,8 +205,10 @@ class Pursuer {
     return Toward(-bearing_.normal, body_.radius, speed_);
   }
 
+  // One that presses on a comrade who stands firm keeps its velocity, and is pushed back each step.
   void MeasurePace() {
-    const bool is_held_up = Length(agents_.motions[row_].velocity) <
+    const Vec2 pushed = body_.position - agents_.moved_positions[agents_.ReportOf(row_)];
+    const bool is_held_up = Length(agents_.motions[row_].velocity + pushed / step_.seconds) <
                             kHeldUpPace * Length(columns_.steering[row_].desired_velocity);
     progress_.stalled_seconds = is_held_up ? progress_.stalled_seconds + step_.seconds : 0;
   }
