@@ -126,9 +126,9 @@ TEST(GoldenHashes, AreThoseOfThisSimulationVersion) {
   }
   EXPECT_EQ(kSimulationVersion, 2);
   EXPECT_THAT(hashes,
-              ElementsAre(12512632388553535545U, 7330190590633142897U, 14107549655401996752U,
-                          17647474288017055827U, 5920561486936183898U, 5051220643092165577U,
-                          6200412977654964566U, 4424371858772130684U, 13761204608303706810U));
+              ElementsAre(17847758672734946885U, 10004888044179075267U, 126464978371961900U,
+                          1378525637503264U, 972798382828251393U, 10466706730337244918U,
+                          4298312422120206583U, 14075992703106407635U, 7543553933627975018U));
 }
 
 TEST(FloatMode, OfTheCallerChangesNothing) {
@@ -219,6 +219,35 @@ TEST(Locality, AFarStrangerOfAnotherKindChangesNobodysStep) {
         With(far, &Agent::team, 1)}) {
     EXPECT_TRUE(play(stranger) == alone);
   }
+}
+
+// Its columns are long enough for several threads to share the copy that a command causes.
+TEST(Threads, ChangeNothingInALargeWorldUnderCommands) {
+  constexpr AgentId kCrowd = 40'000;
+  const Scene plaza = Plaza(kCrowd);
+  const auto play = [&](int threads) {
+    Simulation simulation = plaza.Build({.threads = threads});
+    Random random(1);
+    for (AgentId tick = 0; tick < 4; ++tick) {
+      const State before = simulation.state();
+      const uint64_t hash = before.Hash();
+      for (AgentId id = 1 + tick; id <= kCrowd; id += 1000) {
+        EXPECT_OK(simulation.Despawn(id));
+        EXPECT_OK(simulation.Steer(id + 500, random.Direction()));
+        if (tick == 0) continue;
+        EXPECT_OK(
+            simulation.Spawn({.id = id - 1, .position = random.Within(100), .radius = kRadius}));
+      }
+      const State after = Advance(simulation);
+      EXPECT_EQ(before.Hash(), hash);
+      for (AgentId id = 1; id <= kCrowd; ++id) {
+        const std::optional<AgentView> agent = after.Find(id);
+        EXPECT_EQ(agent ? agent->id() : 0, id % 1000 == 1 + tick ? 0 : id);
+      }
+    }
+    return simulation.state().Hash();
+  };
+  EXPECT_EQ(play(1), play(3));
 }
 
 TEST(Hash, CoversEveryInput) {

@@ -10,10 +10,10 @@ namespace {
 using enum EventKind;
 
 // A target of radius 0.875 at the origin, which is agent 1, and attackers to its west.
-Scene Siege(int attackers, float radius, const Pursue& order) {
+Scene Siege(int attackers, float radius, const Pursue& order, int seed = 1) {
   Scene scene;
   scene.Add(Agent{.position = {0, order.agent != 0 ? 0.0F : 50.0F}, .radius = 0.875F, .team = 2});
-  Random random(1);
+  Random random(seed);
   for (const Vec2 point : Block({-20, -3}, attackers / 8, 8, 0.9F, random, 0.05F))
     scene.Add(Agent{.position = point, .radius = radius, .intent = order, .team = 1});
   return scene;
@@ -49,13 +49,16 @@ TEST_P(PursuitAtRate, MeleeFillsTheRingAndTheRestWaitForAPlace) {
 }
 
 TEST_P(PursuitAtRate, EveryArcherStandsInRangeAndKeepsItsDistance) {
-  Recording run(Siege(48, 0.375F, {.agent = 1, .speed = 4, .range = 5}), GetParam());
-  run.Run(15);
-  EXPECT_EQ(InRange(run), 48);
-  EXPECT_LE(run.Count(kOutOfRange), 4);
-  for (AgentId id = 2; id <= 49; ++id) {
-    EXPECT_EQ(run[id].velocity(), Vec2{});
-    EXPECT_GT(Length(run[id].position()), 3.75F);
+  // In about one of four, an archer is left pressing on two comrades, and must give that up.
+  for (int seed = 1; seed <= 12; ++seed) {
+    Recording run(Siege(48, 0.375F, {.agent = 1, .speed = 4, .range = 5}, seed), GetParam());
+    run.Run(15);
+    EXPECT_EQ(InRange(run), 48);
+    EXPECT_LE(run.Count(kOutOfRange), 4);
+    for (AgentId id = 2; id <= 49; ++id) {
+      EXPECT_EQ(run[id].velocity(), Vec2{});
+      EXPECT_GT(Length(run[id].position()), 3.75F);
+    }
   }
 }
 

@@ -74,6 +74,11 @@ class Column {
   }
   std::span<const T> span() const { return {data(), size_}; }
 
+  // Whether a reader holds these elements too.
+  bool shared() const {
+    return elements_ != nullptr && buffer()->holders.load(std::memory_order_acquire) > 1;
+  }
+
   // Copies first if a reader holds these elements.
   T* Edit() {
     if (shared()) MoveToBufferOf(size_);
@@ -115,10 +120,6 @@ class Column {
 
   BufferPool::Buffer* buffer() const {
     return reinterpret_cast<BufferPool::Buffer*>(elements_) - 1;
-  }
-
-  bool shared() const {
-    return elements_ != nullptr && buffer()->holders.load(std::memory_order_acquire) > 1;
   }
 
   bool Fits(size_t size) const {

@@ -31,7 +31,7 @@ Workers::Workers(int threads)
 
 Workers::~Workers() = default;
 
-void Workers::Run(absl::FunctionRef<void()> job) {
+void Workers::Run(absl::FunctionRef<void()> job) const {
   const DefaultFloatMode mode;
   arena_->arena.execute(job);
 }

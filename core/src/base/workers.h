@@ -22,7 +22,7 @@ class Workers {
   int threads() const { return threads_; }
 
   // Runs `job` on the calling thread. Only inside it may the rest be used.
-  void Run(absl::FunctionRef<void()> job);
+  void Run(absl::FunctionRef<void()> job) const;
 
   // Calls `job(begin, end)` on ranges that make up 0 to `count`, and returns when all are done.
   void ForEach(size_t count, absl::FunctionRef<void(size_t, size_t)> job) const;

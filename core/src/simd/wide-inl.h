@@ -2,7 +2,8 @@
 //
 // Results must be the same bits at every width. So this offers only exactly rounded operations and
 // nothing that combines lanes into a value. `Any` may decide whether to skip work, but only work
-// that would have left every lane as it was: change a lane with Select, never by adding zero.
+// that would have left every lane as it was: change a lane with Select. Adding zero turns -0 into
+// 0, so it serves only for a sum that starts at 0.
 //
 // Like a float, these types start uninitialised unless given `{}`. A constructor that the compiler
 // writes is not built for the target, so it must call nothing that is.

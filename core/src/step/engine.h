@@ -67,9 +67,9 @@ class Engine {
   void Run(Phase phase, const Work& work);
 
   WorldState world_;
-  Editor editor_{world_};
-  Sleep sleep_;
   Workers workers_;
+  Editor editor_{world_, workers_};
+  Sleep sleep_;
   const SimdTarget simd_;
   const bool diagnostics_;
   PhaseObserver* const observer_;

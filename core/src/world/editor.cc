@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/parallel_edit.h"
 #include "model/checks.h"
 #include "model/field_rules.h"
 #include "nav/places.h"
@@ -153,7 +154,8 @@ absl::Status Editor::Steer(AgentId id, Vec2 desired_velocity) {
        agents.goals[agents.row_of_slot[handle->index]].state.kind() != IntentKind::kNone)) {
     return Update(id, {.desired_velocity = desired_velocity});
   }
-  agents.steering.Edit()[agents.row_of_slot[handle->index]].desired_velocity = desired_velocity;
+  EditInParallel(workers_, agents.steering)[agents.row_of_slot[handle->index]].desired_velocity =
+      desired_velocity;
   return absl::OkStatus();
 }
 
@@ -234,17 +236,18 @@ void Editor::Remove(AgentId id, AgentHandle handle) {
   TakeOffLink(inputs);
   OweOutOfRange(inputs, {});
   stats_.Remove(inputs, world_.intents);
-  world_.agents.motions.Edit()[row].traits |= Motion::kRemoved;
+  EditInParallel(workers_, world_.agents.motions)[row].traits |= Motion::kRemoved;
   departed_slots_.push_back(handle.index);
   disordered_ = true;
 }
 
 Slot Editor::TakeSlot(AgentId id, Row row) {
+  if (!free_slots_.empty()) EditInParallel(workers_, world_.agents.id_of_slot);
   const Slot slot = Store(world_.agents.id_of_slot, free_slots_, id);
   if (slot == world_.agents.row_of_slot.size()) {
     world_.agents.row_of_slot.Append(row);
   } else {
-    world_.agents.row_of_slot.Edit()[slot] = row;
+    EditInParallel(workers_, world_.agents.row_of_slot)[slot] = row;
   }
   return slot;
 }
@@ -257,7 +260,7 @@ void Editor::RecycleSlots() {
 }
 
 void Editor::MarkPlaced(Row row) {
-  world_.agents.motions.Edit()[row].traits |= Motion::kPlaced;
+  EditInParallel(workers_, world_.agents.motions)[row].traits |= Motion::kPlaced;
   placed_ = true;
 }
 
@@ -345,18 +348,32 @@ void Editor::FlushIdIndex() {
   changed_ids_.erase(std::unique(changed_ids_.begin(), changed_ids_.end()), changed_ids_.end());
   const size_t old_count = world_.by_id.size();
   const Rewrite index(world_.by_id, handles_.size());
-  const IdIndexEntry* from = index.before;
-  const IdIndexEntry* const end = from + old_count;
-  IdIndexEntry* to = index.after;
+  // Each stretch of the old index between two changes moves by the same amount.
+  stretches_.clear();
+  size_t from = 0;
+  size_t to = 0;
+  const auto keep_until = [&](size_t end) {
+    if (from < end) stretches_.push_back({from, end, to});
+    to += end - std::exchange(from, end);
+  };
+  const std::span old(index.before, old_count);
   for (const AgentId id : changed_ids_) {
-    const IdIndexEntry* at = std::partition_point(from, end, [&](auto& r) { return r.id < id; });
-    to = std::copy(from, at, to);
-    from = at != end && at->id == id ? at + 1 : at;
+    keep_until(std::ranges::lower_bound(old.subspan(from), id, {}, &IdIndexEntry::id) -
+               old.begin());
+    if (from < old_count && old[from].id == id) ++from;
     if (const auto handle = handles_.find(id); handle != handles_.end())
-      *to++ = {id, handle->second};
+      index.after[to++] = {id, handle->second};
   }
-  to = std::copy(from, end, to);
-  THRONG_ASSERT(to == index.after + handles_.size());
+  keep_until(old_count);
+  THRONG_ASSERT(to == handles_.size());
+  ForEachCopyJob(workers_, old_count, [&](size_t begin, size_t end) {
+    for (auto stretch = std::ranges::upper_bound(stretches_, begin, {}, &Stretch::end);
+         stretch != stretches_.end() && stretch->begin < end; ++stretch) {
+      const size_t first = std::max(stretch->begin, begin);
+      std::copy(index.before + first, index.before + std::min(stretch->end, end),
+                index.after + stretch->to + (first - stretch->begin));
+    }
+  });
   changed_ids_.clear();
 }
 

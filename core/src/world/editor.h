@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "agents/population_stats.h"
+#include "base/workers.h"
 #include "throng/internal/inventory.h"
 #include "world/world_state.h"
 
@@ -15,7 +16,9 @@ namespace throng::internal {
 // out of order and the indexes stale until Flush and a sort.
 class Editor final : public Inventory {
  public:
-  explicit Editor(WorldState& world) : world_(world) { edits_.reserve(kMostListedEdits); }
+  Editor(WorldState& world, const Workers& workers) : world_(world), workers_(workers) {
+    edits_.reserve(kMostListedEdits);
+  }
 
   absl::Status Spawn(const Agent& agent);
   absl::Status Update(AgentId id, const AgentUpdate& update);
@@ -103,6 +106,13 @@ class Editor final : public Inventory {
   // With more edits than this in a tick, nobody sleeps.
   static constexpr size_t kMostListedEdits = 2048;
 
+  // Of the id index: the entries from `begin` up to `end` move to `to`.
+  struct Stretch {
+    size_t begin;
+    size_t end;
+    size_t to;
+  };
+
   void NoteEdit(Row row);
   // `change(inputs)` returns whether it has changed anything, and so does this.
   template <typename Change>
@@ -130,9 +140,11 @@ class Editor final : public Inventory {
   void EditGoals(const Edit& edit);
 
   WorldState& world_;
+  const Workers& workers_;
   PopulationStats stats_;
   AgentHandles handles_;
   std::vector<AgentId> changed_ids_;
+  std::vector<Stretch> stretches_;
   std::vector<Vec2> edits_;
   std::vector<Slot> free_slots_;
   std::vector<Slot> departed_slots_;

@@ -8,6 +8,8 @@
 #include <bit>
 #include <optional>
 
+#include "base/parallel_edit.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "step/intent/flocking.cc"
 #include "hwy/foreach_target.h"
@@ -179,7 +181,7 @@ bool SteerFlocksWide(const StepContext& step, const FlockList& flocks, const Gri
                      const Limits& limits, AgentTable& agents, Column<Flockmate>& scratch) {
   Flockmate* mates = scratch.Overwrite(agents.size());
   step.ForEachBatch(agents.size(), [&](RowRange batch) { ListMates(agents, batch, mates); });
-  SteeringInput* steering = agents.steering.Edit();
+  SteeringInput* steering = EditInParallel(step.workers, agents.steering);
   std::atomic<bool> rationed = false;
   step.ForEachBatch(agents.size(), [&](RowRange batch) {
     if (SteerBatch(step.floors, flocks, agents, grid, limits.max_flockmates, mates, batch,

@@ -4,6 +4,7 @@
 
 #include "step/intent/nav_agent.h"
 
+#include "base/parallel_edit.h"
 #include "nav/places.h"
 #include "nav/planner.h"
 #include "step/intent/arrival.h"
@@ -320,9 +321,9 @@ bool NavAgent::TryLink() {
 void WriteBack(const NavContext& nav, std::span<const NavUpdate> updates) {
   if (updates.empty()) return;
   AgentTable& agents = nav.agents;
-  Goal* goals = agents.goals.Edit();
-  Progress* progresses = agents.progresses.Edit();
-  Corridor* corridors = nav.corridors.Edit();
+  Goal* goals = EditInParallel(nav.step.workers, agents.goals);
+  Progress* progresses = EditInParallel(nav.step.workers, agents.progresses);
+  Corridor* corridors = EditInParallel(nav.step.workers, nav.corridors);
   for (const NavUpdate& update : updates) {
     const Slot slot = agents.motions[update.row].slot;
     goals[update.row] = update.goal;

@@ -1,6 +1,7 @@
 #include "step/units/headings.h"
 
 #include "base/angle.h"
+#include "base/parallel_edit.h"
 #include "step/intent/target.h"
 
 namespace throng::internal {
@@ -44,8 +45,9 @@ void TurnHeadings(const StepContext& step, const IntentInputs& inputs, bool show
   if (!shows_all && agents.locomotions.empty()) return;
   const bool is_first = agents.shown_headings.empty();
   if (shows_all) agents.Enable(Feature::kShownHeadings);
-  Locomotion* const locomotions = agents.locomotions.empty() ? nullptr : agents.locomotions.Edit();
-  float* const shown = agents.shown_headings.Edit();
+  Locomotion* const locomotions =
+      agents.locomotions.empty() ? nullptr : EditInParallel(step.workers, agents.locomotions);
+  float* const shown = EditInParallel(step.workers, agents.shown_headings);
   const float share = ApproachShare(kResponse * step.seconds);
 
   step.ForEachBatch(agents.size(), [&](RowRange rows) {

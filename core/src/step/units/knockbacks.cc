@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "base/parallel_edit.h"
 #include "base/vectors.h"
 #include "step/solve/direct_sweep.h"
 
@@ -41,7 +42,7 @@ void ImposeVelocities(const StepContext& step, const Grid& grid, const Column<fl
 }
 
 void AdvanceKnockbacks(const StepContext& step, AgentTable& agents) {
-  Knockback* const knockbacks = agents.knockbacks.Edit();
+  Knockback* const knockbacks = EditInParallel(step.workers, agents.knockbacks);
   Motion* const motions = agents.motions.Edit();
   Goal* const goals = agents.goals.Edit();
   std::atomic<bool> any_left = false;

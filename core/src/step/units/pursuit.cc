@@ -1,6 +1,7 @@
 #include "step/units/pursuit.h"
 
 #include "base/hash.h"
+#include "base/parallel_edit.h"
 #include "base/vectors.h"
 #include "step/intent/arrival.h"
 #include "step/units/surrounding.h"
@@ -351,10 +352,10 @@ void SteerPursuers(const StepContext& step, const IntentInputs& inputs, const Gr
   const Rewrite goals(agents.goals, agents.size());
   const Columns columns{goals.before,
                         goals.after,
-                        agents.progresses.Edit(),
-                        agents.steering.Edit(),
-                        agents.quarries.Edit(),
-                        agents.stations.Edit()};
+                        EditInParallel(step.workers, agents.progresses),
+                        EditInParallel(step.workers, agents.steering),
+                        EditInParallel(step.workers, agents.quarries),
+                        EditInParallel(step.workers, agents.stations)};
   const float lag = step.lag();
   step.ForEachBatch(agents.size(), [&](RowRange rows) {
     goals.Keep(rows.begin, rows.end);

@@ -5,6 +5,7 @@
 #include "step/units/vehicles.h"
 
 #include "base/angle.h"
+#include "base/parallel_edit.h"
 #include "step/traffic/near_wall_set.h"
 #include "step/units/headings.h"
 
@@ -185,7 +186,7 @@ class Vehicle {
 
 void DriveVehicles(const StepContext& step, const IntentInputs& inputs, AgentTable& agents,
                    SteeredVelocities& velocities) {
-  Locomotion* const locomotions = agents.locomotions.Edit();
+  Locomotion* const locomotions = EditInParallel(step.workers, agents.locomotions);
   Progress* const progresses = agents.progresses.Edit();
   float* const x = velocities.x.Edit();
   float* const y = velocities.y.Edit();

@@ -1,6 +1,7 @@
 #include "step/units/wandering.h"
 
 #include "base/hash.h"
+#include "base/parallel_edit.h"
 #include "nav/places.h"
 
 namespace throng::internal {
@@ -39,9 +40,9 @@ std::optional<Vec2> DrawPlace(Terrain terrain, Vec2 from, const IntentPool::Orde
 
 void SendWanderers(const StepContext& step, const IntentPool& intents, const ObstacleSet& obstacles,
                    AgentTable& agents) {
-  Goal* const goals = agents.goals.Edit();
-  Progress* const progresses = agents.progresses.Edit();
-  Station* const stations = agents.stations.Edit();
+  Goal* const goals = EditInParallel(step.workers, agents.goals);
+  Progress* const progresses = EditInParallel(step.workers, agents.progresses);
+  Station* const stations = EditInParallel(step.workers, agents.stations);
 
   const auto set_off = [&](Row row) {
     const uint32_t index = progresses[row].order;
