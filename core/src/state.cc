@@ -118,7 +118,6 @@ Space State::space(const Space& earlier) const {
 }
 
 size_t State::active_count() const { return world_->agents.size(); }
-AgentView State::active(size_t index) const { return {world_.get(), static_cast<uint32_t>(index)}; }
 size_t State::agent_count() const { return world_->by_id.size(); }
 Agent State::agent(size_t index) const {
   return world_->AgentOf(world_->InputsAt(world_->by_id[index].handle));
@@ -155,16 +154,14 @@ std::optional<AgentView> State::FindAt(size_t index) const {
 
 void State::AppendAgentsIn(const Region& region, uint32_t layers,
                            std::vector<AgentView>& agents) const {
-  const internal::AgentTable& table = world_->agents;
-  internal::ForEachRunIn(world_->grid, region, [&](internal::RowRange rows) {
-    for (internal::Row row = rows.begin; row < rows.end; ++row) {
-      const internal::Body& body = table.bodies[row];
-      if (region.Touches(body.position, body.radius) &&
-          (layers == kAllLayers || OnLayers(table.filters[row].layer, layers))) {
-        agents.push_back(active(row));
-      }
-    }
-  });
+  std::vector<NearAgent> found;
+  AppendAgentsNear(region, 0, layers, found);
+  for (const NearAgent& agent : found) agents.push_back(active(agent.index));
+}
+
+void State::AppendAgentsNear(const Region& region, float margin, uint32_t layers,
+                             std::vector<NearAgent>& agents) const {
+  internal::AppendAgentsNear(*world_, region, margin, layers, agents);
 }
 
 std::vector<ObstacleId> State::ObstaclesIn(const Region& region) const {

@@ -236,7 +236,10 @@ std::vector<uint32_t> TickRecord::Select(const Region& region, HeightRange heigh
                                          uint32_t layers) const {
   Sort();
   const double reach = double{region.radius} + largest_radius_;
+  // Enough for most views, which then allocate once.
+  constexpr size_t kUsualItems = 64;
   std::vector<uint32_t> items;
+  items.reserve(kUsualItems);
   for (auto site =
            std::partition_point(sites_.begin(), sites_.end(),
                                 [&](const Site& s) { return s.position.x < region.low.x - reach; });

@@ -2,55 +2,69 @@
 
 #include <algorithm>
 
+#include "stream/scratch.h"
+
 namespace throng::server {
 namespace {
 
 constexpr size_t kVarintBytes = 10;
 
-// Goes by the shorter list, so that neither a large view nor a massacre elsewhere costs much.
-std::vector<bool> WhichWereDespawned(const std::vector<AgentId>& ids, const Updates& updates,
-                                     const Audience& audience) {
-  std::vector<bool> despawned(ids.size());
+// Indexes into `ids`, in rising order. It goes by the shorter list, so that neither a large view
+// nor a massacre elsewhere costs much.
+std::vector<uint32_t> WhichWereDespawned(std::span<const AgentId> ids, const Updates& updates,
+                                         const Audience& audience) {
+  std::vector<uint32_t> despawned;
   for (const std::shared_ptr<const TickRecord>& record : updates.records) {
     const std::span gone = record->despawned();
-    // One that went out of sight first has only left.
-    const auto saw = [&](const AgentId& id) {
-      return record->SawDespawn(audience, &id - gone.data());
-    };
-    if (gone.size() < ids.size()) {
-      for (const AgentId& id : gone) {
-        const auto found = std::lower_bound(ids.begin(), ids.end(), id);
-        if (found != ids.end() && *found == id && saw(id)) despawned[found - ids.begin()] = true;
-      }
-    } else {
-      for (size_t i = 0; i < ids.size(); ++i) {
-        const auto found = std::lower_bound(gone.begin(), gone.end(), ids[i]);
-        if (found != gone.end() && *found == ids[i] && saw(*found)) despawned[i] = true;
-      }
+    for (const AgentId id : gone.size() < ids.size() ? gone : ids) {
+      const auto known = std::ranges::lower_bound(ids, id);
+      const auto went = std::ranges::lower_bound(gone, id);
+      if (known == ids.end() || went == gone.end() || *known != *went) continue;
+      // One that went out of sight first has only left.
+      if (record->SawDespawn(audience, went - gone.begin()))
+        despawned.push_back(known - ids.begin());
     }
   }
+  std::ranges::sort(despawned);
+  despawned.erase(std::unique(despawned.begin(), despawned.end()), despawned.end());
   return despawned;
 }
 
 Origins WriteTurnover(const Updates& updates, const Baseline& from, const Baseline& to,
                       ChunkWriter& out) {
-  const std::vector<bool> despawned = WhichWereDespawned(from.ids, updates, to.audience);
-  Origins origins(to.ids.size(), kNewAgent);
+  const std::span<const AgentId> before = from.ids;
+  const std::span<const AgentId> after = to.ids;
+  Origins origins(after.size(), kNewAgent);
+  // The ids of those who have gone, and then of those who have come.
+  Scratch<AgentId> ids(std::max(before.size(), after.size()));
+  const auto write = [&](size_t count, void (v1::Frame::*add)(AgentId)) {
+    for (const AgentId id : std::span(ids).first(count)) (out.WithRoomFor(kIdBytes).*add)(id);
+  };
+  size_t left = 0;
+  size_t old = 0;
   size_t now = 0;
-  for (uint32_t old = 0; old < from.ids.size(); ++old) {
-    const AgentId id = from.ids[old];
-    while (now < to.ids.size() && to.ids[now] < id) ++now;
-    if (despawned[old]) {
-      out.WithRoomFor(kVarintBytes).add_despawned(id);
-    } else if (now < to.ids.size() && to.ids[now] == id) {
-      origins[now] = old;
-    } else {
-      out.WithRoomFor(kVarintBytes).add_left(id);
+  const auto match_until = [&](size_t end) {
+    for (; old < end; ++old) {
+      while (now < after.size() && after[now] < before[old]) ++now;
+      if (now < after.size() && after[now] == before[old]) {
+        origins[now++] = old;
+      } else {
+        ids[left++] = before[old];
+      }
     }
+  };
+  for (const uint32_t despawned : WhichWereDespawned(before, updates, to.audience)) {
+    match_until(despawned);
+    out.WithRoomFor(kIdBytes).add_despawned(before[old++]);
   }
-  for (size_t i = 0; i < to.ids.size(); ++i) {
-    if (origins[i] == kNewAgent) out.WithRoomFor(kVarintBytes).add_entered(to.ids[i]);
+  match_until(before.size());
+  write(left, &v1::Frame::add_left);
+  size_t entered = 0;
+  for (size_t i = 0; i < after.size(); ++i) {
+    ids[entered] = after[i];
+    entered += origins[i] == kNewAgent;
   }
+  write(entered, &v1::Frame::add_entered);
   return origins;
 }
 

@@ -1,11 +1,12 @@
 #include "stream/baseline.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <functional>
 #include <numeric>
 #include <utility>
 
+#include "stream/scratch.h"
 #include "throng/proto/errors.h"
 #include "world/clip.h"
 #include "world/limits.h"
@@ -36,58 +37,75 @@ void FindAgentsEverywhere(const ViewSpec& spec, const State& state, const IsSeen
   }
 }
 
-struct Member {
-  AgentId id;
-  uint32_t index;
-};
-
-// By each byte in which any ids differ. Comparing would take a third of the time of a frame.
-void SortById(std::vector<Member>& members) {
+// A radix sort of their indexes, over only the bits in which any ids differ. Comparing would take
+// half the time of a frame.
+void OrderById(std::span<const NearAgent> agents, std::span<uint32_t> result) {
+  // Two such digits cover the ids of a crowd of a quarter of a million.
+  constexpr AgentId kDigit = (1 << 9) - 1;
+  Scratch<uint32_t> spare(agents.size());
+  Scratch<uint16_t> digits(agents.size());
+  std::span<uint32_t> order = result;
+  std::span<uint32_t> sorted = spare;
+  std::iota(order.begin(), order.end(), 0);
   AgentId differing = 0;
-  for (const Member& member : members) differing |= member.id ^ members[0].id;
-  std::vector<Member> sorted(members.size());
-  for (int shift = 0; shift < 64; shift += 8) {
-    if ((differing >> shift & 0xFF) == 0) continue;
-    std::array<uint32_t, 256> starts{};
-    for (const Member& member : members) ++starts[member.id >> shift & 0xFF];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const Member& member : members) sorted[starts[member.id >> shift & 0xFF]++] = member;
-    members.swap(sorted);
+  for (const NearAgent& agent : agents) differing |= agent.id ^ agents[0].id;
+  while (differing != 0) {
+    const int shift = std::countr_zero(differing);
+    const size_t bins = std::bit_ceil((differing >> shift & kDigit) + 1);
+    differing &= ~(kDigit << shift);
+    std::array<uint32_t, kDigit + 1> starts{};
+    for (size_t i = 0; i < agents.size(); ++i)
+      ++starts[digits[i] = agents[i].id >> shift & (bins - 1)];
+    std::exclusive_scan(starts.data(), starts.data() + bins, starts.data(), 0U);
+    for (const uint32_t i : order) sorted[starts[digits[i]]++] = i;
+    std::swap(order, sorted);
   }
+  if (order.data() != result.data()) std::ranges::copy(order, result.begin());
 }
 
-void FindAgents(const ViewSpec& spec, const ViewSpec::Extent& extent, const State& state,
-                const IsSeen& is_seen, std::span<const AgentId> previous, Baseline& baseline) {
-  const Region& region = extent.region;
-  std::vector<AgentView> near;
-  near.reserve(previous.size() + previous.size() / 4);
+// Returns their positions too.
+std::vector<Vec2> FindAgents(const ViewSpec& spec, const ViewSpec::Extent& extent,
+                             const State& state, const IsSeen& is_seen,
+                             std::span<const AgentId> previous, Baseline& baseline) {
+  std::vector<NearAgent> near;
+  const auto keep_if = [&](const auto& test) {
+    std::erase_if(near, [&](const NearAgent& agent) { return !test(state.active(agent.index)); });
+  };
   if (spec.everywhere()) {
+    near.reserve(is_seen.visible.sight->agents.size());
     for (const uint32_t index : is_seen.visible.sight->agents) {
-      if (spec.layers == kAllLayers || OnLayers(state.active(index).layer(), spec.layers))
-        near.push_back(state.active(index));
+      const AgentView agent = state.active(index);
+      if (spec.layers == kAllLayers || OnLayers(agent.layer(), spec.layers))
+        near.push_back({agent.id(), agent.position(), index, /*in_margin=*/false});
     }
   } else {
-    state.AppendAgentsIn(region.Grown(spec.margin), spec.layers, near);
-    if (spec.vision) std::erase_if(near, std::not_fn(std::cref(is_seen)));
+    state.AppendAgentsNear(extent.region, spec.margin, spec.layers, near);
+    if (spec.vision) keep_if(is_seen);
   }
   if (!extent.heights.all())
-    std::erase_if(near, [&](AgentView agent) { return !extent.heights.Contains(agent.z()); });
-  std::vector<Member> by_id;
-  by_id.reserve(near.size());
-  for (const AgentView agent : near) by_id.push_back({agent.id(), agent.index()});
-  SortById(by_id);
+    keep_if([&](AgentView agent) { return extent.heights.Contains(agent.z()); });
 
-  baseline.ids.reserve(by_id.size());
-  baseline.indexes.reserve(by_id.size());
+  Scratch<uint32_t> order(near.size());
+  OrderById(near, order);
+  baseline.ids.resize(near.size());
+  baseline.indexes.resize(near.size());
+  std::vector<Vec2> positions(near.size());
+  size_t count = 0;
   auto old = previous.begin();
-  for (const auto& [id, index] : by_id) {
-    while (old != previous.end() && *old < id) ++old;
-    const AgentView agent = state.active(index);
-    if ((old != previous.end() && *old == id) || region.Touches(agent.position(), agent.radius())) {
-      baseline.ids.push_back(id);
-      baseline.indexes.push_back(index);
+  for (const uint32_t i : order) {
+    const NearAgent& agent = near[i];
+    if (agent.in_margin) {
+      while (old != previous.end() && *old < agent.id) ++old;
+      if (old == previous.end() || *old != agent.id) continue;
     }
+    baseline.ids[count] = agent.id;
+    baseline.indexes[count] = agent.index;
+    positions[count++] = agent.position;
   }
+  baseline.ids.resize(count);
+  baseline.indexes.resize(count);
+  positions.resize(count);
+  return positions;
 }
 
 std::shared_ptr<const Obstacle> FindObstacle(const ObstacleList& list, ObstacleId id) {
@@ -99,9 +117,10 @@ std::shared_ptr<const Obstacle> FindObstacle(const ObstacleList& list, ObstacleI
 
 ObstacleList FindObstacles(const std::optional<Region>& region, float margin, const State& state,
                            const ObstacleList& previous) {
+  ObstacleList all = state.obstacles();
+  if (all->empty()) return all;
   auto found = std::make_shared<std::vector<std::shared_ptr<const Obstacle>>>();
   if (!region) return found;
-  const ObstacleList all = state.obstacles();
   const std::vector<ObstacleId> inside = state.ObstaclesIn(*region);
   for (const ObstacleId id : state.ObstaclesIn(region->Grown(margin))) {
     if (std::binary_search(inside.begin(), inside.end(), id) ||
@@ -147,15 +166,22 @@ void ClipObstacles(const Baseline& previous, float margin, Baseline& baseline) {
 
 int64_t Round(double steps) { return static_cast<int64_t>(steps + std::copysign(0.5, steps)); }
 
-void ReadValues(const State& state, Baseline& baseline) {
+// `positions` is empty, or spares it looking those up.
+void ReadValues(const State& state, std::span<const Vec2> positions, Baseline& baseline) {
   const Format& format = baseline.format;
   for (size_t v = 0; v < kVectorColumns.size(); ++v) {
     if (!format.columns.Has(kVectorColumns[v].column)) continue;
     const double per_unit = 1 / format.PrecisionOf(kVectorColumns[v].column);
-    baseline.vectors[v].reserve(baseline.ids.size());
-    for (const uint32_t index : baseline.indexes) {
-      const Vec2 value = (state.active(index).*kVectorColumns[v].value)();
-      baseline.vectors[v].push_back({Round(value.x * per_unit), Round(value.y * per_unit)});
+    baseline.vectors[v].resize(baseline.ids.size());
+    const auto to_steps = [per_unit](Vec2 value) {
+      return Baseline::Steps<2>{Round(value.x * per_unit), Round(value.y * per_unit)};
+    };
+    if (kVectorColumns[v].column == v1::COLUMN_POSITION && !positions.empty()) {
+      std::ranges::transform(positions, baseline.vectors[v].begin(), to_steps);
+    } else {
+      std::ranges::transform(baseline.indexes, baseline.vectors[v].begin(), [&](uint32_t index) {
+        return to_steps((state.active(index).*kVectorColumns[v].value)());
+      });
     }
   }
   for (size_t s = 0; s < kScalarColumns.size(); ++s) {
@@ -180,8 +206,8 @@ absl::StatusOr<Baseline> Baseline::Take(const ViewSpec& spec, const Timeline& ti
   const State& state = timeline.newest();
   const IsSeen is_seen{timeline.sights()->For(spec.vision), spec.follows};
   const TeamSight* sight = is_seen.visible.sight.get();
-  const Baseline nothing;
-  if (previous == nullptr) previous = &nothing;
+  static const Baseline kNothing;
+  if (previous == nullptr) previous = &kNothing;
   const std::optional<ViewSpec::Extent> extent = spec.ExtentIn(state);
   const std::optional<Region> region = extent ? std::optional(extent->region) : std::nullopt;
   Baseline baseline{.tick = state.tick(),
@@ -196,17 +222,18 @@ absl::StatusOr<Baseline> Baseline::Take(const ViewSpec& spec, const Timeline& ti
     baseline.obstacles = AtHeights(baseline.obstacles, extent->heights);
   if (spec.clip_obstacles && !spec.everywhere()) ClipObstacles(*previous, spec.margin, baseline);
   if (spec.format.columns.empty() || !extent) return baseline;
+  std::vector<Vec2> positions;
   if (spec.everywhere() && sight == nullptr) {
     FindAgentsEverywhere(spec, state, is_seen, baseline);
   } else {
-    FindAgents(spec, *extent, state, is_seen, previous->ids, baseline);
+    positions = FindAgents(spec, *extent, state, is_seen, previous->ids, baseline);
   }
   THRONG_RETURN_IF_ERROR(CheckLimit("the number of agents in view", baseline.ids.size(),
                                     "max_view_agents", max_agents));
   if (spec.format.columns.has_contacts() && spec.vision &&
       (sight != nullptr || state.may_hide_agents()))
     baseline.contacts = FindSeenContacts(state, baseline.indexes, is_seen);
-  if (spec.format.delta()) ReadValues(state, baseline);
+  if (spec.format.delta()) ReadValues(state, positions, baseline);
   return baseline;
 }
 

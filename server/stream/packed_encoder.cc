@@ -9,7 +9,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/container/inlined_vector.h"
 #include "stream/rice.h"
+#include "stream/scratch.h"
 
 namespace throng::server {
 namespace {
@@ -31,147 +33,201 @@ constexpr size_t kLeastShare = 32;
 // Each is a whole encoding, and halves the doubt about how many fit.
 constexpr int kMostBisections = 7;
 
-// A stepped column of a baseline.
-struct Column {
-  v1::Steps* (v1::AgentDeltas::*field)();
-  size_t axes;
-  std::vector<int64_t> values;
-};
-
-std::vector<Column> ColumnsOf(const Baseline& baseline) {
-  std::vector<Column> columns;
-  const auto add = [&](const auto& kinds, const auto& lists, size_t axes) {
-    for (size_t i = 0; i < kinds.size(); ++i) {
-      if (!baseline.format.columns.Has(kinds[i].column)) continue;
-      std::vector<int64_t>& values = columns.emplace_back(Column{kinds[i].steps, axes}).values;
-      values.reserve(axes * lists[i].size());
-      for (const auto& steps : lists[i]) {
-        for (const int64_t number : steps) values.push_back(number);
-      }
-    }
-  };
-  add(kVectorColumns, baseline.vectors, 2);
-  add(kScalarColumns, baseline.scalars, 1);
-  return columns;
+// What a reader expects a number to change by, if its last change took `span` ticks.
+int64_t Predicted(int64_t last, uint64_t elapsed, uint64_t span) {
+  if (elapsed == span) return elapsed == 0 ? 0 : last;
+  if (elapsed > kLongestReach * span) return 0;
+  return static_cast<int64_t>(std::floor(
+      static_cast<double>(last) * static_cast<double>(elapsed) / static_cast<double>(span) + 0.5));
 }
 
+// Calls `visit(field, values)` for each stepped column that the baseline has.
+template <typename Visitor>
+void ForEachColumn(const Baseline& baseline, Visitor visit) {
+  const auto visit_all = [&](const auto& kinds, const auto& lists) {
+    for (size_t i = 0; i < kinds.size(); ++i) {
+      if (baseline.format.columns.Has(kinds[i].column)) visit(kinds[i].steps, lists[i]);
+    }
+  };
+  visit_all(kVectorColumns, baseline.vectors);
+  visit_all(kScalarColumns, baseline.scalars);
+}
+
+using Field = v1::Steps* (v1::AgentDeltas::*)();
+
+// The runs of `changed` agents, and their residuals. It closes up the residuals as it goes.
+void WriteColumn(Field field, size_t axes, std::span<const uint8_t> changed,
+                 std::span<int64_t> residuals, ChunkWriter& out) {
+  const auto with_room_for = [&](size_t bytes) -> v1::Steps& {
+    return *(out.WithRoomFor(bytes).mutable_deltas()->*field)();
+  };
+  const auto find = [&](uint8_t flag, size_t from) -> size_t {
+    return std::find(changed.data() + from, changed.data() + changed.size(), flag) - changed.data();
+  };
+  with_room_for(kBlockHeadBytes);
+  size_t kept = 0;
+  size_t end = 0;
+  for (size_t next = find(1, 0); next < changed.size();) {
+    const size_t unchanged = end;
+    const size_t begin = next;
+    do {
+      end = find(0, next);
+      next = find(1, end);
+    } while (next < std::min(changed.size(), end + kShortestGap));
+    v1::Steps& steps = with_room_for(kRunBytes);
+    steps.add_runs(begin - unchanged);
+    steps.add_runs(end - begin);
+    const std::span run = residuals.subspan(axes * begin, axes * (end - begin));
+    if (kept < axes * begin) std::ranges::copy(run, &residuals[kept]);
+    kept += run.size();
+  }
+  for (std::span<const int64_t> rest = residuals.first(kept); !rest.empty();) {
+    const size_t count = std::min(rest.size(), kMostBlockResiduals);
+    AddRiceBlock(rest.first(count), with_room_for(kBlockHeadBytes + count * kResidualBytes));
+    rest = rest.subspan(count);
+  }
+}
+
+// An agent's residuals do not depend on who is deferred. So it works them out once, with the trend
+// that follows if nobody is.
 class Encoder {
  public:
-  // Carries what is known over to the agents' new places.
   Encoder(const Trend* known, const Baseline& to, const Origins& origins)
-      : to_(to), columns_(ColumnsOf(to)), trend_{std::vector<Trend::Timing>(origins.size())} {
-    for (const Column& column : columns_) trend_.columns.emplace_back(column.values.size());
-    for (size_t i = 0; i < origins.size(); ++i) {
-      if (origins[i] == kNewAgent) continue;
-      trend_.timings[i] = known->timings[origins[i]];
-      for (size_t c = 0; c < columns_.size(); ++c) {
-        const size_t axes = columns_[c].axes;
-        for (size_t axis = 0; axis < axes; ++axis)
-          trend_.columns[c][i * axes + axis] = known->columns[c][origins[i] * axes + axis];
-      }
+      : known_(known),
+        origins_(origins),
+        count_(origins.size()),
+        columns_(ColumnsOf(to)),
+        changed_(columns_.size() * count_),
+        trend_(std::make_shared<Trend>(count_, columns_.empty() ? 0 : columns_.back().end_axis())),
+        residuals_(trend_->numbers.size()),
+        spans_(count_) {
+    const uint64_t tick = to.tick;
+    Trend::Timing* timing = trend_->timings.data();
+    uint64_t* span = spans_.data();
+    for (const uint32_t origin : origins) {
+      const Trend::Timing before = origin == kNewAgent ? Trend::Timing{} : known->timings[origin];
+      *timing++ = {tick, tick - before.updated};
+      *span++ = before.span;
     }
+    size_t c = 0;
+    ForEachColumn(to, [&](Field /*field*/, const auto& values) { Predict(c++, values); });
   }
 
-  uint64_t Elapsed(size_t agent) const { return to_.tick - trend_.timings[agent].updated; }
+  uint64_t Elapsed(size_t agent) const { return trend_->timings[agent].span; }
 
   bool Changed(size_t agent) const {
     for (size_t c = 0; c < columns_.size(); ++c) {
-      if (Changed(c, agent)) return true;
+      if (changed_[c * count_ + agent] != 0) return true;
     }
     return false;
   }
 
   // `deferred` is empty, or has an element for each agent.
   void Write(const std::vector<bool>& deferred, ChunkWriter& out) const {
-    std::vector<uint32_t> sent;
-    sent.reserve(to_.ids.size());
-    std::string mask((deferred.size() + 7) / 8, 0);
-    for (uint32_t i = 0; i < to_.ids.size(); ++i) {
-      if (deferred.empty() || !deferred[i]) {
-        sent.push_back(i);
-      } else {
-        mask[i / 8] = static_cast<char>(mask[i / 8] | 1 << i % 8);
+    WriteMask(deferred, out);
+    for (size_t c = 0; c < columns_.size(); ++c) {
+      const size_t axes = columns_[c].axes;
+      const uint8_t* const all_changed = changed_.data() + c * count_;
+      const int64_t* const all_residuals = residuals_.data() + columns_[c].first_axis * count_;
+      Scratch<uint8_t> changed(all_changed, all_changed + count_);
+      Scratch<int64_t> residuals(all_residuals, all_residuals + axes * count_);
+      size_t sent = deferred.empty() ? count_ : 0;
+      for (size_t i = 0; i < deferred.size(); ++i) {
+        if (deferred[i]) continue;
+        std::copy_n(all_residuals + axes * i, axes, &residuals[axes * sent]);
+        changed[sent++] = all_changed[i];
       }
+      WriteColumn(columns_[c].field, axes, std::span(changed).first(sent), residuals, out);
+    }
+  }
+
+  // What the reader holds after that frame. A new agent is never deferred.
+  std::shared_ptr<const Trend> Finish(const std::vector<bool>& deferred) && {
+    for (size_t i = 0; i < deferred.size(); ++i) {
+      if (!deferred[i]) continue;
+      trend_->timings[i] = known_->timings[origins_[i]];
+      for (const Column& column : columns_) {
+        std::copy_n(KnownNumbers(column) + column.axes * origins_[i], column.axes,
+                    &trend_->numbers[column.first_axis * count_ + column.axes * i]);
+      }
+    }
+    trend_->current = deferred.empty();
+    return std::move(trend_);
+  }
+
+ private:
+  struct Column {
+    size_t end_axis() const { return first_axis + axes; }
+
+    Field field;
+    size_t axes;
+    size_t first_axis;  // Counting those of the columns before it.
+  };
+  using Columns = absl::InlinedVector<Column, kVectorColumns.size() + kScalarColumns.size()>;
+
+  static Columns ColumnsOf(const Baseline& baseline) {
+    Columns columns;
+    ForEachColumn(baseline, [&]<typename Steps>(Field field, const std::vector<Steps>& /*values*/) {
+      columns.push_back(
+          {field, std::tuple_size_v<Steps>, columns.empty() ? 0 : columns.back().end_axis()});
+    });
+    return columns;
+  }
+
+  static void WriteMask(const std::vector<bool>& deferred, ChunkWriter& out) {
+    std::string mask((deferred.size() + 7) / 8, 0);
+    for (size_t i = 0; i < deferred.size(); ++i) {
+      if (deferred[i]) mask[i / 8] = static_cast<char>(mask[i / 8] | 1 << i % 8);
     }
     for (size_t at = 0; at < mask.size(); at += kMaskPieceBytes) {
       const std::string piece = mask.substr(at, kMaskPieceBytes);
       out.WithRoomFor(kBlockHeadBytes + piece.size()).mutable_deltas()->add_deferred(piece);
     }
-    for (size_t c = 0; c < columns_.size(); ++c) WriteColumn(c, sent, out);
   }
 
-  // What the reader holds after that frame.
-  Trend Finish(const std::vector<bool>& deferred) && {
-    for (size_t i = 0; i < to_.ids.size(); ++i) {
-      if (!deferred.empty() && deferred[i]) continue;
-      trend_.timings[i] = {to_.tick, Elapsed(i)};
-      for (size_t c = 0; c < columns_.size(); ++c) {
-        for (size_t at = i * columns_[c].axes; at < (i + 1) * columns_[c].axes; ++at) {
-          const int64_t before = trend_.columns[c][at].value;
-          const int64_t value = columns_[c].values[at];
-          trend_.columns[c][at] = {value, before == 0 ? 0 : value - before};
-        }
-      }
-    }
-    trend_.current = deferred.empty();
-    return std::move(trend_);
+  const Trend::Number* KnownNumbers(const Column& column) const {
+    if (known_ == nullptr) return nullptr;
+    return known_->numbers.data() + column.first_axis * known_->timings.size();
   }
 
- private:
-  bool Changed(size_t c, size_t agent) const {
-    for (size_t at = agent * columns_[c].axes; at < (agent + 1) * columns_[c].axes; ++at) {
-      if (trend_.columns[c][at].value != columns_[c].values[at]) return true;
-    }
-    return false;
-  }
-
-  int64_t Predicted(size_t agent, int64_t last) const {
-    const uint64_t elapsed = Elapsed(agent);
-    const uint64_t span = trend_.timings[agent].span;
-    if (elapsed == 0 || elapsed > kLongestReach * span) return 0;
-    if (elapsed == span) return last;
-    return static_cast<int64_t>(std::floor(
-        static_cast<double>(last) * static_cast<double>(elapsed) / static_cast<double>(span) +
-        0.5));
-  }
-
-  void WriteColumn(size_t c, const std::vector<uint32_t>& sent, ChunkWriter& out) const {
+  template <size_t kAxes>
+  void Predict(size_t c, const std::vector<Baseline::Steps<kAxes>>& values) {
+    static constexpr std::array<Trend::Number, kAxes> kUnknown{};
     const Column& column = columns_[c];
-    const auto with_room_for = [&](size_t bytes) -> v1::Steps& {
-      return *(out.WithRoomFor(bytes).mutable_deltas()->*column.field)();
-    };
-    with_room_for(kBlockHeadBytes);
-    std::vector<int64_t> residuals;
-    residuals.reserve(sent.size() * column.axes);
-    for (size_t end = 0;;) {
-      const size_t unchanged = end;
-      size_t begin = end;
-      while (begin < sent.size() && !Changed(c, sent[begin])) ++begin;
-      if (begin == sent.size()) break;
-      end = begin + 1;
-      for (size_t next = end; next < std::min(sent.size(), end + kShortestGap); ++next) {
-        if (Changed(c, sent[next])) end = next + 1;
+    // A store to `changed` could be to any member, so the loop has its own copies.
+    uint8_t* changed = changed_.data() + c * count_;
+    int64_t* residual = residuals_.data() + column.first_axis * count_;
+    Trend::Number* after = trend_->numbers.data() + column.first_axis * count_;
+    const Trend::Number* const known = KnownNumbers(column);
+    const Trend::Timing* timing = trend_->timings.data();
+    const uint64_t* last_span = spans_.data();
+    const uint32_t* origin = origins_.data();
+    for (const Baseline::Steps<kAxes>& steps : values) {
+      const Trend::Number* before =
+          *origin == kNewAgent ? kUnknown.data() : known + kAxes * *origin;
+      ++origin;
+      const uint64_t elapsed = timing++->span;
+      const uint64_t span = *last_span++;
+      int64_t any_change = 0;
+      for (const int64_t value : steps) {
+        const auto [last_value, last_change] = *before++;
+        const int64_t change = value - last_value;
+        *residual++ = change - Predicted(last_change, elapsed, span);
+        *after++ = {value, last_value == 0 ? 0 : change};
+        any_change |= change;
       }
-      v1::Steps& steps = with_room_for(kRunBytes);
-      steps.add_runs(begin - unchanged);
-      steps.add_runs(end - begin);
-      for (const size_t agent : std::span(sent).subspan(begin, end - begin)) {
-        for (size_t at = agent * column.axes; at < (agent + 1) * column.axes; ++at) {
-          const Trend::Number known = trend_.columns[c][at];
-          residuals.push_back(column.values[at] - known.value - Predicted(agent, known.last));
-        }
-      }
-    }
-    for (std::span<const int64_t> rest = residuals; !rest.empty();) {
-      const size_t count = std::min(rest.size(), kMostBlockResiduals);
-      AddRiceBlock(rest.first(count), with_room_for(kBlockHeadBytes + count * kResidualBytes));
-      rest = rest.subspan(count);
+      *changed++ = any_change != 0;
     }
   }
 
-  const Baseline& to_;
-  const std::vector<Column> columns_;
-  Trend trend_;
+  const Trend* const known_;
+  const std::span<const uint32_t> origins_;
+  const size_t count_;
+  const Columns columns_;
+  Scratch<uint8_t> changed_;  // For each column, whether each agent has.
+  std::shared_ptr<Trend> trend_;
+  Scratch<int64_t> residuals_;  // Laid out like Trend::numbers.
+  Scratch<uint64_t> spans_;     // Of the trend before.
 };
 
 // The agents that may be deferred, the lowest claim first.
@@ -232,7 +288,7 @@ std::shared_ptr<const Trend> WritePackedSteps(const ViewSpec& spec, const State&
   if (spec.frame_bytes != 0)
     deferred = ChooseDeferred(spec, state, encoder, to, origins, teleported, out.bytes());
   encoder.Write(deferred, out);
-  return std::make_shared<const Trend>(std::move(encoder).Finish(deferred));
+  return std::move(encoder).Finish(deferred);
 }
 
 }  // namespace throng::server

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/fixed_array.h"
 #include "stream/baseline.h"
 #include "stream/chunk_writer.h"
 
@@ -17,19 +18,22 @@ inline constexpr uint32_t kNewAgent = UINT32_MAX;
 // What a reader of packed frames holds for each agent of its baseline: see v1::Steps.
 struct Trend {
   struct Timing {
-    uint64_t updated = 0;  // The tick of the last frame that did not defer it.
-    uint64_t span = 0;
+    uint64_t updated;  // The tick of the last frame that did not defer it.
+    uint64_t span;
   };
 
   struct Number {
-    int64_t value = 0;  // It is behind the baseline's while the agent is deferred.
-    int64_t last = 0;
+    int64_t value;  // It is behind the baseline's while the agent is deferred.
+    int64_t last;
   };
 
-  std::vector<Timing> timings;
+  // Its elements are not initialised.
+  Trend(size_t agents, size_t axes) : timings(agents), numbers(agents * axes) {}
+
+  absl::FixedArray<Timing, 0> timings;
   bool current = true;  // No agent is deferred.
-  // For each stepped column of the view, the numbers of one agent after another.
-  std::vector<std::vector<Number>> columns;
+  // The view's stepped columns in a row. Each has the numbers of one agent after another.
+  absl::FixedArray<Number, 0> numbers;
 };
 
 // Writes the steps of `to`, within what `out` has left of the view's budget. `known` may be null if

@@ -2,7 +2,20 @@
 
 #include <cmath>
 
+#include "throng/internal/prefetch.h"
+
 namespace throng::server {
+namespace {
+
+// A step has run since a reader's last frame, so nothing of that is still in the cache.
+void Prefetch(const Cursor& cursor) {
+  if (cursor.baseline != nullptr) internal::Prefetch(std::span(cursor.baseline->ids));
+  if (cursor.trend == nullptr) return;
+  internal::Prefetch(std::span(cursor.trend->timings));
+  internal::Prefetch(std::span(cursor.trend->numbers));
+}
+
+}  // namespace
 
 SharedView::SharedView(std::shared_ptr<Feed> feed, const ViewSpec& spec, uint32_t max_agents,
                        uint32_t phase)
@@ -31,6 +44,7 @@ absl::StatusOr<std::shared_ptr<const SharedView::Frame>> SharedView::FrameAfter(
   if (!updates.ok()) return updates.status();
   const State& state = updates->latest->state();
   if (baseline_ == nullptr || baseline_->tick != state.tick()) {
+    Prefetch(cursor);
     const Baseline* previous = baseline_ != nullptr ? baseline_.get() : cursor.baseline.get();
     absl::StatusOr<Baseline> baseline =
         Baseline::Take(spec_, updates->latest->timeline, previous, max_agents_);

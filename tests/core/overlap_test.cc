@@ -64,6 +64,35 @@ TEST(Overlap, MatchesBruteForceAtAnyScaleAlsoForTheNearestFew) {
   EXPECT_GT(total, 10'000);
 }
 
+TEST(AgentsNear, MatchBruteForceAndSayWhoIsOnlyInTheMargin) {
+  Simulation simulation = Chaos(7, 1500, 1).scene().Build();
+  const State state = Advance(simulation, 3);
+  Random random(1);
+  using Entry = std::tuple<uint32_t, AgentId, float, float, bool>;
+  for (int i = 0; i < 200; ++i) {
+    const Vec2 at = random.Within(40);
+    const Region region{at, at + Vec2{random.OneOf({0.0F, 9.0F}), random.OneOf({0.0F, 4.0F})},
+                        random.OneOf({0.0F, 6.0F, 500.0F})};
+    const float margin = random.OneOf({0.0F, 2.0F});
+    const uint32_t layers = random.OneOf({kAllLayers, 1U});
+    std::vector<Entry> expected;
+    for (uint32_t row = 0; row < state.active_count(); ++row) {
+      const AgentView agent = state.active(row);
+      const Vec2 position = agent.position();
+      if (OnLayers(agent.layer(), layers) && region.Grown(margin).Touches(position, agent.radius()))
+        expected.emplace_back(row, agent.id(), position.x, position.y,
+                              !region.Touches(position, agent.radius()));
+    }
+    std::vector<NearAgent> near;
+    state.AppendAgentsNear(region, margin, layers, near);
+    std::vector<Entry> found;
+    found.reserve(near.size());
+    for (const auto [id, position, index, in_margin] : near)
+      found.emplace_back(index, id, position.x, position.y, in_margin);
+    ASSERT_EQ(found, expected);
+  }
+}
+
 TEST(Overlap, FindsWallsThatCrossARectangleAndPolygonsThatHoldIt) {
   const State state =
       After(0, Scene()

@@ -72,6 +72,14 @@ class AgentView {
   uint32_t row_;
 };
 
+// An active agent that State::AppendAgentsNear has found.
+struct NearAgent {
+  AgentId id;
+  Vec2 position;
+  uint32_t index;  // For State::active.
+  bool in_margin;  // It does not touch the region itself.
+};
+
 // A long read calls this every few kilobytes. On a background thread it can block for as long as a
 // step needs the core.
 using GiveWay = std::function<void()>;
@@ -87,7 +95,7 @@ class State : public Space {
 
   // The active agents, by place: near agents are near in this order, which changes every tick.
   size_t active_count() const;
-  AgentView active(size_t index) const;
+  AgentView active(size_t index) const { return {world_.get(), static_cast<uint32_t>(index)}; }
 
   // All agents, inactive ones included, by id.
   size_t agent_count() const;
@@ -102,6 +110,9 @@ class State : public Space {
 
   // Appends the active agents that touch `region` and are OnLayers, by place.
   void AppendAgentsIn(const Region& region, uint32_t layers, std::vector<AgentView>& agents) const;
+  // The same for `region.Grown(margin)`. It is much quicker than asking each of those.
+  void AppendAgentsNear(const Region& region, float margin, uint32_t layers,
+                        std::vector<NearAgent>& agents) const;
 
   ObstacleList obstacles() const;
   // Those that touch `region`, in rising order.

@@ -7,10 +7,12 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "model/outline.h"
 #include "obstacles/sweep.h"
 #include "query/hit_list.h"
 #include "query/sector.h"
+#include "throng/internal/prefetch.h"
 
 namespace throng::internal {
 namespace {
@@ -67,6 +69,33 @@ bool Touches(const Region& region, const Wall& wall) {
          region.Touches(wall.center - half, wall.radius) ||
          region.Touches(wall.center + half, wall.radius);
 }
+
+template <typename T>
+void PrefetchRows(const Column<T>& column, RowRange rows) {
+  Prefetch(column.span().subspan(rows.begin, rows.size()));
+}
+
+// The arithmetic of Region::Touches, on both axes at once and with no branch.
+class SquaredGap {
+ public:
+  explicit SquaredGap(const Region& region)
+      : low_{region.low.x, region.low.y}, high_{region.high.x, region.high.y} {}
+
+  double To(Vec2 point) const {
+    const Pair at{point.x, point.y};
+    const Pair gap = Max(Max(low_ - at, at - high_), Pair{});
+    const Pair squares = gap * gap;
+    return squares[0] + squares[1];
+  }
+
+ private:
+  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+
+  static Pair Max(Pair a, Pair b) { return a > b ? a : b; }
+
+  Pair low_;
+  Pair high_;
+};
 
 class Prober {
  public:
@@ -205,14 +234,60 @@ void ForEachRunIn(const Grid& grid, const Region& region, absl::FunctionRef<void
   for (const Tier& tier : grid.tiers.span()) {
     double reach = double{region.radius} + tier.largest_radius;
     reach += Rounding(region, reach);
-    for (const Strip& strip : grid.StripsBetween(tier, static_cast<float>(region.low.y - reach),
-                                                 static_cast<float>(region.high.y + reach))) {
+    const std::span strips = grid.StripsBetween(tier, static_cast<float>(region.low.y - reach),
+                                                static_cast<float>(region.high.y + reach));
+    const int32_t first_column = tier.ColumnAt(static_cast<float>(region.low.x - reach));
+    const int32_t last_column = tier.ColumnAt(static_cast<float>(region.high.x + reach));
+    for (const Strip& strip : strips) {
+      // In a crowd that is not quite even, the search ends up to about this far from its guess.
+      constexpr Row kDoubt = 32;
+      const Row begin = std::max(Grid::Guess(strip, first_column), kDoubt) - kDoubt;
+      const Row end = std::min(Grid::Guess(strip, last_column) + kDoubt, strip.rows.end);
+      PrefetchRows(grid.columns, {std::min(begin, end), end});
+    }
+    for (const Strip& strip : strips) {
       const double beside = HalfChord(reach, GapTo(tier, strip, region.low.y, region.high.y));
       if (beside < 0) continue;
       visit(grid.RowsBetween(tier, strip, static_cast<float>(region.low.x - beside),
                              static_cast<float>(region.high.x + beside)));
     }
   }
+}
+
+void AppendAgentsNear(const WorldState& world, const Region& region, float margin, uint32_t layers,
+                      std::vector<NearAgent>& found) {
+  const AgentTable& agents = world.agents;
+  const Region grown = region.Grown(margin);
+  absl::InlinedVector<RowRange, 64> runs;
+  size_t most = 0;
+  ForEachRunIn(world.grid, grown, [&](RowRange rows) {
+    PrefetchRows(agents.bodies, rows);
+    PrefetchRows(agents.keys, rows);
+    runs.push_back(rows);
+    most += rows.size();
+  });
+  found.resize(found.size() + most);
+  // Each is written, and then kept or overwritten, which spares a branch that is hard to predict.
+  auto next = found.end() - static_cast<ptrdiff_t>(most);
+  const SquaredGap squared_gap(region);
+  const double radius = region.radius;
+  const std::span keys = agents.keys.span();
+  const std::span bodies = agents.bodies.span();
+  for (const RowRange rows : runs) {
+    for (Row row = rows.begin; row < rows.end; ++row) {
+      if (layers != kAllLayers && !OnLayers(agents.filters[row].layer, layers)) continue;
+      const double gap = squared_gap.To(bodies[row].position);
+      const double reach = radius + bodies[row].radius;
+      const double grown_reach = double{grown.radius} + bodies[row].radius;
+      // Field by field, or the compiler builds it on the stack and stalls on reading that back.
+      next->id = keys[row].id;
+      next->position = bodies[row].position;
+      next->index = row;
+      next->in_margin = gap > reach * reach;
+      next += gap <= grown_reach * grown_reach;
+    }
+  }
+  found.erase(next, found.end());
 }
 
 void ForEachObstacleIn(const ObstacleSet& obstacles, const Region& region,

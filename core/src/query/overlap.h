@@ -1,9 +1,11 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "throng/query.h"
+#include "throng/state.h"
 #include "world/world_state.h"
 
 namespace throng::internal {
@@ -19,6 +21,10 @@ Found Overlap(const WorldState& world, const Probe& probe, std::span<Hit> hits, 
 
 // Calls `visit(rows)` on runs that hold at least the agents which touch `region`.
 void ForEachRunIn(const Grid& grid, const Region& region, absl::FunctionRef<void(RowRange)> visit);
+
+// See State::AppendAgentsNear.
+void AppendAgentsNear(const WorldState& world, const Region& region, float margin, uint32_t layers,
+                      std::vector<NearAgent>& found);
 
 // Calls `visit(id)` once or more for each obstacle that touches `region`.
 void ForEachObstacleIn(const ObstacleSet& obstacles, const Region& region,
