@@ -85,11 +85,14 @@ target_link_libraries(throng_host
           SQLite::SQLite3)
 
 add_library(throng_rpc
+  rpc/event_loop.cc
   rpc/gate.cc
+  rpc/health_service.cc
   rpc/metrics_endpoint.cc
   rpc/move_service.cc
   rpc/server.cc
   rpc/simulation_service.cc
+  rpc/timers.cc
   rpc/websocket_endpoint.cc
   rpc/wire.cc
   rpc/world_service.cc)

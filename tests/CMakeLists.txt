@@ -69,6 +69,7 @@ target_precompile_headers(core_test PRIVATE ${throng_common_headers} <gmock/gmoc
 throng_test(allocation_test SOURCES core/allocation_test.cc)
 
 if(THRONG_BUILD_SERVER)
+  find_package(gRPC CONFIG REQUIRED)
   throng_test(host_test LIBRARIES throng_host SOURCES
     proto/json_test.cc
     server/fair_pool_test.cc
@@ -77,6 +78,7 @@ if(THRONG_BUILD_SERVER)
     server/runner_test.cc
     server/travel_ledger_test.cc
     server/world_test.cc)
+  throng_test(stream_test LIBRARIES throng_rpc gRPC::grpc++ SOURCES server/stream_test.cc)
   throng_test(import_test LIBRARIES throng_import throng_host stb SOURCES
     clients/import_bake_test.cc
     clients/import_detour_test.cc
@@ -127,9 +129,9 @@ if(THRONG_BUILD_SERVER)
   add_dependencies(rpc_test throng throngctl)
   throng_precompile(throng_tests_pch
     HEADERS ${throng_message_headers} <gmock/gmock.h> <random> LIBRARIES throng_proto GTest::gmock)
-  throng_use_precompiled(throng_tests_pch host_test import_test rpc_test)
+  throng_use_precompiled(throng_tests_pch host_test import_test rpc_test stream_test)
   # These spend their time in the product.
-  foreach(target throng_tests_pch host_test import_test rpc_test)
+  foreach(target throng_tests_pch host_test import_test rpc_test stream_test)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O0>)
   endforeach()
   add_subdirectory(conformance)

@@ -17,6 +17,9 @@ namespace {
 constexpr std::chrono::seconds kWarningInterval{5};
 
 constexpr std::chrono::milliseconds kLongestTurn{100};
+// Batches that come in quick succession wait up to this long to be taken together, since waking the
+// world's thread costs more than a small one does. None misses a tick by it.
+constexpr std::chrono::milliseconds kGatherTime{8};
 // A tick that keeps a stop waiting for longer is dropped.
 constexpr std::chrono::seconds kStopPatience{1};
 
@@ -111,13 +114,14 @@ v1::WorldHead Runner::LastHead() const {
   return head;
 }
 
-void Runner::Enqueue(Job job) {
+void Runner::Enqueue(Job job, Haste haste) {
   MutexLock lock(mutex_);
   if (const absl::Status reason = stopped_; !reason.ok()) {
     lock.Unlock();
     return job(reason);
   }
   inbox_.push_back(std::move(job));
+  if (gathering_ && haste == Haste::kByNextTick) return;
   lock.Unlock();
   wake_.notify_one();
 }
@@ -149,10 +153,12 @@ void Runner::Submit(v1::CommandBatch message, Reply<v1::CommandResult> reply,
     if (status.ok()) inbox_size_ += size;
   }
   if (!status.ok()) return reply(std::move(status));
-  Enqueue([this, player, batch = *std::move(batch), accepted = std::move(accepted),
-           reply = Once(std::move(reply))](const absl::Status& stopped) {
-    stopped.ok() ? Accept(batch, player, accepted, reply) : reply(stopped);
-  });
+  Enqueue(
+      [this, player, batch = *std::move(batch), accepted = std::move(accepted),
+       reply = Once(std::move(reply))](const absl::Status& stopped) {
+        stopped.ok() ? Accept(batch, player, accepted, reply) : reply(stopped);
+      },
+      Haste::kByNextTick);
 }
 
 void Runner::Step(const v1::StepRequest& request, Reply<Published> reply,
@@ -231,16 +237,20 @@ void Runner::Run() {
 }
 
 void Runner::Loop() {
-  for (;;) {
+  for (bool had_jobs = false;;) {
     {
       MutexLock lock(mutex_);
       while (stopped_.ok() && inbox_.empty() && jobs_.empty() && step_orders_.empty()) {
         if (!running()) {
           wake_.wait(lock);
-        } else if (clock_.Now() < pacer_.due()) {
-          clock_.WaitUntil(wake_, lock, pacer_.due());
-        } else {
+        } else if (const Duration left = pacer_.due() - clock_.Now(); left <= Duration::zero()) {
           break;
+        } else if (std::exchange(had_jobs, false)) {
+          gathering_ = true;
+          wake_.wait_for(lock, std::min<Duration>(left, kGatherTime));
+          gathering_ = false;
+        } else {
+          clock_.WaitUntil(wake_, lock, pacer_.due());
         }
       }
       if (!stopped_.ok()) return;
@@ -249,6 +259,7 @@ void Runner::Loop() {
         inbox_size_ = {};
       }
     }
+    had_jobs = !jobs_.empty();
     // However much has come, a stop waits for one turn at most.
     const Time turn_end = clock_.Now() + kLongestTurn;
     for (; !jobs_.empty() && clock_.Now() < turn_end; jobs_.pop_front())

@@ -106,7 +106,9 @@ class Runner {
     std::optional<uint64_t> last_tick;  // Known once it is first in line.
   };
 
-  void Enqueue(Job job);
+  enum class Haste : uint8_t { kAtOnce, kByNextTick };
+
+  void Enqueue(Job job, Haste haste = Haste::kAtOnce);
   // Calls `work()` on the world's thread, and answers with what it returns.
   template <typename T, typename Work>
   void Ask(Reply<T> reply, Work work);
@@ -155,6 +157,7 @@ class Runner {
   QueueSize inbox_size_ ABSL_GUARDED_BY(mutex_);
   absl::Status stopped_ ABSL_GUARDED_BY(mutex_);
   absl::Status failure_ ABSL_GUARDED_BY(mutex_);
+  bool gathering_ ABSL_GUARDED_BY(mutex_) = false;  // It will soon look at the inbox unasked.
   bool joined_ ABSL_GUARDED_BY(mutex_) = false;
 
   // Held through each step of travel, so that Seal need not wait for a tick.

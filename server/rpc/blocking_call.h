@@ -6,6 +6,7 @@
 
 #include "grpcpp/support/sync_stream.h"
 #include "rpc/services.h"
+#include "rpc/wire.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -28,8 +29,8 @@ class BlockingCall {
   grpc::Status Run(const Request& request, const Work& work) {
     const absl::StatusOr<Principal> principal =
         room_.ok() ? backend_.gate.Admit(context_, request) : room_;
-    return backend_.gate.Close(principal.ok() ? Guarded([&] { return work(*principal); })
-                                              : principal.status());
+    return ToWire(backend_.gate.Close(principal.ok() ? Guarded([&] { return work(*principal); })
+                                                     : principal.status()));
   }
 
   // Calls `check(first)`, then `take` for each message, and if they all came, `finish(first)`.
@@ -66,7 +67,7 @@ class BlockingCall {
     for (Request rest;
          trusted && ignored <= backend_.limits.max_upload_bytes && reader.Read(&rest);)
       ignored += 1 + rest.ByteSizeLong();
-    return backend_.gate.Close(status);
+    return ToWire(backend_.gate.Close(status));
   }
 
   // Sends `bytes` as the data of copies of `chunk`.

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "absl/time/clock.h"
-#include "grpcpp/alarm.h"
 #include "rpc/input_ledger.h"
 #include "rpc/redirect_reader.h"
 #include "rpc/services.h"
@@ -21,7 +20,7 @@ namespace throng::server {
 // The sending half of Join and Watch, on any transport.
 //
 // A transport allows one write at a time, so there is one turn to send. Whoever finds the stream
-// idle and something to send takes the turn and gives it to a pool, where the message is encoded
+// idle and something to send takes the turn and posts it as a job, in which the message is encoded
 // and started; the end of the write gives the turn back. A reader that stalls therefore holds no
 // thread or lock.
 template <typename Response>
@@ -39,8 +38,8 @@ class FrameStream : public Transport::Listener,
   void OnWriteDone(bool ok) override {
     if (told_end_) {
       // A proxy drops what it has not yet passed on when the stream is reset.
-      linger_.emplace().Set(std::chrono::system_clock::now() + kLinger,
-                            [this](bool /*due*/) { GiveTurnBack(); });
+      const MutexLock lock(mutex_);
+      linger_ = At(absl::Now() + kLinger, [](FrameStream& self) { self.GiveTurnBack(); });
       return;
     }
     if (!ok) End(absl::CancelledError("the client has gone"));
@@ -136,8 +135,7 @@ class FrameStream : public Transport::Listener,
     if (!end_) end_ = reason;
     if (turn_taken_ && !grace_) {
       // The end waits for the write in progress, which a reader who has stopped never lets finish.
-      grace_.emplace().Set(std::chrono::system_clock::now() + kGrace,
-                           Weakly([](FrameStream& self) { self.transport_->Abort(); }));
+      grace_ = At(absl::Now() + kGrace, [](FrameStream& self) { self.transport_->Abort(); });
     }
     WakeLocked();
   }
@@ -170,6 +168,7 @@ class FrameStream : public Transport::Listener,
   InputLedger& inputs() { return inputs_; }
 
  private:
+  using Flush = Transport::Flush;
   using Work = Subscription::Work;
 
   struct QueuedAnswer {
@@ -178,8 +177,8 @@ class FrameStream : public Transport::Listener,
     uint64_t ticket;
   };
 
-  static constexpr std::chrono::seconds kGrace{10};
-  static constexpr std::chrono::milliseconds kLinger{200};
+  static constexpr absl::Duration kGrace = absl::Seconds(10);
+  static constexpr absl::Duration kLinger = absl::Milliseconds(200);
   static constexpr double kShortestBeat = 0.1;
   static constexpr double kLongestBeat = 3600;
   static constexpr int kMostSilentBeats = 3;
@@ -207,17 +206,16 @@ class FrameStream : public Transport::Listener,
     }
     const proto::Claims& claims = caller.claims();
     if (claims.expiry == absl::InfiniteFuture()) return;
-    expiry_.emplace().Set(absl::ToChronoTime(claims.expiry),
-                          Weakly([reason = proto::CheckExpiry(claims, claims.expiry)](
-                                     FrameStream& self) { self.End(reason); }));
+    expiry_ = At(claims.expiry, [reason = proto::CheckExpiry(claims, claims.expiry)](
+                                    FrameStream& self) { self.End(reason); });
   }
 
-  // For an alarm, which must not keep the stream alive.
+  // A timer must not keep the stream alive.
   template <typename Action>
-  std::function<void(bool)> Weakly(Action action) {
-    return [weak = this->weak_from_this(), action](bool due) {
-      if (const auto self = weak.lock(); due && self != nullptr) action(*self);
-    };
+  Timer At(absl::Time due, Action action) {
+    return backend_.timers.At(due, [weak = this->weak_from_this(), action] {
+      if (const auto self = weak.lock()) action(*self);
+    });
   }
 
   absl::StatusOr<std::shared_ptr<Runner>> TrySubscribe(v1::Open& request)
@@ -256,8 +254,7 @@ class FrameStream : public Transport::Listener,
 
   void BeatLocked(absl::Duration period) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     beat_owed_ = true;
-    beat_.emplace().Set(absl::ToChronoTime(absl::Now() + period),
-                        Weakly([period](FrameStream& self) { self.OnBeat(period); }));
+    beat_ = At(absl::Now() + period, [period](FrameStream& self) { self.OnBeat(period); });
   }
 
   void OnBeat(absl::Duration period) {
@@ -276,19 +273,19 @@ class FrameStream : public Transport::Listener,
 
   void WakeLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (turn_taken_) return;
-    if (end_) return backend_.pools.quick.Post(TakeTurn(&FrameStream::Close));
+    if (end_) return transport_->Post(TakeTurn(&FrameStream::Close));
     if (std::exchange(beat_owed_, false))
-      return backend_.pools.quick.Post(TakeTurn(&FrameStream::WriteHeartbeat));
+      return transport_->Post(TakeTurn(&FrameStream::WriteHeartbeat));
     const Work work = PendingWork();
     // Answers and chunks alternate, so that neither can starve the other.
     if (!answers_.empty() && (work == Work::kNone || !answered_last_)) {
       answered_last_ = true;
-      backend_.pools.quick.Post(TakeTurn(&FrameStream::WriteAnswer));
+      transport_->Post(TakeTurn(&FrameStream::WriteAnswer));
     } else if (work != Work::kNone) {
       answered_last_ = false;
       work == Work::kHeavy
           ? backend_.pools.large_frames.Post(tenant_, TakeTurn(&FrameStream::WriteChunk))
-          : backend_.pools.quick.Post(TakeTurn(&FrameStream::WriteChunk));
+          : transport_->Post(TakeTurn(&FrameStream::WriteChunk));
     }
   }
 
@@ -318,48 +315,56 @@ class FrameStream : public Transport::Listener,
       if (!absl::IsCancelled(end) && !std::exchange(told_end_, true)) {
         Response last;
         *last.mutable_end() = proto::ToError(end);
-        outgoing_ = ToWire(last);
-        return transport_->StartWrite(outgoing_);
+        return Write(ToWire(last));
       }
     }
     backend_.meters.Count(end);
     transport_->Finish(end);
   }
 
+  // An answer mostly comes with a tick, and so with a frame. The two then go in one packet.
   void WriteAnswer() {
     MutexLock lock(mutex_);
     QueuedAnswer answer = std::move(answers_.front());
     answers_.pop_front();
     lock.Unlock();
-    outgoing_.Swap(&answer.bytes);
     inputs_.AnswerSent(answer.ticket);
-    transport_->StartWrite(outgoing_);
+    const bool chunk_follows = PendingWork() == Work::kLight && PrepareChunk();
+    Write(answer.bytes, chunk_follows ? Flush::kWithNext : Flush::kNow);
     OnAnswerSent(answer.weight);
   }
 
   void WriteHeartbeat() {
     Response beat;
     beat.mutable_heartbeat();
-    outgoing_ = ToWire(beat);
-    transport_->StartWrite(outgoing_);
+    Write(ToWire(beat));
   }
 
-  void WriteChunk() {
+  // Whether there is one that may go now.
+  bool PrepareChunk() {
     if (!next_chunk_) {
       const absl::StatusOr<std::optional<Chunk>> chunk =
           Guarded([&] { return subscription_->NextChunk(); });
       if (!chunk.ok()) End(chunk.status());
       next_chunk_ = chunk.value_or(std::nullopt);
     }
-    if (!next_chunk_ || inputs_.HoldsBack(TickOf(*next_chunk_))) return GiveTurnBack();
+    return next_chunk_ && !inputs_.HoldsBack(TickOf(*next_chunk_));
+  }
+
+  void WriteChunk() {
+    if (!PrepareChunk()) return GiveTurnBack();
     const Chunk chunk = *std::exchange(next_chunk_, std::nullopt);
     if (chunk.sequence != own_.sequence()) BeginFrame(chunk);
-    outgoing_ = ToWire(chunk, own_, Response::kFrameFieldNumber);
+    const grpc::ByteBuffer bytes = ToWire(chunk, own_, Response::kFrameFieldNumber);
     if (own_.presence().more()) OnPresence();
     own_.clear_presence();
     if (!own_.redirects().empty() && redirects_.has_more()) OnPresence();
     own_.clear_redirects();
-    transport_->StartWrite(outgoing_);
+    Write(bytes);
+  }
+
+  void Write(const grpc::ByteBuffer& message, Flush flush = Flush::kNow) {
+    transport_->StartWrite(message, flush);
   }
 
   void BeginFrame(const Chunk& chunk) {
@@ -386,9 +391,10 @@ class FrameStream : public Transport::Listener,
   v1::View view_ ABSL_GUARDED_BY(view_mutex_);  // That, within the caller's limits.
 
   Mutex mutex_;
-  std::optional<grpc::Alarm> expiry_ ABSL_GUARDED_BY(mutex_);
-  std::optional<grpc::Alarm> grace_ ABSL_GUARDED_BY(mutex_);
-  std::optional<grpc::Alarm> beat_ ABSL_GUARDED_BY(mutex_);
+  Timer expiry_ ABSL_GUARDED_BY(mutex_);
+  Timer grace_ ABSL_GUARDED_BY(mutex_);
+  Timer beat_ ABSL_GUARDED_BY(mutex_);
+  Timer linger_ ABSL_GUARDED_BY(mutex_);
   bool beat_owed_ ABSL_GUARDED_BY(mutex_) = false;
   std::optional<absl::Status> end_ ABSL_GUARDED_BY(mutex_);  // Set once.
   std::deque<QueuedAnswer> answers_ ABSL_GUARDED_BY(mutex_);
@@ -408,9 +414,7 @@ class FrameStream : public Transport::Listener,
   // For whoever has the turn, or has mutex_ while nobody does.
   std::optional<Chunk> next_chunk_;
   v1::Frame own_;  // The fields of the current frame that other streams do not share.
-  grpc::ByteBuffer outgoing_;
   bool told_end_ = false;
-  std::optional<grpc::Alarm> linger_;
 };
 
 }  // namespace throng::server

@@ -68,9 +68,9 @@ class Gate {
 
   Roster& roster() { return roster_; }
 
-  grpc::Status Close(const absl::Status& outcome) {
+  absl::Status Close(const absl::Status& outcome) {
     meters_.Count(outcome);
-    return {static_cast<grpc::StatusCode>(outcome.code()), std::string(outcome.message())};
+    return outcome;
   }
 
  private:

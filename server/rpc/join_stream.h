@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 
@@ -42,6 +43,9 @@ class JoinStream final : public FrameStream<v1::JoinResponse> {
   static constexpr int kQueryWeight = 64;
   static constexpr int kChunkedQueryWeight = 384;
   static constexpr int kPlayerBatchWeight = 8;
+
+  // Agents and walls to look at, which take about as long as a small frame.
+  static constexpr uint32_t kQuickQueryWork = 1024;
 
   std::shared_ptr<JoinStream> Self() {
     return std::static_pointer_cast<JoinStream>(shared_from_this());
@@ -125,6 +129,7 @@ class JoinStream final : public FrameStream<v1::JoinResponse> {
       case v1::JoinRequest::kCommands:
         return Submit(*runner, id, std::move(*request.mutable_commands()));
       case v1::JoinRequest::kQueries:
+        if (AnswerIfQuick(*runner, id, *request.mutable_queries())) return;
         Count((request.queries().in_chunks() ? kChunkedQueryWeight : kQueryWeight) - 1);
         return backend().pools.queries.Post(
             tenant(),
@@ -145,6 +150,23 @@ class JoinStream final : public FrameStream<v1::JoinResponse> {
     }
     Refuse(id,
            absl::InvalidArgumentError("the request is empty, or of a kind that this server lacks"));
+  }
+
+  // One short ray or small overlap costs less than waking a thread for it. Anything that needs a
+  // team's sight or a mesh may not, and neither does one that runs out of kQuickQueryWork.
+  bool AnswerIfQuick(const Runner& runner, uint64_t id, v1::QueryBatch& batch) {
+    if (batch.queries_size() != 1 || batch.has_vision() || batch.in_chunks()) return false;
+    const v1::Query& query = batch.queries(0);
+    const Principal caller = principal();
+    if (caller.is_player() || !(query.has_raycast() || query.has_overlap() || query.has_nearest()))
+      return false;
+    ServerLimits limits = backend().limits;
+    limits.max_query_work = std::min(limits.max_query_work, kQuickQueryWork);
+    absl::StatusOr<v1::QueryBatchResult> result = Ask(runner, caller, batch, limits);
+    if (absl::IsResourceExhausted(result.status())) return false;
+    Count(kQueryWeight - 1);
+    Answer(id, std::move(result), &v1::JoinResponse::mutable_query_result, kQueryWeight);
+    return true;
   }
 
   void Query(const Runner& runner, uint64_t id, v1::QueryBatch& batch) {

@@ -1,5 +1,6 @@
 #include "rpc/blocking_call.h"
-#include "rpc/unary_call.h"
+#include "rpc/grpc_responder.h"
+#include "rpc/grpc_service.h"
 #include "throng/v1/move_service.grpc.pb.h"
 #include "world/bounded_parse.h"
 
@@ -8,21 +9,27 @@ namespace {
 
 using Context = grpc::ServerContext;
 using Generated = v1::MoveService;
-using Methods = Generated::WithCallbackMethod_BeginMove<
-    Generated::WithCallbackMethod_AdvanceMove<Generated::Service>>;
+using Methods = Generated::WithAsyncMethod_BeginMove<
+    Generated::WithAsyncMethod_AdvanceMove<Generated::Service>>;
 
-class MoveService final : public Methods {
+class MoveService final : public Methods, public GrpcService {
  public:
   explicit MoveService(Backend& backend) : backend_(backend), registry_(backend.registry) {}
 
-  grpc::ServerUnaryReactor* BeginMove(grpc::CallbackServerContext* context,
-                                      const v1::BeginMoveRequest* request,
-                                      v1::BeginMoveResponse* response) override {
-    return UnaryCall(backend_, context)
-        .Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
-          return Put(registry_.BeginMove(request->world(), request->destination()),
-                     response->mutable_world());
-        });
+  grpc::Service* service() override { return this; }
+
+  void Accept(EventLoop& loop) override {
+    using Self = MoveService;
+    AcceptUnary(loop, backend_, *this, &Self::RequestBeginMove, &Self::OnBeginMove);
+    AcceptUnary(loop, backend_, *this, &Self::RequestAdvanceMove, &Self::OnAdvanceMove);
+  }
+
+  void OnBeginMove(const UnaryCall& call, const v1::BeginMoveRequest* request,
+                   v1::BeginMoveResponse* response) {
+    call.Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
+      return Put(registry_.BeginMove(request->world(), request->destination()),
+                 response->mutable_world());
+    });
   }
 
   grpc::Status ExportMove(Context* context, const v1::ExportMoveRequest* request,
@@ -54,11 +61,9 @@ class MoveService final : public Methods {
         });
   }
 
-  grpc::ServerUnaryReactor* AdvanceMove(grpc::CallbackServerContext* context,
-                                        const v1::AdvanceMoveRequest* request,
-                                        v1::AdvanceMoveResponse* /*response*/) override {
-    return UnaryCall(backend_, context)
-        .Run(backend_.pools.calls, *request,
+  void OnAdvanceMove(const UnaryCall& call, const v1::AdvanceMoveRequest* request,
+                     v1::AdvanceMoveResponse* /*response*/) {
+    call.Run(backend_.pools.calls, *request,
              [=, this](const Principal& /*principal*/) { return registry_.AdvanceMove(*request); });
   }
 
@@ -69,7 +74,7 @@ class MoveService final : public Methods {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeMoveService(Backend& backend) {
+std::unique_ptr<GrpcService> MakeMoveService(Backend& backend) {
   return std::make_unique<MoveService>(backend);
 }
 

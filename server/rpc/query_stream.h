@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 
@@ -10,11 +11,11 @@
 namespace throng::server {
 
 // The response of StreamQuery. The whole answer is encoded first, so an error comes before any
-// chunk, and a slow reader holds bytes but no state of the world. It deletes itself.
-class QueryStream final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
+// chunk, and a slow reader holds bytes but no state of the world.
+class QueryStream final : public Transport::Listener, private Responder {
  public:
-  QueryStream(Backend& backend, grpc::CallbackServerContext* context)
-      : backend_(backend), call_(backend, context, this) {}
+  QueryStream(Backend& backend, std::shared_ptr<Transport> transport)
+      : backend_(backend), transport_(std::move(transport)), call_(backend, *this) {}
 
   const UnaryCall& call() const { return call_; }
 
@@ -29,9 +30,16 @@ class QueryStream final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
     ok ? WriteNext() : call_.Finish(absl::CancelledError("the client has gone"));
   }
 
-  void OnDone() override { delete this; }
+  void OnBroken(const absl::Status& /*reason*/) override { cancelled_ = true; }
 
  private:
+  const CallHeader& header() const override { return transport_->header(); }
+  bool cancelled() const override { return cancelled_; }
+  void Finish(const absl::Status& outcome) override {
+    place_.reset();
+    transport_->Finish(outcome);
+  }
+
   absl::Status Encode(const Runner& runner, const Principal& principal, v1::QueryBatch& batch) {
     THRONG_RETURN_IF_ERROR(
         AskInChunks(runner, principal, batch, backend_.limits, [&](v1::QueryBatchResult chunk) {
@@ -45,11 +53,14 @@ class QueryStream final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
   }
 
   void WriteNext() {
-    chunks_.empty() ? call_.Finish(absl::OkStatus()) : StartWrite(&chunks_.front());
+    chunks_.empty() ? call_.Finish(absl::OkStatus())
+                    : transport_->StartWrite(chunks_.front(), Transport::Flush::kNow);
   }
 
   Backend& backend_;
+  const std::shared_ptr<Transport> transport_;
   const UnaryCall call_;
+  std::atomic<bool> cancelled_ = false;
   std::deque<grpc::ByteBuffer> chunks_;
   std::shared_ptr<void> place_;  // Among the open streams.
 };

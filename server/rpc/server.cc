@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <climits>
 #include <condition_variable>
+#include <deque>
 #include <thread>
 
 #include "grpc/support/log.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
-#include "grpcpp/health_check_service_interface.h"
 #include "rpc/blocking_call.h"
+#include "rpc/grpc_service.h"
+#include "rpc/health_service.h"
 #include "rpc/metrics_endpoint.h"
-#include "rpc/services.h"
 #include "rpc/websocket_endpoint.h"
 #include "system/cpu_quota.h"
 #include "system/listener.h"
@@ -36,6 +37,9 @@ constexpr int kShortestClientPingMs = 500;
 
 // Room for a token that is too large to get an error that says so.
 constexpr int kMostMetadataBytes = 64 << 10;
+
+// The worlds need the rest. A lone loop also has gRPC's sockets to itself, which is cheapest.
+constexpr int kCoresPerLoop = 2;
 
 // A stored world keeps its database open, with two side files.
 constexpr size_t kFilesPerWorld = 3;
@@ -68,7 +72,6 @@ std::shared_ptr<grpc::ServerCredentials> TransportFor(const Credentials& credent
 }
 
 void SetUpGrpc() {
-  grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 #if GRPC_CPP_VERSION_MAJOR > 1 || GRPC_CPP_VERSION_MINOR >= 65
   static struct : absl::LogSink {
@@ -108,7 +111,7 @@ absl::Status Resolve(Environment& environment) {
   return absl::OkStatus();
 }
 
-void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
+void Configure(grpc::ServerBuilder& builder, const ServerOptions& options, bool loopback) {
   const ServerLimits& limits = options.environment.limits;
   builder.AddChannelArgument(GRPC_ARG_MAX_METADATA_SIZE, kMostMetadataBytes);
   // Without pings, a frozen client would hold its streams for ever.
@@ -122,6 +125,10 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
       GRPC_ARG_MAX_CONCURRENT_STREAMS,
       static_cast<int>(
           std::min<uint64_t>(uint64_t{limits.max_streams} + BlockingCall::kMostAtOnce, INT_MAX)));
+  // These pings size the windows to the network, and within one machine there is none.
+  if (loopback) builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  // Nothing serves its figures, and it reads the clock for each message.
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   builder.SetMaxReceiveMessageSize(
       static_cast<int>(std::min<uint32_t>(limits.max_message_bytes, INT_MAX)));
 }
@@ -140,11 +147,24 @@ struct Server::Parts {
     return environment;
   }
 
-  void SetServing(bool serving) const {
-    for (const char* service :
-         {"", "throng.v1.WorldService", "throng.v1.SimulationService", "throng.v1.MoveService"}) {
-      grpc->GetHealthCheckService()->SetServingStatus(service, serving);
+  absl::Status StartGrpc(const Credentials& credentials, bool loopback) {
+    grpc::ServerBuilder builder;
+    Configure(builder, options, loopback);
+    acceptor = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+        TransportFor(credentials));
+    for (const auto& service : services) builder.RegisterService(service->service());
+    builder.RegisterAsyncGenericService(health.service());
+    for (int i = 0; i < std::max(options.environment.threads / kCoresPerLoop, 1); ++i)
+      loops.emplace_back(builder.AddCompletionQueue());
+    grpc = builder.BuildAndStart();
+    if (grpc == nullptr) return absl::UnavailableError("gRPC did not start");
+    for (EventLoop& loop : loops) {
+      for (const auto& service : services) service->Accept(loop);
+      health.Accept(loop);
+      loop.Start();
     }
+    return absl::OkStatus();
   }
 
   absl::Status ListenForWebSockets(const ListenAddress& where, const Credentials& credentials,
@@ -174,10 +194,14 @@ struct Server::Parts {
   Gate gate;
   // Two at least, so that one large chunk does not hold up every small answer.
   Pools pools{std::max(options.environment.threads, 2)};
+  std::deque<EventLoop> loops;
   Registry registry{Observed(), store.get(), *options.clock, pools.quick};
-  Backend backend{registry, gate, pools, *options.clock, meters};
-  const std::array<std::unique_ptr<grpc::Service>, 3> services = {
+  Timers timers;
+  Backend backend{registry, gate, pools, *options.clock, timers, meters};
+  const std::array<std::unique_ptr<GrpcService>, 3> services = {
       MakeWorldService(backend), MakeSimulationService(backend), MakeMoveService(backend)};
+  HealthService health{
+      {"throng.v1.WorldService", "throng.v1.SimulationService", "throng.v1.MoveService"}};
   std::unique_ptr<MetricsEndpoint> metrics;
   std::unique_ptr<grpc::Server> grpc;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
@@ -230,15 +254,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Listen(ServerOptions options) {
   parts->listener = *std::move(listener);
   if (!parts->options.websocket_listen.empty())
     THRONG_RETURN_IF_ERROR(parts->ListenForWebSockets(*websocket_address, *credentials, *origins));
-  grpc::ServerBuilder builder;
-  Configure(builder, parts->options);
-  parts->acceptor = builder.experimental().AddExternalConnectionAcceptor(
-      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
-      TransportFor(*credentials));
-  for (const auto& service : parts->services) builder.RegisterService(service.get());
-  parts->grpc = builder.BuildAndStart();
-  if (parts->grpc == nullptr) return absl::UnavailableError("gRPC did not start");
-  parts->SetServing(false);
+  THRONG_RETURN_IF_ERROR(parts->StartGrpc(*credentials, address->loopback));
   parts->listener->Start(
       {.accepted =
            [&acceptor = *parts->acceptor](int socket, int connection) {
@@ -265,12 +281,12 @@ Server::~Server() { Stop().IgnoreError(); }
 
 absl::Status Server::Recover() {
   THRONG_RETURN_IF_ERROR(parts_->registry.Recover());
-  parts_->SetServing(true);
+  parts_->health.Serve();
   parts_->tender = std::jthread([this](const std::stop_token& stop) { parts_->Tend(stop); });
   return absl::OkStatus();
 }
 
-void Server::Drain() { parts_->grpc->GetHealthCheckService()->Shutdown(); }
+void Server::Drain() { parts_->health.Drain(); }
 
 absl::Status Server::Stop() {
   if (parts_->grpc == nullptr) return absl::OkStatus();
@@ -280,6 +296,7 @@ absl::Status Server::Stop() {
   parts_->listener.reset();
   parts_->websocket.reset();
   parts_->grpc->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  for (EventLoop& loop : parts_->loops) loop.Stop();
   parts_->grpc.reset();
   // Their last jobs may still refer to the services.
   parts_->pools.Stop();

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <memory>
 
-#include "grpcpp/impl/service_type.h"
 #include "host/registry.h"
 #include "rpc/gate.h"
+#include "rpc/timers.h"
 #include "rpc/transport.h"
 #include "stream/shared_view.h"
 #include "system/fair_pool.h"
@@ -18,7 +18,7 @@ namespace throng::server {
 // Work that can take long has threads of its own, so that it delays nothing small.
 struct Pools {
   explicit Pools(int cores)
-      : quick(cores, "streams"),
+      : quick(cores, "replies"),
         large_frames(cores, "large frames"),
         large_requests(cores, "large requests"),
         queries(cores, "queries"),
@@ -30,7 +30,7 @@ struct Pools {
     quick.Stop();
   }
 
-  ThreadPool quick;  // Replies and most frames.
+  ThreadPool quick;  // Replies, small requests, and most frames of WebSockets.
   FairPool large_frames;
   FairPool large_requests;  // Parses and checks them.
   FairPool queries;         // Also listings and hashes.
@@ -51,6 +51,7 @@ struct Backend {
   Gate& gate;
   Pools& pools;
   Clock& clock;
+  Timers& timers;
   ServerMeters& meters;
   const ServerLimits& limits = registry.environment().limits;
   ViewTable views{limits.max_view_agents};
@@ -90,9 +91,5 @@ inline absl::Status AskInChunks(const Runner& runner, const Principal& principal
 
 // Runs a Join until either end stops it.
 void ServeJoin(Backend& backend, std::shared_ptr<Transport> transport);
-
-std::unique_ptr<grpc::Service> MakeWorldService(Backend& backend);
-std::unique_ptr<grpc::Service> MakeSimulationService(Backend& backend);
-std::unique_ptr<grpc::Service> MakeMoveService(Backend& backend);
 
 }  // namespace throng::server

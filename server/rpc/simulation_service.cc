@@ -1,9 +1,10 @@
 #include "host/await.h"
-#include "rpc/frame_stream.h"
+#include "rpc/grpc_responder.h"
+#include "rpc/grpc_service.h"
 #include "rpc/grpc_transport.h"
 #include "rpc/join_stream.h"
 #include "rpc/query_stream.h"
-#include "rpc/unary_call.h"
+#include "rpc/watch_stream.h"
 #include "throng/v1/simulation_service.grpc.pb.h"
 #include "world/listings.h"
 #include "world/translate.h"
@@ -11,60 +12,70 @@
 namespace throng::server {
 namespace {
 
-using Context = grpc::CallbackServerContext;
-using Unary = grpc::ServerUnaryReactor;
-
 using Bytes = grpc::ByteBuffer;
 
-class WatchStream final : public FrameStream<v1::WatchResponse> {
- public:
-  WatchStream(Backend& backend, std::shared_ptr<Transport> transport)
-      : FrameStream(backend, std::move(transport)) {}
-
-  void Start(const Bytes& bytes) {
-    Attach();
-    if (!Admit()) return;
-    v1::WatchRequest request;
-    if (const absl::Status status = backend().gate.Parse(principal(), bytes, request); !status.ok())
-      return End(status);
-    v1::Open open;
-    open.set_world(request.world());
-    *open.mutable_view() = request.view();
-    if (request.has_resume()) *open.mutable_resume() = request.resume();
-    open.set_heartbeat_seconds(request.heartbeat_seconds());
-    Subscribe(open);
-  }
-};
-
 using Generated = v1::SimulationService;
-using Listings = Generated::WithCallbackMethod_ListAgents<
-    Generated::WithCallbackMethod_ListFlocks<Generated::WithCallbackMethod_ListAreas<
-        Generated::WithCallbackMethod_ListLinks<Generated::WithCallbackMethod_ListGround<
-            Generated::WithCallbackMethod_ListScheduled<Generated::Service>>>>>>;
-using Methods = Generated::WithRawCallbackMethod_Join<Generated::WithRawCallbackMethod_Watch<
-    Generated::WithRawCallbackMethod_Submit<Generated::WithRawCallbackMethod_Query<
-        Generated::WithCallbackMethod_Step<Generated::WithCallbackMethod_CancelScheduled<
-            Generated::WithCallbackMethod_KickPlayer<Listings>>>>>>>;
+using Listings = Generated::WithAsyncMethod_ListAgents<
+    Generated::WithAsyncMethod_ListFlocks<Generated::WithAsyncMethod_ListAreas<
+        Generated::WithAsyncMethod_ListLinks<Generated::WithAsyncMethod_ListGround<
+            Generated::WithAsyncMethod_ListScheduled<Generated::Service>>>>>>;
+using Methods = Generated::WithRawMethod_Join<
+    Generated::WithRawMethod_Watch<Generated::WithRawMethod_Submit<Generated::WithRawMethod_Query<
+        Generated::WithAsyncMethod_Step<Generated::WithAsyncMethod_CancelScheduled<
+            Generated::WithAsyncMethod_KickPlayer<Listings>>>>>>>;
 
-class SimulationService final : public Generated::WithRawCallbackMethod_StreamQuery<Methods> {
+class SimulationService final : public Generated::WithRawMethod_StreamQuery<Methods>,
+                                public GrpcService {
  public:
   explicit SimulationService(Backend& backend) : backend_(backend) {}
 
-  grpc::ServerBidiReactor<Bytes, Bytes>* Join(Context* context) override {
-    const auto transport = std::make_shared<TwoWayGrpcTransport>(*context);
-    ServeJoin(backend_, transport);
-    return transport.get();
+  grpc::Service* service() override { return this; }
+
+  void Accept(EventLoop& loop) override {
+    using Self = SimulationService;
+    const auto accept = [&](auto ask, auto handle) {
+      AcceptUnary(loop, backend_, *this, ask, handle);
+    };
+    accept(&Self::RequestSubmit, &Self::OnSubmit);
+    accept(&Self::RequestQuery, &Self::OnQuery);
+    accept(&Self::RequestStep, &Self::OnStep);
+    accept(&Self::RequestListScheduled, &Self::OnListScheduled);
+    accept(&Self::RequestCancelScheduled, &Self::OnCancelScheduled);
+    accept(&Self::RequestKickPlayer, &Self::OnKickPlayer);
+    accept(&Self::RequestListAgents, &Self::OnList<v1::ListAgentsRequest, v1::ListAgentsResponse>);
+    accept(&Self::RequestListFlocks, &Self::OnList<v1::ListFlocksRequest, v1::ListFlocksResponse>);
+    accept(&Self::RequestListAreas, &Self::OnList<v1::ListAreasRequest, v1::ListAreasResponse>);
+    accept(&Self::RequestListLinks, &Self::OnList<v1::ListLinksRequest, v1::ListLinksResponse>);
+    accept(&Self::RequestListGround, &Self::OnList<v1::ListGroundRequest, v1::ListGroundResponse>);
+    AcceptOneWay(loop, &Self::RequestWatch, &Self::OnWatch);
+    AcceptOneWay(loop, &Self::RequestStreamQuery, &Self::OnStreamQuery);
+    GrpcTransport<TwoWayCall<>>::Accept(
+        loop,
+        [this](auto& call, auto* queue, Completion* tag) {
+          RequestJoin(&call.context, &call.stream, queue, queue, tag);
+        },
+        [this](const auto& transport, const auto& /*call*/) { ServeJoin(backend_, transport); });
   }
 
-  grpc::ServerWriteReactor<Bytes>* Watch(Context* context, const Bytes* request) override {
-    const auto transport = std::make_shared<OneWayGrpcTransport>(*context);
-    std::make_shared<WatchStream>(backend_, transport)->Start(*request);
-    return transport.get();
+ private:
+  template <typename Ask, typename Handle>
+  void AcceptOneWay(EventLoop& loop, Ask ask, Handle handle) {
+    GrpcTransport<OneWayCall>::Accept(
+        loop,
+        [this, ask](OneWayCall& call, auto* queue, Completion* tag) {
+          (this->*ask)(&call.context, &call.request, &call.stream, queue, queue, tag);
+        },
+        [this, handle](const auto& transport, const OneWayCall& call) {
+          (this->*handle)(transport, call.request);
+        });
   }
 
-  Unary* Submit(Context* context, const Bytes* bytes, Bytes* response) override {
-    const UnaryCall call(backend_, context);
-    Parse<v1::SubmitRequest>(call, *context, *bytes,
+  void OnWatch(const std::shared_ptr<Transport>& transport, const Bytes& bytes) {
+    std::make_shared<WatchStream>(backend_, transport)->Start(bytes);
+  }
+
+  void OnSubmit(const UnaryCall& call, const Bytes* bytes, Bytes* response) {
+    Parse<v1::SubmitRequest>(call, *bytes,
                              [=](v1::SubmitRequest& request, const std::shared_ptr<Runner>& runner,
                                  const Principal& principal) {
                                v1::CommandBatch& batch = *request.mutable_batch();
@@ -78,13 +89,11 @@ class SimulationService final : public Generated::WithRawCallbackMethod_StreamQu
                                    },
                                    principal.identity());
                              });
-    return call.reactor();
   }
 
-  Unary* Query(Context* context, const Bytes* bytes, Bytes* response) override {
-    const UnaryCall call(backend_, context);
+  void OnQuery(const UnaryCall& call, const Bytes* bytes, Bytes* response) {
     Parse<v1::QueryRequest>(
-        call, *context, *bytes,
+        call, *bytes,
         [=, this](v1::QueryRequest& request, const std::shared_ptr<Runner>& runner,
                   const Principal& principal) {
           const auto batch = std::make_shared<v1::QueryBatch>(std::move(*request.mutable_batch()));
@@ -93,27 +102,25 @@ class SimulationService final : public Generated::WithRawCallbackMethod_StreamQu
                                       response);
           });
         });
-    return call.reactor();
   }
 
-  grpc::ServerWriteReactor<Bytes>* StreamQuery(Context* context, const Bytes* bytes) override {
-    auto* stream = new QueryStream(backend_, context);
+  void OnStreamQuery(const std::shared_ptr<Transport>& transport, const Bytes& bytes) {
+    const auto stream = std::make_shared<QueryStream>(backend_, transport);
+    transport->Attach(stream);
     const UnaryCall call = stream->call();
     Parse<v1::StreamQueryRequest>(
-        call, *context, *bytes,
-        [=, this](v1::StreamQueryRequest& request, const std::shared_ptr<Runner>& runner,
-                  const Principal& principal) {
+        call, bytes,
+        [=, this, size = bytes.Length()](v1::StreamQueryRequest& request,
+                                         const std::shared_ptr<Runner>& runner,
+                                         const Principal& principal) {
           const auto batch = std::make_shared<v1::QueryBatch>(std::move(*request.mutable_batch()));
-          call.Post(backend_.pools.queries, principal, request.world(), bytes->Length(),
+          call.Post(backend_.pools.queries, principal, request.world(), size,
                     [=] { stream->Answer(*runner, principal, *batch); });
         });
-    return stream;
   }
 
-  Unary* Step(Context* context, const v1::StepRequest* request,
-              v1::StepResponse* response) override {
-    const UnaryCall call(backend_, context);
-    const absl::StatusOr<Principal> principal = backend_.gate.Admit(*context, *request);
+  void OnStep(const UnaryCall& call, const v1::StepRequest* request, v1::StepResponse* response) {
+    const absl::StatusOr<Principal> principal = backend_.gate.Admit(call.header(), *request);
     const auto runner =
         principal.ok() ? backend_.registry.Find(request->world()) : principal.status();
     const auto reply = [=, this](const absl::StatusOr<Runner::Published>& last) {
@@ -126,76 +133,45 @@ class SimulationService final : public Generated::WithRawCallbackMethod_StreamQu
     };
     if (runner.ok()) {
       response->set_epoch((*runner)->feed()->epoch());
-      (*runner)->Step(*request, reply, [context] { return context->IsCancelled(); });
+      (*runner)->Step(*request, reply, [call] { return call.cancelled(); });
     } else {
       call.Finish(runner.status());
     }
-    return call.reactor();
   }
 
-  Unary* ListScheduled(Context* context, const v1::ListScheduledRequest* request,
-                       v1::ListScheduledResponse* response) override {
-    return UnaryCall(backend_, context)
-        .RunOnWorld(backend_.pools.calls, *request, [=](Runner& runner) {
-          return Put(Await<v1::ListScheduledResponse>(
-                         [&](auto reply) { runner.ListScheduled(*request, reply); }),
-                     response);
-        });
+  void OnListScheduled(const UnaryCall& call, const v1::ListScheduledRequest* request,
+                       v1::ListScheduledResponse* response) {
+    call.RunOnWorld(backend_.pools.calls, *request, [=](Runner& runner) {
+      return Put(Await<v1::ListScheduledResponse>(
+                     [&](auto reply) { runner.ListScheduled(*request, reply); }),
+                 response);
+    });
   }
 
-  Unary* CancelScheduled(Context* context, const v1::CancelScheduledRequest* request,
-                         v1::CancelScheduledResponse* response) override {
-    return UnaryCall(backend_, context)
-        .RunOnWorld(backend_.pools.calls, *request, [=](Runner& runner) {
-          v1::CommandBatch batch;
-          *batch.mutable_cancel() = request->filter();
-          batch.set_durable(runner.journal() != nullptr);
-          const Outcome outcome =
-              Await<v1::CommandResult>([&](auto reply) { runner.Submit(batch, reply); });
-          if (outcome.ok()) response->set_cancelled(outcome->cancelled());
-          return outcome.status();
-        });
+  void OnCancelScheduled(const UnaryCall& call, const v1::CancelScheduledRequest* request,
+                         v1::CancelScheduledResponse* response) {
+    call.RunOnWorld(backend_.pools.calls, *request, [=](Runner& runner) {
+      v1::CommandBatch batch;
+      *batch.mutable_cancel() = request->filter();
+      batch.set_durable(runner.journal() != nullptr);
+      const Outcome outcome =
+          Await<v1::CommandResult>([&](auto reply) { runner.Submit(batch, reply); });
+      if (outcome.ok()) response->set_cancelled(outcome->cancelled());
+      return outcome.status();
+    });
   }
 
-  Unary* KickPlayer(Context* context, const v1::KickPlayerRequest* request,
-                    v1::KickPlayerResponse* response) override {
-    return UnaryCall(backend_, context)
-        .RunOnWorld(backend_.pools.calls, *request, [=, this](Runner& /*runner*/) {
-          return Put(backend_.gate.roster().Kick(request->world(), request->kick()),
-                     response->mutable_result());
-        });
+  void OnKickPlayer(const UnaryCall& call, const v1::KickPlayerRequest* request,
+                    v1::KickPlayerResponse* response) {
+    call.RunOnWorld(backend_.pools.calls, *request, [=, this](Runner& /*runner*/) {
+      return Put(backend_.gate.roster().Kick(request->world(), request->kick()),
+                 response->mutable_result());
+    });
   }
 
-  Unary* ListAgents(Context* context, const v1::ListAgentsRequest* request,
-                    v1::ListAgentsResponse* response) override {
-    return Page(context, request, response);
-  }
-
-  Unary* ListFlocks(Context* context, const v1::ListFlocksRequest* request,
-                    v1::ListFlocksResponse* response) override {
-    return Page(context, request, response);
-  }
-
-  Unary* ListAreas(Context* context, const v1::ListAreasRequest* request,
-                   v1::ListAreasResponse* response) override {
-    return Page(context, request, response);
-  }
-
-  Unary* ListLinks(Context* context, const v1::ListLinksRequest* request,
-                   v1::ListLinksResponse* response) override {
-    return Page(context, request, response);
-  }
-
-  Unary* ListGround(Context* context, const v1::ListGroundRequest* request,
-                    v1::ListGroundResponse* response) override {
-    return Page(context, request, response);
-  }
-
- private:
   template <typename Request, typename Response>
-  Unary* Page(Context* context, const Request* request, Response* response) {
-    return UnaryCall(backend_, context)
-        .RunOnWorld(backend_.pools.queries, *request,
+  void OnList(const UnaryCall& call, const Request* request, Response* response) {
+    call.RunOnWorld(backend_.pools.queries, *request,
                     [=](Runner& runner, const Principal& principal) {
                       const Runner::Published latest = runner.feed()->Latest();
                       auto page = List(*request, latest->state());
@@ -213,23 +189,23 @@ class SimulationService final : public Generated::WithRawCallbackMethod_StreamQu
   // A request is not parsed until its caller is known. If the call is then admitted,
   // `start(request, runner, pass)` must see to its end.
   template <typename Request, typename Start>
-  void Parse(const UnaryCall& call, Context& context, const Bytes& bytes, Start start) {
-    const absl::StatusOr<Principal> principal = backend_.gate.Identify(context);
+  void Parse(const UnaryCall& call, const Bytes& bytes, Start start) {
+    const absl::StatusOr<Principal> principal = backend_.gate.Identify(call.header());
     if (const absl::Status status =
             principal.ok() ? backend_.gate.CheckSize(*principal, bytes) : principal.status();
         !status.ok()) {
       return call.Finish(status);
     }
-    const auto parse = [this, call, &context, &bytes, principal = *principal, start] {
+    const auto parse = [this, call, &bytes, principal = *principal, start] {
       Request request;
       absl::Status status = backend_.gate.Parse(principal, bytes, request);
-      if (status.ok()) status = backend_.gate.Admit(context, principal, request);
+      if (status.ok()) status = backend_.gate.Admit(call.header(), principal, request);
       const auto runner = status.ok() ? backend_.registry.Find(request.world()) : status;
       runner.ok() ? start(request, *runner, principal) : call.Finish(runner.status());
     };
     if (bytes.Length() <= kSmallRequestBytes) return backend_.pools.quick.Post(parse);
     // Its world is not known yet, so each caller counts as one.
-    call.Post(backend_.pools.large_requests, *principal, CallerOf(*principal, context),
+    call.Post(backend_.pools.large_requests, *principal, CallerOf(*principal, call.header()),
               bytes.Length(), parse);
   }
 
@@ -252,7 +228,7 @@ void ServeJoin(Backend& backend, std::shared_ptr<Transport> transport) {
   std::make_shared<JoinStream>(backend, std::move(transport))->Start();
 }
 
-std::unique_ptr<grpc::Service> MakeSimulationService(Backend& backend) {
+std::unique_ptr<GrpcService> MakeSimulationService(Backend& backend) {
   return std::make_unique<SimulationService>(backend);
 }
 

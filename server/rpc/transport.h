@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "absl/status/status.h"
@@ -22,6 +24,9 @@ class Transport {
     virtual void OnBroken(const absl::Status& reason) = 0;
   };
 
+  // With kWithNext, another write follows at once, and the two may share a packet.
+  enum class Flush : uint8_t { kNow, kWithNext };
+
   virtual ~Transport() = default;
 
   // Call it first. It keeps the listener alive until it has finished.
@@ -33,9 +38,13 @@ class Transport {
   // The caller is known now, and may send messages of up to `bytes`, by the limit of that name.
   virtual void OnIdentified(size_t /*bytes*/, const char* /*limit_name*/) {}
 
+  // Runs a short job on a thread from which writing is cheap.
+  virtual void Post(std::function<void()> job) = 0;
+
   virtual void StartRead(grpc::ByteBuffer& into) = 0;
-  virtual void StartWrite(const grpc::ByteBuffer& message) = 0;
-  // Once, with no write in progress. Only Abort may follow it.
+  // It keeps what it needs of the message.
+  virtual void StartWrite(const grpc::ByteBuffer& message, Flush flush) = 0;
+  // Once, with no write in progress. Only Abort and Post may follow it.
   virtual void Finish(const absl::Status& reason) = 0;
   // Makes the write in progress fail.
   virtual void Abort() = 0;

@@ -2,56 +2,56 @@
 
 #include <string>
 
-#include "grpcpp/support/server_callback.h"
 #include "rpc/services.h"
 
 namespace throng::server {
 
-// A call with one request and one response. gRPC's own threads must not be kept busy, so its work
-// waits for a pool, and holds no thread meanwhile. A copy stands for the same call.
+// Who waits for the answer to one request. It lasts until Finish, and any thread may call it.
+class Responder {
+ public:
+  virtual ~Responder() = default;
+
+  virtual const CallHeader& header() const = 0;
+  virtual bool cancelled() const = 0;
+  virtual void Finish(const absl::Status& outcome) = 0;
+};
+
+// A call with one request and one answer. An event loop must not be kept busy, so its work waits
+// for a pool, and holds no thread meanwhile. A copy stands for the same call.
 class UnaryCall {
  public:
-  UnaryCall(Backend& backend, grpc::CallbackServerContext* context)
-      : backend_(backend), context_(*context), reactor_(context->DefaultReactor()) {}
+  UnaryCall(Backend& backend, Responder& responder) : backend_(backend), responder_(responder) {}
 
-  // For a call whose response is a stream, which has a reactor of its own.
-  UnaryCall(Backend& backend, grpc::CallbackServerContext* context,
-            grpc::ServerWriteReactor<grpc::ByteBuffer>* stream)
-      : backend_(backend), context_(*context), stream_(stream) {}
-
-  grpc::ServerUnaryReactor* reactor() const { return reactor_; }
-  void Finish(const absl::Status& status) const {
-    const grpc::Status closed = backend_.gate.Close(status);
-    stream_ != nullptr ? stream_->Finish(closed) : reactor_->Finish(closed);
-  }
+  const CallHeader& header() const { return responder_.header(); }
+  bool cancelled() const { return responder_.cancelled(); }
+  void Finish(const absl::Status& status) const { responder_.Finish(backend_.gate.Close(status)); }
 
   // If the call is admitted, ends it with what `work(pass)` returns.
   template <typename Request, typename Work>
-  grpc::ServerUnaryReactor* Run(FairPool& pool, const Request& request, Work work) const {
-    return Start(pool, request, [*this, work](const Principal& principal) {
+  void Run(FairPool& pool, const Request& request, Work work) const {
+    Start(pool, request, [*this, work](const Principal& principal) {
       Finish(Guarded([&]() -> absl::Status { return work(principal); }));
     });
   }
 
   // The same with `work(runner)` or `work(runner, pass)`, for the world that the request names.
   template <typename Request, typename Work>
-  grpc::ServerUnaryReactor* RunOnWorld(FairPool& pool, const Request& request, Work work) const {
-    return Run(
-        pool, request, [&registry = backend_.registry, &request, work](const Principal& principal) {
-          const absl::StatusOr<std::shared_ptr<Runner>> runner = registry.Find(request.world());
-          if (!runner.ok()) return runner.status();
-          if constexpr (requires { work(**runner, principal); }) {
-            return work(**runner, principal);
-          } else {
-            return work(**runner);
-          }
-        });
+  void RunOnWorld(FairPool& pool, const Request& request, Work work) const {
+    Run(pool, request, [&registry = backend_.registry, &request, work](const Principal& principal) {
+      const absl::StatusOr<std::shared_ptr<Runner>> runner = registry.Find(request.world());
+      if (!runner.ok()) return runner.status();
+      if constexpr (requires { work(**runner, principal); }) {
+        return work(**runner, principal);
+      } else {
+        return work(**runner);
+      }
+    });
   }
 
   // If the call is admitted, calls `start(pass)`, which must see to its end.
   template <typename Request, typename Work>
-  grpc::ServerUnaryReactor* Start(FairPool& pool, const Request& request, Work start) const {
-    const absl::StatusOr<Principal> principal = backend_.gate.Admit(context_, request);
+  void Start(FairPool& pool, const Request& request, Work start) const {
+    const absl::StatusOr<Principal> principal = backend_.gate.Admit(header(), request);
     std::string world;
     if constexpr (requires { request.world(); }) world = request.world();
     if (principal.ok()) {
@@ -60,7 +60,6 @@ class UnaryCall {
     } else {
       Finish(principal.status());
     }
-    return reactor_;
   }
 
   // Calls `job()`, unless its caller has too much waiting, or has gone by then.
@@ -68,10 +67,10 @@ class UnaryCall {
   void Post(FairPool& pool, const Principal& principal, const std::string& world, size_t bytes,
             Job job) const {
     const absl::Status posted = pool.TryPost(
-        {world, CallerOf(principal, context_)}, bytes + kCallBytes,
+        {world, CallerOf(principal, header())}, bytes + kCallBytes,
         principal.is_player_or_viewer() ? kUntrustedWaitingBytes : kTrustedWaitingBytes,
         [*this, job] {
-          context_.IsCancelled() ? Finish(absl::CancelledError("the client has gone")) : job();
+          cancelled() ? Finish(absl::CancelledError("the client has gone")) : job();
         });
     if (!posted.ok()) Finish(posted);
   }
@@ -82,9 +81,7 @@ class UnaryCall {
   static constexpr size_t kTrustedWaitingBytes = 256 << 20;
 
   Backend& backend_;
-  grpc::CallbackServerContext& context_;
-  grpc::ServerUnaryReactor* reactor_ = nullptr;
-  grpc::ServerWriteReactor<grpc::ByteBuffer>* stream_ = nullptr;
+  Responder& responder_;
 };
 
 // Moves `result` to `field`, unless it is an error.

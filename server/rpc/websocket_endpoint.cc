@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "absl/strings/strip.h"
-#include "grpcpp/alarm.h"
+#include "absl/time/clock.h"
 #include "rpc/transport.h"
 
 namespace throng::server {
@@ -30,8 +30,9 @@ absl::StatusOr<std::string> WorldIn(std::string_view target) {
 class WebSocketTransport final : public Transport,
                                  public std::enable_shared_from_this<WebSocketTransport> {
  public:
-  WebSocketTransport(std::shared_ptr<proto::WebSocket> socket, int patience_seconds)
-      : socket_(std::move(socket)), patience_seconds_(patience_seconds) {
+  WebSocketTransport(std::shared_ptr<proto::WebSocket> socket, Backend& backend,
+                     int patience_seconds)
+      : socket_(std::move(socket)), backend_(backend), patience_seconds_(patience_seconds) {
     header_.peer = "websocket:" + socket_->peer();
     header_.token = absl::UnauthenticatedError("this server needs a token, in Open.token");
     header_.world_source = "the world in the address";
@@ -46,11 +47,10 @@ class WebSocketTransport final : public Transport,
   void Attach(std::shared_ptr<Listener> listener) override {
     const MutexLock lock(mutex_);
     listener_ = std::move(listener);
-    deadline_.emplace().Set(
-        std::chrono::system_clock::now() + std::chrono::seconds(patience_seconds_),
-        [weak = weak_from_this()](bool due) {
+    deadline_ = backend_.timers.At(
+        absl::Now() + absl::Seconds(patience_seconds_), [weak = weak_from_this()] {
           const auto self = weak.lock();
-          if (!due || self == nullptr) return;
+          if (self == nullptr) return;
           self->Break(absl::DeadlineExceededError(
               absl::StrFormat("no open came within %d s", self->patience_seconds_)));
         });
@@ -65,6 +65,8 @@ class WebSocketTransport final : public Transport,
     most_bytes_ = bytes;
     limit_name_ = limit_name;
   }
+
+  void Post(std::function<void()> job) override { backend_.pools.quick.Post(std::move(job)); }
 
   void StartRead(grpc::ByteBuffer& into) override {
     const MutexLock lock(mutex_);
@@ -84,7 +86,7 @@ class WebSocketTransport final : public Transport,
   }
 
   // The slices refer to the bytes that other streams share, so nothing is copied.
-  void StartWrite(const grpc::ByteBuffer& message) override {
+  void StartWrite(const grpc::ByteBuffer& message, Flush /*flush*/) override {
     const auto slices = std::make_shared<std::vector<grpc::Slice>>();
     static_cast<void>(message.Dump(slices.get()));
     std::vector<std::string_view> parts;
@@ -111,12 +113,13 @@ class WebSocketTransport final : public Transport,
   }
 
   const std::shared_ptr<proto::WebSocket> socket_;
+  Backend& backend_;
   const int patience_seconds_;
   CallHeader header_;
 
   Mutex mutex_;
   std::shared_ptr<Listener> listener_ ABSL_GUARDED_BY(mutex_);
-  std::optional<grpc::Alarm> deadline_ ABSL_GUARDED_BY(mutex_);
+  Timer deadline_ ABSL_GUARDED_BY(mutex_);
   size_t most_bytes_ ABSL_GUARDED_BY(mutex_) = kMostOpenBytes;
   const char* limit_name_ ABSL_GUARDED_BY(mutex_) = "the most for an open";
 };
@@ -154,7 +157,7 @@ void WebSocketEndpoint::Accept(int socket) {
   const std::shared_ptr<proto::WebSocket> connection =
       threads_->Accept(socket, tls_, std::chrono::seconds(options_.keepalive_seconds));
   const auto transport =
-      std::make_shared<WebSocketTransport>(connection, options_.keepalive_seconds);
+      std::make_shared<WebSocketTransport>(connection, backend_, options_.keepalive_seconds);
   connection->Start({.check =
                          [this, transport](std::string_view target, std::string_view origin) {
                            THRONG_RETURN_IF_ERROR(options_.origins.Check(origin));

@@ -1,6 +1,8 @@
 #include "rpc/wire.h"
 
+#include <algorithm>
 #include <array>
+#include <string_view>
 
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/io/coded_stream.h"
@@ -30,21 +32,30 @@ grpc::ByteBuffer ToWire(const Chunk& chunk, const v1::Frame& own, int frame_fiel
   std::array<uint8_t, 16> prefix;
   uint8_t* end = Out::WriteTagToArray(frame_field << 3 | kLengthDelimited, prefix.data());
   end = Out::WriteVarint64ToArray(own.ByteSizeLong() + chunk.bytes->size(), end);
-  std::string head(prefix.data(), end);
-  own.AppendToString(&head);
+  // Sharing a small chunk would cost more than a copy.
+  constexpr size_t kMostCopiedBytes = 4 << 10;
+  const std::string_view copied =
+      chunk.bytes->size() <= kMostCopiedBytes ? *chunk.bytes : std::string_view();
+  const grpc::Slice head(end - prefix.data() + own.GetCachedSize() + copied.size());
+  uint8_t* next = std::copy(prefix.data(), end, const_cast<uint8_t*>(head.begin()));
+  std::ranges::copy(copied, own.SerializeWithCachedSizesToArray(next));
+  if (!copied.empty()) return {&head, 1};
 
   using Holder = std::shared_ptr<const std::string>;
-  const std::array slices = {
-      grpc::Slice(head),
-      grpc::Slice(
-          const_cast<char*>(chunk.bytes->data()), chunk.bytes->size(),
-          [](void* holder) { delete static_cast<Holder*>(holder); }, new Holder(chunk.bytes))};
+  const std::array slices = {head, grpc::Slice(
+                                       const_cast<char*>(chunk.bytes->data()), chunk.bytes->size(),
+                                       [](void* holder) { delete static_cast<Holder*>(holder); },
+                                       new Holder(chunk.bytes))};
   return {slices.data(), slices.size()};
 }
 
 grpc::ByteBuffer ToWire(const google::protobuf::Message& message) {
   const grpc::Slice slice(message.SerializeAsString());
   return {&slice, 1};
+}
+
+grpc::Status ToWire(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
 }
 
 absl::Status FromWire(grpc::ByteBuffer bytes, google::protobuf::Message& message) {

@@ -2,7 +2,8 @@
 
 #include "host/await.h"
 #include "rpc/blocking_call.h"
-#include "rpc/unary_call.h"
+#include "rpc/grpc_responder.h"
+#include "rpc/grpc_service.h"
 #include "throng/v1/world_service.grpc.pb.h"
 #include "world/bounded_parse.h"
 #include "world/translate.h"
@@ -11,57 +12,69 @@ namespace throng::server {
 namespace {
 
 using Context = grpc::ServerContext;
-using UnaryContext = grpc::CallbackServerContext;
-using Unary = grpc::ServerUnaryReactor;
 
 constexpr uint32_t kLargestPage = 1000;
 
 using Generated = v1::WorldService;
-using ZoneMethods = Generated::WithCallbackMethod_CloneWorld<
-    Generated::WithCallbackMethod_ListDepartures<Generated::Service>>;
-using Methods = Generated::WithCallbackMethod_GetServerInfo<
-    Generated::WithCallbackMethod_CreateWorld<Generated::WithCallbackMethod_GetWorld<
-        Generated::WithCallbackMethod_ListWorlds<Generated::WithCallbackMethod_UpdateWorld<
-            Generated::WithCallbackMethod_DeleteWorld<ZoneMethods>>>>>>;
+using ZoneMethods = Generated::WithAsyncMethod_CloneWorld<
+    Generated::WithAsyncMethod_ListDepartures<Generated::Service>>;
+using Methods = Generated::WithAsyncMethod_GetServerInfo<
+    Generated::WithAsyncMethod_CreateWorld<Generated::WithAsyncMethod_GetWorld<
+        Generated::WithAsyncMethod_ListWorlds<Generated::WithAsyncMethod_UpdateWorld<
+            Generated::WithAsyncMethod_DeleteWorld<ZoneMethods>>>>>>;
 
-class WorldService final : public Methods {
+class WorldService final : public Methods, public GrpcService {
  public:
   explicit WorldService(Backend& backend)
       : backend_(backend), registry_(backend.registry), environment_(registry_.environment()) {}
 
-  Unary* GetServerInfo(UnaryContext* context, const v1::GetServerInfoRequest* request,
-                       v1::GetServerInfoResponse* response) override {
-    return UnaryCall(backend_, context)
-        .Run(backend_.pools.queries, *request, [=, this](const Principal& /*principal*/) {
-          response->set_version(THRONG_VERSION);
-          response->set_simulation_version(kSimulationVersion);
-          response->set_simd(environment_.simd);
-          response->set_stores_worlds(registry_.has_store());
-          response->set_threads(environment_.threads);
-          ForEachLimit([&](const char* name, auto member, const char* /*help*/) {
-            v1::ServerLimits::GetReflection()->SetUInt32(
-                response->mutable_limits(), v1::ServerLimits::descriptor()->FindFieldByName(name),
-                environment_.limits.*member);
-          });
-          return absl::OkStatus();
-        });
+  grpc::Service* service() override { return this; }
+
+  void Accept(EventLoop& loop) override {
+    using Self = WorldService;
+    const auto accept = [&](auto ask, auto handle) {
+      AcceptUnary(loop, backend_, *this, ask, handle);
+    };
+    accept(&Self::RequestGetServerInfo, &Self::OnGetServerInfo);
+    accept(&Self::RequestCreateWorld, &Self::OnCreateWorld);
+    accept(&Self::RequestGetWorld, &Self::OnGetWorld);
+    accept(&Self::RequestListWorlds, &Self::OnListWorlds);
+    accept(&Self::RequestUpdateWorld, &Self::OnUpdateWorld);
+    accept(&Self::RequestDeleteWorld, &Self::OnDeleteWorld);
+    accept(&Self::RequestCloneWorld, &Self::OnCloneWorld);
+    accept(&Self::RequestListDepartures, &Self::OnListDepartures);
   }
 
-  Unary* CreateWorld(UnaryContext* context, const v1::CreateWorldRequest* request,
-                     v1::CreateWorldResponse* response) override {
-    return UnaryCall(backend_, context)
-        .Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
-          THRONG_RETURN_IF_ERROR(registry_.CanAdd(request->world()));
-          v1::Scenario scenario;
-          *scenario.mutable_world() = request->config();
-          return Create(*request, scenario, *response);
-        });
+  void OnGetServerInfo(const UnaryCall& call, const v1::GetServerInfoRequest* request,
+                       v1::GetServerInfoResponse* response) {
+    call.Run(backend_.pools.queries, *request, [=, this](const Principal& /*principal*/) {
+      response->set_version(THRONG_VERSION);
+      response->set_simulation_version(kSimulationVersion);
+      response->set_simd(environment_.simd);
+      response->set_stores_worlds(registry_.has_store());
+      response->set_threads(environment_.threads);
+      ForEachLimit([&](const char* name, auto member, const char* /*help*/) {
+        v1::ServerLimits::GetReflection()->SetUInt32(
+            response->mutable_limits(), v1::ServerLimits::descriptor()->FindFieldByName(name),
+            environment_.limits.*member);
+      });
+      return absl::OkStatus();
+    });
   }
 
-  Unary* GetWorld(UnaryContext* context, const v1::GetWorldRequest* request,
-                  v1::GetWorldResponse* response) override {
-    return UnaryCall(backend_, context)
-        .RunOnWorld(backend_.pools.queries, *request,
+  void OnCreateWorld(const UnaryCall& call, const v1::CreateWorldRequest* request,
+                     v1::CreateWorldResponse* response) {
+    call.Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
+      THRONG_RETURN_IF_ERROR(registry_.CanAdd(request->world()));
+      v1::Scenario scenario;
+      *scenario.mutable_world() = request->config();
+      return Create(*request, scenario, *response);
+    });
+  }
+
+  void OnGetWorld(const UnaryCall& call, const v1::GetWorldRequest* request,
+                  v1::GetWorldResponse* response) {
+    call.RunOnWorld(backend_.pools.queries, *request,
                     [=](Runner& runner, const Principal& principal) {
                       const Runner::Published latest = runner.feed()->Latest();
                       *response->mutable_world() = runner.Describe(*latest);
@@ -72,66 +85,60 @@ class WorldService final : public Methods {
                     });
   }
 
-  Unary* ListWorlds(UnaryContext* context, const v1::ListWorldsRequest* request,
-                    v1::ListWorldsResponse* response) override {
-    return UnaryCall(backend_, context)
-        .Run(backend_.pools.queries, *request, [=, this](const Principal& principal) {
-          const uint32_t size = request->page_size() == 0
-                                    ? kLargestPage
-                                    : std::min(request->page_size(), kLargestPage);
-          const auto entries =
-              registry_.List(request->page_token(), size + 1,
-                             [&](const std::string& name) { return principal.Covers(name); });
-          THRONG_RETURN_IF_ERROR(entries.status());
-          for (const Registry::Entry& entry : *entries)
-            principal.Conceal(*response->add_worlds() = entry.Describe());
-          if (entries->size() > size) {
-            response->set_next_page_token(response->worlds().rbegin()->name());
-            response->mutable_worlds()->RemoveLast();
-          }
-          return absl::OkStatus();
-        });
+  void OnListWorlds(const UnaryCall& call, const v1::ListWorldsRequest* request,
+                    v1::ListWorldsResponse* response) {
+    call.Run(backend_.pools.queries, *request, [=, this](const Principal& principal) {
+      const uint32_t size =
+          request->page_size() == 0 ? kLargestPage : std::min(request->page_size(), kLargestPage);
+      const auto entries =
+          registry_.List(request->page_token(), size + 1,
+                         [&](const std::string& name) { return principal.Covers(name); });
+      THRONG_RETURN_IF_ERROR(entries.status());
+      for (const Registry::Entry& entry : *entries)
+        principal.Conceal(*response->add_worlds() = entry.Describe());
+      if (entries->size() > size) {
+        response->set_next_page_token(response->worlds().rbegin()->name());
+        response->mutable_worlds()->RemoveLast();
+      }
+      return absl::OkStatus();
+    });
   }
 
-  Unary* UpdateWorld(UnaryContext* context, const v1::UpdateWorldRequest* request,
-                     v1::UpdateWorldResponse* response) override {
-    return UnaryCall(backend_, context)
-        .RunOnWorld(backend_.pools.calls, *request, [=](Runner& runner) {
-          absl::StatusOr<Runner::Published> latest = runner.feed()->Latest();
-          if (request->has_paused()) {
-            latest = Await<Runner::Published>(
-                [&](auto reply) { runner.SetPaused(request->paused(), reply); });
-          }
-          if (latest.ok()) *response->mutable_world() = runner.Describe(**latest);
-          return latest.status();
-        });
+  void OnUpdateWorld(const UnaryCall& call, const v1::UpdateWorldRequest* request,
+                     v1::UpdateWorldResponse* response) {
+    call.RunOnWorld(backend_.pools.calls, *request, [=](Runner& runner) {
+      absl::StatusOr<Runner::Published> latest = runner.feed()->Latest();
+      if (request->has_paused()) {
+        latest = Await<Runner::Published>(
+            [&](auto reply) { runner.SetPaused(request->paused(), reply); });
+      }
+      if (latest.ok()) *response->mutable_world() = runner.Describe(**latest);
+      return latest.status();
+    });
   }
 
-  Unary* DeleteWorld(UnaryContext* context, const v1::DeleteWorldRequest* request,
-                     v1::DeleteWorldResponse* response) override {
-    return UnaryCall(backend_, context)
-        .Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
-          const absl::StatusOr<v1::World> last = registry_.Remove(request->world());
-          THRONG_RETURN_IF_ERROR(last.status());
-          response->set_epoch(last->epoch());
-          response->set_tick(last->tick());
-          return absl::OkStatus();
-        });
+  void OnDeleteWorld(const UnaryCall& call, const v1::DeleteWorldRequest* request,
+                     v1::DeleteWorldResponse* response) {
+    call.Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
+      const absl::StatusOr<v1::World> last = registry_.Remove(request->world());
+      THRONG_RETURN_IF_ERROR(last.status());
+      response->set_epoch(last->epoch());
+      response->set_tick(last->tick());
+      return absl::OkStatus();
+    });
   }
 
-  Unary* CloneWorld(UnaryContext* context, const v1::CloneWorldRequest* request,
-                    v1::CloneWorldResponse* response) override {
-    return UnaryCall(backend_, context)
-        .Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
-          return Put(registry_.Clone(*request), response->mutable_world());
-        });
+  void OnCloneWorld(const UnaryCall& call, const v1::CloneWorldRequest* request,
+                    v1::CloneWorldResponse* response) {
+    call.Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
+      return Put(registry_.Clone(*request), response->mutable_world());
+    });
   }
 
   // It may wait long for a failing disk, so it holds no thread meanwhile.
-  Unary* ListDepartures(UnaryContext* context, const v1::ListDeparturesRequest* request,
-                        v1::ListDeparturesResponse* response) override {
-    const UnaryCall call(backend_, context);
-    return call.Start(backend_.pools.queries, *request, [=, this](const Principal& /*principal*/) {
+  void OnListDepartures(const UnaryCall& call, const v1::ListDeparturesRequest* request,
+                        v1::ListDeparturesResponse* response) {
+    call.Start(backend_.pools.queries, *request, [=, this](const Principal& /*principal*/) {
       const absl::StatusOr<std::shared_ptr<Runner>> runner = registry_.Find(request->world());
       if (!runner.ok()) return call.Finish(runner.status());
       (*runner)->ListDepartures(*request, [=](absl::StatusOr<v1::ListDeparturesResponse> page) {
@@ -222,7 +229,7 @@ class WorldService final : public Methods {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeWorldService(Backend& backend) {
+std::unique_ptr<GrpcService> MakeWorldService(Backend& backend) {
   return std::make_unique<WorldService>(backend);
 }
 

@@ -1,6 +1,7 @@
 #include "system/thread_pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #include <utility>
@@ -11,6 +12,10 @@ void BecomeBackgroundThread(const char* name, Niceness niceness) {
   pthread_setname_np(pthread_self(), name);
   // On Linux this is of the calling thread alone.
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + static_cast<int>(niceness));
+  // When it wakes, it then waits its turn for a core, and finds more to do for the one switch.
+  const sched_param none{};
+  if (niceness != Niceness::kNone && sched_getscheduler(0) == SCHED_OTHER)
+    sched_setscheduler(0, SCHED_BATCH, &none);
 }
 
 ThreadPool::ThreadPool(int threads, const char* name, Niceness niceness) {

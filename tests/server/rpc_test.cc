@@ -10,19 +10,25 @@ namespace {
 
 class BareStubs : public LiveServer {
  protected:
-  // Sends one message to a service that has no stub here, and returns the first reply.
-  std::string CallRaw(const char* method, const std::string& request) {
-    using Bytes = grpc::ByteBuffer;
-    const std::unique_ptr<grpc::ClientReader<Bytes>> call([&] {
-      const grpc::Slice slice(request);
-      return grpc::internal::ClientReaderFactory<Bytes>::Create(
-          channel_.get(), {method, grpc::internal::RpcMethod::SERVER_STREAMING}, &context_,
-          Bytes(&slice, 1));
-    }());
-    Bytes reply;
+  using RawCall = std::unique_ptr<grpc::ClientReader<grpc::ByteBuffer>>;
+
+  // Sends one message to a service that has no stub here.
+  RawCall StartRaw(const char* method, const std::string& request) {
+    const grpc::Slice slice(request);
+    return RawCall(grpc::internal::ClientReaderFactory<grpc::ByteBuffer>::Create(
+        channel_.get(), {method, grpc::internal::RpcMethod::SERVER_STREAMING}, &context_,
+        grpc::ByteBuffer(&slice, 1)));
+  }
+
+  static std::string NextReply(const RawCall& call) {
+    grpc::ByteBuffer reply;
     grpc::Slice bytes;
     EXPECT_TRUE(call->Read(&reply) && reply.DumpToSingleSlice(&bytes).ok());
     return {bytes.begin(), bytes.end()};
+  }
+
+  std::string CallRaw(const char* method, const std::string& request) {
+    return NextReply(StartRaw(method, request));
   }
 
   const std::shared_ptr<grpc::Channel> channel_ =
@@ -111,6 +117,52 @@ TEST_F(BareStubs, PageThroughWorlds) {
 
 TEST_F(BareStubs, FindTheServerHealthy) {
   EXPECT_EQ(CallRaw("/grpc.health.v1.Health/Check", ""), "\x08\x01");  // status: SERVING
+}
+
+TEST_F(BareStubs, WatchTheHealthOfAService) {
+  const RawCall call = StartRaw("/grpc.health.v1.Health/Watch", "\x0A\x16throng.v1.WorldService");
+  EXPECT_EQ(NextReply(call), "\x08\x01");
+  server_->Drain();
+  EXPECT_EQ(NextReply(call), "\x08\x02");  // NOT_SERVING
+  EXPECT_OK(server_->Stop());
+  EXPECT_FALSE(call->Finish().ok());
+}
+
+TEST_F(BareStubs, FindNoHealthOfAnUnknownService) {
+  EXPECT_EQ(StartRaw("/grpc.health.v1.Health/Check", "\x0A\x01?")->Finish().error_code(),
+            grpc::StatusCode::NOT_FOUND);
+}
+
+TEST_F(BareStubs, WatchAnUnknownService) {
+  EXPECT_EQ(CallRaw("/grpc.health.v1.Health/Watch", "\x0A\x01?"), "\x08\x03");  // SERVICE_UNKNOWN
+}
+
+TEST_F(BareStubs, AreToldOfAMethodThatTheServerLacks) {
+  EXPECT_EQ(StartRaw("/throng.v1.WorldService/Nothing", "")->Finish().error_code(),
+            grpc::StatusCode::UNIMPLEMENTED);
+}
+
+TEST_F(BareStubs, AreToldOfARequestThatDoesNotParse) {
+  EXPECT_FALSE(StartRaw("/throng.v1.WorldService/GetWorld", "\xFF")->Finish().ok());
+  EXPECT_THAT(client_.GetWorld("w"), FailsWith(Code::kNotFound, "w"));
+}
+
+TEST(EventLoops, ShareTheCallsOfAServerWithManyThreads) {
+  server::SetLogLevel("off");
+  const auto server =
+      server::Server::Listen({.listen = "127.0.0.1:0", .environment = {.threads = 6}}).value();
+  ASSERT_OK(server->Recover());
+  const client::Client client(server->address());
+  ASSERT_OK(client.LoadScenario("w", FlyBy()));
+  std::vector<std::unique_ptr<client::Session>> sessions(9);
+  for (auto& session : sessions)
+    session = client.WithOwnConnection().Join(Json<v1::Open>(R"({"world": "w"})")).value();
+  ASSERT_OK(client.Step("w"));
+  for (const auto& session : sessions) {
+    for (const uint64_t tick : {0, 1})
+      EXPECT_EQ(session->NextFrame(std::chrono::minutes(2)).value()->tick(), tick);
+  }
+  EXPECT_OK(server->Stop());
 }
 
 TEST_F(BareStubs, FindTheServicesByReflection) {
