@@ -7,7 +7,9 @@ add_library(throng_client
   cpp/src/rice.cc
   cpp/src/scenario_parts.cc
   cpp/src/session.cc
-  cpp/src/travel.cc)
+  cpp/src/session_queue.cc
+  cpp/src/travel.cc
+  cpp/src/turnover.cc)
 add_library(Throng::client ALIAS throng_client)
 target_include_directories(throng_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/cpp/include>)
 target_link_libraries(throng_client
@@ -23,7 +25,7 @@ find_package(CLI11 CONFIG REQUIRED)
 add_library(throng_load
   ctl/load/arena.cc ctl/load/event_audit.cc ctl/load/load.cc ctl/load/player.cc ctl/load/report.cc)
 target_include_directories(throng_load PUBLIC ctl)
-target_link_libraries(throng_load PUBLIC throng_client absl::flat_hash_map absl::random_random)
+target_link_libraries(throng_load PUBLIC throng_client absl::flat_hash_map absl::inlined_vector absl::random_random)
 
 add_library(throng_fleet ctl/fleet/haproxy.cc ctl/fleet/move.cc ctl/fleet/route.cc)
 target_include_directories(throng_fleet PUBLIC ctl)

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <functional>
 #include <string>
+#include <thread>
 
 #include "absl/strings/str_format.h"
 #include "commands.h"
@@ -66,10 +68,14 @@ class Program {
   }
 
   CLI::App& Add(const char* name, const char* help, const Action& action) {
-    CLI::App& command = AddLocal(name, help, [this, action] {
+    CLI::App& command = AddLocal(name, help, [this, action]() -> absl::Status {
       absl::StatusOr<client::ClientOptions> options = ClientOptionsFor(access_);
-      if (options.ok()) options->websocket = websocket_;
-      return options.ok() ? action(client::Client(server_, *options)) : options.status();
+      if (!options.ok()) return options.status();
+      options->websocket = websocket_;
+      // No command waits on those threads, so one is enough on a small machine.
+      options->session_threads =
+          std::max(static_cast<int>(std::thread::hardware_concurrency()) / 2, 1);
+      return action(client::Client(server_, *options));
     });
     AddText(command, "--server", server_, "THRONG_SERVER", "HOST:PORT").capture_default_str();
     AddAccessFlags(command);

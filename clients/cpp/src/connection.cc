@@ -40,8 +40,12 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, const Clien
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   // Otherwise all the clients of a process share one connection, and one another's stalls.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  // A proxy named by https_proxy would take this address for its own.
-  if (IsThisMachine(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  if (IsThisMachine(address)) {
+    // A proxy named by https_proxy would take this address for its own.
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+    // These pings size the windows to the network, and there is none.
+    arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  }
   const std::optional<Tls>& tls = options.tls;
   return grpc::CreateCustomChannel(
       address,

@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "session_queue.h"
 #include "throng/proto/errors.h"
 
 namespace throng::client {
@@ -13,8 +14,7 @@ namespace {
 // The same as gRPC's default.
 constexpr size_t kMostResponseBytes = 4 << 20;
 
-class GrpcCall final : public JoinCall,
-                       private grpc::ClientBidiReactor<v1::JoinRequest, v1::JoinResponse> {
+class GrpcCall final : public JoinCall {
  public:
   GrpcCall(const Connection& connection, const std::string& world, const std::string& token,
            Listener& listener)
@@ -23,33 +23,42 @@ class GrpcCall final : public JoinCall,
         listener_(listener) {}
 
   void Start(v1::JoinRequest& open, v1::JoinResponse& response) override {
-    connection_.simulation->async()->Join(context_.get(), this);
+    // The headers then go with the first write, and have no completion of their own.
+    context_->set_initial_metadata_corked(true);
+    stream_ = connection_.simulation->AsyncJoin(
+        context_.get(), &SessionQueue(connection_.options.session_threads), nullptr);
     StartWrite(open);
     StartRead(response);
-    // Other threads start writes, so the call must not finish before they know that it is broken.
-    AddHold();
-    StartCall();
   }
-  void StartRead(v1::JoinResponse& response) override { ClientBidiReactor::StartRead(&response); }
+  void StartRead(v1::JoinResponse& response) override { stream_->Read(&response, &read_); }
   void StartWrite(const v1::JoinRequest& request) override {
-    ClientBidiReactor::StartWrite(&request);
+    ++holds_;
+    stream_->Write(request, &written_);
   }
-  void Release() override { RemoveHold(); }
+  void Release() override { stream_->Finish(&status_, &finished_); }
   void Cancel() override { context_->TryCancel(); }
 
  private:
-  void OnReadDone(bool ok) override { listener_.OnRead(ok); }
-  void OnWriteDone(bool ok) override { listener_.OnWritten(ok); }
-  void OnDone(const grpc::Status& status) override {
-    listener_.OnEnded(connection_.FromGrpc(status));
+  void Unhold() {
+    if (--holds_ == 0) listener_.OnEnded(connection_.FromGrpc(status_));
   }
 
   const Connection& connection_;
   const std::unique_ptr<grpc::ClientContext> context_;
   Listener& listener_;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::JoinRequest, v1::JoinResponse>> stream_;
+  std::atomic<int> holds_ = 1;  // The reader's, and one for a write.
+  grpc::Status status_;
+
+  Completion read_ = [this](bool ok) { listener_.OnRead(ok); };
+  Completion written_ = [this](bool ok) {
+    listener_.OnWritten(ok);
+    Unhold();
+  };
+  Completion finished_ = [this](bool /*ok*/) { Unhold(); };
 };
 
-// Like gRPC's, they serve the whole process, and never end.
+// Like those of SessionQueue, they serve the whole process, and never end.
 proto::WebSocketThreads& Threads() {
   constexpr unsigned kCoresPerThread = 2;
   static proto::WebSocketThreads* const threads =

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <numeric>
+#include <span>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "google/protobuf/reflection.h"
 #include "rice.h"
 #include "throng/client/cells.h"
 #include "throng/proto/errors.h"
+#include "turnover.h"
 
 namespace throng::client {
 namespace {
 
 using Columns = v1::AgentColumns;
-using Field = google::protobuf::FieldDescriptor;
 using Floats = google::protobuf::RepeatedField<float>;
 
 struct Vector {
@@ -50,91 +50,25 @@ constexpr std::array<Vector, 5> kVectors = {{
      {&Columns::mutable_heading}},
 }};
 
-// Where an agent's values come from: an index among the agents kept, and one in the frame's rows.
-struct Source {
-  static constexpr int kNone = -1;
-  int kept = kNone;
-  int row = kNone;
-};
-
 bool Has(const auto& sorted, uint64_t id) {
   return std::binary_search(sorted.begin(), sorted.end(), id);
 }
 
-std::vector<Source> Merge(const Columns& kept, const v1::Frame& frame) {
-  const auto& rows = frame.agents().ids();
-  std::vector<uint64_t> gone;
-  std::merge(frame.left().begin(), frame.left().end(), frame.despawned().begin(),
-             frame.despawned().end(), std::back_inserter(gone));
-  std::vector<Source> sources;
-  sources.reserve(kept.ids_size() + rows.size());
-  auto next_gone = gone.begin();
-  int row = 0;
-  for (int old = 0; old < kept.ids_size(); ++old) {
-    const uint64_t id = kept.ids(old);
-    while (next_gone != gone.end() && *next_gone < id) ++next_gone;
-    if (next_gone != gone.end() && *next_gone == id) continue;
-    while (row < rows.size() && rows[row] < id) sources.push_back({.row = row++});
-    sources.push_back({old, row < rows.size() && rows[row] == id ? row++ : Source::kNone});
-  }
-  while (row < rows.size()) sources.push_back({.row = row++});
-  return sources;
-}
-
-template <typename T>
-void Gather(const Field* field, const std::vector<Source>& sources, const Columns& kept,
-            const Columns& rows, Columns& out) {
-  const auto old = Columns::GetReflection()->GetRepeatedFieldRef<T>(kept, field);
-  const auto fresh = Columns::GetReflection()->GetRepeatedFieldRef<T>(rows, field);
-  const auto column = Columns::GetReflection()->GetMutableRepeatedFieldRef<T>(&out, field);
-  for (const Source source : sources) {
-    column.Add(source.row != Source::kNone ? fresh.Get(source.row) : old.Get(source.kept));
-  }
-}
-
-// By reflection, so that a new column needs no code here.
-void GatherOthers(const std::vector<Source>& sources, const Columns& kept, const Columns& rows,
-                  Columns& out) {
-  std::vector<const Field*> fields;
-  Columns::GetReflection()->ListFields(rows.ids().empty() ? kept : rows, &fields);
-  for (const Field* field : fields) {
-    if (field->number() == Columns::kIdsFieldNumber) continue;
-    switch (field->cpp_type()) {
-      case Field::CPPTYPE_FLOAT:
-        Gather<float>(field, sources, kept, rows, out);
-        break;
-      case Field::CPPTYPE_UINT32:
-        Gather<uint32_t>(field, sources, kept, rows, out);
-        break;
-      case Field::CPPTYPE_UINT64:
-        Gather<uint64_t>(field, sources, kept, rows, out);
-        break;
-      case Field::CPPTYPE_BOOL:
-        Gather<bool>(field, sources, kept, rows, out);
-        break;
-      case Field::CPPTYPE_STRING:
-        Gather<std::string>(field, sources, kept, rows, out);
-        break;
-      default:
-        Gather<int32_t>(field, sources, kept, rows, out);
-    }
-  }
-}
-
 // The agents that the frame does not defer.
 std::vector<uint32_t> SentAgents(const v1::Frame& frame) {
+  std::vector<uint32_t> sent(frame.agent_count());
+  std::iota(sent.begin(), sent.end(), 0);
+  if (frame.deltas().deferred().empty()) return sent;
   const std::string mask = absl::StrJoin(frame.deltas().deferred(), "");
-  std::vector<uint32_t> sent;
-  sent.reserve(frame.agent_count());
-  for (uint32_t i = 0; i < frame.agent_count(); ++i) {
-    if (i / 8 >= mask.size() || (mask[i / 8] >> i % 8 & 1) == 0) sent.push_back(i);
-  }
+  std::erase_if(sent,
+                [&](uint32_t i) { return i / 8 < mask.size() && (mask[i / 8] >> i % 8 & 1) != 0; });
   return sent;
 }
 
 int64_t Predicted(int64_t last, uint64_t elapsed, uint64_t span) {
   constexpr uint64_t kLongestReach = 16;
   if (elapsed == 0 || elapsed > kLongestReach * span) return 0;
+  if (elapsed == span) return last;
   const double stretched = static_cast<double>(last) * static_cast<double>(elapsed);
   return static_cast<int64_t>(std::floor(stretched / static_cast<double>(span) + 0.5));
 }
@@ -209,7 +143,8 @@ absl::Status Mirror::ApplyDeltas(const v1::Frame& frame) {
   for (const Vector& vector : kVectors) {
     for (size_t axis = 0; axis < vector.axes; ++axis) (agents_.*vector.columns[axis])()->Clear();
   }
-  if (frame.agents().ids_size() + frame.left_size() + frame.despawned_size() > 0) ApplyRows(frame);
+  if (frame.agents().ids_size() + frame.left_size() + frame.despawned_size() > 0)
+    ApplyTurnover(frame);
 
   bool fits = static_cast<uint32_t>(agents_.ids_size()) == frame.agent_count();
   const std::vector<uint32_t> sent = fits ? SentAgents(frame) : std::vector<uint32_t>();
@@ -221,14 +156,13 @@ absl::Status Mirror::ApplyDeltas(const v1::Frame& frame) {
     for (size_t axis = 0; axis < vector.axes; ++axis) {
       Floats& column = *(agents_.*vector.columns[axis])();
       column.Reserve(steps_[v].size());
-      for (const auto& numbers : steps_[v]) {
-        column.AddAlreadyReserved(
-            static_cast<float>(static_cast<double>(numbers[axis].steps) * precision));
-      }
+      float* value = column.AddNAlreadyReserved(steps_[v].size());
+      for (const auto& numbers : steps_[v])
+        *value++ = static_cast<float>(static_cast<double>(numbers[axis].steps) * precision);
     }
   }
-  for (const uint32_t agent : sent)
-    timings_[agent] = {frame.tick(), frame.tick() - timings_[agent].updated};
+  const uint64_t tick = frame.tick();
+  for (const uint32_t agent : sent) timings_[agent] = {tick, tick - timings_[agent].updated};
   if (fits) return absl::OkStatus();
   return absl::DataLossError(
       absl::StrFormat("the frame of tick %d does not fit the mirror's agents", frame.tick()));
@@ -243,6 +177,8 @@ bool Mirror::AddSteps(const v1::Frame& frame, size_t column, const std::vector<u
           ? UnpackResiduals(message)
           : std::vector<int64_t>(message.changes().begin(), message.changes().end());
   if (!residuals || steps_[column].size() != timings_.size()) return false;
+  const bool packed = precision_.packed();
+  const uint64_t tick = frame.tick();
   auto residual = residuals->begin();
   size_t at = 0;
   // The agents after the last run are unchanged too.
@@ -257,8 +193,7 @@ bool Mirror::AddSteps(const v1::Frame& frame, size_t column, const std::vector<u
       for (size_t axis = 0; axis < axes; ++axis) {
         Number& number = steps_[column][sent[at]][axis];
         int64_t change = changed ? *residual++ : 0;
-        if (changed && precision_.packed())
-          change += Predicted(number.last, frame.tick() - timing.updated, timing.span);
+        if (changed && packed) change += Predicted(number.last, tick - timing.updated, timing.span);
         number = {number.steps + change, number.steps == 0 ? 0 : change};
       }
     }
@@ -266,27 +201,12 @@ bool Mirror::AddSteps(const v1::Frame& frame, size_t column, const std::vector<u
   return residual == residuals->end();
 }
 
-void Mirror::ApplyRows(const v1::Frame& frame) {
-  const std::vector<Source> sources = Merge(agents_, frame);
-  Columns merged;
-  merged.mutable_ids()->Reserve(sources.size());
-  for (const Source source : sources) {
-    merged.mutable_ids()->AddAlreadyReserved(
-        source.kept != Source::kNone ? agents_.ids(source.kept) : frame.agents().ids(source.row));
-  }
-  GatherOthers(sources, agents_, frame.agents(), merged);
-  agents_.Swap(&merged);
-
-  const auto carry = [&]<typename T>(std::vector<T>& list) {
-    std::vector<T> carried(sources.size());
-    for (size_t i = 0; i < sources.size(); ++i) {
-      if (sources[i].kept != Source::kNone) carried[i] = list[sources[i].kept];
-    }
-    list.swap(carried);
-  };
-  carry(timings_);
+void Mirror::ApplyTurnover(const v1::Frame& frame) {
+  const Turnover turnover({agents_.ids().data(), static_cast<size_t>(agents_.ids_size())}, frame);
+  turnover.ApplyTo(agents_);
+  turnover.ApplyTo(timings_);
   for (size_t v = 0; v < kVectors.size(); ++v) {
-    if ((frame.deltas().*kVectors[v].present)()) carry(steps_[v]);
+    if ((frame.deltas().*kVectors[v].present)()) turnover.ApplyTo(steps_[v]);
   }
 }
 

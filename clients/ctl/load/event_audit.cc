@@ -21,8 +21,10 @@ void EventAudit::AddReference(const v1::Frame& frame) {
     std::fill(checked_through_.begin(), checked_through_.end(), 0);
   }
   for (const v1::Event& event : frame.events()) {
+    Reference& tick = reference_[event.tick()];
     for (const uint64_t agent : {event.agent(), event.other()}) {
-      reference_[event.tick()][agent].push_back(KeyOf(event));
+      tick.may_have[agent % tick.may_have.size()] = true;
+      tick.by_agent[agent].push_back(KeyOf(event));
     }
   }
   reference_tick_ = frame.tick();
@@ -35,6 +37,7 @@ void EventAudit::AddReference(const v1::Frame& frame) {
 void EventAudit::AddHeard(size_t client, uint64_t after, const v1::Frame& frame,
                           std::vector<uint64_t> sure) {
   Heard heard{client, frame.epoch(), after, std::move(sure)};
+  heard.events.reserve(frame.events_size());
   for (const v1::Event& event : frame.events()) heard.events.push_back(KeyOf(event));
   const absl::MutexLock lock(&mutex_);
   waiting_.emplace(frame.tick(), std::move(heard));
@@ -50,11 +53,14 @@ void EventAudit::CheckWhatIsDue() {
 
 void EventAudit::Check(uint64_t tick, Heard& heard) {
   std::vector<Event> owed;
+  owed.reserve(2 * heard.events.size());
   for (auto at = reference_.upper_bound(heard.after); at != reference_.end() && at->first <= tick;
        ++at) {
+    const auto& [may_have, by_agent] = at->second;
     for (const uint64_t agent : heard.sure) {
-      const auto found = at->second.find(agent);
-      if (found != at->second.end())
+      if (!may_have[agent % may_have.size()]) continue;
+      const auto found = by_agent.find(agent);
+      if (found != by_agent.end())
         owed.insert(owed.end(), found->second.begin(), found->second.end());
     }
   }

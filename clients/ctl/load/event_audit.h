@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <chrono>
 #include <cstdint>
 #include <map>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/synchronization/mutex.h"
 #include "throng/v1/frame.pb.h"
 
@@ -38,6 +40,13 @@ class EventAudit {
  private:
   using Event = std::tuple<uint64_t, int, uint64_t, uint64_t>;  // Tick, kind, agent, other.
 
+  // The events of one tick.
+  struct Reference {
+    // Few agents have any, and this says so for most without a look-up.
+    std::bitset<1 << 16> may_have;
+    absl::flat_hash_map<uint64_t, absl::InlinedVector<Event, 1>> by_agent;
+  };
+
   struct Heard {
     size_t client;
     uint64_t epoch;
@@ -53,11 +62,9 @@ class EventAudit {
   mutable absl::Mutex mutex_;
   uint64_t epoch_ ABSL_GUARDED_BY(mutex_) = 0;
   uint64_t reference_tick_ ABSL_GUARDED_BY(mutex_) = 0;
-  // By tick and agent.
-  std::map<uint64_t, absl::flat_hash_map<uint64_t, std::vector<Event>>> reference_
-      ABSL_GUARDED_BY(mutex_);
-  std::multimap<uint64_t, Heard> waiting_ ABSL_GUARDED_BY(mutex_);  // By tick.
-  std::vector<uint64_t> checked_through_ ABSL_GUARDED_BY(mutex_);   // For each client.
+  std::map<uint64_t, Reference> reference_ ABSL_GUARDED_BY(mutex_);  // By tick.
+  std::multimap<uint64_t, Heard> waiting_ ABSL_GUARDED_BY(mutex_);   // By tick.
+  std::vector<uint64_t> checked_through_ ABSL_GUARDED_BY(mutex_);    // For each client.
   Tally tally_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -1,5 +1,7 @@
 #include "load/load.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <deque>
 #include <future>
@@ -29,6 +31,22 @@ constexpr uint32_t kDefaultClients = 30;
 Clock::duration Seconds(double seconds) {
   return std::chrono::round<Clock::duration>(std::chrono::duration<double>(seconds));
 }
+
+// While one lasts, the threads that this thread starts wait their turn for a core when they wake.
+// A server on the same machine is then not interrupted by each frame that it sends.
+class BatchScheduling {
+ public:
+  BatchScheduling() { Switch(SCHED_OTHER, SCHED_BATCH); }
+  BatchScheduling(const BatchScheduling&) = delete;
+  BatchScheduling& operator=(const BatchScheduling&) = delete;
+  ~BatchScheduling() { Switch(SCHED_BATCH, SCHED_OTHER); }
+
+ private:
+  static void Switch(int from, int to) {
+    const sched_param none{};
+    if (sched_getscheduler(0) == from) sched_setscheduler(0, to, &none);
+  }
+};
 
 class LoadTest {
  public:
@@ -71,6 +89,7 @@ class LoadTest {
           absl::StrFormat("--clients is %d, but each needs an agent, and there are %d",
                           counts_.clients, uint64_t{options_.worlds} * options_.agents));
     }
+    const BatchScheduling for_the_sessions_threads;
     const std::string prefix =
         options_.prefix.empty()
             ? absl::StrFormat("load-%08x", absl::Uniform<uint32_t>(absl::BitGen()))

@@ -120,13 +120,15 @@ std::vector<uint64_t> Player::SurelyInView(uint64_t ticks) const {
                        kFastestParting * static_cast<double>(ticks) / options_.tick_rate;
   if (reach <= 0) return {agent_};
   const v1::AgentColumns& agents = mirror_.agents();
-  std::vector<uint64_t> sure;
-  sure.reserve(agents.ids_size());
+  std::vector<uint64_t> sure(agents.ids_size());
+  size_t count = 0;
   for (int i = 0; i < agents.ids_size(); ++i) {
     const float x = agents.x(i) - position_.x();
     const float y = agents.y(i) - position_.y();
-    if (x * x + y * y <= reach * reach) sure.push_back(agents.ids(i));
+    sure[count] = agents.ids(i);
+    count += x * x + y * y <= reach * reach;
   }
+  sure.resize(count);
   return sure;
 }
 

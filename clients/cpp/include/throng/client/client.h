@@ -38,6 +38,10 @@ struct ClientOptions {
   std::function<std::string()> token;
   // ws://HOST:PORT or wss://HOST:PORT. Sessions then go there, and only other calls over gRPC.
   std::string websocket;
+  // The gRPC sessions of a process share as many threads as the most that any of them has asked
+  // for. 0 is half the cores, from 2 to 16. One is the cheapest, since several wake each other for
+  // each message, but an `on_frame` that waits then holds up every session.
+  int session_threads = 0;
 };
 
 // The frames of a Watch. Unlike a Session, it ends when its connection breaks.

@@ -47,7 +47,7 @@ class Mirror {
 
   bool AddSteps(const v1::Frame& frame, size_t column, const std::vector<uint32_t>& sent);
   absl::Status ApplyDeltas(const v1::Frame& frame);
-  void ApplyRows(const v1::Frame& frame);
+  void ApplyTurnover(const v1::Frame& frame);
   void CompareWith(const std::vector<uint64_t>& before, const v1::Frame& frame);
 
   bool started_ = false;
