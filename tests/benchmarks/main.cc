@@ -25,14 +25,27 @@ struct Kind {
   std::string base = "plaza";
 };
 
+// The plaza without the shortcuts that a crowd of one kind allows.
+Scene Mixed(int count) {
+  Scene scene = Plaza(count);
+  Random random(1);
+  for (Agent& agent : scene.agents) {
+    agent.radius = random.Between(0.3F, 0.5F);
+    agent.mass = random.OneOf({1.0F, 2.0F, 8.0F});
+    agent.avoidance_priority = random.OneOf({0, 0, 1});
+  }
+  return scene;
+}
+
 const std::vector<Kind>& Kinds() {
   static const std::vector<Kind> kinds = {{"plaza", Plaza, 0, true},
                                           {"melee", Melee, 0, true},
                                           {"city", City, 1.6, true},
+                                          {"mixed", Mixed},
                                           {"errands", Errands, 1.25},
                                           {"boids", Boids, 2},
-                                          {"camp", Camp, 0.4},
-                                          {"idlers", Idlers, 0.4},
+                                          {"camp", Camp, 0.2},
+                                          {"idlers", Idlers, 0.55},
                                           {"battle", Battle, 1.5, false, "melee"},
                                           {"wander", Wanderers, 1.5, false, "city"}};
   return kinds;
@@ -155,9 +168,9 @@ class Bench {
                                               threads > 1 ? "s" : "");
     const Key ours{scene, agents, threads};
     if (engine == Engine::kDetour)
-      return CheckRatio("DetourCrowd / Throng: " + where, key, ours, "at least", 40);
+      return CheckRatio("DetourCrowd / Throng: " + where, key, ours, "at least", 65);
     if (engine == Engine::kRvo)
-      return CheckRatio("RVO2 / Throng: " + where, key, ours, "at least", 15);
+      return CheckRatio("RVO2 / Throng: " + where, key, ours, "at least", 25);
 
     const Kind& kind = *std::find_if(Kinds().begin(), Kinds().end(),
                                      [&](const Kind& k) { return k.name == key.scene; });
