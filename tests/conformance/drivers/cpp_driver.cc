@@ -24,7 +24,8 @@ using Reply = absl::StatusOr<Words>;
 template <typename Message>
 Message Parse(const std::string& bytes) {
   Message message;
-  if (!message.ParseFromString(bytes)) throw std::invalid_argument("not " + message.GetTypeName());
+  if (!message.ParseFromString(bytes))
+    throw std::invalid_argument("not " + std::string(message.GetTypeName()));
   return message;
 }
 
