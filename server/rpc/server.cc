@@ -117,6 +117,8 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options, bool 
   // Without pings, a frozen client would hold its streams for ever.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 1000 * options.keepalive_seconds);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 1000 * options.keepalive_seconds);
+  // Newer versions of gRPC go by this instead, and would wait a minute.
+  builder.AddChannelArgument("grpc.http2.ping_timeout_ms", 1000 * options.keepalive_seconds);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,

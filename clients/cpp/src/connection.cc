@@ -31,6 +31,8 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, const Clien
       static_cast<int>(std::clamp<int64_t>(options.keepalive.count(), 1000, INT_MAX));
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, keepalive);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, keepalive);
+  // Newer versions of gRPC go by this instead, and would wait a minute.
+  arguments.SetInt("grpc.http2.ping_timeout_ms", keepalive);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kFirstReconnectMs);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLongestReconnectMs);
