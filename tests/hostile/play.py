@@ -109,7 +109,9 @@ def play(client, roles, kinds):
                 outcomes = flood(channel, tokens[role], batch)
                 own, quiet = ticks_of(client, "arena"), ticks_of(client, "quiet") - before
                 players_ticks += own * (role == "player")
-                for departure in client.list_departures("arena"):
+                # Open ones keep a world from being deleted. Listing them waits for its tick, and
+                # an authority can make its own world's last minutes.
+                for departure in client.list_departures("arena") if kind == "travel" else ():
                     done = {"ticket": departure.ticket, "state": v1.TRAVEL_STATE_ARRIVED}
                     client.submit("arena", v1.CommandBatch(travel={"settle": done}))
                 client.delete_world("arena")

@@ -47,7 +47,8 @@ struct ClosingLimit {
     const Floats room = distance - spacing * Select(avoids, kHardSpacing, kRigidSpacing);
     return {toward,
             Max((distance - spacing * kSoftSpacing) * per_second + receding * kSoftTrust, 0),
-            Max(room * per_second + Clamp(receding, 0, spacing * (kMostTrusted * per_second)), 0) * kHardShare};
+            Max(room * per_second + Clamp(receding, 0, spacing * (kMostTrusted * per_second)), 0) *
+                kHardShare};
   }
 
   Vec2s toward;

@@ -63,7 +63,7 @@ void AdmitEntered(const AgentTable& agents, ContactBlock& block, std::vector<Eve
 void UpdatePairs(const StepContext& step, const AgentTable& agents, RowRange rows,
                  ContactBlock& block, std::vector<Event>& events) {
   events.reserve(kBlockRows / 2);
-  block.pairs.reserve(kBlockRows);
+  block.pairs.reserve(2 * size_t{kBlockRows});
   KeepTouching(step, agents, rows, block.pairs, events);
   AdmitEntered(agents, block, events);
   block.list_size = block.pairs.size();

@@ -214,7 +214,7 @@ class Sort {
                                immigrants_.data() + blocks_[index + 1].first_immigrant);
     const size_t count = block.stayer_count + locals.size() + immigrants.size();
     // The loop below writes one too many.
-    if (block.sources.size() <= count) block.sources.resize(count + kBlockRows / 4);
+    if (block.sources.size() <= count) block.sources.resize(count + kBlockRows);
 
     const Row first = index * kBlockRows;
     const Row end = std::min<size_t>(first + kBlockRows, sorted_rows_);
