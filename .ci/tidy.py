@@ -30,6 +30,7 @@ EXTRA_FLAGS = [
     # libstdc++ 12 uses what it deprecates.
     "-Wno-deprecated-declarations",
 ]
+GCC_ONLY_FLAGS = ("--param=", "-mmove-max=", "-mstore-max=")
 # Headers that mean the same wherever they are included. Highway's and xxHash's do not.
 PRECOMPILABLE = re.compile(
     r'^#include [<"]([a-z_]+|(?:absl|gmock|google|grpcpp|gtest|nlohmann|throng/v1)/.+)[>"]', re.M
@@ -68,6 +69,7 @@ def read_sources(build: Path, paths: list[str]) -> list[Source]:
     flags = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
+        words = [word for word in words if not word.startswith(GCC_ONLY_FLAGS)]
         flags[os.path.realpath(entry["file"])] = words[1 : words.index("-o")] + EXTRA_FLAGS
     if unbuilt := [path for path in paths if os.path.realpath(path) not in flags]:
         sys.exit(f"tidy: no target builds {', '.join(unbuilt)}")
