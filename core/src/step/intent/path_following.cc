@@ -2,6 +2,11 @@
 // new path. Most agents need nothing in most ticks, and line-of-sight tests are staggered over
 // several.
 
+// This is scalar code, and on AArch64 could not inline rules of arrival that were built for NEON.
+#ifndef HWY_COMPILE_ONLY_SCALAR
+#define HWY_COMPILE_ONLY_SCALAR
+#endif
+
 #include "step/intent/path_following.h"
 
 #include <bit>
