@@ -5,7 +5,6 @@
 #include <cmath>
 #include <map>
 #include <random>
-#include <ranges>
 #include <span>
 
 #include "commands.h"
@@ -168,7 +167,8 @@ class Town {
       const v1::Place place = std::ranges::min(district, {}, distance);
       nearest.insert({distance(place), {&district, place}});
     }
-    for (const auto& [district, place] : nearest | std::views::values) {
+    for (const auto& entry : nearest) {
+      const auto& [district, place] = entry.second;
       const absl::StatusOr<bool> linked = Reaches(spot, place);
       THRONG_RETURN_IF_ERROR(linked.status());
       if (*linked) return district;

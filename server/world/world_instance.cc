@@ -45,8 +45,10 @@ std::vector<AgentId> SortedOnce(std::vector<AgentId> ids) {
 
 void AppendInstantLinkTakers(const State& state, std::vector<AgentId>& ids) {
   const std::span<const Link> links = state.links();
+  const std::span events = state.events();
   for (const Event& exit :
-       std::ranges::equal_range(state.events(), EventKind::kLinkExit, {}, &Event::kind)) {
+       std::span(std::ranges::lower_bound(events, EventKind::kLinkExit, {}, &Event::kind),
+                 std::ranges::upper_bound(events, EventKind::kLinkExit, {}, &Event::kind))) {
     const auto link = std::ranges::lower_bound(links, exit.other, {}, &Link::id);
     if (link != links.end() && link->id == exit.other && link->seconds == 0)
       ids.push_back(exit.agent);

@@ -76,7 +76,9 @@ void Engine::Step(float seconds) {
   });
   for (const EventKind end :
        {EventKind::kLeaderLost, EventKind::kTargetLost, EventKind::kLeashed}) {
-    for (const Event& event : std::ranges::equal_range(world_.events.span(), end, {}, &Event::kind))
+    const std::span events = world_.events.span();
+    for (const Event& event : std::span(std::ranges::lower_bound(events, end, {}, &Event::kind),
+                                        std::ranges::upper_bound(events, end, {}, &Event::kind)))
       editor_.EndOrder(event);
   }
   editor_.RecycleSlots();

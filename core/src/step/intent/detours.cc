@@ -108,14 +108,16 @@ void PlanDetours(const NavContext& nav, const Choke& choke, std::span<const Queu
   const Work budget = nav.limits.route_work / kBudgetShare;
   Work spent = 0;
   for (std::span rest(open); !rest.empty() && spent < budget;) {
-    const auto others = std::ranges::stable_partition(
-        rest, [key = rest[0]->group](const Request* request) { return request->group == key; });
-    Group group{.graph = &graph, .waiting = rest.first(rest.size() - others.size())};
+    // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): it goes by their groups.
+    const auto others = std::stable_partition(
+        rest.begin(), rest.end(),
+        [key = rest[0]->group](const Request* request) { return request->group == key; });
+    Group group{.graph = &graph, .waiting = {rest.begin(), others}};
     PlanFor(plugged, group, budget - spent);
     for (const Request* request : group.waiting)
       Consider(nav, *request, group, queue[request - requests.data()].delay, updates);
     spent += group.work;
-    rest = rest.last(others.size());
+    rest = {others, rest.end()};
   }
   WriteBack(nav, updates);
 }

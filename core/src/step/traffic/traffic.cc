@@ -210,7 +210,10 @@ class Director {
     std::ranges::sort(next, {}, [](const TrafficState& state) {
       return std::pair(state.id, -state.involvement);
     });
-    next.erase(std::ranges::unique(next, {}, &TrafficState::id).begin(), next.end());
+    const auto same_agent = [](const TrafficState& a, const TrafficState& b) {
+      return a.id == b.id;
+    };
+    next.erase(std::unique(next.begin(), next.end(), same_agent), next.end());
     states.Overwrite(std::bit_ceil(std::max(next.size(), kLeastRoom)));
     std::ranges::copy(next, states.Overwrite(next.size()));
   }
