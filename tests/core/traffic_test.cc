@@ -58,6 +58,11 @@ TEST_P(GeneratedMaps, HaveEveryoneArrive) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, GeneratedMaps, ::testing::Range(0, 6));
 
+// On this map one wedges in the bend of a single lane, and the only slack is behind a parked agent.
+TEST(Traffic, OneOnItsWayHomeHandsAPushOnToOneThatIsParked) {
+  EXPECT_THAT(Dungeon(608).Run().left, IsEmpty());
+}
+
 class Passages : public ::testing::TestWithParam<std::tuple<float, float, int>> {};
 
 TEST_P(Passages, ClearBothWaysWithoutOverlapOrJitter) {

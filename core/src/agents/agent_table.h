@@ -28,6 +28,10 @@ struct AgentColumns {
   }
   bool Holds(Row row) const { return !tags.empty() && tags[row].holds(); }
   bool IsVehicle(Row row) const { return !locomotions.empty() && locomotions[row].is_vehicle(); }
+  // Whether it takes its steered velocity at once. A vehicle's limits stand in for smoothing.
+  bool IsUnsmoothed(Row row) const {
+    return motions[row].Has(Motion::kImmediate) || IsVehicle(row);
+  }
   bool IsDisplaced(Row row) const {
     return !knockbacks.empty() && knockbacks[row].is_under_way != 0;
   }

@@ -4,12 +4,12 @@
 #include <bit>
 #include <cmath>
 
+#include "base/float_bits.h"
 #include "base/hash.h"
 
 namespace throng::internal {
 namespace {
 
-constexpr int kMantissaBits = 23;
 // Positive floats order like their bits, so the exponent and four bits of mantissa are a bucket.
 constexpr int kDroppedBits = 19;
 constexpr int32_t kFirstBucket = std::bit_cast<int32_t>(0x1p-10F) >> kDroppedBits;

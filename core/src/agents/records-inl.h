@@ -114,8 +114,7 @@ HWY_INLINE Floats LoadLevels(const Footing* footings) { return LoadQuad(footings
 
 HWY_INLINE Ints LoadTargetSlots(const Quarry* quarries) { return BitsOf(LoadQuad(quarries).c); }
 
-// The agents from `first` on that take their steered velocity without smoothing. A vehicle's limits
-// stand in for that.
+// AgentTable::IsUnsmoothed for the agents from `first` on.
 HWY_INLINE Mask AreUnsmoothed(const Motions& motion, const Column<Locomotion>& locomotions,
                               Row first) {
   const Mask immediate = motion.Has(Motion::kImmediate);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/box.h"
+#include "base/set_bits.h"
 
 namespace throng::internal {
 
@@ -95,8 +96,8 @@ class BoxTree {
     size_t nodes = 0;
     for (Walk walk(*this); !walk.done(); ++nodes) {
       const uint32_t chosen = Overlapping(walk.node(), region);
-      for (uint32_t left = walk.at_items() ? chosen : 0; left != 0; left &= left - 1) {
-        if (!visit(walk.first_item() + std::countr_zero(left))) return nodes;
+      for (const uint32_t i : SetBits(walk.at_items() ? chosen : 0)) {
+        if (!visit(walk.first_item() + i)) return nodes;
       }
       walk.Next(chosen);
     }

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "base/set_bits.h"
 #include "nav/tile.h"
 
 namespace throng::internal {
@@ -92,8 +92,8 @@ class NavGraph {
                     -static_cast<uint32_t>((box.low.x <= block.x[i]) & (block.x[i] <= box.high.x) &
                                            (box.low.y <= block.y[i]) & (block.y[i] <= box.high.y));
         }
-        for (; inside != 0; inside &= inside - 1) {
-          const Corner& corner = tile.corners()[first + std::countr_zero(inside)];
+        for (const uint32_t i : SetBits(inside)) {
+          const Corner& corner = tile.corners()[first + i];
           if (std::abs(axis.Cross(corner.vertex - origin)) <= reach) visit(corner);
         }
       }

@@ -1,6 +1,6 @@
 #include "nav/sightlines.h"
 
-#include <bit>
+#include "base/set_bits.h"
 
 namespace throng::internal {
 
@@ -55,8 +55,8 @@ const Barrier* Sightlines::FirstCrossed(Point to, const auto& counts) const {
   const Point from = eye_.position;
   const auto sector = std::min(static_cast<uint32_t>(BearingOf(to - from)), kSectors - 1);
   for (size_t word = 0; word * 64 < barriers_.size(); ++word) {
-    for (uint64_t left = words_[word * kSectors + sector]; left != 0; left &= left - 1) {
-      const Barrier& barrier = barriers_[word * 64 + std::countr_zero(left)];
+    for (const uint32_t i : SetBits(words_[word * kSectors + sector])) {
+      const Barrier& barrier = barriers_[word * 64 + i];
       if (SegmentsCross(from, to, barrier.a, barrier.b) && counts(barrier)) return &barrier;
     }
   }

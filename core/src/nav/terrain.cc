@@ -1,9 +1,9 @@
 #include "nav/terrain.h"
 
 #include <array>
-#include <bit>
 #include <cmath>
 
+#include "base/set_bits.h"
 #include "model/outline.h"
 
 namespace throng::internal {
@@ -126,10 +126,11 @@ std::optional<float> Terrain::HeightAfter(Place start, Vec2 to) {
       crossed |= BoxTree::kBits[i] & -static_cast<uint32_t>(overlaps & straddles);
     }
     work += kTreeNodeWork;
-    for (uint32_t left = walk.at_items() ? crossed : 0; left != 0; left &= left - 1, ++work) {
-      const Wall& wall = walls.items[walk.first_item() + std::countr_zero(left)];
+    for (const uint32_t i : SetBits(walk.at_items() ? crossed : 0)) {
+      const Wall& wall = walls.items[walk.first_item() + i];
       if (BlocksAtAnyHeight(wall) && Stops(wall, from, to) && is_level_with(wall))
         return std::nullopt;
+      ++work;
     }
     walk.Next(crossed);
   }
@@ -153,10 +154,11 @@ void Terrain::ForEachWallNear(Vec2 point, float& horizon,
     const float reach = radius_ + std::max(horizon, 0.0F) + Margin(point);
     const uint32_t near = BoxTree::Overlapping(walk.node(), Box{point, point}.Grown(reach));
     work += kTreeNodeWork;
-    for (uint32_t left = walk.at_items() ? near : 0; left != 0; left &= left - 1, ++work) {
-      const Wall& wall = walls.items[walk.first_item() + std::countr_zero(left)];
+    for (const uint32_t i : SetBits(walk.at_items() ? near : 0)) {
+      const Wall& wall = walls.items[walk.first_item() + i];
       const float gap = Length(point - NearestOn(wall, point)) - wall.radius - radius_;
       if (gap < horizon && Blocks(wall)) visit(wall, gap);
+      ++work;
     }
     walk.Next(near);
   }

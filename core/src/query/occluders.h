@@ -7,12 +7,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <vector>
 
 #include "base/box.h"
+#include "base/set_bits.h"
 #include "obstacles/obstacle_set.h"
 
 namespace throng::internal {
@@ -59,9 +59,9 @@ class Occluders {
     const int bottom = Strip(std::min(from.y, to.y));
     const int top = Strip(std::max(from.y, to.y));
     for (size_t b = 0; b < blocks_.size(); ++b) {
-      uint64_t near = blocks_[b].x.Between(left, right) & blocks_[b].y.Between(bottom, top);
-      for (; near != 0; near &= near - 1) {
-        const Verdict one = Judge(*walls_[64 * b + std::countr_zero(near)], from, to);
+      const uint64_t near = blocks_[b].x.Between(left, right) & blocks_[b].y.Between(bottom, top);
+      for (const uint32_t i : SetBits(near)) {
+        const Verdict one = Judge(*walls_[64 * b + i], from, to);
         if (one == Verdict::kBlocked) return one;
         if (one == Verdict::kDoubtful) verdict = one;
       }

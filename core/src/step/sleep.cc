@@ -115,7 +115,8 @@ void Sleep::Update(const StepContext& step, const AgentTable& agents, const Grid
   std::swap(dirty_, last_dirty_);
   dirty_.clear();
   count_ = 0;
-  dirty_.reserve(std::bit_ceil(edits.positions.size() + awake_.size() / 2 + grid.strips.size()));
+  // As many as can leave anyone asleep. Each agent in traffic is one, so the number keeps changing.
+  dirty_.reserve(std::bit_ceil(agents.size() / 4));
   for (const Vec2 position : edits.positions) dirty_.push_back({position, position});
   for (const MapChange& change : edits.map) dirty_.push_back(change.box);
   const bool last_was_complete = dirty_is_complete_;

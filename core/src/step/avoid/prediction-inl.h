@@ -67,7 +67,9 @@ HWY_NOINLINE Sight Look(const StepContext& step, const AgentTable& agents, const
                         const RecordOffset* others, Sighting* HWY_RESTRICT sightings) {
   // (a + b)^2 is at most (1 + e) a^2 + (1 + 1 / e) b^2, which needs no root. This is e.
   constexpr float kSkew = 0.1F;
-  const Floats preferred = step.settings.preferred_separation_multiplier / 1.048F;
+  // Just under the root of 1 + e. The preferred distance is no sum, so it is spared that factor.
+  constexpr float kRootOfGrowth = 1.048F;
+  const Floats preferred = step.settings.preferred_separation_multiplier / kRootOfGrowth;
   const Floats step_weight = step.seconds * step.seconds / kSkew;
   const Body* const bodies = agents.bodies.data();
   const Motion* const motions = agents.motions.data();

@@ -119,7 +119,7 @@ class Steering {
   }
 
   HWY_INLINE void LookAround() {
-    PrefetchAhead(neighbors_, size_t{kLanes} * 8);
+    PrefetchAhead(neighbors_, kLanes * NeighborLists::kUsualRanks);
     // Nothing that it sees makes an agent move which neither does nor wants to.
     if (!Any(top_speed_ > 0)) return;
     const Observer observer{self_,        body_,      motion_, top_speed_ * (seconds_ / kHardShare),

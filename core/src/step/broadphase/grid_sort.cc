@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "absl/numeric/int128.h"
+#include "base/float_bits.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "step/broadphase/grid_sort.cc"
@@ -18,9 +19,6 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace throng::internal::HWY_NAMESPACE {
-
-// Adding 1 above these bits of a positive float doubles it.
-constexpr int kMantissaBits = 23;
 
 // 0 for typical radii, and one more or less for each doubling or halving beyond them. The
 // difference of two floats' bits, without the mantissa, is the base-2 logarithm of their ratio,

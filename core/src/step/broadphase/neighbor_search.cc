@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/float_bits.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "step/broadphase/neighbor_search.cc"
 #include "hwy/foreach_target.h"
@@ -40,10 +42,9 @@ constexpr int32_t kNumberMask = (1 << kNumberBits) - 1;
 // mantissa.
 struct PowerEncoding {
   explicit PowerEncoding(float neighbor_distance) {
-    constexpr int kMantissaBits = 23;
-    constexpr uint32_t kExponentMask = 0xFFU << kMantissaBits;
-    // The least power of two above that of any neighbour.
+    // A neighbour's power is at most 4/3 of the squared distance. This leaves room for rounding.
     const float highest = 1.34F * neighbor_distance * neighbor_distance;
+    // The least power of two above that.
     const auto range = std::bit_cast<float>((std::bit_cast<uint32_t>(highest) & kExponentMask) +
                                             (1 << kMantissaBits));
     least = range * (1 << (kMantissaBits + 1 - kPowerBits));
@@ -150,6 +151,15 @@ class NearestNeighbors {
     Row offset;
   };
 
+  // Where all have one radius: what turns a squared distance into an encoded power, and the power
+  // at which a candidate is out of reach.
+  HWY_INLINE Floats EvenShift(const Tier& own) const {
+    return PowerEncoding(own.neighbor_distance).zero - Square(body_.radius + body_.radius);
+  }
+  HWY_INLINE Floats EvenLimit(const Tier& own) const {
+    return EvenShift(own) + own.neighbor_distance * own.neighbor_distance;
+  }
+
   // The runs are of one tier.
   template <Candidates kCandidates>
   HWY_INLINE void Offer(const Tier& own, std::span<const CandidateRun> runs, Row offset,
@@ -164,8 +174,8 @@ class NearestNeighbors {
     const Floats head_start = prominent ? body_.radius : 0;
     const Ints own_number = self_ - offset;
     const Bodies body = body_;
-    const Floats even_shift = encoding.zero - Square(body.radius + body.radius);
-    const Floats even_limit = even_shift + distance * distance;
+    const Floats even_shift = EvenShift(own);
+    const Floats even_limit = EvenLimit(own);
     const Body* const bodies = agents_.bodies.data();
     const Filter* const filters = agents_.filters.data();
     const Footing* const footings = agents_.footings.data();
@@ -203,12 +213,8 @@ class NearestNeighbors {
                          std::span<const Numbering> all) {
     if (all.empty()) return;
     // The least key that is out of reach.
-    Ints beyond = TopK<kRanks>::kNothing;
-    if (one_radius_) {
-      const float reach = own.neighbor_distance;
-      const Floats shift = PowerEncoding(reach).zero - Square(body_.radius + body_.radius);
-      beyond = ShiftLeft<kNumberBits>(BitsOf(shift + reach * reach));
-    }
+    const Ints beyond =
+        one_radius_ ? ShiftLeft<kNumberBits>(BitsOf(EvenLimit(own))) : Ints(TopK<kRanks>::kNothing);
     Ints offsets[kRanks];
     for (Ints& offset : offsets) offset = all[0].offset;
     for (const Numbering& later : all.subspan(1)) {

@@ -12,6 +12,9 @@ inline constexpr uint32_t kMaxNeighbors = 10;
 // Each agent's neighbours, nearest first. For each vector of agents there is a vector of entries
 // for each rank. An agent without a neighbour of some rank has itself there.
 struct NeighborLists {
+  // As many as the default settings give. A prefetch of a constant length needs no loop.
+  static constexpr size_t kUsualRanks = Settings{}.maximum_neighbors;
+
   // Rank 0 of the vector of agents that starts at `first`. The other ranks follow it.
   const RecordOffset* OfVector(Row first) const { return &entries[first * ranks]; }
   Row LaneOf(Row row) const { return row & (lanes - 1); }

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <bit>
 
+#include "base/set_bits.h"
 #include "query/overlap.h"
 #include "step/broadphase/contact_events.h"
 
@@ -47,8 +48,8 @@ size_t ScanCandidates(const AgentTable& agents, Row row, float floor_reach, bool
       }
       hits |= uint64_t{Bits(senses)} << lane;
     }
-    for (hits &= ~uint64_t{0} >> (64 - size); hits != 0; hits &= hits - 1) {
-      sensed[found] = slots[first + std::countr_zero(hits)];
+    for (const uint32_t i : SetBits(hits & ~uint64_t{0} >> (64 - size))) {
+      sensed[found] = slots[first + i];
       found += sensed[found] != self;
     }
   }

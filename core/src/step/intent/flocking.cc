@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "base/parallel_edit.h"
+#include "base/set_bits.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "step/intent/flocking.cc"
@@ -63,8 +64,7 @@ class Flockmates {
       for (size_t i = 0; i < rules_.close_radii().size(); ++i) close[lane][i] = away[i].Get(lane);
     }
     LaneArray urges(Vec2s{});
-    for (uint32_t left = Bits(members); left != 0; left &= left - 1) {
-      const int lane = std::countr_zero(left);
+    for (const uint32_t lane : SetBits(Bits(members))) {
       urges.Put(lane, rules_.Urge(boids[lane], close[lane]));
     }
     Vec2s urge = urges.All();

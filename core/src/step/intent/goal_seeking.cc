@@ -3,8 +3,7 @@
 
 #include "step/intent/goal_seeking.h"
 
-#include <bit>
-
+#include "base/set_bits.h"
 #include "query/raycast.h"
 #include "step/intent/waypoints_and_leaders.h"
 
@@ -129,8 +128,7 @@ class GoalSeeker {
     Store(goal_, goals);
     Store(progress_, progresses);
     Store(reach, reaches);
-    for (uint32_t left = lanes; left != 0; left &= left - 1) {
-      const int lane = std::countr_zero(left);
+    for (const uint32_t lane : SetBits(lanes)) {
       const auto in = [&](uint32_t bits) { return (bits >> lane & 1) != 0; };
       if (in(turning))
         TryNextLeg(inputs_, agents_, first_ + lane, reaches[lane], goals[lane], progresses[lane],
@@ -252,8 +250,7 @@ class GoalSeeker {
   HWY_INLINE Floats CrowdRadius(Mask lanes) const {
     const LaneArray targets(goal_.target);
     float crowd_radius[kLanes] = {};
-    for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
-      const int lane = std::countr_zero(left);
+    for (const uint32_t lane : SetBits(Bits(lanes))) {
       crowd_radius[lane] = inputs_.stats.CrowdRadiusAt(targets.Get(lane));
     }
     return Load(crowd_radius);
@@ -297,8 +294,7 @@ class GoalSeeker {
     if (!Any(lanes) || inputs_.map.obstacles->walls().items.empty()) return lanes;
     const LaneArray seen(points);
     int32_t hidden[kLanes] = {};
-    for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
-      const int lane = std::countr_zero(left);
+    for (const uint32_t lane : SetBits(Bits(lanes))) {
       hidden[lane] =
           !HasLineOfSight(*inputs_.map.obstacles, agents_, first_ + lane, seen.Get(lane));
     }
@@ -328,9 +324,8 @@ class GoalSeeker {
   }
 
   HWY_INLINE void Report(EventKind kind, Mask lanes) const {
-    for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
-      events_.push_back({kind, agents_.keys[first_ + std::countr_zero(left)].id});
-    }
+    for (const uint32_t lane : SetBits(Bits(lanes)))
+      events_.push_back({kind, agents_.keys[first_ + lane].id});
   }
 
   const StepContext& step_;

@@ -2,8 +2,7 @@
 
 #include "step/solve/movement.h"
 
-#include <bit>
-
+#include "base/set_bits.h"
 #include "step/solve/direct_sweep.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -25,8 +24,7 @@ HWY_NOINLINE Mask StopAtAgents(const DirectSweep& sweep, Row first, Mask direct,
   const Vec2s wanted = to - from;
   LaneArray moves(wanted);
   LaneArray velocities(velocity);
-  for (uint32_t lanes = Bits(direct); lanes != 0; lanes &= lanes - 1) {
-    const int lane = std::countr_zero(lanes);
+  for (const uint32_t lane : SetBits(Bits(direct))) {
     Vec2 own = velocities.Get(lane);
     moves.Put(lane, sweep.Constrain(first + lane, moves.Get(lane), slides, own));
     velocities.Put(lane, own);

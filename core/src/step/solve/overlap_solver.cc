@@ -4,9 +4,8 @@
 
 #include "step/solve/overlap_solver.h"
 
-#include <bit>
-
 #include "base/hash.h"
+#include "base/set_bits.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "step/solve/overlap_solver.cc"
@@ -42,8 +41,7 @@ HWY_NOINLINE Vec2s TieBreakNormal(const AgentTable& agents, Mask lanes, Row firs
     return Vec2{static_cast<float>(bits >> 40), static_cast<float>(bits & 0xFFFFFF)};
   };
   LaneArray offsets(Vec2s{});
-  for (uint32_t left = Bits(lanes); left != 0; left &= left - 1) {
-    const int lane = std::countr_zero(left);
+  for (const uint32_t lane : SetBits(Bits(lanes))) {
     offsets.Put(lane, spot(first + lane) - spot(others[lane] >> kRecordShift));
   }
   return Normalized(offsets.All());
@@ -122,7 +120,7 @@ class Solver {
   // Finds the neighbours within `margin` times the summed radii of the minimum spacing. The first
   // iteration also notes how many ranks the others need look at.
   HWY_INLINE void Measure(int iteration, float margin) {
-    PrefetchAhead(columns_.neighbors.OfVector(first_), size_t{kLanes} * 8);
+    PrefetchAhead(columns_.neighbors.OfVector(first_), kLanes * NeighborLists::kUsualRanks);
     const float near = (settings_.minimum_spacing_ratio + margin) * kRoundingMargin;
     if (iteration > 0) {
       const Ints noted = Load(columns_.close_ranks + first_);

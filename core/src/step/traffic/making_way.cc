@@ -166,7 +166,7 @@ class Choice {
     }
     if (agent_.role == Role::kParked && AreEnemies(agent_.team, them->team)) return false;
     const Neighbor* seen = them->Find(agent_);
-    if (seen != nullptr && (seen->stays || seen->is_pack)) return false;
+    if (seen != nullptr && (seen->stays || seen->keeps_place)) return false;
     return agent_.IsOpposedTo(*them) || !agent_.goes() || agent_.role < them->role ||
            agent_.priority < them->priority || agent_.leader == them->state.id;
   }
@@ -210,7 +210,7 @@ class Choice {
       return std::max(Dot(other.velocity, other.toward), 0.0F);
     };
     for (const Neighbor& other : agent_.neighbors) {
-      const bool is_fixed = other.stays || (other.is_pack && agent_.holder == nullptr);
+      const bool is_fixed = other.stays || (other.keeps_place && agent_.holder == nullptr);
       if (!other.is_hidden && !has_chosen(other) && (avoids_all || is_fixed))
         velocities.Limit(other.toward, RoomTo(other, speed()) + receding(other));
     }

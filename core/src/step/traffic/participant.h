@@ -35,10 +35,10 @@ struct Neighbor {
   Vec2 toward;
   float distance;
   float radii;
-  Vec2 velocity;   // Its last, or if it is not in traffic, what steering has chosen for it.
-  bool is_hidden;  // By a wall.
-  bool stays;      // It will not make way for this participant.
-  bool is_pack;    // It rests where this participant is going, so is only to be joined.
+  Vec2 velocity;     // Its last, or if it is not in traffic, what steering has chosen for it.
+  bool is_hidden;    // By a wall.
+  bool stays;        // It will not make way for this participant.
+  bool keeps_place;  // It will only if this participant is making way for another.
   bool is_asked_to_move = false;
 };
 
@@ -72,7 +72,7 @@ struct Participant {
 
   Role role = Role::kParked;
   bool has_order = false;
-  bool is_immediate = false;
+  bool is_unsmoothed = false;
   bool is_stuck = false;
   int32_t priority = 0;
   uint32_t team = 0;

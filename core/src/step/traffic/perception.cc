@@ -94,16 +94,19 @@ bool Stays(const TrafficContext& traffic, const Participant& agent, const Neighb
   if (!traffic.CanTakePart(row) || agents.motions[row].priority() > agent.priority) return true;
   if (traffic.step.has_stances && StandsFirm(agents.motions[row], agents.motions[agent.row]))
     return true;
-  if (agents.steering[row].desired_velocity != Vec2{}) return false;
-  // Two that each stood in the other's way home would shove each other for ever.
-  if (agent.role == Role::kReturning && !agent.HasRoomToPass(other) &&
-      (other.participant == nullptr || other.participant->role == Role::kParked)) {
-    return true;
-  }
   // A game may well use a heavy agent as a barrier.
-  return !traffic.HasOrder(row) &&
+  return agents.steering[row].desired_velocity == Vec2{} && !traffic.HasOrder(row) &&
          agents.bodies[row].mass >=
              agents.bodies[agent.row].mass * traffic.step.settings.dominant_mass_ratio_threshold;
+}
+
+bool KeepsPlace(const TrafficContext& traffic, const Participant& agent, const Neighbor& other) {
+  // The pack at its destination is only to be joined.
+  if (IsInPackOf(traffic, agent.row, other.row)) return true;
+  // Two that each stood in the other's way home would shove each other for ever.
+  return agent.role == Role::kReturning && !agent.HasRoomToPass(other) &&
+         traffic.agents.steering[other.row].desired_velocity == Vec2{} &&
+         (other.participant == nullptr || other.participant->role == Role::kParked);
 }
 
 }  // namespace
@@ -128,7 +131,7 @@ void Perceive(const TrafficContext& traffic, Participant& agent) {
   const AgentTable& agents = traffic.agents;
   const Motion& motion = agents.motions[agent.row];
   agent.has_order = traffic.HasOrder(agent.row);
-  agent.is_immediate = motion.Has(Motion::kImmediate) || agents.IsVehicle(agent.row);
+  agent.is_unsmoothed = agents.IsUnsmoothed(agent.row);
   agent.priority = motion.priority();
   agent.team = agents.TeamOf(agent.row);
   agent.position = agents.bodies[agent.row].position;
@@ -161,9 +164,9 @@ void AddNeighbor(const TrafficContext& traffic, Participant& agent, Row row, Par
                  .distance = Length(offset),
                  .radii = agent.radius + body.radius,
                  .velocity = them != nullptr ? them->velocity : traffic.velocities[row],
-                 .is_hidden = agent.walls.Hides(offset),
-                 .is_pack = IsInPackOf(traffic, agent.row, row)};
+                 .is_hidden = agent.walls.Hides(offset)};
   other.stays = Stays(traffic, agent, other);
+  other.keeps_place = KeepsPlace(traffic, agent, other);
   agent.neighbors.push_back(other);
 }
 

@@ -20,7 +20,7 @@ constexpr float kSharpestTurn = 0.05F;
 
 void Move(Participant& agent, const StepContext& step, float response) {
   Vec2 smoothed =
-      agent.is_immediate ? agent.wish : agent.velocity + (agent.wish - agent.velocity) * response;
+      agent.is_unsmoothed ? agent.wish : agent.velocity + (agent.wish - agent.velocity) * response;
   if (agent.wish == Vec2{} && Length(smoothed) * step.seconds < kRestingStep * agent.radius)
     smoothed = {};
   const float last_step = Length(agent.velocity) * step.seconds / agent.radius;

@@ -57,7 +57,7 @@ class Pursuer {
         columns_(columns),
         row_(row),
         target_(target),
-        lag_(agents.motions[row].Has(Motion::kImmediate) || agents.IsVehicle(row) ? 0 : lag),
+        lag_(agents.IsUnsmoothed(row) ? 0 : lag),
         ring_(step, inputs, agents, columns.old_goals, grid, row, target, standoff_) {}
 
   void Run() {
