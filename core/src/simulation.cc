@@ -380,6 +380,14 @@ std::optional<Agent> Simulation::FindAgent(AgentId id) {
   const internal::WorldState& world = impl_->engine.world();
   return world.AgentOf(world.InputsAt(*handle));
 }
+uint32_t Simulation::NextWaypointOf(AgentId id) {
+  const std::optional<internal::AgentHandle> handle = Idle().editor.HandleOf(id);
+  if (!handle) return 0;
+  const internal::WorldState& world = impl_->engine.world();
+  const internal::AgentInputs inputs = world.InputsAt(*handle);
+  if (!inputs.goal.Is(internal::IntentKind::kDestination)) return 0;
+  return inputs.goal.state.leg() % world.intents[inputs.progress.order].point_count;
+}
 bool Simulation::HasFlock(FlockId id) { return Idle().editor.HasFlock(id); }
 std::shared_ptr<const Obstacle> Simulation::FindObstacle(ObstacleId id) {
   return Idle().editor.FindObstacle(id);

@@ -36,8 +36,8 @@ absl::StatusOr<Region> RegionOf(const v1::View& view) {
 }
 
 absl::StatusOr<HeightRange> HeightsOf(const v1::HeightRange& message) {
-  THRONG_RETURN_IF_ERROR(CheckHeight("heights.low", message.low()));
-  THRONG_RETURN_IF_ERROR(CheckHeight("heights.high", message.high()));
+  THRONG_RETURN_IF_ERROR(ValidateHeight("heights.low", message.low()));
+  THRONG_RETURN_IF_ERROR(ValidateHeight("heights.high", message.high()));
   HeightRange heights;
   if (message.has_low()) heights.low = message.low();
   if (message.has_high()) heights.high = message.high();

@@ -27,7 +27,7 @@ absl::StatusOr<Command> DecodeTeleport(const v1::Teleport& message) {
   if (!message.has_position()) return Required("position");
   const Vec2 position = FromProto(message.position());
   THRONG_RETURN_IF_ERROR(ValidatePosition("position", position));
-  THRONG_RETURN_IF_ERROR(CheckHeight("z", message.z()));
+  THRONG_RETURN_IF_ERROR(ValidateHeight("z", message.z()));
   return command::Teleport{message.id(), position, message.keep_velocity(),
                            If(message.has_z(), message.z())};
 }

@@ -31,7 +31,6 @@ namespace throng::server {
 
 absl::Status Required(const char* field);
 absl::Status CheckDistance(const char* field, float distance);
-absl::Status CheckHeight(const char* field, float z);
 
 // An optional field of a message.
 template <typename T>

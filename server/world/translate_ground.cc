@@ -61,12 +61,6 @@ void Append(Place place, google::protobuf::RepeatedField<float>& numbers) {
 
 }  // namespace
 
-absl::Status CheckHeight(const char* field, float z) {
-  if (z >= -kMaxCoordinate && z <= kMaxCoordinate) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrFormat("%s is %g, but must be from %g to %g", field, z,
-                                                    -kMaxCoordinate, kMaxCoordinate));
-}
-
 absl::StatusOr<Area> AreaFromProto(const v1::Area& message) {
   if (!message.has_polygon()) return Required("polygon");
   Area area{.id = message.id(),

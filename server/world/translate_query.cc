@@ -51,7 +51,7 @@ absl::StatusOr<AnyQuery> Filtered(Query query, const Message& message) {
     THRONG_RETURN_IF_ERROR(filter.status());
     query.filter = *filter;
   }
-  THRONG_RETURN_IF_ERROR(CheckHeight("z", message.z()));
+  THRONG_RETURN_IF_ERROR(ValidateHeight("z", message.z()));
   ReadMasks(message, query);
   query.z = If(message.has_z(), message.z());
   query.include_obstacles = message.include_obstacles();

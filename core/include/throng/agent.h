@@ -161,6 +161,7 @@ absl::Status Validate(const Pursue& pursue);
 absl::Status Validate(const Facing& facing);
 absl::Status Validate(const Displacement& displacement);
 absl::Status ValidatePosition(const char* field, Vec2 position);
+absl::Status ValidateHeight(const char* field, float z);
 absl::Status ValidateVelocity(const char* field, Vec2 velocity);
 
 }  // namespace throng

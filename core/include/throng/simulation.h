@@ -160,6 +160,9 @@ class Simulation {
   bool HasAgent(AgentId id);
   // Changes since the last step included. Empty if there is none.
   std::optional<Agent> FindAgent(AgentId id);
+  // The index of the waypoint of its Destination that the agent is heading for, where the index
+  // after the last is the position. 0 if it has no destination.
+  uint32_t NextWaypointOf(AgentId id);
   bool HasFlock(FlockId id);
   // Null if there is none.
   std::shared_ptr<const Obstacle> FindObstacle(ObstacleId id);

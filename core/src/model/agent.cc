@@ -105,6 +105,8 @@ Agent internal::Clamped(Agent agent) {
   return agent;
 }
 
+absl::Status ValidateHeight(const char* field, float z) { return internal::CheckHeight(field, z); }
+
 absl::Status ValidatePosition(const char* field, Vec2 position) {
   if (std::abs(position.x) <= kMaxCoordinate && std::abs(position.y) <= kMaxCoordinate) {
     return absl::OkStatus();
