@@ -23,7 +23,8 @@ TEST_F(Obj, IsTheSameHoweverItIsWritten) {
   for (const std::string& variant :
        {with("\n", "\r\n"), with("\n", "\r"), with(" ", "\t "), with("\n", " # note\n"), wide,
         "\xEF\xBB\xBF" + with("# A floor\n", ""), with("8", "8.0e+00"),
-        with("f 1 2 3 4\n", "f -4 -3 \\\n -2 -1"), with("8 0 8", "8 0 8 0.5 0.5 0.5"),
+        with("A floor", "from C:\\levels\\"), with("f 1 2 3 4\n", "f -4 -3 \\\n -2 -1"),
+        with("8 0 8", "8 0 8 0.5 0.5 0.5"),
         with("f 1 2 3 4", "mtllib none.mtl\nusemtl x\nvt 0 0\nvn 0 1 0\nf 1/1 2//1 3/1/1 4")}) {
     EXPECT_EQ(Ground("a.obj", variant).text, clean) << variant;
   }
@@ -46,6 +47,8 @@ TEST_F(Obj, TakesOnlyTheObjectsAndGroupsNamed) {
   EXPECT_THAT(Ground("a.obj", text, {.layers = {"hall"}}).HeightsAt(4, 4), AreFloors(0, 3));
   EXPECT_THAT(Ground("a.obj", text, {.layers = {"Wood", "Roof"}}).HeightsAt(4, 4), AreFloors(3, 6));
   EXPECT_THAT(Refusal("a.obj", text, {.layers = {"Cellar"}}), HasSubstr(R"("Loft")"));
+  EXPECT_THAT(Refusal("a.obj", text + "o Lamp\n", {.layers = {"Lamp"}}),
+              HasSubstr(R"("Lamp", which has no faces)"));
 }
 
 TEST_F(Obj, ThatIsDamagedIsRefusedWithTheCause) {
@@ -185,6 +188,14 @@ TEST_F(Gltf, ThatIsDamagedOrCompressedIsRefusedWithTheCause) {
   EXPECT_THAT(with(R"("count": 4)", R"("count": 5)"), HasSubstr("accessor 0: it reaches past"));
   EXPECT_THAT(with(R"("count": 4)", R"("count": 3)"), HasSubstr("index 3, but 3 vertices"));
   EXPECT_THAT(with(R"("byteOffset": 48)", R"("byteOffset": 52)"), HasSubstr("past its buffer"));
+}
+
+TEST_F(Gltf, HasItsHiddenNodesToo) {
+  const std::string hidden =
+      With({{R"("scene": 0,)", R"("scene": 0, "extensionsRequired": ["KHR_node_visibility"],)"},
+            {R"("mesh": 0)",
+             R"("mesh": 0, "extensions": {"KHR_node_visibility": {"visible": false}})"}});
+  EXPECT_THAT(Ground("a.glb", hidden).HeightsAt(4, 4), AreFloors(0));
 }
 
 TEST_F(Gltf, WithAnyNumberWrongIsImportedOrRefused) {

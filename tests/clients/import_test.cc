@@ -123,6 +123,14 @@ TEST_F(Ldtk, ReadsSeparateLevelFilesAndNamesOneThatIsMissing) {
   EXPECT_EQ(Import("a.ldtk", project).text, Import("b.ldtk", kProject).text);
 }
 
+TEST_F(Ldtk, ALevelsLastCellsDoNotBlockTheNextLevel) {
+  const std::string narrow = absl::StrReplaceAll(LevelOf("West", 0, 0, LayersOf("0,1,0,0")),
+                                                 {{R"("pxWid": 16)", R"("pxWid": 12)"}});
+  EXPECT_THAT(Import("a.ldtk", ProjectOf({narrow, LevelOf("East", 12, 0, LayersOf("0,0,0,0"))}))
+                  .Picture(7, 1, {4, 8}),
+              ElementsAre("..#...."));
+}
+
 TEST_F(Ldtk, LaysOutALineOfLevelsAsTheEditorDoes) {
   EXPECT_THAT(
       Import("a.ldtk", ProjectOf({kWest, kEast}, "LinearHorizontal")).Picture(10, 1, {8, 8}),
@@ -146,6 +154,7 @@ TEST_F(Ldtk, ThatCannotBeUsedIsRefusedWithTheCause) {
   EXPECT_THAT(Refusal("a.ldtk", absl::StrReplaceAll(kProject, {{"Collisions", "Rock"}})),
               AllOf(HasSubstr("--layer"), HasSubstr(R"("Rock", "Water")")));
   EXPECT_THAT(Refusal("a.ldtk", kProject, {.levels = {"North"}}), HasSubstr(R"("West", "East")"));
+  EXPECT_THAT(Refusal("a.ldtkl", kEast, {.levels = {"North"}}), HasSubstr(R"(are "East")"));
 }
 
 class Smoothing : public MapFiles, public ::testing::WithParamInterface<int> {};

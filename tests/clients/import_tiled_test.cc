@@ -88,11 +88,14 @@ TEST_F(Tiled, ChosenLayersReplaceTheUsualOnes) {
 
 TEST_F(Tiled, ALayersNameMayHaveAnyCaseInAnyScript) {
   const std::string usual = Imported({PathOf("csv.tmx")}).text;
-  for (const char* name : {"COLLISION", "walls", "Wall 2", "StaticObstacles", "colliders"})
+  for (const char* name :
+       {"COLLISION", "walls", "Wall 2", "WallsUpper", "StaticObstacles", "colliders"})
     EXPECT_EQ(Import("a.tmx", Changed("csv.tmx", "Collision", name)).text, usual) << name;
   EXPECT_EQ(
       Import("a.tmx", Changed("csv.tmx", "Collision", "Wände (1)"), {.layers = {"WÄNDE (1)"}}).text,
       usual);
+  EXPECT_THAT(Refusal("a.tmx", Changed("csv.tmx", "Collision", "WallShadows")),
+              HasSubstr("--layer"));
   EXPECT_THAT(Refusal("a.tmx", Changed("csv.tmx", "Collision", "Wallpaper &#27;Ü")),
               AllOf(HasSubstr("--layer"), HasSubstr(R"("Wallpaper \x1bÜ")")));
 }
@@ -103,6 +106,45 @@ TEST_F(Tiled, AMissingTilesetIsAWarningAndAMissingTemplateAnError) {
   std::filesystem::copy(PathOf("pillar.tx"), folder_.Path("pillar.tx"));
   EXPECT_THAT(Import("a.tmx", TextOf("objects.tmx")).map.warnings,
               ElementsAre(HasSubstr("shapes.tsx")));
+}
+
+std::string MapOf(const std::string& content) {
+  return R"(<map orientation="orthogonal" width="4" height="4" tilewidth="16" tileheight="16">)" +
+         content + "</map>";
+}
+
+TEST_F(Tiled, EveryMissingFileIsNamed) {
+  folder_.Write(
+      "tree.tx",
+      R"(<template><tileset firstgid="1" source="trees.tsx"/><object gid="1"/></template>)");
+  const std::string props = R"(<objectgroup name="Props"><object template="tree.tx" x="9" y="20"/>
+      <object template="rock.tx" x="30" y="20"/></objectgroup>)";
+  const auto names_both = AllOf(HasSubstr("rock.tx"), HasSubstr("trees.tsx"));
+  EXPECT_THAT(Refusal("a.tmx", MapOf(props)), names_both);
+  EXPECT_THAT(Import("a.tmx", MapOf(props + R"(<objectgroup name="Walls"/>)")).map.warnings,
+              ElementsAre(names_both));
+}
+
+TEST_F(Tiled, AnObjectOfSeveralShapesIsOneObstacleIfTheyTouch) {
+  const auto door_with_gap = [&](int gap) {
+    return Import("a.tmx", MapOf(absl::StrFormat(R"(
+        <tileset firstgid="1" tilewidth="16" tileheight="16"><tile id="0"><objectgroup>
+          <object x="0" y="0" width="6" height="4"/><object x="%d" y="0" width="6" height="4"/>
+        </objectgroup></tile></tileset>
+        <objectgroup name="Props"><object id="7" name="door" gid="1" x="16" y="32"/></objectgroup>)",
+                                                 6 + gap)));
+  };
+  EXPECT_THAT(door_with_gap(0).state.ObstaclesIn(Region::Circle({22, 18}, 5)),
+              ElementsAre(1'000'000'007));
+  EXPECT_THAT(door_with_gap(0).map.warnings, IsEmpty());
+  EXPECT_THAT(door_with_gap(2).map.warnings, ElementsAre(HasSubstr(R"("door")")));
+}
+
+TEST_F(Tiled, AnImageLayerCannotBeTheSolidOne) {
+  const std::string map =
+      MapOf(R"(<imagelayer name="Collision"><image source="a.png"/></imagelayer>)");
+  EXPECT_THAT(Refusal("a.tmx", map), HasSubstr("import its PNG"));
+  EXPECT_THAT(Refusal("a.tmx", map, {.layers = {"Collision"}}), HasSubstr("import its PNG"));
 }
 
 TEST_F(Tiled, AnIsometricMapIsItsGroundSeenFromAbove) {

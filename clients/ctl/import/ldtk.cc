@@ -72,10 +72,13 @@ std::vector<std::string> KeepOnePlane(std::vector<Room>& rooms) {
   return left_out;
 }
 
-Grid GridOf(const Json& layer, Point level_origin) {
+// A level's last cells may stick out of it. One that reaches into another level is no part of the
+// grid: what is left of it in its own goes into `clipped`.
+Grid GridOf(const Json& layer, const Room& room, std::span<const Room> rooms,
+            std::vector<Shape>& clipped) {
   const Point offset{NumberOf(layer, "__pxTotalOffsetX", 0),
                      NumberOf(layer, "__pxTotalOffsetY", 0)};
-  Grid grid(level_origin + offset, SizeOf(layer, "__gridSize", "__gridSize"),
+  Grid grid(room.place.low + offset, SizeOf(layer, "__gridSize", "__gridSize"),
             WholeOf(layer, "__cWid"), WholeOf(layer, "__cHei"), "cells");
   const Json& values = ListOf(layer, "intGridCsv");
   if (std::ssize(values) != int64_t{grid.columns()} * grid.rows()) {
@@ -87,13 +90,27 @@ Grid GridOf(const Json& layer, Point level_origin) {
   int cell = 0;
   for (const Json& value : values) {
     if (!value.is_number()) Refuse("intGridCsv[%d] is not a number; %s", cell, kSaveAgain);
-    if (value.get<double>() != 0) grid.MakeSolid(cell % grid.columns(), cell / grid.columns());
-    ++cell;
+    const auto [row, column] = std::div(cell++, grid.columns());
+    if (value.get<double>() == 0) continue;
+    const Rectangle whole{grid.CornerOf(column, row), grid.CornerOf(column + 1, row + 1)};
+    const Rectangle own{
+        {std::max(whole.low.x, room.place.low.x), std::max(whole.low.y, room.place.low.y)},
+        {std::min(whole.high.x, room.place.high.x), std::min(whole.high.y, room.place.high.y)}};
+    const auto is_entered = [&](const Room& other) {
+      return &other != &room && other.place.Overlaps(whole);
+    };
+    if ((own.low == whole.low && own.high == whole.high) ||
+        std::ranges::none_of(rooms, is_entered)) {
+      grid.MakeSolid(column, row);
+    } else if (room.place.Overlaps(whole)) {
+      clipped.push_back({.points = own.corners()});
+    }
   }
   return grid;
 }
 
-void ReadRoom(const Room& room, const std::string& project_path, NameChoice& layers, Level& level) {
+void ReadRoom(const Room& room, std::span<const Room> rooms, const std::string& project_path,
+              NameChoice& layers, Level& level) {
   Json separate;
   if (const std::string& name = TextOf(*room.json, "externalRelPath");
       FieldOf(*room.json, "layerInstances").is_null() && !name.empty()) {
@@ -108,7 +125,7 @@ void ReadRoom(const Room& room, const std::string& project_path, NameChoice& lay
     const std::string& name = TextOf(layer, "__identifier");
     if (TextOf(layer, "__type") != "IntGrid" || !layers.WantsLayer(name)) continue;
     level.grids.push_back(
-        Within("layer " + Name(name), [&] { return GridOf(layer, room.place.low); }));
+        Within("layer " + Name(name), [&] { return GridOf(layer, room, rooms, level.shapes); }));
   }
 }
 
@@ -125,6 +142,8 @@ Level ReadLdtk(std::string_view text, const ImportOptions& options) {
     const Point low{NumberOf(project, "worldX", 0), NumberOf(project, "worldY", 0)};
     rooms.push_back(
         {&project, TextOf(project, "identifier"), {low, low + SizeOf(project, "pxWid", "pxHei")}});
+    levels.Wants(rooms[0].name);
+    levels.CheckAllFound();
   }
 
   Level level;
@@ -136,13 +155,13 @@ Level ReadLdtk(std::string_view text, const ImportOptions& options) {
   NameChoice layers(options.layers, "--layer", "IntGrid layers");
   std::vector<Rectangle> places;
   for (const Room& room : rooms) {
-    Within("level " + Name(room.name), [&] { ReadRoom(room, options.file, layers, level); });
+    Within("level " + Name(room.name), [&] { ReadRoom(room, rooms, options.file, layers, level); });
     places.push_back(room.place);
     level.extent.Include(room.place);
   }
   layers.CheckAllFound();
   if (level.grids.empty()) layers.RefuseForLackOfCollisionLayer();
-  level.shapes = Uncovered(level.extent, places);
+  std::ranges::move(Uncovered(level.extent, places), std::back_inserter(level.shapes));
   level.cell_size = level.grids[0].cell_size.x;
   level.description = absl::StrFormat("an LDtk project of %d level%s, solid in %s", rooms.size(),
                                       rooms.size() == 1 ? "" : "s", Names(layers.chosen()));

@@ -1,5 +1,6 @@
 #include "import/level.h"
 
+#include "absl/strings/str_replace.h"
 #include "import/refusal.h"
 
 namespace throng::maps {
@@ -27,6 +28,10 @@ Level Level::Of(Grid grid, std::string description) {
   Level level{.extent = grid.extent(), .description = std::move(description)};
   level.grids.push_back(std::move(grid));
   return level;
+}
+
+std::string WithUnixLineEnds(std::string_view text) {
+  return absl::StrReplaceAll({text.data(), text.size()}, {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 }  // namespace throng::maps

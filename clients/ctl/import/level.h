@@ -79,6 +79,9 @@ struct Level {
   std::vector<std::string> warnings;
 };
 
+// The text with "\n" at the end of each line, whichever system saved it.
+std::string WithUnixLineEnds(std::string_view text);
+
 // Each throws a Refusal for a file that it cannot use.
 Level ReadMovingAi(std::string_view text);
 Level ReadPng(std::string_view bytes);

@@ -40,8 +40,8 @@ Header ReadHeader(const Lines& lines) {
 }  // namespace
 
 Level ReadMovingAi(std::string_view text) {
-  const char line_end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
-  Lines lines = absl::StrSplit(absl::string_view(text.data(), text.size()), line_end);
+  const std::string unix_text = WithUnixLineEnds(text);
+  Lines lines = absl::StrSplit(unix_text, '\n');
   for (absl::string_view& line : lines) line = absl::StripTrailingAsciiWhitespace(line);
   while (!lines.empty() && lines.back().empty()) lines.pop_back();
 

@@ -20,8 +20,8 @@ void AddOnce(std::vector<std::string>& names, const std::string& name) {
 }  // namespace
 
 bool SoundsSolid(const std::string& name) {
-  // "Wallpaper" is no wall.
-  static const RE2 kSolid("(?i)collision|collide|obstacle|walls|wall(layer|[^a-z]|$)");
+  // "WallsUpper" is walls, but "Wallpaper" and "WallShadows" are not.
+  static const RE2 kSolid("(?i:collision|collide|obstacle|walls?(layer|[^a-z]|$))|[Ww]alls[A-Z]");
   return RE2::PartialMatch(name, kSolid);
 }
 

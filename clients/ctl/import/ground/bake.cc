@@ -195,6 +195,8 @@ void KeepUsefulIslands(BakedGround baked, const FacesNear& faces_near, GroundLev
 }  // namespace
 
 GroundLevel Bake(const TriangleSoup& soup, const char* kind, const ImportOptions& options) {
+  if (soup.triangles().empty() && !options.layers.empty())
+    Refuse("--layer names %s, which has no faces with any area", Names(options.layers));
   if (soup.triangles().empty()) Refuse("it has no faces with any area; export its meshes too");
   GroundLevel level{.warnings = soup.Warnings()};
   const BakeSettings settings = SettingsFor(options, level);

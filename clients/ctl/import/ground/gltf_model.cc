@@ -43,8 +43,12 @@ void CheckRequiredExtensions(const Json& document) {
     const std::string name = item.is_string() ? item.get<std::string>() : "";
     if (name == "KHR_draco_mesh_compression" || name.ends_with("_meshopt_compression"))
       Refuse("its meshes are compressed with %s; export it without mesh compression", Name(name));
-    static constexpr std::array kHarmless{"material", "texture", "light", "KHR_mesh_quantization",
-                                          "EXT_mesh_gpu_instancing"};
+    static constexpr std::array kHarmless{"material",
+                                          "texture",
+                                          "light",
+                                          "KHR_mesh_quantization",
+                                          "EXT_mesh_gpu_instancing",
+                                          "KHR_node_visibility"};
     if (std::ranges::none_of(kHarmless,
                              [&](const char* part) { return name.find(part) != name.npos; }))
       Refuse("it requires the extension %s; export it without that", Name(name));

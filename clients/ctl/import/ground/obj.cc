@@ -4,10 +4,11 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "import/ground/triangle_soup.h"
+#include "import/level.h"
 #include "import/name_choice.h"
 #include "import/refusal.h"
 #include "re2/re2.h"
@@ -49,14 +50,20 @@ void CheckFace(const Words& words, absl::string_view line, size_t line_number) {
 // The library reads a number that it does not understand as 0, and "1,5" as 1, so the lines are
 // checked on their way to it. Vertices that are not finite are noted by their index.
 std::string CheckedLines(std::string_view text, absl::flat_hash_set<size_t>& not_finite) {
-  const std::string joined = absl::StrReplaceAll(
-      {text.data(), text.size()}, {{"\\\r\n", " "}, {"\\\n", " "}, {"\r\n", "\n"}, {"\r", "\n"}});
   std::string checked;
+  std::string
+      joined;  // A line that ends in a backslash goes on in the next, unless it is a comment.
   size_t line_number = 0;
   size_t vertices = 0;
-  for (absl::string_view line : absl::StrSplit(joined, '\n')) {
+  for (absl::string_view line : absl::StrSplit(WithUnixLineEnds(text), '\n')) {
     ++line_number;
     line = absl::StripAsciiWhitespace(line);
+    if (!absl::StrContains(line, '#') && absl::ConsumeSuffix(&line, "\\")) {
+      absl::StrAppend(&joined, line, " ");
+      continue;
+    }
+    const std::string whole = absl::StrCat(std::exchange(joined, {}), line);
+    line = whole;
     if (line.size() < 2 || !absl::ascii_isblank(line[1])) continue;
     if (line[0] == 'v') {
       const Words words = WordsOf(line.substr(0, line.find(" #")));

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
@@ -73,6 +74,20 @@ Projection ProjectionOf(const Json& map) {
   return {orientation == "isometric", SizeOf(map, "tilewidth", "tileheight")};
 }
 
+[[noreturn]] void RefuseImageLayer(const std::string& name) {
+  Refuse("layer %s is an image; import its PNG file instead of the map", Name(name));
+}
+
+// Joins the polygons of one object, so that as far as can be, it is one obstacle with its own id.
+std::vector<Shape> Joined(std::vector<Shape> shapes) {
+  const auto is_line = [](const Shape& shape) { return shape.kind == Shape::Kind::kPolyline; };
+  if (shapes.size() < 2 || std::ranges::any_of(shapes, is_line)) return shapes;
+  std::vector<Ring> rings;
+  for (const Shape& shape : shapes) rings.push_back(shape.points);
+  std::vector<Shape> joined = Union(rings);
+  return joined.size() == 1 ? joined : shapes;
+}
+
 class MapReader {
  public:
   MapReader(const Json& map, const ImportOptions& options)
@@ -90,7 +105,7 @@ class MapReader {
         for (const Json& object : ListOf(*layer.json, "objects")) ReadObject(layer, object);
       });
     }
-    if (choice_.chosen().empty() && !used_tile_shapes_) choice_.RefuseForLackOfCollisionLayer();
+    if (choice_.chosen().empty() && !used_tile_shapes_) RefuseForLackOfAnythingSolid();
     for (auto& [offset, grid] : grids_) level_.grids.push_back(std::move(grid));
     for (const auto& [square, rings] : tile_polygons_)
       std::ranges::move(Union(rings), std::back_inserter(level_.shapes));
@@ -99,10 +114,32 @@ class MapReader {
   }
 
  private:
+  // Tilesets and templates.
+  std::vector<std::string> MissingFiles() const {
+    std::set<std::string> names = missing_templates_;
+    names.insert(tilesets_.missing().begin(), tilesets_.missing().end());
+    for (const auto& [name, base] : templates_)
+      names.insert(base.tilesets.missing().begin(), base.tilesets.missing().end());
+    return {names.begin(), names.end()};
+  }
+
+  [[noreturn]] void RefuseForLackOfAnythingSolid() const {
+    if (!solid_image_.empty()) RefuseImageLayer(solid_image_);
+    if (const std::vector<std::string> missing = MissingFiles(); !missing.empty()) {
+      Within("it lacks " + Names(missing) + ", which may have its collision shapes; without those",
+             [&] { choice_.RefuseForLackOfCollisionLayer(); });
+    }
+    choice_.RefuseForLackOfCollisionLayer();
+  }
+
   void Flatten(const Json& group, Point offset, bool solid, int depth) {
     if (depth > kDeepestGroup) Refuse("its groups are nested over %d deep", kDeepestGroup);
     for (const Json& json : ListOf(group, "layers")) {
-      if (TextOf(json, "type") == "imagelayer") continue;
+      if (TextOf(json, "type") == "imagelayer") {
+        if (choice_.Wants(TextOf(json, "name"))) RefuseImageLayer(TextOf(json, "name"));
+        if (SoundsSolid(TextOf(json, "name"))) solid_image_ = TextOf(json, "name");
+        continue;
+      }
       const Point own{NumberOf(json, "offsetx", 0), NumberOf(json, "offsety", 0)};
       const Layer layer{&json, offset + projection_.ToGround(own),
                         choice_.WantsLayer(TextOf(json, "name")) || solid};
@@ -235,10 +272,12 @@ class MapReader {
       const auto global_id = static_cast<uint32_t>(WholeOf(object.SourceOf("gid"), "gid"));
       const TileUse tile = (json.contains("gid") ? tilesets_ : base.tilesets).Find(global_id);
       used_tile_shapes_ |= tile.has_shapes();
-      if (layer.solid || tile.has_shapes()) shapes = ShapesOf(object, tile);
+      if (layer.solid || tile.has_shapes()) shapes = Joined(ShapesOf(object, tile));
     } else if (layer.solid) {
       if (std::optional<Shape> shape = OutlineOf(object, projection_)) shapes = {*std::move(shape)};
     }
+    if (shapes.size() > 1 && !TextOf(json, "name").empty())
+      split_objects_.push_back(TextOf(json, "name"));
     for (Shape& shape : shapes) {
       MoveToGround(shape, layer.offset);
       shape.object_id = static_cast<uint32_t>(WholeOf(json, "id", 0));
@@ -268,6 +307,7 @@ class MapReader {
       if (needed)
         Refuse("the template %s is missing; put it back, or detach its objects in Tiled",
                Name(name));
+      missing_templates_.insert(name);
       return TemplateOf("", false);
     }
     const auto [known, added] = templates_.try_emplace(name);
@@ -292,11 +332,15 @@ class MapReader {
         absl::StrFormat("%s Tiled map of %g by %g tiles of %g by %g pixels, solid in %s",
                         projection_.isometric ? "an isometric" : "a", size.x, size.y, cell_.x,
                         cell_.y, absl::StrJoin(sources, " and "));
-    if (!tilesets_.missing().empty()) {
+    if (const std::vector<std::string> missing = MissingFiles(); !missing.empty()) {
       level_.warnings.push_back(
-          "these tilesets are missing, which matters only if their tiles have "
-          "collision shapes: " +
-          Names(tilesets_.missing()));
+          "these files are missing, so collision shapes may be left out or misplaced: " +
+          Names(missing));
+    }
+    if (!split_objects_.empty()) {
+      level_.warnings.push_back(
+          "these objects have separate shapes, and only the first of each has its id: " +
+          Names(split_objects_));
     }
   }
 
@@ -309,6 +353,9 @@ class MapReader {
   std::vector<Layer> layers_;
   Tilesets tilesets_;
   std::map<std::string, Template> templates_;
+  std::set<std::string> missing_templates_;
+  std::string solid_image_;                 // The name of an image layer that sounds solid.
+  std::vector<std::string> split_objects_;  // Those with names, which a game may look for.
   absl::flat_hash_map<uint32_t, Footprint> footprints_;
 
   Level level_;

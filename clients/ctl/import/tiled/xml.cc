@@ -60,7 +60,8 @@ Json Convert(pugi::xml_node element, int depth) {
     if (parent == "template" || name == "tileoffset" || name == "grid" ||
         (parent == "tile" && name == "objectgroup")) {
       json[name] = converted();
-    } else if (name == "layer" || name == "objectgroup" || name == "group") {
+    } else if (name == "layer" || name == "objectgroup" || name == "imagelayer" ||
+               name == "group") {
       json["layers"].push_back(converted());
       json["layers"].back()["type"] = name == "layer" ? "tilelayer" : name;
     } else if (name == "tileset" || name == "tile" || name == "object") {
