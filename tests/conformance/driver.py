@@ -191,6 +191,10 @@ class Driver:
     def play(self, agent: int, radius: float, simulated: bool) -> None:
         self._ask("play", agent, radius, int(simulated))
 
+    def respawn(self, agent: int, radius: float) -> None:
+        """Gives the game a new predictor and a new interpolator."""
+        self._ask("respawn", agent, radius)
+
     def render(self, seconds, velocity, responses) -> tuple[dict, list[v1.JoinRequest]]:
         arrived = (word for at, each in responses for word in (at, each.SerializeToString()))
         picture, *requests = self._ask("render", seconds, *velocity, *arrived)

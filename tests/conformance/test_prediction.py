@@ -192,6 +192,16 @@ def test_others_are_drawn_where_they_were_and_at_an_even_pace(driver, direct):
     assert 10 * network.now - pictures[-1]["render_tick"] == pytest.approx(3, abs=0.5)
 
 
+def test_a_predictor_and_an_interpolator_may_start_in_the_middle_of_a_stream(driver, direct):
+    network = SimulatedNetwork(direct, driver, tick_rate=10, jitter=0)
+    network.play(1, itertools.repeat((0, 0)))
+    driver.respawn(agent=1, radius=RADIUS)
+    network.play(3, itertools.repeat((0, -0.5)))
+    assert errors_in_radii(network.pictures[-120:], network.truth).max() < 0.05
+    paces = np.diff([each["render_tick"] for each in network.pictures[-60:]]) * RENDER_RATE / 10
+    assert (paces.min(), paces.max()) == pytest.approx((1, 1), abs=0.11)
+
+
 def test_a_heading_turns_the_shorter_way(driver, direct):
     network = SimulatedNetwork(direct, driver, tick_rate=10, jitter=0)
     for heading in 3, -3:

@@ -50,7 +50,7 @@ namespace Throng
         /// <summary>Call it after each <see cref="Mirror.Apply"/>.</summary>
         public void Add(Frame frame, Mirror mirror)
         {
-            clock.Observe(frame, Now());
+            clock.Observe(frame, mirror.TickRate, Now());
             if (frame.Epoch != epoch) snapshots.Clear();
             epoch = frame.Epoch;
             // These did not walk here from the snapshot before.

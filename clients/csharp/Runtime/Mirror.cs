@@ -19,6 +19,9 @@ namespace Throng
         public ulong Epoch { get; private set; }
         public ulong Tick { get; private set; }
 
+        /// <summary>Ticks a second, which only the first frame of a stream has.</summary>
+        public double TickRate { get; private set; }
+
         /// <summary>Every agent in view, by rising id, as a full frame has them. A later frame replaces it.</summary>
         public AgentColumns Agents { get; private set; } = new();
 
@@ -87,6 +90,7 @@ namespace Throng
         // The server of a first frame does not know what this mirror held.
         private void StartOver(IList<ulong> ids, Frame frame)
         {
+            TickRate = frame.TickRate;
             obstacles.Clear();
             cells.Clear();
             // In another history, no agent is the one that it was.

@@ -105,7 +105,7 @@ namespace Throng
         {
             double now = Now();
             Point? before = DrawnAt(now);
-            clock.Observe(frame, session.FrameArrival);
+            clock.Observe(frame, mirror.TickRate, session.FrameArrival);
             CollectPing();
             // A frame leaves when its step ends, but an input must be there when the step begins.
             leadSeconds = roundTrips.DefaultIfEmpty().Min() + (frame.Stats?.StepMs ?? 0) / 1000;

@@ -18,20 +18,17 @@ namespace Throng
         private readonly Queue<(double Arrival, double Offset)> samples = new();
         private double offset;
 
-        /// <summary>Ticks a second, and 0 until a first frame has come.</summary>
+        /// <summary>Ticks a second, and 0 until a frame has come.</summary>
         public double Rate { get; private set; }
 
         /// <summary>This machine's time in seconds, from no particular moment.</summary>
         public static double Now() => (double)Stopwatch.GetTimestamp() / Stopwatch.Frequency;
 
-        public void Observe(Frame frame, double arrival)
+        public void Observe(Frame frame, double rate, double arrival)
         {
-            if (frame.First)
-            {
-                if (!(frame.TickRate > 0)) throw new ArgumentException("the server's frames have no tick rate");
-                Rate = frame.TickRate;
-                samples.Clear();
-            }
+            if (!(rate > 0)) throw new ArgumentException("the server's frames have no tick rate");
+            Rate = rate;
+            if (frame.First) samples.Clear();
             while (samples.Count > 0 && arrival - samples.Peek().Arrival >= WindowSeconds) samples.Dequeue();
             samples.Enqueue((arrival, offset = frame.Tick - arrival * Rate));
             foreach ((_, double other) in samples) offset = Math.Max(offset, other);

@@ -52,7 +52,7 @@ export class Interpolator {
 
   /** Call it after each `mirror.apply(frame)`. */
   add(frame: v1.Frame, mirror: Mirror): void {
-    this.#clock.observe(frame, this.#now());
+    this.#clock.observe(frame, mirror.tickRate, this.#now());
     if (frame.epoch !== this.#epoch) this.#snapshots = [];
     this.#epoch = frame.epoch;
     const tick = Number(frame.tick);

@@ -18,6 +18,8 @@ export function indexOf({ ids }: v1.AgentColumns, id: bigint): number | undefine
 export class Mirror {
   epoch = 0n;
   tick = 0n;
+  /** Ticks a second, which only the first frame of a stream has. */
+  tickRate = 0;
   /** Every agent in view, by rising id, as a full frame has them. A later frame replaces it. */
   agents: v1.AgentColumns = create(v1.AgentColumnsSchema);
   /** A tile grid has its cells as they were when last in view, and open if they never were. */
@@ -47,6 +49,7 @@ export class Mirror {
       : (frame.agents ?? create(v1.AgentColumnsSchema));
 
     if (frame.first) {
+      this.tickRate = frame.tickRate;
       this.obstacles.clear();
       this.#compare(agents.ids, frame);
     } else {

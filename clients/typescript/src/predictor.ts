@@ -112,7 +112,7 @@ export class Predictor {
   reconcile(frame: v1.Frame, mirror: Mirror): void {
     const ms = this.#now();
     const before = this.#drawnAt(ms);
-    this.#clock.observe(frame, ms);
+    this.#clock.observe(frame, mirror.tickRate, ms);
     // A frame leaves when its step ends, but an input must be there when the step begins.
     const roundTripMs = this.#roundTripsMs.length > 0 ? Math.min(...this.#roundTripsMs) : 0;
     this.#leadMs = roundTripMs + (frame.stats?.stepMs ?? 0);

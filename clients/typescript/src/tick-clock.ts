@@ -8,17 +8,15 @@ const windowMs = 2000;
  * clock goes by the least delayed of the recent frames.
  */
 export class TickClock {
-  /** Ticks a second, and 0 until a first frame has come. */
+  /** Ticks a second, and 0 until a frame has come. */
   rate = 0;
   #samples: { arrivalMs: number; offset: number }[] = [];
   #offset = 0;
 
-  observe(frame: v1.Frame, arrivalMs: number): void {
-    if (frame.first) {
-      if (!(frame.tickRate > 0)) throw new TypeError("the server's frames have no tick rate");
-      this.rate = frame.tickRate;
-      this.#samples = [];
-    }
+  observe(frame: v1.Frame, rate: number, arrivalMs: number): void {
+    if (!(rate > 0)) throw new TypeError("the server's frames have no tick rate");
+    this.rate = rate;
+    if (frame.first) this.#samples = [];
     this.#samples = this.#samples.filter((sample) => arrivalMs - sample.arrivalMs < windowMs);
     this.#samples.push({ arrivalMs, offset: Number(frame.tick) - this.ticksIn(arrivalMs) });
     this.#offset = Math.max(...this.#samples.map(({ offset }) => offset));

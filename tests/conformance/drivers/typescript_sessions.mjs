@@ -32,8 +32,11 @@ class Game {
       submit: (commands) => ask({ commands: { commands } }),
       query: (queries) => ask({ queries: { queries } }),
     };
-    this.#interpolator = new Interpolator({ now, teleportSpeed: 50 });
-    this.#predictor = new Predictor(channel, { agent, radius, now });
+    this.respawn = (newAgent, newRadius) => {
+      this.#interpolator = new Interpolator({ now, teleportSpeed: 50 });
+      this.#predictor = new Predictor(channel, { agent: newAgent, radius: newRadius, now });
+    };
+    this.respawn(agent, radius);
     if (session) this.#follow(session);
   }
 
@@ -111,6 +114,7 @@ export function sessionOperations({ fromBinary }, join) {
     play(agent, radius, simulated) {
       game = new Game(number(simulated) ? undefined : session, BigInt(text(agent)), number(radius));
     },
+    respawn: (agent, radius) => game.respawn(BigInt(text(agent)), number(radius)),
     async render(seconds, x, y, ...arrived) {
       for (let at = 0; at < arrived.length; at += 2) {
         await game.receive(number(arrived[at]), fromBinary(v1.JoinResponseSchema, arrived[at + 1]));

@@ -82,6 +82,9 @@ async Task<object[]> Perform(string operation, byte[][] words)
         case "play":
             game = new Game(Text(words[2]) == "1" ? null : session, (ulong)Number(words[0]), Number(words[1]));
             return [];
+        case "respawn":
+            game!.Respawn((ulong)Number(words[0]), Number(words[1]));
+            return [];
         case "render":
             foreach (byte[][] arrival in words[3..].Chunk(2))
                 game!.Receive(Number(arrival[0]), JoinResponse.Parser.ParseFrom(arrival[1]));

@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Text.Json;
 using Throng;
 using Throng.V1;
@@ -7,19 +8,26 @@ internal sealed class Game : IInputChannel
 {
     private readonly Session? session;
     private readonly Mirror mirror = new();
-    private readonly Interpolator interpolator = new() { TeleportSpeed = 50 };
-    private readonly Predictor predictor;
     private readonly List<TaskCompletionSource<JoinResponse>> answers = [];
     private readonly List<JoinRequest> unsent = [];
+    private Interpolator interpolator;
+    private Predictor predictor;
 
     public Game(Session? session, ulong agent, double radius)
     {
         this.session = session;
-        predictor = new Predictor(session ?? (IInputChannel)this, agent, radius);
-        if (session == null) predictor.Now = interpolator.Now = () => FrameArrival;
+        Respawn(agent, radius);
     }
 
     public double FrameArrival { get; private set; }
+
+    [MemberNotNull(nameof(interpolator), nameof(predictor))]
+    public void Respawn(ulong agent, double radius)
+    {
+        interpolator = new() { TeleportSpeed = 50 };
+        predictor = new Predictor(session ?? (IInputChannel)this, agent, radius);
+        if (session == null) predictor.Now = interpolator.Now = () => FrameArrival;
+    }
 
     public Task<JoinResponse> AskAsync(JoinRequest request)
     {
