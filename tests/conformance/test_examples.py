@@ -61,7 +61,7 @@ def test_the_skirmish_takes_one_order_for_each_new_target_and_ends_the_same_way_
     assert min(red, blue) == 0
     assert max(red, blue) < 200
     with Referee(server.address) as referee:
-        runpy.run_path(str(example))["fight"](referee)
+        runpy.run_path(str(example))["main"](referee)
     assert capsys.readouterr().out == output
     assert referee.orders == referee.changes == orders
 

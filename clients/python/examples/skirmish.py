@@ -161,9 +161,6 @@ class Battle:
 
 
 def fight(client: Client) -> None:
-    town = import_town()
-    town.setdefault("world", {})["manual_step"] = True
-    client.load_scenario(WORLD, town)
     battle = Battle(client)
     client.submit(WORLD, battle.muster())
 
@@ -186,9 +183,18 @@ def fight(client: Client) -> None:
         f"{battle.standing(RED)} red and {battle.standing(BLUE)} blue stand at tick {end.tick},"
         f" after {battle.orders} orders; hash {end.hash}"
     )
-    client.delete_world(WORLD)
+
+
+def main(client: Client) -> None:
+    town = import_town()
+    town.setdefault("world", {})["manual_step"] = True
+    client.load_scenario(WORLD, town)
+    try:
+        fight(client)
+    finally:
+        client.delete_world(WORLD)
 
 
 if __name__ == "__main__":
     with Client(*sys.argv[1:2]) as connected:
-        fight(connected)
+        main(connected)
