@@ -44,10 +44,11 @@ add_library(throng_host
   stream/shared_view.cc
   stream/subscription.cc
   stream/view_spec.cc
-  system/cpu_quota.cc
   system/fair_pool.cc
   system/listener.cc
   system/log.cc
+  system/quotas.cc
+  system/random_id.cc
   system/thread_pool.cc
   world/apply.cc
   world/batch.cc
@@ -74,6 +75,7 @@ add_library(throng_host
   world/translate_obstacle.cc
   world/translate_query.cc
   world/travel_ledger.cc
+  world/travellers.cc
   world/vision.cc
   world/world_instance.cc)
 target_include_directories(throng_host PUBLIC .)
@@ -85,6 +87,7 @@ target_link_libraries(throng_host
           SQLite::SQLite3)
 
 add_library(throng_rpc
+  rpc/call_header.cc
   rpc/event_loop.cc
   rpc/gate.cc
   rpc/health_service.cc

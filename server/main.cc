@@ -12,8 +12,8 @@
 #include "offline/run.h"
 #include "rpc/server.h"
 #include "system/config_file.h"
-#include "system/cpu_quota.h"
 #include "system/log.h"
+#include "system/quotas.h"
 #include "throng/proto/flags.h"
 #include "throng/proto/process.h"
 

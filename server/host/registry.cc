@@ -1,9 +1,9 @@
 #include "host/registry.h"
 
-#include "absl/random/random.h"
 #include "host/await.h"
 #include "host/world_name.h"
 #include "system/log.h"
+#include "system/random_id.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -24,9 +24,6 @@ Registry::Claim::~Claim() {
 v1::World Registry::Entry::Describe() const {
   return runner != nullptr ? runner->Describe(*runner->feed()->Latest()) : description;
 }
-
-// Small enough to be exact in a double, for clients that have nothing else.
-uint64_t Registry::NewId() { return absl::Uniform<uint64_t>(absl::BitGen(), 1, uint64_t{1} << 53); }
 
 absl::Status Registry::CanAdd(const std::string& name) const {
   const MutexLock lock(mutex_);
@@ -67,7 +64,7 @@ absl::StatusOr<v1::World> Registry::Add(const std::string& name, WorldInstance w
   THRONG_RETURN_IF_ERROR(Reserve(name, world));
   const Publication first{world.timeline()};
   v1::WorldHead head;
-  head.set_epoch(NewId());
+  head.set_epoch(RandomId());
   head.set_tick(first.state().tick());
   head.set_paused(paused);
   if (store_ != nullptr) THRONG_RETURN_IF_ERROR(store_->Create(name, head, world.Save().Encode()));

@@ -94,8 +94,6 @@ class Registry {
     const std::string name_;
   };
 
-  static uint64_t NewId();
-
   // `earlier` is null on the first try.
   void RecoverOrRefuse(const std::string& name, const Entry* earlier);
   absl::Status RecoverOne(const std::string& name, bool is_retry);

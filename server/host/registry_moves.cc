@@ -2,6 +2,7 @@
 
 #include "host/registry.h"
 #include "system/log.h"
+#include "system/random_id.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -64,7 +65,7 @@ absl::StatusOr<v1::World> Registry::BeginMove(const std::string& name,
   }
 
   v1::Transfer transfer;
-  transfer.set_id(NewId());
+  transfer.set_id(RandomId());
   transfer.set_stage(v1::TRANSFER_STAGE_LEAVING);
   transfer.set_destination(destination);
   absl::StatusOr<v1::Handover> handover =

@@ -6,6 +6,7 @@
 #include "host/world_name.h"
 #include "system/guarded.h"
 #include "system/log.h"
+#include "system/random_id.h"
 #include "throng/proto/errors.h"
 
 namespace throng::server {
@@ -90,7 +91,7 @@ absl::Status Registry::RecoverOne(const std::string& name, bool is_retry) {
   v1::WorldHead& head = recovered->head;
   if (!head.closed()) {
     // Clients may have seen ticks that are now lost.
-    head.set_epoch(NewId());
+    head.set_epoch(RandomId());
     head.clear_history();
   }
   const std::string message = absl::StrFormat(

@@ -277,6 +277,7 @@ void Runner::Loop() {
 
 // One tick at a time, so that a long order holds up neither commands nor a stop.
 void Runner::AdvanceStepOrder() {
+  NoteUse();
   StepOrder& order = step_orders_.front();
   const uint64_t tick = world_.state().tick();
   const uint32_t ticks = TicksOf(order.request);

@@ -16,6 +16,7 @@
 #include "storage/journal.h"
 #include "system/clock.h"
 #include "system/mutex.h"
+#include "system/random_id.h"
 #include "system/thread_pool.h"
 #include "throng/v1/simulation_service.pb.h"
 #include "world/world_instance.h"
@@ -148,6 +149,8 @@ class Runner {
   std::atomic<size_t> memory_bytes_;
   std::atomic<Time> last_use_ = clock_.Now();
   const std::shared_ptr<const RedirectTable> redirects_;
+  // Of its tickets. An epoch would not do, since a copy of a world's file has the same one.
+  const uint64_t origin_ = RandomId();
 
   mutable Mutex mutex_;
   // Changes only once the world's thread has ended, so only other threads need the lock for it.

@@ -11,8 +11,7 @@ absl::Status Runner::PrepareTravel(v1::CommandBatch& batch) const {
   if (journal() != nullptr) batch.set_durable(true);
   v1::Travel& travel = *batch.mutable_travel();
   if (travel.has_depart()) {
-    // Unlike a name, no two histories share an epoch.
-    travel.mutable_depart()->set_origin(feed_->epoch());
+    travel.mutable_depart()->set_origin(origin_);
     return proto::At("travel.depart", CheckWorldName(travel.depart().world()));
   }
   if (!travel.has_arrive() && !travel.has_refuse()) return absl::OkStatus();
@@ -51,7 +50,9 @@ bool Runner::LooksIdle() {
 
 absl::Status Runner::Seal(const absl::Status& reason, bool only_if_idle) {
   const MutexLock lock(travel_mutex_);
-  if (open_departures_ > 0 && failure().ok()) {
+  // One that has broken down has lost its departures already, unless it has a file to come back
+  // from.
+  if (open_departures_ > 0 && (failure().ok() || journal() != nullptr)) {
     return absl::FailedPreconditionError(absl::StrFormat(
         "world %s has %d open departures, whose agents would be lost: settle them first", name_,
         open_departures_));

@@ -5,7 +5,7 @@
 #include "offline/exit_status.h"
 #include "offline/progress.h"
 #include "storage/playback.h"
-#include "system/cpu_quota.h"
+#include "system/quotas.h"
 #include "throng/proto/errors.h"
 #include "throng/proto/files.h"
 #include "world/translate.h"

@@ -7,7 +7,7 @@
 
 #include "offline/exit_status.h"
 #include "offline/progress.h"
-#include "system/cpu_quota.h"
+#include "system/quotas.h"
 #include "throng/proto/errors.h"
 #include "throng/proto/files.h"
 #include "throng/proto/json.h"

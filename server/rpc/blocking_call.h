@@ -5,7 +5,7 @@
 #include <string>
 
 #include "grpcpp/support/sync_stream.h"
-#include "rpc/services.h"
+#include "rpc/backend.h"
 #include "rpc/wire.h"
 #include "throng/proto/errors.h"
 
@@ -24,7 +24,7 @@ class BlockingCall {
   BlockingCall& operator=(const BlockingCall&) = delete;
   ~BlockingCall() { --backend_.transfers; }
 
-  // Calls `work(pass)` if the call is admitted.
+  // Calls `work(principal)` if the call is admitted.
   template <typename Request, typename Work>
   grpc::Status Run(const Request& request, const Work& work) {
     const absl::StatusOr<Principal> principal =

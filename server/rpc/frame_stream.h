@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "absl/time/clock.h"
+#include "rpc/backend.h"
 #include "rpc/input_ledger.h"
 #include "rpc/redirect_reader.h"
-#include "rpc/services.h"
 #include "rpc/wire.h"
 #include "stream/subscription.h"
 #include "system/mutex.h"
@@ -30,13 +30,15 @@ class FrameStream : public Transport::Listener,
                     public std::enable_shared_from_this<FrameStream<Response>> {
  public:
   void Wake() override {
-    if (redirects_.Poll()) return OnPresence();
+    if (redirects_.Poll()) return SendFrameNow();
     const MutexLock lock(mutex_);
+    // Only the next turn would find that the world has gone.
+    if (turn_taken_ && subscription_ != nullptr && subscription_->is_closed()) StartGraceLocked();
     WakeLocked();
   }
 
   void OnWriteDone(bool ok) override {
-    if (told_end_) {
+    if (told_end_ && ok) {
       // A proxy drops what it has not yet passed on when the stream is reset.
       const MutexLock lock(mutex_);
       linger_ = At(absl::Now() + kLinger, [](FrameStream& self) { self.GiveTurnBack(); });
@@ -49,16 +51,7 @@ class FrameStream : public Transport::Listener,
 
   void OnBroken(const absl::Status& reason) override { End(reason); }
   void Expel(const absl::Status& reason) override { End(reason); }
-
-  // Setting the view again brings a frame, even from a world that does not tick.
-  void OnPresence() override {
-    {
-      const MutexLock lock(view_mutex_);
-      if (const absl::Status status = subscription_->SetView(view_).status(); !status.ok())
-        return End(status);
-    }
-    Wake();
-  }
+  void OnPresence() override { SendFrameNow(); }
 
  protected:
   FrameStream(Backend& backend, std::shared_ptr<Transport> transport)
@@ -113,7 +106,8 @@ class FrameStream : public Transport::Listener,
       THRONG_RETURN_IF_ERROR(subscription_->SetView(view).status());
       view_ = std::move(view);
     }
-    redirects_.Follow(*next, view_);
+    if (redirects_.Follow(*next, view_))
+      THRONG_RETURN_IF_ERROR(subscription_->SetView(view_).status());
     const MutexLock lock(mutex_);
     if (!end_) SetPrincipal(*next);
     v1::RenewResult result;
@@ -133,10 +127,7 @@ class FrameStream : public Transport::Listener,
   void End(const absl::Status& reason) {
     const MutexLock lock(mutex_);
     if (!end_) end_ = reason;
-    if (turn_taken_ && !grace_) {
-      // The end waits for the write in progress, which a reader who has stopped never lets finish.
-      grace_ = At(absl::Now() + kGrace, [](FrameStream& self) { self.transport_->Abort(); });
-    }
+    if (turn_taken_) StartGraceLocked();
     WakeLocked();
   }
 
@@ -250,6 +241,22 @@ class FrameStream : public Transport::Listener,
     return runner;
   }
 
+  // Setting the view again brings a frame, even from a world that does not tick.
+  void SendFrameNow() {
+    {
+      const MutexLock lock(view_mutex_);
+      if (const absl::Status status = subscription_->SetView(view_).status(); !status.ok())
+        return End(status);
+    }
+    Wake();
+  }
+
+  // The end waits for the write in progress, which a reader who has stopped never lets finish.
+  void StartGraceLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    if (grace_) return;
+    grace_ = At(absl::Now() + kGrace, [](FrameStream& self) { self.transport_->Abort(); });
+  }
+
   Roster& roster() { return backend_.gate.roster(); }
 
   void BeatLocked(absl::Duration period) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
@@ -307,6 +314,7 @@ class FrameStream : public Transport::Listener,
     MutexLock lock(mutex_);
     const absl::Status end = *end_;
     expiry_.reset();
+    if (kTwoWay) StartGraceLocked();
     lock.Unlock();
     place_.reset();
     if (std::exchange(present_, false)) roster().Leave(tenant_.world, principal(), *this, end);
@@ -356,9 +364,9 @@ class FrameStream : public Transport::Listener,
     const Chunk chunk = *std::exchange(next_chunk_, std::nullopt);
     if (chunk.sequence != own_.sequence()) BeginFrame(chunk);
     const grpc::ByteBuffer bytes = ToWire(chunk, own_, Response::kFrameFieldNumber);
-    if (own_.presence().more()) OnPresence();
+    if (own_.presence().more()) SendFrameNow();
     own_.clear_presence();
-    if (!own_.redirects().empty() && redirects_.has_more()) OnPresence();
+    if (!own_.redirects().empty() && redirects_.has_more()) SendFrameNow();
     own_.clear_redirects();
     Write(bytes);
   }

@@ -16,30 +16,33 @@ namespace throng::server {
 template <typename Request, typename Response>
 class GrpcResponder final : public Responder {
  public:
-  using Writer = grpc::ServerAsyncResponseWriter<Response>;
+  using Writer = grpc::ServerAsyncResponseWriter<grpc::ByteBuffer>;
   // Asks gRPC for the next call of a method.
-  using Ask = std::function<void(grpc::ServerContext*, Request*, Writer*,
+  using Ask = std::function<void(grpc::ServerContext*, grpc::ByteBuffer*, Writer*,
                                  grpc::ServerCompletionQueue*, Completion*)>;
-  // It must see to Finish. Both messages last until then.
-  using Start = std::function<void(Responder&, const Request*, Response*)>;
+  // It must see to the end of a call that has been admitted. Both messages last until then.
+  using Start = std::function<void(const UnaryCall&, Request*, Response*)>;
 
   // Takes calls on `loop` until the server shuts down.
-  static void Accept(EventLoop& loop, const Ask& ask, const Start& start) {
+  static void Accept(EventLoop& loop, Backend& backend, const Ask& ask, const Start& start) {
     auto* next = new GrpcResponder(loop);
-    next->arrived_ = [next, &loop, ask, start](bool ok) {
+    next->arrived_ = [next, &loop, &backend, ask, start](bool ok) {
       if (!ok) return delete next;
-      Accept(loop, ask, start);
+      Accept(loop, backend, ask, start);
       next->header_ = next->context_;
-      start(*next, &next->request_, &next->response_);
+      UnaryCall::Admit(
+          backend, *next, next->bytes_, next->request_,
+          [next, start](const UnaryCall& call) { start(call, &next->request_, &next->response_); });
     };
     next->context_.AsyncNotifyWhenDone(&next->ended_);
-    ask(&next->context_, &next->request_, &next->writer_, loop.queue(), &next->arrived_);
+    ask(&next->context_, &next->bytes_, &next->writer_, loop.queue(), &next->arrived_);
   }
 
   const CallHeader& header() const override { return header_; }
   bool cancelled() const override { return cancelled_; }
   void Finish(const absl::Status& outcome) override {
-    writer_.Finish(response_, ToWire(outcome), &finished_);
+    outcome.ok() ? writer_.Finish(ToWire(response_), grpc::Status::OK, &finished_)
+                 : writer_.FinishWithError(ToWire(outcome), &finished_);
   }
 
  private:
@@ -54,6 +57,7 @@ class GrpcResponder final : public Responder {
   grpc::ServerContext context_;
   Writer writer_{&context_};
   CallHeader header_;
+  grpc::ByteBuffer bytes_;
   Request request_;
   Response response_;
   std::atomic<bool> cancelled_ = false;
@@ -68,18 +72,16 @@ class GrpcResponder final : public Responder {
 };
 
 // Has `service.*handle` take the calls that `service.*ask`, a generated RequestMethod, asks for.
+// The method must be a raw one, which gRPC leaves unparsed.
 template <typename Service, typename Ask, typename Request, typename Response>
 void AcceptUnary(EventLoop& loop, Backend& backend, Service& service, Ask ask,
-                 void (Service::*handle)(const UnaryCall&, const Request*, Response*)) {
-  GrpcResponder<Request, Response>::Accept(
-      loop,
-      [&service, ask](auto* context, Request* request, auto* writer, auto* queue, Completion* tag) {
-        (service.*ask)(context, request, writer, queue, queue, tag);
+                 void (Service::*handle)(const UnaryCall&, Request*, Response*)) {
+  GrpcResponder<std::remove_const_t<Request>, Response>::Accept(
+      loop, backend,
+      [&service, ask](auto* context, auto* bytes, auto* writer, auto* queue, Completion* tag) {
+        (service.*ask)(context, bytes, writer, queue, queue, tag);
       },
-      [&backend, &service, handle](Responder& responder, const Request* request,
-                                   Response* response) {
-        (service.*handle)(UnaryCall(backend, responder), request, response);
-      });
+      std::bind_front(handle, &service));
 }
 
 }  // namespace throng::server

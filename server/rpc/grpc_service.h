@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "grpcpp/impl/service_type.h"
+#include "rpc/backend.h"
 #include "rpc/event_loop.h"
-#include "rpc/services.h"
 
 namespace throng::server {
 

@@ -14,6 +14,9 @@ namespace {
 using HealthCheckRequest = google::protobuf::BytesValue;
 using HealthCheckResponse = google::protobuf::Int32Value;
 
+// Anyone may call, and the request is only the name of a service.
+constexpr size_t kMostRequestBytes = 1024;
+
 enum ServingStatus : uint8_t { kServing = 1, kNotServing = 2, kServiceUnknown = 3 };
 
 }  // namespace
@@ -40,7 +43,7 @@ class HealthService::Probe final : public Transport::Listener,
 
   void OnReadDone(bool ok) override {
     HealthCheckRequest request;
-    if (!ok || !FromWire(message_, request).ok())
+    if (!ok || message_.Length() > kMostRequestBytes || !FromWire(message_, request).ok())
       return End(absl::InvalidArgumentError("the request is not a HealthCheckRequest"));
     known_ = request.value().empty() || health_.services_.contains(request.value());
     if (!known_ && !watches_) return End(absl::NotFoundError("there is no such service"));

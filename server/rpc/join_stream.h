@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "access/rate_limit.h"
+#include "rpc/ask.h"
 #include "rpc/frame_stream.h"
 #include "system/mutex.h"
 #include "throng/v1/simulation_service.pb.h"
@@ -27,6 +28,8 @@ class JoinStream final : public FrameStream<v1::JoinResponse> {
     Heard();
     if (!ok) {
       if (!opened_) End(absl::InvalidArgumentError("the stream ended before its open"));
+      const MutexLock lock(read_mutex_);
+      half_closed_ = true;
     } else if (incoming_.Length() > kSmallRequestBytes) {
       backend().pools.large_requests.Post(tenant(), [self = Self()] { self->Handle(); });
     } else if (opened_) {
@@ -93,7 +96,7 @@ class JoinStream final : public FrameStream<v1::JoinResponse> {
 
   bool ExpectsRequests() override {
     const MutexLock lock(read_mutex_);
-    return reading_;
+    return reading_ && !half_closed_;
   }
 
   void Count(int change) {
@@ -251,7 +254,8 @@ class JoinStream final : public FrameStream<v1::JoinResponse> {
 
   Mutex read_mutex_;
   int unanswered_ ABSL_GUARDED_BY(read_mutex_) = 0;
-  bool reading_ ABSL_GUARDED_BY(read_mutex_) = true;  // A request is being read or handled.
+  bool reading_ ABSL_GUARDED_BY(read_mutex_) = true;       // A request is being read or handled.
+  bool half_closed_ ABSL_GUARDED_BY(read_mutex_) = false;  // The client will send no more.
 };
 
 }  // namespace throng::server

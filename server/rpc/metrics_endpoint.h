@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "rpc/services.h"
+#include "rpc/backend.h"
 
 namespace throng::server {
 

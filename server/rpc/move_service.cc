@@ -9,8 +9,8 @@ namespace {
 
 using Context = grpc::ServerContext;
 using Generated = v1::MoveService;
-using Methods = Generated::WithAsyncMethod_BeginMove<
-    Generated::WithAsyncMethod_AdvanceMove<Generated::Service>>;
+using Methods =
+    Generated::WithRawMethod_BeginMove<Generated::WithRawMethod_AdvanceMove<Generated::Service>>;
 
 class MoveService final : public Methods, public GrpcService {
  public:
@@ -26,7 +26,7 @@ class MoveService final : public Methods, public GrpcService {
 
   void OnBeginMove(const UnaryCall& call, const v1::BeginMoveRequest* request,
                    v1::BeginMoveResponse* response) {
-    call.Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
+    call.Run(backend_.pools.calls, *request, [=, this] {
       return Put(registry_.BeginMove(request->world(), request->destination()),
                  response->mutable_world());
     });
@@ -63,8 +63,7 @@ class MoveService final : public Methods, public GrpcService {
 
   void OnAdvanceMove(const UnaryCall& call, const v1::AdvanceMoveRequest* request,
                      v1::AdvanceMoveResponse* /*response*/) {
-    call.Run(backend_.pools.calls, *request,
-             [=, this](const Principal& /*principal*/) { return registry_.AdvanceMove(*request); });
+    call.Run(backend_.pools.calls, *request, [=, this] { return registry_.AdvanceMove(*request); });
   }
 
  private:

@@ -22,8 +22,9 @@ class RedirectReader {
     Follow(principal, view);
   }
 
-  // A player hears of its own agents only, and a viewer of none.
-  void Follow(const Principal& principal, const v1::View& view) {
+  // A player hears of its own agents only, and a viewer of none. Returns whether there is any to
+  // tell now.
+  bool Follow(const Principal& principal, const v1::View& view) {
     std::vector<RedirectTable::IdRange> agents;
     if (principal.is_player()) {
       for (const auto [first, last] : principal.claims().agents) agents.emplace_back(first, last);
@@ -31,12 +32,12 @@ class RedirectReader {
       agents.emplace_back(view.around().agent(), view.around().agent());
     }
     MutexLock lock(mutex_);
-    if (agents == agents_) return;
+    if (agents == agents_) return false;
     agents_ = std::move(agents);
     untold_.clear();
     version_ = 0;
     lock.Unlock();
-    Poll();
+    return Poll();
   }
 
   // Whether it has found new ones.

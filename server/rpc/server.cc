@@ -9,15 +9,16 @@
 #include "grpc/support/log.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
+#include "grpcpp/resource_quota.h"
 #include "rpc/blocking_call.h"
 #include "rpc/grpc_service.h"
 #include "rpc/health_service.h"
 #include "rpc/metrics_endpoint.h"
 #include "rpc/websocket_endpoint.h"
-#include "system/cpu_quota.h"
 #include "system/listener.h"
 #include "system/log.h"
 #include "system/mutex.h"
+#include "system/quotas.h"
 #include "throng/proto/errors.h"
 
 // From this version on, gRPC logs through Abseil.
@@ -37,6 +38,7 @@ constexpr int kShortestClientPingMs = 500;
 
 // Room for a token that is too large to get an error that says so.
 constexpr int kMostMetadataBytes = 64 << 10;
+constexpr int kThreadsBesideTransfers = 64;
 
 // The worlds need the rest. A lone loop also has gRPC's sockets to itself, which is cheapest.
 constexpr int kCoresPerLoop = 2;
@@ -131,6 +133,9 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options, bool 
   if (loopback) builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   // Nothing serves its figures, and it reads the clock for each message.
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  // Each stream of reflection blocks a thread too, and needs no token.
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().SetMaxThreads(BlockingCall::kMostAtOnce + kThreadsBesideTransfers));
   builder.SetMaxReceiveMessageSize(
       static_cast<int>(std::min<uint32_t>(limits.max_message_bytes, INT_MAX)));
 }

@@ -1,4 +1,5 @@
 #include "host/await.h"
+#include "rpc/ask.h"
 #include "rpc/grpc_responder.h"
 #include "rpc/grpc_service.h"
 #include "rpc/grpc_transport.h"
@@ -15,14 +16,14 @@ namespace {
 using Bytes = grpc::ByteBuffer;
 
 using Generated = v1::SimulationService;
-using Listings = Generated::WithAsyncMethod_ListAgents<
-    Generated::WithAsyncMethod_ListFlocks<Generated::WithAsyncMethod_ListAreas<
-        Generated::WithAsyncMethod_ListLinks<Generated::WithAsyncMethod_ListGround<
-            Generated::WithAsyncMethod_ListScheduled<Generated::Service>>>>>>;
+using Listings = Generated::WithRawMethod_ListAgents<
+    Generated::WithRawMethod_ListFlocks<Generated::WithRawMethod_ListAreas<
+        Generated::WithRawMethod_ListLinks<Generated::WithRawMethod_ListGround<
+            Generated::WithRawMethod_ListScheduled<Generated::Service>>>>>>;
 using Methods = Generated::WithRawMethod_Join<
     Generated::WithRawMethod_Watch<Generated::WithRawMethod_Submit<Generated::WithRawMethod_Query<
-        Generated::WithAsyncMethod_Step<Generated::WithAsyncMethod_CancelScheduled<
-            Generated::WithAsyncMethod_KickPlayer<Listings>>>>>>>;
+        Generated::WithRawMethod_Step<Generated::WithRawMethod_CancelScheduled<
+            Generated::WithRawMethod_KickPlayer<Listings>>>>>>>;
 
 class SimulationService final : public Generated::WithRawMethod_StreamQuery<Methods>,
                                 public GrpcService {
@@ -74,69 +75,42 @@ class SimulationService final : public Generated::WithRawMethod_StreamQuery<Meth
     std::make_shared<WatchStream>(backend_, transport)->Start(bytes);
   }
 
-  void OnSubmit(const UnaryCall& call, const Bytes* bytes, Bytes* response) {
-    Parse<v1::SubmitRequest>(call, *bytes,
-                             [=](v1::SubmitRequest& request, const std::shared_ptr<Runner>& runner,
-                                 const Principal& principal) {
-                               v1::CommandBatch& batch = *request.mutable_batch();
-                               if (const absl::Status allowed = principal.Allow(batch);
-                                   !allowed.ok())
-                                 return call.Finish(allowed);
-                               runner->Submit(
-                                   std::move(batch),
-                                   [=](Outcome outcome) {
-                                     Finish<v1::SubmitResponse>(call, std::move(outcome), response);
-                                   },
-                                   principal.identity());
-                             });
+  void OnSubmit(const UnaryCall& call, v1::SubmitRequest* request, v1::SubmitResponse* response) {
+    const std::shared_ptr<Runner> runner = call.FindWorld(*request);
+    if (runner == nullptr) return;
+    v1::CommandBatch& batch = *request->mutable_batch();
+    if (const absl::Status allowed = call.principal().Allow(batch); !allowed.ok())
+      return call.Finish(allowed);
+    runner->Submit(
+        std::move(batch),
+        [=](Outcome outcome) { call.Finish(Put(std::move(outcome), response->mutable_result())); },
+        call.principal().identity());
   }
 
-  void OnQuery(const UnaryCall& call, const Bytes* bytes, Bytes* response) {
-    Parse<v1::QueryRequest>(
-        call, *bytes,
-        [=, this](v1::QueryRequest& request, const std::shared_ptr<Runner>& runner,
-                  const Principal& principal) {
-          const auto batch = std::make_shared<v1::QueryBatch>(std::move(*request.mutable_batch()));
-          call.Post(backend_.pools.queries, principal, request.world(), bytes->Length(), [=, this] {
-            Finish<v1::QueryResponse>(call, Ask(*runner, principal, *batch, backend_.limits),
-                                      response);
-          });
-        });
+  void OnQuery(const UnaryCall& call, v1::QueryRequest* request, v1::QueryResponse* response) {
+    call.RunOnWorld(backend_.pools.queries, *request, [=, this](Runner& runner) {
+      return Put(Ask(runner, call.principal(), *request->mutable_batch(), backend_.limits),
+                 response->mutable_result());
+    });
   }
 
   void OnStreamQuery(const std::shared_ptr<Transport>& transport, const Bytes& bytes) {
-    const auto stream = std::make_shared<QueryStream>(backend_, transport);
-    transport->Attach(stream);
-    const UnaryCall call = stream->call();
-    Parse<v1::StreamQueryRequest>(
-        call, bytes,
-        [=, this, size = bytes.Length()](v1::StreamQueryRequest& request,
-                                         const std::shared_ptr<Runner>& runner,
-                                         const Principal& principal) {
-          const auto batch = std::make_shared<v1::QueryBatch>(std::move(*request.mutable_batch()));
-          call.Post(backend_.pools.queries, principal, request.world(), size,
-                    [=] { stream->Answer(*runner, principal, *batch); });
-        });
+    std::make_shared<QueryStream>(backend_, transport)->Start(bytes);
   }
 
   void OnStep(const UnaryCall& call, const v1::StepRequest* request, v1::StepResponse* response) {
-    const absl::StatusOr<Principal> principal = backend_.gate.Admit(call.header(), *request);
-    const auto runner =
-        principal.ok() ? backend_.registry.Find(request->world()) : principal.status();
+    const std::shared_ptr<Runner> runner = call.FindWorld(*request);
+    if (runner == nullptr) return;
     const auto reply = [=, this](const absl::StatusOr<Runner::Published>& last) {
       if (last.ok()) response->set_tick((*last)->state().tick());
       if (!last.ok() || !request->include_hash()) return call.Finish(last.status());
-      call.Post(backend_.pools.queries, *principal, request->world(), 0, [=] {
+      call.Run(backend_.pools.queries, *request, [=] {
         response->set_hash(HashText((*last)->state().Hash()));
-        call.Finish(absl::OkStatus());
+        return absl::OkStatus();
       });
     };
-    if (runner.ok()) {
-      response->set_epoch((*runner)->feed()->epoch());
-      (*runner)->Step(*request, reply, [call] { return call.cancelled(); });
-    } else {
-      call.Finish(runner.status());
-    }
+    response->set_epoch(runner->feed()->epoch());
+    runner->Step(*request, reply, [call] { return call.cancelled(); });
   }
 
   void OnListScheduled(const UnaryCall& call, const v1::ListScheduledRequest* request,
@@ -171,52 +145,19 @@ class SimulationService final : public Generated::WithRawMethod_StreamQuery<Meth
 
   template <typename Request, typename Response>
   void OnList(const UnaryCall& call, const Request* request, Response* response) {
-    call.RunOnWorld(backend_.pools.queries, *request,
-                    [=](Runner& runner, const Principal& principal) {
-                      const Runner::Published latest = runner.feed()->Latest();
-                      auto page = List(*request, latest->state());
-                      if constexpr (std::is_same_v<Response, v1::ListAgentsResponse>) {
-                        if (page.ok() && principal.is_player()) {
-                          ConcealTargets(latest->timeline.sights()->For(principal.vision()),
-                                         latest->state(), *page);
-                        }
-                      }
-                      if (page.ok()) page->set_epoch(runner.feed()->epoch());
-                      return Put(std::move(page), response);
-                    });
-  }
-
-  // A request is not parsed until its caller is known. If the call is then admitted,
-  // `start(request, runner, pass)` must see to its end.
-  template <typename Request, typename Start>
-  void Parse(const UnaryCall& call, const Bytes& bytes, Start start) {
-    const absl::StatusOr<Principal> principal = backend_.gate.Identify(call.header());
-    if (const absl::Status status =
-            principal.ok() ? backend_.gate.CheckSize(*principal, bytes) : principal.status();
-        !status.ok()) {
-      return call.Finish(status);
-    }
-    const auto parse = [this, call, &bytes, principal = *principal, start] {
-      Request request;
-      absl::Status status = backend_.gate.Parse(principal, bytes, request);
-      if (status.ok()) status = backend_.gate.Admit(call.header(), principal, request);
-      const auto runner = status.ok() ? backend_.registry.Find(request.world()) : status;
-      runner.ok() ? start(request, *runner, principal) : call.Finish(runner.status());
-    };
-    if (bytes.Length() <= kSmallRequestBytes) return backend_.pools.quick.Post(parse);
-    // Its world is not known yet, so each caller counts as one.
-    call.Post(backend_.pools.large_requests, *principal, CallerOf(*principal, call.header()),
-              bytes.Length(), parse);
-  }
-
-  // Ends a call with a Response that holds `result`, or with its error.
-  template <typename Response, typename T>
-  static void Finish(const UnaryCall& call, absl::StatusOr<T> result, Bytes* bytes) {
-    if (!result.ok()) return call.Finish(result.status());
-    Response response;
-    *response.mutable_result() = *std::move(result);
-    *bytes = ToWire(response);
-    call.Finish(absl::OkStatus());
+    call.RunOnWorld(backend_.pools.queries, *request, [=](Runner& runner) {
+      const Principal& principal = call.principal();
+      const Runner::Published latest = runner.feed()->Latest();
+      auto page = List(*request, latest->state());
+      if constexpr (std::is_same_v<Response, v1::ListAgentsResponse>) {
+        if (page.ok() && principal.is_player()) {
+          ConcealTargets(latest->timeline.sights()->For(principal.vision()), latest->state(),
+                         *page);
+        }
+      }
+      if (page.ok()) page->set_epoch(runner.feed()->epoch());
+      return Put(std::move(page), response);
+    });
   }
 
   Backend& backend_;

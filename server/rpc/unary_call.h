@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "rpc/services.h"
+#include "rpc/backend.h"
 
 namespace throng::server {
 
@@ -20,55 +20,63 @@ class Responder {
 // for a pool, and holds no thread meanwhile. A copy stands for the same call.
 class UnaryCall {
  public:
-  UnaryCall(Backend& backend, Responder& responder) : backend_(backend), responder_(responder) {}
+  // Parses `bytes` into `request`, but not until the caller is known. If the call is then admitted,
+  // `start(call)` must see to its end. The bytes and the request must last until then.
+  template <typename Request, typename Work>
+  static void Admit(Backend& backend, Responder& responder, const grpc::ByteBuffer& bytes,
+                    Request& request, Work start) {
+    Gate& gate = backend.gate;
+    const absl::StatusOr<Principal> principal = gate.Identify(responder.header());
+    if (const absl::Status status =
+            principal.ok() ? gate.CheckSize(*principal, bytes) : principal.status();
+        !status.ok()) {
+      return responder.Finish(gate.Close(status));
+    }
+    const UnaryCall call(backend, responder, *principal, bytes.Length());
+    const auto parse = [&gate, &bytes, &request, call, start] {
+      absl::Status status = gate.Parse(call.principal_, bytes, request);
+      if (status.ok()) status = gate.Admit(call.responder_.header(), call.principal_, request);
+      status.ok() ? start(call) : call.Finish(status);
+    };
+    if (bytes.Length() <= kSmallRequestBytes) return parse();
+    // Its world is not known yet, so each caller counts as one.
+    call.Post(backend.pools.large_requests, call.caller(), parse);
+  }
 
-  const CallHeader& header() const { return responder_.header(); }
+  const Principal& principal() const { return principal_; }
   bool cancelled() const { return responder_.cancelled(); }
   void Finish(const absl::Status& status) const { responder_.Finish(backend_.gate.Close(status)); }
 
-  // If the call is admitted, ends it with what `work(pass)` returns.
+  // The world that the request names. If there is none, it ends the call and returns null.
+  std::shared_ptr<Runner> FindWorld(const auto& request) const {
+    const absl::StatusOr<std::shared_ptr<Runner>> runner = backend_.registry.Find(request.world());
+    if (!runner.ok()) Finish(runner.status());
+    return runner.value_or(nullptr);
+  }
+
+  // Ends the call with what `work()` returns.
   template <typename Request, typename Work>
   void Run(FairPool& pool, const Request& request, Work work) const {
-    Start(pool, request, [*this, work](const Principal& principal) {
-      Finish(Guarded([&]() -> absl::Status { return work(principal); }));
-    });
-  }
-
-  // The same with `work(runner)` or `work(runner, pass)`, for the world that the request names.
-  template <typename Request, typename Work>
-  void RunOnWorld(FairPool& pool, const Request& request, Work work) const {
-    Run(pool, request, [&registry = backend_.registry, &request, work](const Principal& principal) {
-      const absl::StatusOr<std::shared_ptr<Runner>> runner = registry.Find(request.world());
-      if (!runner.ok()) return runner.status();
-      if constexpr (requires { work(**runner, principal); }) {
-        return work(**runner, principal);
-      } else {
-        return work(**runner);
-      }
-    });
-  }
-
-  // If the call is admitted, calls `start(pass)`, which must see to its end.
-  template <typename Request, typename Work>
-  void Start(FairPool& pool, const Request& request, Work start) const {
-    const absl::StatusOr<Principal> principal = backend_.gate.Admit(header(), request);
     std::string world;
     if constexpr (requires { request.world(); }) world = request.world();
-    if (principal.ok()) {
-      Post(pool, *principal, world, request.ByteSizeLong(),
-           [principal = *principal, start] { start(principal); });
-    } else {
-      Finish(principal.status());
-    }
+    Post(pool, world, [*this, work] { Finish(Guarded([&]() -> absl::Status { return work(); })); });
+  }
+
+  // The same with `work(runner)`, for the world that the request names.
+  template <typename Request, typename Work>
+  void RunOnWorld(FairPool& pool, const Request& request, Work work) const {
+    Run(pool, request, [&registry = backend_.registry, &request, work] {
+      const absl::StatusOr<std::shared_ptr<Runner>> runner = registry.Find(request.world());
+      return runner.ok() ? work(**runner) : runner.status();
+    });
   }
 
   // Calls `job()`, unless its caller has too much waiting, or has gone by then.
   template <typename Job>
-  void Post(FairPool& pool, const Principal& principal, const std::string& world, size_t bytes,
-            Job job) const {
+  void Post(FairPool& pool, const std::string& world, Job job) const {
     const absl::Status posted = pool.TryPost(
-        {world, CallerOf(principal, header())}, bytes + kCallBytes,
-        principal.is_player_or_viewer() ? kUntrustedWaitingBytes : kTrustedWaitingBytes,
+        {world, caller()}, request_bytes_ + kCallBytes,
+        principal_.is_player_or_viewer() ? kUntrustedWaitingBytes : kTrustedWaitingBytes,
         [*this, job] {
           cancelled() ? Finish(absl::CancelledError("the client has gone")) : job();
         });
@@ -80,8 +88,18 @@ class UnaryCall {
   static constexpr size_t kUntrustedWaitingBytes = 8 << 20;
   static constexpr size_t kTrustedWaitingBytes = 256 << 20;
 
+  UnaryCall(Backend& backend, Responder& responder, Principal principal, size_t request_bytes)
+      : backend_(backend),
+        responder_(responder),
+        principal_(std::move(principal)),
+        request_bytes_(request_bytes) {}
+
+  std::string caller() const { return CallerOf(principal_, responder_.header()); }
+
   Backend& backend_;
   Responder& responder_;
+  Principal principal_;
+  size_t request_bytes_;
 };
 
 // Moves `result` to `field`, unless it is an error.

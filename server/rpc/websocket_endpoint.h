@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "access/exposure.h"
 #include "access/origins.h"
-#include "rpc/services.h"
+#include "rpc/backend.h"
 #include "system/listener.h"
 #include "throng/proto/websocket.h"
 

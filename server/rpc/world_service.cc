@@ -16,12 +16,11 @@ using Context = grpc::ServerContext;
 constexpr uint32_t kLargestPage = 1000;
 
 using Generated = v1::WorldService;
-using ZoneMethods = Generated::WithAsyncMethod_CloneWorld<
-    Generated::WithAsyncMethod_ListDepartures<Generated::Service>>;
-using Methods = Generated::WithAsyncMethod_GetServerInfo<
-    Generated::WithAsyncMethod_CreateWorld<Generated::WithAsyncMethod_GetWorld<
-        Generated::WithAsyncMethod_ListWorlds<Generated::WithAsyncMethod_UpdateWorld<
-            Generated::WithAsyncMethod_DeleteWorld<ZoneMethods>>>>>>;
+using ZoneMethods = Generated::WithRawMethod_CloneWorld<
+    Generated::WithRawMethod_ListDepartures<Generated::Service>>;
+using Methods = Generated::WithRawMethod_GetServerInfo<Generated::WithRawMethod_CreateWorld<
+    Generated::WithRawMethod_GetWorld<Generated::WithRawMethod_ListWorlds<
+        Generated::WithRawMethod_UpdateWorld<Generated::WithRawMethod_DeleteWorld<ZoneMethods>>>>>>;
 
 class WorldService final : public Methods, public GrpcService {
  public:
@@ -47,7 +46,7 @@ class WorldService final : public Methods, public GrpcService {
 
   void OnGetServerInfo(const UnaryCall& call, const v1::GetServerInfoRequest* request,
                        v1::GetServerInfoResponse* response) {
-    call.Run(backend_.pools.queries, *request, [=, this](const Principal& /*principal*/) {
+    call.Run(backend_.pools.queries, *request, [=, this] {
       response->set_version(THRONG_VERSION);
       response->set_simulation_version(kSimulationVersion);
       response->set_simd(environment_.simd);
@@ -64,7 +63,7 @@ class WorldService final : public Methods, public GrpcService {
 
   void OnCreateWorld(const UnaryCall& call, const v1::CreateWorldRequest* request,
                      v1::CreateWorldResponse* response) {
-    call.Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
+    call.Run(backend_.pools.calls, *request, [=, this] {
       THRONG_RETURN_IF_ERROR(registry_.CanAdd(request->world()));
       v1::Scenario scenario;
       *scenario.mutable_world() = request->config();
@@ -74,20 +73,20 @@ class WorldService final : public Methods, public GrpcService {
 
   void OnGetWorld(const UnaryCall& call, const v1::GetWorldRequest* request,
                   v1::GetWorldResponse* response) {
-    call.RunOnWorld(backend_.pools.queries, *request,
-                    [=](Runner& runner, const Principal& principal) {
-                      const Runner::Published latest = runner.feed()->Latest();
-                      *response->mutable_world() = runner.Describe(*latest);
-                      principal.Conceal(*response->mutable_world());
-                      if (request->include_hash())
-                        response->mutable_world()->set_hash(HashText(latest->state().Hash()));
-                      return absl::OkStatus();
-                    });
+    call.RunOnWorld(backend_.pools.queries, *request, [=](Runner& runner) {
+      const Runner::Published latest = runner.feed()->Latest();
+      *response->mutable_world() = runner.Describe(*latest);
+      call.principal().Conceal(*response->mutable_world());
+      if (request->include_hash())
+        response->mutable_world()->set_hash(HashText(latest->state().Hash()));
+      return absl::OkStatus();
+    });
   }
 
   void OnListWorlds(const UnaryCall& call, const v1::ListWorldsRequest* request,
                     v1::ListWorldsResponse* response) {
-    call.Run(backend_.pools.queries, *request, [=, this](const Principal& principal) {
+    call.Run(backend_.pools.queries, *request, [=, this] {
+      const Principal& principal = call.principal();
       const uint32_t size =
           request->page_size() == 0 ? kLargestPage : std::min(request->page_size(), kLargestPage);
       const auto entries =
@@ -119,7 +118,7 @@ class WorldService final : public Methods, public GrpcService {
 
   void OnDeleteWorld(const UnaryCall& call, const v1::DeleteWorldRequest* request,
                      v1::DeleteWorldResponse* response) {
-    call.Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
+    call.Run(backend_.pools.calls, *request, [=, this] {
       const absl::StatusOr<v1::World> last = registry_.Remove(request->world());
       THRONG_RETURN_IF_ERROR(last.status());
       response->set_epoch(last->epoch());
@@ -130,18 +129,17 @@ class WorldService final : public Methods, public GrpcService {
 
   void OnCloneWorld(const UnaryCall& call, const v1::CloneWorldRequest* request,
                     v1::CloneWorldResponse* response) {
-    call.Run(backend_.pools.calls, *request, [=, this](const Principal& /*principal*/) {
-      return Put(registry_.Clone(*request), response->mutable_world());
-    });
+    call.Run(backend_.pools.calls, *request,
+             [=, this] { return Put(registry_.Clone(*request), response->mutable_world()); });
   }
 
   // It may wait long for a failing disk, so it holds no thread meanwhile.
   void OnListDepartures(const UnaryCall& call, const v1::ListDeparturesRequest* request,
                         v1::ListDeparturesResponse* response) {
-    call.Start(backend_.pools.queries, *request, [=, this](const Principal& /*principal*/) {
-      const absl::StatusOr<std::shared_ptr<Runner>> runner = registry_.Find(request->world());
-      if (!runner.ok()) return call.Finish(runner.status());
-      (*runner)->ListDepartures(*request, [=](absl::StatusOr<v1::ListDeparturesResponse> page) {
+    const std::shared_ptr<Runner> runner = call.FindWorld(*request);
+    if (runner == nullptr) return;
+    call.Post(backend_.pools.queries, request->world(), [=] {
+      runner->ListDepartures(*request, [=](absl::StatusOr<v1::ListDeparturesResponse> page) {
         call.Finish(Put(std::move(page), response));
       });
     });

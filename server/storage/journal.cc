@@ -82,7 +82,6 @@ void Journal::Ticked(const WorldInstance& world) {
   head_.set_tick(tick);
   NoteChange();
   if (tick >= next_checkpoint_tick_ && !packing_ && !checkpoint_) {
-    packing_ = true;
     next_checkpoint_tick_ = tick + checkpoint_ticks_;
     pool_.Post([this, mark = Mark{tick, head_.batch_count()}, checkpoint = world.Save()] {
       auto packed = Guarded(
@@ -94,18 +93,20 @@ void Journal::Ticked(const WorldInstance& world) {
       NoteChange();
       changed_.notify_all();
     });
+    // Not before, since saving can throw, and only the job clears it.
+    packing_ = true;
   }
   if (tick >= next_hash_tick_ && !hashing_ && commit_error_.ok()) {
-    hashing_ = true;
     next_hash_tick_ = tick + hash_ticks_;
     pool_.Post([this, state = world.state()] {
-      const uint64_t hash = state.Hash(give_way_);
+      const auto hash = Guarded([&] { return absl::StatusOr<uint64_t>(state.Hash(give_way_)); });
       const MutexLock done(mutex_);
-      hashes_[state.tick()] = hash;
+      if (hash.ok()) hashes_[state.tick()] = *hash;
       hashing_ = false;
       NoteChange();
       if (stopping_) changed_.notify_all();
     });
+    hashing_ = true;
   }
 }
 

@@ -45,11 +45,13 @@ absl::StatusOr<std::shared_ptr<const SharedView::Frame>> SharedView::FrameAfter(
   const State& state = updates->latest->state();
   if (baseline_ == nullptr || baseline_->tick != state.tick()) {
     Prefetch(cursor);
+    const Time start = RealTime();
     const Baseline* previous = baseline_ != nullptr ? baseline_.get() : cursor.baseline.get();
     absl::StatusOr<Baseline> baseline =
         Baseline::Take(spec_, updates->latest->timeline, previous, max_agents_);
     if (!baseline.ok()) return baseline.status();
     baseline_ = std::make_shared<const Baseline>(*std::move(baseline));
+    search_time_ = RealTime() - start;
     frames_.clear();
   }
   for (const auto& [from, frame] : frames_) {
@@ -58,7 +60,7 @@ absl::StatusOr<std::shared_ptr<const SharedView::Frame>> SharedView::FrameAfter(
   // Readers are rarely at more places than this, and a paused world must not collect them.
   constexpr size_t kMostFrames = 4;
   if (frames_.size() == kMostFrames) frames_.pop_back();
-  Frame frame{.reached = {baseline_, state.tick()}};
+  Frame frame{.reached = {baseline_, state.tick()}, .search_time = search_time_};
   frame.chunks = EncodeFrame(feed_->epoch(), spec_, *updates, cursor, frame.reached);
   // With nobody deferred, a trend depends only on the last two baselines. So readers that have had
   // the same two frames share their next, however they came to them.

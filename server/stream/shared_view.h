@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "host/feed.h"
 #include "stream/frame_encoder.h"
+#include "system/clock.h"
 #include "system/mutex.h"
 
 namespace throng::server {
@@ -19,6 +20,8 @@ class SharedView {
   struct Frame {
     EncodedFrame chunks;
     Cursor reached;
+    // To find who is in view. A view that holds few agents may have had to look at many.
+    Duration search_time{};
   };
 
   // `phase` shifts the ticks at which frames are due.
@@ -43,6 +46,7 @@ class SharedView {
 
   Mutex mutex_;
   std::shared_ptr<const Baseline> baseline_ ABSL_GUARDED_BY(mutex_);
+  Duration search_time_ ABSL_GUARDED_BY(mutex_){};
   std::vector<std::pair<Cursor, std::shared_ptr<const Frame>>> frames_
       ABSL_GUARDED_BY(mutex_);  // That lead to it.
 };

@@ -6,7 +6,9 @@
 namespace throng::server {
 namespace {
 
-// A frame past either of these takes about a millisecond.
+// A frame that takes this long is heavy. So is one past either size, which would take about as
+// long.
+constexpr std::chrono::milliseconds kHeavyTime{1};
 constexpr size_t kHeavyAgents = 10'000;
 constexpr size_t kHeavyBytes = 128 << 10;
 
@@ -89,7 +91,8 @@ absl::StatusOr<std::optional<Chunk>> Subscription::NextChunk() {
           std::max(view->FramesDue(*cursor_.tick, *frame_->reached.tick) - 1, 0.0));
     }
     cursor_ = frame_->reached;
-    heavy_ = cursor_.baseline->ids.size() > kHeavyAgents || frame_->chunks[0].size() > kHeavyBytes;
+    heavy_ = frame_->search_time > kHeavyTime || cursor_.baseline->ids.size() > kHeavyAgents ||
+             frame_->chunks[0].size() > kHeavyBytes;
     next_chunk_ = 0;
   }
   Chunk chunk{{frame_, &frame_->chunks[next_chunk_]}, sent_};

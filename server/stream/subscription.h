@@ -33,6 +33,9 @@ class Subscription {
   absl::StatusOr<v1::ViewResult> SetView(const v1::View& view);
   absl::Status Acknowledge(uint64_t sequence);
 
+  // Whether its world has stopped, so that the stream is about to end.
+  bool is_closed() const { return !feed_->status().closed.ok(); }
+
   // What NextChunk would have to do.
   Work Pending() const;
 

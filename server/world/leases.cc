@@ -97,6 +97,11 @@ void Leases::EndInput(AgentId id) {
 
 void Leases::Vanish(AgentId id, uint64_t from_teams) { vanished_[id] |= from_teams; }
 
+bool Leases::IsWatching(AgentId id) const {
+  const Lease* lease = Find(id);
+  return lease != nullptr && lease->sight != nullptr;
+}
+
 void Leases::EndDue(const Timeline& timeline, Simulation& simulation) {
   std::vector<std::pair<AgentId, AgentId>> due;  // Each with its target, or 0.
   absl::flat_hash_map<std::pair<const TargetSight*, AgentId>, AgentId> found_by_lookouts;

@@ -37,6 +37,9 @@ class Leases {
   // The agent can no longer be followed by the teams with these bits.
   void Vanish(AgentId id, uint64_t from_teams);
 
+  // Whether its order lasts only while its target is seen.
+  bool IsWatching(AgentId id) const;
+
   // Call it just before a step.
   void EndDue(const Timeline& timeline, Simulation& simulation);
   // Call it once that step has been taken.

@@ -35,7 +35,8 @@ auto LowerBound(auto& entries, uint64_t sequence) {
 
 bool IsUsual(const Outcome& outcome) {
   return outcome.ok() && !outcome->scheduled() && outcome->skipped_total() == 0 &&
-         !outcome->has_settings() && !outcome->has_travel();
+         outcome->cancelled() == 0 && outcome->warnings().empty() && !outcome->has_settings() &&
+         !outcome->has_travel();
 }
 
 }  // namespace

@@ -32,8 +32,6 @@ struct TargetSight {
   Vision vision;
   std::optional<float> radius;
   std::vector<std::pair<AgentId, AgentId>> lookout_ranges;
-
-  friend bool operator==(const TargetSight&, const TargetSight&) = default;
 };
 
 }  // namespace throng::server

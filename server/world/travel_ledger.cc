@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_set.h"
 #include "throng/proto/errors.h"
 #include "world/limits.h"
 #include "world/page_token.h"
+#include "world/travellers.h"
 
 namespace throng::server {
 namespace {
 
 using proto::At;
-using NewIds = absl::flat_hash_map<AgentId, AgentId>;
 
 constexpr int kMostTravellers = 1024;
 constexpr size_t kLongestAddress = 256;
@@ -36,51 +35,6 @@ absl::Status CheckAddress(const char* field, const std::string& address) {
   if (address.size() <= kLongestAddress) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrFormat("%s has %d bytes, but may have at most %d",
                                                     field, address.size(), kLongestAddress));
-}
-
-// Keeps only an order that means the same in another world.
-void CarryOrder(v1::Agent& agent, const NewIds& party, bool keep_orders) {
-  const AgentId target = agent.has_follow() ? agent.follow().agent() : agent.pursue().agent();
-  if (const auto companion = party.find(target); companion != party.end()) {
-    if (agent.has_follow()) return agent.mutable_follow()->set_agent(companion->second);
-    agent.mutable_pursue()->set_agent(companion->second);
-    if (keep_orders) return;
-    agent.mutable_pursue()->clear_leash_anchor();
-    agent.mutable_pursue()->clear_afterwards();
-  } else if (agent.has_follow() || agent.has_pursue() ||
-             !(keep_orders || agent.has_desired_velocity())) {
-    agent.mutable_desired_velocity();
-  }
-}
-
-// A plain merge would keep the old x of a position whose new x is 0, and add to the waypoints.
-void Overlay(const v1::Agent& changes, v1::Agent& agent) {
-  std::vector<const google::protobuf::FieldDescriptor*> fields;
-  v1::Agent::GetReflection()->ListFields(changes, &fields);
-  for (const auto* field : fields) v1::Agent::GetReflection()->ClearField(&agent, field);
-  agent.MergeFrom(changes);
-}
-
-absl::Status Gather(const v1::Depart& depart, Simulation& simulation, v1::Departure& departure) {
-  NewIds party;
-  absl::flat_hash_set<AgentId> taken;
-  for (const v1::Traveller& traveller : depart.travellers()) {
-    const AgentId id = traveller.id();
-    const AgentId new_id = traveller.changes().id() != 0 ? traveller.changes().id() : id;
-    const std::optional<Agent> agent = simulation.FindAgent(id);
-    if (!agent) return absl::NotFoundError(absl::StrFormat("there is no agent %d", id));
-    if (!party.emplace(id, new_id).second || !taken.insert(new_id).second)
-      return absl::InvalidArgumentError(absl::StrFormat("agent %d repeats an id", id));
-    ToProto(*agent, *departure.add_originals());
-  }
-  for (int i = 0; i < depart.travellers_size(); ++i) {
-    v1::Agent& agent = *departure.add_agents() = departure.originals(i);
-    CarryOrder(agent, party, depart.keep_orders());
-    Overlay(depart.travellers(i).changes(), agent);
-    THRONG_RETURN_IF_ERROR(
-        At(absl::StrCat("travellers[", i, "].changes"), AgentFromProto(agent).status()));
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -119,7 +73,7 @@ absl::StatusOr<v1::TravelResult> TravelLedger::Depart(const v1::Depart& depart,
   const absl::StatusOr<uint64_t> settled_below = SettledBelow(departure);
   THRONG_RETURN_IF_ERROR(settled_below.status());
   departure.set_settled_below(*settled_below);
-  THRONG_RETURN_IF_ERROR(Gather(depart, world.simulation, departure));
+  THRONG_RETURN_IF_ERROR(GatherTravellers(depart, world.simulation, world.leases, departure));
   THRONG_RETURN_IF_ERROR(CheckLimit("the departure's bytes", departure.ByteSizeLong(), "the most",
                                     kMostDepartureBytes));
 
@@ -159,8 +113,7 @@ absl::StatusOr<v1::TravelResult> TravelLedger::Decide(const v1::Departure& depar
   if (wish == v1::TRAVEL_STATE_ARRIVED) {
     THRONG_RETURN_IF_ERROR(CheckPartySize("agents", departure.agents_size()));
     v1::CommandBatch spawns;
-    for (const v1::Agent& agent : departure.agents())
-      *spawns.add_commands()->mutable_spawn() = agent;
+    for (const v1::Agent& agent : departure.agents()) AddSpawnOfTraveller(agent, spawns);
     THRONG_RETURN_IF_ERROR(world.apply(std::move(spawns)));
   }
   receipts_.Record(departure, wish);
@@ -178,9 +131,9 @@ absl::StatusOr<v1::TravelResult> TravelLedger::Settle(const v1::TravelResult& de
   if (departure == nullptr) return ResultOf(decision.ticket(), v1::TRAVEL_STATE_SETTLED);
   if (state == v1::TRAVEL_STATE_REFUSED) {
     v1::CommandBatch spawns;
-    for (const v1::Agent& original : departure->originals()) {
-      v1::Agent& agent = *spawns.add_commands()->mutable_spawn() = original;
+    for (v1::Agent agent : departure->originals()) {
       if (agent.has_flock() && !world.simulation.HasFlock(agent.flock())) agent.clear_flock();
+      AddSpawnOfTraveller(std::move(agent), spawns);
     }
     THRONG_RETURN_IF_ERROR(world.apply(std::move(spawns)));
   } else if (state == v1::TRAVEL_STATE_ARRIVED) {

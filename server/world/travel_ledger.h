@@ -10,6 +10,7 @@
 #include "throng/v1/snapshot.pb.h"
 #include "throng/v1/world_service.pb.h"
 #include "world/command.h"
+#include "world/leases.h"
 #include "world/receipts.h"
 #include "world/redirect_table.h"
 
@@ -23,6 +24,7 @@ class TravelLedger {
   // The world that takes a step.
   struct World {
     Simulation& simulation;
+    const Leases& leases;
     uint64_t tick;
     // Applies all the commands, or none.
     absl::FunctionRef<absl::Status(v1::CommandBatch)> apply;

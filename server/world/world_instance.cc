@@ -193,6 +193,7 @@ absl::StatusOr<WorldInstance> WorldInstance::Clone(const Checkpoint& original,
   config.clear_record();
   config.set_idle_timeout_seconds(idle_timeout_seconds);
   saved.set_next_script_tick(original.rest.next_script_tick());
+  *saved.mutable_leases() = original.rest.leases();
   for (const PackedBatch& batch : original.applied) *saved.add_applied() = batch.Unpack();
   for (const PackedBatch& batch : original.scheduled) *saved.add_scheduled() = batch.Unpack();
   absl::StatusOr<Simulation> simulation =
@@ -313,7 +314,7 @@ Outcome WorldInstance::Travel(const v1::Travel& travel, size_t max_growth_bytes)
     return batch.ok() ? Apply(*batch, max_growth_bytes).status() : batch.status();
   };
   absl::StatusOr<v1::TravelResult> step =
-      travel_.Take(travel, {simulation_, state().tick(), apply});
+      travel_.Take(travel, {simulation_, leases_, state().tick(), apply});
   THRONG_RETURN_IF_ERROR(step.status());
   v1::CommandResult result;
   result.set_applied_tick(state().tick());

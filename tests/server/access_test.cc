@@ -78,6 +78,8 @@ TEST_F(Access, PlayersAndViewersCannotFillAWorldsQueueOrTheServersStreams) {
   const Client player = As("player");
   EXPECT_THAT(player.Submit("w", BatchOf("", R"("client_id": ")" + std::string(100, 'x') + "\"")),
               exhausted("max_guest_bytes is 100"));
+  EXPECT_THAT(player.ListAgents("w", std::vector<uint64_t>(100, 1)),
+              exhausted("max_guest_bytes is 100"));
   for (int i = 0; i < 4; ++i) ASSERT_OK(player.Submit("w", {}));
   EXPECT_THAT(player.Submit("w", {}), exhausted("half of max_queued_commands"));
   EXPECT_OK(admin_.Submit("w", {}));

@@ -81,6 +81,17 @@ TEST_F(Instances, ACloneHasItsTemplatesPendingBatchesAndOutlivesIt) {
   EXPECT_EQ(state.ground(), expected.ground());
 }
 
+TEST_F(Instances, AnInputTimesOutInACloneAsInItsTemplate) {
+  v1::Scenario scenario = Field(1);
+  scenario.mutable_world()->set_input_timeout_seconds(0.5);
+  Add("zone", scenario);
+  ASSERT_OK(Submit("zone", BatchOf(R"({"steer": {"ids": [1], "velocities": [2, 0]}})")));
+  ASSERT_EQ(Step("zone").agent(0).desired_velocity, (Vec2{2, 0}));
+  ASSERT_OK(Clone("copy", 60, "zone"));
+  for (int tick = 0; tick < 30; ++tick) ASSERT_EQ(Step("copy").Hash(), Step("zone").Hash());
+  EXPECT_EQ(Step("copy").agent(0).desired_velocity, Vec2{});
+}
+
 TEST_F(Instances, ClonesShareTheirMapAgainAfterARestart) {
   const Folder folder;
   const auto store = server::Store::Open(folder.Path("data"), {}, 1).value();

@@ -8,7 +8,7 @@
 #include "support/keys.h"
 #include "support/live_server.h"
 #include "support/stored_server.h"
-#include "system/cpu_quota.h"
+#include "system/quotas.h"
 
 namespace throng::testing {
 namespace {

@@ -172,5 +172,28 @@ TEST_F(BareStubs, FindTheServicesByReflection) {
       AllOf(HasSubstr("throng.v1.WorldService"), HasSubstr("throng.v1.SimulationService")));
 }
 
+TEST_F(BareStubs, CannotStartThreadsWithoutLimitByReflection) {
+  using Stream = grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
+  const grpc::Slice list_services(std::string("\x3A\x01*"));
+  std::deque<grpc::ClientContext> contexts(400);
+  std::vector<std::unique_ptr<Stream>> streams;
+  size_t answered = 0;
+  for (grpc::ClientContext& context : contexts) {
+    Stream& stream = *streams.emplace_back(
+        grpc::internal::ClientReaderWriterFactory<grpc::ByteBuffer, grpc::ByteBuffer>::Create(
+            channel_.get(),
+            {"/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+             grpc::internal::RpcMethod::BIDI_STREAMING},
+            &context));
+    grpc::ByteBuffer reply;
+    if (!stream.Write(grpc::ByteBuffer(&list_services, 1)) || !stream.Read(&reply)) break;
+    ++answered;
+  }
+  ASSERT_THAT(answered, AllOf(::testing::Gt(256), ::testing::Lt(contexts.size())));
+  EXPECT_EQ(streams.back()->Finish().error_code(), grpc::StatusCode::RESOURCE_EXHAUSTED);
+  EXPECT_OK(client_.CreateWorld("w"));
+  for (grpc::ClientContext& context : contexts) context.TryCancel();
+}
+
 }  // namespace
 }  // namespace throng::testing

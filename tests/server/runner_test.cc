@@ -5,6 +5,7 @@
 #include "stream/subscription.h"
 #include "support/fake_clock.h"
 #include "support/messages.h"
+#include "support/travel_steps.h"
 #include "system/log.h"
 
 namespace throng::testing {
@@ -141,6 +142,27 @@ TEST_F(RunnerTest, AResentStepRunsOnce) {
               FailsWith(Code::kResourceExhausted, "max_step_ticks is 10"));
   EXPECT_THAT(SetPaused(false), FailsWith(Code::kFailedPrecondition, "manual_step"));
   EXPECT_EQ(tick(), 3);
+}
+
+TEST_F(RunnerTest, AResentCancelSaysHowManyItCancelled) {
+  Start(true);
+  ASSERT_OK(Submit(BatchOf(SpawnAt(3, 9), R"("tick": 5)")).get());
+  const auto cancel = BatchOf("", R"("client_id": "c", "sequence": 1, "cancel": {})");
+  for (int sent = 0; sent < 2; ++sent) EXPECT_EQ(Submit(cancel).get().value().cancelled(), 1);
+}
+
+// As when a copy of a world's file is put back.
+TEST_F(RunnerTest, TwoRunsOfOneEpochIssueDifferentTickets) {
+  const auto first_origin = [&] {
+    Start(true);
+    return Submit(DepartBatch(R"({"world": "x", "travellers": [{"id": 1}]})"))
+        .get()
+        .value()
+        .travel()
+        .ticket()
+        .origin();
+  };
+  EXPECT_NE(first_origin(), first_origin());
 }
 
 TEST_F(RunnerTest, StoppingAnswersEveryoneWhoWaits) {

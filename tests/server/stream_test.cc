@@ -184,5 +184,31 @@ TEST_F(JoinStreams, TellWhyTheyEnd) {
   EXPECT_EQ(client.AwaitEnd(), told);
 }
 
+TEST_F(JoinStreams, EndWithTheirWorldThoughTheirReaderHasStalled) {
+  Create(FlyBy());
+  FakeTransport& mid_frame = Join();
+  FakeTransport& idle = Join();
+  mid_frame.AwaitWrite();
+  ASSERT_TRUE(Parsed(idle.Take()).has_frame());
+  ASSERT_OK(registry_.Remove("w"));
+  idle.AwaitWrite();
+  for (int stream = 0; stream < 2; ++stream) timers_.FireOneWithin(absl::Seconds(10));
+  EXPECT_FALSE(mid_frame.AwaitEnd().ok());
+  EXPECT_EQ(idle.AwaitEnd().code(), Code::kNotFound);
+}
+
+TEST_F(JoinStreams, KeepSendingHeartbeatsToAClientThatHasStoppedSending) {
+  Create(FlyBy());
+  FakeTransport& client = Join(R"("heartbeat_seconds": 1)");
+  client.StopSending();
+  for (int beats = 0; beats < 8;) {
+    const v1::JoinResponse response = Parsed(client.Take());
+    ASSERT_FALSE(response.has_end()) << response.DebugString();
+    if (!response.has_heartbeat()) continue;
+    ++beats;
+    timers_.FireOneWithin(absl::Seconds(1));
+  }
+}
+
 }  // namespace
 }  // namespace throng::testing

@@ -86,6 +86,61 @@ TEST(TravelLedger, OnlyOrdersThatMeanTheSameElsewhereTravel) {
   }
 }
 
+// Agent 1 walks east through (1, 0) and (9, 0), and has passed the first.
+WorldInstance PastItsFirstWaypoint(bool patrol) {
+  auto scenario = Json<v1::Scenario>(R"({"agents": [{"id": 1, "position": {}, "radius": 0.4,
+      "destination": {"waypoints": [{"x": 1}, {"x": 9}], "position": {"x": 9, "y": 9}, "speed": 3}}]})");
+  scenario.mutable_agents(0)->mutable_destination()->set_patrol(patrol);
+  WorldInstance world = Make(scenario);
+  while (world.state().agent(0).position.x < 4) world.Step();
+  return world;
+}
+
+TEST(TravelLedger, AnAgentGoesOnFromTheWaypointThatItWasHeadingFor) {
+  for (const bool patrol : {false, true}) {
+    WorldInstance source = PastItsFirstWaypoint(patrol);
+    WorldInstance destination = Make({});
+    const v1::Departure departure =
+        Leave(source, R"({"travellers": [{"id": 1}], "keep_orders": true})");
+    ASSERT_OK(Submit(destination, ArriveBatch(departure)));
+    ASSERT_OK(Submit(source, SettleBatch(departure, v1::TRAVEL_STATE_REFUSED)));
+    for (WorldInstance* world : {&source, &destination}) {
+      world->Step();
+      const Destination way = std::get<Destination>(world->state().agent(0).intent);
+      std::vector<Vec2> route = way.waypoints;
+      route.push_back(way.position);
+      std::vector<Vec2> expected = {{9, 0}, {9, 9}};
+      if (patrol) expected.push_back({1, 0});
+      EXPECT_EQ(route, expected);
+    }
+  }
+}
+
+TEST(TravelLedger, AHeldKeyTimesOutAtTheDestination) {
+  const auto scenario =
+      Json<v1::Scenario>(R"({"world": {"tick_rate": 10, "input_timeout_seconds": 1}})");
+  WorldInstance source = Make(Field(1));
+  WorldInstance destination = Make(scenario);
+  ASSERT_OK(Submit(source, BatchOf(R"({"steer": {"ids": [1], "velocities": [2, 0]}})")));
+  ASSERT_OK(Submit(destination, ArriveBatch(Leave(source, Lone(1)))));
+  for (int tick = 0; tick < 10; ++tick) destination.Step();
+  EXPECT_EQ(destination.state().agent(0).desired_velocity, (Vec2{2, 0}));
+  destination.Step();
+  EXPECT_EQ(destination.state().agent(0).desired_velocity, Vec2{});
+}
+
+TEST(TravelLedger, AnOrderThatDependsOnSightDoesNotComeBackWithoutThatLimit) {
+  WorldInstance world = Make(Json<v1::Scenario>(R"({"agents": [
+      {"id": 1, "position": {}, "radius": 1}, {"id": 2, "position": {"x": 5}, "radius": 1}]})"));
+  ASSERT_OK(Submit(world, BatchOf(R"({"update": {"id": 1, "follow": {"agent": 2, "speed": 1}}})",
+                                  R"("target_sight": {"radius": 9})")));
+  world.Step();
+  ASSERT_TRUE(std::holds_alternative<Follow>(world.state().agent(0).intent));
+  ASSERT_OK(Submit(world, SettleBatch(Leave(world, Lone(1)), v1::TRAVEL_STATE_REFUSED)));
+  world.Step();
+  EXPECT_TRUE(std::holds_alternative<std::monostate>(world.state().agent(0).intent));
+}
+
 TEST(TravelLedger, ABadStepNamesItsCauseAndChangesNothing) {
   WorldInstance world = Make(Field(10));
   const std::tuple<std::string, Code, const char*> cases[] = {

@@ -63,6 +63,18 @@ class FakeTransport final : public server::Transport {
     Deliver();
   }
 
+  // Once the server is waiting for a request.
+  void StopSending() {
+    AwaitRead();
+    std::shared_ptr<Listener> listener;
+    {
+      const std::lock_guard lock(mutex_);
+      reading_into_ = nullptr;
+      listener = listener_;
+    }
+    listener->OnReadDone(false);
+  }
+
   // Empty if the stream finishes first.
   std::optional<Written> Take() {
     std::unique_lock lock(mutex_);

@@ -1184,7 +1184,7 @@ namespace Throng.V1 {
     public const int OriginFieldNumber = 1;
     private ulong origin_;
     /// <summary>
-    /// The source's epoch at the time.
+    /// A random number, which the source draws each time that it starts.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]

@@ -166,7 +166,7 @@ export const TravellerSchema: GenMessage<Traveller> = /*@__PURE__*/
  */
 export type Ticket = Message<"throng.v1.Ticket"> & {
   /**
-   * The source's epoch at the time.
+   * A random number, which the source draws each time that it starts.
    *
    * @generated from field: uint64 origin = 1;
    */

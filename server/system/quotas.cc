@@ -1,4 +1,4 @@
-#include "system/cpu_quota.h"
+#include "system/quotas.h"
 
 #include <sched.h>
 #include <sys/resource.h>

@@ -11,7 +11,6 @@
 #include "system/fair_pool.h"
 #include "system/guarded.h"
 #include "throng/proto/errors.h"
-#include "world/queries.h"
 
 namespace throng::server {
 
@@ -30,7 +29,7 @@ struct Pools {
     quick.Stop();
   }
 
-  ThreadPool quick;  // Replies, small requests, and most frames of WebSockets.
+  ThreadPool quick;  // Replies, the opening of a Join, and most frames of WebSockets.
   FairPool large_frames;
   FairPool large_requests;  // Parses and checks them.
   FairPool queries;         // Also listings and hashes.
@@ -57,37 +56,6 @@ struct Backend {
   ViewTable views{limits.max_view_agents};
   std::atomic<uint32_t> transfers = 0;  // Uploads and downloads in progress.
 };
-
-inline absl::StatusOr<v1::QueryBatchResult> Ask(const Runner& runner, const Principal& principal,
-                                                v1::QueryBatch& batch, const ServerLimits& limits) {
-  return Guarded([&]() -> absl::StatusOr<v1::QueryBatchResult> {
-    const Runner::Published latest = runner.feed()->Latest();
-    THRONG_RETURN_IF_ERROR(principal.Allow(batch, latest->timeline));
-    absl::StatusOr<v1::QueryBatchResult> result = Answer(batch, latest->timeline, limits);
-    if (result.ok()) result->set_epoch(runner.feed()->epoch());
-    return result;
-  });
-}
-
-// The same, but whole. After an error, the chunks that `take` has had are to be dropped.
-inline absl::Status AskInChunks(const Runner& runner, const Principal& principal,
-                                v1::QueryBatch& batch, const ServerLimits& limits,
-                                absl::FunctionRef<void(v1::QueryBatchResult)> take) {
-  // About 5 MB, for each stream that such a caller may open.
-  constexpr size_t kMostUntrustedHits = 131'072;
-  // About 150 MB. Listing hits costs work, so the default max_query_work comes first.
-  constexpr size_t kMostTrustedHits = 4'194'304;
-  return Guarded([&]() -> absl::Status {
-    const Runner::Published latest = runner.feed()->Latest();
-    THRONG_RETURN_IF_ERROR(principal.Allow(batch, latest->timeline));
-    const size_t max_hits = principal.is_player_or_viewer() ? kMostUntrustedHits : kMostTrustedHits;
-    return AnswerInChunks(batch, latest->timeline, limits, max_hits,
-                          [&](v1::QueryBatchResult chunk) {
-                            chunk.set_epoch(runner.feed()->epoch());
-                            take(std::move(chunk));
-                          });
-  });
-}
 
 // Runs a Join until either end stops it.
 void ServeJoin(Backend& backend, std::shared_ptr<Transport> transport);
