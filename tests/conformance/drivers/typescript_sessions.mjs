@@ -63,7 +63,7 @@ class Game {
       predicted: pair(this.#predictor.predicted?.position),
       render_tick: tick,
       agents: all(pair),
-      headings: all((pose) => pose.heading),
+      headings: all((pose) => pose?.heading),
     };
     return [JSON.stringify(picture), ...this.#unsent.splice(0)];
   }

@@ -51,7 +51,8 @@ export class Zone {
     const id = this.#nextPlayer++;
     this.#deadlines.set(id, this.#tick + graceTicks);
     const control = { directControl: true, immediateVelocity: true, maxSpeed: playerSpeed };
-    const side = { team: players, layer: players, sightRadius };
+    // It collides with walls and players, which share a layer. Two mobs could otherwise trap it.
+    const side = { team: players, layer: players, collisionMask: players, sightRadius };
     await this.#session.submit([{ spawn: { id, position: square, radius, ...control, ...side } }]);
     return id;
   }
