@@ -83,6 +83,7 @@ std::vector<Shape> Joined(std::vector<Shape> shapes) {
   const auto is_line = [](const Shape& shape) { return shape.kind == Shape::Kind::kPolyline; };
   if (shapes.size() < 2 || std::ranges::any_of(shapes, is_line)) return shapes;
   std::vector<Ring> rings;
+  rings.reserve(shapes.size());
   for (const Shape& shape : shapes) rings.push_back(shape.points);
   std::vector<Shape> joined = Union(rings);
   return joined.size() == 1 ? joined : shapes;
