@@ -35,7 +35,7 @@ Sightlines::Sightlines(const Map& map, std::span<const Barrier> barriers,
       const float high = std::max(one, other);
       // It passes so near that there is no telling on which side, or it touches the seam.
       if ((std::abs(high - low - kSectors / 2.0F) < 1) | (low < kRounding) |
-          (high > kSectors - kRounding) | (a == Point()) | (b == Point())) {
+          (high + kRounding >= kSectors) | (a == Point()) | (b == Point())) {
         everywhere |= bit;
         continue;
       }
