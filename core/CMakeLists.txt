@@ -79,6 +79,7 @@ add_library(throng_core
   src/nav/tile_builder.cc
   src/nav/warnings.cc
   src/obstacles/area_set.cc
+  src/obstacles/edge_tree.cc
   src/obstacles/ground_mesh.cc
   src/obstacles/obstacle_patch.cc
   src/obstacles/obstacle_set.cc

@@ -176,6 +176,14 @@ std::vector<ObstacleId> State::ObstaclesIn(const Region& region) const {
   return ids;
 }
 
+bool State::Touches(const Obstacle& obstacle, const Region& region) const {
+  return internal::Touches(*world_->map.obstacles, obstacle, region);
+}
+
+std::shared_ptr<const Obstacle> State::FindObstacle(ObstacleId id) const {
+  return world_->map.obstacles->Find(id);
+}
+
 ObstacleList State::obstacles() const {
   return {world_->map.obstacles, &world_->map.obstacles->by_id()};
 }

@@ -11,8 +11,6 @@ namespace {
 
 // More than a token has room for.
 constexpr int kMostRanges = 4096;
-// In steps of work: a search of the obstacles round one agent.
-constexpr size_t kObstacleSearchWork = 50;
 
 // The first agent for whose circle `passes(circle)`, or 0.
 AgentId FindCircle(const TargetSight& sight, const State& state, TargetSight::Search& search,
@@ -81,13 +79,15 @@ AgentId TargetSight::WhoSeesAgent(AgentId target, const Timeline& timeline, Sear
 
 AgentId TargetSight::WhoSeesObstacle(ObstacleId target, const Timeline& timeline,
                                      Search& search) const {
+  const std::shared_ptr<const Obstacle> obstacle = timeline.newest().FindObstacle(target);
+  if (obstacle == nullptr || !CanBePursued(*obstacle)) return 0;
   if (vision.fog) {
     const VisibleSet visible = timeline.sights()->For(vision);
     return std::ranges::binary_search(visible.sight->obstacles, target) ? search.agent : 0;
   }
   return FindCircle(*this, timeline.newest(), search, [&](const Region& circle) {
-    search.work += kObstacleSearchWork;
-    return std::ranges::binary_search(timeline.newest().ObstaclesIn(circle), target);
+    search.work += EdgeCount(*obstacle);
+    return timeline.newest().Touches(*obstacle, circle);
   });
 }
 

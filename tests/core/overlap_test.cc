@@ -107,6 +107,11 @@ TEST(Overlap, FindsWallsThatCrossARectangleAndPolygonsThatHoldIt) {
   EXPECT_THAT(hits[1].point, IsAt(0, 1));
   EXPECT_THAT(state.ObstaclesIn(region), ElementsAre(1, 2));
   EXPECT_THAT(state.ObstaclesIn(region.Grown(0.5F)), ElementsAre(1, 2, 3));
+  for (const ObstacleId id : {1, 2, 3, 4}) {
+    EXPECT_EQ(state.Touches(*state.FindObstacle(id), region), id <= 2);
+    EXPECT_EQ(state.Touches(*state.FindObstacle(id), region.Grown(0.5F)), id <= 3);
+  }
+  EXPECT_EQ(state.FindObstacle(5), nullptr);
 }
 
 TEST(Overlap, WorkFollowsWhatIsNearAndStopsAtItsLimit) {

@@ -164,7 +164,8 @@ def _for_all(size, kind, fields_at):
 def pursue(size):
     back = {**_trip(size, LAKE), "waypoints": [anywhere() for _ in range(256)]}
     order = {"speed": size.speed, "navigate": True, "leash": 1e7, "afterwards": back}
-    for target in {"agent": AGENTS}, {"agent": AGENTS, "range": 1e7}, {"obstacle": 100}:
+    buildings = [{"obstacle": id} for id in (100, 1, GRID)]
+    for target in {"agent": AGENTS}, {"agent": AGENTS, "range": 1e7}, *buildings:
         yield _for_all(size, "pursue", lambda _, target=target: {"pursue": {**order, **target}})
 
 

@@ -109,6 +109,21 @@ TEST_F(Instances, ClonesShareTheirMapAgainAfterARestart) {
   }
 }
 
+TEST_F(Instances, ACloneIsInUseThroughoutALongStep) {
+  ASSERT_OK(Clone("copy", 60));
+  Runner& copy = Find("copy");
+  std::vector<bool> idle;
+  const auto between_ticks = [&] {
+    clock_.seconds = clock_.seconds + 40;
+    idle.push_back(copy.LooksIdle());
+    return false;
+  };
+  ASSERT_OK(server::Await<Runner::Published>([&](auto reply) {
+    copy.Step(Json<v1::StepRequest>(R"({"ticks": 3})"), reply, between_ticks);
+  }));
+  EXPECT_THAT(idle, ElementsAre(false, false, false));
+}
+
 TEST_F(Instances, ABadCloneIsRefusedByCause) {
   EXPECT_THAT(Clone("template"), FailsWith(Code::kAlreadyExists, "taken"));
   EXPECT_THAT(Clone("../up"), FailsWith(Code::kInvalidArgument, "the clone"));

@@ -157,6 +157,11 @@ TEST_F(PlayerOrders, ItFollowsOnlyWhatItSeesButItsBackendSendsItAfterAnyone) {
   };
   EXPECT_THAT(Play(after(1)).skipped(), IsEmpty());
   EXPECT_THAT(Play(after(2)).skipped(), SizeIs(1));
+  // A grid counts as missing, however near.
+  Rule(R"({"put_obstacle": {"id": 3, "grid": {"origin": {"x": -4}, "cell_size": {"x": 1, "y": 1},
+                                              "lines": ["#"]}}})");
+  Advance(1);
+  EXPECT_THAT(Play(after(3)).skipped(), SizeIs(1));
   constexpr char kFollow[] = R"({"update": {"id": 1, "follow": {"agent": 2, "speed": 1}}})";
   Play(kFollow);
   Advance(1);

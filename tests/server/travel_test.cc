@@ -187,6 +187,20 @@ TEST_F(Redirects, ReachOnlyTheAgentsOwnPlayerOnBothTransportsAndEndWhenItIsBack)
   EXPECT_THAT(Next(*ann.Join(open).value()).redirects(), IsEmpty());
 }
 
+TEST_F(Redirects, ComeAtOnceForTheAgentsThatARenewedTokenAdds) {
+  ASSERT_OK(client_.CreateWorld("w2", Json<v1::WorldConfig>(R"({"manual_step": true})")));
+  ASSERT_OK(client::Travel(client_, "w", Party("w2", 2), client_));
+  proto::Claims claims = ClaimsOf(proto::Role::kPlayer);
+  const v1::Open open = Json<v1::JoinRequest>(OpenWith("", R"(, "world": "w")")).open();
+  const auto session = client_.WithToken(Token(claims)).Join(open).value();
+  EXPECT_THAT(Next(*session).redirects(), IsEmpty());
+  claims.agents = {{1, 2}};
+  ASSERT_OK(session->Renew(Token(claims)).get());
+  const v1::Frame frame = Next(*session);
+  ASSERT_THAT(frame.redirects(), SizeIs(1));
+  EXPECT_EQ(frame.redirects(0).agent(), 2);
+}
+
 TEST_F(Redirects, ForAWholeArmyComeInSeveralFrames) {
   constexpr int kArmy = 600;
   ASSERT_OK(client_.LoadScenario("w2", Field(kArmy)));

@@ -74,5 +74,7 @@ bool DifferOnlyInCells(const Obstacle& a, const Obstacle& b);
 
 // What the obstacle counts for against Limits::max_obstacles, which is at least 1.
 size_t EdgeCount(const Obstacle& obstacle);
+// See Pursue::kMaxEdges.
+bool CanBePursued(const Obstacle& obstacle);
 
 }  // namespace throng

@@ -115,8 +115,12 @@ class State : public Space {
                         std::vector<NearAgent>& agents) const;
 
   ObstacleList obstacles() const;
+  // Null if there is none.
+  std::shared_ptr<const Obstacle> FindObstacle(ObstacleId id) const;
   // Those that touch `region`, in rising order.
   std::vector<ObstacleId> ObstaclesIn(const Region& region) const;
+  // Whether that has this one. It looks at each of its edges, and at no other obstacle.
+  bool Touches(const Obstacle& obstacle, const Region& region) const;
 
   // By id.
   std::span<const std::shared_ptr<const Area>> areas() const;

@@ -195,7 +195,9 @@ void IntentPool::Issue(const Pursue& pursue, AgentInputs& agent) {
         pursue.leash_anchor.value_or(last.leash ? last.leash_anchor : agent.body.position);
   }
   if (pursue.afterwards) {
-    terms.afterwards = Add(*pursue.afterwards);
+    // An army that is given one order shares the route.
+    const std::optional<uint32_t> last = terms_[terms_.size() - 1].afterwards;
+    terms.afterwards = last && Matches(*last, *pursue.afterwards) ? *last : Add(*pursue.afterwards);
     terms.speed_afterwards = pursue.afterwards->speed;
   }
   agent.progress = {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/box.h"
 #include "throng/vec2.h"
 
 namespace throng::internal {
@@ -60,6 +61,15 @@ inline bool SegmentsCross(Point from, Point to, Point a, Point b) {
 inline double CrossingShare(Point from, Point to, Point a, Point b) {
   const double before = (b - a).Cross(from - a);
   return before / (before - (b - a).Cross(to - a));
+}
+
+// Whether the segment from `a` to `b` meets the box.
+inline bool Touches(const Box& box, Point a, Point b) {
+  if (!BoxAround(a.Rounded(), b.Rounded()).Overlaps(box)) return false;
+  const Point way = b - a;
+  const Point size = Point(box.high) - box.low;
+  return std::abs(way.Cross(Point(box.low) + box.high - a * 2)) <=
+         std::abs(way.x) * size.y + std::abs(way.y) * size.x;
 }
 
 }  // namespace throng::internal

@@ -10,6 +10,7 @@
 #include "model/outline.h"
 #include "throng/agent.h"
 #include "throng/area.h"
+#include "throng/intent.h"
 
 namespace throng {
 namespace {
@@ -149,6 +150,10 @@ std::optional<std::string> WarningFor(const Obstacle& obstacle) {
 bool DifferOnlyInCells(const Obstacle& a, const Obstacle& b) {
   return a.grid && b.grid && a.grid->layout() == b.grid->layout() && a.layer == b.layer &&
          a.collides_with == b.collides_with && a.z == b.z;
+}
+
+bool CanBePursued(const Obstacle& obstacle) {
+  return !obstacle.grid && EdgeCount(obstacle) <= Pursue::kMaxEdges;
 }
 
 size_t EdgeCount(const Obstacle& obstacle) {

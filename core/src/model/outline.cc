@@ -1,5 +1,6 @@
 #include "model/outline.h"
 
+#include <utility>
 #include <vector>
 
 namespace throng::internal {
@@ -80,11 +81,7 @@ double SignedArea(std::span<const Vec2> outline) {
 bool Encloses(std::span<const Vec2> outline, Vec2 point) {
   bool inside = false;
   Vec2 a = outline.back();
-  for (const Vec2 b : outline) {
-    const bool straddles = (a.y > point.y) != (b.y > point.y);
-    if (straddles && (Turn(a, b, point) > 0) == (b.y > a.y)) inside = !inside;
-    a = b;
-  }
+  for (const Vec2 b : outline) inside ^= CrossesRayFrom(point, std::exchange(a, b), b);
   return inside;
 }
 

@@ -43,6 +43,12 @@ inline double Turn(Vec2 a, Vec2 b, Vec2 c) {
   return (double{b.x} - a.x) * (double{c.y} - a.y) - (double{b.y} - a.y) * (double{c.x} - a.x);
 }
 
+// Whether the edge crosses the ray that leaves `point` along the x axis. Of two edges that meet on
+// the ray and go on across it, one does.
+inline bool CrossesRayFrom(Vec2 point, Vec2 a, Vec2 b) {
+  return (a.y > point.y) != (b.y > point.y) && (Turn(a, b, point) > 0) == (b.y > a.y);
+}
+
 // Positive for an anticlockwise outline.
 double SignedArea(std::span<const Vec2> outline);
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
-#include "model/outline.h"
 
 namespace throng::internal {
 namespace {
@@ -19,11 +18,11 @@ constexpr double kMostEntrances = 128;
 std::vector<CostEdge> CostEdgesIn(const Map& map, uint32_t layer, const Box& region) {
   std::vector<CostEdge> edges;
   if (!map.areas->any_cost()) return edges;
-  map.areas->ForEachIn(region, layer, [&](const Area& area) {
-    ForEachEdge(area.polygon, [&](const Segment& edge) {
-      if (BoxAround(edge.a, edge.b).Overlaps(region)) edges.push_back({edge.a, edge.b});
-    });
-  });
+  map.areas->ForEachEdgeIn(
+      region, layer, [&](const Box& box) { return box.Overlaps(region); },
+      [&](const Segment& edge) {
+        edges.push_back({edge.a, edge.b});
+      });
   std::sort(edges.begin(), edges.end());
   return edges;
 }
@@ -69,8 +68,16 @@ double CostOfLine(const Map& map, uint32_t layer, std::span<const CostEdge> edge
 }
 
 double CostOfLine(const Map& map, uint32_t layer, Place from, Place to) {
-  return CostOfLine(map, layer, CostEdgesIn(map, layer, BoxAround(from.position, to.position)),
-                    from, to);
+  absl::InlinedVector<CostEdge, 8> edges;
+  if (map.areas->any_cost()) {
+    map.areas->ForEachEdgeIn(
+        BoxAround(from.position, to.position), layer,
+        [&](const Box& box) { return Touches(box, from.position, to.position); },
+        [&](const Segment& edge) {
+          edges.push_back({edge.a, edge.b});
+        });
+  }
+  return CostOfLine(map, layer, edges, from, to);
 }
 
 }  // namespace throng::internal

@@ -26,6 +26,8 @@ void ForEachEntrance(const CostEdge& edge, const Profile& profile,
 // Of a unit of length there.
 float CostAt(const Map& map, uint32_t layer, Place place);
 
+inline constexpr Work kCostOfLineWork = 16;
+
 // Of walking straight. `edges` must have all that the line crosses. The height is taken to change
 // evenly.
 double CostOfLine(const Map& map, uint32_t layer, std::span<const CostEdge> edges, Place from,

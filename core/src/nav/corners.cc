@@ -11,7 +11,6 @@
 #include <tuple>
 
 #include "absl/container/inlined_vector.h"
-#include "model/outline.h"
 
 namespace throng::internal {
 namespace {
@@ -107,8 +106,9 @@ bool IsInsideOwnSolid(const Map& map, const Profile& profile, const Barrier& wal
       0x1p-20 * (std::abs(corner.vertex.x) + std::abs(corner.vertex.y)) > offset)
     return false;
   const std::shared_ptr<const Obstacle> obstacle = map.obstacles->Find(wall.obstacle);
-  return obstacle != nullptr &&
-         Contains(*obstacle, (corner.vertex + Point(corner.outward) * offset).Rounded());
+  const Vec2 beside = (corner.vertex + Point(corner.outward) * offset).Rounded();
+  Work unbudgeted = 0;
+  return obstacle != nullptr && map.obstacles->Contains(*obstacle, beside, unbudgeted);
 }
 
 void AddOnEachFloor(const GroundMesh& ground, const Profile& profile, Corner corner,

@@ -103,6 +103,7 @@ class Search {
       if (entry.level > 0) {
         OpenNode(entry.level - 1, entry.index);
       } else if (entry.level == 0) {
+        if (const std::optional<Point> exit = StraightExit(entry)) return exit->Rounded();
         OpenWall(entry.index);
       } else if (IsFree(entry.place)) {
         return entry.place.Rounded();
@@ -159,6 +160,19 @@ class Search {
       }
       Push({std::max(gap, 0.0), static_cast<int>(level), item});
     }
+  }
+
+  // From deep inside a solid, no place can be nearer than the far side of the nearest wall. To try
+  // that first spares opening all the others that are about as near, as round a lake.
+  std::optional<Point> StraightExit(const Entry& entry) {
+    const Wall& wall = walls_.items[entry.index];
+    if (!may_cross_walls_ || !opened_.empty() || entry.distance == 0 ||
+        !BoundsSolid(terrain_, wall))
+      return std::nullopt;
+    const Capsule capsule(wall, terrain_.radius());
+    const Point foot = capsule.center + capsule.axis * capsule.Along(start_);
+    const Point exit = foot + (foot - start_).Unit() * capsule.radius;
+    return IsFree(exit) ? std::optional(exit) : std::nullopt;
   }
 
   void OpenWall(uint32_t index) {

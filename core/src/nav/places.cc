@@ -22,11 +22,6 @@ bool IsFree(Terrain& terrain, Vec2 point) {
   return terrain.Fits(point) && !terrain.IsInsideSolid(point);
 }
 
-void ForEachFloor(const NavGraph& graph, Point point, const auto& visit) {
-  if (graph.map().ground() == nullptr) return visit(Footprint{point, 0, 0});
-  for (const Footprint& floor : graph.map().ground()->FloorsAt(point)) visit(floor);
-}
-
 class NearestSearch {
  public:
   NearestSearch(const NavGraph& graph, Terrain& terrain, const Footprint& start,
@@ -74,7 +69,7 @@ class NearestSearch {
         const double offset = barrier.radius + terrain_.radius() + terrain_.Margin(core.Rounded());
         const Point toward = left != Point() ? left : (goal_.position - core).Unit();
         for (const Point side : {toward, -toward}) {
-          ForEachFloor(graph_, core + side * offset, [&](const Footprint& at) {
+          graph_.map().ForEachFloorAt(core + side * offset, [&](const Footprint& at) {
             if (barrier.heights.Contains(at.z) && Miss(at) < Miss(best_)) places.push_back(at);
           });
         }
@@ -85,7 +80,9 @@ class NearestSearch {
     terrain_.work += 2 * tile.barriers().size();
     for (const Footprint& at : places) {
       if (Miss(at) >= Miss(best_) || terrain_.work > max_work_) break;
-      if (search_.Reach(at) == Tile::kNoWay) continue;
+      terrain_.set_z(at.z);
+      if (terrain_.IsInsideSolid(at.position.Rounded()) || search_.Reach(at) == Tile::kNoWay)
+        continue;
       const auto free = FreePlaceNear(terrain_, PlaceOf(at), terrain_.work + kWorkToFit);
       if (free && Miss(*free) < Miss(best_) &&
           (free->position == at.position || search_.Reach(*free) != Tile::kNoWay)) {
@@ -206,7 +203,7 @@ std::optional<Footprint> RandomReachablePlace(const NavGraph& graph, Terrain& te
     const Vec2 point = (Point(box.low) + Point{size.x * share(), size.y * share()}).Rounded();
     if (Length(point - center) > distance) continue;
     std::vector<Footprint> floors;
-    ForEachFloor(graph, point, [&](const Footprint& at) { floors.push_back(at); });
+    graph.map().ForEachFloorAt(point, [&](const Footprint& at) { floors.push_back(at); });
     if (floors.empty()) continue;
     const Footprint& at = floors[RandomBits(seed, draws++) % floors.size()];
     terrain.set_z(at.z);

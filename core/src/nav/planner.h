@@ -24,6 +24,7 @@ class Planner {
   Route PlanFrom(Place place);
 
   Work work() const { return terrain_.work; }
+  bool ran_out() const { return terrain_.work >= max_work_; }
 
  private:
   // The goal, or a place that stands in for it, and the search from there.

@@ -13,7 +13,8 @@ constexpr float kGreed = 1.3F;
 // Not within this many of its tile's widths from the target, so that short trips stay short.
 constexpr float kCarefulTiles = 2;
 
-constexpr Work kExpansionWork = 3;
+constexpr Work kExpansionWork = 9;
+constexpr size_t kPortalsPerWork = 8;
 constexpr size_t kSightTestsPerWork = 64;
 
 // A key is the estimated total of a way through a portal, with the portal's index within its tile
@@ -68,7 +69,7 @@ PortalSearch::PortalSearch(const NavGraph& graph, Terrain& terrain, float speed,
     : graph_(graph),
       work_(terrain.work),
       max_work_(max_work),
-      diameter_(static_cast<float>(2 * (1 - kTouchTolerance / 2) * terrain.radius())),
+      diameter_(terrain.diameter()),
       speed_(speed),
       direction_(direction),
       aim_(origin.position.Rounded()) {
@@ -104,6 +105,7 @@ void PortalSearch::Enter(const Footprint& at, Entry& entry) {
   const Tile& tile = graph_.tile(entry.tile);
   tile.LookAround(graph_.map(), diameter_, at, entry.sightings);
   work_ += kExpansionWork + tile.nodes().size() * tile.barriers().size() / kSightTestsPerWork;
+  work_ += entry.sightings.size() * tile.work_of_cost();
   const size_t portals = tile.portal_count();
   entry.costs.assign(portals, Tile::kNoWay);
   const float* table = tile.TableFor(diameter_).costs.data();
@@ -139,7 +141,7 @@ void PortalSearch::AimAt(Point target) {
     to_nearest_link_ = std::min({to_nearest_link_, least * Length(link.start.position - aim_),
                                  least * Length(link.end.position - aim_)});
   }
-  work_ += links.size() / 4;
+  work_ += links.size() / 4 + scratch_->touched.size() / 16;
   scratch_->open.clear();
   for (const uint32_t tile : scratch_->touched) {
     Scratch::TileLabel& label = scratch_->tiles[tile];
@@ -179,7 +181,7 @@ void PortalSearch::EstimateFor(uint32_t tile) {
     keys[i] = keys[i] != kNotOpen ? key : kNotOpen;
   }
   scratch.tiles[tile].is_aimed = true;
-  work_ += 1 + count / 8;
+  work_ += 1 + count / kPortalsPerWork;
 }
 
 void PortalSearch::Touch(uint32_t tile) {
@@ -191,6 +193,7 @@ void PortalSearch::Touch(uint32_t tile) {
   scratch.tiles[tile] = {scratch.stamp, kNotOpen,
                          graph_.tile(tile).TableFor(diameter_).costs.data()};
   scratch.touched.push_back(tile);
+  work_ += kExpansionWork;
   const uint32_t first = graph_.FirstPortalOf(tile);
   const uint32_t count = graph_.FirstPortalOf(tile + 1) - first;
   std::fill_n(scratch.costs.data() + first, count, Tile::kNoWay);
@@ -222,7 +225,7 @@ void PortalSearch::Relax(uint32_t tile, float cost, const float* __restrict onwa
     choose(keys[i], KeyOf(offer + estimates[i], i));
     choose(entrances[i], entrance);
   }
-  work_ += kExpansionWork + count / 32;
+  work_ += kExpansionWork + count / kPortalsPerWork;
   Enqueue(tile);
 }
 

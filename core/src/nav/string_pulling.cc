@@ -124,10 +124,9 @@ class RubberBand {
   }
 
   double CostOf(const Pivot& first, std::span<const Pivot> between, const Pivot& last) {
-    constexpr Work kLineWork = 16;
     double cost = 0;
     Place from = PlaceOf(first.at);
-    for (size_t i = 0; i <= between.size(); ++i, work_ += kLineWork) {
+    for (size_t i = 0; i <= between.size(); ++i, work_ += kCostOfLineWork) {
       const Place to = PlaceOf(i < between.size() ? between[i].at : last.at);
       cost += CostOfLine(graph_.map(), graph_.profile().layer, std::exchange(from, to), to);
     }

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/set_bits.h"
-#include "model/outline.h"
 
 namespace throng::internal {
 namespace {
@@ -12,8 +11,6 @@ namespace {
 constexpr float kMarginShare = 0.02F;
 
 constexpr Work kTreeNodeWork = 2;
-constexpr size_t kEdgesPerWork = 16;  // Of a polygon that a point is tested against.
-
 constexpr Work kFloorWork = 6;
 
 double Squared(double x, double y) { return x * x + y * y; }
@@ -193,8 +190,7 @@ bool Terrain::IsInsideSolid(Vec2 point) {
     const Solid& solid = obstacles_->solids().items[i];
     if (Collide(type_.layer, type_.collision_mask, solid.layer, solid.collides_with) &&
         solid.heights.Contains(z_)) {
-      work += 1 + ContainsWork(*solid.shape) / kEdgesPerWork;
-      inside = Contains(*solid.shape, point);
+      inside = obstacles_->Contains(*solid.shape, point, work);
     }
     return !inside;
   });

@@ -51,6 +51,8 @@ class Terrain {
   const AgentType& type() const { return type_; }
   // How far its centre stays from a wall. It is the agent's radius, unless the ground is inset.
   float radius() const { return radius_; }
+  // Of the narrowest gap that it passes.
+  float diameter() const { return static_cast<float>(2 * (1 - kTouchTolerance / 2) * radius_); }
 
   float z() const { return z_; }
   void set_z(float z) { z_ = z; }

@@ -138,8 +138,7 @@ std::unique_ptr<Tile::Table> Tile::MakeTable(float diameter) const {
 }
 
 const Tile::Table& Tile::TableFor(float diameter) const {
-  size_t closed = 0;
-  while (closed < widths_.size() && widths_[closed] < diameter) ++closed;
+  const auto closed = std::ranges::lower_bound(widths_, diameter) - widths_.begin();
   const Table* table = tables_[closed].load(std::memory_order_acquire);
   if (table != nullptr) return *table;
   std::unique_ptr<Table> made = MakeTable(diameter);

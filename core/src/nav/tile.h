@@ -105,6 +105,10 @@ class Tile {
   // The walls, and then the gates from the narrowest on.
   std::span<const Barrier> barriers() const { return barriers_; }
   size_t bytes() const;
+  // What it takes to find the cost of a line, beyond finding its length.
+  Work work_of_cost() const {
+    return has_areas_ ? kCostOfLineWork / 2 + cost_edges_.size() / 8 : 0;
+  }
 
   // These take a map that the tile is valid for, and the width that a gate must have.
 

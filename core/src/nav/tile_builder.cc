@@ -24,14 +24,6 @@ constexpr size_t kMostNodes = Tile::kMostNodes;
 // In Profile::unit: how far inside a road, or outside a swamp, a route keeps where there is room.
 constexpr double kVerge = 0.125;
 
-bool Touches(const Box& box, Point a, Point b) {
-  if (!BoxAround(a.Rounded(), b.Rounded()).Overlaps(box)) return false;
-  const Point way = b - a;
-  const Point size = Point(box.high) - box.low;
-  return std::abs(way.Cross(Point(box.low) + box.high - a * 2)) <=
-         std::abs(way.x) * size.y + std::abs(way.y) * size.x;
-}
-
 }  // namespace
 
 class TileBuilder {
@@ -103,11 +95,6 @@ class TileBuilder {
     return true;
   }
 
-  void ForEachFloor(Point point, const auto& visit) const {
-    if (map_.ground() == nullptr) return visit(Footprint{point, 0, 0});
-    for (const Footprint& floor : map_.ground()->FloorsAt(point)) visit(floor);
-  }
-
   // The neighbour finds the same ones, since it has the same barriers along the border.
   void AddPortalsOn(const TileShape::Border& border) {
     const auto [from, to] = border;
@@ -127,8 +114,8 @@ class TileBuilder {
       if (share * (to - from).Length() < profile_.nudge()) continue;
       const int count = std::max(static_cast<int>(std::lround(share * kPortalsPerBorder)), 1);
       for (int portal = 0; portal < count; ++portal) {
-        ForEachFloor(from + (to - from) * (cuts[i - 1] + share * (portal + 0.5) / count),
-                     [&](const Footprint& at) { tile_.nodes_.push_back({at}); });
+        map_.ForEachFloorAt(from + (to - from) * (cuts[i - 1] + share * (portal + 0.5) / count),
+                            [&](const Footprint& at) { tile_.nodes_.push_back({at}); });
       }
     }
   }
@@ -188,7 +175,7 @@ class TileBuilder {
         bool added = false;
         for (const Point side : {across * verge, across * -verge}) {
           if (!box_.Contains((point + side).Rounded())) continue;
-          ForEachFloor(point + side, [&](const Footprint& at) {
+          map_.ForEachFloorAt(point + side, [&](const Footprint& at) {
             if (CostAt(map_, profile_.layer, PlaceOf(at)) >=
                 CostAt(map_, profile_.layer, {(point - side).Rounded(), at.z})) {
               return;

@@ -1,7 +1,5 @@
 #include "obstacles/area_set.h"
 
-#include "model/outline.h"
-
 namespace throng::internal {
 
 AreaSet::AreaSet(const AreaSet& old, const Changes<Area>& changes) {
@@ -9,6 +7,7 @@ AreaSet::AreaSet(const AreaSet& old, const Changes<Area>& changes) {
   const auto keep_below = [&](AreaId end, bool all) {
     for (; next < old.by_id_.size() && (all || old.by_id_[next]->id < end); ++next) {
       by_id_.push_back(old.by_id_[next]);
+      edges_.push_back(old.edges_[next]);
       boxes_.push_back(old.boxes_[next]);
     }
   };
@@ -17,6 +16,7 @@ AreaSet::AreaSet(const AreaSet& old, const Changes<Area>& changes) {
     if (next < old.by_id_.size() && old.by_id_[next]->id == id) ++next;
     if (area == nullptr) continue;
     by_id_.push_back(area);
+    edges_.push_back(std::make_shared<EdgeTree>(area->polygon));
     boxes_.push_back(BoundsOf(*area));
   }
   keep_below(0, true);
@@ -34,10 +34,11 @@ std::shared_ptr<const Area> AreaSet::Find(AreaId id) const {
 
 const Area* AreaSet::At(Place place, uint32_t layer, float reach) const {
   const Area* top = nullptr;
-  ForEachIn({place.position, place.position}, layer, [&](const Area& area) {
+  ForEachIndexIn({place.position, place.position}, layer, [&](uint32_t i) {
+    const Area& area = *by_id_[i];
     if ((top == nullptr || area.id > top->id) &&
         std::abs(area.z.value_or(place.z) - place.z) <= reach &&
-        Contains(area.polygon, place.position)) {
+        edges_[i]->Contains(place.position)) {
       top = &area;
     }
   });

@@ -8,6 +8,7 @@
 #include "absl/functional/function_ref.h"
 #include "base/box_tree.h"
 #include "base/point.h"
+#include "obstacles/edge_tree.h"
 #include "obstacles/heights.h"
 #include "throng/area.h"
 
@@ -34,17 +35,27 @@ class AreaSet {
 
   // Calls `visit(area)` for those on `layer` whose bounds overlap `region`, in no order.
   void ForEachIn(const Box& region, uint32_t layer, const auto& visit) const {
-    index_.ForEachIn(region, [&](uint32_t i) {
-      if (OnLayers(layer, by_id_[i]->layers)) visit(*by_id_[i]);
-      return true;
-    });
+    ForEachIndexIn(region, layer, [&](uint32_t i) { visit(*by_id_[i]); });
+  }
+  // The same with `visit(edge)`, for those of their edges whose bounds pass `wanted(box)`.
+  void ForEachEdgeIn(const Box& region, uint32_t layer, const auto& wanted,
+                     const auto& visit) const {
+    ForEachIndexIn(region, layer, [&](uint32_t i) { edges_[i]->ForEach(wanted, visit); });
   }
 
   // The one that applies to an agent, or null. An area with a `z` applies within `reach` of it.
   const Area* At(Place place, uint32_t layer, float reach) const;
 
  private:
+  void ForEachIndexIn(const Box& region, uint32_t layer, const auto& visit) const {
+    index_.ForEachIn(region, [&](uint32_t i) {
+      if (OnLayers(layer, by_id_[i]->layers)) visit(i);
+      return true;
+    });
+  }
+
   std::vector<std::shared_ptr<const Area>> by_id_;
+  std::vector<std::shared_ptr<const EdgeTree>> edges_;
   std::vector<Box> boxes_;
   BoxIndex index_;
   bool any_cost_ = false;

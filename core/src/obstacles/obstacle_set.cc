@@ -50,23 +50,12 @@ Entry<Solid> SolidEntry(const Obstacle& obstacle, const GroundMesh* ground) {
 
 Entry<Wall> WallEntry(const Obstacle& obstacle, const Segment& edge, uint32_t tag,
                       Heights heights) {
-  const double dx = double{edge.b.x} - edge.a.x;
-  const double dy = double{edge.b.y} - edge.a.y;
-  const double length = std::sqrt(dx * dx + dy * dy);
-  const Wall wall{
-      .center = (edge.a + edge.b) / 2,
-      .axis = length > 0 ? Vec2{static_cast<float>(dx / length), static_cast<float>(dy / length)}
-                         : Vec2{1, 0},
-      .half_length = static_cast<float>(length / 2),
-      .radius = edge.radius,
-      .layer = obstacle.layer,
-      .collides_with = obstacle.collides_with,
-      .tag = tag,
-      .heights = heights,
-      .a = edge.a + Vec2{},
-      .b = edge.b + Vec2{},
-      .obstacle = obstacle.id,
-  };
+  Wall wall = WallAlong(edge);
+  wall.layer = obstacle.layer;
+  wall.collides_with = obstacle.collides_with;
+  wall.tag = tag;
+  wall.heights = heights;
+  wall.obstacle = obstacle.id;
   // The box must hold the wall as rounded into its own frame, not only as it was given.
   const float rounding =
       0x1p-21F * (std::abs(wall.center.x) + std::abs(wall.center.y) + wall.half_length);
@@ -129,6 +118,21 @@ SpatialIndex<Item> Merged(const SpatialIndex<Item>& old, Edits<Item> edits) {
 }
 
 }  // namespace
+
+Wall WallAlong(const Segment& edge) {
+  const double dx = double{edge.b.x} - edge.a.x;
+  const double dy = double{edge.b.y} - edge.a.y;
+  const double length = std::sqrt(dx * dx + dy * dy);
+  return {
+      .center = (edge.a + edge.b) / 2,
+      .axis = length > 0 ? Vec2{static_cast<float>(dx / length), static_cast<float>(dy / length)}
+                         : Vec2{1, 0},
+      .half_length = static_cast<float>(length / 2),
+      .radius = edge.radius,
+      .a = edge.a + Vec2{},
+      .b = edge.b + Vec2{},
+  };
+}
 
 template <typename Item>
 IndexPatch<Item> PatchBetween(const SpatialIndex<Item>& from, const SpatialIndex<Item>& to) {
@@ -210,6 +214,28 @@ std::shared_ptr<const Obstacle> ObstacleSet::Find(ObstacleId id) const {
   const auto found = std::partition_point(by_id_.begin(), by_id_.end(),
                                           [&](const auto& obstacle) { return obstacle->id < id; });
   return found != by_id_.end() && (*found)->id == id ? *found : nullptr;
+}
+
+bool ObstacleSet::Contains(const Obstacle& obstacle, Vec2 point, size_t& steps) const {
+  // To go through this many is quicker than to cast a ray through the walls of every obstacle.
+  constexpr size_t kFewEdges = 256;
+  constexpr size_t kEdgesPerStep = 16;
+  const Polygon* polygon = PolygonOf(obstacle);
+  if (const size_t edges = ContainsWork(obstacle); polygon == nullptr || edges <= kFewEdges) {
+    steps += 1 + edges / kEdgesPerStep;
+    return internal::Contains(obstacle, point);
+  }
+  bool inside = polygon->inverted;
+  size_t walls = 0;
+  const size_t nodes = walls_.tree.ForEachIn({point, {kMaxCoordinate, point.y}}, [&](uint32_t i) {
+    const Wall& wall = walls_.items[i];
+    inside ^= wall.obstacle == obstacle.id && !wall.is_ground_edge() &&
+              CrossesRayFrom(point, wall.a, wall.b);
+    ++walls;
+    return true;
+  });
+  steps += nodes + walls;
+  return inside;
 }
 
 ObstacleChanges ObstacleSet::ChangesTo(const ObstacleSet& other) const {

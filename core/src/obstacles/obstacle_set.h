@@ -37,6 +37,9 @@ struct Wall {
   friend bool operator==(const Wall&, const Wall&) = default;
 };
 
+// Only its shape is set.
+Wall WallAlong(const Segment& edge);
+
 // An obstacle that has an inside.
 struct Solid {
   const Obstacle* shape;
@@ -96,6 +99,10 @@ class ObstacleSet {
 
   const SpatialIndex<Wall>& walls() const { return walls_; }
   const SpatialIndex<Solid>& solids() const { return solids_; }
+
+  // Whether the point is in the solid part of one of its obstacles. Adds what that took to `steps`,
+  // each of which is about as long as the test of one wall.
+  bool Contains(const Obstacle& obstacle, Vec2 point, size_t& steps) const;
 
   // Null in a flat world.
   const GroundMesh* ground() const { return ground_.get(); }

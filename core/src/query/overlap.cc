@@ -307,4 +307,13 @@ void ForEachObstacleIn(const ObstacleSet& obstacles, const Region& region,
                                   });
 }
 
+bool Touches(const ObstacleSet& obstacles, const Obstacle& obstacle, const Region& region) {
+  bool touches = Contains(obstacle, region.low);
+  ForEachEdge(obstacle, [&](Segment edge) {
+    edge.radius += obstacles.inset();
+    touches = touches || Touches(region, WallAlong(edge));
+  });
+  return touches;
+}
+
 }  // namespace throng::internal

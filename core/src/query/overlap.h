@@ -30,4 +30,7 @@ void AppendAgentsNear(const WorldState& world, const Region& region, float margi
 void ForEachObstacleIn(const ObstacleSet& obstacles, const Region& region,
                        absl::FunctionRef<void(ObstacleId)> visit);
 
+// The same test, for one of them.
+bool Touches(const ObstacleSet& obstacles, const Obstacle& obstacle, const Region& region);
+
 }  // namespace throng::internal

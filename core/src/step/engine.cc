@@ -224,23 +224,25 @@ void Engine::PrepareRoutes() {
   workers_.Run([&] {
     editor_.Flush();
     const AgentTable& agents = world_.agents;
-    std::vector<Profile> profiles;
+    std::vector<AgentType> types;
     const auto want = [&](AgentType type) {
-      const Profile profile = Profile::For(type);
-      const auto is_alike = [&](const Profile& other) {
-        return other.IsAlike(profile, world_.map);
+      const auto is_alike = [&](AgentType other) {
+        return Profile::For(other).IsAlike(Profile::For(type), world_.map);
       };
-      if (std::ranges::none_of(profiles, is_alike)) profiles.push_back(profile);
+      if (std::ranges::none_of(types, is_alike)) types.push_back(type);
     };
     // The first few kinds of agent stand for the rest.
-    constexpr size_t kMostProfiles = 2;
-    for (Row row = 0; row < agents.size() && profiles.size() < kMostProfiles; ++row)
+    constexpr size_t kMostTypes = 2;
+    for (Row row = 0; row < agents.size() && types.size() < kMostTypes; ++row)
       want(TypeOf(agents, row));
-    if (profiles.empty()) want({0.5F, Agent().layer, Agent().collision_mask});
-    for (const Profile& profile : profiles) {
+    if (types.empty()) want({0.5F, Agent().layer, Agent().collision_mask});
+    for (const AgentType type : types) {
       size_t tiles_built = 0;
       const auto for_each = [&](size_t count, auto job) { workers_.ForEachBlock(count, job); };
-      world_.graphs->Get(world_.map, profile, GraphCache::User::kStep, for_each, tiles_built);
+      const auto graph = world_.graphs->Get(world_.map, Profile::For(type), GraphCache::User::kStep,
+                                            for_each, tiles_built);
+      const float diameter = Terrain(*world_.map.obstacles, type).diameter();
+      for_each(graph->tile_count(), [&](uint32_t i) { graph->tile(i).TableFor(diameter); });
     }
   });
 }

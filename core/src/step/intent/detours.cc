@@ -113,7 +113,8 @@ void PlanDetours(const NavContext& nav, const Choke& choke, std::span<const Queu
         rest.begin(), rest.end(),
         [key = rest[0]->group](const Request* request) { return request->group == key; });
     Group group{.graph = &graph, .waiting = {rest.begin(), others}};
-    PlanFor(plugged, group, budget - spent);
+    PlanFor(plugged, group,
+            {.budget = budget - spent, .overtime = kMostOvertime, .is_final = true});
     for (const Request* request : group.waiting)
       Consider(nav, *request, group, queue[request - requests.data()].delay, updates);
     spent += group.work;

@@ -9,9 +9,6 @@
 namespace throng::internal {
 namespace {
 
-// Beyond its budget, a search gives up after this much. It then ends as near as it has got.
-constexpr Work kMostOvertime = 2'000'000;
-
 // Radii that agree in the top three bits of their mantissas, which is to an eighth, share searches.
 constexpr int kSizeShift = 20;
 
@@ -43,12 +40,12 @@ uint64_t CurvePositionOf(Vec2 position, float radius) {
 
 class GroupPlanner {
  public:
-  GroupPlanner(const NavContext& nav, Group& group, Work budget)
+  GroupPlanner(const NavContext& nav, Group& group, const Allowance& allowance)
       : group_(group),
-        budget_(budget),
+        allowance_(allowance),
         type_(LargestOf(group.waiting)),
         planner_(*group.graph, type_, group.waiting[0]->agent.goal.speed,
-                 group.waiting[0]->leg.anchor, budget + kMostOvertime),
+                 group.waiting[0]->leg.anchor, allowance.budget + allowance.overtime),
         terrain_(*nav.inputs.map.obstacles, type_),
         // The pool holds up to as much garbage as it has routes.
         most_waypoints_(std::max<size_t>(
@@ -59,7 +56,8 @@ class GroupPlanner {
     for (Request* request : group_.waiting) {
       Serve(*request);
       group_.work += std::exchange(request->agent.terrain.work, 0);
-      if (group_.work + planner_.work() + terrain_.work >= budget_) break;
+      if (!request->done || group_.work + planner_.work() + terrain_.work >= allowance_.budget)
+        break;
     }
     group_.work += planner_.work() + terrain_.work;
   }
@@ -80,19 +78,26 @@ class GroupPlanner {
         ->agent.terrain.type();
   }
 
+  bool MustWait(const Planner& planner) const { return planner.ran_out() && !allowance_.is_final; }
+
   void Serve(Request& request) {
     NavAgent& agent = request.agent;
     const Stored* shared = FindShared(agent);
-    Stored route = shared != nullptr
-                       ? *shared
-                       : offers_.emplace_back(Store(planner_.PlanFrom(agent.place()), agent));
+    if (shared == nullptr) {
+      const Route planned = planner_.PlanFrom(agent.place());
+      if (MustWait(planner_)) return;
+      shared = &offers_.emplace_back(Store(planned, agent));
+    }
+    Stored route = *shared;
     const bool in_formation = request.leg.end != request.leg.anchor;
     if ((in_formation && route.first == route.stop) ||
         (!route.reached && (in_formation || agent.radius() < type_.radius))) {
       Planner own(*group_.graph, agent.terrain.type(), agent.goal.speed, request.leg.end,
-                  kMostOvertime);
-      route = Store(own.PlanFrom(agent.place()), agent);
+                  allowance_.overtime);
+      const Route planned = own.PlanFrom(agent.place());
       group_.work += own.work();
+      if (MustWait(own)) return;
+      route = Store(planned, agent);
       request.leg.anchor = request.leg.end;
       if (in_formation) agent.corridor.flags |= Corridor::kOwnSearch;
     } else if (in_formation) {
@@ -137,7 +142,7 @@ class GroupPlanner {
   }
 
   Group& group_;
-  const Work budget_;
+  const Allowance allowance_;
   const AgentType type_;
   Planner planner_;
   Terrain terrain_;
@@ -224,8 +229,8 @@ void Request::Accept(std::span<const Waypoint> waypoints, uint32_t stop, Place e
   agent.TryLink();
 }
 
-void PlanFor(const NavContext& nav, Group& group, Work budget) {
-  GroupPlanner(nav, group, budget).Run();
+void PlanFor(const NavContext& nav, Group& group, const Allowance& allowance) {
+  GroupPlanner(nav, group, allowance).Run();
 }
 
 }  // namespace throng::internal

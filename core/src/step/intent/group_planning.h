@@ -42,8 +42,19 @@ struct Group {
   Work work = 0;
 };
 
-// Serves the group's requests in order, at least one, until it has done `budget` steps of work.
-// They share one search, and those who stand together share a route.
-void PlanFor(const NavContext& nav, Group& group, Work budget);
+// A search cannot be carried into the next tick, so it may go beyond the budget by this much.
+inline constexpr Work kMostOvertime = 4'000'000;
+
+// What one group may spend, in steps of work.
+struct Allowance {
+  Work budget;    // It begins no search beyond this,
+  Work overtime;  // and a search stops at this much more.
+  // Whether such a search ends as near as it has got. If not, its request goes on waiting.
+  bool is_final;
+};
+
+// Serves the group's requests in order. They share one search, and those who stand together share a
+// route.
+void PlanFor(const NavContext& nav, Group& group, const Allowance& allowance);
 
 }  // namespace throng::internal

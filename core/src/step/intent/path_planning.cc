@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 
 #include "step/intent/group_planning.h"
 
@@ -20,6 +21,10 @@ struct Portions {
 };
 constexpr Portions kUrgent{2048, 32};
 constexpr Portions kInBackground{32, 2};
+
+// So many searches at once may each have kMostOvertime. Those of a larger round share as much, and
+// wait if their part is not enough.
+constexpr size_t kLongSearchesAtOnce = 2;
 
 // Of Limits::route_work, this fraction may go to agents that can follow their paths for now.
 constexpr Work kBackgroundShare = 64;
@@ -77,10 +82,20 @@ class Scheduler {
     std::deque<Group> groups = GroupsOf(open);
     // The first round runs in any case, so that every tick gets somewhere.
     for (bool first = true; !groups.empty() && (first || left_ > 0); first = false) {
-      const size_t count = std::min(groups.size(), groups_at_once);
-      const Work share = left_ / count;
-      nav_.step.workers.ForEachBlock(count, [&](uint32_t i) { PlanFor(nav_, groups[i], share); });
-      for (size_t i = 0; i < count; ++i) Collect(groups[i]);
+      const size_t sharers = std::min(groups.size(), groups_at_once);
+      const size_t count =
+          std::min(sharers, std::max(left_ / work_of_request_, kLongSearchesAtOnce));
+      const Allowance allowance{
+          .budget = left_ / sharers,
+          .overtime = std::min(kMostOvertime, kMostOvertime * kLongSearchesAtOnce / count),
+          .is_final = count <= kLongSearchesAtOnce};
+      nav_.step.workers.ForEachBlock(count,
+                                     [&](uint32_t i) { PlanFor(nav_, groups[i], allowance); });
+      const size_t served_before = served_;
+      Work work = 0;
+      for (size_t i = 0; i < count; ++i) work += Collect(groups[i]);
+      Spend(work);
+      work_of_request_ = 1 + work / std::max<size_t>(served_ - served_before, 1);
       const auto round = groups.begin() + static_cast<ptrdiff_t>(count);
       groups.erase(std::remove_if(groups.begin(), round,
                                   [](const Group& group) { return group.waiting.empty(); }),
@@ -130,8 +145,8 @@ class Scheduler {
         .get();
   }
 
-  void Collect(Group& group) {
-    Spend(std::exchange(group.work, 0));
+  // Returns the work that the group has done.
+  Work Collect(Group& group) {
     const uint32_t first = nav_.routes.Add(group.waypoints);
     group.waypoints.clear();
     for (; !group.waiting.empty() && group.waiting[0]->done;
@@ -139,6 +154,7 @@ class Scheduler {
       group.waiting[0]->agent.corridor.stop += first;
       Deliver(*group.waiting[0]);
     }
+    return std::exchange(group.work, 0);
   }
 
   void Deliver(const Request& request) {
@@ -151,6 +167,8 @@ class Scheduler {
   const NavContext& nav_;
   Work left_ = 0;
   size_t served_ = 0;
+  // The mean of the last round. A tick's first assumes the worst, so it finishes its searches.
+  Work work_of_request_ = std::numeric_limits<Work>::max();
   std::vector<std::optional<Request>> requests_;
   std::vector<NavUpdate> updates_;
   std::vector<std::shared_ptr<const NavGraph>> graphs_;

@@ -8,7 +8,7 @@ namespace throng::internal {
 
 bool Target::FindObstacle() {
   obstacle_ = inputs_->map.obstacles->Find(inputs_->intents.TermsOf(order_).obstacle).get();
-  return obstacle_ != nullptr && !obstacle_->grid && EdgeCount(*obstacle_) <= Pursue::kMaxEdges;
+  return obstacle_ != nullptr && CanBePursued(*obstacle_);
 }
 
 Target::Bearing Target::ToObstacleFrom(Vec2 point) const {
