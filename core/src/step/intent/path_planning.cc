@@ -82,11 +82,10 @@ class Scheduler {
     std::deque<Group> groups = GroupsOf(open);
     // The first round runs in any case, so that every tick gets somewhere.
     for (bool first = true; !groups.empty() && (first || left_ > 0); first = false) {
-      const size_t sharers = std::min(groups.size(), groups_at_once);
-      const size_t count =
-          std::min(sharers, std::max(left_ / work_of_request_, kLongSearchesAtOnce));
+      const size_t count = std::min(
+          {groups.size(), groups_at_once, std::max(left_ / work_of_request_, kLongSearchesAtOnce)});
       const Allowance allowance{
-          .budget = left_ / sharers,
+          .budget = left_ / count,
           .overtime = std::min(kMostOvertime, kMostOvertime * kLongSearchesAtOnce / count),
           .is_final = count <= kLongSearchesAtOnce};
       nav_.step.workers.ForEachBlock(count,
