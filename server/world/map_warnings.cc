@@ -22,7 +22,7 @@ void MapWarnings::Check(Simulation& simulation, std::vector<std::string>& warnin
   for (const ObstacleId id : pursued_) {
     if (std::ssize(warnings) >= kMostWarnings) return;
     const std::shared_ptr<const Obstacle> target = simulation.FindObstacle(id);
-    if (target == nullptr || (!target->grid && EdgeCount(*target) <= Pursue::kMaxEdges)) continue;
+    if (target == nullptr || CanBePursued(*target)) continue;
     warnings.push_back(absl::StrCat(
         "pursue.obstacle is ", id, ", which ",
         target->grid ? "is a tile grid" : absl::StrCat("has over ", Pursue::kMaxEdges, " edges"),
